@@ -1,0 +1,10 @@
+// Nothing here loads zod, which would double the starter's start-up time.
+// The schemas themselves are in `@scansion/protocol/schemas`.
+export * from './focus.ts';
+export * from './job.ts';
+export * from './limits.ts';
+export * from './live.ts';
+export * from './metrics.ts';
+export * from './refusal.ts';
+export type * from './schemas/index.ts';
+export * from './units.ts';

@@ -1,0 +1,122 @@
+// A job as the API gives it. Times ending in `At` are the server's clock in milliseconds;
+// times ending in `Seconds` count from the job's start.
+import type { JobEvent, Knob, Pattern, ProcessRow, ProgramRow } from './schemas/index.ts';
+import type { Unit } from './units.ts';
+
+export const JOB_STATES = ['queued', 'running', 'succeeded', 'failed', 'cancelled', 'lost'] as const;
+export type JobState = (typeof JOB_STATES)[number];
+export type Severity = 'info' | 'warning' | 'critical';
+export type Verdict = 'pending' | 'helped' | 'hurt' | 'no-change' | 'inconclusive';
+
+export interface Evidence {
+  name: string;
+  meaning: string;
+  value: number;
+  unit: Unit;
+}
+
+export interface Finding {
+  id: string;
+  focus: string;
+  severity: Severity;
+  summary: string;
+  /** When it held. The last span has no end while it still does. */
+  spans: { fromSeconds: number; toSeconds: number | null }[];
+  evidence: Evidence[];
+  /** The setting that its rule asks for. */
+  proposal: { knob: string; value: number } | null;
+}
+
+export interface Recommendation {
+  /** The same for everyone who sees this advice, so that applying it twice is one action. */
+  id: string;
+  finding: string;
+  knob: string;
+  from: number;
+  to: number;
+  predictedGain: number | null;
+  warning: string | null;
+}
+
+export interface Throughput {
+  value: number;
+  unit: 'tasks/s' | 'bytes/s';
+  fromSeconds: number;
+  toSeconds: number;
+}
+
+export interface Outcome {
+  verdict: Verdict;
+  measuredGain: number | null;
+  /** The 95% confidence interval of the gain. */
+  interval: [number, number] | null;
+  before: Throughput | null;
+  after: Throughput | null;
+  /** What a pending trial waits for, or why one was inconclusive. */
+  note: string | null;
+}
+
+export interface Action extends Outcome {
+  id: number;
+  knob: string;
+  from: number;
+  to: number;
+  who: string;
+  why: string;
+  atSeconds: number;
+  predictedGain: number | null;
+  rule: string | null;
+  recommendation: string | null;
+  undoes: number | null;
+}
+
+export interface JobSummary {
+  id: string;
+  name: string;
+  command: string[];
+  labels: Record<string, string>;
+  user: string;
+  host: string;
+  state: JobState;
+  paused: boolean;
+  exitCode: number | null;
+  pattern: Pattern['kind'];
+  startedAt: number;
+  /** The one sentence about this job. */
+  headline: { text: string; tone: Severity | 'good' };
+  totals: { wallSeconds: number; cpuSeconds: number; peakMemoryBytes: number | null };
+}
+
+export interface Job extends JobSummary {
+  directory: string;
+  /** False while a running job's starter is out of touch. */
+  connected: boolean;
+  capturesOutput: boolean;
+  patternProgram: string | null;
+  findings: Finding[];
+  recommendation: Recommendation | null;
+  /** What to do next time, where a finding has no knob to turn. */
+  advice: string | null;
+  knobs: Knob[];
+  actions: Action[];
+  /** The action that Undo would reverse. */
+  undoable: number | null;
+  processes: ProcessRow[];
+  programs: ProgramRow[];
+  unavailable: string[];
+  events: (JobEvent & { atSeconds: number })[];
+  match: null;
+}
+
+export interface JobPage {
+  jobs: JobSummary[];
+  total: number;
+}
+
+export function isActive(job: { state: JobState }): boolean {
+  return job.state === 'running' || job.state === 'queued';
+}
+
+export function stillHolds(finding: Finding): boolean {
+  return finding.spans.at(-1)?.toSeconds === null;
+}

@@ -1,0 +1,64 @@
+import type { Unit } from './units.ts';
+
+export const BLOCK_CAUSES = [
+  'pipeRead',
+  'pipeWrite',
+  'lock',
+  'disk',
+  'network',
+  'timer',
+  'child',
+  'stopped',
+  'unknown',
+] as const;
+export type BlockCause = (typeof BLOCK_CAUSES)[number];
+
+interface MetricInfo {
+  label: string;
+  unit: Unit;
+  meaning: string;
+}
+
+const metric = (label: string, unit: Unit, meaning: string): MetricInfo => ({ label, unit, meaning });
+
+/** Every built-in metric. A metric that could not be measured is left out of a sample, never sent as zero. */
+export const METRICS = {
+  'sample.seconds': metric('Interval', 'seconds', 'The real time that this sample covers.'),
+  'job.paused': metric('Paused', 'count', '1 if the job was paused during any of the sample.'),
+  'cpu.cores': metric('Running', 'cores', 'CPU seconds used each second.'),
+  'cpu.usableCores': metric('Usable', 'cores', 'The least of the affinity mask, the cpuset and the CPU quota.'),
+  'cpu.waitingThreads': metric('Waiting for a core', 'threads', 'Threads that could run but had no core.'),
+  'blocked.pipeRead': metric('Reading a pipe', 'threads', 'Threads waiting for input from a pipe.'),
+  'blocked.pipeWrite': metric('Writing a pipe', 'threads', 'Threads waiting for room in a pipe.'),
+  'blocked.lock': metric('Lock', 'threads', 'Threads asleep on a lock or a condition, idle helpers included.'),
+  'blocked.disk': metric('Disk', 'threads', 'Threads waiting for storage.'),
+  'blocked.network': metric('Network or poll', 'threads', 'Threads waiting on a socket, or in poll or select.'),
+  'blocked.timer': metric('Timer', 'threads', 'Threads asleep for a set time.'),
+  'blocked.child': metric('Waiting for a child', 'threads', 'Threads waiting for a child process to end.'),
+  'blocked.stopped': metric('Stopped', 'threads', 'Threads stopped by a signal or a debugger.'),
+  'blocked.unknown': metric('Unknown', 'threads', 'Blocked threads whose cause was not seen.'),
+  'memory.bytes': metric('Memory', 'bytes', 'Memory in use. Shared pages count once; file cache does not count.'),
+  'io.readBytesPerSecond': metric('Read', 'bytes/s', 'Bytes read from files and pipes, cached or not.'),
+  'io.writeBytesPerSecond': metric('Written', 'bytes/s', 'Bytes written to files and pipes.'),
+  'disk.readBytesPerSecond': metric('Read from disk', 'bytes/s', 'Bytes fetched from storage.'),
+  'disk.writeBytesPerSecond': metric('Written to disk', 'bytes/s', 'Bytes sent on their way to storage.'),
+  'threads.count': metric('Threads', 'count', 'Threads alive at the sample.'),
+  'processes.count': metric('Processes', 'count', 'Processes alive at the sample.'),
+  'host.cores': metric('Host cores', 'cores', 'Cores that the host has online.'),
+  'host.busyCores': metric('Whole host', 'cores', 'Cores kept busy by everything on the host.'),
+  'host.idleCores': metric('Idle', 'cores', 'Idle cores that the job is allowed to use.'),
+  'host.memoryUsedBytes': metric('Host in use', 'bytes', 'Memory in use on the host, less what can be reclaimed.'),
+  'host.memoryAvailableBytes': metric('Host available', 'bytes', 'Memory that the host can give without swapping.'),
+  'farm.generation': metric('Farm number', 'count', 'Counts up when another farm takes over in the same job.'),
+  'farm.workers': metric('Workers', 'count', 'Tasks that the farm may run at once.'),
+  'farm.busyWorkers': metric('Busy workers', 'count', 'Workers that held a task, averaged over the sample.'),
+  'farm.tasksStarted': metric('Tasks started', 'count', 'Tasks seen to start during the sample.'),
+  'farm.tasksPerSecond': metric('Tasks', 'tasks/s', 'Tasks finished each second. Absent if too short to count.'),
+  'farm.taskSeconds': metric('Task time', 'seconds', 'Mean time of the tasks that finished.'),
+  'farm.taskDeviationSeconds': metric('Task time spread', 'seconds', 'Standard deviation of those times.'),
+  'farm.cpuCores': metric('Farm CPU', 'cores', 'Cores that the master and its workers kept busy.'),
+  'farm.bytesPerSecond': metric('Task bytes', 'bytes/s', 'Bytes that the farm read and wrote.'),
+} as const satisfies Record<string, MetricInfo>;
+
+export type Metric = keyof typeof METRICS;
+export type MetricValues = Partial<Record<Metric, number>>;

@@ -1,0 +1,61 @@
+// The uplink from a starter to the server.
+import * as z from 'zod';
+import { LIMITS } from '../limits.ts';
+import { eventSchema, focusSchema, metricSchema, nameSchema, statusSchema } from './status.ts';
+
+const idSchema = z.string().regex(/^[\w.-]{1,80}$/);
+const secondsSchema = z.number().min(0).max(1e9);
+
+export const jobIdentitySchema = z.object({
+  job: idSchema,
+  starter: idSchema,
+  name: nameSchema,
+  command: z.array(z.string().max(LIMITS.commandLength)).min(1).max(LIMITS.commandLength),
+  labels: z.record(nameSchema, z.string().max(LIMITS.nameLength)),
+  directory: z.string().max(4096),
+  user: nameSchema,
+  host: nameSchema,
+  capturesOutput: z.boolean(),
+});
+export type JobIdentity = z.infer<typeof jobIdentitySchema>;
+
+export const helloSchema = jobIdentitySchema.extend({
+  protocol: z.literal(1, 'This server speaks protocol 1; upgrade it to match the starter'),
+  /** The starter's age. The server dates the job by it, so a host's clock may be wrong. */
+  nowSeconds: secondsSchema,
+  /** False when a spool is delivered for a starter that has gone. */
+  live: z.boolean(),
+});
+export type Hello = z.infer<typeof helloSchema>;
+
+/** Values by focus, then by metric. */
+const samplesSchema = z
+  .record(focusSchema, z.record(metricSchema, z.number()))
+  .refine(
+    (byFocus) => Object.values(byFocus).flatMap(Object.keys).length <= LIMITS.seriesPerFrame,
+    `A frame holds at most ${LIMITS.seriesPerFrame} series`,
+  );
+export type Samples = z.infer<typeof samplesSchema>;
+
+export const frameSchema = z.object({
+  seq: z.int().positive(),
+  atSeconds: secondsSchema,
+  samples: samplesSchema.optional(),
+  status: statusSchema.partial().optional(),
+  events: z.array(eventSchema).max(LIMITS.eventsPerFrame).optional(),
+  output: z
+    .string()
+    .max(LIMITS.outputCharsPerFrame + LIMITS.textLength)
+    .optional(),
+  /** The last frame. An exit code of null means that the starter died before the job's end was seen. */
+  end: z.object({ exitCode: z.int().min(0).max(255).nullable(), cancelled: z.boolean() }).optional(),
+});
+export type Frame = z.infer<typeof frameSchema>;
+
+/** Frames travel as the JSON lines of the spool, so that one bad frame is refused alone. */
+export const batchSchema = z.object({
+  nowSeconds: secondsSchema,
+  lines: z.array(z.string()).max(LIMITS.framesPerBatch),
+});
+
+export type Command = { kind: 'set'; knob: string; value: number } | { kind: 'pause' | 'continue' | 'cancel' };

@@ -1,0 +1,5 @@
+export * from './frames.ts';
+export * from './parse.ts';
+export * from './requests.ts';
+export * from './status.ts';
+export * from './tdp.ts';

@@ -1,0 +1,11 @@
+import type * as z from 'zod';
+import { Refusal } from '../refusal.ts';
+
+/** Checks input at a boundary. A refusal names the first field that is wrong. */
+export function parse<Schema extends z.ZodType>(schema: Schema, input: unknown, what: string): z.output<Schema> {
+  const result = schema.safeParse(input);
+  if (result.success) return result.data;
+  const [issue] = result.error.issues;
+  const field = issue?.path.length ? ` at "${issue.path.join('.').slice(0, 200)}"` : '';
+  throw new Refusal('bad-input', `${what} is not valid${field}: ${issue?.message.slice(0, 300)}.`);
+}

@@ -1,0 +1,44 @@
+// What people and programs ask of the server.
+import * as z from 'zod';
+import { JOB_STATES } from '../job.ts';
+import { LIMITS } from '../limits.ts';
+import { focusSchema, nameSchema, textSchema } from './status.ts';
+
+const roleSchema = z.enum(['operator', 'viewer', 'agent', 'runner']);
+export type Role = z.infer<typeof roleSchema>;
+
+export const newTokenSchema = z.strictObject({ name: nameSchema, role: roleSchema });
+export const signInSchema = z.strictObject({ token: textSchema });
+
+export const jobQuerySchema = z.object({
+  search: z.string().max(LIMITS.nameLength).default(''),
+  state: z.enum(JOB_STATES).optional(),
+  page: z.coerce.number().int().min(1).max(1e6).default(1),
+});
+export type JobQuery = z.infer<typeof jobQuerySchema>;
+
+export const chartQuerySchema = z.object({
+  /** By default the whole job and its pattern. */
+  focus: focusSchema.optional(),
+  fromSeconds: z.coerce.number().min(0).max(1e9).optional(),
+  toSeconds: z.coerce.number().min(0).max(1e9).optional(),
+});
+export type ChartQuery = z.infer<typeof chartQuerySchema>;
+
+export const tuneSchema = z.strictObject({
+  knob: nameSchema,
+  value: z.number(),
+  /** The id of the recommendation that this applies. */
+  recommendation: nameSchema.optional(),
+  why: textSchema.optional(),
+});
+export type TuneRequest = z.infer<typeof tuneSchema>;
+
+export const topicSchema = z.discriminatedUnion('kind', [
+  z.object({ kind: z.literal('host') }),
+  jobQuerySchema.extend({ kind: z.literal('jobs') }),
+  z.object({ kind: z.literal('job'), job: nameSchema }),
+  z.object({ kind: z.literal('output'), job: nameSchema }),
+  chartQuerySchema.extend({ kind: z.literal('chart'), job: nameSchema }),
+]);
+export type Topic = z.infer<typeof topicSchema>;

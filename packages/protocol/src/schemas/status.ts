@@ -1,0 +1,68 @@
+// What a starter knows about its job. Tools publish these as TDP attributes, and frames carry them to the server.
+import * as z from 'zod';
+import { LIMITS } from '../limits.ts';
+import { BLOCK_CAUSES } from '../metrics.ts';
+
+export const nameSchema = z.string().min(1).max(LIMITS.nameLength);
+export const textSchema = z.string().max(LIMITS.textLength);
+export const metricSchema = z.string().regex(/^[A-Za-z][\w.-]{0,99}$/, 'Use letters, digits, ".", "_" and "-"');
+export const focusSchema = z.string().startsWith('/').max(LIMITS.nameLength);
+const amount = z.number().nonnegative();
+
+export const patternSchema = z.object({
+  kind: z.enum(['farm', 'pipeline', 'spmd', 'divide-and-conquer', 'none']),
+  program: nameSchema,
+  /** What to do next time, if there is no knob. `{value}` stands for the setting that a rule asks for. */
+  advice: textSchema.optional(),
+});
+export type Pattern = z.infer<typeof patternSchema>;
+
+export const knobSchema = z.object({
+  name: metricSchema,
+  value: z.int(),
+  requested: z.int(),
+  min: z.int(),
+  max: z.int(),
+  /** False once the part of the job that obeyed it has gone. */
+  available: z.boolean().default(true),
+  /** What a person should know before changing it. */
+  warning: textSchema.optional(),
+});
+export type Knob = z.infer<typeof knobSchema>;
+
+const processRowSchema = z.object({
+  pid: z.int(),
+  parentPid: z.int(),
+  program: z.string().max(LIMITS.nameLength),
+  command: textSchema,
+  doing: z.enum(['running', 'waiting', ...BLOCK_CAUSES]),
+  cpuCores: amount,
+  memoryBytes: amount.nullable(),
+  threads: z.int(),
+  ageSeconds: amount,
+  /** Whether it has series of its own. */
+  charted: z.boolean(),
+});
+export type ProcessRow = z.infer<typeof processRowSchema>;
+
+const programRowSchema = z.object({
+  program: z.string().max(LIMITS.nameLength),
+  cpuSeconds: amount,
+  peakMemoryBytes: amount.nullable(),
+});
+export type ProgramRow = z.infer<typeof programRowSchema>;
+
+export const statusSchema = z.object({
+  paused: z.boolean(),
+  pattern: patternSchema,
+  knobs: z.array(knobSchema).max(LIMITS.knobs),
+  processes: z.array(processRowSchema).max(LIMITS.listedProcesses),
+  programs: z.array(programRowSchema).max(LIMITS.listedPrograms + 2),
+  totals: z.object({ cpuSeconds: amount, peakMemoryBytes: amount.nullable() }),
+  /** Why some metrics are missing. */
+  unavailable: z.array(textSchema).max(20),
+});
+export type Status = z.infer<typeof statusSchema>;
+
+export const eventSchema = z.object({ kind: metricSchema, text: textSchema });
+export type JobEvent = z.infer<typeof eventSchema>;

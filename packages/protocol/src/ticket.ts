@@ -1,0 +1,22 @@
+// A ticket stands in for a token until it expires. Links and cookies carry tickets, so that a link which ends up
+// in a job's log does not give away the token. Revoking the token ends its tickets.
+import { createHash, createHmac, timingSafeEqual } from 'node:crypto';
+
+export const LINK_SECONDS = 24 * 60 * 60;
+
+/** What the server keeps of a token. */
+export function hashToken(token: string): string {
+  return createHash('sha256').update(token).digest('hex');
+}
+
+export function makeTicket(tokenHash: string, expiresAtSeconds: number): string {
+  const expiry = Math.floor(expiresAtSeconds).toString(36);
+  return `${expiry}.${createHmac('sha256', tokenHash).update(expiry).digest('base64url').slice(0, 24)}`;
+}
+
+/** When the ticket expires, in seconds since 1970. Undefined unless it was made from this token. */
+export function ticketExpiry(tokenHash: string, ticket: string): number | undefined {
+  const expiresAtSeconds = Number.parseInt(ticket, 36);
+  const [given, genuine] = [Buffer.from(ticket), Buffer.from(makeTicket(tokenHash, expiresAtSeconds))];
+  return given.length === genuine.length && timingSafeEqual(given, genuine) ? expiresAtSeconds : undefined;
+}
