@@ -1,0 +1,32 @@
+import { readLink, readSmall } from './read.ts';
+import { hasExited, readStat, type Stat } from './stat.ts';
+
+/** A pid is reused; a pid with its start time is not. */
+export interface ProcessIdentity {
+  pid: number;
+  startTicks: number;
+}
+
+/** The process's present state, if it is still the same process and alive. */
+export function readIfAlive(identity: ProcessIdentity): Stat | undefined {
+  const stat = readStat(identity.pid);
+  return stat?.startTicks === identity.startTicks && !hasExited(stat) ? stat : undefined;
+}
+
+/** The only way that Scansion signals another process. Says whether the signal was sent. */
+export function signalProcess(identity: ProcessIdentity, signal: NodeJS.Signals): boolean {
+  if (!readIfAlive(identity)) return false;
+  try {
+    return process.kill(identity.pid, signal);
+  } catch {
+    return false;
+  }
+}
+
+/** Pids mean something only within one boot of one machine, and one pid namespace of it. */
+export function readPidScope(): { boot: string; namespace: string } {
+  return {
+    boot: readSmall('/proc/sys/kernel/random/boot_id')?.trim() ?? '',
+    namespace: readLink('/proc/self/ns/pid') ?? '',
+  };
+}

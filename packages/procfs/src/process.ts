@@ -1,0 +1,138 @@
+// One process's files under /proc. Each reader answers undefined if the process has gone or the file is closed to us.
+import { readFileSync } from 'node:fs';
+import { attempt, bytesField, field, listNumbers, readLink, readSmall } from './read.ts';
+
+export interface Memory {
+  /** Resident, and not backed by a file. */
+  privateBytes: number;
+  sharedBytes: number;
+  fileBytes: number;
+  /** The most that was ever resident, file pages included. */
+  peakResidentBytes: number;
+}
+
+export function readMemory(pid: number): Memory | undefined {
+  const text = readSmall(`/proc/${pid}/status`) ?? '';
+  const privateBytes = bytesField(text, 'RssAnon');
+  if (privateBytes === undefined) return undefined;
+  return {
+    privateBytes,
+    sharedBytes: bytesField(text, 'RssShmem') ?? 0,
+    fileBytes: bytesField(text, 'RssFile') ?? 0,
+    peakResidentBytes: bytesField(text, 'VmHWM') ?? 0,
+  };
+}
+
+/** The process's share of the memory that no file backs. The kernel walks every page for this. */
+export function readProportionalBytes(pid: number): number | undefined {
+  const text = readSmall(`/proc/${pid}/smaps_rollup`) ?? '';
+  const anonymous = bytesField(text, 'Pss_Anon');
+  // Kernels before 5.3 give only the sum, with file pages in it.
+  return anonymous === undefined ? bytesField(text, 'Pss') : anonymous + (bytesField(text, 'Pss_Shmem') ?? 0);
+}
+
+export interface Io {
+  readBytes: number;
+  writeBytes: number;
+  diskReadBytes: number;
+  diskWriteBytes: number;
+}
+
+/** A process's counters include the children that it has waited for; a thread's are its own. */
+export function readIo(pid: number, threadId?: number): Io | undefined {
+  const text = readSmall(threadId === undefined ? `/proc/${pid}/io` : `/proc/${pid}/task/${threadId}/io`);
+  if (!text) return undefined;
+  const number = (key: string) => Number(field(text, key) ?? 0);
+  return {
+    readBytes: number('rchar'),
+    writeBytes: number('wchar'),
+    diskReadBytes: number('read_bytes'),
+    diskWriteBytes: number('write_bytes'),
+  };
+}
+
+export interface Schedule {
+  runSeconds: number;
+  waitSeconds: number;
+}
+
+export function readSchedule(pid: number, threadId: number): Schedule | undefined {
+  const text = readSmall(`/proc/${pid}/task/${threadId}/schedstat`);
+  if (!text) return undefined;
+  const [run, wait] = text.split(' ');
+  return { runSeconds: Number(run) / 1e9, waitSeconds: Number(wait) / 1e9 };
+}
+
+export function readThreadIds(pid: number): number[] {
+  return listNumbers(`/proc/${pid}/task`);
+}
+
+/** The children that one thread started or adopted. */
+export function readChildren(pid: number, threadId: number): number[] {
+  const path = `/proc/${pid}/task/${threadId}/children`;
+  let text = readSmall(path) ?? '';
+  // This file comes a page at a time.
+  if (text.length > 4000) text = attempt(() => readFileSync(path, 'utf8')) ?? '';
+  return text.split(' ').filter(Boolean).map(Number);
+}
+
+export function readAllChildren(pid: number): number[] {
+  return readThreadIds(pid).flatMap((threadId) => readChildren(pid, threadId));
+}
+
+/** The first 64 KiB of the arguments. */
+export function readArguments(pid: number): string[] | undefined {
+  const text = readSmall(`/proc/${pid}/cmdline`);
+  return text ? text.replace(/\0$/, '').split('\0') : undefined;
+}
+
+/** The number of the system call that the process sleeps or is stopped in. */
+export function readSystemCall(pid: number): string | undefined {
+  return readSmall(`/proc/${pid}/syscall`)?.split(' ')[0];
+}
+
+export function readDescriptors(pid: number): Map<number, string> {
+  const targets = new Map<number, string>();
+  for (const fd of listNumbers(`/proc/${pid}/fd`).sort((a, b) => a - b)) {
+    const target = readLink(`/proc/${pid}/fd/${fd}`);
+    if (target !== undefined) targets.set(fd, target);
+  }
+  return targets;
+}
+
+export function readDescriptorFlags(pid: number, fd: number): number {
+  return Number.parseInt(field(readSmall(`/proc/${pid}/fdinfo/${fd}`) ?? '', 'flags') ?? '0', 8);
+}
+
+export interface Signals {
+  pending(signal: number): boolean;
+  ignored(signal: number): boolean;
+  caught(signal: number): boolean;
+}
+
+export function readSignals(pid: number): Signals | undefined {
+  const text = readSmall(`/proc/${pid}/status`);
+  if (!text) return undefined;
+  const inMask = (key: string) => (signal: number) =>
+    ((BigInt(`0x${field(text, key) ?? 0}`) >> BigInt(signal - 1)) & 1n) === 1n;
+  return { pending: inMask('ShdPnd'), ignored: inMask('SigIgn'), caught: inMask('SigCgt') };
+}
+
+export function readOpenFilesLimit(pid: number): { soft: number; hard: number } | undefined {
+  const match = readSmall(`/proc/${pid}/limits`)?.match(/^Max open files +(\d+) +(\d+)/m);
+  return match ? { soft: Number(match[1]), hard: Number(match[2]) } : undefined;
+}
+
+/** `0-2,5` as [0, 1, 2, 5]. */
+export function parseCpuList(list: string): number[] {
+  return list.split(',').flatMap((part) => {
+    const [first = 0, last = first] = part.split('-').map(Number);
+    return Array.from({ length: last - first + 1 }, (_, offset) => first + offset);
+  });
+}
+
+/** The affinity mask, which the kernel has already cut down to the cpuset. */
+export function readAllowedCpus(pid: number): number[] | undefined {
+  const list = field(readSmall(`/proc/${pid}/status`) ?? '', 'Cpus_allowed_list');
+  return list ? parseCpuList(list) : undefined;
+}

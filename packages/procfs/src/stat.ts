@@ -1,0 +1,54 @@
+import { readSmall } from './read.ts';
+
+/** USER_HZ, which is 100 on every architecture that Node runs on. */
+export const TICKS_PER_SECOND = 100;
+const PF_FORKNOEXEC = 0x40;
+
+export interface Stat {
+  pid: number;
+  name: string;
+  state: string;
+  parentPid: number;
+  groupId: number;
+  /** Forked and still its parent's program, so it may share the parent's memory. */
+  forkedOnly: boolean;
+  cpuSeconds: number;
+  /** Of the descendants that it has waited for. */
+  childrenCpuSeconds: number;
+  hasReaped: boolean;
+  threads: number;
+  /** Since boot. With the pid, this is a process's identity. */
+  startTicks: number;
+}
+
+export function parseStat(text: string): Stat | undefined {
+  // The name may hold spaces and brackets of its own, so only the last bracket can end it.
+  const open = text.indexOf('(');
+  const close = text.lastIndexOf(')');
+  const fields = text.slice(close + 2).split(' ', 20);
+  const number = (position: number) => Number(fields[position - 3]);
+  if (open < 0 || close < open || !Number.isFinite(number(22))) return undefined;
+  return {
+    pid: Number.parseInt(text, 10),
+    name: text.slice(open + 1, close),
+    state: fields[0] ?? '',
+    parentPid: number(4),
+    groupId: number(5),
+    forkedOnly: (number(9) & PF_FORKNOEXEC) !== 0,
+    cpuSeconds: (number(14) + number(15)) / TICKS_PER_SECOND,
+    childrenCpuSeconds: (number(16) + number(17)) / TICKS_PER_SECOND,
+    hasReaped: number(11) > 0,
+    threads: number(20),
+    startTicks: number(22),
+  };
+}
+
+export function readStat(pid: number, threadId?: number): Stat | undefined {
+  const text = readSmall(threadId === undefined ? `/proc/${pid}/stat` : `/proc/${pid}/task/${threadId}/stat`);
+  return text === undefined ? undefined : parseStat(text);
+}
+
+/** A process whose first thread has left shows as a zombie while its other threads work on. */
+export function hasExited(stat: Stat): boolean {
+  return (stat.state === 'Z' || stat.state === 'X') && stat.threads <= 1;
+}
