@@ -1,0 +1,115 @@
+import { type JobEvent, LIMITS, Refusal, type Sample, type TdpRequest } from '@scansion/protocol';
+import { type AttributeListener, type AttributeSpace, type Context, JOB_CONTEXT } from './space.ts';
+
+/** What tools may ask of the starter. It alone controls processes. With no pid, a request is for the whole job. */
+export interface ToolHost {
+  readonly space: AttributeSpace;
+  create(argv: string[], paused: boolean): Promise<number>;
+  attach(pid: number): void;
+  pause(pid?: number): Promise<void>;
+  continue(pid?: number): Promise<void>;
+  sample(values: Sample[]): void;
+  event(event: JobEvent): void;
+}
+
+export interface TdpResult {
+  protocol?: number;
+  value?: unknown;
+  pid?: number;
+}
+
+/** One tool's conversation with the starter, the same on a socket and in the starter's own process. */
+export class Session {
+  readonly #host: ToolHost;
+  readonly #notify: AttributeListener;
+  readonly #subscriptions = new Map<string, () => void>();
+  readonly #waits = new Set<AbortController>();
+  #joined: { tool: string; name: string; context: Context } | undefined;
+
+  constructor(host: ToolHost, notify: AttributeListener) {
+    this.#host = host;
+    this.#notify = notify;
+  }
+
+  get inJobContext(): boolean {
+    return this.#joined?.name === JOB_CONTEXT;
+  }
+
+  async handle(request: TdpRequest): Promise<TdpResult> {
+    if (request.op === 'init') return this.#init(request.tool, request.context ?? JOB_CONTEXT);
+    if (!this.#joined) throw new Refusal('conflict', `Send {"op":"init","tool":"NAME"} before "${request.op}".`);
+    const { tool, context } = this.#joined;
+    switch (request.op) {
+      case 'get':
+        return { value: await this.#get(context, request.name, request.timeoutSeconds) };
+      case 'create':
+        return { pid: await this.#host.create(request.argv, request.paused ?? false) };
+      case 'exit':
+        this.close();
+        break;
+      case 'ready':
+        context.put(`ready.${tool}`, true);
+        break;
+      case 'put':
+        context.put(request.name, request.value);
+        break;
+      case 'subscribe':
+        this.#subscribe(context, request.name);
+        break;
+      case 'attach':
+        this.#host.attach(request.pid);
+        break;
+      case 'pause':
+      case 'continue':
+        await this.#host[request.op](request.pid);
+        break;
+      case 'sample':
+        this.#host.sample(request.values);
+        break;
+      case 'event':
+        this.#host.event({ kind: request.kind, text: request.text });
+        break;
+    }
+    return {};
+  }
+
+  close(): void {
+    for (const wait of this.#waits) wait.abort(new Refusal('conflict', 'The tool left the context while it waited.'));
+    for (const unsubscribe of this.#subscriptions.values()) unsubscribe();
+    this.#subscriptions.clear();
+    if (this.#joined) this.#host.space.leave(this.#joined.name);
+    this.#joined = undefined;
+  }
+
+  #init(tool: string, name: string): TdpResult {
+    if (this.#joined) throw new Refusal('conflict', `Already in context "${this.#joined.name}". Send "exit" first.`);
+    this.#joined = { tool, name, context: this.#host.space.join(name) };
+    return { protocol: 1 };
+  }
+
+  async #get(context: Context, name: string, timeoutSeconds: number | undefined): Promise<unknown> {
+    this.#requireRoom();
+    const wait = new AbortController();
+    const expire = () => wait.abort(new Refusal('timeout', `Nothing put "${name}" within ${timeoutSeconds} s.`));
+    const timer = timeoutSeconds === undefined ? undefined : setTimeout(expire, timeoutSeconds * 1000);
+    this.#waits.add(wait);
+    try {
+      return await context.get(name, wait.signal);
+    } finally {
+      clearTimeout(timer);
+      this.#waits.delete(wait);
+    }
+  }
+
+  #subscribe(context: Context, pattern: string): void {
+    if (this.#subscriptions.has(pattern)) return;
+    this.#requireRoom();
+    this.#subscriptions.set(pattern, context.subscribe(pattern, this.#notify));
+  }
+
+  #requireRoom(): void {
+    if (this.#waits.size + this.#subscriptions.size >= LIMITS.tdpWaits) {
+      throw new Refusal('too-large', `A tool has at most ${LIMITS.tdpWaits} subscriptions and waiting gets.`);
+    }
+  }
+}
