@@ -1,0 +1,40 @@
+import { type Identity, Refusal } from '@scansion/protocol';
+import { useQuery } from '@tanstack/react-query';
+import { queryClient } from './queryClient.ts';
+import { get, post } from './request.ts';
+
+const queryKey = ['identity'];
+
+async function fetchIdentity(): Promise<Identity | null> {
+  try {
+    return await get<Identity>(['me']);
+  } catch (error) {
+    if (error instanceof Refusal && error.code === 'unauthorized') return null;
+    throw error;
+  }
+}
+
+/** Its data is null when nobody is signed in. */
+export function useIdentity() {
+  return useQuery({
+    queryKey,
+    queryFn: fetchIdentity,
+    retryOnMount: false,
+    refetchInterval: (query) => (query.state.status === 'error' ? 2000 : false),
+  });
+}
+
+export function useCanOperate(): boolean {
+  return useIdentity().data?.role === 'operator';
+}
+
+export async function signIn(token: string): Promise<void> {
+  await post(['session'], { token });
+  const identity = await fetchIdentity();
+  if (!identity) throw new Refusal('unauthorized', 'The browser dropped the cookie. Allow cookies for this site.');
+  queryClient.setQueryData(queryKey, identity);
+}
+
+export function forgetIdentity(): void {
+  queryClient.setQueryData(queryKey, null);
+}

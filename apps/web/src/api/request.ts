@@ -1,0 +1,26 @@
+import { Refusal, type RefusalCode } from '@scansion/protocol';
+import { apiUrl } from './urls.ts';
+
+type Steps = Parameters<typeof apiUrl>[0];
+
+async function send(steps: Steps, init?: RequestInit): Promise<Response> {
+  const response = await fetch(apiUrl(steps), init).catch(() => {
+    throw new Refusal('unavailable', 'The server did not answer. Start it with "scansion serve", then try again.');
+  });
+  if (response.ok) return response;
+  // A proxy in between may answer with a page of its own.
+  const body: { error?: { code: RefusalCode; message: string } } = await response.json().catch(() => ({}));
+  throw new Refusal(
+    body.error?.code ?? 'unavailable',
+    body.error?.message ?? `The server answered with status ${response.status}. Try again in a moment.`,
+  );
+}
+
+export async function get<Result>(steps: Steps): Promise<Result> {
+  return (await send(steps)).json();
+}
+
+/** What a request changes comes back on the live connection, so its answer is not read. */
+export async function post(steps: Steps, body: object = {}): Promise<void> {
+  await send(steps, { method: 'POST', headers: { 'content-type': 'application/json' }, body: JSON.stringify(body) });
+}

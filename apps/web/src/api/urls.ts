@@ -1,0 +1,15 @@
+// Every address that the dashboard uses is built here, from one base path.
+import { VIEWERS_NAMESPACE } from '@scansion/protocol';
+
+export const BASE_PATH = import.meta.env.BASE_URL;
+
+export const SOCKET_ADDRESS = { namespace: VIEWERS_NAMESPACE, path: `${BASE_PATH}socket.io` };
+
+export function apiUrl(steps: readonly (string | number)[]): string {
+  return `${BASE_PATH}api/v1/${steps.map(encodeURIComponent).join('/')}`;
+}
+
+/** A route, to which the router adds the base path. */
+export function jobRoute(id: string): string {
+  return `/jobs/${encodeURIComponent(id)}`;
+}

@@ -1,0 +1,38 @@
+import { MantineProvider } from '@mantine/core';
+import { QueryClientProvider } from '@tanstack/react-query';
+import { createBrowserRouter, RouterProvider } from 'react-router';
+import { queryClient } from '../api/queryClient.ts';
+import { BASE_PATH } from '../api/urls.ts';
+import { SessionGate } from '../features/session/SessionGate.tsx';
+import { CrashPage, NotFoundPage } from '../pages/DeadEnds.tsx';
+import { HomePage } from '../pages/HomePage.tsx';
+import { JobPage } from '../pages/JobPage.tsx';
+import { Shell } from './Shell.tsx';
+import { theme, themeVariables } from './theme.ts';
+
+const router = createBrowserRouter(
+  [
+    {
+      element: <Shell />,
+      errorElement: <CrashPage />,
+      children: [
+        { index: true, element: <HomePage /> },
+        { path: 'jobs/:id', element: <JobPage /> },
+        { path: '*', element: <NotFoundPage /> },
+      ],
+    },
+  ],
+  { basename: BASE_PATH },
+);
+
+export function App() {
+  return (
+    <MantineProvider theme={theme} cssVariablesResolver={themeVariables} defaultColorScheme="auto">
+      <QueryClientProvider client={queryClient}>
+        <SessionGate>
+          <RouterProvider router={router} />
+        </SessionGate>
+      </QueryClientProvider>
+    </MantineProvider>
+  );
+}

@@ -1,0 +1,56 @@
+import { ActionIcon, useComputedColorScheme, useMantineColorScheme } from '@mantine/core';
+import { useColorScheme } from '@mantine/hooks';
+import { IconEye, IconMoon, IconSun } from '@tabler/icons-react';
+import { Link, NavLink, Outlet, ScrollRestoration } from 'react-router';
+import { useCanOperate } from '../api/identity.ts';
+import { AwayBanner, ContactLight } from '../features/session/Contact.tsx';
+import { Brand } from '../ui/Brand.tsx';
+import { Tag } from '../ui/Tag.tsx';
+import styles from './Shell.module.css';
+
+function SchemeToggle() {
+  const { setColorScheme } = useMantineColorScheme();
+  const system = useColorScheme();
+  const other = useComputedColorScheme() === 'dark' ? 'light' : 'dark';
+  return (
+    <ActionIcon
+      variant="default"
+      size={32}
+      aria-label={`Switch to the ${other} theme`}
+      // Switching back to what the system has means following the system again.
+      onClick={() => setColorScheme(other === system ? 'auto' : other)}
+    >
+      {other === 'dark' ? <IconMoon size={17} /> : <IconSun size={17} />}
+    </ActionIcon>
+  );
+}
+
+export function Shell() {
+  const canOperate = useCanOperate();
+  return (
+    <>
+      <header className={styles.top}>
+        <div className={styles.bar}>
+          <Link to="/" className={styles.home}>
+            <Brand />
+          </Link>
+          <nav className={styles.places} aria-label="Main">
+            <NavLink to="/">Jobs</NavLink>
+          </nav>
+          {!canOperate && (
+            <Tag tone="plain" icon={IconEye}>
+              View only
+            </Tag>
+          )}
+          <ContactLight />
+          <SchemeToggle />
+        </div>
+        <AwayBanner />
+      </header>
+      <main className={styles.page}>
+        <Outlet />
+      </main>
+      <ScrollRestoration />
+    </>
+  );
+}

@@ -1,0 +1,37 @@
+// The only module that loads ECharts. It draws on a canvas and never writes HTML, so no text given to it is markup.
+import { LineChart, type LineSeriesOption } from 'echarts/charts';
+import { GridComponent, type GridComponentOption, MarkLineComponent } from 'echarts/components';
+import { type ComposeOption, type ECharts, init, use as register } from 'echarts/core';
+import { CanvasRenderer } from 'echarts/renderers';
+import { useCallback, useEffect, useRef } from 'react';
+import type { Palette } from '../ui/palette.ts';
+import { useDrawing } from './useDrawing.ts';
+
+register([LineChart, GridComponent, MarkLineComponent, CanvasRenderer]);
+
+export type ChartOption = ComposeOption<LineSeriesOption | GridComponentOption>;
+
+const COMMON: ChartOption = { animation: false, textStyle: { fontFamily: '"Inter Variable", sans-serif' } };
+
+/** Fills its positioned parent. `option` is called only when the chart is about to be seen. */
+export function EChart({ option }: { option: (palette: Palette, widthPixels: number) => ChartOption }) {
+  const chart = useRef<ECharts>(null);
+  const draw = useCallback(
+    (element: HTMLDivElement, palette: Palette) => {
+      const { clientWidth: width, clientHeight: height } = element;
+      if (width === 0 || height === 0) return;
+      chart.current ??= init(element);
+      if (chart.current.getWidth() !== width || chart.current.getHeight() !== height) chart.current.resize();
+      chart.current.setOption({ ...COMMON, ...option(palette, width) }, { replaceMerge: 'series', silent: true });
+    },
+    [option],
+  );
+  useEffect(
+    () => () => {
+      chart.current?.dispose();
+      chart.current = null;
+    },
+    [],
+  );
+  return <div ref={useDrawing(draw)} style={{ position: 'absolute', inset: 0, pointerEvents: 'none' }} />;
+}

@@ -1,0 +1,31 @@
+import { useComputedColorScheme } from '@mantine/core';
+import { useEffect, useRef, useState } from 'react';
+import type { Palette } from '../ui/palette.ts';
+import { requestDraw } from './flush.ts';
+
+/** Calls `draw` in the next flush when it, the element's size or the theme changes, but only while on screen. */
+export function useDrawing<Target extends HTMLElement>(draw: (element: Target, palette: Palette) => void) {
+  const ref = useRef<Target>(null);
+  const [onScreen, setOnScreen] = useState(false);
+  const [size, setSize] = useState('');
+  const scheme = useComputedColorScheme();
+
+  useEffect(() => {
+    const element = ref.current;
+    if (!element) return;
+    const sight = new IntersectionObserver((entries) => setOnScreen(entries.at(-1)?.isIntersecting ?? false));
+    const resize = new ResizeObserver(() => setSize(`${element.clientWidth}x${element.clientHeight}`));
+    sight.observe(element);
+    resize.observe(element);
+    return () => {
+      sight.disconnect();
+      resize.disconnect();
+    };
+  }, []);
+
+  useEffect(() => {
+    if (onScreen) return requestDraw((palette) => ref.current && draw(ref.current, palette));
+  }, [draw, onScreen, size, scheme]);
+
+  return ref;
+}

@@ -1,0 +1,55 @@
+import { type Finding, focusLabel, stillHolds } from '@scansion/protocol';
+import { memo } from 'react';
+import { EvidenceList } from '../../ui/EvidenceList.tsx';
+import { Panel, Quiet } from '../../ui/Panel.tsx';
+import { Tag, TONE_ICONS } from '../../ui/Tag.tsx';
+import { formatMoment } from '../../ui/time.ts';
+import styles from './history.module.css';
+
+const SHOWN_SPANS = 4;
+
+function describeSpans({ spans }: Finding): string {
+  const latest = spans
+    .slice(-SHOWN_SPANS)
+    .map(({ fromSeconds, toSeconds }) =>
+      toSeconds === null
+        ? `since ${formatMoment(fromSeconds)}`
+        : `from ${formatMoment(fromSeconds)} to ${formatMoment(toSeconds)}`,
+    );
+  return `${spans.length > SHOWN_SPANS ? `${spans.length} times, lately ` : ''}${latest.join(', ')}`;
+}
+
+export const Findings = memo(function Findings({ findings }: { findings: Finding[] }) {
+  return (
+    <Panel title="Findings">
+      {findings.length === 0 ? (
+        <Quiet>No rule has found anything to report.</Quiet>
+      ) : (
+        <ol className={styles.entries}>
+          {findings.map((finding) => (
+            <li key={finding.id + finding.focus}>
+              <time>{formatMoment(finding.spans[0]?.fromSeconds ?? 0)}</time>
+              <div>
+                <p className={styles.line}>
+                  <strong>{finding.summary}</strong>
+                  <Tag tone={finding.severity} icon={TONE_ICONS[finding.severity]}>
+                    {finding.id}
+                  </Tag>
+                </p>
+                <Quiet>
+                  {stillHolds(finding) ? 'Holds' : 'Held'} for {focusLabel(finding.focus)} {describeSpans(finding)}
+                </Quiet>
+                {finding.evidence.length > 0 && (
+                  <details>
+                    <summary>Evidence</summary>
+                    <EvidenceList evidence={finding.evidence} />
+                  </details>
+                )}
+              </div>
+            </li>
+          ))}
+        </ol>
+      )}
+    </Panel>
+  );
+});

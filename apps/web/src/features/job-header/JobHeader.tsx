@@ -1,0 +1,32 @@
+import { formatCommand, isActive, type Job } from '@scansion/protocol';
+import { useCanOperate } from '../../api/identity.ts';
+import { Notice } from '../../ui/Notice.tsx';
+import { StateTag } from '../../ui/StateTag.tsx';
+import { Tag } from '../../ui/Tag.tsx';
+import { JobControls } from './JobControls.tsx';
+import styles from './job-header.module.css';
+
+export function JobHeader({ job }: { job: Job }) {
+  const canOperate = useCanOperate();
+  const command = formatCommand(job.command);
+  return (
+    <section className={styles.header} aria-label="Job">
+      <div className={styles.identity}>
+        <h1>{job.name}</h1>
+        <StateTag job={job} />
+        {job.exitCode !== null && job.exitCode !== 0 && <Tag tone="plain">exit code {job.exitCode}</Tag>}
+        {job.pattern !== 'none' && <Tag tone="plain">{[job.patternProgram, job.pattern].join(' ').trim()}</Tag>}
+        <code title={command}>{command}</code>
+      </div>
+      {canOperate && isActive(job) && <JobControls id={job.id} name={job.name} paused={job.paused} />}
+      {job.state === 'running' && !job.connected && (
+        <div className={styles.wide}>
+          <Notice tone="warning">
+            <strong>The job’s starter on {job.host} is out of touch.</strong> The job may well be running on. What is
+            shown here is its last report, and the rest will be filled in when contact returns.
+          </Notice>
+        </div>
+      )}
+    </section>
+  );
+}

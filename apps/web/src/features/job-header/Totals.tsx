@@ -1,0 +1,31 @@
+import { format, type Job } from '@scansion/protocol';
+import { Notice } from '../../ui/Notice.tsx';
+import { Panel } from '../../ui/Panel.tsx';
+import styles from './job-header.module.css';
+
+export function Totals({ job }: { job: Job }) {
+  const { wallSeconds, cpuSeconds, peakMemoryBytes } = job.totals;
+  const totals = {
+    Elapsed: format(wallSeconds, 'seconds'),
+    'CPU time': format(cpuSeconds, 'seconds'),
+    'Average use': format(wallSeconds > 0 ? cpuSeconds / wallSeconds : null, 'cores'),
+    'Peak memory': format(peakMemoryBytes, 'bytes'),
+  };
+  return (
+    <Panel title="Totals">
+      <dl className={styles.totals}>
+        {Object.entries(totals).map(([name, value]) => (
+          <div key={name}>
+            <dt>{name}</dt>
+            <dd>{value}</dd>
+          </div>
+        ))}
+      </dl>
+      {job.unavailable.map((reason) => (
+        <Notice key={reason} tone="plain">
+          {reason}
+        </Notice>
+      ))}
+    </Panel>
+  );
+}

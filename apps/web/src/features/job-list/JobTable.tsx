@@ -1,0 +1,58 @@
+import { format, formatCommand, type JobSummary } from '@scansion/protocol';
+import { memo } from 'react';
+import { Link } from 'react-router';
+import { jobRoute } from '../../api/urls.ts';
+import { Ago } from '../../ui/Ago.tsx';
+import { StateTag } from '../../ui/StateTag.tsx';
+import { TONE_ICONS } from '../../ui/Tag.tsx';
+import styles from './JobTable.module.css';
+
+const JobRow = memo(function JobRow({ job }: { job: JobSummary }) {
+  const Shape = TONE_ICONS[job.headline.tone];
+  return (
+    <tr>
+      <td className={styles.job}>
+        <Link to={jobRoute(job.id)}>{job.name}</Link>
+        <code>{formatCommand(job.command)}</code>
+      </td>
+      <td className={styles.state}>
+        <StateTag job={job} />
+      </td>
+      <td className={styles.headline} data-tone={job.headline.tone}>
+        <div>
+          <Shape size={16} aria-hidden />
+          {job.headline.text}
+        </div>
+      </td>
+      <td data-label="Elapsed">{format(job.totals.wallSeconds, 'seconds')}</td>
+      <td data-label="CPU time">{format(job.totals.cpuSeconds, 'seconds')}</td>
+      <td data-label="Peak memory">{format(job.totals.peakMemoryBytes, 'bytes')}</td>
+      <td data-label="Started">
+        <Ago at={job.startedAt} />
+      </td>
+    </tr>
+  );
+});
+
+export function JobTable({ jobs }: { jobs: JobSummary[] }) {
+  return (
+    <table className={styles.table}>
+      <thead>
+        <tr>
+          <th className={styles.job}>Job</th>
+          <th className={styles.state}>State</th>
+          <th className={styles.headline}>What Scansion sees</th>
+          <th>Elapsed</th>
+          <th>CPU time</th>
+          <th>Peak memory</th>
+          <th>Started</th>
+        </tr>
+      </thead>
+      <tbody>
+        {jobs.map((job) => (
+          <JobRow key={job.id} job={job} />
+        ))}
+      </tbody>
+    </table>
+  );
+}

@@ -1,0 +1,87 @@
+import { Button, TextInput } from '@mantine/core';
+import { isActive, type Job, type Knob } from '@scansion/protocol';
+import { memo, useState } from 'react';
+import { useCanOperate } from '../../api/identity.ts';
+import { useTune } from '../../api/jobCommands.ts';
+import { Notice, Refused } from '../../ui/Notice.tsx';
+import { Panel, Quiet } from '../../ui/Panel.tsx';
+import styles from './Knobs.module.css';
+
+const KnobRow = memo(function KnobRow({ job, knob, settable }: { job: string; knob: Knob; settable: boolean }) {
+  const [draft, setDraft] = useState<string | null>(null);
+  const tune = useTune(job);
+  return (
+    <form
+      className={styles.knob}
+      aria-label={knob.name}
+      // The server knows the bounds at this moment, and its refusal says what they are.
+      noValidate
+      onSubmit={(event) => {
+        event.preventDefault();
+        if (draft) tune.mutate({ knob: knob.name, value: Number(draft) }, { onSuccess: () => setDraft(null) });
+      }}
+    >
+      <div className={styles.row}>
+        <div className={styles.name}>
+          <h3>{knob.name}</h3>
+          <span>
+            {knob.min} to {knob.max}
+          </span>
+        </div>
+        <dl>
+          <div>
+            <dt>Asked for</dt>
+            <dd>{knob.requested}</dd>
+          </div>
+          <div>
+            <dt>Actual</dt>
+            <dd>{knob.value}</dd>
+          </div>
+        </dl>
+        {settable && (
+          <div className={styles.setter}>
+            <TextInput
+              type="number"
+              size="xs"
+              w={64}
+              aria-label={`New value of ${knob.name}`}
+              min={knob.min}
+              max={knob.max}
+              value={draft ?? knob.requested}
+              onChange={(event) => {
+                setDraft(event.currentTarget.value);
+                tune.reset();
+              }}
+            />
+            <Button type="submit" size="xs" variant="default" disabled={!draft} loading={tune.isPending}>
+              Set
+            </Button>
+          </div>
+        )}
+      </div>
+      {settable && draft !== null && knob.warning && <Notice tone="warning">{knob.warning}</Notice>}
+      <Refused error={tune.error} />
+    </form>
+  );
+});
+
+export function Knobs({ job }: { job: Job }) {
+  const canOperate = useCanOperate();
+  const live = isActive(job);
+  return (
+    <Panel title="Knobs">
+      {job.knobs.length === 0 && (
+        <Quiet>
+          Nothing here {live ? 'can' : 'could'} be changed while it {live ? 'runs' : 'ran'}. A farm such as{' '}
+          <code>xargs -P 2</code> has a knob for its workers.
+        </Quiet>
+      )}
+      {job.knobs.map((knob) => (
+        <div key={knob.name}>
+          <KnobRow job={job.id} knob={knob} settable={canOperate && live && knob.available} />
+          {live && !knob.available && <Quiet>The part of the job that obeyed this knob has ended.</Quiet>}
+        </div>
+      ))}
+    </Panel>
+  );
+}

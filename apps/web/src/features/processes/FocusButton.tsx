@@ -1,0 +1,20 @@
+import type { ReactNode } from 'react';
+import { useUrlState } from '../../ui/useUrlState.ts';
+import styles from './processes.module.css';
+
+/** Turns the charts to one program or process, and back to the whole job. */
+export function FocusButton({ focus, children }: { focus: string; children: ReactNode }) {
+  const [params, change] = useUrlState();
+  const chosen = params.get('focus') === focus;
+  return (
+    <button
+      type="button"
+      className={styles.focus}
+      aria-pressed={chosen}
+      title={chosen ? 'Chart the whole job' : 'Chart this alone'}
+      onClick={() => change({ focus: chosen ? undefined : focus })}
+    >
+      {children}
+    </button>
+  );
+}

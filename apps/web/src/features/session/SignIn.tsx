@@ -1,0 +1,52 @@
+import { Button, Divider, TextInput } from '@mantine/core';
+import { useMutation } from '@tanstack/react-query';
+import { type ReactNode, useState } from 'react';
+import { signIn } from '../../api/identity.ts';
+import { Brand } from '../../ui/Brand.tsx';
+import { CommandLine } from '../../ui/Empty.tsx';
+import { Refused } from '../../ui/Notice.tsx';
+import { Quiet } from '../../ui/Panel.tsx';
+import styles from './session.module.css';
+
+export function Doorway({ title, children }: { title: string; children: ReactNode }) {
+  return (
+    <main className={styles.doorway}>
+      <Brand />
+      <h1>{title}</h1>
+      {children}
+    </main>
+  );
+}
+
+export function SignIn() {
+  const [token, setToken] = useState('');
+  const attempt = useMutation({ mutationFn: signIn, gcTime: 0 });
+  return (
+    <Doorway title="Sign in">
+      <Quiet>On the machine that runs the server, this opens the dashboard already signed in:</Quiet>
+      <CommandLine command="scansion open" />
+      <Divider label="or" />
+      <form
+        onSubmit={(event) => {
+          event.preventDefault();
+          attempt.mutate(token.trim());
+        }}
+      >
+        <TextInput
+          type="password"
+          label="Token"
+          description='Make one with "scansion token create NAME".'
+          autoComplete="off"
+          value={token}
+          onChange={(event) => setToken(event.currentTarget.value)}
+          required
+          withAsterisk={false}
+        />
+        <Refused error={attempt.error} />
+        <Button type="submit" loading={attempt.isPending}>
+          Sign in
+        </Button>
+      </form>
+    </Doorway>
+  );
+}

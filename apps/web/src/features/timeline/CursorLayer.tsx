@@ -1,0 +1,96 @@
+import { type KeyboardEvent, type PointerEvent, useEffect } from 'react';
+import { formatMoment } from '../../ui/time.ts';
+import { PLOT_MARGINS, type Plot } from './chartOption.ts';
+import { clearCursor, useCursor } from './cursor.ts';
+import { describeMoment, Tooltip } from './Readouts.tsx';
+import { halve, momentOf, type Span, shareOf, spanBetween } from './span.ts';
+import styles from './timeline.module.css';
+
+/** A shorter drag, as a share of the plot, is a click. */
+const LEAST_DRAG = 0.015;
+
+function stretch(span: Span, a: number, b: number) {
+  const percent = (seconds: number) => 100 * Math.min(1, Math.max(0, shareOf(span, seconds)));
+  return { left: `${percent(Math.min(a, b))}%`, right: `${100 - percent(Math.max(a, b))}%` };
+}
+
+/** Lies over a chart's plot: shows the shared cursor and the findings, and takes the pointer and the keys. */
+export function CursorLayer({ plot, onZoom }: { plot: Plot; onZoom: (span?: Span) => void }) {
+  const { span, spec, marks, bucketSeconds } = plot;
+  const { seconds, chart, anchorSeconds } = useCursor();
+  const moveTo = (moment: number) => useCursor.setState({ seconds: moment, chart: spec.title });
+  useEffect(() => clearCursor, []);
+
+  function pointed({ currentTarget, clientX }: PointerEvent): number {
+    const { left, width } = currentTarget.getBoundingClientRect();
+    return momentOf(span, (clientX - left) / width);
+  }
+
+  function onPointerDown(event: PointerEvent) {
+    if (event.button !== 0) return;
+    event.currentTarget.setPointerCapture(event.pointerId);
+    useCursor.setState({ seconds: pointed(event), anchorSeconds: pointed(event), chart: spec.title });
+  }
+
+  function onPointerUp(event: PointerEvent) {
+    const [start, end] = [useCursor.getState().anchorSeconds, pointed(event)];
+    useCursor.setState({ anchorSeconds: null });
+    if (start !== null && Math.abs(shareOf(span, end) - shareOf(span, start)) > LEAST_DRAG) {
+      onZoom(spanBetween(start, end));
+    }
+  }
+
+  function onKeyDown(event: KeyboardEvent) {
+    if (event.ctrlKey || event.metaKey || event.altKey) return;
+    const now = seconds ?? span.toSeconds;
+    const step = (buckets: number) =>
+      moveTo(momentOf(span, shareOf(span, now + buckets * bucketSeconds * (event.shiftKey ? 10 : 1))));
+    const keys: Record<string, () => void> = {
+      ArrowLeft: () => step(-1),
+      ArrowRight: () => step(1),
+      Home: () => moveTo(span.fromSeconds),
+      End: () => moveTo(span.toSeconds),
+      '+': () => onZoom(halve(span, now)),
+      '-': () => onZoom(),
+      Escape: clearCursor,
+    };
+    if (!keys[event.key]) return;
+    event.preventDefault();
+    keys[event.key]?.();
+  }
+
+  const mine = seconds !== null && chart === spec.title;
+  return (
+    <div
+      className={styles.cursorLayer}
+      style={PLOT_MARGINS}
+      role="slider"
+      tabIndex={0}
+      aria-label={`Time in ${spec.title}. Plus zooms in, minus zooms out.`}
+      aria-valuemin={span.fromSeconds}
+      aria-valuemax={span.toSeconds}
+      aria-valuenow={seconds ?? span.toSeconds}
+      aria-valuetext={mine ? describeMoment(plot, seconds) : formatMoment(seconds ?? span.toSeconds)}
+      onPointerMove={(event) => moveTo(pointed(event))}
+      onPointerDown={onPointerDown}
+      onPointerUp={onPointerUp}
+      // A finger leaves as soon as it lifts, and its reading should stay.
+      onPointerLeave={(event) => event.pointerType !== 'touch' && clearCursor()}
+      onPointerCancel={clearCursor}
+      onBlur={() => mine && clearCursor()}
+      onDoubleClick={() => onZoom()}
+      onKeyDown={onKeyDown}
+    >
+      {marks.findings.map(({ label, severity, fromSeconds, toSeconds }, index) => (
+        <span
+          key={label + index}
+          className={styles.finding}
+          data-tone={severity}
+          style={stretch(span, fromSeconds, toSeconds)}
+        />
+      ))}
+      {seconds !== null && <span className={styles.cursor} style={stretch(span, anchorSeconds ?? seconds, seconds)} />}
+      {mine && anchorSeconds === null && <Tooltip plot={plot} seconds={seconds} />}
+    </div>
+  );
+}

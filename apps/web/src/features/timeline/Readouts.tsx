@@ -1,0 +1,81 @@
+// A chart's values as text: at the cursor, or the latest when there is none.
+import { type Bucket, format, METRICS, type Unit } from '@scansion/protocol';
+import { Fragment } from 'react';
+import { Swatch } from '../../ui/Meter.tsx';
+import { formatMoment } from '../../ui/time.ts';
+import type { Plot } from './chartOption.ts';
+import { useCursor } from './cursor.ts';
+import { marksAt } from './marks.ts';
+import { shareOf } from './span.ts';
+import styles from './timeline.module.css';
+import { bucketAt, type Trace } from './traces.ts';
+
+function TraceName({ trace: { colour, shape, label } }: { trace: Trace }) {
+  return (
+    <>
+      <Swatch colour={colour} dashed={shape === 'limit' || shape === 'dashed'} />
+      {label}
+    </>
+  );
+}
+
+function withRange(bucket: Bucket | undefined, unit: Unit): string {
+  if (!bucket) return 'no data';
+  const [min, mean, max] = bucket.slice(1).map((value) => format(value, unit));
+  return min === max ? `${mean}` : `${mean} (${min} to ${max})`;
+}
+
+export function describeMoment({ traces, bucketSeconds, spec }: Plot, seconds: number): string {
+  const values = traces.map(
+    ({ label, buckets }) => `${label} ${withRange(bucketAt(buckets, seconds, bucketSeconds), spec.unit)}`,
+  );
+  return `${formatMoment(seconds)}: ${values.join(', ')}`;
+}
+
+export function Legend({ plot: { traces, spec, bucketSeconds } }: { plot: Plot }) {
+  const latest = Math.max(...traces.map(({ buckets }) => buckets.at(-1)?.[0] ?? 0));
+  const seconds = useCursor((cursor) => cursor.seconds) ?? latest;
+  return (
+    <dl className={styles.legend}>
+      {traces.map((trace) => (
+        <div key={trace.label}>
+          <dt>
+            <TraceName trace={trace} />
+          </dt>
+          {/* The caption beside the title has the unit. */}
+          <dd>{format(bucketAt(trace.buckets, seconds, bucketSeconds)?.[2], spec.caption ? 'count' : spec.unit)}</dd>
+        </div>
+      ))}
+    </dl>
+  );
+}
+
+export function Tooltip({ plot, seconds }: { plot: Plot; seconds: number }) {
+  const { traces, spec, span, marks, bucketSeconds } = plot;
+  const share = shareOf(span, seconds);
+  const reachSeconds = Math.max(bucketSeconds / 2, (span.toSeconds - span.fromSeconds) / 80);
+  const valueIn = (buckets: Bucket[]) => withRange(bucketAt(buckets, seconds, bucketSeconds), spec.unit);
+  return (
+    // It keeps to the side that the cursor is not on, where it can neither hide the moment nor leave the screen.
+    <div className={styles.tooltip} style={share > 0.5 ? { left: -48 } : { right: 0 }} data-testid="chart-tooltip">
+      <strong>{formatMoment(seconds)}</strong>
+      {traces.map((trace) => (
+        <Fragment key={trace.label}>
+          <div>
+            <TraceName trace={trace} />
+            <b>{valueIn(trace.buckets)}</b>
+          </div>
+          {trace.parts.map(({ metric, buckets }) => (
+            <div key={metric} className={styles.part}>
+              {METRICS[metric].label}
+              <span>{valueIn(buckets)}</span>
+            </div>
+          ))}
+        </Fragment>
+      ))}
+      {marksAt(marks, seconds, reachSeconds).map((label) => (
+        <em key={label}>{label}</em>
+      ))}
+    </div>
+  );
+}

@@ -1,0 +1,26 @@
+import { memo, useCallback } from 'react';
+import { EChart } from '../../charts/EChart.tsx';
+import type { Palette } from '../../ui/palette.ts';
+import { CursorLayer } from './CursorLayer.tsx';
+import { chartOption, type Plot } from './chartOption.ts';
+import { Legend } from './Readouts.tsx';
+import type { Span } from './span.ts';
+import styles from './timeline.module.css';
+
+export const TimeChart = memo(function TimeChart({ plot, onZoom }: { plot: Plot; onZoom: (span?: Span) => void }) {
+  const option = useCallback((palette: Palette, width: number) => chartOption(plot, palette, width), [plot]);
+  return (
+    <figure className={styles.chart} aria-label={plot.spec.title}>
+      <figcaption>
+        <h3>
+          {plot.spec.title} <small>{plot.spec.caption}</small>
+        </h3>
+        <Legend plot={plot} />
+      </figcaption>
+      <div className={styles.canvas}>
+        <EChart option={option} />
+        <CursorLayer plot={plot} onZoom={onZoom} />
+      </div>
+    </figure>
+  );
+});

@@ -1,0 +1,84 @@
+// Which charts a job has. A chart with no data is not shown, so a pattern's charts need only be listed here.
+import { METRICS, type Metric, type Unit } from '@scansion/protocol';
+import type { ColourName } from '../../ui/palette.ts';
+import { THREAD_STATES } from '../../ui/threadStates.ts';
+
+export interface TraceSpec {
+  label: string;
+  /** Added together. */
+  metrics: Metric[];
+  colour: ColourName;
+  /** A `limit` is a dashed step: what the others could reach. A `layer` lies on the layers before it. */
+  shape: 'area' | 'line' | 'dashed' | 'limit' | 'layer';
+}
+
+export interface ChartSpec {
+  title: string;
+  unit: Unit;
+  /** What the axis counts, where its labels do not say. */
+  caption?: string;
+  traces: TraceSpec[];
+}
+
+function trace(metric: Metric, colour: ColourName, shape: TraceSpec['shape'], label?: string): TraceSpec {
+  return { label: label ?? METRICS[metric].label, metrics: [metric], colour, shape };
+}
+
+export const CHART_SPECS: ChartSpec[] = [
+  {
+    title: 'Throughput',
+    unit: 'tasks/s',
+    caption: 'tasks/s',
+    traces: [trace('farm.tasksPerSecond', 'series-first', 'area', 'Finished')],
+  },
+  {
+    title: 'Workers',
+    unit: 'count',
+    caption: 'workers',
+    traces: [
+      trace('farm.busyWorkers', 'state-running', 'area', 'Busy'),
+      trace('farm.workers', 'series-guide', 'limit', 'Allowed'),
+    ],
+  },
+  {
+    title: 'CPU',
+    unit: 'cores',
+    caption: 'cores',
+    traces: [
+      trace('cpu.cores', 'state-running', 'area'),
+      trace('host.busyCores', 'series-guide', 'line'),
+      trace('cpu.usableCores', 'series-guide', 'limit'),
+    ],
+  },
+  {
+    title: 'Where threads spend their time',
+    unit: 'threads',
+    caption: 'threads',
+    traces: THREAD_STATES.map((state) => ({ ...state, shape: 'layer' })),
+  },
+  { title: 'Memory', unit: 'bytes', traces: [trace('memory.bytes', 'series-first', 'area', 'In use')] },
+  {
+    title: 'I/O',
+    unit: 'bytes/s',
+    traces: [
+      trace('io.readBytesPerSecond', 'state-io', 'area'),
+      trace('io.writeBytesPerSecond', 'series-second', 'line'),
+      trace('disk.readBytesPerSecond', 'state-io', 'dashed', 'From disk'),
+      trace('disk.writeBytesPerSecond', 'series-second', 'dashed', 'To disk'),
+    ],
+  },
+  {
+    title: 'Threads and processes',
+    unit: 'count',
+    caption: 'alive',
+    traces: [trace('threads.count', 'series-first', 'area'), trace('processes.count', 'series-second', 'dashed')],
+  },
+  {
+    title: 'Host memory',
+    unit: 'bytes',
+    traces: [
+      trace('host.memoryUsedBytes', 'series-first', 'area', 'In use'),
+      trace('host.memoryAvailableBytes', 'series-guide', 'dashed', 'Available'),
+    ],
+  },
+];

@@ -1,0 +1,30 @@
+import type { Job, Severity } from '@scansion/protocol';
+
+/** What is marked on every chart's time axis. */
+export interface Marks {
+  actions: { atSeconds: number; label: string }[];
+  findings: { fromSeconds: number; toSeconds: number; label: string; severity: Severity }[];
+}
+
+export function marksOf(job: Pick<Job, 'actions' | 'findings'>, endSeconds: number): Marks {
+  return {
+    actions: job.actions.map(({ atSeconds, knob, from, to }) => ({ atSeconds, label: `${knob} ${from} → ${to}` })),
+    findings: job.findings.flatMap(({ id, severity, spans }) =>
+      spans.map(({ fromSeconds, toSeconds }) => ({
+        fromSeconds,
+        toSeconds: toSeconds ?? endSeconds,
+        label: id,
+        severity,
+      })),
+    ),
+  };
+}
+
+/** The labels of the marks at a moment. An action has no width, so it counts when it is within reach. */
+export function marksAt({ actions, findings }: Marks, seconds: number, reachSeconds: number): string[] {
+  const near = [
+    ...actions.filter(({ atSeconds }) => Math.abs(atSeconds - seconds) <= reachSeconds),
+    ...findings.filter(({ fromSeconds, toSeconds }) => fromSeconds <= seconds && seconds <= toSeconds),
+  ];
+  return [...new Set(near.map(({ label }) => label))];
+}

@@ -1,0 +1,70 @@
+// From buckets to what is drawn. A missing bucket becomes a break in the line, never a zero.
+import type { Bucket, Metric } from '@scansion/protocol';
+import type { ChartSpec, TraceSpec } from './chartSpecs.ts';
+import type { SeriesBuffer } from './seriesBuffer.ts';
+
+export interface Trace extends TraceSpec {
+  buckets: Bucket[];
+  /** The metrics that were seen, where the trace is a sum of several. */
+  parts: { metric: Metric; buckets: Bucket[] }[];
+}
+
+export type Point = [atSeconds: number, value: number | null];
+
+export function tracesOf(spec: ChartSpec, buffer: SeriesBuffer): Trace[] {
+  const seen = ({ buckets }: { buckets: Bucket[] }) => buckets.length > 0;
+  const partsOf = (metrics: Metric[]) =>
+    metrics.length > 1 ? metrics.map((metric) => ({ metric, buckets: buffer.sum([metric]) })).filter(seen) : [];
+  return spec.traces
+    .map((trace) => ({ ...trace, buckets: buffer.sum(trace.metrics), parts: partsOf(trace.metrics) }))
+    .filter(seen);
+}
+
+/** Each layer's top edge: its own mean on those of the layers before it. */
+export function stack(layers: Bucket[][]): Bucket[][] {
+  const heights = new Map<number, number>();
+  return layers.map((buckets) =>
+    buckets.map(([at, , mean]) => {
+      const top = (heights.get(at) ?? 0) + mean;
+      heights.set(at, top);
+      return [at, top, top, top];
+    }),
+  );
+}
+
+function unbrokenRuns(buckets: Bucket[], bucketSeconds: number): Bucket[][] {
+  const runs: Bucket[][] = [];
+  let previous = Number.NEGATIVE_INFINITY;
+  for (const bucket of buckets) {
+    if (bucket[0] - previous > bucketSeconds * 1.5) runs.push([]);
+    runs.at(-1)?.push(bucket);
+    previous = bucket[0];
+  }
+  return runs;
+}
+
+/** The means. Each run starts where its first bucket does, so that even one bucket alone has a width. */
+export function meanLine(buckets: Bucket[], bucketSeconds: number): Point[] {
+  return unbrokenRuns(buckets, bucketSeconds).flatMap((run) => {
+    const points = run.map(([at, , mean]): Point => [at, mean]);
+    const [at = 0, mean = null] = points[0] ?? [];
+    return [[at - bucketSeconds, null], [at - bucketSeconds, mean], ...points];
+  });
+}
+
+/** An upright stroke from each bucket's least to its greatest value, so that a peak survives any zoom. */
+export function rangeStrokes(buckets: Bucket[]): Point[] {
+  return buckets
+    .filter(([, min, , max]) => max > min)
+    .flatMap(([at, min, , max]): Point[] => [
+      [at, min],
+      [at, max],
+      [at, null],
+    ]);
+}
+
+/** The bucket that covers a moment, if there is one. */
+export function bucketAt(buckets: Bucket[], seconds: number, bucketSeconds: number): Bucket | undefined {
+  const bucket = buckets.find(([at]) => at > seconds - bucketSeconds / 2);
+  return bucket && bucket[0] - seconds <= bucketSeconds ? bucket : undefined;
+}

@@ -1,0 +1,42 @@
+import { isActive, type Job, stillHolds } from '@scansion/protocol';
+import { EvidenceList } from '../../ui/EvidenceList.tsx';
+import { Notice } from '../../ui/Notice.tsx';
+import { TONE_ICONS } from '../../ui/Tag.tsx';
+import { Offer } from './Offer.tsx';
+import { Trial } from './Trial.tsx';
+import styles from './verdict.module.css';
+
+/** What holds the job back, what to do about it, and how the last change went. */
+export function Answer({ job }: { job: Job }) {
+  const Shape = TONE_ICONS[job.headline.tone];
+  const latest = job.actions.toSorted((a, b) => a.id - b.id).at(-1);
+  const grounds = job.findings.filter(
+    (finding) => finding.evidence.length > 0 && (stillHolds(finding) || !isActive(job)),
+  );
+  return (
+    <section className={styles.answer} data-tone={job.headline.tone} aria-label="Verdict">
+      <div className={styles.headline}>
+        <span className={styles.badge}>
+          <Shape size={20} aria-hidden />
+        </span>
+        <div>
+          <h2>{job.headline.text}</h2>
+          {grounds.length > 0 && (
+            <details>
+              <summary>Evidence</summary>
+              {grounds.map(({ id, focus, summary, evidence }) => (
+                <div key={id + focus} className={styles.ground}>
+                  {summary !== job.headline.text && <strong>{summary}</strong>}
+                  <EvidenceList evidence={evidence} />
+                </div>
+              ))}
+            </details>
+          )}
+        </div>
+      </div>
+      {job.recommendation && <Offer job={job.id} recommendation={job.recommendation} />}
+      {job.advice && <Notice tone="info">{job.advice}</Notice>}
+      {latest && <Trial key={latest.id} job={job.id} action={latest} undoable={job.undoable === latest.id} />}
+    </section>
+  );
+}

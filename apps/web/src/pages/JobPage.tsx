@@ -1,0 +1,67 @@
+import { useDocumentTitle } from '@mantine/hooks';
+import { Link, useParams } from 'react-router';
+import { ActionHistory } from '../features/history/ActionHistory.tsx';
+import { Events } from '../features/history/Events.tsx';
+import { Findings } from '../features/history/Findings.tsx';
+import { JobFacts } from '../features/job-header/JobFacts.tsx';
+import { JobHeader } from '../features/job-header/JobHeader.tsx';
+import { Totals } from '../features/job-header/Totals.tsx';
+import { Knobs } from '../features/knobs/Knobs.tsx';
+import { OutputPanel } from '../features/output/OutputPanel.tsx';
+import { ProcessTree } from '../features/processes/ProcessTree.tsx';
+import { Programs } from '../features/processes/Programs.tsx';
+import { Timeline } from '../features/timeline/Timeline.tsx';
+import { Answer } from '../features/verdict/Answer.tsx';
+import { useTopic } from '../live/useTopic.ts';
+import { Empty } from '../ui/Empty.tsx';
+import styles from './JobPage.module.css';
+
+function WatchedJob({ id }: { id: string }) {
+  const reply = useTopic({ kind: 'job', job: id });
+  useDocumentTitle(`${reply?.ok ? reply.data.name : 'Job'} · Scansion`);
+  if (!reply) return null;
+  if (!reply.ok) {
+    return (
+      <Empty level={1} title="This job cannot be shown">
+        <p>{reply.error.message}</p>
+        {reply.error.code === 'not-found' && <p>If it has only just started, it will appear here by itself.</p>}
+        <Link to="/">See all jobs</Link>
+      </Empty>
+    );
+  }
+  const job = reply.data;
+  return (
+    // An address may name a job by its name, and so move on to a later run.
+    <div className={styles.job} key={job.id}>
+      <div className={styles.header}>
+        <JobHeader job={job} />
+      </div>
+      <div className={styles.main}>
+        <Answer job={job} />
+        <Timeline job={job} />
+        <div className={styles.record}>
+          <ActionHistory actions={job.actions} />
+          <Findings findings={job.findings} />
+          <OutputPanel job={job} />
+        </div>
+      </div>
+      <div className={styles.side}>
+        <div className={styles.dials}>
+          <Totals job={job} />
+          <Knobs job={job} />
+        </div>
+        <ProcessTree job={job} />
+        <Programs job={job} />
+        <div className={styles.facts}>
+          <Events events={job.events} />
+          <JobFacts job={job} />
+        </div>
+      </div>
+    </div>
+  );
+}
+
+export function JobPage() {
+  const { id = '' } = useParams();
+  return <WatchedJob key={id} id={id} />;
+}

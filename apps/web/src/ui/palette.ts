@@ -1,0 +1,22 @@
+/** The colours of global.css that drawings use. */
+export type ColourName =
+  | 'surface'
+  | 'sunken'
+  | 'border'
+  | 'muted'
+  | 'accent'
+  | 'warning'
+  | `state-${'running' | 'waiting' | 'io' | 'sync' | 'idle' | 'other'}`
+  | `series-${'first' | 'second' | 'guide'}`;
+
+/** Gives a colour's value in the current theme, for a canvas, which cannot read CSS variables. */
+export type Palette = (name: ColourName) => string;
+
+export function cssColour(name: ColourName): string {
+  return `var(--${name})`;
+}
+
+export function readPalette(): Palette {
+  const style = getComputedStyle(document.documentElement);
+  return (name) => style.getPropertyValue(`--${name}`).trim();
+}
