@@ -1,0 +1,20 @@
+import { type Identity, Refusal, type Role } from '@scansion/protocol';
+
+const PERMISSIONS = {
+  read: { roles: ['operator', 'viewer'], deed: 'read jobs' },
+  report: { roles: ['operator', 'runner', 'agent'], deed: 'report jobs' },
+  change: { roles: ['operator'], deed: 'change jobs' },
+  administer: { roles: ['operator'], deed: 'manage the server' },
+} satisfies Record<string, { roles: Role[]; deed: string }>;
+
+export type Permission = keyof typeof PERMISSIONS;
+
+export function demand(identity: Identity, permission: Permission): void {
+  const { roles, deed }: { roles: Role[]; deed: string } = PERMISSIONS[permission];
+  if (roles.includes(identity.role)) return;
+  throw new Refusal(
+    'forbidden',
+    `The token "${identity.name}" has the role ${identity.role}, which cannot ${deed}. ` +
+      `Use a token with the role ${roles.join(' or ')}.`,
+  );
+}

@@ -1,0 +1,55 @@
+import { Refusal } from '@scansion/protocol';
+import { chartQuerySchema, jobQuerySchema, parse, tuneSchema } from '@scansion/protocol/schemas';
+import { Router } from 'express';
+import type { Services } from '../services.ts';
+import { authorize } from './session.ts';
+
+export function jobRoutes({ tokens, catalogue, control }: Services): Router {
+  const router = Router();
+
+  router.get('/jobs', async (request, response) => {
+    authorize(tokens, request, 'read');
+    response.json(await catalogue.page(parse(jobQuerySchema, request.query, 'The query')));
+  });
+
+  router.get('/jobs/:job', async (request, response) => {
+    authorize(tokens, request, 'read');
+    response.json(await catalogue.job(request.params.job));
+  });
+
+  router.get('/jobs/:job/chart', async (request, response) => {
+    authorize(tokens, request, 'read');
+    const query = parse(chartQuerySchema, request.query, 'The query');
+    response.json(await catalogue.chart(await catalogue.find(request.params.job), query));
+  });
+
+  router.get('/jobs/:job/output', async (request, response) => {
+    authorize(tokens, request, 'read');
+    response.json(await catalogue.output(await catalogue.find(request.params.job)));
+  });
+
+  router.post('/jobs/:job/actions', async (request, response) => {
+    const who = authorize(tokens, request, 'change').name;
+    const change = parse(tuneSchema, request.body, 'The change');
+    response.json(await control.act(await catalogue.find(request.params.job), { ...change, who }));
+  });
+
+  router.post('/jobs/:job/actions/:action/undo', async (request, response) => {
+    const who = authorize(tokens, request, 'change').name;
+    const { job, action } = request.params;
+    if (!/^\d{1,9}$/.test(action)) {
+      throw new Refusal('bad-input', 'An action is named by a whole number. Take it from the job\'s "actions".');
+    }
+    response.json(await control.act(await catalogue.find(job), { undoes: Number(action), who }));
+  });
+
+  for (const kind of ['pause', 'continue', 'cancel'] as const) {
+    router.post(`/jobs/:job/${kind}`, async (request, response) => {
+      authorize(tokens, request, 'change');
+      await control.command(await catalogue.find(request.params.job), kind);
+      response.json({ ok: true });
+    });
+  }
+
+  return router;
+}

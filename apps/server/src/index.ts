@@ -1,0 +1,92 @@
+import { createServer } from 'node:http';
+import type { Socket } from 'node:net';
+import { makeSiteCheck } from './access/site.ts';
+import { Tokens } from './access/tokens.ts';
+import { HostWatch } from './host.ts';
+import { makeApp } from './http/app.ts';
+import { Catalogue } from './jobs/catalogue.ts';
+import { Control } from './jobs/control.ts';
+import { Ledger } from './jobs/ledger.ts';
+import { Links } from './jobs/links.ts';
+import { watchForSilence } from './jobs/silence.ts';
+import { listen } from './listen.ts';
+import { attachSockets } from './live/sockets.ts';
+import { log } from './log.ts';
+import { readRules } from './rules.ts';
+import type { Services } from './services.ts';
+import type { Database } from './store/database.ts';
+import { openStore } from './store/open.ts';
+
+export { PortTaken } from './listen.ts';
+
+export interface ServerOptions {
+  home: string;
+  port: number;
+  host: string;
+  /** Names that the server answers to, besides localhost, addresses, `host` and this machine's name. */
+  allowedHosts: string[];
+  operatorToken: string;
+  webDirectory: string;
+  rulesDirectory: string;
+  onShutdownRequest: () => void;
+}
+
+export interface RunningServer {
+  port: number;
+  /** Finishes the commits under way, then frees the port and the store. */
+  close(): Promise<void>;
+}
+
+/** Throws a Refusal if it cannot start, with the code `conflict` when another server has this home. */
+export async function startServer(options: ServerOptions): Promise<RunningServer> {
+  const database = await openStore(options.home);
+  const host = new HostWatch();
+  try {
+    return await serve(await loadServices(database, host, options), database, options);
+  } catch (error) {
+    host.close();
+    await database.close();
+    throw error;
+  }
+}
+
+async function loadServices(database: Database, host: HostWatch, options: ServerOptions): Promise<Services> {
+  const rules = await readRules(options.rulesDirectory);
+  const ledger = await Ledger.load(database, rules);
+  const links = new Links();
+  return {
+    checkSite: makeSiteCheck(options.host, options.allowedHosts),
+    tokens: await Tokens.load(database, options.operatorToken),
+    host,
+    ledger,
+    links,
+    catalogue: new Catalogue(database, ledger, links, rules),
+    control: new Control(ledger, links),
+  };
+}
+
+async function serve(services: Services, database: Database, options: ServerOptions): Promise<RunningServer> {
+  const http = createServer(makeApp(services, options.webDirectory, options.onShutdownRequest));
+  const io = attachSockets(http, services);
+  // `closeAllConnections` misses WebSockets, and a stopped starter would hold its own open for half a minute.
+  const connections = new Set<Socket>();
+  http.on('connection', (socket) => connections.add(socket.once('close', () => connections.delete(socket))));
+  const port = await listen(http, options.host, options.port);
+  // Running out of descriptors fails an accept, which must not end the server.
+  http.on('error', (error) => log.error({ err: error }, 'Could not accept a connection'));
+  const stopWatching = watchForSilence(services.ledger, services.links);
+
+  async function close(): Promise<void> {
+    stopWatching();
+    services.host.close();
+    const stopped = new Promise((resolve) => http.close(resolve));
+    // Only the transports are closed: a client that is told to disconnect would never dial again.
+    io.engine.close();
+    for (const connection of connections) connection.destroy();
+    await stopped;
+    await services.ledger.drained();
+    await database.close();
+  }
+  let closing: Promise<void> | undefined;
+  return { port, close: () => (closing ??= close()) };
+}

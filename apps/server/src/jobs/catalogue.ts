@@ -1,0 +1,84 @@
+// Reads jobs: running ones from memory, the rest from the store.
+import { EventEmitter } from 'node:events';
+import { JobAnalysis, type Rule } from '@scansion/analysis';
+import {
+  type Chart,
+  type ChartQuery,
+  type Job,
+  type JobPage,
+  type JobQuery,
+  type Output,
+  Refusal,
+} from '@scansion/protocol';
+import type { Reader } from '../store/database.ts';
+import { chartWindow, readChart } from '../store/read-chart.ts';
+import { findHead, readJob, readPage } from '../store/read-jobs.ts';
+import { readOutput } from '../store/read-output.ts';
+import { summaryOf } from './describe.ts';
+import type { JobChange, Ledger } from './ledger.ts';
+import type { Links } from './links.ts';
+import { type Snapshot, takeSnapshot } from './snapshot.ts';
+
+export class Catalogue extends EventEmitter<{ changed: [JobChange] }> {
+  readonly #reader: Reader;
+  readonly #ledger: Ledger;
+  readonly #links: Links;
+  readonly #rules: readonly Rule[];
+
+  constructor(reader: Reader, ledger: Ledger, links: Links, rules: readonly Rule[]) {
+    super();
+    this.#reader = reader;
+    this.#ledger = ledger;
+    this.#links = links;
+    this.#rules = rules;
+    ledger.on('changed', (change) => this.emit('changed', change));
+    links.on('changed', (id) => {
+      const name = ledger.running.get(id)?.job.name;
+      if (name) this.emit('changed', { id, name, moved: false, samplesFromSeconds: Infinity });
+    });
+  }
+
+  async find(idOrName: string): Promise<Snapshot> {
+    const byId = this.#ledger.running.get(idOrName);
+    if (byId) return byId;
+    const head = await findHead(this.#reader, idOrName);
+    if (!head) {
+      throw new Refusal(
+        'not-found',
+        `No job has the id or name "${idOrName.slice(0, 200)}". "scansion jobs" lists them.`,
+      );
+    }
+    const running = this.#ledger.running.get(head.id);
+    if (running) return running;
+    const { record, analysis } = await readJob(this.#reader, head);
+    return takeSnapshot(record, new JobAnalysis(this.#rules, analysis));
+  }
+
+  async job(idOrName: string): Promise<Job> {
+    const { job, openStarters } = await this.find(idOrName);
+    const connected = job.state !== 'running' || openStarters.every((starter) => this.#links.get(job.id, starter));
+    return { ...job, connected };
+  }
+
+  async page(query: JobQuery): Promise<JobPage> {
+    return this.refresh(await readPage(this.#reader, query));
+  }
+
+  /** The same page, with the latest figures of its running jobs. */
+  refresh({ jobs, total }: JobPage): JobPage {
+    const latest = jobs.map((listed) => {
+      const running = this.#ledger.running.get(listed.id);
+      return running ? summaryOf(running.job) : listed;
+    });
+    return { jobs: latest, total };
+  }
+
+  chart({ head, job, defaultFoci }: Snapshot, query: ChartQuery, sinceSeconds = 0): Promise<Chart> {
+    const foci = query.focus ? [query.focus] : defaultFoci;
+    return readChart(this.#reader, head.key, foci, chartWindow(query, job.totals.wallSeconds), sinceSeconds);
+  }
+
+  output({ head, outputChars }: Snapshot, afterChar?: number): Promise<Output> {
+    return readOutput(this.#reader, head.key, outputChars, afterChar);
+  }
+}

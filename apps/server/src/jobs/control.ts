@@ -1,0 +1,89 @@
+// What an operator does to a running job.
+import type { ActionRequest } from '@scansion/analysis';
+import { type Action, type Command, formatSeconds, Refusal } from '@scansion/protocol';
+import { wallSecondsOf } from './describe.ts';
+import type { Draft } from './draft.ts';
+import type { Ledger } from './ledger.ts';
+import type { Link, Links } from './links.ts';
+import type { Snapshot } from './snapshot.ts';
+
+const FRESH_SECONDS = 10;
+
+type Untimed<Each> = Each extends unknown ? Omit<Each, 'atSeconds'> : never;
+
+export class Control {
+  readonly #ledger: Ledger;
+  readonly #links: Links;
+
+  constructor(ledger: Ledger, links: Links) {
+    this.#ledger = ledger;
+    this.#links = links;
+  }
+
+  /** The job's frames wait while its starters answer, so an action that none took is never stored or shown. */
+  act({ job }: Snapshot, request: Untimed<ActionRequest>): Promise<Action> {
+    return this.#ledger.edit(job.id, async (draft) => {
+      const atSeconds = this.#nowSeconds(draft);
+      const { action, isNew } = draft.analysis.begin({ ...request, atSeconds });
+      if (!isNew) return structuredClone(action);
+      try {
+        if (action.recommendation) demandFresh(atSeconds - wallSecondsOf(draft.record));
+        await this.#setKnob(draft, action);
+      } catch (error) {
+        draft.analysis.withdraw(action.id);
+        throw error;
+      }
+      draft.touch();
+      return structuredClone(action);
+    });
+  }
+
+  /** Touches no store, so a job can be cancelled even when the disk is full. */
+  async command({ job, openStarters }: Snapshot, kind: Exclude<Command['kind'], 'set'>): Promise<void> {
+    if (job.state !== 'running') {
+      throw new Refusal('conflict', `Cannot ${kind} ${job.name}: it is not running (${job.state}).`);
+    }
+    const sent = await Promise.allSettled(openStarters.map(async (id) => this.#link(job.id, id).send({ kind })));
+    const failed = sent.find((result) => result.status === 'rejected');
+    if (failed) throw failed.reason;
+  }
+
+  async #setKnob({ record }: Draft, { knob, to }: Action): Promise<void> {
+    const links = record.starters
+      .filter(({ end, status }) => !end && status.knobs?.some(({ name, available }) => name === knob && available))
+      .map((starter) => this.#link(record.id, starter.identity.starter));
+    const sent = await Promise.allSettled(links.map((link) => link.send({ kind: 'set', knob, value: to })));
+    // If even one starter took it, the job has changed, and its history must say so.
+    if (sent.some((result) => result.status === 'fulfilled')) return;
+    throw (
+      sent.find((result) => result.status === 'rejected')?.reason ??
+      new Refusal('conflict', `The part of the job that obeyed "${knob}" has ended, so there is nothing to change.`)
+    );
+  }
+
+  #link(job: string, starter: string): Link {
+    const link = this.#links.get(job, starter);
+    if (link) return link;
+    throw new Refusal(
+      'unavailable',
+      "The job's starter is out of touch. Check that its host can reach this server, then try again.",
+    );
+  }
+
+  /** By the starters' own clocks, which are the ones that date the samples around an action. */
+  #nowSeconds({ record }: Draft): number {
+    const clocks = record.starters.map(({ identity, offsetSeconds }) => {
+      const link = this.#links.get(record.id, identity.starter);
+      return link ? offsetSeconds + link.ageSeconds() : 0;
+    });
+    return Math.max(wallSecondsOf(record), ...clocks);
+  }
+}
+
+function demandFresh(ageSeconds: number): void {
+  if (ageSeconds <= FRESH_SECONDS) return;
+  throw new Refusal(
+    'conflict',
+    `This advice rests on measurements ${formatSeconds(ageSeconds)} old. Wait for the job's data to catch up.`,
+  );
+}

@@ -1,0 +1,93 @@
+// Puts a job's starters together into the one job that the API shows.
+import type { JobAnalysis } from '@scansion/analysis';
+import { type Job, type JobSummary, type Knob, LIMITS, type ProgramRow } from '@scansion/protocol';
+import type { JobRecord } from '../store/records.ts';
+
+const SERIES_DROPPED = `Later series were left out: a job may have ${LIMITS.seriesPerJob}. Use fewer metrics or foci.`;
+
+export function outcomeOf({ starters, silent }: JobRecord): Pick<Job, 'state' | 'exitCode'> {
+  const ends = starters.toSorted((a, b) => a.atSeconds - b.atSeconds).flatMap((starter) => starter.end ?? []);
+  if (ends.length < starters.length) return { state: silent ? 'lost' : 'running', exitCode: null };
+  const exitCode = ends.find((end) => end.exitCode)?.exitCode ?? (ends.every((end) => end.exitCode === 0) ? 0 : null);
+  if (exitCode === null) return { state: 'lost', exitCode };
+  if (ends.some((end) => end.cancelled)) return { state: 'cancelled', exitCode };
+  return { state: exitCode === 0 ? 'succeeded' : 'failed', exitCode };
+}
+
+export function wallSecondsOf({ starters }: JobRecord): number {
+  return Math.max(...starters.map((starter) => starter.atSeconds));
+}
+
+export function describeJob(record: JobRecord, analysis: JobAnalysis): Job {
+  const { name, command, labels, user, host, directory } = record.starters[0].identity;
+  const statuses = record.starters.map((starter) => starter.status);
+  const outcome = outcomeOf(record);
+  const pattern = statuses.find((status) => status.pattern && status.pattern.kind !== 'none')?.pattern;
+  const totals = {
+    wallSeconds: wallSecondsOf(record),
+    cpuSeconds: sumKnown(statuses.map((status) => status.totals?.cpuSeconds)) ?? 0,
+    peakMemoryBytes: sumKnown(statuses.map((status) => status.totals?.peakMemoryBytes)),
+  };
+  const unavailable = new Set(statuses.flatMap((status) => status.unavailable ?? []));
+  const { findings, recommendation, advice, actions, undoable } = analysis;
+  return {
+    id: record.id,
+    name,
+    command,
+    labels,
+    user,
+    host,
+    directory,
+    ...outcome,
+    paused: outcome.state === 'running' && record.starters.some(({ end, status }) => !end && status.paused),
+    connected: true,
+    capturesOutput: record.starters.some((starter) => starter.identity.capturesOutput),
+    pattern: pattern?.kind ?? 'none',
+    patternProgram: pattern?.program ?? null,
+    startedAt: record.startedAt,
+    headline: analysis.headline({ ...outcome, totals }),
+    totals,
+    // The analysis goes on changing its own objects before the next commit.
+    ...structuredClone({ findings, recommendation, advice, actions, undoable }),
+    knobs: mergeKnobs(record),
+    processes: statuses.flatMap((status) => status.processes ?? []).slice(0, LIMITS.listedProcesses),
+    programs: mergePrograms(statuses.flatMap((status) => status.programs ?? [])),
+    unavailable: record.seriesDropped ? [...unavailable, SERIES_DROPPED] : [...unavailable],
+    events: record.events,
+    match: null,
+  };
+}
+
+export function summaryOf(job: Job): JobSummary {
+  const { id, name, command, labels, user, host, state, paused, exitCode, pattern, startedAt, headline, totals } = job;
+  return { id, name, command, labels, user, host, state, paused, exitCode, pattern, startedAt, headline, totals };
+}
+
+/** Each knob once, as the first starter that can still turn it has it. */
+function mergeKnobs({ starters }: JobRecord): Knob[] {
+  const byName = new Map<string, Knob>();
+  for (const { status, end } of starters) {
+    for (const knob of status.knobs ?? []) {
+      if (!byName.get(knob.name)?.available) byName.set(knob.name, { ...knob, available: knob.available && !end });
+    }
+  }
+  return [...byName.values()];
+}
+
+function mergePrograms(rows: ProgramRow[]): ProgramRow[] {
+  const byName = new Map<string, ProgramRow>();
+  for (const { program, cpuSeconds, peakMemoryBytes } of rows) {
+    const sum = byName.get(program);
+    byName.set(program, {
+      program,
+      cpuSeconds: cpuSeconds + (sum?.cpuSeconds ?? 0),
+      peakMemoryBytes: sumKnown([peakMemoryBytes, sum?.peakMemoryBytes]),
+    });
+  }
+  return [...byName.values()];
+}
+
+function sumKnown(values: (number | null | undefined)[]): number | null {
+  const known = values.filter((value) => typeof value === 'number');
+  return known.length > 0 ? known.reduce((sum, value) => sum + value) : null;
+}

@@ -1,0 +1,180 @@
+// The working copy of one job. It runs ahead of the disk, so readers never see it, and a failed commit discards it.
+import { JobAnalysis, REPLAY_SECONDS, type Rule } from '@scansion/analysis';
+import { type Frame, type JobIdentity, LIMITS, type Samples } from '@scansion/protocol';
+import { asStored, type Reader } from '../store/database.ts';
+import { readJob, readSampleFrames, readSeries } from '../store/read-jobs.ts';
+import { type JobHead, type JobRecord, type Starter, toStoredState } from '../store/records.ts';
+import { type JobWrite, noRows } from '../store/write-jobs.ts';
+import { outcomeOf, summaryOf, wallSecondsOf } from './describe.ts';
+import { type Snapshot, takeSnapshot } from './snapshot.ts';
+
+export interface Pending {
+  write: JobWrite;
+  snapshot: Snapshot;
+  /** The time of the earliest new sample, or Infinity. */
+  samplesFromSeconds: number;
+}
+
+export class Draft {
+  readonly record: JobRecord;
+  readonly analysis: JobAnalysis;
+  readonly #seriesKeys = new Map<string, number>();
+  #storedActions = new Map<number, string>();
+  #before: JobWrite['before'] = null;
+  #rows = noRows();
+  #samplesFromSeconds = Infinity;
+  #changed = false;
+
+  private constructor(record: JobRecord, analysis: JobAnalysis) {
+    this.record = record;
+    this.analysis = analysis;
+  }
+
+  static create(head: JobHead, identity: JobIdentity, rules: readonly Rule[]): Draft {
+    const starter = newStarter(0, 0, identity);
+    const progress = { events: [], outputChars: 0, silent: false, seriesDropped: false };
+    const draft = new Draft({ ...head, ...progress, starters: [starter] }, new JobAnalysis(rules));
+    draft.#addStarterRow(starter);
+    return draft;
+  }
+
+  static async load(reader: Reader, head: JobHead, rules: readonly Rule[]): Promise<Draft> {
+    const { record, analysis } = await readJob(reader, head);
+    const recent = await readSampleFrames(reader, record, wallSecondsOf(record) - REPLAY_SECONDS);
+    const draft = new Draft(record, new JobAnalysis(rules, analysis, recent));
+    for (const { key, metric, focus } of await readSeries(reader, head.key)) draft.#seriesKeys.set(metric + focus, key);
+    draft.#markStored();
+    return draft;
+  }
+
+  /** The starter with this identity, added if it is new to the job. */
+  join(identity: JobIdentity, startedAt: number): Starter {
+    const { starters } = this.record;
+    const known = starters.find((starter) => starter.identity.starter === identity.starter);
+    if (known) return known;
+    const starter = newStarter(starters.length, Math.max(0, startedAt - this.record.startedAt) / 1000, identity);
+    starters.push(starter);
+    this.#addStarterRow(starter);
+    return starter;
+  }
+
+  accept(starter: Starter, frame: Frame): void {
+    if (frame.seq <= starter.lastSeq) return;
+    starter.lastSeq = frame.seq;
+    this.#changed = true;
+    // Whoever delivers a dead starter's spool cannot know that its real end already arrived.
+    if (starter.end) return;
+    const { record } = this;
+    const atSeconds = starter.offsetSeconds + frame.atSeconds;
+    record.silent = false;
+    starter.atSeconds = Math.max(starter.atSeconds, atSeconds);
+    starter.status = { ...starter.status, ...frame.status };
+    starter.end = frame.end ?? null;
+    if (frame.events) {
+      const events = frame.events.map((event) => ({ ...event, atSeconds }));
+      record.events = [...record.events, ...events].slice(-LIMITS.eventsPerJob);
+    }
+    if (frame.output) {
+      const fromChar = record.outputChars;
+      record.outputChars += frame.output.length;
+      this.#rows.output.push([record.key, starter.key, atSeconds, fromChar, record.outputChars, frame.output]);
+    }
+    this.#rows.frames.push([record.key, starter.key, frame.seq, atSeconds, replayedParts(frame)]);
+    const samples = frame.samples && this.#addSamples(starter, atSeconds, frame.samples);
+    const { pattern = null, knobs = [], paused = false } = starter.status;
+    const { starter: id, host } = starter.identity;
+    this.analysis.observe({ starter: id, host, atSeconds, samples, pattern, knobs, paused });
+    this.#endIfOver();
+  }
+
+  setSilent(silent: boolean): void {
+    if (this.record.silent === silent) return;
+    this.record.silent = silent;
+    this.#changed = true;
+    this.#endIfOver();
+  }
+
+  /** Says that the analysis was changed from outside. */
+  touch(): void {
+    this.#changed = true;
+  }
+
+  /** What must be committed, if anything. From here on the draft counts it as stored. */
+  takePending(): Pending | undefined {
+    if (!this.#changed) return undefined;
+    const snapshot = takeSnapshot(this.record, this.analysis);
+    const { actions } = snapshot.job;
+    const stored = this.#storedActions;
+    const write: JobWrite = {
+      head: snapshot.head,
+      before: this.#before,
+      summary: summaryOf(snapshot.job),
+      state: toStoredState(this.record, this.analysis.save()),
+      rows: this.#rows,
+      newActions: actions.filter(({ id }) => !stored.has(id)),
+      changedActions: actions.filter(
+        (action) => stored.has(action.id) && stored.get(action.id) !== JSON.stringify(action),
+      ),
+    };
+    const pending = { write, snapshot, samplesFromSeconds: this.#samplesFromSeconds };
+    this.#markStored();
+    return pending;
+  }
+
+  #markStored(): void {
+    this.#before = { state: outcomeOf(this.record).state, outputChars: this.record.outputChars };
+    this.#storedActions = new Map(this.analysis.actions.map((action) => [action.id, JSON.stringify(action)]));
+    this.#rows = noRows();
+    this.#samplesFromSeconds = Infinity;
+    this.#changed = false;
+  }
+
+  #endIfOver(): void {
+    if (outcomeOf(this.record).state !== 'running') this.analysis.end(wallSecondsOf(this.record));
+  }
+
+  #addStarterRow({ key, offsetSeconds, identity }: Starter): void {
+    this.#rows.starters.push([this.record.key, key, offsetSeconds, JSON.stringify(identity)]);
+    this.#changed = true;
+  }
+
+  /** Answers with the samples that were kept, so that the rules read nothing that the store lacks. */
+  #addSamples(starter: Starter, atSeconds: number, samples: Samples): Samples {
+    const kept: Samples = {};
+    for (const [sentFocus, values] of Object.entries(samples)) {
+      const focus = asStored(sentFocus);
+      for (const [metric, value] of Object.entries(values)) {
+        const seriesKey = this.#seriesKey(metric, focus);
+        if (seriesKey === undefined) continue;
+        this.#rows.samples.push([this.record.key, starter.key, seriesKey, atSeconds, value]);
+        kept[focus] = Object.assign(kept[focus] ?? {}, { [metric]: value });
+      }
+    }
+    this.#samplesFromSeconds = Math.min(this.#samplesFromSeconds, atSeconds);
+    return kept;
+  }
+
+  #seriesKey(metric: string, focus: string): number | undefined {
+    // A focus starts with a slash, which a metric cannot hold.
+    const known = this.#seriesKeys.get(metric + focus);
+    if (known !== undefined) return known;
+    const key = this.#seriesKeys.size;
+    if (key >= LIMITS.seriesPerJob) {
+      this.record.seriesDropped = true;
+      return undefined;
+    }
+    this.#seriesKeys.set(metric + focus, key);
+    this.#rows.series.push([this.record.key, key, metric, focus]);
+    return key;
+  }
+}
+
+function newStarter(key: number, offsetSeconds: number, identity: JobIdentity): Starter {
+  return { key, offsetSeconds, identity, lastSeq: 0, atSeconds: offsetSeconds, status: {}, end: null };
+}
+
+/** What a replay of the rules needs besides the samples. Of the other parts of a status, only the latest is kept. */
+function replayedParts({ status: { pattern, knobs, paused } = {}, events, end }: Frame): string | null {
+  const text = JSON.stringify({ pattern, knobs, paused, events, end });
+  return text === '{}' ? null : text;
+}

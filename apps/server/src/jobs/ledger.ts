@@ -1,0 +1,137 @@
+// Every change to a job goes through here. A job's edits run one at a time, the edits of all jobs share commits,
+// and neither the caller nor any reader hears of an edit until it is on disk.
+import { EventEmitter } from 'node:events';
+import type { Rule } from '@scansion/analysis';
+import { type JobIdentity, messageOf, Refusal } from '@scansion/protocol';
+import { log } from '../log.ts';
+import type { Database } from '../store/database.ts';
+import { readHead, readLastJobKey, readRunningHeads } from '../store/read-jobs.ts';
+import { type JobWrite, writeJobs } from '../store/write-jobs.ts';
+import { Batcher } from './batcher.ts';
+import { outcomeOf } from './describe.ts';
+import { Draft, type Pending } from './draft.ts';
+import { type Snapshot, takeSnapshot } from './snapshot.ts';
+
+export interface JobChange {
+  id: string;
+  name: string;
+  /** Whether the job is new or has another state, and so another place in the list. */
+  moved: boolean;
+  /** The time of the earliest new sample, or Infinity. */
+  samplesFromSeconds: number;
+}
+
+/** What is needed to create a job that the store does not have. */
+export interface NewJob {
+  identity: JobIdentity;
+  owner: string;
+  startedAt: number;
+}
+
+interface Edit {
+  orCreate: NewJob | undefined;
+  apply(draft: Draft | undefined): Promise<void>;
+}
+
+export class Ledger extends EventEmitter<{ changed: [JobChange] }> {
+  readonly #database: Database;
+  readonly #rules: readonly Rule[];
+  readonly #drafts = new Map<string, Draft>();
+  readonly #running = new Map<string, Snapshot>();
+  readonly #queues = new Map<string, Batcher<Edit>>();
+  readonly #commits = new Batcher<JobWrite>((writes) => this.#commit(writes));
+  #lastKey = 0;
+
+  private constructor(database: Database, rules: readonly Rule[]) {
+    super();
+    this.#database = database;
+    this.#rules = rules;
+  }
+
+  static async load(database: Database, rules: readonly Rule[]): Promise<Ledger> {
+    const ledger = new Ledger(database, rules);
+    ledger.#lastKey = await readLastJobKey(database);
+    for (const head of await readRunningHeads(database)) {
+      try {
+        const draft = await Draft.load(database, head, rules);
+        ledger.#running.set(head.id, takeSnapshot(draft.record, draft.analysis));
+        ledger.#drafts.set(head.id, draft);
+      } catch (error) {
+        log.error({ job: head.id, err: error }, 'Could not restore a running job');
+      }
+    }
+    return ledger;
+  }
+
+  /** The running jobs by id, as last committed. */
+  get running(): ReadonlyMap<string, Snapshot> {
+    return this.#running;
+  }
+
+  /** `work` may throw a Refusal only while the draft is as it found it. Any other error discards the draft. */
+  async edit<Result>(id: string, work: (draft: Draft) => Result | Promise<Result>, orCreate?: NewJob): Promise<Result> {
+    const queue = this.#queues.get(id) ?? new Batcher<Edit>((edits) => this.#applyAll(id, edits));
+    this.#queues.set(id, queue);
+    let outcome = new Refusal('not-found', `The server has no job ${id}. Send "hello" first.`) as Refusal | [Result];
+    const apply = async (draft: Draft | undefined) => {
+      try {
+        if (draft) outcome = [await work(draft)];
+      } catch (error) {
+        if (!(error instanceof Refusal)) throw error;
+        outcome = error;
+      }
+    };
+    try {
+      await queue.add({ orCreate, apply });
+    } finally {
+      if (queue.idle && this.#queues.get(id) === queue) this.#queues.delete(id);
+    }
+    if (outcome instanceof Refusal) throw outcome;
+    return outcome[0];
+  }
+
+  async drained(): Promise<void> {
+    await Promise.all([...this.#queues.values()].map((queue) => queue.drained()));
+  }
+
+  async #applyAll(id: string, edits: Edit[]): Promise<void> {
+    let draft = this.#drafts.get(id) ?? (await this.#loadDraft(id));
+    // It goes back only once committed. After a failure, the next edit starts again from the disk.
+    this.#drafts.delete(id);
+    for (const { orCreate, apply } of edits) {
+      draft ??= orCreate && this.#createDraft(id, orCreate);
+      await apply(draft);
+    }
+    const pending = draft?.takePending();
+    if (pending) await this.#commits.add(pending.write);
+    if (draft && outcomeOf(draft.record).state === 'running') this.#drafts.set(id, draft);
+    if (pending) this.#publish(pending);
+  }
+
+  async #loadDraft(id: string): Promise<Draft | undefined> {
+    const head = await readHead(this.#database.urgent, id);
+    return head && Draft.load(this.#database.urgent, head, this.#rules);
+  }
+
+  #createDraft(id: string, { identity, owner, startedAt }: NewJob): Draft {
+    return Draft.create({ key: ++this.#lastKey, id, owner, startedAt }, identity, this.#rules);
+  }
+
+  async #commit(writes: JobWrite[]): Promise<void> {
+    try {
+      await this.#database.write((transaction) => writeJobs(transaction, writes));
+    } catch (error) {
+      log.error({ cause: messageOf(error) }, 'A commit failed');
+      const cause = messageOf(error).split('\n', 1)[0];
+      throw new Refusal('unavailable', `The server could not write to its store (${cause}). Check its disk for room.`);
+    }
+  }
+
+  #publish({ snapshot, write, samplesFromSeconds }: Pending): void {
+    const { id, name, state } = snapshot.job;
+    if (state === 'running') this.#running.set(id, snapshot);
+    else this.#running.delete(id);
+    const moved = state !== 'running' || write.before?.state !== 'running';
+    this.emit('changed', { id, name, moved, samplesFromSeconds });
+  }
+}

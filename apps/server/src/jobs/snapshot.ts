@@ -1,0 +1,26 @@
+import type { JobAnalysis } from '@scansion/analysis';
+import { FARM_FOCUS, hostFocus, type Job } from '@scansion/protocol';
+import type { JobHead, JobRecord } from '../store/records.ts';
+import { describeJob } from './describe.ts';
+
+/** A job as of one commit. It never changes. */
+export interface Snapshot {
+  head: JobHead;
+  job: Job;
+  /** The ids of the starters that have not ended. */
+  openStarters: string[];
+  /** What a chart shows unless it asks for a focus. */
+  defaultFoci: string[];
+  outputChars: number;
+}
+
+export function takeSnapshot(record: JobRecord, analysis: JobAnalysis): Snapshot {
+  const { key, id, owner, startedAt, starters, outputChars } = record;
+  return {
+    head: { key, id, owner, startedAt },
+    job: describeJob(record, analysis),
+    openStarters: starters.filter((starter) => !starter.end).map((starter) => starter.identity.starter),
+    defaultFoci: [...new Set(starters.map((starter) => hostFocus(starter.identity.host))), FARM_FOCUS],
+    outputChars,
+  };
+}

@@ -1,0 +1,25 @@
+import { once } from 'node:events';
+import type { Server } from 'node:http';
+import type { AddressInfo } from 'node:net';
+import { messageOf, Refusal } from '@scansion/protocol';
+
+export class PortTaken extends Refusal {
+  constructor(port: number) {
+    super('unavailable', `Port ${port} is taken. Stop the program that holds it, or choose another with --port.`);
+  }
+}
+
+/** Answers with the port, which the system chooses when given 0. */
+export async function listen(http: Server, host: string, port: number): Promise<number> {
+  try {
+    await once(http.listen(port, host), 'listening');
+    return (http.address() as AddressInfo).port;
+  } catch (error) {
+    if ((error as NodeJS.ErrnoException).code === 'EADDRINUSE') throw new PortTaken(port);
+    throw new Refusal(
+      'unavailable',
+      `Cannot listen on ${host} port ${port} (${messageOf(error)}). ` +
+        'Give --host an address of this machine, and --port a number from 1024 to 65535.',
+    );
+  }
+}

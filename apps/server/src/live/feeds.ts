@@ -1,0 +1,90 @@
+// A feed is one watched topic of one viewer. It remembers what that viewer has, to send only what is new.
+import type { JobPage, Topic, TopicData } from '@scansion/protocol';
+import type { JobChange } from '../jobs/ledger.ts';
+import type { Services } from '../services.ts';
+import { chartWindow } from '../store/read-chart.ts';
+
+export type Change = JobChange | 'host';
+type TopicOf<Kind> = Extract<Topic, { kind: Kind }>;
+
+export interface Feed {
+  /** Whether the change may concern this feed. */
+  notice(change: Change): boolean;
+  /** A snapshot at first, then what is new. Undefined when nothing is. */
+  read(): Promise<TopicData[keyof TopicData] | undefined>;
+}
+
+export function makeFeed(topic: Topic, services: Services): Feed {
+  switch (topic.kind) {
+    case 'host':
+      return { notice: (change) => change === 'host', read: async () => services.host.now };
+    case 'job':
+      return { notice: (change) => isAbout(change, topic.job), read: () => services.catalogue.job(topic.job) };
+    case 'jobs':
+      return listFeed(topic, services);
+    case 'chart':
+      return chartFeed(topic, services);
+    case 'output':
+      return outputFeed(topic, services);
+  }
+}
+
+function isAbout(change: Change, idOrName: string): change is JobChange {
+  return change !== 'host' && (change.id === idOrName || change.name === idOrName);
+}
+
+function listFeed(topic: TopicOf<'jobs'>, { catalogue }: Services): Feed {
+  let page: JobPage | undefined;
+  let reordered = false;
+  return {
+    notice(change) {
+      if (change === 'host') return false;
+      reordered ||= change.moved;
+      return change.moved || !page || page.jobs.some((job) => job.id === change.id);
+    },
+    async read() {
+      if (page && !reordered) return catalogue.refresh(page);
+      [page, reordered] = [undefined, false];
+      page = await catalogue.page(topic);
+      return page;
+    },
+  };
+}
+
+function chartFeed(topic: TopicOf<'chart'>, { catalogue }: Services): Feed {
+  let sent: { id: string; bucketSeconds: number } | undefined;
+  let samplesFromSeconds = Infinity;
+  return {
+    notice(change) {
+      if (!isAbout(change, topic.job)) return false;
+      samplesFromSeconds = Math.min(samplesFromSeconds, change.samplesFromSeconds);
+      return true;
+    },
+    async read() {
+      // Taken before reading, so that samples which land meanwhile are sent next time.
+      const newFromSeconds = samplesFromSeconds;
+      samplesFromSeconds = Infinity;
+      const snapshot = await catalogue.find(topic.job);
+      const { bucketSeconds, untilSeconds } = chartWindow(topic, snapshot.job.totals.wallSeconds);
+      const fits = sent?.id === snapshot.job.id && sent.bucketSeconds === bucketSeconds;
+      sent = { id: snapshot.job.id, bucketSeconds };
+      if (!fits) return catalogue.chart(snapshot, topic);
+      // A later starter's sample can count for the second before its own.
+      const sinceSeconds = Math.max(0, Math.floor((newFromSeconds - 1) / bucketSeconds) * bucketSeconds);
+      return sinceSeconds < untilSeconds ? catalogue.chart(snapshot, topic, sinceSeconds) : undefined;
+    },
+  };
+}
+
+function outputFeed(topic: TopicOf<'output'>, { catalogue }: Services): Feed {
+  let sent: { id: string; chars: number } | undefined;
+  return {
+    notice: (change) => isAbout(change, topic.job),
+    async read() {
+      const snapshot = await catalogue.find(topic.job);
+      const afterChar = sent?.id === snapshot.job.id ? sent.chars : undefined;
+      sent = { id: snapshot.job.id, chars: snapshot.outputChars };
+      return afterChar === snapshot.outputChars ? undefined : catalogue.output(snapshot, afterChar);
+    },
+  };
+}

@@ -1,0 +1,77 @@
+// The Socket.IO server, and who may enter each of its namespaces.
+import type { Server as HttpServer, IncomingMessage } from 'node:http';
+import { LIMITS, Refusal, STARTERS_NAMESPACE, VIEWERS_NAMESPACE } from '@scansion/protocol';
+import { type ExtendedError, type Namespace, Server, type Socket } from 'socket.io';
+import { secretOf } from '../access/credentials.ts';
+import { demand, type Permission } from '../access/roles.ts';
+import type { Holder, Tokens } from '../access/tokens.ts';
+import { toRefusal } from '../faults.ts';
+import type { Services } from '../services.ts';
+import { serveStarter } from './starter.ts';
+import { Viewer } from './viewer.ts';
+
+export function attachSockets(http: HttpServer, services: Services): Server {
+  const { tokens, checkSite, catalogue, host } = services;
+  const io = new Server(http, {
+    serveClient: false,
+    // A batch can reach two frames' worth of bytes, and quoting its lines can double that.
+    maxHttpBufferSize: 4 * LIMITS.frameBytes + LIMITS.requestBytes,
+    allowRequest: (request, answer) => {
+      const refusal = checkSite(request.headers);
+      answer(refusal?.message, !refusal);
+    },
+  });
+  // `allowRequest` can give its reason, but sees only the first request of a connection.
+  io.engine.use((request: IncomingMessage & { _query: { sid?: string } }, _: unknown, next: (error?: Error) => void) =>
+    next(request._query.sid ? checkSite(request.headers) : undefined),
+  );
+  io.use((_socket, next) =>
+    next(connectError(new Refusal('not-found', `Connect to ${STARTERS_NAMESPACE} or ${VIEWERS_NAMESPACE}.`))),
+  );
+
+  admit(io.of(STARTERS_NAMESPACE), tokens, 'report', (socket, holder) => serveStarter(socket, holder, services));
+
+  const viewers = new Set<Viewer>();
+  admit(io.of(VIEWERS_NAMESPACE), tokens, 'read', (socket) => {
+    const viewer = new Viewer(socket, services);
+    viewers.add(viewer);
+    socket.on('disconnect', () => viewers.delete(viewer));
+  });
+  catalogue.on('changed', (change) => {
+    for (const viewer of viewers) viewer.notice(change);
+  });
+  host.on('measured', () => {
+    for (const viewer of viewers) viewer.notice('host');
+  });
+  return io;
+}
+
+function admit(
+  namespace: Namespace,
+  tokens: Tokens,
+  permission: Permission,
+  serve: (socket: Socket, holder: Holder) => void,
+): void {
+  namespace.use((socket, next) => {
+    try {
+      const { token } = socket.handshake.auth;
+      const holder = tokens.identify(typeof token === 'string' && token ? token : secretOf(socket.request));
+      demand(holder, permission);
+      socket.data = holder;
+      next();
+    } catch (error) {
+      next(connectError(toRefusal(error)));
+    }
+  });
+  namespace.on('connection', (socket) => serve(socket, socket.data));
+  tokens.on('revoked', (name) => {
+    for (const socket of namespace.sockets.values()) {
+      // Closing the transport makes the client dial again, and so learn why it was dropped.
+      if (socket.data.name === name) socket.conn.close(true);
+    }
+  });
+}
+
+function connectError({ code, message }: Refusal): ExtendedError {
+  return Object.assign(new Error(message), { data: { code } });
+}

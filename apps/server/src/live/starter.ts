@@ -1,0 +1,139 @@
+// One starter's connection: frames come up, commands go down.
+import {
+  type Command,
+  type Frame,
+  failure,
+  formatBytes,
+  type Identity,
+  type JobIdentity,
+  LIMITS,
+  messageOf,
+  Refusal,
+  type Reply,
+  type ServerToStarter,
+  type StarterToServer,
+} from '@scansion/protocol';
+import { batchSchema, frameSchema, helloSchema, parse } from '@scansion/protocol/schemas';
+import type { Socket } from 'socket.io';
+import { toRefusal } from '../faults.ts';
+import type { Link } from '../jobs/links.ts';
+import { log } from '../log.ts';
+import type { Services } from '../services.ts';
+
+const COMMAND_SECONDS = 5;
+const MOST_UNANSWERED = 16;
+
+type StarterSocket = Socket<StarterToServer, ServerToStarter>;
+
+export function serveStarter(socket: StarterSocket, holder: Identity, { ledger, links }: Services): void {
+  let greeted: { identity: JobIdentity; startedAt: number } | undefined;
+  let link: Link | undefined;
+  let bornAtSeconds = 0;
+  const setClock = (nowSeconds: number) => {
+    bornAtSeconds = performance.now() / 1000 - nowSeconds;
+  };
+  const ageSeconds = () => performance.now() / 1000 - bornAtSeconds;
+  const unlink = () => link && links.remove(link);
+
+  async function hello(input: unknown) {
+    const { protocol: _, nowSeconds, live, ...identity } = parse(helloSchema, input, 'The hello');
+    const startedAt = Math.round(Date.now() - nowSeconds * 1000);
+    unlink();
+    greeted = undefined;
+    setClock(nowSeconds);
+    const lastSeq = await ledger.edit(
+      identity.job,
+      (draft) => {
+        demandOwner(holder, draft.record.owner, identity.job);
+        const starter = draft.join(identity, startedAt);
+        if (live && !starter.end) draft.setSilent(false);
+        return starter.lastSeq;
+      },
+      { identity, owner: holder.name, startedAt },
+    );
+    greeted = { identity, startedAt };
+    if (live && socket.connected) {
+      unlink();
+      link = { job: identity.job, starter: identity.starter, ageSeconds, send: (command) => send(socket, command) };
+      links.add(link);
+    }
+    return { lastSeq };
+  }
+
+  async function frames(input: unknown) {
+    if (!greeted) throw new Refusal('conflict', 'Frames came before "hello". Send it first, and wait for its answer.');
+    const { identity, startedAt } = greeted;
+    const { nowSeconds, lines } = parse(batchSchema, input, 'The batch');
+    setClock(nowSeconds);
+    const { valid, refused } = readLines(lines);
+    if (refused.length > 0) log.warn({ job: identity.job, count: refused.length }, 'Refused frames');
+    const lastSeq = await ledger.edit(identity.job, (draft) => {
+      const starter = draft.join(identity, startedAt);
+      for (const frame of valid) draft.accept(starter, frame);
+      return starter.lastSeq;
+    });
+    return { lastSeq, refused };
+  }
+
+  let unanswered = 0;
+  function answering<Result>(handle: (input: unknown) => Promise<Result>) {
+    return async (input: unknown, answer: (reply: Reply<Result>) => void) => {
+      if (typeof answer !== 'function') return;
+      try {
+        if (++unanswered > MOST_UNANSWERED) {
+          throw new Refusal('unavailable', 'Too many messages are unanswered. Wait for each answer before the next.');
+        }
+        answer({ ok: true, ...(await handle(input)) });
+      } catch (error) {
+        answer(failure(toRefusal(error)));
+      } finally {
+        unanswered--;
+      }
+    };
+  }
+
+  socket.on('hello', answering(hello)).on('frames', answering(frames)).on('disconnect', unlink);
+}
+
+function demandOwner(holder: Identity, owner: string, job: string): void {
+  if (holder.role === 'operator' || holder.name === owner) return;
+  throw new Refusal('forbidden', `Job ${job} was reported with another token. Use that one, or start a new job.`);
+}
+
+function readLines(lines: string[]): { valid: Frame[]; refused: string[] } {
+  const valid: Frame[] = [];
+  const refused: string[] = [];
+  for (const [index, line] of lines.entries()) {
+    const what = `Line ${index + 1} of the batch`;
+    const bytes = Buffer.byteLength(line);
+    if (bytes > LIMITS.frameBytes) {
+      refused.push(
+        `${what} is ${formatBytes(bytes)}, over the ${formatBytes(LIMITS.frameBytes)} limit. Split the frame.`,
+      );
+      continue;
+    }
+    try {
+      valid.push(parse(frameSchema, JSON.parse(line), what));
+    } catch (error) {
+      refused.push(error instanceof Refusal ? messageOf(error) : `${what} is not JSON. Send one JSON object a line.`);
+    }
+  }
+  return { valid, refused };
+}
+
+async function send(socket: StarterSocket, command: Command): Promise<void> {
+  const reply: Reply | undefined = await socket
+    .timeout(COMMAND_SECONDS * 1000)
+    .emitWithAck('command', command)
+    .catch(() => undefined);
+  if (reply?.ok) return;
+  if (typeof reply?.error?.message === 'string') {
+    const code = reply.error.code === 'bad-input' ? 'bad-input' : 'conflict';
+    throw new Refusal(code, reply.error.message.slice(0, LIMITS.textLength));
+  }
+  throw new Refusal(
+    'timeout',
+    `The job's starter did not answer within ${COMMAND_SECONDS} s; it may be stopped or cut off. ` +
+      'It may still act on this, so look at the job before you try again.',
+  );
+}

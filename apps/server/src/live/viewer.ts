@@ -1,0 +1,123 @@
+// One browser's connection. At most one frame is unacknowledged, and a change only marks a topic as stale,
+// so a slow viewer gets fewer frames and costs no memory.
+import {
+  failure,
+  LIMITS,
+  Refusal,
+  type ServerToViewer,
+  type Topic,
+  type ViewerFrame,
+  type ViewerToServer,
+} from '@scansion/protocol';
+import { parse, topicSchema } from '@scansion/protocol/schemas';
+import type { Socket } from 'socket.io';
+import { toRefusal } from '../faults.ts';
+import type { Services } from '../services.ts';
+import { type Change, type Feed, makeFeed } from './feeds.ts';
+
+const MOST_TOPICS = 32;
+const LEAST_GAP_MS = 250;
+const HEARTBEAT_MS = 900;
+
+type Update = ViewerFrame['updates'][number];
+
+interface Watch {
+  topic: Topic;
+  feed: Feed;
+  stale: boolean;
+}
+
+export class Viewer {
+  readonly #socket: Socket<ViewerToServer, ServerToViewer>;
+  readonly #services: Services;
+  readonly #watches = new Map<string, Watch>();
+  readonly #refusals = new Map<string, Refusal>();
+  #timer: NodeJS.Timeout | undefined;
+  #number = 0;
+  #sentAtMs = -Infinity;
+  #busy = false;
+  #due: 'now' | 'soon' | 'heartbeat' = 'now';
+
+  constructor(socket: Socket<ViewerToServer, ServerToViewer>, services: Services) {
+    this.#socket = socket;
+    this.#services = services;
+    socket.on('watch', (key, topic) => isKey(key) && this.#watch(key, topic));
+    socket.on('unwatch', (key) => isKey(key) && this.#unwatch(key));
+    socket.on('disconnect', () => clearTimeout(this.#timer));
+    this.#schedule();
+  }
+
+  notice(change: Change): void {
+    for (const watch of this.#watches.values()) {
+      if (!watch.feed.notice(change)) continue;
+      watch.stale = true;
+      if (this.#due !== 'heartbeat') continue;
+      this.#due = 'soon';
+      this.#schedule();
+    }
+  }
+
+  #watch(key: string, input: unknown): void {
+    this.#unwatch(key);
+    try {
+      if (this.#watches.size >= MOST_TOPICS) {
+        throw new Refusal('too-large', `A connection may watch ${MOST_TOPICS} topics. Unwatch one first.`);
+      }
+      const topic = parse(topicSchema, input, 'The topic');
+      this.#watches.set(key, { topic, feed: makeFeed(topic, this.#services), stale: true });
+    } catch (error) {
+      if (this.#refusals.size < MOST_TOPICS) this.#refusals.set(key, toRefusal(error));
+    }
+    this.#due = 'now';
+    this.#schedule();
+  }
+
+  #unwatch(key: string): void {
+    this.#watches.delete(key);
+    this.#refusals.delete(key);
+  }
+
+  #schedule(): void {
+    if (this.#busy || !this.#socket.connected) return;
+    const gapMs = { now: 0, soon: LEAST_GAP_MS, heartbeat: HEARTBEAT_MS }[this.#due];
+    clearTimeout(this.#timer);
+    this.#timer = setTimeout(() => this.#send(), Math.max(0, this.#sentAtMs + gapMs - performance.now()));
+  }
+
+  async #send(): Promise<void> {
+    this.#busy = true;
+    this.#due = 'heartbeat';
+    const stale = [...this.#watches].filter(([, watch]) => watch.stale);
+    const replies = await Promise.all(stale.map(([, watch]) => this.#read(watch)));
+    const updates: Update[] = [...this.#refusals].map(([key, refusal]) => ({ key, reply: failure(refusal) }));
+    this.#refusals.clear();
+    for (const [index, [key, watch]] of stale.entries()) {
+      const reply = replies[index];
+      // The key may have been given to another topic during the read.
+      if (reply && this.#watches.get(key) === watch) updates.push({ key, reply });
+    }
+    this.#sentAtMs = performance.now();
+    this.#socket.emit('frame', { number: ++this.#number, serverTime: Date.now(), updates }, () => {
+      this.#busy = false;
+      this.#schedule();
+    });
+  }
+
+  async #read(watch: Watch): Promise<Update['reply'] | undefined> {
+    watch.stale = false;
+    try {
+      const data = await watch.feed.read();
+      return data && { ok: true, data };
+    } catch (error) {
+      // After an error the viewer needs a snapshot. One that was not expected is tried again with the next frame.
+      watch.feed = makeFeed(watch.topic, this.#services);
+      watch.stale ||= !(error instanceof Refusal);
+      return failure(toRefusal(error));
+    }
+  }
+}
+
+function isKey(key: unknown): key is string {
+  // Room for a topic's own JSON, which makes a natural key.
+  return typeof key === 'string' && key.length <= 4 * LIMITS.textLength;
+}

@@ -1,0 +1,18 @@
+import type { SiteCheck } from './access/site.ts';
+import type { Tokens } from './access/tokens.ts';
+import type { HostWatch } from './host.ts';
+import type { Catalogue } from './jobs/catalogue.ts';
+import type { Control } from './jobs/control.ts';
+import type { Ledger } from './jobs/ledger.ts';
+import type { Links } from './jobs/links.ts';
+
+/** What the routes and the sockets work with. */
+export interface Services {
+  checkSite: SiteCheck;
+  tokens: Tokens;
+  host: HostWatch;
+  ledger: Ledger;
+  links: Links;
+  catalogue: Catalogue;
+  control: Control;
+}

@@ -1,0 +1,50 @@
+// The stored format. A migration that has been released never changes: add another. docs/api.md describes the tables.
+import type { Database, Reader } from './database.ts';
+
+// The tables that grow have no indexes: DuckDB holds an index in memory, and finds a job's rows by block ranges anyway.
+const MIGRATIONS = [
+  `CREATE TABLE migrations (version INTEGER NOT NULL, applied_at DOUBLE NOT NULL);
+   CREATE TABLE tokens (
+     name VARCHAR PRIMARY KEY, role VARCHAR NOT NULL, hash VARCHAR NOT NULL, created_at DOUBLE NOT NULL);
+   CREATE TABLE jobs (
+     job_key INTEGER NOT NULL, id VARCHAR NOT NULL, name VARCHAR NOT NULL, owner VARCHAR NOT NULL,
+     started_at DOUBLE NOT NULL, search_text VARCHAR NOT NULL, state VARCHAR NOT NULL, summary VARCHAR NOT NULL);
+   CREATE TABLE starters (
+     job_key INTEGER NOT NULL, starter_key INTEGER NOT NULL, offset_seconds DOUBLE NOT NULL,
+     identity VARCHAR NOT NULL);
+   CREATE TABLE running_states (job_key INTEGER NOT NULL, state VARCHAR NOT NULL);
+   CREATE TABLE final_states (job_key INTEGER NOT NULL, state VARCHAR NOT NULL);
+   CREATE TABLE actions (job_key INTEGER NOT NULL, id INTEGER NOT NULL, action VARCHAR NOT NULL);
+   CREATE TABLE frames (
+     job_key INTEGER NOT NULL, starter_key INTEGER NOT NULL, seq DOUBLE NOT NULL, at_seconds DOUBLE NOT NULL,
+     changes VARCHAR);
+   CREATE TABLE series (
+     job_key INTEGER NOT NULL, series_key INTEGER NOT NULL, metric VARCHAR NOT NULL, focus VARCHAR NOT NULL);
+   CREATE TABLE samples (
+     job_key INTEGER NOT NULL, starter_key INTEGER NOT NULL, series_key INTEGER NOT NULL,
+     at_seconds DOUBLE NOT NULL, value DOUBLE NOT NULL);
+   CREATE TABLE output (
+     job_key INTEGER NOT NULL, starter_key INTEGER NOT NULL, at_seconds DOUBLE NOT NULL,
+     from_char DOUBLE NOT NULL, to_char DOUBLE NOT NULL, text VARCHAR NOT NULL);`,
+];
+
+export const LATEST_VERSION = MIGRATIONS.length;
+
+export async function readVersion(reader: Reader): Promise<number> {
+  const tables = await reader.read(`SELECT 1 FROM duckdb_tables() WHERE table_name = 'migrations'`);
+  if (tables.length === 0) return 0;
+  const [row] = await reader.read<{ version: number | null }>('SELECT max(version) AS version FROM migrations');
+  return row?.version ?? 0;
+}
+
+/** Each migration commits with its number, so one that is interrupted runs again from its start. */
+export async function migrate(database: Database): Promise<void> {
+  const version = await readVersion(database);
+  for (const [index, sql] of MIGRATIONS.entries()) {
+    if (index < version) continue;
+    await database.write(async (transaction) => {
+      await transaction.run(sql);
+      await transaction.append('migrations', [[index + 1, Date.now()]]);
+    });
+  }
+}

@@ -1,0 +1,99 @@
+// Opening the store takes DuckDB's file lock, which is what keeps a home to one server.
+import { accessSync, constants, existsSync, mkdirSync, realpathSync, rmSync, statSync } from 'node:fs';
+import { join } from 'node:path';
+import { DuckDBInstance } from '@duckdb/node-api';
+import { messageOf, Refusal } from '@scansion/protocol';
+import { Database } from './database.ts';
+import { LATEST_VERSION, migrate, readVersion } from './migrations.ts';
+
+const SETTINGS = {
+  memory_limit: '512MB',
+  threads: '2',
+  autoinstall_known_extensions: 'false',
+  autoload_known_extensions: 'false',
+};
+const LOCK_HELD = /could not set lock|conflicting lock/i;
+
+/** A POSIX lock does not keep out the process that holds it. */
+const openHere = new Set<string>();
+
+export async function openStore(home: string): Promise<Database> {
+  const file = join(prepareHome(home), 'scansion.duckdb');
+  if (openHere.has(file)) throw inUse(home);
+  openHere.add(file);
+  let database: Database | undefined;
+  try {
+    await refuseIfNewer(file);
+    database = await Database.connect(await DuckDBInstance.create(file, SETTINGS), () => openHere.delete(file));
+    await migrate(database);
+    return database;
+  } catch (error) {
+    await database?.close();
+    openHere.delete(file);
+    throw explain(error, home, file);
+  }
+}
+
+function prepareHome(home: string): string {
+  try {
+    mkdirSync(home, { recursive: true, mode: 0o700 });
+    accessSync(home, constants.W_OK | constants.X_OK);
+    return realpathSync(home);
+  } catch (error) {
+    throw unwritable(home, error);
+  }
+}
+
+/** Looks read-only, because opening to write would fold the write-ahead log into the file. */
+async function refuseIfNewer(file: string): Promise<void> {
+  if (!existsSync(file)) return;
+  let database: Database;
+  try {
+    database = await Database.connect(await DuckDBInstance.create(file, { ...SETTINGS, access_mode: 'READ_ONLY' }));
+  } catch (error) {
+    if (LOCK_HELD.test(messageOf(error)) || statSync(file).size > 0) throw error;
+    // A first start that was killed, or met a full disk, leaves an empty file that DuckDB will not open.
+    return rmSync(file);
+  }
+  try {
+    const version = await readVersion(database);
+    if (version > LATEST_VERSION) throw newer(file, `its format is ${version}; this one reads up to ${LATEST_VERSION}`);
+  } finally {
+    await database.close();
+  }
+}
+
+function explain(error: unknown, home: string, file: string): Refusal {
+  if (error instanceof Refusal) return error;
+  const cause = messageOf(error).split('\n', 1)[0] ?? '';
+  if (LOCK_HELD.test(cause)) return inUse(home);
+  if (/permission denied|read-only file system|no space left|quota/i.test(cause)) return unwritable(home, cause);
+  if (/version number|newer version/i.test(cause)) return newer(file, cause);
+  return new Refusal(
+    'unavailable',
+    `${file} is damaged or is not a Scansion store (${cause}). ` +
+      'Restore it from a backup, or move it and its .wal file away to start with an empty one.',
+  );
+}
+
+function inUse(home: string): Refusal {
+  return new Refusal(
+    'conflict',
+    `Another server is already using ${home}. Stop it with "scansion stop", or set SCANSION_HOME to another directory.`,
+  );
+}
+
+function unwritable(home: string, cause: unknown): Refusal {
+  return new Refusal(
+    'unavailable',
+    `Cannot write to ${home} (${messageOf(cause)}). Make it writable, or set SCANSION_HOME to a directory that is.`,
+  );
+}
+
+function newer(file: string, detail: string): Refusal {
+  return new Refusal(
+    'unavailable',
+    `${file} was written by a newer release of Scansion (${detail}), and was left untouched. ` +
+      'Upgrade Scansion, or set SCANSION_HOME to another directory.',
+  );
+}

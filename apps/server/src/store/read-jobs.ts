@@ -1,0 +1,100 @@
+import type { SampleFrame, SavedAnalysis } from '@scansion/analysis';
+import { type JobPage, type JobQuery, LIMITS, type Samples } from '@scansion/protocol';
+import type { Reader } from './database.ts';
+import type { JobHead, JobRecord, StoredState } from './records.ts';
+
+const HEAD = 'job_key AS key, id, owner, started_at AS startedAt';
+
+export interface StoredJob {
+  record: JobRecord;
+  analysis: SavedAnalysis;
+}
+
+export interface Series {
+  key: number;
+  metric: string;
+  focus: string;
+}
+
+export async function readHead(reader: Reader, id: string): Promise<JobHead | undefined> {
+  return (await reader.read<JobHead>(`SELECT ${HEAD} FROM jobs WHERE id = ?`, [id]))[0];
+}
+
+/** The job with this id, or else the latest run with this name. */
+export async function findHead(reader: Reader, idOrName: string): Promise<JobHead | undefined> {
+  const order = 'id = $1 DESC, started_at DESC, job_key DESC';
+  const sql = `SELECT ${HEAD} FROM jobs WHERE id = $1 OR name = $1 ORDER BY ${order} LIMIT 1`;
+  return (await reader.read<JobHead>(sql, [idOrName]))[0];
+}
+
+export function readRunningHeads(reader: Reader): Promise<JobHead[]> {
+  return reader.read<JobHead>(`SELECT ${HEAD} FROM jobs WHERE state = 'running'`);
+}
+
+export async function readLastJobKey(reader: Reader): Promise<number> {
+  return (await reader.read<{ key: number | null }>('SELECT max(job_key) AS key FROM jobs'))[0]?.key ?? 0;
+}
+
+export async function readJob(reader: Reader, head: JobHead): Promise<StoredJob> {
+  const [row] = await reader.read<{ state: string }>(
+    'SELECT state FROM running_states WHERE job_key = $1 UNION ALL SELECT state FROM final_states WHERE job_key = $1',
+    [head.key],
+  );
+  const heads = await reader.read<{ key: number; offsetSeconds: number; identity: string }>(
+    `SELECT starter_key AS key, offset_seconds AS offsetSeconds, identity FROM starters WHERE job_key = ?`,
+    [head.key],
+  );
+  if (!row) throw new Error(`The store has no state for job ${head.id}`);
+  const { starters: progress, analysis, ...rest }: StoredState = JSON.parse(row.state);
+  const [first, ...others] = heads
+    .sort((a, b) => a.key - b.key)
+    .flatMap((starter) => {
+      const reached = progress[starter.key];
+      return reached ? [{ ...starter, identity: JSON.parse(starter.identity), ...reached }] : [];
+    });
+  if (!first) throw new Error(`The store has no starter for job ${head.id}`);
+  return { record: { ...head, ...rest, starters: [first, ...others] }, analysis };
+}
+
+export function readSeries(reader: Reader, jobKey: number): Promise<Series[]> {
+  return reader.read<Series>('SELECT series_key AS key, metric, focus FROM series WHERE job_key = ?', [jobKey]);
+}
+
+/** The samples from this time on, as their frames carried them, oldest first. */
+export async function readSampleFrames(reader: Reader, record: JobRecord, fromSeconds: number): Promise<SampleFrame[]> {
+  const rows = await reader.read<{
+    starterKey: number;
+    atSeconds: number;
+    metric: string;
+    focus: string;
+    value: number;
+  }>(
+    `SELECT starter_key AS starterKey, at_seconds AS atSeconds, metric, focus, value
+     FROM samples JOIN series USING (job_key, series_key)
+     WHERE job_key = ? AND at_seconds >= ? ORDER BY at_seconds, starter_key, samples.rowid`,
+    [record.key, fromSeconds],
+  );
+  const frames: (SampleFrame & { samples: Samples })[] = [];
+  for (const { starterKey, atSeconds, metric, focus, value } of rows) {
+    const { starter, host } = (record.starters[starterKey] ?? record.starters[0]).identity;
+    let frame = frames.at(-1);
+    if (frame?.starter !== starter || frame.atSeconds !== atSeconds) {
+      frame = { starter, host, atSeconds, samples: {} };
+      frames.push(frame);
+    }
+    frame.samples[focus] = Object.assign(frame.samples[focus] ?? {}, { [metric]: value });
+  }
+  return frames;
+}
+
+/** Running jobs first, then the newest. */
+export async function readPage(reader: Reader, { search, state, page }: JobQuery): Promise<JobPage> {
+  const matching = `FROM jobs WHERE contains(search_text, $1) AND ($2 = '' OR state = $2)`;
+  const filter = [search.trim().toLowerCase(), state ?? ''];
+  const rows = await reader.read<{ summary: string }>(
+    `SELECT summary ${matching} ORDER BY state = 'running' DESC, started_at DESC, job_key DESC LIMIT $3 OFFSET $4`,
+    [...filter, LIMITS.jobsPerPage, (page - 1) * LIMITS.jobsPerPage],
+  );
+  const [count] = await reader.read<{ total: number }>(`SELECT count(*)::INTEGER AS total ${matching}`, filter);
+  return { jobs: rows.map((row) => JSON.parse(row.summary)), total: count?.total ?? 0 };
+}

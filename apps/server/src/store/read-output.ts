@@ -1,0 +1,17 @@
+import { LIMITS, type Output } from '@scansion/protocol';
+import type { Reader } from './database.ts';
+
+/** The output up to `toChar`: what follows `afterChar` if that is little enough to show, or else the last of it. */
+export async function readOutput(reader: Reader, jobKey: number, toChar: number, afterChar?: number): Promise<Output> {
+  const shownFromChar = Math.max(0, toChar - LIMITS.outputCharsShown);
+  const continues = afterChar !== undefined && afterChar >= shownFromChar;
+  const fromChar = continues ? afterChar : shownFromChar;
+  const rows = await reader.read<{ fromChar: number; text: string }>(
+    `SELECT from_char AS fromChar, text FROM output WHERE job_key = ? AND to_char > ? AND to_char <= ?
+     ORDER BY from_char`,
+    [jobKey, fromChar, toChar],
+  );
+  const text = rows.map((row) => row.text.slice(Math.max(0, fromChar - row.fromChar))).join('');
+  // The cut may fall inside a character.
+  return { cut: !continues && fromChar > 0, continues, text: text.replace(/^\p{Cs}/u, '') };
+}
