@@ -1,0 +1,116 @@
+// The one sentence about a job. It claims only what was measured.
+import {
+  type Action,
+  BLOCK_CAUSES,
+  type BlockCause,
+  type Finding,
+  format,
+  formatCount,
+  formatNumber,
+  formatSeconds,
+  type JobSummary,
+  type Metric,
+} from '@scansion/protocol';
+import { meanOf, sum } from './history.ts';
+import type { JobFacts } from './inputs.ts';
+import type { StarterAnalysis } from './starter-analysis.ts';
+
+type Headline = JobSummary['headline'];
+
+const NEWS_SECONDS = 20;
+const STARTING_SECONDS = 1.9;
+const FULL_SHARE = 0.85;
+const ASLEEP_CORES = 0.1;
+
+// Idle helper threads sleep on locks and shells wait for children, so those causes say nothing about the job.
+const WAITS: Partial<Record<BlockCause, string>> = {
+  timer: 'sleeps',
+  disk: 'waits for the disk',
+  pipeRead: 'waits for input',
+  pipeWrite: 'waits for its output to be read',
+};
+
+const info = (text: string): Headline => ({ text, tone: 'info' });
+const oneDecimal = (value: number) => Number(value.toFixed(value < ASLEEP_CORES ? 2 : 1));
+const changeOf = ({ knob, from, to }: Pick<Action, 'knob' | 'from' | 'to'>) => `${knob} from ${from} to ${to}`;
+
+/** The last unbroken run of measured changes that were not undone. */
+function tuningOf(actions: readonly Action[]): string {
+  const kept = actions.filter(({ id, undoes }) => undoes === null && !actions.some((other) => other.undoes === id));
+  let run: (Pick<Action, 'knob' | 'from' | 'to'> & { gain: number }) | undefined;
+  for (const { knob, from, to, verdict, measuredGain } of kept) {
+    if (measuredGain === null) continue;
+    const gain = verdict === 'no-change' ? 1 : measuredGain;
+    run = run?.knob === knob && run.to === from ? { ...run, to, gain: run.gain * gain } : { knob, from, to, gain };
+  }
+  if (!run || run.from === run.to || run.gain === 1) return '';
+  return `; changing ${changeOf(run)} made it ${format(run.gain, 'gain')} as fast`;
+}
+
+export function endedHeadline({ state, exitCode, totals }: JobFacts, actions: readonly Action[]): Headline {
+  const [time, tuning] = [formatSeconds(totals.wallSeconds), tuningOf(actions)];
+  if (state === 'lost') return { text: `Contact was lost after ${time}, so its end is unknown.`, tone: 'warning' };
+  if (state === 'cancelled') return info(`Cancelled after ${time}${tuning}.`);
+  if (state === 'failed') {
+    const code = exitCode === null ? '' : ` with exit code ${exitCode}`;
+    return { text: `Failed${code} after ${time}${tuning}.`, tone: 'critical' };
+  }
+  const cores = totals.wallSeconds < STARTING_SECONDS ? 0 : totals.cpuSeconds / totals.wallSeconds;
+  const use = cores < ASLEEP_CORES ? '' : `, keeping ${formatCount(oneDecimal(cores), 'core')} busy on average`;
+  return { text: `Succeeded in ${time}${tuning || use}.`, tone: 'good' };
+}
+
+function actionHeadline(action: Action): Headline {
+  const change = changeOf(action);
+  const speed = `it runs ${format(action.measuredGain, 'gain')} as fast`;
+  if (action.verdict === 'pending') return info(`Measuring what changing ${change} does.`);
+  if (action.verdict === 'inconclusive') return info(`The effect of changing ${change} could not be measured.`);
+  if (action.verdict === 'no-change') return info(`Changing ${change} made no measurable difference.`);
+  if (action.undoes !== null) return info(`With ${action.knob} back at ${action.to}, ${speed}.`);
+  return {
+    text: `Changing ${change} ${action.verdict}: ${speed}.`,
+    tone: action.verdict === 'hurt' ? 'warning' : 'good',
+  };
+}
+
+function usageHeadline(starters: readonly StarterAnalysis[]): Headline {
+  const windows = starters.map(({ history }) => (history.window.length > 0 ? history.window : history.recent));
+  const total = (metric: Metric) => sum(windows, (window) => meanOf(window, metric) ?? 0);
+  if (windows.every((window) => meanOf(window, 'cpu.cores') === undefined))
+    return info('Running, with no CPU reading.');
+  if (starters.every(({ draining }) => draining)) return info('Its farm has free workers, and no task to give them.');
+
+  // Starters on one host share its cores.
+  const byHost = starters.map(({ state, history }) => [state.host, history.latest?.values['cpu.usableCores']] as const);
+  const usable = sum([...new Map(byHost).values()], (cores) => cores ?? 0);
+  const [cores, waiting] = [Math.min(total('cpu.cores'), usable || Infinity), total('cpu.waitingThreads')];
+  const shown = oneDecimal(cores);
+  const use = usable ? `${formatNumber(shown)} of ${formatCount(usable, 'core')}` : formatCount(shown, 'core');
+  if (waiting >= Math.max(0.5, cores / 2)) {
+    return info(`It keeps ${use} busy, with ${formatCount(oneDecimal(waiting), 'thread')} waiting for a core.`);
+  }
+  if (usable && cores >= FULL_SHARE * usable) {
+    return { text: `Nothing holds it back: it keeps ${use} busy.`, tone: 'good' };
+  }
+  if (cores >= ASLEEP_CORES) return info(`It keeps ${use} busy.`);
+  const threadsIn = (cause: BlockCause) => total(`blocked.${cause}`);
+  const causes = BLOCK_CAUSES.filter((cause) => cause !== 'lock' && cause !== 'child' && threadsIn(cause) >= 0.5);
+  const [cause] = causes.sort((a, b) => threadsIn(b) - threadsIn(a));
+  return info(`It mostly ${(cause && WAITS[cause]) ?? 'waits'}, using ${use}.`);
+}
+
+export function runningHeadline(now: {
+  starters: readonly StarterAnalysis[];
+  finding: Finding | undefined;
+  action: Action | undefined;
+  secondsSinceVerdict: number;
+  ageSeconds: number;
+}): Headline {
+  const { starters, finding, action } = now;
+  if (starters.some(({ state }) => state.paused)) return info('Paused: it does no work until it is continued.');
+  const news = action && (action.verdict === 'pending' || now.secondsSinceVerdict < NEWS_SECONDS) ? action : undefined;
+  const isUrgent = news?.verdict === 'pending' || (news?.verdict === 'hurt' && news.undoes === null);
+  if (news && (isUrgent || !finding)) return actionHeadline(news);
+  if (finding) return { text: finding.summary, tone: finding.severity };
+  return now.ageSeconds < STARTING_SECONDS ? info('Just started: taking the first readings.') : usageHeadline(starters);
+}

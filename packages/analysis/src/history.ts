@@ -1,0 +1,81 @@
+// One starter's recent samples. Nothing looks further back than REPLAY_SECONDS, so replaying that much restores it.
+import { FARM_FOCUS, hostFocus, type Metric, type MetricValues } from '@scansion/protocol';
+import type { SampleFrame } from './inputs.ts';
+
+/** How many seconds of stored samples a restored analysis needs. */
+export const REPLAY_SECONDS = 120;
+const MAX_READINGS = 2 * REPLAY_SECONDS;
+const MAX_GAP_SECONDS = 2;
+/** What rules see is averaged over this long. */
+const WINDOW_SECONDS = 5;
+
+/** The job's and its farm's metrics over one interval. */
+export interface Reading {
+  fromSeconds: number;
+  toSeconds: number;
+  values: MetricValues;
+}
+
+export const secondsOf = (reading: Reading): number => reading.toSeconds - reading.fromSeconds;
+
+export function sum<Item>(items: readonly Item[], term: (item: Item) => number): number {
+  return items.reduce((total, item) => total + term(item), 0);
+}
+
+/** Weighted by time, over the readings that have the metric. */
+export function meanOf(readings: readonly Reading[], metric: Metric): number | undefined {
+  const known = readings.filter(({ values }) => values[metric] !== undefined);
+  if (known.length === 0) return undefined;
+  return sum(known, (reading) => (reading.values[metric] ?? 0) * secondsOf(reading)) / sum(known, secondsOf);
+}
+
+export function lastSeconds(readings: readonly Reading[], seconds: number): Reading[] {
+  const endSeconds = readings.at(-1)?.toSeconds ?? 0;
+  return readings.filter(({ fromSeconds, toSeconds }) => (fromSeconds + toSeconds) / 2 > endSeconds - seconds);
+}
+
+/** Whether the same farm ran at the same setting, with no pause or gap, from one reading to the next. */
+function continues(earlier: Reading, later: Reading): boolean {
+  const same = (metric: Metric) => earlier.values[metric] === later.values[metric];
+  const adjoins = later.fromSeconds - earlier.toSeconds <= MAX_GAP_SECONDS;
+  return adjoins && !later.values['job.paused'] && same('farm.generation') && same('farm.workers');
+}
+
+export class History {
+  #readings: Reading[] = [];
+
+  /** False if the frame has no sample of the job, or none newer than the last. */
+  add({ host, atSeconds, samples }: SampleFrame): boolean {
+    const job: MetricValues | undefined = samples?.[hostFocus(host)];
+    const seconds = job?.['sample.seconds'] ?? 0;
+    if (!(seconds > 0) || atSeconds <= (this.latest?.toSeconds ?? 0)) return false;
+    const values = { ...job, ...samples?.[FARM_FOCUS] };
+    this.#readings = this.#readings.filter(({ toSeconds }) => toSeconds > atSeconds - REPLAY_SECONDS + 1);
+    this.#readings.push({ fromSeconds: atSeconds - seconds, toSeconds: atSeconds, values });
+    if (this.#readings.length > MAX_READINGS) this.#readings.shift();
+    return true;
+  }
+
+  get latest(): Reading | undefined {
+    return this.#readings.at(-1);
+  }
+
+  /** The readings since the last change of farm or setting. The one that holds the change is a mixture, and left out. */
+  get steady(): Reading[] {
+    const changedAt = this.#readings.findLastIndex((reading, index) => {
+      const earlier = this.#readings[index - 1];
+      return !earlier || !continues(earlier, reading);
+    });
+    return this.#readings.slice(changedAt + 1);
+  }
+
+  /** What rules see. Empty just after a change. */
+  get window(): Reading[] {
+    return lastSeconds(this.steady, WINDOW_SECONDS);
+  }
+
+  /** The last few seconds, whatever changed in them. */
+  get recent(): Reading[] {
+    return lastSeconds(this.#readings, WINDOW_SECONDS);
+  }
+}

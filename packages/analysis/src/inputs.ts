@@ -1,0 +1,44 @@
+// What the caller tells an analysis. Every time counts from the job's start.
+import type { JobState, Knob, Pattern, Samples } from '@scansion/protocol';
+
+/** The measurements in one starter's frame. */
+export interface SampleFrame {
+  starter: string;
+  host: string;
+  atSeconds: number;
+  samples?: Samples | undefined;
+}
+
+/** A frame, with its starter's status as it stands after that frame. */
+export interface Observation extends SampleFrame {
+  pattern: Pattern | null;
+  knobs: readonly Knob[];
+  paused: boolean;
+}
+
+interface Actor {
+  who: string;
+  atSeconds: number;
+}
+
+export interface ChangeRequest extends Actor {
+  knob: string;
+  value: number;
+  /** The id of the recommendation that this applies. */
+  recommendation?: string | undefined;
+  why?: string | undefined;
+}
+
+export interface UndoRequest extends Actor {
+  /** The id of the action to reverse. */
+  undoes: number;
+}
+
+export type ActionRequest = ChangeRequest | UndoRequest;
+
+/** What a headline needs to know that frames do not say. */
+export interface JobFacts {
+  state: JobState;
+  exitCode: number | null;
+  totals: { wallSeconds: number; cpuSeconds: number };
+}

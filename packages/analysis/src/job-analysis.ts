@@ -1,0 +1,169 @@
+import {
+  type Action,
+  type Finding,
+  isActive,
+  type JobSummary,
+  type Recommendation,
+  Refusal,
+  stillHolds,
+} from '@scansion/protocol';
+import { updateFindings } from './findings.ts';
+import { endedHeadline, runningHeadline } from './headline.ts';
+import type { ActionRequest, JobFacts, Observation, SampleFrame } from './inputs.ts';
+import type { Rule } from './rules/rule.ts';
+import { type Firing, StarterAnalysis, type StarterState } from './starter-analysis.ts';
+import { Tuner, type TunerState } from './tuner/tuner.ts';
+
+/** A starter this far behind the job's newest frame has ended, or is out of touch. */
+const SILENT_SECONDS = 10;
+
+/** Plain JSON. Opaque to the caller. */
+export interface SavedAnalysis {
+  version: 1;
+  atSeconds: number;
+  ended: boolean;
+  findings: Finding[];
+  advice: string | null;
+  starters: StarterState[];
+  tuner: TunerState;
+}
+
+/** All that is concluded about one job. The same frames and requests always give the same conclusions. */
+export class JobAnalysis {
+  readonly #rules: readonly Rule[];
+  readonly #starters = new Map<string, StarterAnalysis>();
+  readonly #tuner: Tuner;
+  #atSeconds: number;
+  #ended: boolean;
+  #findings: Finding[];
+  #advice: string | null;
+
+  /**
+   * To restore, pass what `save` gave and the last REPLAY_SECONDS of samples up to that save, oldest first.
+   * A finished job needs no samples.
+   */
+  constructor(rules: readonly Rule[], saved?: SavedAnalysis, recent: readonly SampleFrame[] = []) {
+    const state = structuredClone(saved);
+    this.#rules = rules;
+    this.#atSeconds = state?.atSeconds ?? 0;
+    this.#ended = state?.ended ?? false;
+    this.#findings = state?.findings ?? [];
+    this.#advice = state?.advice ?? null;
+    this.#tuner = new Tuner(() => this.#inTouch, state?.tuner);
+    for (const starter of state?.starters ?? []) this.#starters.set(starter.id, new StarterAnalysis(rules, starter));
+    for (const frame of recent) this.#starters.get(frame.starter)?.history.add(frame);
+  }
+
+  /** Takes every frame, with or without samples, in its starter's order. */
+  observe(frame: Observation): void {
+    const { starter: id, host } = frame;
+    const starter = this.#starters.get(id) ?? new StarterAnalysis(this.#rules, { id, host });
+    this.#starters.set(id, starter);
+    this.#ended = false;
+    this.#atSeconds = Math.max(this.#atSeconds, frame.atSeconds);
+    this.#tuner.observe(starter, starter.observe(frame));
+    this.#findings = updateFindings(this.#findings, this.#firing, this.#atSeconds);
+    for (const { state } of starter.firing) {
+      const { proposal } = state.diagnosis;
+      if (!proposal) continue;
+      const advice = starter.knob(proposal.knob) ? undefined : frame.pattern?.advice;
+      this.#advice = advice?.replaceAll('{value}', String(proposal.value)) ?? this.#advice;
+    }
+  }
+
+  /** The job is over (or lost): findings close, and a pending trial is inconclusive. A later `observe` reopens it. */
+  end(atSeconds: number): void {
+    this.#ended = true;
+    this.#tuner.interrupt('The job ended before the gain could be measured.', atSeconds);
+    for (const { state } of this.#starters.values()) state.rules = [];
+    this.#findings = updateFindings(this.#findings, [], atSeconds);
+  }
+
+  /**
+   * Records a change or an undo and starts its trial. Call it before sending the knob to the starters, and send
+   * `action.knob = action.to` only if `isNew`: a second Apply of one recommendation, or a second Undo of one action,
+   * gives the first one's action. Throws a Refusal for an unknown or unavailable knob, a value that is out of range,
+   * not whole or already set, stale advice, an action that cannot be undone, or an ended job.
+   */
+  begin(request: ActionRequest): { action: Action; isNew: boolean } {
+    const repeated = this.#tuner.repeated(request);
+    if (repeated) return { action: repeated, isNew: false };
+    if (this.#ended)
+      throw new Refusal('conflict', 'The job has ended, so nothing can change. Run it again to tune it.');
+    const plan = 'undoes' in request ? this.#tuner.planUndo(request) : this.#tuner.planChange(request, this.#advised);
+    return { action: this.#tuner.begin(plan, request), isNew: true };
+  }
+
+  /** Forgets the action just begun, because no starter took the change. */
+  withdraw(actionId: number): void {
+    this.#tuner.withdraw(actionId);
+  }
+
+  /** Every finding that has held, those that still do first. */
+  get findings(): Finding[] {
+    return this.#findings;
+  }
+
+  get recommendation(): Recommendation | null {
+    const advised = this.#advised;
+    if (!advised) return null;
+    const { summary: _, ...recommendation } = advised;
+    return recommendation;
+  }
+
+  /** What to do next time, so it outlasts the finding that gave it. */
+  get advice(): string | null {
+    return this.#advice;
+  }
+
+  /** Oldest first. */
+  get actions(): Action[] {
+    return this.#tuner.state.actions;
+  }
+
+  get undoable(): number | null {
+    return this.#tuner.undoable?.id ?? null;
+  }
+
+  headline(job: JobFacts): JobSummary['headline'] {
+    if (job.state === 'queued') return { text: 'Waiting to start.', tone: 'info' };
+    if (!isActive(job)) return endedHeadline(job, this.actions);
+    return runningHeadline({
+      starters: this.#inTouch,
+      finding: this.#findings.find(stillHolds),
+      action: this.actions.at(-1),
+      secondsSinceVerdict: this.#atSeconds - this.#tuner.state.concludedSeconds,
+      ageSeconds: this.#atSeconds,
+    });
+  }
+
+  save(): SavedAnalysis {
+    return structuredClone({
+      version: 1,
+      atSeconds: this.#atSeconds,
+      ended: this.#ended,
+      findings: this.#findings,
+      advice: this.#advice,
+      starters: [...this.#starters.values()].map(({ state }) => state),
+      tuner: this.#tuner.state,
+    });
+  }
+
+  get #inTouch(): StarterAnalysis[] {
+    if (this.#ended) return [];
+    return [...this.#starters.values()].filter(({ state }) => state.atSeconds >= this.#atSeconds - SILENT_SECONDS);
+  }
+
+  get #firing(): Firing[] {
+    return this.#inTouch.flatMap((starter) => starter.firing);
+  }
+
+  /** One decision, however many rules fire: that of the first rule that has one. */
+  get #advised(): (Recommendation & { summary: string }) | undefined {
+    for (const firing of this.#firing) {
+      const recommendation = this.#tuner.recommend(firing);
+      if (recommendation) return { ...recommendation, summary: firing.state.diagnosis.summary };
+    }
+    return undefined;
+  }
+}

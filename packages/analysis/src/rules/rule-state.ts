@@ -1,0 +1,33 @@
+// A rule goes pending, firing and resolved on sample time. It is slow both to start and to stop, so it cannot flicker.
+import type { Diagnosis } from './rule.ts';
+
+/** How long a firing rule must be false before it resolves, or want another value before its proposal changes. */
+const HOLD_SECONDS = 2;
+/** Samples come about, and not exactly, a second apart. */
+const JITTER_SECONDS = 0.1;
+
+/** A rule that is neither pending nor firing has no state. */
+export interface RuleState {
+  firing: boolean;
+  sinceSeconds: number;
+  lastTrueSeconds: number;
+  diagnosis: Diagnosis;
+  /** When the rule last asked for the value that `diagnosis` proposes. */
+  proposedSeconds: number;
+}
+
+export function advance(
+  state: RuleState | undefined,
+  diagnosis: Diagnosis | null,
+  atSeconds: number,
+  forSeconds: number,
+): RuleState | undefined {
+  const held = (seconds: number) => atSeconds - seconds <= HOLD_SECONDS + JITTER_SECONDS;
+  if (!diagnosis) return state?.firing && held(state.lastTrueSeconds) ? state : undefined;
+  if (state?.firing && state.diagnosis.proposal?.value !== diagnosis.proposal?.value && held(state.proposedSeconds)) {
+    return { ...state, lastTrueSeconds: atSeconds };
+  }
+  const sinceSeconds = state?.sinceSeconds ?? atSeconds;
+  const firing = atSeconds - sinceSeconds >= forSeconds - JITTER_SECONDS;
+  return { firing, sinceSeconds, lastTrueSeconds: atSeconds, diagnosis, proposedSeconds: atSeconds };
+}

@@ -1,0 +1,47 @@
+// Users' rules depend on these names: add to them, and never rename one.
+import type { Evidence, Unit } from '@scansion/protocol';
+
+export type ValueType = 'number' | 'boolean' | 'string';
+export type Value = number | boolean | string;
+
+type VariableInfo = { meaning: string } & ({ type: 'number'; unit: Unit } | { type: 'boolean'; unit?: never });
+
+const number = (unit: Unit, meaning: string): VariableInfo => ({ type: 'number', unit, meaning });
+const boolean = (meaning: string): VariableInfo => ({ type: 'boolean', meaning });
+
+export const VARIABLES = {
+  'job.ageSeconds': number('seconds', 'Time since the job started.'),
+  'cpu.cores': number('cores', 'Cores that the job keeps busy.'),
+  'cpu.usableCores': number('cores', 'Cores that the job is allowed to use.'),
+  'cpu.waitingThreads': number('threads', 'Threads that could run but have no core.'),
+  'memory.bytes': number('bytes', 'Memory that the job uses.'),
+  'host.idleCores': number('cores', 'Idle cores that the job is allowed to use.'),
+  'host.memoryAvailableBytes': number('bytes', 'Memory that the host can give without swapping.'),
+  'farm.workers': number('count', 'Tasks that the farm may run at once.'),
+  'farm.busyShare': number('share', 'Share of the time that a worker holds a task.'),
+  'farm.coresPerWorker': number('cores', 'Cores that one busy worker would use if it never waited for one.'),
+  'farm.tasksPerSecond': number('tasks/s', 'Tasks finished each second.'),
+  'farm.taskSeconds': number('seconds', 'Mean time of the tasks that finished.'),
+  'farm.draining': boolean('Whether a worker is free and no task is starting.'),
+  'model.bestWorkers': number('count', 'Fewest workers that come close to the best predicted throughput.'),
+  'model.gainAtBest': number('gain', 'Predicted throughput with that many workers, over the present one.'),
+} as const satisfies Record<string, VariableInfo>;
+
+export type VariableName = keyof typeof VARIABLES;
+
+/** What is not known is absent or undefined. */
+export type Variables = { [Name in VariableName]?: number | boolean | undefined };
+
+export const VARIABLE_NAMES = Object.keys(VARIABLES) as VariableName[];
+
+export function isVariable(name: string): name is VariableName {
+  return Object.hasOwn(VARIABLES, name);
+}
+
+export function evidenceOf(names: readonly VariableName[], variables: Variables): Evidence[] {
+  return names.flatMap((name) => {
+    const { meaning, unit } = VARIABLES[name];
+    const value = variables[name];
+    return unit && typeof value === 'number' && Number.isFinite(value) ? [{ name, meaning, value, unit }] : [];
+  });
+}

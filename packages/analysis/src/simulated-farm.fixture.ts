@@ -1,0 +1,173 @@
+// A farm run task by task, whose frames go to a real analysis with the built-in rule. For tests only.
+import { FARM_FOCUS, hostFocus, type Knob, type MetricValues } from '@scansion/protocol';
+import { JobAnalysis, type Observation, type Rule } from './index.ts';
+
+const STEPS = 100;
+
+export interface Workload {
+  workers: number;
+  cores: number;
+  taskSeconds: number;
+  /** The share of a task that computes; the rest waits. */
+  cpuShare: number;
+  /** How much tasks differ, and how much the machine's speed does from second to second. */
+  noise: number;
+  seed: number;
+  tasksLeft: number;
+  /** Cores that other programs take. */
+  otherCores: number;
+  /** How many times longer a task takes when this many run at once. */
+  slowdown: (busy: number) => number;
+  generation: number;
+  paused: boolean;
+  hasKnob: boolean;
+  obeys: boolean;
+  countsTasks: boolean;
+  starter: string;
+  /** Replaces what the host would report. */
+  host: MetricValues;
+}
+
+const XZ: Workload = {
+  workers: 1,
+  cores: 2,
+  taskSeconds: 0.5,
+  cpuShare: 1,
+  noise: 0.03,
+  seed: 1,
+  tasksLeft: Infinity,
+  otherCores: 0,
+  slowdown: () => 1,
+  generation: 1,
+  paused: false,
+  hasKnob: true,
+  obeys: true,
+  countsTasks: true,
+  starter: 'a',
+  host: {},
+};
+
+export class SimulatedFarm {
+  readonly load: Workload;
+  readonly frames: Observation[] = [];
+  analysis: JobAnalysis;
+  seconds = 0;
+  #requested: number;
+  #tasks: { leftSeconds: number; ageSeconds: number }[] = [];
+
+  constructor(rules: readonly Rule[], load: Partial<Workload> = {}) {
+    this.load = { ...XZ, ...load };
+    this.analysis = new JobAnalysis(rules);
+    this.#requested = this.load.workers;
+  }
+
+  get headline() {
+    const totals = { wallSeconds: this.seconds, cpuSeconds: this.seconds };
+    return this.analysis.headline({ state: 'running', exitCode: null, totals });
+  }
+
+  run(seconds: number): this {
+    for (let second = 0; second < seconds; second++) this.#send(this.#sample());
+    return this;
+  }
+
+  /** Runs until the newest action has its verdict. */
+  conclude() {
+    while (this.analysis.actions.at(-1)?.verdict === 'pending') this.run(1);
+    return this.analysis.actions.at(-1);
+  }
+
+  tune(value: number, recommendation?: string): this {
+    this.analysis.begin({ knob: 'workers', value, recommendation, who: 'ada', atSeconds: this.seconds });
+    return this.turn(value);
+  }
+
+  apply(): this {
+    const advised = this.analysis.recommendation;
+    if (!advised) throw new Error('There is no recommendation to apply');
+    return this.tune(advised.to, advised.id);
+  }
+
+  undo(): this {
+    const request = { undoes: this.analysis.undoable ?? 0, who: 'ada', atSeconds: this.seconds };
+    return this.turn(this.analysis.begin(request).action.to);
+  }
+
+  /** The starter's part in a change. */
+  turn(value: number): this {
+    this.#requested = value;
+    if (this.load.obeys) this.load.workers = value;
+    this.#send(undefined, this.seconds + 0.05);
+    return this;
+  }
+
+  #send(samples: Observation['samples'], atSeconds = this.seconds): void {
+    const { starter, workers, hasKnob, paused } = this.load;
+    const bounds = { min: 1, max: 64, available: true, warning: 'Output may interleave.' };
+    const knobs: Knob[] = hasKnob ? [{ name: 'workers', value: workers, requested: this.#requested, ...bounds }] : [];
+    const pattern = { kind: 'farm' as const, program: 'xargs', advice: 'Next time, add -P {value}.' };
+    const frame = { starter, host: starter, atSeconds, samples, pattern, knobs, paused };
+    this.frames.push(frame);
+    this.analysis.observe(frame);
+  }
+
+  /** A factor near 1, about normal on the logarithm. */
+  #jitter(): number {
+    const uniform = () => {
+      this.load.seed = (Math.imul(this.load.seed, 1664525) + 1013904223) >>> 0;
+      return this.load.seed / 2 ** 32;
+    };
+    return Math.exp(this.load.noise * 2 * (uniform() + uniform() + uniform() - 1.5));
+  }
+
+  #sample(): Observation['samples'] {
+    const { load } = this;
+    const [freeCores, machineSpeed] = [load.cores - load.otherCores, this.#jitter()];
+    const times: number[] = [];
+    let [started, busy, cpu, waiting, work] = [0, 0, 0, 0, 0];
+    for (let step = 0; step < STEPS && !load.paused; step++) {
+      for (; this.#tasks.length < load.workers && load.tasksLeft > 0; load.tasksLeft--, started++) {
+        this.#tasks.push({ leftSeconds: load.taskSeconds * this.#jitter(), ageSeconds: 0 });
+      }
+      const wanted = this.#tasks.length * load.cpuShare;
+      const speed = (Math.min(1, freeCores / wanted) * machineSpeed) / load.slowdown(this.#tasks.length);
+      busy += this.#tasks.length / STEPS;
+      cpu += Math.min(wanted, freeCores) / STEPS;
+      waiting += Math.max(0, wanted - freeCores) / STEPS;
+      for (const task of this.#tasks) {
+        work += speed / STEPS;
+        task.leftSeconds -= speed / STEPS;
+        task.ageSeconds += 1 / STEPS;
+        if (task.leftSeconds <= 0) times.push(task.ageSeconds);
+      }
+      this.#tasks = this.#tasks.filter(({ leftSeconds }) => leftSeconds > 0);
+    }
+    this.seconds++;
+    const mean = times.reduce((total, time) => total + time / times.length, 0);
+    const deviation = Math.sqrt(times.reduce((total, time) => total + (time - mean) ** 2 / times.length, 0));
+    const timed = times.length > 0 && { 'farm.taskSeconds': mean, 'farm.taskDeviationSeconds': deviation };
+    return {
+      [hostFocus(load.starter)]: {
+        'sample.seconds': 1,
+        'job.paused': Number(load.paused),
+        'cpu.cores': cpu,
+        'cpu.usableCores': load.cores,
+        'cpu.waitingThreads': waiting,
+        'blocked.timer': busy * (1 - load.cpuShare),
+        'memory.bytes': busy * 1e8,
+        'host.idleCores': Math.max(0, freeCores - cpu),
+        'host.memoryAvailableBytes': 1e10,
+        ...load.host,
+      },
+      [FARM_FOCUS]: {
+        'farm.generation': load.generation,
+        'farm.workers': load.workers,
+        'farm.busyWorkers': busy,
+        'farm.tasksStarted': started,
+        'farm.cpuCores': cpu,
+        'farm.bytesPerSecond': work * 1e6,
+        ...(load.countsTasks && { 'farm.tasksPerSecond': times.length, ...timed }),
+      },
+    };
+  }
+}

@@ -1,0 +1,69 @@
+// One starter's side of a trial: its baseline, and how far the change has got there.
+import { countsTasks, isDraining, isOverfull, loadOf, meanTaskSeconds } from '../farm/readings.ts';
+import type { Reading } from '../history.ts';
+import type { StarterAnalysis } from '../starter-analysis.ts';
+import { baseline, tailOf } from './estimate.ts';
+import type { Estimate } from './gain.ts';
+
+export interface Change {
+  knob: string;
+  from: number;
+  to: number;
+}
+
+export interface Arm {
+  starter: string;
+  generation: number;
+  /** By tasks, by bytes, or both. */
+  baselines: Estimate[];
+  freeCores: number | null;
+  /** The longest mean task time seen, or zero if tasks cannot be timed. */
+  taskSeconds: number;
+  reachedSeconds: number | null;
+  /** Readings from this time on hold only work done at the new setting. */
+  settledSeconds: number | null;
+}
+
+/** Undefined if there is nothing to compare with. */
+export function openArm(starter: StarterAnalysis, change: Change): Arm | undefined {
+  const steady = starter.history.steady;
+  const generation = steady.at(-1)?.values['farm.generation'];
+  if (generation === undefined || starter.knob(change.knob)?.value !== change.from) return undefined;
+  const baselines = [baseline(steady, 'tasks/s'), baseline(steady, 'bytes/s')].filter((one) => one !== undefined);
+  if (baselines.length === 0) return undefined;
+  const tail = tailOf(steady);
+  return {
+    starter: starter.state.id,
+    generation,
+    baselines,
+    freeCores: loadOf(tail)?.freeCores ?? null,
+    taskSeconds: meanTaskSeconds(tail) ?? 0,
+    reachedSeconds: null,
+    settledSeconds: null,
+  };
+}
+
+/** Follows the starter's latest frame. Gives the reason if the trial cannot go on. */
+export function advanceArm(arm: Arm, change: Change, starter: StarterAnalysis, reading?: Reading): string | undefined {
+  const knob = starter.knob(change.knob);
+  if (starter.state.paused || reading?.values['job.paused']) return 'The job was paused during the trial.';
+  const generation = reading ? reading.values['farm.generation'] : arm.generation;
+  if (generation !== undefined && generation !== arm.generation) return 'Another farm took over during the trial.';
+  if (generation === undefined || !knob?.available) return 'The farm finished before the gain could be measured.';
+  if (arm.reachedSeconds !== null && knob.value !== change.to) return 'The setting changed again during the trial.';
+  if (knob.value === change.to) arm.reachedSeconds ??= starter.state.atSeconds;
+  if (!reading || arm.reachedSeconds === null || reading.fromSeconds < arm.reachedSeconds) return undefined;
+  if (isDraining(reading)) return 'The farm ran out of input before the gain could be measured.';
+
+  if (arm.settledSeconds === null && isOverfull(reading)) arm.reachedSeconds = reading.toSeconds;
+  // Tasks that began before the change would carry the old setting's times into the new one's mean.
+  const timed = countsTasks(reading) && arm.baselines.some(({ unit }) => unit === 'tasks/s');
+  const carrySeconds = timed ? (reading.values['farm.taskSeconds'] ?? arm.taskSeconds) : 0;
+  if (reading.fromSeconds >= arm.reachedSeconds + carrySeconds) arm.settledSeconds ??= reading.fromSeconds;
+  arm.taskSeconds = Math.max(arm.taskSeconds, meanTaskSeconds(readingsAfter(arm, starter)) ?? 0);
+  return undefined;
+}
+
+export function readingsAfter(arm: Arm, starter: StarterAnalysis): Reading[] {
+  return starter.history.steady.filter(({ fromSeconds }) => fromSeconds >= (arm.settledSeconds ?? Infinity));
+}

@@ -1,0 +1,82 @@
+// A farm's throughput over some readings, with its uncertainty.
+import type { Throughput } from '@scansion/protocol';
+import { countsTasks, isOverfull, meanTaskSeconds, tasksIn } from '../farm/readings.ts';
+import { lastSeconds, meanOf, type Reading, secondsOf, sum } from '../history.ts';
+import { compare, differs, type Estimate } from './gain.ts';
+
+const MIN_READINGS = 3;
+const MIN_TASKS = 3;
+const BASELINE_SECONDS = 10;
+const BASELINE_TASK_TIMES = 10;
+/** A step in throughput this large, at one setting, is a new phase of the job. */
+const PHASE_STEP = 1.25;
+
+type Spread = Pick<Estimate, 'value' | 'relativeVariance' | 'freedom'>;
+
+/** The squared relative error of a mean, from what each reading adds to that error. */
+function varianceOf(readings: readonly Reading[], error: (reading: Reading) => number): number {
+  return (sum(readings, (reading) => error(reading) ** 2) * readings.length) / (readings.length - 1);
+}
+
+/** Busy workers over mean task time (Little's law), since counts of whole tasks are coarse over a few seconds. */
+function fromTasks(readings: readonly Reading[]): Spread | undefined {
+  const [seconds, tasks] = [sum(readings, secondsOf), sum(readings, tasksIn)];
+  const busy = meanOf(readings, 'farm.busyWorkers');
+  const taskSeconds = meanTaskSeconds(readings);
+  if (!readings.every(countsTasks) || !busy || !taskSeconds) return undefined;
+  // Short tasks finish first, so a mean is too low until the workers have turned over.
+  if (Math.round(tasks) < MIN_TASKS || seconds < 2 * taskSeconds) return undefined;
+
+  const timeError = ({ values }: Reading) => (values['farm.taskSeconds'] ?? taskSeconds) / taskSeconds - 1;
+  const busyError = ({ values }: Reading) => (values['farm.busyWorkers'] ?? busy) / busy - 1;
+  const deviation = ({ values }: Reading) => (values['farm.taskDeviationSeconds'] ?? 0) / taskSeconds;
+  const amongReadings = varianceOf(
+    readings,
+    (one) => (busyError(one) * secondsOf(one)) / seconds - (timeError(one) * tasksIn(one)) / tasks,
+  );
+  const amongTasks = sum(readings, (one) => tasksIn(one) * (timeError(one) ** 2 + deviation(one) ** 2)) / (tasks - 1);
+
+  // The count can be off by only one task a worker. A worker stuck on one long task would fool the law.
+  const byLaw = (busy / taskSeconds) * seconds;
+  const done = Math.min(Math.max(byLaw, tasks - Math.ceil(busy)), tasks + Math.ceil(busy));
+  const ofCounting = done === byLaw ? 0 : ((done - tasks) / done / 2) ** 2;
+  return {
+    value: done / seconds,
+    relativeVariance: Math.max(amongReadings, amongTasks / tasks) + ofCounting,
+    freedom: Math.min(readings.length, Math.round(tasks)) - 1,
+  };
+}
+
+function fromBytes(readings: readonly Reading[]): Spread | undefined {
+  const known = readings.filter(({ values }) => values['farm.bytesPerSecond'] !== undefined);
+  const value = meanOf(known, 'farm.bytesPerSecond');
+  if (!value || known.length < MIN_READINGS) return undefined;
+  const seconds = sum(known, secondsOf);
+  const error = (one: Reading) => (((one.values['farm.bytesPerSecond'] ?? 0) / value - 1) * secondsOf(one)) / seconds;
+  return { value, relativeVariance: varianceOf(known, error), freedom: known.length - 1 };
+}
+
+/** Undefined until the readings hold enough work. */
+export function estimate(readings: readonly Reading[], unit: Throughput['unit']): Estimate | undefined {
+  const [first, last] = [readings[0], readings.at(-1)];
+  if (!first || !last || readings.length < MIN_READINGS) return undefined;
+  const spread = unit === 'tasks/s' ? fromTasks(readings) : fromBytes(readings);
+  return spread && { ...spread, unit, fromSeconds: first.fromSeconds, toSeconds: last.toSeconds };
+}
+
+/** The end of a stretch at one setting: long enough to be precise, short enough to stand for the present. */
+export function tailOf(steady: readonly Reading[]): Reading[] {
+  const settled = steady.slice(steady.findLastIndex(isOverfull) + 1);
+  return lastSeconds(settled, Math.max(BASELINE_SECONDS, BASELINE_TASK_TIMES * (meanTaskSeconds(settled) ?? 0)));
+}
+
+/** The throughput just before a change, leaving out any earlier phase of the job. */
+export function baseline(steady: readonly Reading[], unit: Throughput['unit']): Estimate | undefined {
+  const tail = tailOf(steady);
+  const phases = tail.flatMap((_, split) => {
+    const [earlier, later] = [estimate(tail.slice(0, split), unit), estimate(tail.slice(split), unit)];
+    if (!earlier || !later || !differs(compare([earlier], [later]), PHASE_STEP)) return [];
+    return [{ later, misfit: earlier.relativeVariance + later.relativeVariance }];
+  });
+  return phases.sort((a, b) => a.misfit - b.misfit)[0]?.later ?? estimate(tail, unit);
+}

@@ -1,0 +1,111 @@
+// Did a change help? A gain is reported only when it was measured on the same work, before and after.
+import { type Action, format, formatSeconds, type Outcome, type Throughput } from '@scansion/protocol';
+import { countsTasks, isThinning, loadOf } from '../farm/readings.ts';
+import { sum } from '../history.ts';
+import { type StarterAnalysis, WORKERS_KNOB } from '../starter-analysis.ts';
+import { type Arm, type Change, openArm, readingsAfter } from './arm.ts';
+import { estimate } from './estimate.ts';
+import { learn } from './experience.ts';
+import { compare, decide, type Estimate, type Gain } from './gain.ts';
+
+const LIMIT_SECONDS = 20;
+const LIMIT_TASK_TIMES = 10;
+/** How far a gain may pass the ratio of the worker counts before it is put down to a change in the work. */
+const PLAUSIBLE_EXCESS = 1.5;
+const UNITS = ['tasks/s', 'bytes/s'] as const;
+
+const UNMEASURED = { measuredGain: null, interval: null, before: null, after: null };
+
+export function inconclusive(note: string, before: Throughput | null = null): Outcome {
+  return { ...UNMEASURED, verdict: 'inconclusive', before, note };
+}
+
+function total(estimates: readonly Estimate[]): Throughput | null {
+  const [first] = estimates;
+  if (!first) return null;
+  const fromSeconds = Math.min(...estimates.map((one) => one.fromSeconds));
+  const toSeconds = Math.max(...estimates.map((one) => one.toSeconds));
+  return { value: sum(estimates, (one) => one.value), unit: first.unit, fromSeconds, toSeconds };
+}
+
+/** The baselines in the first of these units that every arm has. */
+function baselinesOf(arms: readonly Arm[], units: readonly Throughput['unit'][]): Estimate[] {
+  const choices = units.map((unit) => arms.flatMap((arm) => arm.baselines.filter((one) => one.unit === unit)));
+  return choices.find((baselines) => baselines.length === arms.length) ?? [];
+}
+
+const reaching = ({ knob, to }: Change) => `Waiting for ${knob} to reach ${to}.`;
+
+export function openTrial(change: Change, starters: readonly StarterAnalysis[]): { arms: Arm[]; outcome: Outcome } {
+  const refuse = (note: string) => ({ arms: [], outcome: inconclusive(note) });
+  if (starters.some(({ state }) => state.paused)) return refuse('The job was paused, so no gain can be measured.');
+  if (starters.some(({ draining }) => draining)) return refuse('The farm had already run out of input.');
+  const arms = starters.flatMap((starter) => openArm(starter, change) ?? []);
+  const before = arms.length === starters.length ? total(baselinesOf(arms, UNITS)) : null;
+  if (!before) return refuse('Too little work was measured before the change to compare with.');
+  return { arms, outcome: { ...UNMEASURED, verdict: 'pending', before, note: reaching(change) } };
+}
+
+/** More workers cannot gain more than their ratio, nor fewer lose more. */
+function isImplausible({ knob, from, to }: Change, { interval: [low, high] }: Gain): boolean {
+  if (knob !== WORKERS_KNOB) return false;
+  return to > from ? low > (to / from) * PLAUSIBLE_EXCESS : high < to / from / PLAUSIBLE_EXCESS;
+}
+
+export interface Side {
+  arm: Arm;
+  starter: StarterAnalysis;
+}
+
+/** The outcome so far. A verdict also teaches each starter's model what was measured. */
+export function judge(action: Action, sides: readonly Side[], atSeconds: number): Outcome {
+  const arms = sides.map(({ arm }) => arm);
+  const limitSeconds = Math.max(LIMIT_SECONDS, ...arms.map((arm) => LIMIT_TASK_TIMES * arm.taskSeconds));
+  const isLastLook = atSeconds - action.atSeconds >= limitSeconds;
+  const wait = (note: string, shortfall: string): Outcome =>
+    isLastLook
+      ? inconclusive(`After ${formatSeconds(limitSeconds)}, ${shortfall}.`, action.before)
+      : { ...UNMEASURED, verdict: 'pending', before: action.before, note };
+
+  if (arms.some((arm) => arm.reachedSeconds === null)) {
+    return wait(reaching(action), `${action.knob} had not reached ${action.to}`);
+  }
+  if (arms.some((arm) => arm.settledSeconds === null)) {
+    return wait('Waiting for tasks that began before the change.', 'tasks from before the change were still running');
+  }
+  const stretches = sides.map(({ arm, starter }) => readingsAfter(arm, starter));
+  const before = baselinesOf(arms, stretches.flat().every(countsTasks) ? UNITS : ['bytes/s']);
+  const after = stretches.flatMap((readings, index) => (before[index] && estimate(readings, before[index].unit)) ?? []);
+  const mayBeEnding = !isLastLook && stretches.some((readings) => readings.slice(-1).some(isThinning));
+  const measuring = 'Measuring the new throughput.';
+  if (after.length < arms.length || mayBeEnding) return wait(measuring, 'too little work had finished to measure');
+
+  const gain = compare(before, after);
+  const verdict = decide(gain, isLastLook);
+  if (verdict === 'pending' || verdict === 'inconclusive') {
+    const [low, high] = gain.interval.map((bound) => format(bound, 'gain'));
+    return wait(measuring, `throughput varied too much to tell: the gain could be anywhere from ${low} to ${high}`);
+  }
+  if (isImplausible(action, gain)) {
+    return inconclusive(
+      'Throughput moved more than the change can explain, so the work itself changed.',
+      action.before,
+    );
+  }
+  sides.forEach((side, index) => {
+    const [old, now] = [before[index], after[index]];
+    // A difference that is only noise must not lead the model to recommend the setting again.
+    if (old && now) teach(side, action, old, verdict === 'no-change' ? { ...now, value: old.value } : now);
+  });
+  const { value: measuredGain, interval } = gain;
+  return { verdict, measuredGain, interval, before: total(before), after: total(after), note: null };
+}
+
+function teach({ arm, starter }: Side, change: Change, before: Estimate, after: Estimate): void {
+  if (change.knob !== WORKERS_KNOB) return;
+  const freeCores = loadOf(readingsAfter(arm, starter))?.freeCores ?? null;
+  starter.state.experience = learn(starter.state.experience, arm.generation, [
+    { workers: change.from, throughput: before, freeCores: arm.freeCores },
+    { workers: change.to, throughput: after, freeCores },
+  ]);
+}

@@ -1,0 +1,166 @@
+// A job's actions. Only the newest can be on trial: one change at a time.
+import { type Action, type Knob, type Outcome, type Recommendation, Refusal } from '@scansion/protocol';
+import { type Reading, sum } from '../history.ts';
+import type { ActionRequest, ChangeRequest, UndoRequest } from '../inputs.ts';
+import type { Firing, StarterAnalysis } from '../starter-analysis.ts';
+import { type Arm, advanceArm } from './arm.ts';
+import { inconclusive, judge, openTrial } from './trial.ts';
+
+const MAX_ACTIONS = 200;
+/** Time for a change to show in the samples, so that advice from before it is not offered again. */
+const QUIET_SECONDS = 3;
+
+export interface TunerState {
+  actions: Action[];
+  nextId: number;
+  arms: Arm[];
+  concludedSeconds: number;
+}
+
+type Plan = Pick<Action, 'knob' | 'to' | 'why' | 'rule' | 'recommendation' | 'undoes'>;
+
+export class Tuner {
+  readonly state: TunerState;
+  readonly #starters: () => StarterAnalysis[];
+
+  /** `starters` gives those that are in touch. */
+  constructor(starters: () => StarterAnalysis[], state?: TunerState) {
+    this.#starters = starters;
+    this.state = state ?? { actions: [], nextId: 1, arms: [], concludedSeconds: 0 };
+  }
+
+  get #pending(): Action | undefined {
+    const last = this.state.actions.at(-1);
+    return last?.verdict === 'pending' ? last : undefined;
+  }
+
+  get undoable(): Action | undefined {
+    const last = this.state.actions.at(-1);
+    return last?.undoes === null && this.#holders(last.knob).length > 0 ? last : undefined;
+  }
+
+  observe(starter: StarterAnalysis, reading: Reading | undefined): void {
+    const action = this.#pending;
+    if (!action) return;
+    const { id, atSeconds } = starter.state;
+    const own = this.state.arms.find((arm) => arm.starter === id);
+    const starters = new Map(this.#starters().map((one) => [one.state.id, one]));
+    const sides = this.state.arms.flatMap((arm) => {
+      const found = starters.get(arm.starter);
+      return found ? [{ arm, starter: found }] : [];
+    });
+    const lost = sides.length < this.state.arms.length ? 'A part of the job stopped reporting.' : undefined;
+    const obstacle = (own && advanceArm(own, action, starter, reading)) ?? lost;
+    if (obstacle) this.interrupt(obstacle, atSeconds);
+    else if (own) this.#record(action, judge(action, sides, atSeconds), atSeconds);
+  }
+
+  /** Ends the pending trial, if there is one, without a gain. */
+  interrupt(note: string, atSeconds: number): void {
+    const action = this.#pending;
+    if (action) this.#record(action, inconclusive(note, action.before), atSeconds);
+  }
+
+  recommend({ rule, state, starter }: Firing): Recommendation | undefined {
+    const { proposal } = state.diagnosis;
+    const knob = proposal && starter.knob(proposal.knob);
+    if (!proposal || !knob?.available || knob.requested !== knob.value || this.#pending) return undefined;
+    const last = this.state.actions.at(-1);
+    if (last && starter.state.atSeconds < last.atSeconds + QUIET_SECONDS) return undefined;
+    const [from, to] = [knob.value, Math.min(knob.max, Math.max(knob.min, proposal.value))];
+    if (from === to || starter.state.paused || starter.draining) return undefined;
+    return {
+      id: `${rule.id}.${from}-${to}.${this.state.nextId}`,
+      finding: rule.id,
+      knob: knob.name,
+      from,
+      to,
+      predictedGain: this.#predictGain(knob.name, to),
+      warning: knob.warning ?? null,
+    };
+  }
+
+  /** The action that an identical request has already made. */
+  repeated(request: ActionRequest): Action | undefined {
+    return this.state.actions.find((action) =>
+      'undoes' in request ? action.undoes === request.undoes : action.recommendation === request.recommendation,
+    );
+  }
+
+  planUndo({ undoes }: UndoRequest): Plan {
+    const action = this.undoable;
+    if (action?.id !== undoes) {
+      const cause = 'only the latest change can, and only while its knob is there';
+      throw new Refusal('conflict', `Action ${undoes} cannot be undone: ${cause}. Set the knob yourself instead.`);
+    }
+    const why = `Undo of ${action.knob} ${action.from} → ${action.to}.`;
+    return { knob: action.knob, to: action.from, why, rule: null, recommendation: null, undoes };
+  }
+
+  /** `advised` is the recommendation now on offer, with its finding's sentence. */
+  planChange(request: ChangeRequest, advised?: Recommendation & { summary: string }): Plan {
+    const { knob, value: to, recommendation, why } = request;
+    const plan = { knob, to, why: why || 'Set by hand.', rule: null, recommendation: null, undoes: null };
+    if (recommendation === undefined) return plan;
+    if (advised?.id !== recommendation || advised.knob !== knob || advised.to !== to) {
+      throw new Refusal('conflict', 'That recommendation no longer stands. Look at the job again for the current one.');
+    }
+    return { ...plan, why: why || advised.summary, rule: advised.finding, recommendation };
+  }
+
+  begin(plan: Plan, { who, atSeconds }: ActionRequest): Action {
+    const knobs = this.#knobsFor(plan);
+    // A change that was only just sent does not show in the knob yet.
+    const last = this.state.actions.at(-1);
+    const inFlight = last?.knob === plan.knob && atSeconds < last.atSeconds + QUIET_SECONDS;
+    const from = (inFlight ? [last.to] : knobs.map((knob) => knob.requested)).find((value) => value !== plan.to);
+    if (from === undefined) throw new Refusal('conflict', `${plan.knob} is already ${plan.to}. Choose another value.`);
+
+    this.interrupt('Another change was made before this one was measured.', atSeconds);
+    const { arms, outcome } = openTrial({ ...plan, from }, this.#holders(plan.knob));
+    const predictedGain = knobs.some((knob) => knob.value === from) ? this.#predictGain(plan.knob, plan.to) : null;
+    const action = { id: this.state.nextId++, ...plan, from, who, atSeconds, predictedGain, ...outcome };
+    this.state.actions = [...this.state.actions, action].slice(-MAX_ACTIONS);
+    this.state.arms = arms;
+    this.state.concludedSeconds = atSeconds;
+    return action;
+  }
+
+  withdraw(actionId: number): void {
+    if (this.#pending?.id === actionId) this.state.arms = [];
+    this.state.actions = this.state.actions.filter(({ id }) => id !== actionId);
+  }
+
+  #record(action: Action, outcome: Outcome, atSeconds: number): void {
+    this.state.actions = this.state.actions.with(-1, { ...action, ...outcome });
+    if (outcome.verdict === 'pending') return;
+    this.state.arms = [];
+    this.state.concludedSeconds = atSeconds;
+  }
+
+  #holders(knob: string): StarterAnalysis[] {
+    return this.#starters().filter((starter) => starter.knob(knob)?.available);
+  }
+
+  #predictGain(knob: string, value: number): number | null {
+    const gains = this.#holders(knob).flatMap((starter) => starter.predictGain(knob, value) ?? []);
+    return gains.length > 0 ? sum(gains, (gain) => gain) / gains.length : null;
+  }
+
+  /** The knob as each starter has it. Throws unless all of them can take the value. */
+  #knobsFor({ knob: name, to }: Plan): Knob[] {
+    const all = this.#starters().flatMap(({ state }) => state.knobs);
+    const knobs = all.filter((knob) => knob.name === name && knob.available);
+    if (knobs.length === 0) {
+      if (all.some((knob) => knob.name === name)) {
+        throw new Refusal('conflict', `${name} cannot change now: the part of the job that obeyed it has finished.`);
+      }
+      const names = [...new Set(all.map((knob) => knob.name))].join(', ');
+      const advice = names ? `Its knobs are: ${names}.` : 'It has none; a farm such as "xargs -P 2" has "workers".';
+      throw new Refusal('bad-input', `This job has no knob "${name}". ${advice}`);
+    }
+    const [min, max] = [Math.max(...knobs.map((knob) => knob.min)), Math.min(...knobs.map((knob) => knob.max))];
+    if (Number.isInteger(to) && to >= min && to <= max) return knobs;
+    throw new Refusal('bad-input', `${name} cannot be ${to}. Use a whole number from ${min} to ${max}.`);
+  }
+}
