@@ -14,7 +14,7 @@ export function timeTicks(fromSeconds: number, toSeconds: number, count: number)
 export function valueAxis(peak: number, unit: Unit): { max: number; interval: number } {
   const binary = unit === 'bytes' || unit === 'bytes/s';
   const whole = binary || unit === 'count';
-  const top = peak > 0 ? Math.max(peak, unit === 'seconds' ? 1e-6 : 0.03) * 1.04 : 1;
+  const top = Math.max(peak, whole || peak === 0 ? 1 : 0.03) * 1.04;
   const least = Math.max(top / 3, whole ? 1 : 0);
   const power = 10 ** Math.floor(Math.log10(least));
   const interval = binary

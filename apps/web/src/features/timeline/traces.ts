@@ -12,11 +12,14 @@ export interface Trace extends TraceSpec {
 export type Point = [atSeconds: number, value: number | null];
 
 export function tracesOf(spec: ChartSpec, buffer: SeriesBuffer): Trace[] {
+  // A bucket is named for its first sample, and a sample covers the second before it. Here it is dated by its end.
+  const read = (metrics: Metric[]) =>
+    buffer.sum(metrics).map(([at, ...values]): Bucket => [at + buffer.bucketSeconds - 1, ...values]);
   const seen = ({ buckets }: { buckets: Bucket[] }) => buckets.length > 0;
   const partsOf = (metrics: Metric[]) =>
-    metrics.length > 1 ? metrics.map((metric) => ({ metric, buckets: buffer.sum([metric]) })).filter(seen) : [];
+    metrics.length > 1 ? metrics.map((metric) => ({ metric, buckets: read([metric]) })).filter(seen) : [];
   return spec.traces
-    .map((trace) => ({ ...trace, buckets: buffer.sum(trace.metrics), parts: partsOf(trace.metrics) }))
+    .map((trace) => ({ ...trace, buckets: read(trace.metrics), parts: partsOf(trace.metrics) }))
     .filter(seen);
 }
 
@@ -63,8 +66,8 @@ export function rangeStrokes(buckets: Bucket[]): Point[] {
     ]);
 }
 
-/** The bucket that covers a moment, if there is one. */
+/** The bucket whose point is nearest to a moment, unless that lies in a gap. */
 export function bucketAt(buckets: Bucket[], seconds: number, bucketSeconds: number): Bucket | undefined {
   const bucket = buckets.find(([at]) => at > seconds - bucketSeconds / 2);
-  return bucket && bucket[0] - seconds <= bucketSeconds ? bucket : undefined;
+  return bucket && bucket[0] - seconds < bucketSeconds ? bucket : undefined;
 }

@@ -1,0 +1,46 @@
+import type { Bucket } from '@scansion/protocol';
+import fc from 'fast-check';
+import { expect, test } from 'vitest';
+import { CHART_SPECS } from './chartSpecs.ts';
+import { SeriesBuffer } from './seriesBuffer.ts';
+import { bucketAt, meanLine, rangeStrokes, stack, tracesOf } from './traces.ts';
+
+const flat = (at: number, value: number): Bucket => [at, value, value, value];
+
+test('a line breaks once for each gap, and takes no value that was not measured', () => {
+  fc.assert(
+    fc.property(fc.uniqueArray(fc.nat(30)), fc.constantFrom(1, 8), (steps, width) => {
+      const buckets = steps.toSorted((a, b) => a - b).map((step) => flat(step * width, 7));
+      const values = meanLine(buckets, width).map(([, value]) => value);
+      const runs = steps.filter((step) => !steps.includes(step - 1));
+      expect(values.filter((value) => value !== 7)).toEqual(runs.map(() => null));
+    }),
+    { seed: 1 },
+  );
+});
+
+test('the cursor finds nothing in a gap', () => {
+  const buckets = [flat(1, 5), flat(3, 6)];
+  expect([1.2, 2, 2.8, 9].map((seconds) => bucketAt(buckets, seconds, 1)?.[2])).toEqual([5, undefined, 6, undefined]);
+});
+
+test('a peak survives a wide bucket', () => {
+  expect(rangeStrokes([[64, 1, 2, 90]])).toContainEqual([64, 90]);
+});
+
+test('a layer lies on those before it', () => {
+  expect(stack([[flat(1, 1), flat(2, 1)], [flat(2, 3)]])[1]).toEqual([flat(2, 4)]);
+});
+
+test('causes are folded into their state, and a wide bucket is dated by its last sample', () => {
+  const buffer = new SeriesBuffer();
+  const series = ['blocked.lock', 'blocked.pipeRead'].map((metric) => ({ metric, focus: '/', buckets: [flat(8, 1)] }));
+  buffer.apply({ bucketSeconds: 4, sinceSeconds: 0, series });
+  expect(CHART_SPECS.flatMap((spec) => tracesOf(spec, buffer))).toMatchObject([
+    {
+      label: 'Synchronisation',
+      buckets: [flat(11, 2)],
+      parts: [{ metric: 'blocked.pipeRead' }, { metric: 'blocked.lock' }],
+    },
+  ]);
+});
