@@ -22,20 +22,18 @@ export class Control {
 
   /** The job's frames wait while its starters answer, so an action that none took is never stored or shown. */
   act({ job }: Snapshot, request: Untimed<ActionRequest>): Promise<Action> {
-    return this.#ledger.edit(job.id, async (draft) => {
+    const change = async (draft: Draft) => {
       const atSeconds = this.#nowSeconds(draft);
       const { action, isNew } = draft.analysis.begin({ ...request, atSeconds });
-      if (!isNew) return structuredClone(action);
-      try {
+      if (isNew) {
         if (action.recommendation) demandFresh(atSeconds - wallSecondsOf(draft.record));
         await this.#setKnob(draft, action);
-      } catch (error) {
-        draft.analysis.withdraw(action.id);
-        throw error;
+        draft.touch();
       }
-      draft.touch();
       return structuredClone(action);
-    });
+    };
+    // Beginning an action also ends the trial before it, which must go on if no starter takes the change.
+    return this.#ledger.edit(job.id, change, { revertible: true });
   }
 
   /** Touches no store, so a job can be cancelled even when the disk is full. */

@@ -22,15 +22,21 @@ export interface JobChange {
 }
 
 /** What is needed to create a job that the store does not have. */
-export interface NewJob {
+interface NewJob {
   identity: JobIdentity;
   owner: string;
   startedAt: number;
 }
 
-interface Edit {
-  orCreate: NewJob | undefined;
-  apply(draft: Draft | undefined): Promise<void>;
+interface EditOptions {
+  orCreate?: NewJob;
+  /** Undoes whatever the work did before it refused, at the price of a commit before it and a reload after. */
+  revertible?: boolean;
+}
+
+interface Edit extends EditOptions {
+  /** False if the work refused. */
+  apply(draft: Draft | undefined): Promise<boolean>;
 }
 
 export class Ledger extends EventEmitter<{ changed: [JobChange] }> {
@@ -68,8 +74,12 @@ export class Ledger extends EventEmitter<{ changed: [JobChange] }> {
     return this.#running;
   }
 
-  /** `work` may throw a Refusal only while the draft is as it found it. Any other error discards the draft. */
-  async edit<Result>(id: string, work: (draft: Draft) => Result | Promise<Result>, orCreate?: NewJob): Promise<Result> {
+  /** Unless it is revertible, `work` may refuse only while the draft is as it found it. */
+  async edit<Result>(
+    id: string,
+    work: (draft: Draft) => Result | Promise<Result>,
+    options?: EditOptions,
+  ): Promise<Result> {
     const queue = this.#queues.get(id) ?? new Batcher<Edit>((edits) => this.#applyAll(id, edits));
     this.#queues.set(id, queue);
     let outcome = new Refusal('not-found', `The server has no job ${id}. Send "hello" first.`) as Refusal | [Result];
@@ -80,9 +90,10 @@ export class Ledger extends EventEmitter<{ changed: [JobChange] }> {
         if (!(error instanceof Refusal)) throw error;
         outcome = error;
       }
+      return !(outcome instanceof Refusal);
     };
     try {
-      await queue.add({ orCreate, apply });
+      await queue.add({ ...options, apply });
     } finally {
       if (queue.idle && this.#queues.get(id) === queue) this.#queues.delete(id);
     }
@@ -98,14 +109,21 @@ export class Ledger extends EventEmitter<{ changed: [JobChange] }> {
     let draft = this.#drafts.get(id) ?? (await this.#loadDraft(id));
     // It goes back only once committed. After a failure, the next edit starts again from the disk.
     this.#drafts.delete(id);
-    for (const { orCreate, apply } of edits) {
+    for (const { orCreate, revertible, apply } of edits) {
       draft ??= orCreate && this.#createDraft(id, orCreate);
-      await apply(draft);
+      if (revertible) await this.#save(draft);
+      const accepted = await apply(draft);
+      if (revertible && !accepted) draft = await this.#loadDraft(id);
     }
-    const pending = draft?.takePending();
-    if (pending) await this.#commits.add(pending.write);
+    await this.#save(draft);
     if (draft && outcomeOf(draft.record).state === 'running') this.#drafts.set(id, draft);
-    if (pending) this.#publish(pending);
+  }
+
+  async #save(draft: Draft | undefined): Promise<void> {
+    const pending = draft?.takePending();
+    if (!pending) return;
+    await this.#commits.add(pending.write);
+    this.#publish(pending);
   }
 
   async #loadDraft(id: string): Promise<Draft | undefined> {

@@ -7,7 +7,6 @@ import {
   type Identity,
   type JobIdentity,
   LIMITS,
-  messageOf,
   Refusal,
   type Reply,
   type ServerToStarter,
@@ -49,7 +48,7 @@ export function serveStarter(socket: StarterSocket, holder: Identity, { ledger, 
         if (live && !starter.end) draft.setSilent(false);
         return starter.lastSeq;
       },
-      { identity, owner: holder.name, startedAt },
+      { orCreate: { identity, owner: holder.name, startedAt } },
     );
     greeted = { identity, startedAt };
     if (live && socket.connected) {
@@ -115,7 +114,7 @@ function readLines(lines: string[]): { valid: Frame[]; refused: string[] } {
     try {
       valid.push(parse(frameSchema, JSON.parse(line), what));
     } catch (error) {
-      refused.push(error instanceof Refusal ? messageOf(error) : `${what} is not JSON. Send one JSON object a line.`);
+      refused.push(error instanceof Refusal ? error.message : `${what} is not JSON. Send one JSON object a line.`);
     }
   }
   return { valid, refused };

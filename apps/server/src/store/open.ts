@@ -1,5 +1,5 @@
 // Opening the store takes DuckDB's file lock, which is what keeps a home to one server.
-import { accessSync, constants, existsSync, mkdirSync, realpathSync, rmSync, statSync } from 'node:fs';
+import { accessSync, chmodSync, constants, existsSync, mkdirSync, realpathSync, rmSync, statSync } from 'node:fs';
 import { join } from 'node:path';
 import { DuckDBInstance } from '@duckdb/node-api';
 import { messageOf, Refusal } from '@scansion/protocol';
@@ -25,6 +25,8 @@ export async function openStore(home: string): Promise<Database> {
   try {
     await refuseIfNewer(file);
     database = await Database.connect(await DuckDBInstance.create(file, SETTINGS), () => openHere.delete(file));
+    // A token's hash is enough to make its tickets.
+    chmodSync(file, 0o600);
     await migrate(database);
     return database;
   } catch (error) {

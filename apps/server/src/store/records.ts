@@ -12,14 +12,14 @@ export interface JobHead {
 }
 
 /** What never changes about a starter. */
-export interface StarterHead {
+interface StarterHead {
   key: number;
   /** How long after the job's first starter it began. */
   offsetSeconds: number;
   identity: JobIdentity;
 }
 
-export interface StarterProgress {
+interface StarterProgress {
   lastSeq: number;
   /** The time of its latest frame, from the job's start. */
   atSeconds: number;
@@ -29,7 +29,7 @@ export interface StarterProgress {
 
 export type Starter = StarterHead & StarterProgress;
 
-export interface JobProgress {
+interface JobProgress {
   events: Job['events'];
   outputChars: number;
   /** Lost for want of news, which the next word from a starter undoes. */

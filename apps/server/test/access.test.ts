@@ -1,0 +1,156 @@
+import { request } from 'node:http';
+import { hostname } from 'node:os';
+import { STARTERS_NAMESPACE, VIEWERS_NAMESPACE } from '@scansion/protocol';
+import { hashToken, makeTicket } from '@scansion/protocol/ticket';
+import { expect, test, vi } from 'vitest';
+import { connected, makeOptions, serve, type TestServer, TOKEN } from './harness.ts';
+
+const ticket = (lifeSeconds: number) => makeTicket(hashToken(TOKEN), Date.now() / 1000 + lifeSeconds);
+const cookieOf = (response: Response) => response.headers.get('set-cookie')?.split(';')[0] ?? '';
+
+/** `fetch` will not send another Host. */
+function ask(server: TestServer, path: string, headers: Record<string, string>) {
+  return new Promise<{ status: number | undefined; text: string }>((resolve, reject) => {
+    request({ host: '127.0.0.1', port: server.running.port, path, headers }, async (response) => {
+      resolve({ status: response.statusCode, text: (await response.toArray()).join('') });
+    })
+      .on('error', reject)
+      .end();
+  });
+}
+
+test('only the health check and the pages are open', async () => {
+  const server = await serve();
+  expect(await (await fetch(`${server.url}/healthz`)).json()).toEqual({ ok: true, service: 'scansion' });
+  expect((await fetch(`${server.url}/api/v1/jobs`)).status).toBe(401);
+  for (const secret of ['wrong', ticket(-1)]) {
+    const { status, body } = await server.call('GET /jobs', undefined, secret);
+    expect([status, body.error.message]).toEqual([401, expect.stringContaining('SCANSION_TOKEN')]);
+  }
+  expect((await server.call('GET /me', undefined, ticket(60))).body).toEqual({ name: 'operator', role: 'operator' });
+  await expect(server.starter({}, 'wrong')).rejects.toMatchObject({ data: { code: 'unauthorized' } });
+  await expect(connected(server.dial(VIEWERS_NAMESPACE, { auth: {} }))).rejects.toThrow(/needs a token/);
+  await expect(connected(server.dial('/'))).rejects.toThrow(/Connect to/);
+});
+
+test('a link is traded for a cookie that works over HTTP and sockets', async () => {
+  const server = await serve();
+  const follow = (path: string) => fetch(server.url + path, { redirect: 'manual' });
+  const response = await follow(`/jobs/j1?tab=output&token=${ticket(60)}`);
+  expect(response.headers.get('location')).toBe('/jobs/j1?tab=output');
+  expect(response.headers.get('set-cookie')).toMatch(RegExp(`^scansion_${server.running.port}=.*HttpOnly.*SameSite`));
+  const headers = { cookie: cookieOf(response) };
+  expect((await fetch(`${server.url}/api/v1/me`, { headers })).status).toBe(200);
+  await connected(server.dial(VIEWERS_NAMESPACE, { auth: {}, extraHeaders: headers }));
+
+  const expired = await follow(`//elsewhere.test/?token=${ticket(-1)}`);
+  expect([expired.headers.get('location'), cookieOf(expired)]).toEqual(['/elsewhere.test/', '']);
+});
+
+test('signing in never puts the token in the cookie, and signing out clears it', async () => {
+  const session = `${(await serve()).url}/api/v1/session`;
+  const response = await fetch(session, { method: 'POST', body: JSON.stringify({ token: TOKEN }) });
+  expect(await response.json()).toEqual({ name: 'operator', role: 'operator' });
+  expect(cookieOf(response)).not.toContain(TOKEN);
+  expect(cookieOf(await fetch(session, { method: 'DELETE' }))).toMatch(/=$/);
+});
+
+test('each role can do only its own part', async () => {
+  const server = await serve();
+  await server.starter();
+  const reads = ['/host', '/jobs', '/jobs/j1', '/jobs/j1/chart', '/jobs/j1/output'].map((path) => `GET ${path}`);
+  const changes = ['actions', 'actions/1/undo', 'pause', 'continue', 'cancel'].map((verb) => `POST /jobs/j1/${verb}`);
+  changes.push('GET /tokens', 'POST /tokens', 'DELETE /tokens/viewer', 'POST /shutdown');
+  for (const role of ['viewer', 'runner', 'agent'] as const) {
+    const token = await server.token(role);
+    const statusOf = async (route: string) => (await server.call(route, undefined, token)).status;
+    for (const route of reads) expect(await statusOf(route), route).toBe(role === 'viewer' ? 200 : 403);
+    for (const route of changes) expect(await statusOf(route), route).toBe(403);
+    const [open, closed] =
+      role === 'viewer' ? [VIEWERS_NAMESPACE, STARTERS_NAMESPACE] : [STARTERS_NAMESPACE, VIEWERS_NAMESPACE];
+    await connected(server.dial(open, { auth: { token } }));
+    await expect(connected(server.dial(closed, { auth: { token } }))).rejects.toMatchObject({
+      data: { code: 'forbidden' },
+    });
+  }
+});
+
+test("a runner cannot report another's job", async () => {
+  const server = await serve();
+  const [one, two] = [await server.token('runner', 'one'), await server.token('runner', 'two')];
+  await server.starter({}, one);
+  await expect(server.starter({}, two)).rejects.toThrow(/another token/);
+  await server.starter({ starter: 's2' }, one);
+});
+
+test('a token outlives a restart, and revoking it drops its sockets', async () => {
+  let server = await serve();
+  const token = await server.token('viewer', 'wall');
+  for (const name of ['wall', 'operator'])
+    expect((await server.call('POST /tokens', { name, role: 'viewer' })).status).toBe(409);
+  server = await server.restart();
+  expect(await server.get('/tokens')).toEqual({
+    tokens: [{ name: 'wall', role: 'viewer', createdAt: expect.any(Number) }],
+  });
+  const socket = await connected(server.viewer(token).socket);
+  expect((await server.call('DELETE /tokens/wall')).status).toBe(200);
+  await expect.poll(() => socket.connected).toBe(false);
+  expect((await (await server.restart()).call('GET /me', undefined, token)).status).toBe(401);
+});
+
+test('Host must be a known name, and Origin the same site', async () => {
+  const server = await serve(makeOptions({ allowedHosts: ['Perf.Example.test'] }));
+  const statusOf = async (headers: Record<string, string>) => (await ask(server, '/healthz', headers)).status;
+  for (const host of ['localhost:1', '[::1]:2', '10.0.0.7', hostname(), 'perf.example.test']) {
+    expect(await statusOf({ host }), host).toBe(200);
+  }
+  expect(await ask(server, '/', { host: 'other.test' })).toEqual({
+    status: 403,
+    text: expect.stringContaining('scansion serve --allow-host other.test'),
+  });
+  for (const origin of [server.url, 'https://perf.example.test']) expect(await statusOf({ origin }), origin).toBe(200);
+  for (const origin of ['http://other.test', 'http://127.0.0.1:1', 'null'])
+    expect(await statusOf({ origin }), origin).toBe(403);
+  expect(await statusOf({ host: 'perf.example.test:7', origin: 'http://perf.example.test:8' })).toBe(403);
+});
+
+test('sockets check Host and Origin too', async () => {
+  const server = await serve();
+  const dial = (transport: string, extraHeaders: Record<string, string>) =>
+    connected(server.dial(VIEWERS_NAMESPACE, { transports: [transport], extraHeaders }));
+  for (const transport of ['polling', 'websocket']) await dial(transport, { origin: server.url });
+  const { id } = (await dial('polling', {})).io.engine;
+  for (const headers of [{ origin: 'http://other.test' }, { host: 'other.test' }] as Record<string, string>[]) {
+    await expect(dial('websocket', headers)).rejects.toThrow();
+    expect((await ask(server, '/socket.io/?EIO=4&transport=polling', headers)).status).toBe(403);
+    expect((await ask(server, `/socket.io/?EIO=4&transport=polling&sid=${id}`, headers)).status).toBe(400);
+  }
+});
+
+test('a bad request gets a reason', async () => {
+  const server = await serve();
+  const post = async (body: string) => (await fetch(`${server.url}/api/v1/session`, { method: 'POST', body })).json();
+  expect(await post('{"token":')).toMatchObject({ error: { message: expect.stringContaining('not valid JSON') } });
+  expect(await post(JSON.stringify({ token: 'x'.repeat(70_000) }))).toMatchObject({ error: { code: 'too-large' } });
+  expect(await post('')).toMatchObject({ error: { code: 'bad-input' } });
+  for (const path of ['/jobs?page=0', '/jobs?state=asleep', '/jobs/%E0'])
+    expect((await server.call(`GET ${path}`)).status).toBe(400);
+  for (const path of ['/nothing', '/jobs/nobody']) expect((await server.call(`GET ${path}`)).status).toBe(404);
+});
+
+test('the dashboard is served from under a dot-directory, at any path', async () => {
+  const server = await serve();
+  for (const path of ['/', '/jobs/a.b', '/jobs/%E0']) {
+    const response = await fetch(server.url + path);
+    expect(await response.text()).toContain('Dashboard');
+    expect(response.headers.get('content-security-policy')).not.toContain('upgrade-insecure-requests');
+  }
+  expect(await (await fetch(`${server.url}/app.js`)).text()).toBe('start()');
+});
+
+test('shutdown answers, then asks', async () => {
+  const onShutdownRequest = vi.fn();
+  const server = await serve(makeOptions({ onShutdownRequest }));
+  expect((await server.call('POST /shutdown')).status).toBe(200);
+  await expect.poll(() => onShutdownRequest.mock.calls.length).toBe(1);
+});

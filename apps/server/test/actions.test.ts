@@ -1,0 +1,103 @@
+import { type Action, FARM_FOCUS, hostFocus } from '@scansion/protocol';
+import { expect, test } from 'vitest';
+import { serve, type TestServer, type TestStarter } from './harness.ts';
+
+/** Seconds of a farm of half-second tasks on two cores, with every worker taken. */
+function work(starter: TestStarter, workers: number, fromSecond: number, toSecond: number) {
+  const status = {
+    pattern: { kind: 'farm' as const, program: 'xargs' },
+    knobs: [{ name: 'workers', value: workers, requested: workers, min: 1, max: 8, available: true }],
+  };
+  const job = { 'sample.seconds': 1, 'job.paused': 0, 'cpu.cores': workers, 'cpu.usableCores': 2 };
+  const host = { 'cpu.waitingThreads': 0, 'host.cores': 2, 'host.busyCores': workers, 'host.idleCores': 2 - workers };
+  const farm = { 'farm.generation': 1, 'farm.workers': workers, 'farm.busyWorkers': workers, 'farm.cpuCores': workers };
+  const rates = { 'farm.tasksStarted': 2 * workers, 'farm.tasksPerSecond': 2 * workers };
+  const times = { 'farm.taskSeconds': 0.5, 'farm.taskDeviationSeconds': 0.01 };
+  const samples = { [hostFocus('box')]: { ...job, ...host }, [FARM_FOCUS]: { ...farm, ...rates, ...times } };
+  const length = toSecond - fromSecond + 1;
+  return starter.send(...Array.from({ length }, (_, index) => ({ atSeconds: fromSecond + index, status, samples })));
+}
+
+async function advisedFarm() {
+  const server = await serve();
+  const starter = await server.starter();
+  await work(starter, 1, 1, 15);
+  const { recommendation } = await server.job();
+  expect(recommendation).toMatchObject({ knob: 'workers', from: 1, to: 2 });
+  return { server, starter, apply: { knob: 'workers', value: 2, recommendation: recommendation?.id } };
+}
+
+const tune = (server: TestServer, change: object) => server.call<Action>('POST /jobs/j1/actions', change);
+
+test('two Applies are one action, whose trial goes on after a restart and can be undone', async () => {
+  const { server, starter, apply } = await advisedFarm();
+  const summary = (await server.job()).findings[0]?.summary;
+  const [one, two] = await Promise.all([tune(server, apply), tune(server, apply)]);
+  expect(one.body).toMatchObject({ from: 1, to: 2, who: 'operator', why: summary, verdict: 'pending' });
+  expect(two).toEqual(one);
+  expect(starter.commands).toEqual([{ kind: 'set', knob: 'workers', value: 2 }]);
+
+  const restarted = await server.restart();
+  expect((await restarted.job()).actions).toEqual([one.body]);
+  const again = await restarted.starter({ nowSeconds: 15 });
+  await work(again, 2, 16, 60);
+  expect((await restarted.job()).actions).toMatchObject([{ verdict: 'helped', measuredGain: expect.closeTo(2, 1) }]);
+  const undo = await restarted.call<Action>(`POST /jobs/j1/actions/${one.body.id}/undo`);
+  expect(undo.body).toMatchObject({ from: 2, to: 1, undoes: one.body.id });
+
+  await again.end(61);
+  const finished = await restarted.job();
+  expect(finished.actions.map(({ verdict }) => verdict)).toEqual(['helped', 'inconclusive']);
+  expect(await (await restarted.restart()).job()).toEqual(finished);
+});
+
+test('a change that cannot be made says why, and is not recorded', async () => {
+  const { server, starter, apply } = await advisedFarm();
+  const refusalOf = async (change: object) => {
+    const { status, body } = await server.call('POST /jobs/j1/actions', { knob: 'workers', value: 2, ...change });
+    return `${status} ${body.error.message}`;
+  };
+  expect(await refusalOf({ knob: 'chunk' })).toMatch(/^400 .*workers/);
+  expect(await refusalOf({ value: 9 })).toMatch(/^400 .*1 to 8/);
+  expect(await refusalOf({ value: 1.5 })).toMatch(/^400 .*whole/);
+  expect(await refusalOf({ value: 1 })).toMatch(/^409 .*already/);
+  expect(await refusalOf({ recommendation: 'stale' })).toMatch(/^409/);
+  expect(starter.commands).toEqual([]);
+
+  starter.reply = { ok: false, error: { code: 'conflict', message: 'xargs has gone.' } };
+  expect(await refusalOf({})).toBe('409 xargs has gone.');
+  starter.reply = null;
+  expect(await refusalOf({})).toMatch(/^504 .*did not answer/);
+  starter.socket.close();
+  await expect.poll(async () => (await server.job()).connected).toBe(false);
+  expect(await refusalOf(apply)).toMatch(/^503 .*out of touch/);
+  await server.starter({ nowSeconds: 500 });
+  expect(await refusalOf(apply)).toMatch(/^409 .*catch up/);
+  await (await server.starter()).end(16);
+  expect(await refusalOf({})).toMatch(/^409 .*ended/);
+  expect((await server.job()).actions).toEqual([]);
+});
+
+test('a change that the starter refuses leaves the pending trial and its own frames alone', async () => {
+  const { server, starter, apply } = await advisedFarm();
+  await tune(server, apply);
+  starter.reply = { ok: false, error: { code: 'conflict', message: 'No.' } };
+  await Promise.all([tune(server, { knob: 'workers', value: 3 }), work(starter, 2, 16, 16)]);
+  await work(starter, 2, 17, 60);
+  expect((await server.job()).actions).toMatchObject([{ to: 2, verdict: 'helped' }]);
+});
+
+test('a knob is set on each starter that has it, and the other commands reach all', async () => {
+  const server = await serve();
+  const starters = await Promise.all(['a', 'b', 'c'].map((starter) => server.starter({ starter })));
+  for (const starter of starters.slice(0, 2)) await work(starter, 1, 1, 2);
+  const token = await server.token('operator', 'grace');
+  const { body } = await server.call<Action>('POST /jobs/squeeze/actions', { knob: 'workers', value: 3 }, token);
+  expect(body).toMatchObject({ who: 'grace', why: expect.stringContaining('Set by hand') });
+  for (const verb of ['pause', 'continue', 'cancel'])
+    expect((await server.call(`POST /jobs/j1/${verb}`)).status).toBe(200);
+  const heard = starters.map(({ commands }) => commands.map(({ kind }) => kind).join(' '));
+  expect(heard).toEqual(['set pause continue cancel', 'set pause continue cancel', 'pause continue cancel']);
+  for (const starter of starters) await starter.end(3, 143, true);
+  expect((await server.call('POST /jobs/j1/cancel')).status).toBe(409);
+});
