@@ -1,4 +1,3 @@
-import { readLink, readSmall } from './read.ts';
 import { hasExited, readStat, type Stat } from './stat.ts';
 
 /** A pid is reused; a pid with its start time is not. */
@@ -21,12 +20,4 @@ export function signalProcess(identity: ProcessIdentity, signal: NodeJS.Signals)
   } catch {
     return false;
   }
-}
-
-/** Pids mean something only within one boot of one machine, and one pid namespace of it. */
-export function readPidScope(): { boot: string; namespace: string } {
-  return {
-    boot: readSmall('/proc/sys/kernel/random/boot_id')?.trim() ?? '',
-    namespace: readLink('/proc/self/ns/pid') ?? '',
-  };
 }

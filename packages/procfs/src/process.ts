@@ -9,6 +9,8 @@ export interface Memory {
   fileBytes: number;
   /** The most that was ever resident, file pages included. */
   peakResidentBytes: number;
+  /** The affinity mask, which the kernel has already cut down to the cpuset. It comes from the same file. */
+  allowedCpuList: string;
 }
 
 export function readMemory(pid: number): Memory | undefined {
@@ -20,6 +22,7 @@ export function readMemory(pid: number): Memory | undefined {
     sharedBytes: bytesField(text, 'RssShmem') ?? 0,
     fileBytes: bytesField(text, 'RssFile') ?? 0,
     peakResidentBytes: bytesField(text, 'VmHWM') ?? 0,
+    allowedCpuList: field(text, 'Cpus_allowed_list') ?? '',
   };
 }
 
@@ -125,14 +128,11 @@ export function readOpenFilesLimit(pid: number): { soft: number; hard: number } 
 
 /** `0-2,5` as [0, 1, 2, 5]. */
 export function parseCpuList(list: string): number[] {
-  return list.split(',').flatMap((part) => {
-    const [first = 0, last = first] = part.split('-').map(Number);
-    return Array.from({ length: last - first + 1 }, (_, offset) => first + offset);
-  });
-}
-
-/** The affinity mask, which the kernel has already cut down to the cpuset. */
-export function readAllowedCpus(pid: number): number[] | undefined {
-  const list = field(readSmall(`/proc/${pid}/status`) ?? '', 'Cpus_allowed_list');
-  return list ? parseCpuList(list) : undefined;
+  return list
+    .split(',')
+    .filter(Boolean)
+    .flatMap((part) => {
+      const [first = 0, last = first] = part.split('-').map(Number);
+      return Array.from({ length: last - first + 1 }, (_, offset) => first + offset);
+    });
 }

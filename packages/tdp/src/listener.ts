@@ -11,6 +11,7 @@ const LONGEST_PARENT_BYTES = 80;
 
 export interface TdpListener {
   path: string;
+  directory: string;
   close(): void;
 }
 
@@ -29,6 +30,7 @@ export async function listenForTools(host: ToolHost): Promise<TdpListener> {
   await once(server.listen(path), 'listening');
   return {
     path,
+    directory,
     close() {
       server.close();
       rmSync(directory, { recursive: true, force: true });

@@ -1,0 +1,54 @@
+import { randomInt } from 'node:crypto';
+import { hostname, userInfo } from 'node:os';
+import { basename } from 'node:path';
+import { type JobIdentity, LIMITS } from '@scansion/protocol';
+
+/** Without the letters that are mistaken for digits. */
+const ID_LETTERS = '0123456789abcdefghjkmnpqrstvwxyz';
+
+function makeId(length: number): string {
+  return Array.from({ length }, () => ID_LETTERS[randomInt(ID_LETTERS.length)]).join('');
+}
+
+function orElse(read: () => string, fallback: string): string {
+  try {
+    return read();
+  } catch {
+    return fallback;
+  }
+}
+
+/** A command from a wide glob can run to megabytes. The job gets it all; the record keeps the start. */
+function shorten(argv: string[]): string[] {
+  let room: number = LIMITS.commandLength - 1;
+  const kept: string[] = [];
+  for (const word of argv) {
+    if (word.length >= room) return [...kept, `${word.slice(0, room)}…`];
+    kept.push(word);
+    room -= word.length + 1;
+  }
+  return kept;
+}
+
+export interface JobRequest {
+  argv: string[];
+  name?: string;
+  labels: Record<string, string>;
+  capturesOutput: boolean;
+}
+
+/** The starter names the job itself, so that it needs no server to begin. */
+export function describeJob({ argv, name, labels, capturesOutput }: JobRequest): JobIdentity {
+  return {
+    job: makeId(10),
+    starter: makeId(6),
+    name: name ?? (basename(argv[0] ?? '').slice(0, LIMITS.nameLength) || 'job'),
+    command: shorten(argv),
+    labels,
+    // A container's user may have no name, and a directory may have been removed under us.
+    directory: orElse(() => process.cwd(), ''),
+    user: orElse(() => userInfo().username, `uid ${process.getuid?.()}`),
+    host: hostname() || 'localhost',
+    capturesOutput,
+  };
+}

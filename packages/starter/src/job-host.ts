@@ -1,0 +1,90 @@
+// What tools and the server may do to the job.
+import { type Command, type JobEvent, type Knob, Refusal, type Sample } from '@scansion/protocol';
+import { AttributeSpace, JOB_CONTEXT, type TdpListener, type ToolHost } from '@scansion/tdp';
+import { CannotRun, findExecutable } from './process/command.ts';
+import type { ProcessControl } from './process/control.ts';
+import { FrameBuilder, type FrameSink } from './uplink/frames.ts';
+
+export class JobHost implements ToolHost {
+  readonly space = new AttributeSpace();
+  readonly context = this.space.join(JOB_CONTEXT);
+  readonly frames: FrameBuilder;
+  listener: TdpListener | undefined;
+  streams = new Map<number, number>();
+  onCancel = () => {};
+  readonly #control: ProcessControl;
+  readonly #jobFocus: string;
+
+  constructor(control: ProcessControl, sink: FrameSink, jobFocus: string) {
+    this.#control = control;
+    this.#jobFocus = jobFocus;
+    this.frames = new FrameBuilder(this.context, sink);
+    this.context.put('paused', false);
+  }
+
+  /** The same, but the monitor's samples do not count against the tools' share of a frame. */
+  forMonitor(): ToolHost {
+    return {
+      space: this.space,
+      create: (argv, paused) => this.create(argv, paused),
+      attach: (pid) => this.attach(pid),
+      pause: (pid) => this.pause(pid),
+      continue: (pid) => this.continue(pid),
+      sample: (values) => this.sample(values, true),
+      event: (event) => this.event(event),
+    };
+  }
+
+  async create(argv: string[], paused: boolean): Promise<number> {
+    try {
+      const executable = findExecutable(argv.map((word) => Buffer.from(word)));
+      const { pid } = await this.#control.create(executable, this.listener, this.streams);
+      if (!paused) await this.#control.continue(pid);
+      return pid;
+    } catch (error) {
+      throw error instanceof CannotRun ? new Refusal('bad-input', error.message) : error;
+    }
+  }
+
+  attach(pid: number): void {
+    this.#control.attach(pid);
+  }
+
+  async pause(pid?: number): Promise<void> {
+    this.#control.pause(pid);
+    if (pid === undefined) this.context.put('paused', true);
+  }
+
+  async continue(pid?: number): Promise<void> {
+    await this.#control.continue(pid);
+    if (pid === undefined) this.context.put('paused', false);
+  }
+
+  sample(values: Sample[], fromMonitor = false): void {
+    const placed = values.map(({ metric, value, focus = this.#jobFocus }) => ({ metric, value, focus }));
+    this.frames.addSamples(placed, fromMonitor);
+  }
+
+  event(event: JobEvent): void {
+    this.frames.addEvent(event);
+  }
+
+  async obey(command: Command): Promise<void> {
+    if (this.context.peek('exitCode') !== undefined) throw new Refusal('conflict', 'The job has ended.');
+    if (command.kind === 'set') return this.#request(command.knob, command.value);
+    if (command.kind === 'cancel') return this.onCancel();
+    if (command.kind === 'pause' || command.kind === 'continue') return this[command.kind]();
+    throw new Refusal('bad-input', 'This starter does not know that command. Upgrade Scansion on its host.');
+  }
+
+  /** Whichever tool owns the knob follows `request.NAME`. */
+  #request(name: string, value: number): void {
+    const knob = this.context.peek(`knob.${name}`) as Knob | undefined;
+    if (!knob?.available) throw new Refusal('conflict', `The job has no knob "${name}" any more.`);
+    if (!Number.isInteger(value) || value < knob.min || value > knob.max) {
+      throw new Refusal('bad-input', `${name} must be a whole number from ${knob.min} to ${knob.max}.`);
+    }
+    this.context.put(`knob.${name}`, { ...knob, requested: value });
+    this.context.put(`request.${name}`, value);
+  }
+}

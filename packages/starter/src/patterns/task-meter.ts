@@ -1,0 +1,71 @@
+// Counts and times a farm's tasks from repeated looks at its master's children. It has no clock and does no I/O.
+import type { MetricValues } from '@scansion/protocol';
+
+const POLL_SECONDS = { least: 0.025, usual: 0.05, most: 0.1 };
+
+interface Task {
+  startSeconds: number;
+  looks: number;
+}
+
+export class TaskMeter {
+  /** How long to wait before the next look. */
+  pollSeconds = POLL_SECONDS.usual;
+  #running = new Map<number, Task>();
+  #lookedAtSeconds: number | undefined;
+  #seconds = 0;
+  #busySeconds = 0;
+  #started = 0;
+  #durations: number[] = [];
+  #glimpsed = 0;
+  #countable = true;
+
+  /** Returns how many tasks are new. `startOf` gives a task's start on the same clock, if it is still there. */
+  look(atSeconds: number, pids: number[], startOf: (pid: number) => number | undefined): number {
+    const sinceSeconds = this.#lookedAtSeconds ?? atSeconds;
+    const middleSeconds = (sinceSeconds + atSeconds) / 2;
+    const running = new Map<number, Task>();
+    const starts: number[] = [];
+    for (const pid of pids) {
+      const task = this.#running.get(pid) ?? { startSeconds: startOf(pid) ?? middleSeconds, looks: 0 };
+      if (task.looks++ === 0) starts.push(task.startSeconds);
+      running.set(pid, task);
+    }
+    const fresh = starts.length;
+    starts.sort((a, b) => a - b);
+    for (const [pid, task] of this.#running) {
+      if (running.has(pid)) continue;
+      // A task ends just as the next takes its worker, and starts are known more exactly than our looks are spaced.
+      this.#durations.push(Math.max(0.001, (starts.shift() ?? middleSeconds) - task.startSeconds));
+      if (task.looks === 1) this.#glimpsed++;
+    }
+    this.#seconds += atSeconds - sinceSeconds;
+    this.#busySeconds += ((atSeconds - sinceSeconds) * (this.#running.size + running.size)) / 2;
+    this.#started += fresh;
+    this.#running = running;
+    this.#lookedAtSeconds = atSeconds;
+    return fresh;
+  }
+
+  /** The values since the last call. */
+  take(): MetricValues {
+    if (this.#seconds === 0) return {};
+    const done = this.#durations;
+    const values: MetricValues = { 'farm.busyWorkers': this.#busySeconds / this.#seconds };
+    values['farm.tasksStarted'] = this.#started;
+    // Where most tasks are seen only once, many more are never seen.
+    if (done.length > 0) this.#countable = this.#glimpsed <= done.length / 2;
+    else if (this.#running.size > 0) this.#countable = true;
+    if (this.#countable) values['farm.tasksPerSecond'] = done.length / this.#seconds;
+    if (this.#countable && done.length > 0) {
+      const mean = done.reduce((total, seconds) => total + seconds, 0) / done.length;
+      const squares = done.reduce((total, seconds) => total + (seconds - mean) ** 2, 0);
+      values['farm.taskSeconds'] = mean;
+      values['farm.taskDeviationSeconds'] = Math.sqrt(squares / done.length);
+      this.pollSeconds = Math.min(POLL_SECONDS.most, Math.max(POLL_SECONDS.least, mean / 5));
+    } else this.pollSeconds = this.#countable ? POLL_SECONDS.most : POLL_SECONDS.usual;
+    this.#seconds = this.#busySeconds = this.#started = this.#glimpsed = 0;
+    this.#durations = [];
+    return values;
+  }
+}

@@ -1,0 +1,146 @@
+// One running xargs, seen as a farm: its children are the tasks, and its -P is the `workers` knob.
+import {
+  classifyBlock,
+  hasExited,
+  readChildren,
+  readIfAlive,
+  readStat,
+  readUptimeSeconds,
+  readWchan,
+  TICKS_PER_SECOND,
+} from '@scansion/procfs';
+import type { Knob, MetricValues, Pattern } from '@scansion/protocol';
+import type { WatchedProcess } from '../monitor/tree.ts';
+import { greatest, minus, NO_USAGE, plus, type Usage } from '../monitor/usage.ts';
+import { TaskMeter } from './task-meter.ts';
+import { XargsDriver } from './xargs-driver.ts';
+import { parseXargsOptions } from './xargs-options.ts';
+
+const WORKERS_PER_CORE = 8;
+const STEP_MS = 5;
+const INTERLEAVING =
+  'This xargs ran one task at a time. With more, their output may interleave and their order may change.';
+
+export class XargsFarm {
+  readonly master: WatchedProcess;
+  readonly #driver: XargsDriver;
+  readonly #tasks = new TaskMeter();
+  readonly #onChange: () => void;
+  readonly #givenWorkers: number | undefined;
+  /** Turns our monotonic clock into the one that process start times use. */
+  readonly #bootOffsetSeconds = readUptimeSeconds() - performance.now() / 1000;
+  #workers: number;
+  #requested: number;
+  #max = 0;
+  #tunable = false;
+  #timer: NodeJS.Timeout | undefined;
+  #crowdedLooks = 0;
+  #used: Usage | undefined;
+  #taken: { used: Usage; atMs: number } | undefined;
+
+  constructor(master: WatchedProcess, onChange: () => void) {
+    const options = parseXargsOptions(master.argv);
+    this.master = master;
+    this.#onChange = onChange;
+    this.#driver = new XargsDriver(master.stat, options.inputFile);
+    this.#givenWorkers = options.workers;
+    this.#workers = this.#requested = options.workers ?? 1;
+    this.#poll();
+  }
+
+  get pattern(): Pattern {
+    const pattern = { kind: 'farm', program: 'xargs' } as const;
+    if (this.#tunable) return pattern;
+    const advice =
+      this.#givenWorkers === undefined
+        ? 'This xargs has no -P, so its tasks may rely on their order. If they do not, run it with -P {value}.'
+        : 'This xargs cannot be changed while it runs. Next time, run it with -P {value}.';
+    return { ...pattern, advice };
+  }
+
+  get knob(): Knob | undefined {
+    if (!this.#tunable) return undefined;
+    const knob = { name: 'workers', value: this.#workers, requested: this.#requested, min: 1, max: this.#max };
+    return {
+      ...knob,
+      available: true,
+      ...(this.#givenWorkers === 1 && this.#workers === 1 && { warning: INTERLEAVING }),
+    };
+  }
+
+  request(workers: number): void {
+    if (!this.#tunable) return;
+    this.#requested = workers;
+    this.#onChange();
+    this.#poll();
+  }
+
+  /** `processes` has parents before their children. */
+  look(processes: WatchedProcess[], usableCores: number): void {
+    this.#tunable ||= Boolean(this.#givenWorkers) && this.#driver.obeys;
+    this.#max = Math.max(this.#max, this.#workers, Math.ceil(usableCores) * WORKERS_PER_CORE);
+    const members = new Set([this.master]);
+    for (const watched of processes) if (watched.parent && members.has(watched.parent)) members.add(watched);
+    const used = [...members].reduce((total, each) => plus(total, plus(each.own, each.collected)), NO_USAGE);
+    this.#used = greatest(this.#used ?? NO_USAGE, used);
+    this.#taken ??= { used, atMs: performance.now() };
+  }
+
+  take(): MetricValues {
+    const [used, taken, atMs] = [this.#used, this.#taken, performance.now()];
+    // A farm that was found by this very sweep has nothing to tell yet.
+    if (!used || !taken || atMs - taken.atMs < 200) return {};
+    this.#poll();
+    this.#taken = { used, atMs };
+    const [gain, seconds] = [minus(used, taken.used), (atMs - taken.atMs) / 1000];
+    return {
+      ...this.#tasks.take(),
+      ...(this.#workers > 0 && { 'farm.workers': this.#workers }),
+      'farm.cpuCores': gain.cpuSeconds / seconds,
+      ...(!this.master.closed && { 'farm.bytesPerSecond': (gain.readBytes + gain.writeBytes) / seconds }),
+    };
+  }
+
+  close(): void {
+    clearTimeout(this.#timer);
+  }
+
+  #poll(): void {
+    clearTimeout(this.#timer);
+    const { pid } = this.master.stat;
+    const tasks = this.#listTasks(pid);
+    const startOf = (task: number) => {
+      const stat = readStat(task);
+      return stat && stat.startTicks / TICKS_PER_SECOND;
+    };
+    const started = this.#tasks.look(performance.now() / 1000 + this.#bootOffsetSeconds, tasks, startOf);
+    if (started > 0 && this.#tunable) this.#confirm(tasks.length);
+    const direction = this.#requested > this.#workers ? 1 : -1;
+    const stepped = this.#requested !== this.#workers && this.#driver.step(direction);
+    if (stepped) {
+      this.#workers += direction;
+      this.#onChange();
+    }
+    this.#timer = setTimeout(() => this.#poll(), stepped ? STEP_MS : this.#tasks.pollSeconds * 1000);
+  }
+
+  #listTasks(pid: number): number[] {
+    const children = readChildren(pid, pid);
+    if (classifyBlock(readWchan(pid, pid), 'S') === 'child') return children;
+    if (!readIfAlive(this.master.stat)) return [];
+    // While xargs waits for input, the tasks that have ended stay on as its zombies.
+    return children.filter((child) => {
+      const stat = readStat(child);
+      return stat && !hasExited(stat);
+    });
+  }
+
+  /** An xargs that keeps starting tasks above our count has been signalled by someone else. */
+  #confirm(running: number): void {
+    this.#crowdedLooks = running > this.#workers && this.#requested === this.#workers ? this.#crowdedLooks + 1 : 0;
+    if (this.#crowdedLooks < 3) return;
+    this.#workers = this.#requested = running;
+    this.#max = Math.max(this.#max, running);
+    this.#onChange();
+  }
+}

@@ -1,0 +1,64 @@
+// Finds a command as a shell would. Words are bytes, since a file name need not be valid UTF-8.
+import { accessSync, closeSync, constants, openSync, readSync, statSync } from 'node:fs';
+
+/** The command could not be started. `exitCode` is what a shell would give. */
+export class CannotRun extends Error {
+  readonly exitCode: 126 | 127;
+
+  constructor(exitCode: 126 | 127, message: string) {
+    super(message);
+    this.exitCode = exitCode;
+  }
+}
+
+export interface Executable {
+  path: Buffer;
+  argv: Buffer[];
+}
+
+function inspect(path: Buffer): 'runnable' | 'missing' | 'directory' | 'denied' {
+  try {
+    if (statSync(path).isDirectory()) return 'directory';
+  } catch {
+    return 'missing';
+  }
+  try {
+    accessSync(path, constants.X_OK);
+    return 'runnable';
+  } catch {
+    return 'denied';
+  }
+}
+
+/** Text with no `#!` line, which shells and `execvp` hand to /bin/sh. */
+function isBareScript(path: Buffer): boolean {
+  try {
+    const [fd, head] = [openSync(path, 'r'), Buffer.alloc(80)];
+    const start = head.subarray(0, readSync(fd, head));
+    closeSync(fd);
+    return !start.includes(0) && start.toString('latin1', 0, 2) !== '#!';
+  } catch {
+    return false;
+  }
+}
+
+export function findExecutable(argv: Buffer[]): Executable {
+  const [name = Buffer.alloc(0), ...rest] = argv;
+  const isPath = name.includes('/');
+  const directories = (process.env.PATH ?? '/usr/local/bin:/usr/bin:/bin').split(':');
+  const candidates = isPath ? [name] : directories.map((dir) => Buffer.concat([Buffer.from(`${dir || '.'}/`), name]));
+  const path = candidates.find((candidate) => inspect(candidate) === 'runnable');
+  if (path) {
+    const shell = Buffer.from('/bin/sh');
+    return isBareScript(path) ? { path: shell, argv: [shell, path, ...rest] } : { path, argv };
+  }
+  const denied = candidates.find((candidate) => inspect(candidate) === 'denied');
+  if (denied) throw new CannotRun(126, `${denied}: permission denied. Make it executable with chmod +x.`);
+  if (isPath && inspect(name) === 'directory') throw new CannotRun(126, `${name}: is a directory. Name a program.`);
+  const fix = name.includes(' ')
+    ? "To run a line of shell, use: scansion run -- sh -c 'LINE'"
+    : isPath
+      ? 'Check the path.'
+      : 'Check its spelling and PATH, or give its full path.';
+  throw new CannotRun(127, `${name}: command not found. ${fix}`);
+}

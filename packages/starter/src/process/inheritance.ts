@@ -1,0 +1,65 @@
+// What the caller gave the starter, and the job must get in turn. Node changes some of it before our code runs.
+import { constants, readFileSync } from 'node:fs';
+import { constants as os } from 'node:os';
+import { basename } from 'node:path';
+import { readDescriptorFlags, readDescriptors, readOpenFilesLimit, readSignals } from '@scansion/procfs';
+import { closeOnExec } from './libc.ts';
+
+export interface Inheritance {
+  /** Above 2. */
+  descriptors: number[];
+  /** `NAME=value`, as bytes. */
+  environment: Buffer[];
+  ignoresHangup: boolean;
+  openFilesLimit: { soft: number; hard: number } | undefined;
+}
+
+/** One of the starter's own lists of NUL-ended words, byte for byte. */
+export function readOwnWords(file: 'cmdline' | 'environ'): Buffer[] {
+  const words = readFileSync(`/proc/self/${file}`, 'latin1').split('\0').slice(0, -1);
+  return words.map((word) => Buffer.from(word, 'latin1'));
+}
+
+/** Node marks inherited descriptors close-on-exec, like its own, so they are told apart by what they are. */
+function findInherited(own: Map<number, string>): number[] {
+  const targets = [...own.values()];
+  const parents = new Set(readDescriptors(process.ppid).values());
+  const firstPoll = targets.indexOf('anon_inode:[eventpoll]');
+  const lastEvent = targets.lastIndexOf('anon_inode:[eventfd]');
+  const accessModes = (pipe: string) =>
+    new Set([...own].filter(([, target]) => target === pipe).map(([fd]) => readDescriptorFlags(process.pid, fd) & 3));
+  // Each of Node's event loops opens an epoll, then its pipes, then an eventfd.
+  const isNodes = (target: string, position: number) =>
+    position >= firstPoll &&
+    position <= lastEvent &&
+    (target.startsWith('anon_inode:') ||
+      (target.startsWith('pipe:') && !parents.has(target) && accessModes(target).size === 2));
+  return [...own].filter(([fd, target], position) => fd > 2 && !isNodes(target, position)).map(([fd]) => fd);
+}
+
+/** Node resets ignored signals, so `nohup` is known by its traces. */
+function isUnderNohup(own: Map<number, string>): boolean {
+  const writeOnlyInput = (readDescriptorFlags(process.pid, 0) & 3) === constants.O_WRONLY;
+  return (
+    basename(process.env._ ?? '') === 'nohup' ||
+    basename(own.get(1) ?? '') === 'nohup.out' ||
+    (own.get(0) === '/dev/null' && writeOnlyInput) ||
+    readSignals(process.ppid)?.ignored(os.signals.SIGHUP) === true
+  );
+}
+
+/** Call this before anything opens a file or a socket. */
+export function takeInheritance(): Inheritance {
+  const own = readDescriptors(process.pid);
+  const descriptors = findInherited(own);
+  // Only the job is to have them. A server that held a caller's pipe or lock would hold it for good.
+  for (const fd of descriptors) closeOnExec(fd);
+  // Node raises the soft limit to the hard one. The parent most likely still has the limit that it passed on.
+  const parentLimit = readOpenFilesLimit(process.ppid);
+  return {
+    descriptors,
+    environment: readOwnWords('environ').filter((entry) => !/^SCANSION_(TOKEN|TDP)=/.test(entry.toString('latin1'))),
+    ignoresHangup: isUnderNohup(own),
+    openFilesLimit: parentLimit?.hard === readOpenFilesLimit(process.pid)?.hard ? parentLimit : undefined,
+  };
+}

@@ -1,0 +1,114 @@
+// Starts processes with posix_spawn. Node's own spawn drops descriptors and loses some exit statuses.
+import { closeSync, constants, openSync, rmSync } from 'node:fs';
+import { constants as os } from 'node:os';
+import { setTimeout as delay } from 'node:timers/promises';
+import { promisify } from 'node:util';
+import { readChildren, readThreadIds } from '@scansion/procfs';
+import { CannotRun, type Executable } from './command.ts';
+import { describeErrno, makeFifo, posixSpawn } from './libc.ts';
+
+const [SET_DEFAULTS, SET_MASK] = [4, 8];
+/** Room for each of libc's opaque structures. */
+const STRUCT_BYTES = 512;
+const NUL = Buffer.alloc(1);
+
+export interface Launch extends Executable {
+  environment: Buffer[];
+  /** For each descriptor that the child is to have, the starter's own. 0, 1 and 2 are shared unless given here. */
+  descriptors: Map<number, number>;
+  ignoredSignals?: number[];
+  blocksSignals?: boolean;
+}
+
+export interface Held {
+  pid: number;
+  /** Settles once the program runs. */
+  release(): Promise<void>;
+}
+
+/** An array of C strings in one buffer: the pointers, then the text. */
+function stringArray(words: Buffer[]): Buffer {
+  let offset = (words.length + 1) * 8;
+  const block = Buffer.alloc(words.reduce((bytes, word) => bytes + word.length + 1, offset + STRUCT_BYTES));
+  const base = posixSpawn.addressOf(block);
+  words.forEach((word, index) => {
+    block.writeBigUInt64LE(base + BigInt(offset), index * 8);
+    offset += word.copy(block, offset) + 1;
+  });
+  return block;
+}
+
+function signalSet(members: (signal: number) => boolean): Buffer {
+  const set = Buffer.alloc(128);
+  for (let bit = 0; bit < 64; bit++) if (members(bit + 1)) set[bit >> 3] = (set[bit >> 3] ?? 0) | (1 << (bit & 7));
+  return set;
+}
+
+function prepare(launch: Launch, gate?: string) {
+  const [pid, actions, attributes] = [
+    Buffer.alloc(STRUCT_BYTES),
+    Buffer.alloc(STRUCT_BYTES),
+    Buffer.alloc(STRUCT_BYTES),
+  ];
+  posixSpawn.initActions(actions);
+  // Node has marked even the standard streams close-on-exec. A copy onto itself takes the mark off.
+  for (const fd of [0, 1, 2]) posixSpawn.addDup(actions, fd, fd);
+  for (const [theirs, ours] of launch.descriptors) posixSpawn.addDup(actions, ours, theirs);
+  if (gate) {
+    let spare = 3;
+    while (launch.descriptors.has(spare)) spare++;
+    posixSpawn.addOpen(actions, spare, gate, constants.O_RDONLY, 0);
+    posixSpawn.addClose(actions, spare);
+  }
+  const [defaults, mask] = [
+    signalSet((signal) => !launch.ignoredSignals?.includes(signal)),
+    signalSet(() => launch.blocksSignals === true),
+  ];
+  posixSpawn.initAttributes(attributes);
+  posixSpawn.setDefaults(attributes, defaults);
+  posixSpawn.setMask(attributes, mask);
+  posixSpawn.setFlags(attributes, SET_DEFAULTS | SET_MASK);
+  const path = Buffer.concat([launch.path, NUL]);
+  const args = [pid, path, actions, attributes, stringArray(launch.argv), stringArray(launch.environment)] as const;
+  const finish = (errno: number) => {
+    posixSpawn.destroyActions(args[2]);
+    if (errno === 0) return pid.readInt32LE();
+    if (errno !== os.errno.ENOENT) throw new CannotRun(126, `${launch.path}: cannot run: ${describeErrno(errno)}.`);
+    throw new CannotRun(127, `${launch.path}: its interpreter was not found. Check its #! line, and for CRLF endings.`);
+  };
+  return { args, finish };
+}
+
+export function launchRunning(launch: Launch): number {
+  const { args, finish } = prepare(launch);
+  return finish(posixSpawn.call(...args));
+}
+
+/** Orphans go to the main thread, so the children of the others are the ones launched there. */
+function childrenOfWorkerThreads(): number[] {
+  const threads = readThreadIds(process.pid).filter((threadId) => threadId !== process.pid);
+  return threads.flatMap((threadId) => readChildren(process.pid, threadId));
+}
+
+/**
+ * Creates the process, but holds it before its program's first instruction: it waits to open a FIFO at `gate`.
+ * posix_spawn does not return until then, so it runs on a worker thread. Launch one at a time.
+ */
+export async function launchHeld(launch: Launch, gate: string): Promise<Held> {
+  makeFifo(gate);
+  const before = new Set(childrenOfWorkerThreads());
+  const { args, finish } = prepare(launch, gate);
+  const started: Promise<number> = promisify(posixSpawn.call.async)(...args).then(finish);
+  const release = async () => {
+    const fd = openSync(gate, 'r+');
+    await started.finally(() => {
+      closeSync(fd);
+      rmSync(gate, { force: true });
+    });
+  };
+  for (;;) {
+    const ended = await Promise.race([started, delay(1)]);
+    const pid = ended ?? childrenOfWorkerThreads().find((child) => !before.has(child));
+    if (pid !== undefined) return { pid, release };
+  }
+}

@@ -1,0 +1,115 @@
+// The system calls that Node lacks. Constants and layouts are those of 64-bit Linux.
+import { constants } from 'node:fs';
+import { getSystemErrorMap } from 'node:util';
+import koffi from 'koffi';
+
+const libc = koffi.load(null);
+const O_CLOEXEC = 0o2000000;
+const [F_SETFD, F_SETFL, FD_CLOEXEC] = [2, 4, 1];
+const [LOCK_EX, LOCK_NB] = [2, 4];
+const PR_SET_CHILD_SUBREAPER = 36;
+const RLIMIT_NOFILE = 7;
+const WNOHANG = 1;
+const [SIG_DFL, SIG_IGN] = [0, 1];
+
+/** Binds on first use, so that a run pays only for the calls that it makes. */
+function bind(prototype: string): (...args: unknown[]) => number {
+  let bound: ((...args: unknown[]) => number) | undefined;
+  return (...args) => {
+    bound ??= libc.func(prototype);
+    return bound(...args);
+  };
+}
+
+const fcntl = bind('int fcntl(int, int, long)');
+const flock = bind('int flock(int, int)');
+const memfdCreate = bind('int memfd_create(str, uint)');
+const mkfifo = bind('int mkfifo(str, uint)');
+const pipe2 = bind('int pipe2(void *, int)');
+const prctl = bind('int prctl(int, long, long, long, long)');
+const prlimit = bind('int prlimit(int, int, void *, void *)');
+const raise = bind('int raise(int)');
+const signal = bind('long signal(int, long)');
+const wait4 = bind('int wait4(int, void *, int, void *)');
+const exit = bind('void _exit(int)');
+
+export function describeErrno(errno: number): string {
+  return getSystemErrorMap().get(-errno)?.[1] ?? `error ${errno}`;
+}
+
+function checked(result: number): number {
+  if (result < 0) throw new Error(describeErrno(koffi.errno()));
+  return result;
+}
+
+export function openPipe(): { readFd: number; writeFd: number } {
+  const fds = new Int32Array(2);
+  checked(pipe2(fds, O_CLOEXEC));
+  const [readFd = -1, writeFd = -1] = fds;
+  return { readFd, writeFd };
+}
+
+export const makeFifo = (path: string) => checked(mkfifo(path, 0o600));
+export const openMemoryFile = () => checked(memfdCreate('scansion', 1));
+export const closeOnExec = (fd: number) => fcntl(fd, F_SETFD, FD_CLOEXEC);
+export const makeBlocking = (fd: number) => fcntl(fd, F_SETFL, constants.O_RDONLY);
+export const ignoreSignal = (number: number) => signal(number, SIG_IGN);
+export const adoptOrphans = () => prctl(PR_SET_CHILD_SUBREAPER, 1, 0, 0, 0);
+
+/** The lock lasts until the file is closed, which even SIGKILL does. */
+export const tryLock = (fd: number) => flock(fd, LOCK_EX | LOCK_NB) === 0;
+
+export function setOpenFilesLimit(pid: number, limit: { soft: number; hard: number }): void {
+  prlimit(pid, RLIMIT_NOFILE, BigUint64Array.of(BigInt(limit.soft), BigInt(limit.hard)), null);
+}
+
+export interface Exit {
+  pid: number;
+  /** As a shell gives it: 128 plus the number after a signal. */
+  code: number;
+  signal: number | null;
+  /** These two take in the descendants that it waited for. */
+  cpuSeconds: number;
+  peakResidentBytes: number;
+}
+
+/** Collects one child that has ended, if there is one. */
+export function reapOne(): Exit | undefined {
+  const [status, usage] = [new Int32Array(1), new BigInt64Array(18)];
+  const pid = wait4(-1, status, WNOHANG, usage);
+  if (pid <= 0) return undefined;
+  const [bits = 0] = status;
+  const [user = 0, userMicros = 0, system = 0, systemMicros = 0, peakKiB = 0] = Array.from(usage, Number);
+  const fatal = bits & 0x7f || null;
+  return {
+    pid,
+    code: fatal ? 128 + fatal : (bits >> 8) & 0xff,
+    signal: fatal,
+    cpuSeconds: user + system + (userMicros + systemMicros) / 1e6,
+    peakResidentBytes: peakKiB * 1024,
+  };
+}
+
+/** Leaves without Node's exit, which would put back the terminal modes that the job set. */
+export function exitNow(code: number, bySignal?: number): never {
+  if (bySignal !== undefined) {
+    signal(bySignal, SIG_DFL);
+    raise(bySignal);
+  }
+  exit(code);
+  throw new Error('_exit returned');
+}
+
+export const posixSpawn = {
+  call: libc.func('int posix_spawn(void *, void *, void *, void *, void *, void *)'),
+  initActions: bind('int posix_spawn_file_actions_init(void *)'),
+  destroyActions: bind('int posix_spawn_file_actions_destroy(void *)'),
+  addOpen: bind('int posix_spawn_file_actions_addopen(void *, int, str, int, uint)'),
+  addClose: bind('int posix_spawn_file_actions_addclose(void *, int)'),
+  addDup: bind('int posix_spawn_file_actions_adddup2(void *, int, int)'),
+  initAttributes: bind('int posix_spawnattr_init(void *)'),
+  setFlags: bind('int posix_spawnattr_setflags(void *, short)'),
+  setMask: bind('int posix_spawnattr_setsigmask(void *, void *)'),
+  setDefaults: bind('int posix_spawnattr_setsigdefault(void *, void *)'),
+  addressOf: (bytes: Buffer): bigint => koffi.address(bytes),
+};

@@ -1,0 +1,73 @@
+// `--log`: the job writes to pipes, and the starter passes every byte on and keeps a copy as text.
+import { closeSync, fstatSync, write } from 'node:fs';
+import { Socket, type SocketConstructorOpts } from 'node:net';
+import { StringDecoder } from 'node:string_decoder';
+import { setTimeout as delay } from 'node:timers/promises';
+import { promisify } from 'node:util';
+import type { Family } from './family.ts';
+import { makeBlocking, openPipe } from './libc.ts';
+
+/** How long the job's end waits for a process that it left holding the pipe. */
+const DRAIN_MS = 500;
+
+async function writeAll(fd: number, bytes: Uint8Array): Promise<void> {
+  for (let offset = 0; offset < bytes.length; ) {
+    try {
+      offset += (await promisify(write)(fd, bytes, offset)).bytesWritten;
+    } catch (error) {
+      if ((error as NodeJS.ErrnoException).code !== 'EAGAIN') throw error;
+      await delay(5);
+    }
+  }
+}
+
+function relay(family: Family, targetFd: number, keep: (text: string) => void) {
+  const { readFd, writeFd } = openPipe();
+  const decoder = new StringDecoder();
+  const buffer = Buffer.alloc(64 * 1024);
+  let writing = Promise.resolve();
+  let leaving = false;
+  // Reading stops until a piece is written, so a slow reader holds the job back just as it would without us.
+  const callback = (length: number) => {
+    keep(decoder.write(buffer.subarray(0, length)));
+    writing = writeAll(targetFd, buffer.subarray(0, length)).then(
+      () => void (leaving || socket.resume()),
+      // Closing our end gives the job the SIGPIPE that it would have had.
+      () => void socket.destroy(),
+    );
+    return false;
+  };
+  const options = { fd: readFd, readable: true, writable: false, onread: { buffer, callback } };
+  const socket = new Socket(options as SocketConstructorOpts).on('error', () => socket.destroy());
+  const closed = new Promise((resolve) => socket.on('close', resolve).on('end', resolve));
+
+  async function drain(): Promise<void> {
+    await Promise.race([closed, delay(DRAIN_MS)]);
+    leaving = true;
+    socket.pause();
+    await writing;
+    if (socket.destroyed || socket.readableEnded) return;
+    // Whoever still writes must not die of our leaving.
+    makeBlocking(readFd);
+    family.startCat(readFd, targetFd);
+  }
+  return { writeFd, drain };
+}
+
+export function captureOutput(family: Family, keep: (text: string) => void) {
+  const [out, err] = [fstatSync(1), fstatSync(2)];
+  const first = relay(family, 1, keep);
+  // Two pipes into one terminal or file would shuffle the order of the job's lines.
+  const second = out.dev === err.dev && out.ino === err.ino ? first : relay(family, 2, keep);
+  const relays = [...new Set([first, second])];
+  return {
+    streams: new Map([
+      [1, first.writeFd],
+      [2, second.writeFd],
+    ]),
+    async drain(): Promise<void> {
+      for (const { writeFd } of relays) closeSync(writeFd);
+      await Promise.all(relays.map(({ drain }) => drain()));
+    },
+  };
+}

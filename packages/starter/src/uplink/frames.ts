@@ -1,0 +1,129 @@
+// Gathers what tools report into numbered frames.
+import {
+  type Frame,
+  type JobEvent,
+  type Knob,
+  LIMITS,
+  Refusal,
+  type Sample,
+  type Samples,
+  type Status,
+} from '@scansion/protocol';
+import type { Context } from '@scansion/tdp';
+
+const STATUS_PARTS = ['paused', 'pattern', 'processes', 'programs', 'totals', 'unavailable'];
+/** A change to one of these is sent at once, not with the next sample. */
+const URGENT_PARTS = ['paused', 'pattern', 'knobs'];
+/** While the server is away, the long lists go in one frame of this many, to make the spool last. */
+const FRAMES_PER_LIST = 30;
+const OUTPUT_FRAMES_PER_SECOND = 8;
+/** Room is kept for the monitor, whose samples come last in each second. */
+const SERIES_FOR_TOOLS = LIMITS.seriesPerFrame / 4;
+
+/** Five digits are more than any of these measurements has, and keep frames small. */
+const rounded = (_key: string, value: unknown) =>
+  typeof value === 'number' && !Number.isInteger(value) ? Number(value.toFixed(value > 1000 ? 2 : 4)) : value;
+
+export interface FrameSink {
+  nowSeconds(): number;
+  isConnected(): boolean;
+  /** Says whether the frame was kept. */
+  write(line: string, isLast: boolean): boolean;
+}
+
+export class FrameBuilder {
+  readonly #sink: FrameSink;
+  readonly #status = new Map<string, unknown>();
+  readonly #sent = new Map<string, string>();
+  readonly #knobs = new Map<string, Knob>();
+  #samples: Samples = {};
+  #series = 0;
+  #events: JobEvent[] = [];
+  #output = '';
+  #skippedChars = 0;
+  #outputFrames = 0;
+  #seq = 0;
+  #lostFrames = 0;
+  #soon: NodeJS.Timeout | undefined;
+  #ended = false;
+
+  constructor(context: Context, sink: FrameSink) {
+    this.#sink = sink;
+    context.subscribe('*', (name, value) => {
+      if (STATUS_PARTS.includes(name)) this.#set(name, value);
+      if (!name.startsWith('knob.') || (!this.#knobs.has(name) && this.#knobs.size >= LIMITS.knobs)) return;
+      this.#set('knobs', [...this.#knobs.set(name, value as Knob).values()]);
+    });
+  }
+
+  /** A later value of one series in the same second replaces the earlier. */
+  addSamples(values: Required<Sample>[], fromMonitor: boolean): void {
+    for (const { focus, metric, value } of values) {
+      const known = this.#samples[focus] !== undefined && Object.hasOwn(this.#samples[focus], metric);
+      if (!known && this.#series >= (fromMonitor ? LIMITS.seriesPerFrame : SERIES_FOR_TOOLS)) {
+        throw new Refusal('too-large', `Tools may send ${SERIES_FOR_TOOLS} series a second. Send fewer.`);
+      }
+      if (!known) this.#series++;
+      this.#samples[focus] ??= {};
+      if (Number.isFinite(value)) this.#samples[focus][metric] = value;
+    }
+  }
+
+  addEvent(event: JobEvent): void {
+    if (this.#events.length >= LIMITS.eventsPerFrame - 1) {
+      throw new Refusal('too-large', `A job may have ${LIMITS.eventsPerFrame - 1} events a second. Send fewer.`);
+    }
+    this.#events.push(event);
+  }
+
+  /** Past the rate that frames carry, the newest output is kept. */
+  addOutput(text: string): void {
+    const overflows = () => this.#output.length + text.length - LIMITS.outputCharsPerFrame;
+    if (overflows() > 0 && this.#outputFrames++ < OUTPUT_FRAMES_PER_SECOND) this.#write({});
+    const excess = Math.max(0, overflows());
+    this.#skippedChars += excess;
+    this.#output = (this.#output + text).slice(excess);
+  }
+
+  /** The frame of this second, or with `end`, the last one. */
+  cut(atSeconds: number, end?: Frame['end']): void {
+    const [samples, events] = [this.#samples, this.#events];
+    [this.#samples, this.#events, this.#series, this.#outputFrames] = [{}, [], 0, 0];
+    if (this.#lostFrames > 0) {
+      events.push({ kind: 'spool-full', text: `${this.#lostFrames} frames were dropped: the spool was full.` });
+    }
+    if (this.#write({ atSeconds, samples, ...(events.length > 0 && { events }), ...(end && { end }) })) {
+      this.#lostFrames = 0;
+    }
+    this.#ended ||= end !== undefined;
+  }
+
+  #set(part: string, value: unknown): void {
+    this.#status.set(part, value);
+    if (!URGENT_PARTS.includes(part) || this.#sent.get(part) === JSON.stringify(value, rounded)) return;
+    this.#soon ??= setTimeout(() => this.#write({}), 25);
+  }
+
+  #write(parts: Partial<Frame>): boolean {
+    clearTimeout(this.#soon);
+    this.#soon = undefined;
+    if (this.#ended) return false;
+    const withLists = parts.end || this.#sink.isConnected() || this.#seq < 5 || this.#seq % FRAMES_PER_LIST === 0;
+    const status: Partial<Status> = {};
+    for (const [part, value] of this.#status) {
+      const text =
+        withLists || (part !== 'processes' && part !== 'programs') ? JSON.stringify(value, rounded) : undefined;
+      if (text === undefined || text === this.#sent.get(part)) continue;
+      this.#sent.set(part, text);
+      Object.assign(status, { [part]: value });
+    }
+    const skipped = this.#skippedChars > 0 ? `\n[${this.#skippedChars} characters came too fast to keep]\n` : '';
+    const output = skipped + this.#output;
+    [this.#output, this.#skippedChars] = ['', 0];
+    const frame = { seq: ++this.#seq, atSeconds: this.#sink.nowSeconds(), status, ...(output && { output }), ...parts };
+    if (this.#sink.write(JSON.stringify(frame, rounded), parts.end !== undefined)) return true;
+    this.#lostFrames++;
+    this.#sent.clear();
+    return false;
+  }
+}
