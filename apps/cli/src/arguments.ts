@@ -1,0 +1,47 @@
+// Readers for what people type after a flag.
+import { LIMITS } from '@scansion/protocol';
+import { InvalidArgumentError } from 'commander';
+
+export function readPort(text: string): number {
+  if (!/^\d+$/.test(text) || Number(text) > 65_535) {
+    throw new InvalidArgumentError('Give a number from 1 to 65535, or 0 for any free port.');
+  }
+  return Number(text);
+}
+
+export function readCount(text: string): number {
+  if (!/^[1-9]\d*$/.test(text)) throw new InvalidArgumentError('Give a whole number from 1 up.');
+  return Number(text);
+}
+
+export function readName(text: string): string {
+  if (text.trim() === '' || text.length > LIMITS.nameLength) {
+    throw new InvalidArgumentError(`Give 1 to ${LIMITS.nameLength} characters.`);
+  }
+  return text;
+}
+
+export function readLabel(text: string, labels: Record<string, string> = {}): Record<string, string> {
+  const [, key, value = ''] = text.match(/^([^=]+)=(.*)$/s) ?? [];
+  if (!key || Math.max(key.length, value.length) > LIMITS.nameLength) {
+    throw new InvalidArgumentError(`Write KEY=VALUE, each of at most ${LIMITS.nameLength} characters.`);
+  }
+  if (Object.keys(labels).length >= LIMITS.labels) {
+    throw new InvalidArgumentError(`A job has at most ${LIMITS.labels} labels.`);
+  }
+  return { ...labels, [key]: value };
+}
+
+export interface Setting {
+  knob: string;
+  value: number;
+}
+
+export function readSetting(text: string): Setting {
+  const [, knob, value] = text.match(/^\s*([^=\s]+)\s*=\s*([-+]?\d+(?:\.\d+)?)\s*$/) ?? [];
+  if (!knob) throw new InvalidArgumentError('Write KNOB=NUMBER, such as workers=4.');
+  return { knob, value: Number(value) };
+}
+
+export const collect = (text: string, earlier: string[] = []) => [...earlier, text];
+export const lowerCase = (text: string) => text.toLowerCase();

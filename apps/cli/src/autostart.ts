@@ -1,0 +1,62 @@
+// Starts this home's server in the background.
+import { spawn } from 'node:child_process';
+import { closeSync, mkdirSync, openSync, readFileSync, rmSync, statSync } from 'node:fs';
+import { join } from 'node:path';
+import { setTimeout as delay } from 'node:timers/promises';
+import { Refusal } from '@scansion/protocol';
+import { findServer, HOME, makeHome, readHomeToken, SERVER_LOG, unwritableHome } from './home.ts';
+import { COMMAND_PATH } from './installation.ts';
+
+const START_MS = 15_000;
+const LOCK = join(HOME, 'starting.lock');
+
+/** A lock older than any start can take was left by a command that was killed. */
+function takeLock(): boolean {
+  const made = statSync(LOCK, { throwIfNoEntry: false })?.mtimeMs;
+  if (made !== undefined && Math.abs(Date.now() - made) > START_MS) rmSync(LOCK, { recursive: true, force: true });
+  try {
+    mkdirSync(LOCK);
+    return true;
+  } catch (error) {
+    if ((error as NodeJS.ErrnoException).code === 'EEXIST') return false;
+    throw unwritableHome(error);
+  }
+}
+
+/** Settles when the server has printed its link, or has ended. */
+async function launch(): Promise<void> {
+  const log = openSync(SERVER_LOG, 'a', 0o600);
+  // A command's token is one to send. It must not replace the token that this home already has.
+  const token = readHomeToken() ? undefined : process.env.SCANSION_TOKEN;
+  const env = { ...process.env, SCANSION_HOME: HOME, SCANSION_TOKEN: token, SCANSION_TDP: undefined };
+  // The shell leaves at once, so the server is nobody's child: not the starter's, and never part of a job.
+  const shell = spawn('/bin/sh', ['-c', '"$@" &', 'sh', process.execPath, COMMAND_PATH, 'serve'], {
+    detached: true,
+    stdio: ['ignore', 'pipe', log],
+    cwd: '/',
+    env,
+  });
+  closeSync(log);
+  const left = new Promise((resolve) => shell.on('exit', resolve).on('error', resolve));
+  const spoke = new Promise((resolve) => shell.stdout?.once('data', resolve).on('close', resolve));
+  await Promise.race([Promise.all([left, spoke]), delay(START_MS, undefined, { ref: false })]);
+  shell.stdout?.destroy();
+}
+
+export async function ensureServer(): Promise<void> {
+  if (findServer()) return;
+  makeHome();
+  while (!takeLock()) {
+    await delay(25);
+    if (findServer()) return;
+  }
+  try {
+    if (!findServer()) await launch();
+  } finally {
+    rmSync(LOCK, { recursive: true, force: true });
+  }
+  if (findServer()) return;
+  const lastLine = readFileSync(SERVER_LOG, 'utf8').trim().split('\n').at(-1) ?? '';
+  const reason = lastLine.startsWith('scansion: ') ? lastLine.slice('scansion: '.length) : `See ${SERVER_LOG}.`;
+  throw new Refusal('unavailable', `The server did not start. ${reason}`);
+}

@@ -1,0 +1,57 @@
+import { setTimeout as delay } from 'node:timers/promises';
+import { type Action, isActive, type Job, Refusal } from '@scansion/protocol';
+import { call, jobPath } from '../api.ts';
+import type { Setting } from '../arguments.ts';
+import { print, printJson, tell } from '../terminal.ts';
+import { describeAction } from './show.ts';
+
+const POLL_MS = { least: 50, most: 500 };
+
+/** Follows one run, even if its name is used again or the server restarts. */
+async function follow(first: Job, isDone: (job: Job) => boolean): Promise<Job> {
+  let [job, away] = [first, false];
+  for (let waitMs = POLL_MS.least; !isDone(job); waitMs = Math.min(POLL_MS.most, waitMs * 1.2)) {
+    await delay(waitMs);
+    try {
+      job = await call<Job>('GET', jobPath(job.id));
+      away = false;
+    } catch (error) {
+      if (!(error instanceof Refusal) || error.code !== 'unavailable') throw error;
+      if (!away) tell(`Waiting for the server to come back. ${error.message}`);
+      away = true;
+    }
+  }
+  return job;
+}
+
+const getJob = (name: string) => call<Job>('GET', jobPath(name));
+const hasEnded = (job: Job) => !isActive(job);
+
+export async function tune(name: string, setting: Setting, options: { why?: string; wait?: boolean; json?: boolean }) {
+  const job = await getJob(name);
+  const knob = job.knobs.find((each) => each.name.toLowerCase() === setting.knob.toLowerCase());
+  const request = { knob: knob?.name ?? setting.knob, value: setting.value, why: options.why };
+  let action = await call<Action>('POST', `${jobPath(job.id)}/actions`, request);
+  if (knob?.warning) tell(knob.warning);
+  if (options.wait) {
+    const latest = ({ actions }: Job) => actions.find(({ id }) => id === action.id) ?? action;
+    action = latest(await follow(job, (now) => latest(now).verdict !== 'pending'));
+  }
+  if (options.json) return printJson(action);
+  print(describeAction(action));
+  if (action.verdict === 'pending') print(`For the verdict:  scansion show ${job.id}`);
+}
+
+export async function cancel(name: string): Promise<void> {
+  const job = await getJob(name);
+  await call('POST', `${jobPath(job.id)}/cancel`);
+  const { state } = await follow(job, hasEnded);
+  print(`Job ${job.id} (${job.name}): ${state}.`);
+}
+
+export async function wait(name: string): Promise<void> {
+  const job = await follow(await getJob(name), hasEnded);
+  if (job.exitCode === null)
+    throw new Refusal('unavailable', `Job ${job.id} was ${job.state}, and has no exit status.`);
+  process.exitCode = job.exitCode;
+}

@@ -1,0 +1,78 @@
+import { spawn } from 'node:child_process';
+import { randomBytes } from 'node:crypto';
+import { once } from 'node:events';
+import { mkdtempSync, rmSync, writeFileSync } from 'node:fs';
+import { tmpdir } from 'node:os';
+import { join } from 'node:path';
+import { call, jobPath } from '../api.ts';
+import { openInBrowser } from '../browser.ts';
+import { linkTo, locateServer } from '../endpoint.ts';
+import { COMMAND_PATH } from '../installation.ts';
+import { print, tell } from '../terminal.ts';
+import { serveHome, whenStopped } from './serve.ts';
+
+/** gzip -9 labours over four-letter text, so small files make tasks of about half a second. */
+const READS = { files: 48, bytes: 400_000, passes: 40 };
+const FARM = 'compress-reads';
+
+/** The brief ones come first, so that they are over when the farm looks for an idle core. */
+const JOBS = [
+  ['--name', 'checksum-reads', '--log', '--', 'sh', '-c', 'sha256sum reads-*.txt'],
+  ['--name', 'archive-reads', '--log', '--', 'sh', '-c', 'tar -cf - reads-*.txt | gzip -4 | wc -c'],
+  ['--name', FARM, '--log', '--', 'xargs', '-a', 'files.txt', '-P', '1', '-n', '1', 'gzip', '-9', '-kfv'],
+];
+
+function writeReads(directory: string): void {
+  const names = Array.from({ length: READS.files }, (_, index) => `reads-${index + 1}.txt`);
+  for (const name of names) {
+    const bases = randomBytes(READS.bytes).map((byte) => 'ACGT'.charCodeAt(byte % 4));
+    writeFileSync(join(directory, name), bases);
+  }
+  writeFileSync(join(directory, 'files.txt'), `${names.join('\n')}\n`.repeat(READS.passes));
+}
+
+/** Returns the function that ends the jobs and removes their files. */
+function startJobs(): () => Promise<void> {
+  const directory = mkdtempSync(join(tmpdir(), 'scansion-demo-'));
+  writeReads(directory);
+  const starters = JOBS.map((job) => {
+    const args = [COMMAND_PATH, 'run', '--quiet', '--label', 'demo=yes', ...job];
+    // Out of the terminal's reach, so that Ctrl-C leaves them cancelled and not failed.
+    const starter = spawn(process.execPath, args, { cwd: directory, stdio: 'ignore', detached: true });
+    return { starter, exited: once(starter, 'exit') };
+  });
+  return async () => {
+    if (starters.at(-1)?.starter.exitCode === null) {
+      await call('POST', `${jobPath(FARM)}/cancel`).catch(() => {});
+    }
+    for (const { starter } of starters) starter.kill('SIGTERM');
+    await Promise.all(starters.map(({ exited }) => exited));
+    rmSync(directory, { recursive: true, force: true, maxRetries: 5 });
+  };
+}
+
+export async function demo(): Promise<void> {
+  const { stopped, stop } = whenStopped();
+  const found = locateServer();
+  const { endpoint, close } = found
+    ? { endpoint: found, close: undefined }
+    : await serveHome({ host: '127.0.0.1' }, stop);
+  await call('GET', '/me').catch(async (error) => {
+    await close?.();
+    throw error;
+  });
+  const endJobs = process.platform === 'linux' ? startJobs() : undefined;
+  if (!endJobs) tell('Jobs are measured only on Linux and WSL2, so the dashboard has no examples here.');
+  const link = linkTo(endpoint, '/');
+  print(
+    `The dashboard:  ${link}`,
+    `Open "${FARM}", wait a few seconds for its advice, and press Apply. Ctrl-C ends the demo.`,
+  );
+  openInBrowser(link);
+  const keepAlive = setInterval(() => {}, 60_000);
+  await stopped;
+  clearInterval(keepAlive);
+  await endJobs?.();
+  await close?.();
+  process.exit(0);
+}

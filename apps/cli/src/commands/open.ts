@@ -1,0 +1,17 @@
+import type { Job } from '@scansion/protocol';
+import { call, jobPath } from '../api.ts';
+import { ensureServer } from '../autostart.ts';
+import { openInBrowser } from '../browser.ts';
+import { givenUrl, linkTo, locateServer } from '../endpoint.ts';
+import { print } from '../terminal.ts';
+
+export async function open(job: string | undefined): Promise<void> {
+  if (givenUrl() === null) await ensureServer();
+  // Asking first turns a wrong token or job into a message here, not a dead link.
+  const found = await call<Job>('GET', job === undefined ? '/me' : jobPath(job));
+  const endpoint = locateServer();
+  if (!endpoint) return;
+  const link = linkTo(endpoint, job === undefined ? '/' : jobPath(found.id));
+  print(link);
+  openInBrowser(link);
+}

@@ -1,0 +1,84 @@
+import { randomBytes } from 'node:crypto';
+import { isIPv6 } from 'node:net';
+import { Refusal } from '@scansion/protocol';
+import { PortTaken, startServer } from '@scansion/server';
+import { deliverLeftovers, type Endpoint, givenToken, linkTo } from '../endpoint.ts';
+import { findServer, forgetServer, HOME, makeHome, readHomeToken, readLastPort, recordServer } from '../home.ts';
+import { RULES_DIRECTORY, WEB_DIRECTORY } from '../installation.ts';
+import { print, tell } from '../terminal.ts';
+
+const DEFAULT_PORT = 7717;
+const LEFTOVERS_MS = 2000;
+const LOOPBACK_FOR_ANY: Record<string, string> = { '0.0.0.0': '127.0.0.1', '::': '::1' };
+
+interface ServeOptions {
+  port?: number;
+  host: string;
+  allowHost?: string[];
+}
+
+/** Runs this home's server in this process until `close` is called. `onStop` is a request from `scansion stop`. */
+export async function serveHome(options: ServeOptions, onStop: () => void) {
+  const running = findServer();
+  if (running) {
+    const fix = 'Use it with `scansion open`, or end it with `scansion stop`.';
+    throw new Refusal('conflict', `The server of ${HOME} already runs at ${running.url}. ${fix}`);
+  }
+  makeHome();
+  const token = givenToken() ?? readHomeToken() ?? randomBytes(24).toString('base64url');
+  const start = (port: number) =>
+    startServer({
+      home: HOME,
+      port,
+      host: options.host,
+      allowedHosts: options.allowHost ?? [],
+      operatorToken: token,
+      webDirectory: WEB_DIRECTORY,
+      rulesDirectory: RULES_DIRECTORY,
+      onShutdownRequest: onStop,
+    });
+  // Keeping the port keeps old links and open pages working.
+  const server = await start(options.port ?? readLastPort() ?? DEFAULT_PORT).catch((error) => {
+    if (error instanceof PortTaken && options.port === undefined) return start(0);
+    throw error;
+  });
+  const address = LOOPBACK_FOR_ANY[options.host] ?? options.host;
+  const endpoint: Endpoint = { url: `http://${isIPv6(address) ? `[${address}]` : address}:${server.port}`, token };
+  try {
+    recordServer(endpoint.url, server.port, token);
+  } catch (error) {
+    await server.close();
+    throw error;
+  }
+
+  let delivering = deliverLeftovers(endpoint);
+  const timer = setInterval(() => {
+    delivering = delivering.then(() => deliverLeftovers(endpoint));
+  }, LEFTOVERS_MS);
+  const close = async () => {
+    clearInterval(timer);
+    await server.close();
+    forgetServer();
+  };
+  return { endpoint, close };
+}
+
+/** Settles at the first signal to end, or when `stop` is called. */
+export function whenStopped(): { stopped: Promise<void>; stop(): void } {
+  let stop = () => {};
+  const stopped = new Promise<void>((resolve) => {
+    stop = resolve;
+  });
+  for (const signal of ['SIGINT', 'SIGTERM', 'SIGHUP']) process.on(signal, () => stop());
+  return { stopped, stop };
+}
+
+export async function serve(options: ServeOptions): Promise<void> {
+  const { stopped, stop } = whenStopped();
+  const { endpoint, close } = await serveHome(options, stop);
+  tell(`serving ${HOME} on ${options.host}`);
+  print(linkTo(endpoint, '/'));
+  await stopped;
+  await close();
+  process.exit(0);
+}

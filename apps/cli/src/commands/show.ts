@@ -1,0 +1,56 @@
+import { type Action, format, formatCommand, isActive, type Job, stillHolds } from '@scansion/protocol';
+import { call, jobPath } from '../api.ts';
+import { columns, print, printJson } from '../terminal.ts';
+import { describeState } from './jobs.ts';
+
+export function describeAction({ knob, from, to, predictedGain, measuredGain, interval, verdict, note }: Action) {
+  const range = interval ? ` (${interval.map((gain) => format(gain, 'gain')).join(' to ')})` : '';
+  const facts = [
+    predictedGain !== null && `predicted ${format(predictedGain, 'gain')}`,
+    measuredGain !== null && `measured ${format(measuredGain, 'gain')}${range}`,
+    verdict,
+  ];
+  return `${knob} ${from} → ${to}: ${facts.filter(Boolean).join(', ')}.${note ? ` ${note}` : ''}`;
+}
+
+function describeOffer({ id, recommendation, advice }: Job): string[] {
+  if (!recommendation) return advice ? [advice] : [];
+  const { knob, to, predictedGain, warning } = recommendation;
+  const gain = predictedGain === null ? '' : ` for a predicted ${format(predictedGain, 'gain')}`;
+  return [`Try this${gain}:  scansion tune ${id} ${knob}=${to} --wait`, ...(warning ? [warning] : [])];
+}
+
+function section(title: string, lines: string[]): string[] {
+  return lines.length === 0 ? [] : ['', title, ...lines.map((line) => `  ${line}`)];
+}
+
+export async function show(name: string, options: { json?: boolean }): Promise<void> {
+  const job = await call<Job>('GET', jobPath(name));
+  if (options.json) return printJson(job);
+  const seconds = (value: number) => format(value, 'seconds');
+  const facts = columns([
+    ['Job', `${job.name} (${job.id}), by ${job.user} on ${job.host}`],
+    ['Command', formatCommand(job.command)],
+    ['State', describeState(job) + (isActive(job) && !job.connected ? ', out of touch' : '')],
+    ['Pattern', job.pattern + (job.patternProgram ? ` (${job.patternProgram})` : '')],
+    ['Time', `${seconds(job.totals.wallSeconds)}, with ${seconds(job.totals.cpuSeconds)} of CPU`],
+    ['Peak memory', format(job.totals.peakMemoryBytes, 'bytes')],
+  ]);
+  const knobs = job.knobs.map(({ name, value, requested, min, max }) => {
+    return `${name} = ${value}${requested === value ? '' : `, on its way to ${requested}`} (${min} to ${max})`;
+  });
+  const findings = job.findings.map((each) => [each.id, stillHolds(each) ? 'now' : 'earlier', each.summary]);
+  const actions = job.actions.map((each) => [`at ${seconds(each.atSeconds)}`, each.who, describeAction(each)]);
+  const programs = job.programs.slice(0, 5).map((each) => [each.program, seconds(each.cpuSeconds)]);
+  print(
+    job.headline.text,
+    ...describeOffer(job),
+    '',
+    ...facts,
+    ...section('Knobs', knobs),
+    ...section('Findings', columns(findings)),
+    ...section('Actions', columns(actions)),
+    ...section('CPU by program', columns(programs)),
+    ...section('Not measured', job.unavailable),
+  );
+}

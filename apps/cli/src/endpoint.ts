@@ -1,0 +1,45 @@
+// Which server a command talks to, and with which token.
+import { readdirSync } from 'node:fs';
+import { Refusal } from '@scansion/protocol';
+import { hashToken, LINK_SECONDS, makeTicket } from '@scansion/protocol/ticket';
+import { findServer, readHomeToken, SPOOL_DIRECTORY } from './home.ts';
+
+export interface Endpoint {
+  url: string;
+  token: string;
+}
+
+export const givenToken = () => process.env.SCANSION_TOKEN?.trim() || undefined;
+
+/** SCANSION_URL in one spelling, or null for this home's own server. */
+export function givenUrl(): string | null {
+  const text = process.env.SCANSION_URL?.trim();
+  if (!text) return null;
+  const spelled = text.includes('://') ? text : `http://${text}`;
+  const url = URL.canParse(spelled) ? new URL(spelled) : undefined;
+  if (!url || !/^https?:$/.test(url.protocol)) {
+    throw new Refusal('bad-input', 'SCANSION_URL is not an http or https address. Give one such as http://head:7717.');
+  }
+  return url.origin + url.pathname.replace(/\/+$/, '');
+}
+
+export function locateServer(): Endpoint | undefined {
+  const url = givenUrl() ?? findServer()?.url;
+  return url === undefined ? undefined : { url, token: givenToken() ?? readHomeToken() ?? '' };
+}
+
+/** A link that signs its reader in. It holds a ticket that expires, never the token. */
+export function linkTo({ url, token }: Endpoint, path: string): string {
+  return `${url}${path}?token=${makeTicket(hashToken(token), Date.now() / 1000 + LINK_SECONDS)}`;
+}
+
+/** Hands the server what starters of this home could not deliver before they ended. Never fails. */
+export async function deliverLeftovers(endpoint: Endpoint): Promise<void> {
+  try {
+    if (process.platform !== 'linux' || readdirSync(SPOOL_DIRECTORY).length === 0) return;
+    const { deliverOrphans } = await import('@scansion/starter');
+    await deliverOrphans(SPOOL_DIRECTORY, endpoint, (url) => (url ?? findServer()?.url) === endpoint.url);
+  } catch {
+    // They stay in the spool for the next command.
+  }
+}

@@ -1,0 +1,140 @@
+#!/usr/bin/env node
+// The commands and their help. Each one's code loads only when it runs, which keeps `run` quick to start.
+import { JOB_STATES, Refusal } from '@scansion/protocol';
+import { Command } from 'commander';
+import { collect, lowerCase, readCount, readLabel, readName, readPort, readSetting } from './arguments.ts';
+import { VERSION } from './installation.ts';
+import { tell } from './terminal.ts';
+
+const JOB = "a job's id, or a name for its latest run";
+const examples = (...lines: string[]) => `\nExamples:\n${lines.map((line) => `  ${line}`).join('\n')}`;
+const ENVIRONMENT = `
+Environment:
+  SCANSION_HOME   where data and tokens are kept (default: ~/.scansion)
+  SCANSION_URL    the server to use (default: the server of this home)
+  SCANSION_TOKEN  the token to send; for serve, the operator token to accept`;
+
+const program = new Command('scansion')
+  .description('Watch a parallel job live, see what holds it back, tune it, and measure the gain.')
+  .version(VERSION)
+  .enablePositionalOptions()
+  .showHelpAfterError('Add --help to see how the command is used.')
+  .addHelpText('after', `${ENVIRONMENT}\n${examples('scansion demo', 'scansion run -- make -j4')}`);
+
+program.commandsGroup('Jobs:');
+program
+  .command('run')
+  .summary('run a command and watch it')
+  .description(
+    'Run a command and print a link to its live page. It keeps its streams, terminal, signals and exit status. ' +
+      'If this home has no server, one is started in the background.',
+  )
+  .usage('[options] -- COMMAND [ARG...]')
+  .argument('[command...]', 'the program and its arguments; no shell reads them')
+  .option('--name <name>', "the job's name (default: the program's)", readName)
+  .option('--label <key=value>', 'a label to search by; may be repeated', readLabel)
+  .option('--log', 'also show the output on the page; the job then writes to pipes')
+  .option('--quiet', 'do not print the link')
+  .passThroughOptions()
+  .addHelpText(
+    'after',
+    examples(
+      'scansion run -- xargs -a files.txt -P 1 -n 1 xz -k',
+      "scansion run --name nightly --log -- sh -c 'make && make check'",
+    ),
+  )
+  .action(async (argv, options) => (await import('./commands/run.ts')).run(argv, options));
+
+program
+  .command('jobs')
+  .description('list jobs, running ones first')
+  .argument('[search]', 'text in the name, command, id or labels')
+  .option('--state <state>', JOB_STATES.join(', '), lowerCase)
+  .option('--limit <count>', 'the most to list (default: 50; with --json, all)', readCount)
+  .option('--json', 'print an array of jobs')
+  .action(async (search, options) => (await import('./commands/jobs.ts')).listJobs(search, options));
+
+program
+  .command('show')
+  .description("show a job's verdict, advice, knobs and actions")
+  .argument('<job>', JOB)
+  .option('--json', 'print all that is known of it')
+  .action(async (job, options) => (await import('./commands/show.ts')).show(job, options));
+
+program
+  .command('tune')
+  .description('change a knob of a running job, and measure the gain')
+  .argument('<job>', JOB)
+  .argument('<knob=value>', "`scansion show` lists the job's knobs", readSetting)
+  .option('--why <text>', 'the reason to record')
+  .option('--wait', 'wait for the verdict')
+  .option('--json', 'print the action')
+  .addHelpText('after', examples('scansion tune xargs workers=4 --wait'))
+  .action(async (job, setting, options) => (await import('./commands/act.ts')).tune(job, setting, options));
+
+program
+  .command('cancel')
+  .description('end a job: SIGTERM to each of its processes, and SIGKILL after 5 s')
+  .argument('<job>', JOB)
+  .action(async (job) => (await import('./commands/act.ts')).cancel(job));
+
+program
+  .command('wait')
+  .description('wait for a job to end, and exit with its status')
+  .argument('<job>', JOB)
+  .action(async (job) => (await import('./commands/act.ts')).wait(job));
+
+program.commandsGroup('Server:');
+program
+  .command('demo')
+  .description('run example jobs and open the dashboard; Ctrl-C ends them')
+  .action(async () => (await import('./commands/demo.ts')).demo());
+
+program
+  .command('open')
+  .description('print a link to the dashboard and open it, starting the server if need be')
+  .argument('[job]', JOB)
+  .action(async (job) => (await import('./commands/open.ts')).open(job));
+
+program
+  .command('serve')
+  .description('run the server in the foreground')
+  .option('--port <port>', 'the port (default: the last one used, else 7717, else any free one)', readPort)
+  .option('--host <address>', 'the address to listen on; 0.0.0.0 lets other machines in', '127.0.0.1')
+  .option('--allow-host <name>', 'another name that browsers reach it by; may be repeated', collect)
+  .action(async (options) => (await import('./commands/serve.ts')).serve(options));
+
+program
+  .command('stop')
+  .description('stop the server; jobs run on, and report when it is back')
+  .action(async () => (await import('./commands/stop.ts')).stop());
+
+const token = program.command('token').description('create, list and revoke access tokens');
+token
+  .command('create')
+  .description('make a token and print it, this once')
+  .argument('<name>', 'who or what holds it; actions are recorded under this name', readName)
+  .option(
+    '--role <role>',
+    'operator, viewer (changes nothing), runner (reports its own jobs) or agent',
+    lowerCase,
+    'viewer',
+  )
+  .action(async (name, { role }) => (await import('./commands/token.ts')).createToken(name, role));
+token
+  .command('list')
+  .description('list names and roles')
+  .option('--json', 'print an array of tokens')
+  .action(async (options) => (await import('./commands/token.ts')).listTokens(options));
+token
+  .command('revoke')
+  .description('end a token, with its links and sign-ins')
+  .argument('<name>', "the token's name")
+  .action(async (name) => (await import('./commands/token.ts')).revokeToken(name));
+
+// No await at the top level: the lazily loaded commands import parts of this same bundle.
+program.parseAsync().catch((error) => {
+  if (!(error instanceof Refusal)) throw error;
+  tell(error.message);
+  process.exitCode = 1;
+});

@@ -1,0 +1,58 @@
+// Printing never goes through process.stdout or process.stderr. Touching either makes a pipe non-blocking,
+// also for the job that shares it.
+import { writeSync } from 'node:fs';
+
+function writeAll(fd: number, text: string): void {
+  const bytes = Buffer.from(text);
+  for (let offset = 0; offset < bytes.length; ) {
+    try {
+      offset += writeSync(fd, bytes, offset);
+    } catch (error) {
+      // Any other error means that nobody is reading.
+      if ((error as NodeJS.ErrnoException).code !== 'EAGAIN') return;
+      Atomics.wait(new Int32Array(new SharedArrayBuffer(4)), 0, 0, 5);
+    }
+  }
+}
+
+/** Node itself reaches for process.stderr, for example whenever a socket closes. */
+export function guardStandardStreams(): void {
+  for (const [name, fd] of Object.entries({ stdout: 1, stderr: 2 })) {
+    const ignore = () => stream;
+    const write = (text: unknown) => writeAll(fd, String(text));
+    const stream: object = { fd, write, on: ignore, once: ignore, removeListener: ignore };
+    Object.defineProperty(process, name, { value: stream });
+  }
+}
+
+/** Users' text must not be able to move the cursor or retitle the terminal. */
+export function plain(text: string): string {
+  return text.replace(/\p{Cc}/gu, (control) =>
+    JSON.stringify(control)
+      .slice(1, -1)
+      .replace(/\p{Cc}/u, '?'),
+  );
+}
+
+export function print(...lines: string[]): void {
+  writeAll(1, lines.map((line) => `${plain(line)}\n`).join(''));
+}
+
+export function printJson(value: unknown): void {
+  writeAll(1, `${JSON.stringify(value, null, 2)}\n`);
+}
+
+export function tell(message: string): void {
+  writeAll(2, `scansion: ${plain(message)}\n`);
+}
+
+export function columns(rows: string[][]): string[] {
+  const cells = rows.map((row) => row.map(plain));
+  const widths = (cells[0] ?? []).map((_, at) => cells.reduce((most, row) => Math.max(most, row[at]?.length ?? 0), 0));
+  return cells.map((row) =>
+    row
+      .map((cell, at) => cell.padEnd(widths[at] ?? 0))
+      .join('  ')
+      .trimEnd(),
+  );
+}
