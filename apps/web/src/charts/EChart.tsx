@@ -33,5 +33,8 @@ export function EChart({ option }: { option: (palette: Palette, widthPixels: num
     },
     [],
   );
-  return <div ref={useDrawing(draw)} style={{ position: 'absolute', inset: 0, pointerEvents: 'none' }} />;
+  // A chart that is off screen keeps its old width until it is drawn again, and must not widen the page.
+  return (
+    <div ref={useDrawing(draw)} style={{ position: 'absolute', inset: 0, overflow: 'hidden', pointerEvents: 'none' }} />
+  );
 }

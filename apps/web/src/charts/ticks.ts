@@ -15,7 +15,7 @@ export function valueAxis(peak: number, unit: Unit): { max: number; interval: nu
   const binary = unit === 'bytes' || unit === 'bytes/s';
   const whole = binary || unit === 'count';
   const top = Math.max(peak, whole || peak === 0 ? 1 : 0.03) * 1.04;
-  const least = Math.max(top / 3, whole ? 1 : 0);
+  const least = Math.max(top / 4, whole ? 1 : 0);
   const power = 10 ** Math.floor(Math.log10(least));
   const interval = binary
     ? 2 ** Math.ceil(Math.log2(least))

@@ -1,4 +1,5 @@
 import { useDocumentTitle } from '@mantine/hooks';
+import { isActive } from '@scansion/protocol';
 import { Link, useParams } from 'react-router';
 import { ActionHistory } from '../features/history/ActionHistory.tsx';
 import { Events } from '../features/history/Events.tsx';
@@ -40,7 +41,7 @@ function WatchedJob({ id }: { id: string }) {
         <Answer job={job} />
         <Timeline job={job} />
         <div className={styles.record}>
-          <ActionHistory actions={job.actions} />
+          <ActionHistory actions={job.actions} tunable={isActive(job) && job.knobs.length > 0} />
           <Findings findings={job.findings} />
           <OutputPanel job={job} />
         </div>

@@ -5,7 +5,6 @@ export type ColourName =
   | 'border'
   | 'muted'
   | 'accent'
-  | 'warning'
   | `state-${'running' | 'waiting' | 'io' | 'sync' | 'idle' | 'other'}`
   | `series-${'first' | 'second' | 'guide'}`;
 

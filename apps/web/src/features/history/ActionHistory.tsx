@@ -16,13 +16,24 @@ function describeOutcome({ predictedGain, measuredGain, interval, before, after 
     .join(' · ');
 }
 
-export const ActionHistory = memo(function ActionHistory({ actions }: { actions: Action[] }) {
+export const ActionHistory = memo(function ActionHistory({
+  actions,
+  tunable,
+}: {
+  actions: Action[];
+  tunable: boolean;
+}) {
   return (
     <Panel title="Actions">
       {actions.length === 0 ? (
         <Quiet>
-          No knob has been changed. Apply a recommendation, set a knob, or run <code>scansion tune JOB KNOB=VALUE</code>
-          .
+          No knob has been changed.
+          {tunable && (
+            <>
+              {' '}
+              Apply a recommendation, set a knob, or run <code>scansion tune JOB KNOB=VALUE</code>.
+            </>
+          )}
         </Quiet>
       ) : (
         <ol className={styles.entries}>

@@ -1,3 +1,4 @@
+import { clamp } from '@mantine/hooks';
 import { type KeyboardEvent, type PointerEvent, useEffect } from 'react';
 import { formatMoment } from '../../ui/time.ts';
 import { PLOT_MARGINS, type Plot } from './chartOption.ts';
@@ -10,7 +11,7 @@ import styles from './timeline.module.css';
 const LEAST_DRAG = 0.015;
 
 function stretch(span: Span, a: number, b: number) {
-  const percent = (seconds: number) => 100 * Math.min(1, Math.max(0, shareOf(span, seconds)));
+  const percent = (seconds: number) => 100 * clamp(shareOf(span, seconds), 0, 1);
   return { left: `${percent(Math.min(a, b))}%`, right: `${100 - percent(Math.max(a, b))}%` };
 }
 
@@ -43,8 +44,9 @@ export function CursorLayer({ plot, onZoom }: { plot: Plot; onZoom: (span?: Span
   function onKeyDown(event: KeyboardEvent) {
     if (event.ctrlKey || event.metaKey || event.altKey) return;
     const now = seconds ?? span.toSeconds;
-    const step = (buckets: number) =>
-      moveTo(momentOf(span, shareOf(span, now + buckets * bucketSeconds * (event.shiftKey ? 10 : 1))));
+    const stride = bucketSeconds * (event.shiftKey ? 10 : 1);
+    const step = (direction: number) =>
+      moveTo(clamp(Math.round(now) + direction * stride, span.fromSeconds, span.toSeconds));
     const keys: Record<string, () => void> = {
       ArrowLeft: () => step(-1),
       ArrowRight: () => step(1),

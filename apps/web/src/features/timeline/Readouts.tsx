@@ -1,4 +1,4 @@
-// A chart's values as text: at the cursor, or the latest when there is none.
+// A chart's values as text: at the cursor, or else the latest or the mean.
 import { type Bucket, format, METRICS, type Unit } from '@scansion/protocol';
 import { Fragment } from 'react';
 import { Swatch } from '../../ui/Meter.tsx';
@@ -32,9 +32,15 @@ export function describeMoment({ traces, bucketSeconds, spec }: Plot, seconds: n
   return `${formatMoment(seconds)}: ${values.join(', ')}`;
 }
 
-export function Legend({ plot: { traces, spec, bucketSeconds } }: { plot: Plot }) {
+export function Legend({ plot: { traces, spec, bucketSeconds, resting } }: { plot: Plot }) {
   const latest = Math.max(...traces.map(({ buckets }) => buckets.at(-1)?.[0] ?? 0));
-  const seconds = useCursor((cursor) => cursor.seconds) ?? latest;
+  const seconds = useCursor((cursor) => cursor.seconds);
+  // A cause of blocking is sent only from when it is first seen. Before that, its layer was empty.
+  const sampled = Math.max(...traces.map(({ buckets }) => buckets.length));
+  const valueIn = ({ buckets, shape }: Trace) =>
+    seconds === null && resting === 'mean'
+      ? buckets.reduce((sum, [, , mean]) => sum + mean, 0) / (shape === 'layer' ? sampled : buckets.length)
+      : bucketAt(buckets, seconds ?? latest, bucketSeconds)?.[2];
   return (
     <dl className={styles.legend}>
       {traces.map((trace) => (
@@ -43,7 +49,7 @@ export function Legend({ plot: { traces, spec, bucketSeconds } }: { plot: Plot }
             <TraceName trace={trace} />
           </dt>
           {/* The caption beside the title has the unit. */}
-          <dd>{format(bucketAt(trace.buckets, seconds, bucketSeconds)?.[2], spec.caption ? 'count' : spec.unit)}</dd>
+          <dd>{format(valueIn(trace), spec.caption ? 'count' : spec.unit)}</dd>
         </div>
       ))}
     </dl>

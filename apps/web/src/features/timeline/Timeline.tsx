@@ -40,6 +40,7 @@ export function Timeline({ job }: { job: Job }) {
 
   const { actions, findings } = job;
   const live = isActive(job);
+  const resting = live && !zoom ? 'latest' : 'mean';
   // In whole seconds, or every update of the job would redraw the charts between two samples.
   const wallSeconds = live ? Math.floor(job.totals.wallSeconds) : job.totals.wallSeconds;
   const plots = useMemo(() => {
@@ -52,12 +53,13 @@ export function Timeline({ job }: { job: Job }) {
     const endSeconds = Math.max(wallSeconds, ...ends);
     const span = zoom ?? { fromSeconds: 0, toSeconds: Math.max(endSeconds, live ? LEAST_LIVE_SECONDS : 1) };
     const marks = marksOf({ actions, findings }, endSeconds);
-    return charts.map((chart): Plot => ({ ...chart, span, marks, bucketSeconds: buffer.bucketSeconds }));
-  }, [series, zoom, wallSeconds, live, actions, findings]);
+    return charts.map((chart): Plot => ({ ...chart, span, marks, resting, bucketSeconds: buffer.bucketSeconds }));
+  }, [series, zoom, wallSeconds, live, resting, actions, findings]);
 
   const aside = (
     <div className={styles.tools}>
       <MarkKey job={job} />
+      {resting === 'mean' && plots.length > 0 && <span>Legends give averages</span>}
       {focus && (
         <Button
           size="compact-xs"

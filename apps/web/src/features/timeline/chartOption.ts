@@ -18,6 +18,8 @@ export interface Plot {
   bucketSeconds: number;
   span: Span;
   marks: Marks;
+  /** What the legend gives while there is no cursor. */
+  resting: 'latest' | 'mean';
 }
 
 const LINE = { type: 'line', symbol: 'none', silent: true, emphasis: { disabled: true } } as const;

@@ -34,7 +34,7 @@ export const CHART_SPECS: ChartSpec[] = [
   {
     title: 'Workers',
     unit: 'count',
-    caption: 'workers',
+    caption: 'tasks at once',
     traces: [
       trace('farm.busyWorkers', 'state-running', 'area', 'Busy'),
       trace('farm.workers', 'series-guide', 'limit', 'Allowed'),

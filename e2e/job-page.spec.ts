@@ -1,0 +1,91 @@
+import { copyFileSync, existsSync, writeFileSync } from 'node:fs';
+import { join } from 'node:path';
+import { expect } from '@playwright/test';
+import { test } from './support/fixtures.ts';
+import { findProgram } from './support/programs.ts';
+import { isStopped } from './support/workloads.ts';
+
+test('a job is paused, continued and cancelled, and its page then works as before', async ({
+  page,
+  scansion,
+  jobPage,
+}) => {
+  const job = await scansion.run(['sleep', '300']);
+  await page.goto(job.link);
+  await expect(jobPage.panel('Output')).toContainText('scansion run --log -- sleep 300');
+  await expect(jobPage.panel('Processes')).toContainText('sleep 300');
+  const pid = (await scansion.show(job.id)).processes[0]?.pid ?? 0;
+
+  await jobPage.button('Pause').click();
+  await expect(jobPage.header).toContainText('Paused');
+  expect(isStopped(pid)).toBe(true);
+  await jobPage.button('Continue').click();
+  await expect(jobPage.header).toContainText('Running');
+  expect(isStopped(pid)).toBe(false);
+
+  await jobPage.button('Cancel').click();
+  await jobPage.button('Keep it running').click();
+  await expect(jobPage.figure(jobPage.panel('Totals'), 'Elapsed')).toHaveText(/^([6-9]|\d\d)/);
+  await jobPage.button('Cancel').click();
+  await jobPage.button('Cancel the job').click();
+  await expect(jobPage.header).toContainText('Cancelled');
+  await expect(jobPage.button('Pause')).toBeHidden();
+  await job.exited;
+  expect(existsSync(`/proc/${pid}`)).toBe(false);
+
+  await test.step('the charts share a cursor and a zoom', async () => {
+    await page.reload();
+    await jobPage.readingAt('CPU', 2);
+    await expect(jobPage.plot('Memory')).toHaveAttribute('aria-valuenow', '2');
+    await jobPage.drag('CPU', 0.4, 0.9);
+    await expect(page).toHaveURL(/from=\d+&to=\d+/);
+    const from = new URL(page.url()).searchParams.get('from') ?? '';
+    await expect(jobPage.plot('Memory')).toHaveAttribute('aria-valuemin', from);
+    await jobPage.button(/^Reset zoom/).click();
+    await expect(jobPage.plot('Memory')).toHaveAttribute('aria-valuemin', '0');
+  });
+});
+
+test('output is folded, coloured and whole', async ({ page, scansion, jobPage }) => {
+  // The job stops in the middle of a character until the page has shown what came before.
+  const script = String.raw`printf '10%%\r50%%\r100%%\n\033[31mred\033[0m\n\305'
+    until [ -e go ]; do sleep 0.1; done
+    printf '\274\n'`;
+  await page.goto((await scansion.run(['sh', '-c', script], ['--log'])).link);
+  await expect(jobPage.output.getByText('red')).toHaveCSS('color', 'rgb(255, 138, 128)');
+  writeFileSync(join(scansion.directory, 'go'), '');
+  await expect(jobPage.output).toHaveText('100%\nred\nż');
+});
+
+test('hostile names stay text', async ({ page, scansion, jobPage, homePage }) => {
+  const hostile = '<img src=x onerror=alert(1)>';
+  // The kernel keeps 15 characters of a program's name.
+  const program = '<img src=x>';
+  copyFileSync(findProgram('sh') ?? '', join(scansion.directory, program));
+  const argv = [`./${program}`, '-c', `echo '${hostile}'; sleep 300; true`];
+  await page.goto((await scansion.run(argv, ['--log', '--name', hostile, '--label', `note=${hostile}`])).link);
+  const injected = page.locator('img[src="x"]');
+
+  await expect(page.getByRole('heading', { level: 1 })).toHaveText(hostile);
+  await expect(jobPage.output).toHaveText(hostile);
+  await jobPage.panel('Processes').getByRole('button', { name: program }).click();
+  await expect(page).toHaveURL(/focus=/);
+  await expect(jobPage.panel('Timeline')).toBeHidden();
+  await expect(page.getByRole('heading', { name: `Timeline of ${program}[` })).toBeVisible();
+  await expect(jobPage.chart('Host memory')).toBeHidden();
+  await jobPage.plot('CPU').hover();
+  await expect(jobPage.tooltip).toBeVisible();
+  await expect(injected).toHaveCount(0);
+
+  await page.getByRole('link', { name: 'Jobs' }).click();
+  await expect(homePage.jobNames).toHaveText([hostile]);
+  await expect(injected).toHaveCount(0);
+});
+
+test('the address of an unknown job says so', async ({ page, scansion }) => {
+  await page.goto(scansion.link);
+  await page.goto(`${scansion.url}/jobs/later`);
+  await expect(page.getByRole('heading', { level: 1 })).toHaveText('This job cannot be shown');
+  await scansion.run(['true'], ['--name', 'later']);
+  await expect(page.getByRole('heading', { level: 1 })).toHaveText('later');
+});

@@ -1,0 +1,69 @@
+import { existsSync } from 'node:fs';
+import { test as base, chromium, expect } from '@playwright/test';
+import { HomePage } from '../pages/home-page.ts';
+import { JobPage } from '../pages/job-page.ts';
+import { findProgram, requireProgram } from './programs.ts';
+import { Scansion } from './scansion.ts';
+
+/** What the browser itself logs when a server is down. */
+export const SERVER_DOWN = /WebSocket connection to .* failed|net::ERR_(CONNECTION_|EMPTY_RESPONSE)/;
+
+interface ConsoleErrors {
+  /** Lets errors like this pass until the function that it returns is called. */
+  allow(pattern: RegExp): () => void;
+}
+
+interface Fixtures {
+  scansion: Scansion;
+  consoleErrors: ConsoleErrors;
+  homePage: HomePage;
+  jobPage: JobPage;
+}
+
+const hasBrowser = Boolean(findProgram('chromium')) || existsSync(chromium.executablePath());
+
+// Automatic fixtures are set up in order, so this one speaks before any other asks for a browser.
+const withBrowser = base.extend<{ browserCheck: undefined }>({
+  browserCheck: [
+    async ({ browserName }, use, testInfo) => {
+      requireProgram(testInfo, hasBrowser, `Install ${browserName}, or run "npx playwright install ${browserName}".`);
+      await use(undefined);
+    },
+    { auto: true },
+  ],
+});
+
+export const test = withBrowser.extend<Fixtures>({
+  scansion: async ({ page }, use) => {
+    const scansion = new Scansion();
+    try {
+      await scansion.serve();
+      await use(scansion);
+      // Or it would log the server's end as an error.
+      await page.goto('about:blank');
+    } finally {
+      await scansion.dispose();
+    }
+  },
+  consoleErrors: [
+    async ({ page }, use) => {
+      const allowed = new Set<RegExp>();
+      const errors: string[] = [];
+      page.on('pageerror', (error) => errors.push(error.message));
+      page.on('console', (message) => {
+        const text = message.text();
+        if (message.type() === 'error' && ![...allowed].some((pattern) => pattern.test(text))) errors.push(text);
+      });
+      await use({
+        allow(pattern) {
+          allowed.add(pattern);
+          return () => allowed.delete(pattern);
+        },
+      });
+      expect(errors, 'errors in the console').toEqual([]);
+    },
+    { auto: true },
+  ],
+  homePage: ({ page }, use) => use(new HomePage(page)),
+  jobPage: ({ page }, use) => use(new JobPage(page)),
+});

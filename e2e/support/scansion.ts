@@ -1,0 +1,118 @@
+// The built command, with a home of its own. Everything that it starts is ended by `dispose`.
+import { type ChildProcess, execFile, spawn } from 'node:child_process';
+import { once } from 'node:events';
+import { mkdirSync, mkdtempSync, readFileSync, rmSync } from 'node:fs';
+import { tmpdir } from 'node:os';
+import { join } from 'node:path';
+import type { Readable } from 'node:stream';
+import { fileURLToPath } from 'node:url';
+import { promisify } from 'node:util';
+import type { Job } from '@scansion/protocol';
+
+const COMMAND = fileURLToPath(new URL('../../dist/scansion.js', import.meta.url));
+
+export interface StartedJob {
+  id: string;
+  /** As printed: it signs the browser in. */
+  link: string;
+  starter: ChildProcess;
+  exited: Promise<unknown>;
+}
+
+function printedLink(child: ChildProcess, stream: Readable): Promise<string> {
+  return new Promise((resolve, reject) => {
+    let printed = '';
+    let complaints = '';
+    child.stderr?.on('data', (chunk) => {
+      complaints += chunk;
+    });
+    stream.on('data', (chunk) => {
+      printed += chunk;
+      const link = printed.match(/(http:\/\/\S+token=\S+)\s/)?.[1];
+      if (link) resolve(link);
+    });
+    child.on('close', () => reject(new Error(`No link was printed. ${complaints}`)));
+  });
+}
+
+export class Scansion {
+  readonly #root = mkdtempSync(join(tmpdir(), 'scansion-'));
+  readonly #home = join(this.#root, 'home');
+  readonly #jobs: StartedJob[] = [];
+  #server: { process: ChildProcess; exited: Promise<unknown> } | undefined;
+  /** Where jobs run. */
+  readonly directory = join(this.#root, 'work');
+  link = '';
+
+  constructor() {
+    mkdirSync(this.directory);
+  }
+
+  get #options() {
+    const env = { ...process.env, SCANSION_HOME: this.#home, SCANSION_URL: undefined, SCANSION_TOKEN: undefined };
+    return { env, cwd: this.directory };
+  }
+
+  get url(): string {
+    return new URL(this.link).origin;
+  }
+
+  get token(): string {
+    return readFileSync(join(this.#home, 'token'), 'utf8').trim();
+  }
+
+  /** On any free port the first time, and on the same one after that. */
+  async serve(): Promise<void> {
+    const port = this.link ? new URL(this.link).port : '0';
+    const server = spawn(process.execPath, [COMMAND, 'serve', '--port', port], {
+      ...this.#options,
+      stdio: ['ignore', 'pipe', 'pipe'],
+    });
+    this.#server = { process: server, exited: once(server, 'exit') };
+    this.link = await printedLink(server, server.stdout);
+  }
+
+  async stop(): Promise<void> {
+    await this.command('stop');
+    await this.#server?.exited;
+  }
+
+  /** A frozen server closes nothing and answers nothing, like one at the end of a pulled cable. */
+  signalServer(signal: 'SIGSTOP' | 'SIGCONT'): void {
+    this.#server?.process.kill(signal);
+  }
+
+  /** Runs a command to its end, and gives what it printed. */
+  async command(...words: string[]): Promise<string> {
+    return (await promisify(execFile)(process.execPath, [COMMAND, ...words], this.#options)).stdout;
+  }
+
+  async show(id: string): Promise<Job> {
+    return JSON.parse(await this.command('show', id, '--json'));
+  }
+
+  async run(argv: string[], options: string[] = []): Promise<StartedJob> {
+    const starter = spawn(process.execPath, [COMMAND, 'run', ...options, '--', ...argv], {
+      ...this.#options,
+      stdio: ['ignore', 'ignore', 'pipe'],
+    });
+    const job = { id: '', link: '', starter, exited: once(starter, 'exit') };
+    this.#jobs.push(job);
+    job.link = await printedLink(starter, starter.stderr);
+    job.id = new URL(job.link).pathname.split('/').at(-1) ?? '';
+    return job;
+  }
+
+  async dispose(): Promise<void> {
+    this.signalServer('SIGCONT');
+    const running = this.#jobs.filter(({ starter }) => starter.exitCode === null && starter.signalCode === null);
+    for (const { id, starter, exited } of running) {
+      starter.kill('SIGCONT');
+      await this.command('cancel', id).catch(() => starter.kill());
+      await exited;
+    }
+    this.#server?.process.kill();
+    await this.#server?.exited;
+    rmSync(this.#root, { recursive: true, force: true });
+  }
+}

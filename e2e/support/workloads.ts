@@ -1,0 +1,38 @@
+import { execFileSync } from 'node:child_process';
+import { randomBytes } from 'node:crypto';
+import { readFileSync, writeFileSync } from 'node:fs';
+import { join } from 'node:path';
+
+const FILES = 12;
+const TASKS = 600;
+const TASK_SECONDS = 0.5;
+
+const text = (bytes: number) => randomBytes(Math.round(bytes / 2)).toString('hex');
+
+/** Writes files that take xz about half a second each on this machine, and gives the command that packs them. */
+export function compressionFarm(directory: string): string[] {
+  const trialBytes = 600_000;
+  const [input, startedMs] = [text(trialBytes), performance.now()];
+  execFileSync('xz', { input });
+  const bytes = (trialBytes * TASK_SECONDS * 1000) / (performance.now() - startedMs);
+  for (let file = 0; file < FILES; file++) writeFileSync(join(directory, `part-${file}.txt`), text(bytes));
+  const names = Array.from({ length: TASKS }, (_, task) => `part-${task % FILES}.txt\n`);
+  writeFileSync(join(directory, 'files.txt'), names.join(''));
+  // The names repeat so that the job outlasts the test, which is why xz needs -f.
+  return ['xargs', '-a', 'files.txt', '-P', '1', '-n', '1', 'xz', '-k', '-f'];
+}
+
+/** A farm whose tasks need no CPU, so that it is offered more workers however busy the machine is. */
+export function sleepingFarm(directory: string): string[] {
+  writeFileSync(join(directory, 'naps.txt'), '0.3\n'.repeat(TASKS));
+  return ['xargs', '-a', 'naps.txt', '-P', '1', '-n', '1', 'sleep'];
+}
+
+/** From the kernel, to check what the dashboard claims. */
+export function childCount(pid: number): number {
+  return readFileSync(`/proc/${pid}/task/${pid}/children`, 'utf8').split(' ').filter(Boolean).length;
+}
+
+export function isStopped(pid: number): boolean {
+  return /^State:\s+T/m.test(readFileSync(`/proc/${pid}/status`, 'utf8'));
+}

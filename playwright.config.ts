@@ -1,0 +1,18 @@
+import { defineConfig } from '@playwright/test';
+import { findProgram } from './e2e/support/programs.ts';
+
+export default defineConfig({
+  testDir: 'e2e',
+  testMatch: '*.spec.ts',
+  // The tuning scenario needs an idle core.
+  workers: 1,
+  forbidOnly: Boolean(process.env.CI),
+  timeout: 120_000,
+  expect: { timeout: 30_000 },
+  reporter: 'list',
+  use: {
+    viewport: { width: 1440, height: 900 },
+    screenshot: 'only-on-failure',
+    launchOptions: { executablePath: findProgram('chromium') },
+  },
+});
