@@ -32,6 +32,21 @@ test('while the server is away the page gives the age of its data, then fills th
   });
 });
 
+test('a starter that falls out of touch is reported', async ({ page, scansion, jobPage, consoleErrors }) => {
+  const job = await scansion.run(['sleep', '300']);
+  await page.goto(job.link);
+  await expect(jobPage.chart('CPU')).toBeVisible();
+
+  // A restart spares the wait for the frozen starter's connection to time out.
+  consoleErrors.allow(SERVER_DOWN);
+  job.starter.kill('SIGSTOP');
+  await scansion.stop();
+  await scansion.serve();
+  await expect(jobPage.header).toContainText('out of touch');
+  job.starter.kill('SIGCONT');
+  await expect(jobPage.header).not.toContainText('out of touch');
+});
+
 test('a browser whose clock is hours off shows the right times', async ({ page, scansion, jobPage }) => {
   await page.clock.setSystemTime(Date.now() + 7 * 3600_000);
   await page.goto((await scansion.run(['sleep', '300'])).link);

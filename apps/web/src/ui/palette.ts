@@ -6,7 +6,7 @@ export type ColourName =
   | 'muted'
   | 'accent'
   | `state-${'running' | 'waiting' | 'io' | 'sync' | 'idle' | 'other'}`
-  | `series-${'first' | 'second' | 'guide'}`;
+  | `series-${'first' | 'faint' | 'second' | 'guide'}`;
 
 /** Gives a colour's value in the current theme, for a canvas, which cannot read CSS variables. */
 export type Palette = (name: ColourName) => string;

@@ -73,7 +73,7 @@ export function Knobs({ job }: { job: Job }) {
       {job.knobs.length === 0 && (
         <Quiet>
           Nothing here {live ? 'can' : 'could'} be changed while it {live ? 'runs' : 'ran'}. A farm such as{' '}
-          <code>xargs -P 2</code> has a knob for its workers.
+          <code>xargs&nbsp;-P&nbsp;2</code> has a knob for its workers.
         </Quiet>
       )}
       {job.knobs.map((knob) => (

@@ -10,6 +10,7 @@ export interface TraceSpec {
   colour: ColourName;
   /** A `limit` is a dashed step: what the others could reach. A `layer` lies on the layers before it. */
   shape: 'area' | 'line' | 'dashed' | 'limit' | 'layer';
+  smoothingSeconds?: number;
 }
 
 export interface ChartSpec {
@@ -29,7 +30,11 @@ export const CHART_SPECS: ChartSpec[] = [
     title: 'Throughput',
     unit: 'tasks/s',
     caption: 'tasks/s',
-    traces: [trace('farm.tasksPerSecond', 'series-first', 'area', 'Finished')],
+    traces: [
+      // Tasks finish whole, so a slow farm's count jumps about from one second to the next.
+      trace('farm.tasksPerSecond', 'series-faint', 'line', 'Each second'),
+      { ...trace('farm.tasksPerSecond', 'series-first', 'area', 'Over 4 s'), smoothingSeconds: 4 },
+    ],
   },
   {
     title: 'Workers',
@@ -63,8 +68,12 @@ export const CHART_SPECS: ChartSpec[] = [
     traces: [
       trace('io.readBytesPerSecond', 'state-io', 'area'),
       trace('io.writeBytesPerSecond', 'series-second', 'line'),
-      trace('disk.readBytesPerSecond', 'state-io', 'dashed', 'From disk'),
-      trace('disk.writeBytesPerSecond', 'series-second', 'dashed', 'To disk'),
+      {
+        label: 'Disk',
+        metrics: ['disk.readBytesPerSecond', 'disk.writeBytesPerSecond'],
+        colour: 'series-guide',
+        shape: 'dashed',
+      },
     ],
   },
   {

@@ -3,7 +3,7 @@ import fc from 'fast-check';
 import { expect, test } from 'vitest';
 import { CHART_SPECS } from './chartSpecs.ts';
 import { SeriesBuffer } from './seriesBuffer.ts';
-import { bucketAt, meanLine, rangeStrokes, stack, tracesOf } from './traces.ts';
+import { bucketAt, meanLine, rangeStrokes, smooth, stack, tracesOf } from './traces.ts';
 
 const flat = (at: number, value: number): Bucket => [at, value, value, value];
 
@@ -26,6 +26,10 @@ test('the cursor finds nothing in a gap', () => {
 
 test('a peak survives a wide bucket', () => {
   expect(rangeStrokes([[64, 1, 2, 90]])).toContainEqual([64, 90]);
+});
+
+test('smoothing does not reach across a gap', () => {
+  expect(smooth([flat(1, 1), flat(2, 3), flat(9, 8)], 4)).toEqual([flat(1, 1), flat(2, 2), flat(9, 8)]);
 });
 
 test('a layer lies on those before it', () => {

@@ -11,6 +11,16 @@ export interface Trace extends TraceSpec {
 
 export type Point = [atSeconds: number, value: number | null];
 
+/** Each bucket as the mean of the last so many seconds. It looks only back, so nothing rises before its cause. */
+export function smooth(buckets: Bucket[], seconds?: number): Bucket[] {
+  if (!seconds) return buckets;
+  return buckets.map(([at], index) => {
+    const recent = buckets.slice(Math.max(0, index + 1 - seconds), index + 1).filter(([then]) => then > at - seconds);
+    const mean = recent.reduce((sum, bucket) => sum + bucket[2], 0) / recent.length;
+    return [at, mean, mean, mean];
+  });
+}
+
 export function tracesOf(spec: ChartSpec, buffer: SeriesBuffer): Trace[] {
   // A bucket is named for its first sample, and a sample covers the second before it. Here it is dated by its end.
   const read = (metrics: Metric[]) =>
@@ -19,7 +29,11 @@ export function tracesOf(spec: ChartSpec, buffer: SeriesBuffer): Trace[] {
   const partsOf = (metrics: Metric[]) =>
     metrics.length > 1 ? metrics.map((metric) => ({ metric, buckets: read([metric]) })).filter(seen) : [];
   return spec.traces
-    .map((trace) => ({ ...trace, buckets: read(trace.metrics), parts: partsOf(trace.metrics) }))
+    .map((trace) => ({
+      ...trace,
+      buckets: smooth(read(trace.metrics), trace.smoothingSeconds),
+      parts: partsOf(trace.metrics),
+    }))
     .filter(seen);
 }
 
