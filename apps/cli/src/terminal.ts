@@ -26,7 +26,7 @@ export function guardStandardStreams(): void {
 }
 
 /** Users' text must not be able to move the cursor or retitle the terminal. */
-export function plain(text: string): string {
+function plain(text: string): string {
   return text.replace(/\p{Cc}/gu, (control) =>
     JSON.stringify(control)
       .slice(1, -1)

@@ -8,7 +8,7 @@ const RANKS: Record<Severity, number> = { critical: 0, warning: 1, info: 2 };
 
 type Spans = Finding['spans'];
 
-export const isAbout = (finding: Finding, { rule, focus }: Firing): boolean =>
+const isAbout = (finding: Finding, { rule, focus }: Firing): boolean =>
   finding.id === rule.id && finding.focus === focus;
 
 /** At the cap the two oldest spans become one, so the time that the finding first held is kept. */

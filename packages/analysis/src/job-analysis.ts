@@ -94,11 +94,6 @@ export class JobAnalysis {
     return { action: this.#tuner.begin(plan, request), isNew: true };
   }
 
-  /** Forgets the action just begun, because no starter took the change. */
-  withdraw(actionId: number): void {
-    this.#tuner.withdraw(actionId);
-  }
-
   /** Every finding that has held, those that still do first. */
   get findings(): Finding[] {
     return this.#findings;

@@ -5,7 +5,8 @@ import { readSmall } from './read.ts';
 const CAUSES: [BlockCause, RegExp][] = [
   ['pipeRead', /(pipe|fifo)_read|pipe_wait_readable/],
   ['pipeWrite', /(pipe|fifo)_write|pipe_wait_writable/],
-  ['child', /^(do_wait|kernel_wait4?|kernel_clone|wait_for_vfork_done)\b/],
+  // Most shells, and `timeout`, wait for a child in sigsuspend.
+  ['child', /^(do_wait|kernel_wait4?|kernel_clone|wait_for_vfork_done)\b|sigsuspend/],
   ['lock', /futex|flock|locks_|setlk|semtimedop|rwsem|mutex/],
   ['timer', /nanosleep/],
   ['stopped', /do_signal_stop|ptrace_stop|do_jobctl_trap/],

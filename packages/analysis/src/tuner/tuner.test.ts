@@ -145,13 +145,6 @@ describe('requests', () => {
     expect(analysis.actions.map(({ to }) => to)).toEqual([2, 1]);
   });
 
-  test('a withdrawn action leaves the advice standing', () => {
-    const { analysis } = farm().run(5);
-    analysis.withdraw(analysis.begin(request).action.id);
-    expect(analysis.actions).toEqual([]);
-    expect(analysis.recommendation?.to).toBe(2);
-  });
-
   test.each([
     [{ value: 65 }, 'Use a whole number from 1 to 64'],
     [{ value: 1.5 }, 'Use a whole number from 1 to 64'],

@@ -126,11 +126,6 @@ export class Tuner {
     return action;
   }
 
-  withdraw(actionId: number): void {
-    if (this.#pending?.id === actionId) this.state.arms = [];
-    this.state.actions = this.state.actions.filter(({ id }) => id !== actionId);
-  }
-
   #record(action: Action, outcome: Outcome, atSeconds: number): void {
     this.state.actions = this.state.actions.with(-1, { ...action, ...outcome });
     if (outcome.verdict === 'pending') return;

@@ -1,0 +1,93 @@
+// TDP, spoken to a real starter over its socket.
+import { once } from 'node:events';
+import { existsSync, readFileSync } from 'node:fs';
+import { connect } from 'node:net';
+import { LIMITS } from '@scansion/protocol';
+import { connectToSocket } from '@scansion/tdp';
+import { expect, test } from 'vitest';
+import { servedPlace } from './harness.ts';
+
+const place = servedPlace();
+const stateOf = (pid) => readFileSync(`/proc/${pid}/stat`, 'utf8').match(/\) (\S) /)[1];
+
+async function startJob(context) {
+  const job = place.job(['sh', '-c', 'echo "$SCANSION_TDP"; read line']);
+  await job.says('\n');
+  const path = job.stdout.trim();
+  const tool = await connectToSocket(path);
+  await tool.request({ op: 'init', tool: 'test' });
+  context.onTestFinished(async () => {
+    job.child.stdin.end('\n');
+    expect((await job.done).code).toBe(0);
+    expect(existsSync(path)).toBe(false);
+  });
+  return { job, tool, path };
+}
+
+test('a process is created paused, continued, paused and continued again', async (context) => {
+  const { tool } = await startJob(context);
+  const { pid } = await tool.request({
+    op: 'create',
+    argv: ['sh', '-c', ': >began; exec sleep 100 >&- 2>&-'],
+    paused: true,
+  });
+  await expect.poll(() => stateOf(pid)).toBe('S');
+  expect(existsSync(place.path('began'))).toBe(false);
+  await tool.request({ op: 'continue', pid });
+  await expect.poll(() => existsSync(place.path('began'))).toBe(true);
+  await tool.request({ op: 'pause', pid });
+  await expect.poll(() => stateOf(pid)).toBe('T');
+  await tool.request({ op: 'continue', pid });
+  await expect.poll(() => stateOf(pid)).toBe('S');
+  process.kill(pid);
+  await expect(tool.request({ op: 'create', argv: ['no-such-program'] })).rejects.toThrow('command not found');
+});
+
+test('a process outside the job is controlled only after attach, and is never left stopped', async (context) => {
+  const outsider = place.start('sleep', ['100']);
+  context.onTestFinished(() => expect.poll(() => stateOf(outsider.pid)).toBe('S'));
+  const { tool } = await startJob(context);
+  await expect(tool.request({ op: 'pause', pid: outsider.pid })).rejects.toThrow('Attach to it first');
+  await tool.request({ op: 'attach', pid: outsider.pid });
+  await tool.request({ op: 'pause', pid: outsider.pid });
+  await expect.poll(() => stateOf(outsider.pid)).toBe('T');
+});
+
+test("a tool's samples, events and knob reach the server, and it hears of a change", async (context) => {
+  const { job, tool } = await startJob(context);
+  const heard = [];
+  tool.onAttribute = (name, value) => heard.push([name, value]);
+  await tool.request({ op: 'subscribe', name: 'request.*' });
+  await tool.request({ op: 'put', name: 'knob.chunk', value: { value: 8, requested: 8, min: 1, max: 64 } });
+  await tool.request({ op: 'sample', values: [{ metric: 'queue.depth', value: 7 }] });
+  await tool.request({ op: 'event', kind: 'phase', text: 'Solving' });
+  await expect.poll(job.show).toMatchObject({ knobs: [{ name: 'chunk' }], events: [{ text: 'Solving' }] });
+  expect(await place.series(job.name, 'queue.depth')).toEqual([7]);
+  await place.scansion(['tune', job.name, 'chunk=16']).done;
+  await expect.poll(() => heard).toEqual([['request.chunk', 16]]);
+});
+
+test('each bad line gets a message, and the conversation and the job go on', async (context) => {
+  const { path } = await startJob(context);
+  const socket = connect(path).setEncoding('utf8');
+  let text = '';
+  socket.on('data', (chunk) => (text += chunk));
+  const lines = [
+    ['{"id":1,"op":"get","name":"job"}', /init.* before/],
+    ['\uFEFF{"id":2,"op":"init","tool":"raw"}\r\n\r', /"protocol":1/],
+    ['not json', /not JSON/],
+    ['x'.repeat(LIMITS.tdpLineBytes * 3), /at most 65536 bytes/],
+    [`{"op":"put","name":"a","value":${'['.repeat(9000)}${']'.repeat(9000)}}`, /nests at most/],
+    ['{"id":3,"op":"dance"}', /"op\\"/],
+    ['{"id":4,"op":"put","name":"pid","value":1}', /starter's attribute/],
+    ['{"id":5,"op":"put","name":"knob.x","value":7}', /knob is not valid/],
+    ['null', /not valid/],
+    ['{"id":6,"op":"get","name":"paused"}', /"value":false/],
+  ];
+  for (const [line, answer] of lines) {
+    text = '';
+    socket.write(`${line}\n`);
+    await expect.poll(() => text).toMatch(answer);
+  }
+  await once(socket.end(), 'close');
+});
