@@ -3,8 +3,10 @@ import { execFileSync } from 'node:child_process';
 import { createHash } from 'node:crypto';
 import { existsSync, readFileSync, writeFileSync } from 'node:fs';
 import { fileURLToPath } from 'node:url';
+import { refillDependencies, restoreGlobalFolder } from './global-install.js';
 
 process.chdir(fileURLToPath(new URL('..', import.meta.url)));
+const globalFolder = restoreGlobalFolder();
 const STAMP = 'node_modules/.scansion-lock';
 const wanted = createHash('sha256').update(readFileSync('package-lock.json')).digest('hex');
 
@@ -17,4 +19,5 @@ if (!justInstalled && !current) {
   execFileSync('npm', ['ci', ...settings, '--ignore-scripts', '--no-audit', '--no-fund'], { stdio: ['ignore', 2, 2] });
 }
 writeFileSync(STAMP, wanted);
+if (globalFolder) refillDependencies(globalFolder);
 execFileSync(process.execPath, ['scripts/build.js'], { stdio: ['ignore', 2, 2] });

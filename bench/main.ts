@@ -1,0 +1,14 @@
+// npm run bench -- NAME [ARG…] [--json]
+import { overhead } from './overhead.ts';
+
+type Benchmark = (args: string[]) => Promise<{ figures: object; lines: string[] }>;
+const BENCHMARKS = new Map<string, Benchmark>([['overhead', overhead]]);
+
+const [name = '', ...args] = process.argv.slice(2).filter((word) => word !== '--json');
+const benchmark = BENCHMARKS.get(name);
+if (!benchmark) {
+  console.error(`Name a benchmark: npm run bench -- ${[...BENCHMARKS.keys()].join(' | ')}`);
+  process.exit(1);
+}
+const { figures, lines } = await benchmark(args);
+console.log(process.argv.includes('--json') ? JSON.stringify(figures, null, 2) : lines.join('\n'));

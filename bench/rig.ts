@@ -1,0 +1,42 @@
+// A server in a home of its own, and timed runs against it.
+import { execFile, spawn } from 'node:child_process';
+import { once } from 'node:events';
+import { mkdtempSync, rmSync } from 'node:fs';
+import { tmpdir } from 'node:os';
+import { join, resolve } from 'node:path';
+import { promisify } from 'node:util';
+
+export const SCANSION = [process.execPath, resolve('dist/scansion.js')];
+
+export interface Rig {
+  serverPid: number;
+  run(argv: string[]): Promise<{ seconds: number; stdout: string }>;
+}
+
+export async function withServer<Result>(measure: (rig: Rig) => Promise<Result>): Promise<Result> {
+  const home = mkdtempSync(join(tmpdir(), 'scansion-bench-'));
+  // Extra certificates slow every start of Node, which would flatter a ratio to `node -e 0`.
+  const env = {
+    ...process.env,
+    SCANSION_HOME: home,
+    SCANSION_URL: '',
+    SCANSION_TOKEN: '',
+    NODE_EXTRA_CA_CERTS: undefined,
+  };
+  const server = spawn(process.execPath, [...SCANSION.slice(1), 'serve', '--port', '0'], { env });
+  const exited = once(server, 'exit');
+  const run = async ([program = '', ...args]: string[]) => {
+    const startedAt = performance.now();
+    const { stdout } = await promisify(execFile)(program, args, { env });
+    return { seconds: (performance.now() - startedAt) / 1000, stdout };
+  };
+  try {
+    await Promise.race([once(server.stdout, 'data'), exited]);
+    if (server.exitCode !== null) throw new Error(`The server did not start: ${server.stderr.read()}`);
+    return await measure({ serverPid: server.pid ?? 0, run });
+  } finally {
+    server.kill();
+    await exited;
+    rmSync(home, { recursive: true, force: true });
+  }
+}

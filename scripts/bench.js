@@ -1,0 +1,8 @@
+// Node 20 cannot run TypeScript, so the benchmarks are bundled first.
+import { resolve } from 'node:path';
+import { pathToFileURL } from 'node:url';
+import { build } from 'esbuild';
+
+const outfile = resolve('node_modules/.cache/bench.mjs');
+await build({ entryPoints: ['bench/main.ts'], outfile, bundle: true, platform: 'node', format: 'esm' });
+await import(pathToFileURL(outfile).href);
