@@ -34,9 +34,10 @@ export function Answer({ job }: { job: Job }) {
           )}
         </div>
       </div>
+      {/* Above the offer, so that a new one never takes the place where Undo was about to be pressed. */}
+      {latest && <Trial key={latest.id} job={job.id} action={latest} undoable={job.undoable === latest.id} />}
       {job.recommendation && <Offer job={job.id} recommendation={job.recommendation} />}
       {job.advice && <Notice tone="info">{job.advice}</Notice>}
-      {latest && <Trial key={latest.id} job={job.id} action={latest} undoable={job.undoable === latest.id} />}
     </section>
   );
 }

@@ -70,7 +70,8 @@ export const Trial = memo(function Trial(props: { job: string; action: Action; u
             variant={verdict === 'hurt' ? 'filled' : 'default'}
             leftSection={<IconArrowBackUp size={17} />}
             loading={undo.isPending}
-            onClick={() => undo.mutate(id)}
+            // It appears where Apply was, in time for the second half of a double click.
+            onClick={(event) => event.detail < 2 && undo.mutate(id)}
           >
             Undo
           </Button>
