@@ -1,9 +1,9 @@
 // Where the build puts things. Every built file of the command lies directly in dist/.
-import { fileURLToPath } from 'node:url';
+import { join } from 'node:path';
 
 declare const SCANSION_VERSION: string;
 
-const beside = (name: string) => fileURLToPath(new URL(name, import.meta.url));
+const beside = (name: string) => join(__dirname, name);
 
 export const VERSION = SCANSION_VERSION;
 export const COMMAND_PATH = beside('scansion.js');

@@ -1,4 +1,3 @@
-#!/usr/bin/env node
 // The commands and their help. Each one's code loads only when it runs, which keeps `run` quick to start.
 import { JOB_STATES, Refusal } from '@scansion/protocol';
 import { Command } from 'commander';
@@ -132,7 +131,6 @@ token
   .argument('<name>', "the token's name")
   .action(async (name) => (await import('./commands/token.ts')).revokeToken(name));
 
-// No await at the top level: the lazily loaded commands import parts of this same bundle.
 program.parseAsync().catch((error) => {
   if (!(error instanceof Refusal)) throw error;
   tell(error.message);

@@ -46,6 +46,12 @@ test.for(['', '; time.sleep(1.2)'])('a brief spike is in the peak%s', async (res
   expect(Math.abs((await job.show()).totals.peakMemoryBytes / MiB - 205)).toBeLessThan(20);
 });
 
+test("a tiny job is not given the starter's own size", async () => {
+  const job = place.job(['true']);
+  await job.done;
+  expect((await job.show()).totals.peakMemoryBytes ?? 0).toBeLessThan(5 * MiB);
+});
+
 test('file cache is not need, and reading is counted', async () => {
   const script = 'head -c 200000000 /dev/zero >big; cat big >/dev/null; rm big; sleep 1.3';
   const job = place.job(['sh', '-c', script]);

@@ -6,10 +6,15 @@ import type { Command, Role } from './schemas/index.ts';
 export const STARTERS_NAMESPACE = '/starters';
 export const VIEWERS_NAMESPACE = '/viewers';
 
+/** Given once the frames are committed. `refused` explains each one that was not valid. */
+export interface Receipt {
+  lastSeq: number;
+  refused: string[];
+}
+
 export interface StarterToServer {
-  hello(hello: unknown, answer: (reply: Reply<{ lastSeq: number }>) => void): void;
-  /** Answered once the frames are committed. `refused` explains each one that was not valid. */
-  frames(batch: unknown, answer: (reply: Reply<{ lastSeq: number; refused: string[] }>) => void): void;
+  hello(hello: unknown, answer: (reply: Reply<Receipt>) => void): void;
+  frames(batch: unknown, answer: (reply: Reply<Receipt>) => void): void;
 }
 
 export interface ServerToStarter {

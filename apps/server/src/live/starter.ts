@@ -35,7 +35,8 @@ export function serveStarter(socket: StarterSocket, holder: Identity, { ledger, 
   const unlink = () => link && links.remove(link);
 
   async function hello(input: unknown) {
-    const { protocol: _, nowSeconds, live, ...identity } = parse(helloSchema, input, 'The hello');
+    const { protocol: _, nowSeconds, live, lines = [], ...identity } = parse(helloSchema, input, 'The hello');
+    const { valid, refused } = readLines(identity.job, lines);
     const startedAt = Math.round(Date.now() - nowSeconds * 1000);
     unlink();
     greeted = undefined;
@@ -46,6 +47,7 @@ export function serveStarter(socket: StarterSocket, holder: Identity, { ledger, 
         demandOwner(holder, draft.record.owner, identity.job);
         const starter = draft.join(identity, startedAt);
         if (live && !starter.end) draft.setSilent(false);
+        for (const frame of valid) draft.accept(starter, frame);
         return starter.lastSeq;
       },
       { orCreate: { identity, owner: holder.name, startedAt } },
@@ -56,7 +58,7 @@ export function serveStarter(socket: StarterSocket, holder: Identity, { ledger, 
       link = { job: identity.job, starter: identity.starter, ageSeconds, send: (command) => send(socket, command) };
       links.add(link);
     }
-    return { lastSeq };
+    return { lastSeq, refused };
   }
 
   async function frames(input: unknown) {
@@ -64,8 +66,7 @@ export function serveStarter(socket: StarterSocket, holder: Identity, { ledger, 
     const { identity, startedAt } = greeted;
     const { nowSeconds, lines } = parse(batchSchema, input, 'The batch');
     setClock(nowSeconds);
-    const { valid, refused } = readLines(lines);
-    if (refused.length > 0) log.warn({ job: identity.job, count: refused.length }, 'Refused frames');
+    const { valid, refused } = readLines(identity.job, lines);
     const lastSeq = await ledger.edit(identity.job, (draft) => {
       const starter = draft.join(identity, startedAt);
       for (const frame of valid) draft.accept(starter, frame);
@@ -99,7 +100,7 @@ function demandOwner(holder: Identity, owner: string, job: string): void {
   throw new Refusal('forbidden', `Job ${job} was reported with another token. Use that one, or start a new job.`);
 }
 
-function readLines(lines: string[]): { valid: Frame[]; refused: string[] } {
+function readLines(job: string, lines: string[]): { valid: Frame[]; refused: string[] } {
   const valid: Frame[] = [];
   const refused: string[] = [];
   for (const [index, line] of lines.entries()) {
@@ -117,6 +118,7 @@ function readLines(lines: string[]): { valid: Frame[]; refused: string[] } {
       refused.push(error instanceof Refusal ? error.message : `${what} is not JSON. Send one JSON object a line.`);
     }
   }
+  if (refused.length > 0) log.warn({ job, count: refused.length }, 'Refused frames');
   return { valid, refused };
 }
 

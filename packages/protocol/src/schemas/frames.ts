@@ -19,12 +19,17 @@ export const jobIdentitySchema = z.object({
 });
 export type JobIdentity = z.infer<typeof jobIdentitySchema>;
 
+/** Frames travel as the JSON lines of the spool, so that one bad frame is refused alone. */
+const linesSchema = z.array(z.string()).max(LIMITS.framesPerBatch);
+
 export const helloSchema = jobIdentitySchema.extend({
   protocol: z.literal(1, 'This server speaks protocol 1; upgrade it to match the starter'),
   /** The starter's age. The server dates the job by it, so a host's clock may be wrong. */
   nowSeconds: secondsSchema,
   /** False when a spool is delivered for a starter that has gone. */
   live: z.boolean(),
+  /** The first batch may come along, so that a brief job costs one commit. */
+  lines: linesSchema.optional(),
 });
 export type Hello = z.infer<typeof helloSchema>;
 
@@ -52,10 +57,6 @@ export const frameSchema = z.object({
 });
 export type Frame = z.infer<typeof frameSchema>;
 
-/** Frames travel as the JSON lines of the spool, so that one bad frame is refused alone. */
-export const batchSchema = z.object({
-  nowSeconds: secondsSchema,
-  lines: z.array(z.string()).max(LIMITS.framesPerBatch),
-});
+export const batchSchema = z.object({ nowSeconds: secondsSchema, lines: linesSchema });
 
 export type Command = { kind: 'set'; knob: string; value: number } | { kind: 'pause' | 'continue' | 'cancel' };

@@ -124,6 +124,8 @@ export class ProcessControl {
 
   async #release(held: Held): Promise<void> {
     this.#held.delete(held.pid);
+    // Twice, since a brief process may end before the release is seen to.
+    this.#family.noteLaunch();
     await held.release().finally(() => this.#family.held.delete(held.pid));
     this.#family.noteLaunch();
   }

@@ -89,7 +89,7 @@ export class Family {
       const after = readIo(process.pid);
       if (before && after) for (const key of IO_COUNTERS) this.reaped[key] += after[key] - before[key];
       this.reaped.cpuSeconds += exit.cpuSeconds;
-      if (exit.peakResidentBytes > this.#inheritedPeakBytes * 1.05) {
+      if (exit.peakResidentBytes > this.#inheritedPeakBytes * 1.1) {
         this.reaped.peakResidentBytes = Math.max(this.reaped.peakResidentBytes, exit.peakResidentBytes);
       }
       this.#awaited.get(exit.pid)?.(exit);

@@ -3,6 +3,8 @@ import {
   type Command,
   failure,
   type Hello,
+  type JobIdentity,
+  type Receipt,
   Refusal,
   type RefusalCode,
   type ServerToStarter,
@@ -21,17 +23,15 @@ export interface Endpoint {
 }
 
 export interface Connection {
-  /** The last frame that the server has of this starter. */
-  lastSeq: number;
   closed: Promise<void>;
-  /** Resolves once the frames are committed, with the reason for each one that was refused. */
-  send(lines: string[], nowSeconds: number): Promise<string[]>;
+  /** Resolves once the frames are committed. */
+  send(lines: string[], nowSeconds: number): Promise<Receipt>;
   close(): void;
 }
 
 export async function connect(
   endpoint: Endpoint,
-  hello: () => Hello,
+  starter: JobIdentity & Pick<Hello, 'live'>,
   obey: (command: Command) => Promise<void>,
 ): Promise<Connection> {
   const { origin, pathname } = new URL(endpoint.url);
@@ -56,14 +56,18 @@ export async function connect(
         reject(error.data?.code ? new Refusal(error.data.code, error.message) : error);
       });
     });
-    const { lastSeq } = unwrap<{ lastSeq: number }>(await socket.timeout(ANSWER_MS).emitWithAck('hello', hello()));
-    const send = async (lines: string[], nowSeconds: number) => {
-      const reply = await socket.timeout(ANSWER_MS).emitWithAck('frames', { nowSeconds, lines });
-      return unwrap<{ refused: string[] }>(reply).refused;
-    };
-    return { lastSeq, closed, send, close: () => socket.disconnect() };
   } catch (error) {
     socket.disconnect();
     throw error;
   }
+  let greeted = false;
+  const send = async (lines: string[], nowSeconds: number) => {
+    const timed = socket.timeout(ANSWER_MS);
+    const reply = greeted
+      ? timed.emitWithAck('frames', { nowSeconds, lines })
+      : timed.emitWithAck('hello', { ...starter, protocol: 1, nowSeconds, lines });
+    greeted = true;
+    return unwrap<Receipt>(await reply);
+  };
+  return { closed, send, close: () => socket.disconnect() };
 }

@@ -18,21 +18,21 @@ async function deliver(spool: Spool, endpoint: Endpoint): Promise<void> {
   const { identity, startedAt } = spool.header;
   const nowSeconds = () => Math.max(0, Date.now() - startedAt) / 1000;
   const lastHeardSeconds = Math.max(0, spool.changedAt - startedAt) / 1000;
-  const hello = () => ({ ...identity, protocol: 1, nowSeconds: nowSeconds(), live: false }) as const;
-  const connection = await connect(endpoint, hello, async () => {
+  const connection = await connect(endpoint, { ...identity, live: false }, async () => {
     throw new Refusal('conflict', 'The job has ended.');
   });
   try {
     let last: Partial<Frame> = {};
-    while (!spool.isEmpty) {
+    let lastSeq: number;
+    do {
       const batch = spool.nextBatch();
-      await connection.send(batch.lines, nowSeconds());
+      ({ lastSeq } = await connection.send(batch.lines, nowSeconds()));
       batch.delivered();
       last = { ...last, ...readFrame(batch.lines.at(-1)) };
-    }
+    } while (!spool.isEmpty);
     if (last.end) return;
     // The starter was killed, so how the job ended is not known.
-    const seq = Math.max(connection.lastSeq, last.seq ?? 0) + 1;
+    const seq = Math.max(lastSeq, last.seq ?? 0) + 1;
     const end: Frame = {
       seq,
       atSeconds: last.atSeconds ?? lastHeardSeconds,

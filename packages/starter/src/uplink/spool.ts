@@ -109,7 +109,7 @@ export class Spool {
       end = bytes.indexOf(NEWLINE, length);
     }
     // What has no newline was cut off by a crash, and is passed over.
-    return { lines, delivered: () => this.#advance(length || Math.max(1, bytes.length)) };
+    return { lines, delivered: () => this.#advance(length || bytes.length) };
   }
 
   /** Removes the file, unless frames still wait in it or `keep` is set. */

@@ -65,14 +65,12 @@ export class Uplink {
 
   /** Says whether there was a server to talk to. */
   async #converse(): Promise<boolean> {
-    const { locate, nowSeconds, obey } = this.#options;
+    const { locate, obey } = this.#options;
     const endpoint = locate();
     if (!endpoint) return false;
     // Loaded only now, so that the job does not wait for it to start.
     const { connect } = await import('./connection.ts');
-    const hello = () =>
-      ({ ...this.#spool.header.identity, protocol: 1, nowSeconds: nowSeconds(), live: true }) as const;
-    const connection = await connect(endpoint, hello, obey);
+    const connection = await connect(endpoint, { ...this.#spool.header.identity, live: true }, obey);
     this.connected = true;
     void connection.closed.then(() => {
       this.connected = false;
@@ -86,18 +84,16 @@ export class Uplink {
     }
   }
 
+  /** The first batch goes even if it is empty, since it introduces the job. */
   async #pump(connection: Connection): Promise<void> {
-    while (this.connected && !(this.#finishing && this.#spool.isEmpty)) {
+    do {
       this.#heardAt = performance.now();
-      if (this.#spool.isEmpty) {
-        await this.#woken();
-        continue;
-      }
       const batch = this.#spool.nextBatch();
-      const [refused] = await connection.send(batch.lines, this.#options.nowSeconds());
+      const { refused } = await connection.send(batch.lines, this.#options.nowSeconds());
       batch.delivered();
-      if (refused) this.#warnOnce('frame', refused);
-    }
+      if (refused[0]) this.#warnOnce('frame', refused[0]);
+      while (this.connected && this.#spool.isEmpty && !this.#finishing) await this.#woken();
+    } while (this.connected && !this.#spool.isEmpty);
   }
 
   #woken(): Promise<void> {
