@@ -88,6 +88,23 @@ test('tasks too short to count are measured by their bytes', async () => {
   expect(await place.series(job.name, 'farm.taskSeconds')).toEqual([]);
 });
 
+test('a child that xargs inherited is not a worker', async () => {
+  const job = place.job(['bash', '-c', 'sleep 100 & exec xargs -P 2 -n 1 sleep < <(yes 0.2)']);
+  await field(job, ({ recommendation }) => recommendation).toMatchObject({ from: 2 });
+  expect(Math.max(...(await place.series(job.name, 'farm.busyWorkers')))).toBeLessThan(2.5);
+  await cancel(job);
+});
+
+test.for([
+  ["timeout 100 sh -c 'yes 0.3 | xargs -P 2 -n 1 sleep'", 1],
+  ["bash -c 'set -m; yes 0.3 | xargs -P 2 -n 1 sleep; :'", 0],
+])('on a pipe, there is a knob only if its parent would not notice a stop: %s', async ([line, knobs]) => {
+  const job = place.job(['sh', '-c', line]);
+  await field(job, ({ findings }) => findings?.length).toBe(1);
+  expect((await job.show()).knobs).toHaveLength(knobs);
+  await cancel(job);
+});
+
 test('a job of one second gets no finding', async () => {
   const job = place.job(['sh', '-c', 'echo 0.3 0.3 0.3 | xargs -P 1 -n 1 sleep']);
   await job.done;

@@ -110,6 +110,25 @@ describe('--log', () => {
     expect((await place.get('/jobs/flood/output')).text).toMatch(/2999999\n3000000\n$/);
   });
 
+  test('a slow reader gets all of the output before whatever follows the job', async () => {
+    const script = `{ $S run --quiet --log -- seq 25000; echo END; } | { sleep 1.5; tail -2; }`;
+    expect((await place.bash(script).done).stdout).toBe('25000\nEND\n');
+  });
+
+  test('a reader that never reads does not keep a job from being cancelled', async () => {
+    const job = place.job(['yes'], { flags: ['--log'] });
+    job.child.stdout.pause();
+    await expect.poll(async () => (await job.show()).state).toBe('running');
+    expect((await place.scansion(['cancel', job.name]).done).stdout).toContain('cancelled');
+    await job.exited;
+    job.child.stdout.destroy();
+  });
+
+  test('output that cannot be written is an error', async () => {
+    const { code, stderr } = await place.bash('$S run --quiet --log -- echo hi >/dev/full').done;
+    expect([code, stderr]).toEqual([1, expect.stringMatching(/output was lost.*no space/)]);
+  });
+
   test('a reader that leaves still ends the job', async () => {
     const { stdout } = await place.bash('set -o pipefail; $S run --quiet --log -- yes | head -1; echo $?').done;
     expect(stdout).toBe('y\n141\n');

@@ -17,7 +17,7 @@ async function startJob(context) {
   const tool = await connectToSocket(path);
   await tool.request({ op: 'init', tool: 'test' });
   context.onTestFinished(async () => {
-    job.child.stdin.end('\n');
+    job.child.stdin.on('error', () => {}).end('\n');
     expect((await job.done).code).toBe(0);
     expect(existsSync(path)).toBe(false);
   });
@@ -65,6 +65,14 @@ test("a tool's samples, events and knob reach the server, and it hears of a chan
   expect(await place.series(job.name, 'queue.depth')).toEqual([7]);
   await place.scansion(['tune', job.name, 'chunk=16']).done;
   await expect.poll(() => heard).toEqual([['request.chunk', 16]]);
+});
+
+test("a tool that fills the job's context is refused, and the job's end is still recorded", async (context) => {
+  const { job, tool } = await startJob(context);
+  const puts = Array.from({ length: 2000 }, (_, index) => tool.request({ op: 'put', name: `a${index}`, value: 1 }));
+  await expect(Promise.all(puts)).rejects.toThrow('at most 1024 attributes');
+  job.child.stdin.write('\n');
+  await expect.poll(job.show).toMatchObject({ state: 'succeeded' });
 });
 
 test('each bad line gets a message, and the conversation and the job go on', async (context) => {

@@ -79,6 +79,10 @@ export function readChildren(pid: number, threadId: number): number[] {
   return text.split(' ').filter(Boolean).map(Number);
 }
 
+export function canListChildren(): boolean {
+  return readSmall('/proc/thread-self/children') !== undefined;
+}
+
 export function readAllChildren(pid: number): number[] {
   return readThreadIds(pid).flatMap((threadId) => readChildren(pid, threadId));
 }
@@ -87,6 +91,10 @@ export function readAllChildren(pid: number): number[] {
 export function readArguments(pid: number): string[] | undefined {
   const text = readSmall(`/proc/${pid}/cmdline`);
   return text ? text.replace(/\0$/, '').split('\0') : undefined;
+}
+
+export function readExecutable(pid: number): string | undefined {
+  return readLink(`/proc/${pid}/exe`);
 }
 
 /** The number of the system call that the process sleeps or is stopped in. */

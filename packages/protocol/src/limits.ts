@@ -13,6 +13,7 @@ export const LIMITS = {
   tdpConnections: 256,
   tdpContexts: 64,
   tdpAttributes: 1024,
+  tdpContextBytes: MiB,
   tdpWaits: 256,
   knobs: 64,
   frameBytes: MiB,

@@ -1,5 +1,5 @@
 // Runs one job on this host, from creating it to its last frame.
-import { readStat } from '@scansion/procfs';
+import { canListChildren, readStat } from '@scansion/procfs';
 import { hostFocus, type JobIdentity, messageOf } from '@scansion/protocol';
 import { connectInProcess, listenForTools } from '@scansion/tdp';
 import { JobHost } from './job-host.ts';
@@ -86,16 +86,25 @@ export async function runJob(options: StarterOptions): Promise<Ending> {
     warn(`Tools cannot connect to this job (${messageOf(error)}). Set TMPDIR to a folder that you can write to.`);
     return undefined;
   });
+  if (!canListChildren()) warn('This kernel has no /proc/PID/task/TID/children, so only the totals are measured.');
   host.context.put('job', identity.job);
 
   let cancelling: Promise<void> | undefined;
+  let askToEnd = () => {};
+  const askedToEnd = new Promise<void>((resolve) => {
+    askToEnd = resolve;
+  });
   const supervise = async () => {
     const { pid, exit } = await control.create(options.executable, host.listener, host.streams);
     const main = readStat(pid) ?? { pid, startTicks: -1 };
     relay.forwardTo(main);
-    // A paused job could not act on Ctrl-C.
-    relay.onEnding = () => void host.continue();
+    relay.onEnding = () => {
+      askToEnd();
+      // A paused job could not act on Ctrl-C.
+      void host.continue();
+    };
     host.onCancel = () => {
+      askToEnd();
       cancelling ??= control.terminate(main);
       host.context.put('paused', false);
     };
@@ -117,28 +126,30 @@ export async function runJob(options: StarterOptions): Promise<Ending> {
     monitor.sample(atSeconds);
     host.frames.cut(atSeconds);
   });
-  const { code, signal } = await running.exit;
+  const exit = await running.exit;
   await cancelling;
   clearTimeout(firstLook);
   stopTicking();
 
-  const endSeconds = nowSeconds();
+  let { code } = exit;
   try {
+    monitor.sample(nowSeconds());
+    monitor.close();
     await control.close();
     host.context.put('paused', false);
+    const fault = await output?.drain(askedToEnd);
+    if (fault) {
+      // The job's own write would have failed, had it not gone to our pipe.
+      warn(`Some of the job's output was lost: ${fault.message}`);
+      code ||= 1;
+    }
     host.context.put('exitCode', code);
-    monitor.sample(endSeconds);
-    monitor.close();
-    await output?.drain();
-    host.frames.cut(Math.max(endSeconds, output ? nowSeconds() : 0), {
-      exitCode: code,
-      cancelled: Boolean(cancelling),
-    });
+    host.frames.cut(nowSeconds(), { exitCode: code, cancelled: Boolean(cancelling) });
     await uplink.finish();
     host.listener?.close();
     spool.close();
   } catch (error) {
     warn(`The job's record may be incomplete: ${messageOf(error)}`);
   }
-  return { code, signal, record: spool.isEmpty ? 'delivered' : spool.isOnDisk ? 'spooled' : 'lost' };
+  return { code, signal: exit.signal, record: spool.isEmpty ? 'delivered' : spool.isOnDisk ? 'spooled' : 'lost' };
 }

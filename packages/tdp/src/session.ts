@@ -35,7 +35,8 @@ export class Session {
     return this.#joined?.name === JOB_CONTEXT;
   }
 
-  async handle(request: TdpRequest): Promise<TdpResult> {
+  /** `bytes` is the size of a request that came over a socket. */
+  async handle(request: TdpRequest, bytes?: number): Promise<TdpResult> {
     if (request.op === 'init') return this.#init(request.tool, request.context ?? JOB_CONTEXT);
     if (!this.#joined) throw new Refusal('conflict', `Send {"op":"init","tool":"NAME"} before "${request.op}".`);
     const { tool, context } = this.#joined;
@@ -48,10 +49,10 @@ export class Session {
         this.close();
         break;
       case 'ready':
-        context.put(`ready.${tool}`, true);
+        context.put(`ready.${tool}`, true, bytes);
         break;
       case 'put':
-        context.put(request.name, request.value);
+        context.put(request.name, request.value, bytes);
         break;
       case 'subscribe':
         this.#subscribe(context, request.name);

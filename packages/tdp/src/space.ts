@@ -1,4 +1,4 @@
-import { LIMITS, Refusal } from '@scansion/protocol';
+import { formatBytes, LIMITS, Refusal } from '@scansion/protocol';
 
 export type AttributeListener = (name: string, value: unknown) => void;
 
@@ -12,16 +12,27 @@ function matches(pattern: string, name: string): boolean {
 /** Named values that can be waited for and followed. */
 export class Context {
   readonly #values = new Map<string, unknown>();
+  readonly #sizes = new Map<string, number>();
+  #totalBytes = 0;
   readonly #subscriptions = new Set<{ pattern: string; listener: AttributeListener }>();
 
-  put(name: string, value: unknown): void {
-    if (!this.#values.has(name) && this.#values.size >= LIMITS.tdpAttributes) {
-      throw new Refusal('too-large', `A context holds at most ${LIMITS.tdpAttributes} attributes. Reuse a name.`);
-    }
+  /** `bytes` is given for what comes from outside, which is limited. The starter's own attributes always fit. */
+  put(name: string, value: unknown, bytes?: number): void {
+    if (bytes !== undefined) this.#charge(name, bytes);
     this.#values.set(name, value);
     for (const { pattern, listener } of [...this.#subscriptions]) {
       if (matches(pattern, name)) listener(name, value);
     }
+  }
+
+  #charge(name: string, bytes: number): void {
+    const totalBytes = this.#totalBytes - (this.#sizes.get(name) ?? 0) + bytes;
+    if (totalBytes > LIMITS.tdpContextBytes || (!this.#sizes.has(name) && this.#sizes.size >= LIMITS.tdpAttributes)) {
+      const most = `${LIMITS.tdpAttributes} attributes and ${formatBytes(LIMITS.tdpContextBytes)}`;
+      throw new Refusal('too-large', `A context holds at most ${most}. Reuse a name.`);
+    }
+    this.#sizes.set(name, bytes);
+    this.#totalBytes = totalBytes;
   }
 
   peek(name: string): unknown {

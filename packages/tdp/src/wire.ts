@@ -60,7 +60,7 @@ export function converse(socket: Socket, host: ToolHost): void {
       id = (message as { id?: unknown } | null)?.id ?? null;
       const request = parse(tdpRequestSchema, message, 'The request');
       if (request.op === 'put' && session.inJobContext) request.value = checkJobAttribute(request.name, request.value);
-      const result = await session.handle(request);
+      const result = await session.handle(request, Buffer.byteLength(line ?? ''));
       if (id !== null) send({ id, ok: true, ...result });
     } catch (error) {
       send({ id, ...failure(error) });

@@ -39,7 +39,8 @@ export async function run(argv: string[], options: RunOptions): Promise<never> {
   const { name, label: labels = {}, log: capturesOutput = false } = options;
   const identity = starter.describeJob({ argv, name, labels, capturesOutput });
 
-  if (url === null && !isUnderScheduler() && !findServer()) {
+  // Inside another job, that job's starter would adopt the server as its own.
+  if (url === null && !isUnderScheduler() && !process.env.SCANSION_TDP && !findServer()) {
     const { ensureServer } = await import('../autostart.ts');
     await ensureServer().catch((error) => tell(`${messageOf(error)} The job runs on.`));
   }

@@ -15,17 +15,18 @@ export class MemoryMeter {
   #sampledPeakBytes: number | null = null;
   #mostFileBytes = 0;
   #nextSplitAt = 0;
-  readonly #splits = new WeakMap<WatchedProcess, { bytes: number; of: number }>();
-  readonly #highWater = new WeakMap<WatchedProcess, number>();
+  readonly #splits = new WeakMap<WatchedProcess, { bytes: number; of: Memory }>();
+  readonly #highWater = new WeakMap<WatchedProcess, { peakBytes: number; fileBytes: number }>();
 
   measure(processes: WatchedProcess[]): Map<WatchedProcess, number> {
     const sharers = this.#findSharers(processes);
     if (performance.now() >= this.#nextSplitAt) this.#split(sharers);
+    const mappers = [...sharers].filter(({ memory }) => (memory?.sharedBytes ?? 0) >= WORTH_SPLITTING_BYTES).length;
     const bytes = new Map<WatchedProcess, number>();
     let [totalBytes, spikeBytes] = [0, 0];
     for (const watched of processes) {
       if (!watched.memory) continue;
-      const own = sharers.has(watched) ? this.#shareOf(watched) : neededBytes(watched.memory);
+      const own = sharers.has(watched) ? this.#shareOf(watched, watched.memory, mappers) : neededBytes(watched.memory);
       bytes.set(watched, own);
       totalBytes += own;
       spikeBytes = Math.max(spikeBytes, this.#spikeOf(watched, watched.memory));
@@ -54,24 +55,29 @@ export class MemoryMeter {
     const startedAt = performance.now();
     for (const watched of sharers) {
       const bytes = watched.ageSeconds < JUST_FORKED_SECONDS ? undefined : readProportionalBytes(watched.stat.pid);
-      if (bytes !== undefined) this.#splits.set(watched, { bytes, of: neededBytes(watched.memory) });
+      if (bytes !== undefined && watched.memory) this.#splits.set(watched, { bytes, of: watched.memory });
     }
     this.#nextSplitAt = startedAt + (performance.now() - startedAt) / SPLITTING_BUDGET;
   }
 
-  /** Between splits, what a process gains is taken to be its own, and a new fork to share all its parent has. */
-  #shareOf(watched: WatchedProcess): number {
-    const now = neededBytes(watched.memory);
-    const split = this.#splits.get(watched);
-    if (split) return now >= split.of ? split.bytes + now - split.of : (split.bytes * now) / split.of;
-    return watched.stat.forkedOnly ? Math.max(0, now - neededBytes(watched.parent?.memory)) : now;
+  /**
+   * Between splits, a new fork is taken to share all that its parent has. Private pages that a process gains are its
+   * own, and shared ones are split evenly among the `mappers`.
+   */
+  #shareOf(watched: WatchedProcess, now: Memory, mappers: number): number {
+    const inherited = watched.stat.forkedOnly ? watched.parent?.memory : undefined;
+    const { bytes, of: then } = this.#splits.get(watched) ?? { bytes: 0, of: inherited };
+    if (neededBytes(now) < neededBytes(then)) return (bytes * neededBytes(now)) / neededBytes(then);
+    const sharedGain = (now.sharedBytes - (then?.sharedBytes ?? 0)) / Math.max(1, mappers);
+    return Math.max(0, bytes + now.privateBytes - (then?.privateBytes ?? 0) + sharedGain);
   }
 
   /** How far the process rose above its present size since the last sweep. */
   #spikeOf(watched: WatchedProcess, memory: Memory): number {
-    this.#mostFileBytes = Math.max(this.#mostFileBytes, memory.fileBytes);
-    const rose = memory.peakResidentBytes > (this.#highWater.get(watched) ?? 0);
-    this.#highWater.set(watched, memory.peakResidentBytes);
-    return rose ? Math.max(0, memory.peakResidentBytes - neededBytes(memory) - this.#mostFileBytes) : 0;
+    const before = this.#highWater.get(watched) ?? { peakBytes: 0, fileBytes: 0 };
+    const [peakBytes, fileBytes] = [memory.peakResidentBytes, Math.max(before.fileBytes, memory.fileBytes)];
+    this.#highWater.set(watched, { peakBytes, fileBytes });
+    this.#mostFileBytes = Math.max(this.#mostFileBytes, fileBytes);
+    return peakBytes > before.peakBytes ? Math.max(0, peakBytes - neededBytes(memory) - fileBytes) : 0;
   }
 }

@@ -2,9 +2,10 @@
 // xargs, and makes GNU's drop the rest of its input if it lands in a read from a pipe.
 import { readFileSync, statSync } from 'node:fs';
 import { constants } from 'node:os';
-import { resolve } from 'node:path';
+import { basename, resolve } from 'node:path';
 import {
   type ProcessIdentity,
+  readExecutable,
   readIfAlive,
   readSignals,
   readStat,
@@ -16,6 +17,8 @@ const { SIGUSR1, SIGUSR2 } = constants.signals;
 const WAIT4 = ({ x64: '61', arm64: '260' } as Record<string, string>)[process.arch];
 const LARGEST_XARGS_BYTES = 4 * 1024 * 1024;
 const STOP_WAIT_MS = 5;
+/** These wait only for a child's end. Others, such as su and nsenter, stop themselves when their child stops. */
+const PATIENT_PARENTS = /^((ba|da|a|k|z)?sh|g?make|time(out)?|flock|find|xargs|node|perl|ruby|python[\d.]*)$/;
 
 function statOf(path: string) {
   try {
@@ -32,6 +35,16 @@ function isFromFindutils(pid: number): boolean {
   } catch {
     return false;
   }
+}
+
+function canStopUnnoticed(xargs: ProcessIdentity): boolean {
+  const stat = readIfAlive(xargs);
+  if (stat?.parentPid === process.pid) return true;
+  const parent = stat && readStat(stat.parentPid);
+  // A shell with job control gives its children another group, and would take a stop for Ctrl-Z.
+  if (!parent || parent.groupId !== stat?.groupId) return false;
+  // A script goes by its own name, so its interpreter is found from the running file.
+  return PATIENT_PARENTS.test(basename(readExecutable(parent.pid) ?? ''));
 }
 
 export class XargsDriver {
@@ -51,7 +64,8 @@ export class XargsDriver {
   get obeys(): boolean {
     const signals = this.#isGnu ? readSignals(this.#xargs.pid) : undefined;
     if (!signals?.caught(SIGUSR1) || !signals.caught(SIGUSR2)) return false;
-    return this.#readsFile || (WAIT4 !== undefined && readSystemCall(this.#xargs.pid) !== undefined);
+    if (this.#readsFile) return true;
+    return WAIT4 !== undefined && readSystemCall(this.#xargs.pid) !== undefined && canStopUnnoticed(this.#xargs);
   }
 
   /** Moves the limit by one, if that is safe at this moment. Says whether it did. */
@@ -64,8 +78,6 @@ export class XargsDriver {
     const send = () => signalProcess(this.#xargs, direction > 0 ? 'SIGUSR1' : 'SIGUSR2');
     if (this.#readsFile) return send();
     if (!this.#waitsForTask()) return false;
-    // In a group of its own it may belong to a shell with job control, which would take a stop for Ctrl-Z.
-    if (stat.groupId !== readStat(process.pid)?.groupId) return this.#waitsForTask() && send();
     return this.#whileStopped(() => this.#waitsForTask() && send());
   }
 

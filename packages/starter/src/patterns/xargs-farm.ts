@@ -35,6 +35,9 @@ export class XargsFarm {
   #tunable = false;
   #timer: NodeJS.Timeout | undefined;
   #crowdedLooks = 0;
+  /** The children that it had when it was found, and those of them that proved not to be its tasks. */
+  readonly #early: Set<number>;
+  readonly #strangers = new Set<number>();
   #used: Usage | undefined;
   #taken: { used: Usage; atMs: number } | undefined;
 
@@ -45,6 +48,7 @@ export class XargsFarm {
     this.#driver = new XargsDriver(master.stat, options.inputFile);
     this.#givenWorkers = options.workers;
     this.#workers = this.#requested = options.workers ?? 1;
+    this.#early = new Set(readChildren(master.stat.pid, master.stat.pid));
     this.#poll();
   }
 
@@ -108,7 +112,7 @@ export class XargsFarm {
   #poll(): void {
     clearTimeout(this.#timer);
     const { pid } = this.master.stat;
-    const tasks = this.#listTasks(pid);
+    const tasks = this.#withoutStrangers(this.#listTasks(pid));
     const startOf = (task: number) => {
       const stat = readStat(task);
       return stat && stat.startTicks / TICKS_PER_SECOND;
@@ -133,6 +137,14 @@ export class XargsFarm {
       const stat = readStat(child);
       return stat && !hasExited(stat);
     });
+  }
+
+  /** In `xargs < <(producer)`, xargs inherits a child. It shows as one too many, and is the oldest. */
+  #withoutStrangers(children: number[]): number[] {
+    const tasks = children.filter((pid) => !this.#strangers.has(pid));
+    const excess = this.#workers > 0 && this.#workers === (this.#givenWorkers ?? 1) ? tasks.length - this.#workers : 0;
+    for (const pid of tasks.slice(0, Math.max(0, excess))) if (this.#early.has(pid)) this.#strangers.add(pid);
+    return tasks.filter((pid) => !this.#strangers.has(pid));
   }
 
   /** An xargs that keeps starting tasks above our count has been signalled by someone else. */

@@ -7,7 +7,7 @@ import { Refusal } from '@scansion/protocol';
 import type { Executable } from './command.ts';
 import type { Family } from './family.ts';
 import type { Inheritance } from './inheritance.ts';
-import { type Held, type Launch, launchHeld, launchRunning } from './launch.ts';
+import { type Held, type Launch, launchHeld } from './launch.ts';
 import { setOpenFilesLimit } from './libc.ts';
 
 const TERM_GRACE_MS = 5000;
@@ -31,7 +31,7 @@ export class ProcessControl {
     this.#inheritance = inheritance;
   }
 
-  /** Creates a process that waits for `continue`. With no private directory to hold it in, it runs at once. */
+  /** Creates a process that waits for `continue`. */
   create(executable: Executable, tdp: { path: string; directory: string } | undefined, streams: Map<number, number>) {
     const { environment, descriptors, ignoresHangup, openFilesLimit } = this.#inheritance;
     const launch: Launch = {
@@ -44,9 +44,7 @@ export class ProcessControl {
       if (this.#held.size >= MOST_HELD) {
         throw new Refusal('too-large', `At most ${MOST_HELD} created processes wait at once. Continue one first.`);
       }
-      const held = tdp
-        ? await launchHeld(launch, join(tdp.directory, `gate-${++this.#gates}`))
-        : { pid: launchRunning(launch), release: async () => {} };
+      const held = await launchHeld(launch, tdp && join(tdp.directory, `gate-${++this.#gates}`));
       if (openFilesLimit) setOpenFilesLimit(held.pid, openFilesLimit);
       this.#held.set(held.pid, held);
       this.#family.held.add(held.pid);
@@ -96,7 +94,10 @@ export class ProcessControl {
   async terminate(main: ProcessIdentity): Promise<void> {
     const startedAt = performance.now();
     const told = new Set<string>();
-    for (let members = this.#family.members(); members.length > 0; members = this.#family.members()) {
+    // A child is missed while it passes from a dying parent to the starter, so one empty list is not the end.
+    for (let emptyLists = 0; emptyLists < 2; ) {
+      const members = this.#family.members();
+      emptyLists = members.length === 0 ? emptyLists + 1 : 0;
       const waitedMs = performance.now() - startedAt;
       if (waitedMs > 2 * TERM_GRACE_MS) return;
       // While the main process lives, the processes that it starts now may be its cleanup.

@@ -3,7 +3,7 @@ import { closeSync, constants, openSync, rmSync } from 'node:fs';
 import { constants as os } from 'node:os';
 import { setTimeout as delay } from 'node:timers/promises';
 import { promisify } from 'node:util';
-import { readChildren, readThreadIds } from '@scansion/procfs';
+import { canListChildren, readChildren, readThreadIds } from '@scansion/procfs';
 import { CannotRun, type Executable } from './command.ts';
 import { describeErrno, makeFifo, posixSpawn } from './libc.ts';
 
@@ -93,9 +93,10 @@ function childrenOfWorkerThreads(): number[] {
 /**
  * Creates the process, but holds it before its program's first instruction: it waits to open a FIFO at `gate`.
  * posix_spawn does not return until then, so it runs on a worker thread. Launch one at a time.
+ * Where it cannot be held, it runs at once.
  */
-export async function launchHeld(launch: Launch, gate: string): Promise<Held> {
-  makeFifo(gate);
+export async function launchHeld(launch: Launch, gate: string | undefined): Promise<Held> {
+  if (!gate || !canListChildren() || !makeFifo(gate)) return { pid: launchRunning(launch), release: async () => {} };
   const before = new Set(childrenOfWorkerThreads());
   const { args, finish } = prepare(launch, gate);
   const started: Promise<number> = promisify(posixSpawn.call.async)(...args).then(finish);

@@ -9,6 +9,7 @@ const [F_SETFD, F_SETFL, FD_CLOEXEC] = [2, 4, 1];
 const [LOCK_EX, LOCK_NB] = [2, 4];
 const PR_SET_CHILD_SUBREAPER = 36;
 const RLIMIT_NOFILE = 7;
+const POLLHUP = 0x10;
 const WNOHANG = 1;
 const [SIG_DFL, SIG_IGN] = [0, 1];
 
@@ -26,6 +27,7 @@ const flock = bind('int flock(int, int)');
 const memfdCreate = bind('int memfd_create(str, uint)');
 const mkfifo = bind('int mkfifo(str, uint)');
 const pipe2 = bind('int pipe2(void *, int)');
+const poll = bind('int poll(void *, ulong, int)');
 const prctl = bind('int prctl(int, long, long, long, long)');
 const prlimit = bind('int prlimit(int, int, void *, void *)');
 const raise = bind('int raise(int)');
@@ -49,12 +51,19 @@ export function openPipe(): { readFd: number; writeFd: number } {
   return { readFd, writeFd };
 }
 
-export const makeFifo = (path: string) => checked(mkfifo(path, 0o600));
+export const makeFifo = (path: string) => mkfifo(path, 0o600) === 0;
 export const openMemoryFile = () => checked(memfdCreate('scansion', 1));
 export const closeOnExec = (fd: number) => fcntl(fd, F_SETFD, FD_CLOEXEC);
 export const makeBlocking = (fd: number) => fcntl(fd, F_SETFL, constants.O_RDONLY);
 export const ignoreSignal = (number: number) => signal(number, SIG_IGN);
 export const adoptOrphans = () => prctl(PR_SET_CHILD_SUBREAPER, 1, 0, 0, 0);
+
+/** Whether any process still holds the other end of this pipe. */
+export function hasWriter(readFd: number): boolean {
+  const request = Int32Array.of(readFd, 0);
+  poll(request, 1, 0);
+  return (((request[1] ?? 0) >> 16) & POLLHUP) === 0;
+}
 
 /** The lock lasts until the file is closed, which even SIGKILL does. */
 export const tryLock = (fd: number) => flock(fd, LOCK_EX | LOCK_NB) === 0;

@@ -5,7 +5,7 @@ import { StringDecoder } from 'node:string_decoder';
 import { setTimeout as delay } from 'node:timers/promises';
 import { promisify } from 'node:util';
 import type { Family } from './family.ts';
-import { makeBlocking, openPipe } from './libc.ts';
+import { hasWriter, makeBlocking, openPipe } from './libc.ts';
 
 /** How long the job's end waits for a process that it left holding the pipe. */
 const DRAIN_MS = 500;
@@ -27,13 +27,17 @@ function relay(family: Family, targetFd: number, keep: (text: string) => void) {
   const buffer = Buffer.alloc(64 * 1024);
   let writing = Promise.resolve();
   let leaving = false;
+  let fault: Error | undefined;
   // Reading stops until a piece is written, so a slow reader holds the job back just as it would without us.
   const callback = (length: number) => {
     keep(decoder.write(buffer.subarray(0, length)));
     writing = writeAll(targetFd, buffer.subarray(0, length)).then(
       () => void (leaving || socket.resume()),
       // Closing our end gives the job the SIGPIPE that it would have had.
-      () => void socket.destroy(),
+      (error) => {
+        if (error.code !== 'EPIPE') fault = error;
+        socket.destroy();
+      },
     );
     return false;
   };
@@ -41,15 +45,20 @@ function relay(family: Family, targetFd: number, keep: (text: string) => void) {
   const socket = new Socket(options as SocketConstructorOpts).on('error', () => socket.destroy());
   const closed = new Promise((resolve) => socket.on('close', resolve).on('end', resolve));
 
-  async function drain(): Promise<void> {
+  async function drain(impatient: Promise<void>): Promise<Error | undefined> {
+    const givenUp = impatient.then(() => delay(DRAIN_MS));
     await Promise.race([closed, delay(DRAIN_MS)]);
+    // With no writer left, all that remains is the job's own, and is passed on however slow its reader is.
+    if (!socket.destroyed && !hasWriter(readFd)) await Promise.race([closed, givenUp]);
     leaving = true;
     socket.pause();
-    await writing;
-    if (socket.destroyed || socket.readableEnded) return;
-    // Whoever still writes must not die of our leaving.
-    makeBlocking(readFd);
-    family.startCat(readFd, targetFd);
+    await Promise.race([writing, givenUp]);
+    if (!socket.destroyed && !socket.readableEnded) {
+      // Whoever still writes must not die of our leaving.
+      makeBlocking(readFd);
+      family.startCat(readFd, targetFd);
+    }
+    return fault;
   }
   return { writeFd, drain };
 }
@@ -65,9 +74,10 @@ export function captureOutput(family: Family, keep: (text: string) => void) {
       [1, first.writeFd],
       [2, second.writeFd],
     ]),
-    async drain(): Promise<void> {
+    /** `impatient` settles once someone has asked the job to end. Returns the error that lost output, if any. */
+    async drain(impatient: Promise<void>): Promise<Error | undefined> {
       for (const { writeFd } of relays) closeSync(writeFd);
-      await Promise.all(relays.map(({ drain }) => drain()));
+      return (await Promise.all(relays.map(({ drain }) => drain(impatient)))).find(Boolean);
     },
   };
 }

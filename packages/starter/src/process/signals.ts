@@ -44,7 +44,10 @@ export class SignalRelay {
   /** Signals that came before the job existed reach it now. */
   forwardTo(job: ProcessIdentity): void {
     this.#job = job;
-    for (const name of this.#unsent) signalProcess(job, name);
+    for (const name of this.#unsent) {
+      signalProcess(job, name);
+      if (!this.#received.has(name)) this.#unsent.delete(name);
+    }
   }
 
   #receive(name: Forwarded): void {

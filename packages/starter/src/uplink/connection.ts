@@ -41,7 +41,6 @@ export async function connect(
     transports: ['websocket'],
     reconnection: false,
     forceNew: true,
-    timeout: CONNECT_MS,
   });
   socket.on('command', (command, answer) => {
     obey(command).then(
@@ -52,6 +51,10 @@ export async function connect(
   const closed = new Promise<void>((resolve) => socket.on('disconnect', () => resolve()));
   try {
     await new Promise<void>((resolve, reject) => {
+      // Socket.IO's own timeout would end when the transport opens, before the server has let us in.
+      const giveUp = () => reject(new Error('The server did not answer.'));
+      setTimeout(giveUp, CONNECT_MS).unref();
+      void closed.then(giveUp);
       socket.on('connect', resolve).on('connect_error', (error: Error & { data?: { code?: RefusalCode } }) => {
         reject(error.data?.code ? new Refusal(error.data.code, error.message) : error);
       });
