@@ -8,7 +8,8 @@ import { LATEST_VERSION, migrate, readVersion } from './migrations.ts';
 
 const SETTINGS = {
   memory_limit: '512MB',
-  threads: '2',
+  // Each query then runs on the thread that asked. Handing a one-row commit to another costs more than the commit.
+  threads: '1',
   autoinstall_known_extensions: 'false',
   autoload_known_extensions: 'false',
 };
