@@ -18,6 +18,8 @@ export function readName(text: string): string {
   if (text.trim() === '' || text.length > LIMITS.nameLength) {
     throw new InvalidArgumentError(`Give 1 to ${LIMITS.nameLength} characters.`);
   }
+  // In an address, these would mean a folder.
+  if (text === '.' || text === '..') throw new InvalidArgumentError('A name cannot be . or .. alone.');
   return text;
 }
 
@@ -44,4 +46,10 @@ export function readSetting(text: string): Setting {
 }
 
 export const collect = (text: string, earlier: string[] = []) => [...earlier, text];
-export const lowerCase = (text: string) => text.toLowerCase();
+
+export function readChoice(choices: readonly string[]): (text: string) => string {
+  return (text) => {
+    if (!choices.includes(text.toLowerCase())) throw new InvalidArgumentError(`Choose from: ${choices.join(', ')}.`);
+    return text.toLowerCase();
+  };
+}

@@ -1,7 +1,7 @@
 // The commands and their help. Each one's code loads only when it runs, which keeps `run` quick to start.
 import { JOB_STATES, Refusal } from '@scansion/protocol';
 import { Command } from 'commander';
-import { collect, lowerCase, readCount, readLabel, readName, readPort, readSetting } from './arguments.ts';
+import { collect, readChoice, readCount, readLabel, readName, readPort, readSetting } from './arguments.ts';
 import { VERSION } from './installation.ts';
 import { tell } from './terminal.ts';
 
@@ -48,7 +48,7 @@ program
   .command('jobs')
   .description('list jobs, running ones first')
   .argument('[search]', 'text in the name, command, id or labels')
-  .option('--state <state>', JOB_STATES.join(', '), lowerCase)
+  .option('--state <state>', 'running (paused too), succeeded, failed, cancelled or lost', readChoice(JOB_STATES))
   .option('--limit <count>', 'the most to list (default: 50; with --json, all)', readCount)
   .option('--json', 'print an array of jobs')
   .action(async (search, options) => (await import('./commands/jobs.ts')).listJobs(search, options));
@@ -56,14 +56,14 @@ program
 program
   .command('show')
   .description("show a job's verdict, advice, knobs and actions")
-  .argument('<job>', JOB)
+  .argument('<job>', JOB, readName)
   .option('--json', 'print all that is known of it')
   .action(async (job, options) => (await import('./commands/show.ts')).show(job, options));
 
 program
   .command('tune')
   .description('change a knob of a running job, and measure the gain')
-  .argument('<job>', JOB)
+  .argument('<job>', JOB, readName)
   .argument('<knob=value>', "`scansion show` lists the job's knobs", readSetting)
   .option('--why <text>', 'the reason to record')
   .option('--wait', 'wait for the verdict')
@@ -74,13 +74,13 @@ program
 program
   .command('cancel')
   .description('end a job: SIGTERM to each of its processes, and SIGKILL after 5 s')
-  .argument('<job>', JOB)
+  .argument('<job>', JOB, readName)
   .action(async (job) => (await import('./commands/act.ts')).cancel(job));
 
 program
   .command('wait')
   .description('wait for a job to end, and exit with its status')
-  .argument('<job>', JOB)
+  .argument('<job>', JOB, readName)
   .action(async (job) => (await import('./commands/act.ts')).wait(job));
 
 program.commandsGroup('Server:');
@@ -92,7 +92,7 @@ program
 program
   .command('open')
   .description('print a link to the dashboard and open it, starting the server if need be')
-  .argument('[job]', JOB)
+  .argument('[job]', JOB, readName)
   .action(async (job) => (await import('./commands/open.ts')).open(job));
 
 program
@@ -116,7 +116,7 @@ token
   .option(
     '--role <role>',
     'operator, viewer (changes nothing), runner (reports its own jobs) or agent',
-    lowerCase,
+    readChoice(['operator', 'viewer', 'runner', 'agent']),
     'viewer',
   )
   .action(async (name, { role }) => (await import('./commands/token.ts')).createToken(name, role));
@@ -128,7 +128,7 @@ token
 token
   .command('revoke')
   .description('end a token, with its links and sign-ins')
-  .argument('<name>', "the token's name")
+  .argument('<name>', "the token's name", readName)
   .action(async (name) => (await import('./commands/token.ts')).revokeToken(name));
 
 program.parseAsync().catch((error) => {

@@ -105,6 +105,13 @@ test.for([
   await cancel(job);
 });
 
+test('an xargs that gave one task all its input is told of -n, and has no knob', async () => {
+  const job = place.job(['sh', '-c', 'echo 50 50 | xargs -P 1 sleep']);
+  await field(job, ({ advice }) => advice ?? '').toContain('-n 1 -P');
+  expect((await job.show()).knobs).toEqual([]);
+  await cancel(job);
+});
+
 test('a job of one second gets no finding', async () => {
   const job = place.job(['sh', '-c', 'echo 0.3 0.3 0.3 | xargs -P 1 -n 1 sleep']);
   await job.done;

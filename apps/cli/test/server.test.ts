@@ -134,6 +134,8 @@ test('mistyped commands get messages, and names stay text in a terminal', async 
     [['run', '--label', 'x', '--', 'true'], /KEY=VALUE/],
     [['shwo', 'x'], /Did you mean show/],
     [['show', 'nothing'], /nothing/],
+    [['wait', ''], /1 to 200 characters/],
+    [['jobs', '--state', 'done'], /Choose from/],
     [['serve', '--port', 'http'], /0 for any free port/],
   ]) {
     expect(await place.scansion(args).done).toMatchObject(failsWith(message));

@@ -30,6 +30,17 @@ const WAITS: Partial<Record<BlockCause, string>> = {
   pipeWrite: 'waits for its output to be read',
 };
 
+/** The deaths that shells and the starter report as 128 plus a signal's number. */
+const SIGNALS: Record<number, string> = {
+  1: 'SIGHUP',
+  2: 'SIGINT',
+  6: 'SIGABRT',
+  9: 'SIGKILL',
+  11: 'SIGSEGV',
+  13: 'SIGPIPE',
+  15: 'SIGTERM',
+};
+
 const info = (text: string): Headline => ({ text, tone: 'info' });
 const oneDecimal = (value: number) => Number(value.toFixed(value < ASLEEP_CORES ? 2 : 1));
 const changeOf = ({ knob, from, to }: Pick<Action, 'knob' | 'from' | 'to'>) => `${knob} from ${from} to ${to}`;
@@ -52,7 +63,8 @@ export function endedHeadline({ state, exitCode, totals }: JobFacts, actions: re
   if (state === 'lost') return { text: `Contact was lost after ${time}, so its end is unknown.`, tone: 'warning' };
   if (state === 'cancelled') return info(`Cancelled after ${time}${tuning}.`);
   if (state === 'failed') {
-    const code = exitCode === null ? '' : ` with exit code ${exitCode}`;
+    const signal = SIGNALS[(exitCode ?? 0) - 128];
+    const code = exitCode === null ? '' : ` with exit code ${exitCode}${signal ? ` (${signal})` : ''}`;
     return { text: `Failed${code} after ${time}${tuning}.`, tone: 'critical' };
   }
   const cores = totals.wallSeconds < STARTING_SECONDS ? 0 : totals.cpuSeconds / totals.wallSeconds;

@@ -14,7 +14,8 @@ import type { Endpoint } from './uplink/connection.ts';
 import { Spool } from './uplink/spool.ts';
 import { Uplink } from './uplink/uplink.ts';
 
-const FIRST_LOOK_MS = 100;
+/** A job changes most as it starts, and a brief one would otherwise never be seen. */
+const EARLY_LOOKS_MS = [100, 300, 600];
 
 export interface StarterOptions {
   identity: JobIdentity;
@@ -120,7 +121,7 @@ export async function runJob(options: StarterOptions): Promise<Ending> {
   });
 
   uplink = new Uplink(spool, { locate: options.locate, nowSeconds, warn, obey: (command) => host.obey(command) });
-  const firstLook = setTimeout(() => monitor.look(nowSeconds()), FIRST_LOOK_MS);
+  const earlyLooks = EARLY_LOOKS_MS.map((ms) => setTimeout(() => monitor.look(nowSeconds()), ms));
   const stopTicking = everySecond(nowSeconds, () => {
     const atSeconds = nowSeconds();
     monitor.sample(atSeconds);
@@ -128,7 +129,7 @@ export async function runJob(options: StarterOptions): Promise<Ending> {
   });
   const exit = await running.exit;
   await cancelling;
-  clearTimeout(firstLook);
+  for (const timer of earlyLooks) clearTimeout(timer);
   stopTicking();
 
   let { code } = exit;

@@ -38,7 +38,7 @@ export async function tune(name: string, setting: Setting, options: { why?: stri
     action = latest(await follow(job, (now) => latest(now).verdict !== 'pending'));
   }
   if (options.json) return printJson(action);
-  print(describeAction(action));
+  print(`Changed ${describeAction(action)}`);
   if (action.verdict === 'pending') print(`For the verdict:  scansion show ${job.id}`);
 }
 

@@ -19,7 +19,7 @@ const FARM = 'compress-reads';
 const JOBS = [
   ['--name', 'checksum-reads', '--log', '--', 'sh', '-c', 'sha256sum reads-*.txt'],
   ['--name', 'archive-reads', '--log', '--', 'sh', '-c', 'tar -cf - reads-*.txt | gzip -4 | wc -c'],
-  ['--name', FARM, '--log', '--', 'xargs', '-a', 'files.txt', '-P', '1', '-n', '1', 'gzip', '-9', '-kfv'],
+  ['--name', FARM, '--', 'xargs', '-a', 'files.txt', '-P', '1', '-n', '1', 'gzip', '-9', '-kf'],
 ];
 
 function writeReads(directory: string): void {

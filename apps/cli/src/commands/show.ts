@@ -50,7 +50,7 @@ export async function show(name: string, options: { json?: boolean }): Promise<v
     ...section('Knobs', knobs),
     ...section('Findings', columns(findings)),
     ...section('Actions', columns(actions)),
-    ...section('CPU by program', columns(programs)),
+    ...section('CPU by program (estimated for brief processes)', columns(programs)),
     ...section('Not measured', job.unavailable),
   );
 }

@@ -83,11 +83,11 @@ export class Tokens extends EventEmitter<{ revoked: [name: string] }> {
     if (name === OPERATOR) {
       throw new Refusal(
         'conflict',
-        "The server's own token cannot be revoked. Restart it with another SCANSION_TOKEN.",
+        "The server's own token cannot be revoked. To replace it, stop the server and delete the file named token in its home.",
       );
     }
     const stored = [...this.#byHash.values()].find((token) => token.name === name);
-    if (!stored) throw new Refusal('not-found', `No token is named "${name}". GET /api/v1/tokens lists them.`);
+    if (!stored) throw new Refusal('not-found', `No token is named "${name}". "scansion token list" lists them.`);
     await this.#database.write((transaction) => transaction.run('DELETE FROM tokens WHERE hash = ?', [stored.hash]));
     this.#byHash.delete(stored.hash);
     this.emit('revoked', name);

@@ -3,9 +3,10 @@ import { useEffect, useRef, useState } from 'react';
 import type { Palette } from '../ui/palette.ts';
 import { requestDraw } from './flush.ts';
 
-/** Calls `draw` in the next flush when it, the element's size or the theme changes, but only while on screen. */
+/** Calls `draw` in the next flush when it, the element's size or the theme changes, but after the first time only while on screen. */
 export function useDrawing<Target extends HTMLElement>(draw: (element: Target, palette: Palette) => void) {
   const ref = useRef<Target>(null);
+  const drawn = useRef(false);
   const [onScreen, setOnScreen] = useState(false);
   const [size, setSize] = useState('');
   const scheme = useComputedColorScheme();
@@ -24,7 +25,12 @@ export function useDrawing<Target extends HTMLElement>(draw: (element: Target, p
   }, []);
 
   useEffect(() => {
-    if (onScreen) return requestDraw((palette) => ref.current && draw(ref.current, palette));
+    // Drawn once out of sight too, so that a printed page has no blank charts.
+    if (!onScreen && drawn.current) return;
+    return requestDraw((palette) => {
+      drawn.current = true;
+      if (ref.current) draw(ref.current, palette);
+    });
   }, [draw, onScreen, size, scheme]);
 
   return ref;

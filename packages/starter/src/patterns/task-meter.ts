@@ -13,6 +13,7 @@ export class TaskMeter {
   pollSeconds = POLL_SECONDS.usual;
   #running = new Map<number, Task>();
   #lookedAtSeconds: number | undefined;
+  #busy = 0;
   #seconds = 0;
   #busySeconds = 0;
   #started = 0;
@@ -21,7 +22,7 @@ export class TaskMeter {
   #countable = true;
 
   /** Returns how many tasks are new. `startOf` gives a task's start on the same clock, if it is still there. */
-  look(atSeconds: number, pids: number[], startOf: (pid: number) => number | undefined): number {
+  look(atSeconds: number, pids: number[], startOf: (pid: number) => number | undefined, busy = pids.length): number {
     const sinceSeconds = this.#lookedAtSeconds ?? atSeconds;
     const middleSeconds = (sinceSeconds + atSeconds) / 2;
     const running = new Map<number, Task>();
@@ -40,7 +41,8 @@ export class TaskMeter {
       if (task.looks === 1) this.#glimpsed++;
     }
     this.#seconds += atSeconds - sinceSeconds;
-    this.#busySeconds += ((atSeconds - sinceSeconds) * (this.#running.size + running.size)) / 2;
+    this.#busySeconds += ((atSeconds - sinceSeconds) * (this.#busy + busy)) / 2;
+    this.#busy = busy;
     this.#started += fresh;
     this.#running = running;
     this.#lookedAtSeconds = atSeconds;

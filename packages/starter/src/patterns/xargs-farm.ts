@@ -18,6 +18,7 @@ import { parseXargsOptions } from './xargs-options.ts';
 
 const WORKERS_PER_CORE = 8;
 const STEP_MS = 5;
+const UNSPLIT = 'This xargs has no -n, so one task takes all the input. To share it out, run it with -n 1 -P {value}.';
 const INTERLEAVING =
   'This xargs ran one task at a time. With more, their output may interleave and their order may change.';
 
@@ -33,6 +34,9 @@ export class XargsFarm {
   #requested: number;
   #max = 0;
   #tunable = false;
+  /** Without -n or its like, one task may hold all the input, and more workers would find nothing to do. */
+  #hasManyTasks: boolean;
+  #tasksSeen = 0;
   #timer: NodeJS.Timeout | undefined;
   #crowdedLooks = 0;
   /** The children that it had when it was found, and those of them that proved not to be its tasks. */
@@ -47,6 +51,7 @@ export class XargsFarm {
     this.#onChange = onChange;
     this.#driver = new XargsDriver(master.stat, options.inputFile);
     this.#givenWorkers = options.workers;
+    this.#hasManyTasks = options.splitsInput;
     this.#workers = this.#requested = options.workers ?? 1;
     this.#early = new Set(readChildren(master.stat.pid, master.stat.pid));
     this.#poll();
@@ -55,6 +60,7 @@ export class XargsFarm {
   get pattern(): Pattern {
     const pattern = { kind: 'farm', program: 'xargs' } as const;
     if (this.#tunable) return pattern;
+    if (!this.#hasManyTasks) return { ...pattern, advice: UNSPLIT };
     const advice =
       this.#givenWorkers === undefined
         ? 'This xargs has no -P, so its tasks may rely on their order. If they do not, run it with -P {value}.'
@@ -81,7 +87,7 @@ export class XargsFarm {
 
   /** `processes` has parents before their children. */
   look(processes: WatchedProcess[], usableCores: number): void {
-    this.#tunable ||= Boolean(this.#givenWorkers) && this.#driver.obeys;
+    this.#tunable ||= Boolean(this.#givenWorkers) && this.#hasManyTasks && this.#driver.obeys;
     this.#max = Math.max(this.#max, this.#workers, Math.ceil(usableCores) * WORKERS_PER_CORE);
     const members = new Set([this.master]);
     for (const watched of processes) if (watched.parent && members.has(watched.parent)) members.add(watched);
@@ -112,12 +118,17 @@ export class XargsFarm {
   #poll(): void {
     clearTimeout(this.#timer);
     const { pid } = this.master.stat;
-    const tasks = this.#withoutStrangers(this.#listTasks(pid));
+    const { children, isHandingOut } = this.#listChildren(pid);
+    const tasks = this.#withoutStrangers(children);
+    // A worker is taken while xargs starts its next task, which with tiny tasks is much of the time.
+    const busy = tasks.length + Number(isHandingOut && tasks.length < this.#workers);
     const startOf = (task: number) => {
       const stat = readStat(task);
       return stat && stat.startTicks / TICKS_PER_SECOND;
     };
-    const started = this.#tasks.look(performance.now() / 1000 + this.#bootOffsetSeconds, tasks, startOf);
+    const started = this.#tasks.look(performance.now() / 1000 + this.#bootOffsetSeconds, tasks, startOf, busy);
+    this.#tasksSeen += started;
+    this.#hasManyTasks ||= this.#tasksSeen > 1;
     if (started > 0 && this.#tunable) this.#confirm(tasks.length);
     const direction = this.#requested > this.#workers ? 1 : -1;
     const stepped = this.#requested !== this.#workers && this.#driver.step(direction);
@@ -128,15 +139,16 @@ export class XargsFarm {
     this.#timer = setTimeout(() => this.#poll(), stepped ? STEP_MS : this.#tasks.pollSeconds * 1000);
   }
 
-  #listTasks(pid: number): number[] {
+  #listChildren(pid: number): { children: number[]; isHandingOut: boolean } {
     const children = readChildren(pid, pid);
-    if (classifyBlock(readWchan(pid, pid), 'S') === 'child') return children;
-    if (!readIfAlive(this.master.stat)) return [];
+    if (classifyBlock(readWchan(pid, pid), 'S') === 'child') return { children, isHandingOut: false };
+    const master = readIfAlive(this.master.stat);
     // While xargs waits for input, the tasks that have ended stay on as its zombies.
-    return children.filter((child) => {
+    const isRunning = (child: number) => {
       const stat = readStat(child);
-      return stat && !hasExited(stat);
-    });
+      return stat !== undefined && !hasExited(stat);
+    };
+    return { children: master ? children.filter(isRunning) : [], isHandingOut: master?.state === 'R' };
   }
 
   /** In `xargs < <(producer)`, xargs inherits a child. It shows as one too many, and is the oldest. */

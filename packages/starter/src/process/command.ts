@@ -55,6 +55,9 @@ export function findExecutable(argv: Buffer[]): Executable {
   const denied = candidates.find((candidate) => inspect(candidate) === 'denied');
   if (denied) throw new CannotRun(126, `${denied}: permission denied. Make it executable with chmod +x.`);
   if (isPath && inspect(name) === 'directory') throw new CannotRun(126, `${name}: is a directory. Name a program.`);
+  if (/^\w+=/.test(name.toString())) {
+    throw new CannotRun(127, `${name}: command not found. To set a variable, use: scansion run -- env ${name} COMMAND`);
+  }
   const fix = name.includes(' ')
     ? "To run a line of shell, use: scansion run -- sh -c 'LINE'"
     : isPath
