@@ -58,6 +58,13 @@ export const METRICS = {
   'farm.taskDeviationSeconds': metric('Task time spread', 'seconds', 'Standard deviation of those times.'),
   'farm.cpuCores': metric('Farm CPU', 'cores', 'Cores that the master and its workers kept busy.'),
   'farm.bytesPerSecond': metric('Task bytes', 'bytes/s', 'Bytes that the farm read and wrote.'),
+  'farm.itemsPerMessage': metric('Chunk', 'count', 'Items in each message to a worker.'),
+  'farm.messageSeconds': metric('Message cost', 'seconds', 'Time that a worker loses to each message.'),
+  'farm.masterShare': metric('Master busy', 'share', 'Share of the time that the master hands out and collects work.'),
+  'farm.blockedWorkers': metric('Blocked workers', 'count', 'Free workers held back because their output is full.'),
+  'farm.queuedTasks': metric('Queue', 'count', 'Tasks that wait for a worker.'),
+  'farm.doneTasks': metric('Done', 'count', 'Tasks finished so far.'),
+  'farm.totalTasks': metric('Total', 'count', 'All the tasks, where that is known.'),
 } as const satisfies Record<string, MetricInfo>;
 
 export type Metric = keyof typeof METRICS;

@@ -1,7 +1,14 @@
 // TDP on a socket. No line, however wrong, ends the conversation or reaches the job.
 import type { Socket } from 'node:net';
 import { failure, LIMITS, messageOf, Refusal } from '@scansion/protocol';
-import { knobSchema, parse, patternSchema, statusSchema, tdpRequestSchema } from '@scansion/protocol/schemas';
+import {
+  knobSchema,
+  parse,
+  patternSchema,
+  statusSchema,
+  tdpRequestSchema,
+  workSchema,
+} from '@scansion/protocol/schemas';
 import { LineSplitter } from './lines.ts';
 import { Session, type ToolHost } from './session.ts';
 
@@ -28,6 +35,7 @@ function parseLine(line: string | null): unknown {
 /** The attributes that the dashboard shows must have their shape, and the starter's own are not for tools to write. */
 function checkJobAttribute(name: string, value: unknown): unknown {
   if (name === 'pattern') return parse(patternSchema, value, 'The pattern');
+  if (name.startsWith('work.')) return parse(workSchema, value, 'The report');
   if (name.startsWith('knob.')) {
     return parse(knobSchema, Object.assign({}, value, { name: name.slice('knob.'.length) }), 'The knob');
   }

@@ -3,3 +3,4 @@ export * from './parse.ts';
 export * from './requests.ts';
 export * from './status.ts';
 export * from './tdp.ts';
+export * from './work.ts';

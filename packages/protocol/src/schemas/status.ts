@@ -14,6 +14,11 @@ export const patternSchema = z.object({
   program: nameSchema,
   /** What to do next time, if there is no knob. `{value}` stands for the setting that a rule asks for. */
   advice: textSchema.optional(),
+  /** A pipeline's stages, in order. */
+  stages: z
+    .array(z.string().regex(/^[\w-]{1,60}$/))
+    .max(32)
+    .optional(),
 });
 export type Pattern = z.infer<typeof patternSchema>;
 
