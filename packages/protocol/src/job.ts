@@ -70,6 +70,25 @@ export interface Action extends Outcome {
   undoes: number | null;
 }
 
+export interface CurvePoint {
+  value: number;
+  throughput: number;
+}
+
+/** Throughput by a knob's value. */
+export interface Model {
+  knob: string;
+  /** The knob's value now. The curve has a point for it. */
+  value: number;
+  curve: CurvePoint[];
+  measured: CurvePoint[];
+  unit: Throughput['unit'];
+  /** The least value that comes close to the best throughput. */
+  fastest: number;
+  /** The value that best trades time against workers. */
+  economical: number;
+}
+
 export interface JobSummary {
   id: string;
   name: string;
@@ -93,6 +112,11 @@ export interface Job extends JobSummary {
   connected: boolean;
   capturesOutput: boolean;
   patternProgram: string | null;
+  /** A pipeline's stages, in order. Empty for other patterns. */
+  stages: string[];
+  /** Whether the tuner applies its own recommendations. Its actions have `who: "auto"`. */
+  auto: boolean;
+  model: Model | null;
   findings: Finding[];
   recommendation: Recommendation | null;
   /** What to do next time, where a finding has no knob to turn. */

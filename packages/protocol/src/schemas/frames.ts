@@ -16,6 +16,13 @@ export const jobIdentitySchema = z.object({
   user: nameSchema,
   host: nameSchema,
   capturesOutput: z.boolean(),
+  /** Whether the tuner starts switched on. */
+  auto: z.boolean().optional(),
+  /** By knob, the most that a rule may ask for. */
+  max: z
+    .record(metricSchema, z.int().nonnegative())
+    .refine((max) => Object.keys(max).length <= LIMITS.knobs, `At most ${LIMITS.knobs} knobs may have a maximum`)
+    .optional(),
 });
 export type JobIdentity = z.infer<typeof jobIdentitySchema>;
 

@@ -34,6 +34,8 @@ export const tuneSchema = z.strictObject({
 });
 export type TuneRequest = z.infer<typeof tuneSchema>;
 
+export const autoSchema = z.strictObject({ on: z.boolean() });
+
 export const topicSchema = z.discriminatedUnion('kind', [
   z.object({ kind: z.literal('host') }),
   jobQuerySchema.extend({ kind: z.literal('jobs') }),
