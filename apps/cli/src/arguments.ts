@@ -45,6 +45,20 @@ export function readSetting(text: string): Setting {
   return { knob, value: Number(value) };
 }
 
+export function readBound(text: string, bounds: Record<string, number> = {}): Record<string, number> {
+  const { knob, value } = readSetting(text);
+  if (!/^[A-Za-z][\w.-]{0,99}$/.test(knob) || !Number.isInteger(value) || value < 1 || value > 1e9) {
+    throw new InvalidArgumentError('Write KNOB=COUNT, with a whole number from 1 up, such as workers=12.');
+  }
+  return { ...bounds, [knob.replace(/^[^.]+/, (kind) => kind.toLowerCase())]: value };
+}
+
+/** Each slot is a byte in a pipe, and the least that a pipe holds is 4,096. */
+export function readSlots(text: string): number {
+  if (readCount(text) > 4096) throw new InvalidArgumentError('Give at most 4096.');
+  return Number(text);
+}
+
 export const collect = (text: string, earlier: string[] = []) => [...earlier, text];
 
 export function readChoice(choices: readonly string[]): (text: string) => string {

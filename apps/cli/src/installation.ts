@@ -9,3 +9,4 @@ export const VERSION = SCANSION_VERSION;
 export const COMMAND_PATH = beside('scansion.js');
 export const WEB_DIRECTORY = beside('web');
 export const RULES_DIRECTORY = beside('rules');
+export const PYTHON_DIRECTORY = beside('python');

@@ -1,7 +1,17 @@
 // The commands and their help. Each one's code loads only when it runs, which keeps `run` quick to start.
 import { JOB_STATES, Refusal } from '@scansion/protocol';
 import { Command } from 'commander';
-import { collect, readChoice, readCount, readLabel, readName, readPort, readSetting } from './arguments.ts';
+import {
+  collect,
+  readBound,
+  readChoice,
+  readCount,
+  readLabel,
+  readName,
+  readPort,
+  readSetting,
+  readSlots,
+} from './arguments.ts';
 import { VERSION } from './installation.ts';
 import { tell } from './terminal.ts';
 
@@ -32,6 +42,9 @@ program
   .argument('[command...]', 'the program and its arguments; no shell reads them')
   .option('--name <name>', "the job's name (default: the program's)", readName)
   .option('--label <key=value>', 'a label to search by; may be repeated', readLabel)
+  .option('--auto', 'apply the advice by itself, keep what helps and undo the rest')
+  .option('--max <knob=value>', 'the most that tuning may set a knob to; may be repeated', readBound)
+  .option('--jobserver <slots>', 'give GNU make and GNU parallel this many slots, which can then be tuned', readSlots)
   .option('--log', 'also show the output on the page; the job then writes to pipes')
   .option('--quiet', 'do not print the link')
   .passThroughOptions()
@@ -39,6 +52,7 @@ program
     'after',
     examples(
       'scansion run -- xargs -a files.txt -P 1 -n 1 xz -k',
+      'scansion run --auto --max workers=12 --jobserver 2 -- make',
       "scansion run --name nightly --log -- sh -c 'make && make check'",
     ),
   )

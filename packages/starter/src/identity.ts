@@ -35,10 +35,12 @@ export interface JobRequest {
   name?: string;
   labels: Record<string, string>;
   capturesOutput: boolean;
+  auto?: boolean;
+  max?: Record<string, number>;
 }
 
 /** The starter names the job itself, so that it needs no server to begin. */
-export function describeJob({ argv, name, labels, capturesOutput }: JobRequest): JobIdentity {
+export function describeJob({ argv, name, labels, capturesOutput, auto, max }: JobRequest): JobIdentity {
   return {
     job: makeId(10),
     starter: makeId(6),
@@ -50,5 +52,7 @@ export function describeJob({ argv, name, labels, capturesOutput }: JobRequest):
     user: orElse(() => userInfo().username, `uid ${process.getuid?.()}`),
     host: hostname() || 'localhost',
     capturesOutput,
+    auto,
+    max,
   };
 }

@@ -1,6 +1,6 @@
 export { describeJob } from './identity.ts';
 export { CannotRun, findExecutable } from './process/command.ts';
-export { readOwnWords, takeInheritance } from './process/inheritance.ts';
+export { changeVariable, readOwnWords, takeInheritance } from './process/inheritance.ts';
 export { exitNow } from './process/libc.ts';
 export { runJob } from './starter.ts';
 export { deliverOrphans } from './uplink/orphans.ts';

@@ -4,6 +4,7 @@ import { hostFocus, type JobIdentity, messageOf } from '@scansion/protocol';
 import { connectInProcess, listenForTools } from '@scansion/tdp';
 import { JobHost } from './job-host.ts';
 import { Monitor } from './monitor/monitor.ts';
+import { Jobserver } from './patterns/jobserver.ts';
 import { CannotRun, type Executable } from './process/command.ts';
 import { ProcessControl } from './process/control.ts';
 import { Family } from './process/family.ts';
@@ -21,6 +22,8 @@ export interface StarterOptions {
   identity: JobIdentity;
   executable: Executable;
   inheritance: Inheritance;
+  /** The jobserver's slots, if the job is to have one. */
+  slots: number | undefined;
   spoolDirectory: string;
   /** The server that was asked for by address. Null for the home's own. */
   url: string | null;
@@ -80,7 +83,6 @@ export async function runJob(options: StarterOptions): Promise<Ending> {
   };
   const sink = { nowSeconds, write, isConnected: () => uplink?.connected === true };
   const host = new JobHost(control, sink, hostFocus(identity.host));
-  const monitor = new Monitor(connectInProcess(host.forMonitor()), family, identity.host);
   const output = identity.capturesOutput ? captureOutput(family, (text) => host.frames.addOutput(text)) : undefined;
   if (output) host.streams = output.streams;
   host.listener = await listenForTools(host).catch((error) => {
@@ -88,6 +90,10 @@ export async function runJob(options: StarterOptions): Promise<Ending> {
     return undefined;
   });
   if (!canListChildren()) warn('This kernel has no /proc/PID/task/TID/children, so only the totals are measured.');
+  const jobserver = options.slots && host.listener ? new Jobserver(options.slots, host.listener.directory) : undefined;
+  jobserver?.offerTo(inheritance);
+  const farms = { jobserver, maxWorkers: identity.max?.workers };
+  const monitor = new Monitor(connectInProcess(host.forMonitor()), family, identity.host, farms);
   host.context.put('job', identity.job);
 
   let cancelling: Promise<void> | undefined;

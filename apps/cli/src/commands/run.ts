@@ -3,6 +3,7 @@ import { setTimeout as delay } from 'node:timers/promises';
 import { messageOf, Refusal } from '@scansion/protocol';
 import { deliverLeftovers, givenUrl, linkTo, locateServer } from '../endpoint.ts';
 import { findServer, SPOOL_DIRECTORY } from '../home.ts';
+import { PYTHON_DIRECTORY } from '../installation.ts';
 import { guardStandardStreams, tell } from '../terminal.ts';
 
 interface RunOptions {
@@ -10,6 +11,9 @@ interface RunOptions {
   label?: Record<string, string>;
   log?: boolean;
   quiet?: boolean;
+  auto?: boolean;
+  max?: Record<string, number>;
+  jobserver?: number;
 }
 
 /** A scheduler ends whatever a job leaves behind, and would count a server as part of the job. */
@@ -29,6 +33,8 @@ export async function run(argv: string[], options: RunOptions): Promise<never> {
   const url = givenUrl();
   const starter = await import('@scansion/starter');
   const inheritance = starter.takeInheritance();
+  // Last, so that the job's own modules win.
+  starter.changeVariable(inheritance, 'PYTHONPATH', (old) => (old ? `${old}:${PYTHON_DIRECTORY}` : PYTHON_DIRECTORY));
   let executable: ReturnType<typeof starter.findExecutable>;
   try {
     executable = starter.findExecutable(starter.readOwnWords('cmdline').slice(-argv.length));
@@ -36,8 +42,8 @@ export async function run(argv: string[], options: RunOptions): Promise<never> {
     tell(messageOf(error));
     return starter.exitNow(error instanceof starter.CannotRun ? error.exitCode : 126);
   }
-  const { name, label: labels = {}, log: capturesOutput = false } = options;
-  const identity = starter.describeJob({ argv, name, labels, capturesOutput });
+  const { name, label: labels = {}, log: capturesOutput = false, auto, max } = options;
+  const identity = starter.describeJob({ argv, name, labels, capturesOutput, auto, max });
 
   // Inside another job, that job's starter would adopt the server as its own.
   if (url === null && !isUnderScheduler() && !process.env.SCANSION_TDP && !findServer()) {
@@ -60,6 +66,7 @@ export async function run(argv: string[], options: RunOptions): Promise<never> {
     identity,
     executable,
     inheritance,
+    slots: options.jobserver,
     spoolDirectory: SPOOL_DIRECTORY,
     url,
     locate: locateServer,

@@ -1,8 +1,17 @@
 // The built-in tool. It measures the job's tree, and tells the starter over TDP as any other tool would.
 import { hasExited } from '@scansion/procfs';
-import { FARM_FOCUS, hostFocus, type MetricValues, processFocus, programFocus } from '@scansion/protocol';
+import {
+  FARM_FOCUS,
+  hostFocus,
+  type MetricValues,
+  type Pattern,
+  processFocus,
+  programFocus,
+  type Work,
+} from '@scansion/protocol';
 import type { Tool } from '@scansion/tdp';
-import { FarmRecogniser } from '../patterns/recogniser.ts';
+import { DeclaredWork } from '../patterns/declared.ts';
+import { FarmRecogniser, type FarmSettings } from '../patterns/recogniser.ts';
 import type { Family } from '../process/family.ts';
 import { HostMeter } from './host.ts';
 import { MemoryMeter } from './memory.ts';
@@ -29,6 +38,7 @@ export class Monitor {
   readonly #programs = new Programs();
   readonly #charted = new Map<WatchedProcess, Tally>();
   readonly #farms: FarmRecogniser;
+  readonly #declared = new DeclaredWork();
   readonly #closedPrograms = new Set<string>();
   #everCharted = 0;
   #reaped: Usage = NO_USAGE;
@@ -38,22 +48,18 @@ export class Monitor {
   #paused = false;
   #wasPaused = false;
 
-  constructor(tool: Tool, family: Pick<Family, 'roots' | 'reaped'>, hostName: string) {
+  constructor(tool: Tool, family: Pick<Family, 'roots' | 'reaped'>, hostName: string, farms: FarmSettings) {
     this.#tool = tool;
     this.#family = family;
     this.#hostName = hostName;
-    this.#farms = new FarmRecogniser((name, value) => this.#put(name, value));
+    this.#farms = new FarmRecogniser((name, value) => this.#put(name, value), farms);
   }
 
   async join(): Promise<void> {
-    this.#tool.onAttribute = (name, value) => {
-      if (name === 'request.workers') return this.#farms.request(Number(value));
-      this.#paused = value === true;
-      this.#wasPaused ||= this.#paused;
-    };
+    this.#tool.onAttribute = (name, value) => this.#hear(name, value);
     await this.#tool.request({ op: 'init', tool: 'monitor' });
-    await this.#tool.request({ op: 'subscribe', name: 'paused' });
-    await this.#tool.request({ op: 'subscribe', name: 'request.workers' });
+    for (const name of ['paused', 'pattern', 'request.workers', 'work.*'])
+      await this.#tool.request({ op: 'subscribe', name });
     await this.#tool.request({ op: 'get', name: 'pid' });
     await this.#tool.request({ op: 'ready' });
   }
@@ -80,7 +86,7 @@ export class Monitor {
 
     const alive = sweep.processes.filter((watched) => !hasExited(watched.stat));
     this.#host.readLimits(alive);
-    this.#farms.look(sweep.processes, this.#host.usableCores);
+    if (!this.#declared.isActive) this.#farms.look(sweep.processes, this.#host.usableCores);
     const memoryBytes = this.#memory.measure(alive);
     const peakMemoryBytes = this.#memory.peakBytes(this.#family.reaped.peakResidentBytes);
     this.#put('totals', { cpuSeconds: this.#cpuSeconds, peakMemoryBytes });
@@ -108,6 +114,7 @@ export class Monitor {
     this.#wasPaused = this.#paused;
     this.#send(hostFocus(this.#hostName), { ...job, ...context, ...this.#host.measure(job['cpu.cores'] ?? 0) });
     this.#send(FARM_FOCUS, this.#farms.take());
+    for (const [focus, values] of this.#declared.take(job['cpu.cores'] ?? 0)) this.#send(focus, values);
     for (const [name, values] of this.#programs.take(seconds)) this.#send(programFocus(this.#hostName, name), values);
     for (const [watched, tally] of this.#charted) {
       tally.use(watched.ownGain);
@@ -127,6 +134,18 @@ export class Monitor {
   close(): void {
     this.#farms.close();
     this.#tool.close();
+  }
+
+  #hear(name: string, value: unknown): void {
+    if (name === 'request.workers') this.#farms.request(Number(value));
+    else if (name === 'pattern') this.#declared.lastStage = (value as Pattern).stages?.at(-1);
+    else if (name === 'paused') {
+      this.#paused = value === true;
+      this.#wasPaused ||= this.#paused;
+    } else {
+      this.#declared.report(name, value as Work);
+      this.#farms.standAside();
+    }
   }
 
   #chart(alive: WatchedProcess[]): void {

@@ -1,41 +1,65 @@
-// Finds the job's farm: the outermost xargs in its tree, and the next one when that ends.
+// Finds the farm of a job that declares no pattern, and the next one when that ends.
 import { basename } from 'node:path';
 import { hasExited } from '@scansion/procfs';
 import type { Knob, MetricValues } from '@scansion/protocol';
 import type { WatchedProcess } from '../monitor/tree.ts';
-import { XargsFarm } from './xargs-farm.ts';
+import type { Jobserver } from './jobserver.ts';
+import { type FarmDriver, ProcessFarm } from './process-farm.ts';
+import { isMake, isParallel, MakeDriver, ParallelDriver, readJobsOption } from './slot-drivers.ts';
+import { XargsDriver } from './xargs-driver.ts';
 import { parseXargsOptions } from './xargs-options.ts';
 
-function isXargs({ stat, argv }: WatchedProcess): boolean {
-  return stat.name === 'xargs' && basename(argv[0] ?? '') === 'xargs' && !stat.forkedOnly && !hasExited(stat);
+export interface FarmSettings {
+  jobserver: Jobserver | undefined;
+  maxWorkers: number | undefined;
 }
 
-/** Of `xargs dirname | xargs -P 4 work`, the one with -P is the farm. */
-function choose(processes: WatchedProcess[]): WatchedProcess | undefined {
-  const candidates = processes.filter(isXargs);
-  return candidates.find(({ argv }) => parseXargsOptions(argv).workers !== undefined) ?? candidates[0];
+interface Candidate {
+  master: WatchedProcess;
+  /** Whether it was asked to work in parallel. Of `xargs dirname | xargs -P 4 work`, the second is the farm. */
+  isParallel: boolean;
+  drive(): FarmDriver;
+}
+
+function asCandidate(master: WatchedProcess, jobserver: Jobserver | undefined): Candidate | undefined {
+  const { stat, argv } = master;
+  if (stat.forkedOnly || hasExited(stat)) return undefined;
+  if (stat.name === 'xargs' && basename(argv[0] ?? '') === 'xargs') {
+    return {
+      master,
+      isParallel: parseXargsOptions(argv).workers !== undefined,
+      drive: () => new XargsDriver(stat, argv),
+    };
+  }
+  if (isParallel(master)) return { master, isParallel: true, drive: () => new ParallelDriver(master, jobserver) };
+  if (!isMake(stat)) return undefined;
+  const hasJobs = jobserver !== undefined || readJobsOption(argv) !== undefined;
+  return { master, isParallel: hasJobs, drive: () => new MakeDriver(master, jobserver) };
 }
 
 export class FarmRecogniser {
   readonly #put: (attribute: string, value: unknown) => void;
-  #farm: XargsFarm | undefined;
+  readonly #settings: FarmSettings;
+  #farm: ProcessFarm | undefined;
   #knob: Knob | undefined;
   #generation = 0;
 
-  constructor(put: (attribute: string, value: unknown) => void) {
+  constructor(put: (attribute: string, value: unknown) => void, settings: FarmSettings) {
     this.#put = put;
+    this.#settings = settings;
   }
 
+  /** `processes` has parents before their children, so the outermost farm comes first. */
   look(processes: WatchedProcess[], usableCores: number): void {
-    const current = this.#farm?.master;
-    const stays = current && this.#farm?.knob && processes.includes(current) && isXargs(current);
-    const master = stays ? current : choose(processes);
-    if (master !== current) {
+    const candidates = processes.flatMap((each) => asCandidate(each, this.#settings.jobserver) ?? []);
+    const kept = this.#farm?.knob && candidates.find(({ master }) => master === this.#farm?.master);
+    const chosen = kept ?? candidates.find((each) => each.isParallel) ?? candidates[0];
+    if (chosen?.master !== this.#farm?.master) {
       this.close();
-      this.#farm = master && new XargsFarm(master, () => this.#publish());
+      this.#farm = chosen && new ProcessFarm(chosen.master, chosen.drive(), () => this.#publish());
       this.#generation++;
     }
-    this.#farm?.look(processes, usableCores);
+    this.#farm?.look(processes, usableCores, this.#settings.maxWorkers);
     this.#publish();
   }
 
@@ -50,11 +74,19 @@ export class FarmRecogniser {
 
   close(): void {
     this.#farm?.close();
+    this.#farm = undefined;
+  }
+
+  /** A program has declared its own pattern, and its knob now has the name. */
+  standAside(): void {
+    this.close();
+    this.#knob = undefined;
   }
 
   #publish(): void {
     if (this.#farm) this.#put('pattern', this.#farm.pattern);
-    this.#knob = this.#farm?.knob ?? (this.#knob && { ...this.#knob, available: false });
-    if (this.#knob) this.#put('knob.workers', this.#knob);
+    const knob = this.#farm?.knob ?? (this.#knob && { ...this.#knob, available: false });
+    if (knob) this.#put('knob.workers', knob);
+    this.#knob = knob?.available ? knob : undefined;
   }
 }

@@ -1,103 +1,85 @@
-// GNU xargs runs one more task at a time after SIGUSR1, and one fewer after SIGUSR2. Either signal kills any other
-// xargs, and makes GNU's drop the rest of its input if it lands in a read from a pipe.
-import { readFileSync, statSync } from 'node:fs';
-import { constants } from 'node:os';
-import { basename, resolve } from 'node:path';
-import {
-  type ProcessIdentity,
-  readExecutable,
-  readIfAlive,
-  readSignals,
-  readStat,
-  readSystemCall,
-  signalProcess,
-} from '@scansion/procfs';
+// xargs as a farm: its -P is the `workers` knob.
+import { classifyBlock, readChildren, readIfAlive, readWchan, type Stat } from '@scansion/procfs';
+import { readLiveChildren } from './children.ts';
+import type { FarmDriver } from './process-farm.ts';
+import { parseXargsOptions } from './xargs-options.ts';
+import { XargsSignals } from './xargs-signals.ts';
 
-const { SIGUSR1, SIGUSR2 } = constants.signals;
-const WAIT4 = ({ x64: '61', arm64: '260' } as Record<string, string>)[process.arch];
-const LARGEST_XARGS_BYTES = 4 * 1024 * 1024;
-const STOP_WAIT_MS = 5;
-/** These wait only for a child's end. Others, such as su and nsenter, stop themselves when their child stops. */
-const PATIENT_PARENTS = /^((ba|da|a|k|z)?sh|g?make|time(out)?|flock|find|xargs|node|perl|ruby|python[\d.]*)$/;
+export class XargsDriver implements FarmDriver {
+  readonly program = 'xargs';
+  workers: number;
+  requested: number;
+  readonly #xargs: Stat;
+  readonly #signals: XargsSignals;
+  readonly #givenWorkers: number | undefined;
+  /** Without -n or its like, one task may hold all the input, and more workers would find nothing to do. */
+  #hasManyTasks: boolean;
+  #tasksSeen = 0;
+  #obeys = false;
+  #crowdedLooks = 0;
+  /** The children that it had when it was found, and those of them that proved not to be its tasks. */
+  readonly #early: Set<number>;
+  readonly #strangers = new Set<number>();
 
-function statOf(path: string) {
-  try {
-    return statSync(path);
-  } catch {
-    return undefined;
-  }
-}
-
-function isFromFindutils(pid: number): boolean {
-  const path = `/proc/${pid}/exe`;
-  try {
-    return statSync(path).size <= LARGEST_XARGS_BYTES && readFileSync(path).includes('GNU findutils');
-  } catch {
-    return false;
-  }
-}
-
-function canStopUnnoticed(xargs: ProcessIdentity): boolean {
-  const stat = readIfAlive(xargs);
-  if (stat?.parentPid === process.pid) return true;
-  const parent = stat && readStat(stat.parentPid);
-  // A shell with job control gives its children another group, and would take a stop for Ctrl-Z.
-  if (!parent || parent.groupId !== stat?.groupId) return false;
-  // A script goes by its own name, so its interpreter is found from the running file.
-  return PATIENT_PARENTS.test(basename(readExecutable(parent.pid) ?? ''));
-}
-
-export class XargsDriver {
-  readonly #xargs: ProcessIdentity;
-  readonly #isGnu: boolean;
-  readonly #readsFile: boolean;
-
-  constructor(xargs: ProcessIdentity, inputFile: string | undefined) {
+  constructor(xargs: Stat, argv: string[]) {
+    const options = parseXargsOptions(argv);
     this.#xargs = xargs;
-    this.#isGnu = isFromFindutils(xargs.pid);
-    const input = resolve(`/proc/${xargs.pid}`, inputFile === undefined ? 'fd/0' : 'cwd', inputFile ?? '');
-    // A name such as /dev/stdin would mean our own descriptor here, not its.
-    this.#readsFile = !/^\/(dev|proc)\//.test(inputFile ?? '') && statOf(input)?.isFile() === true;
+    this.#signals = new XargsSignals(xargs, options.inputFile);
+    this.#givenWorkers = options.workers;
+    this.#hasManyTasks = options.splitsInput;
+    this.workers = this.requested = options.workers ?? 1;
+    this.#early = new Set(readChildren(xargs.pid, xargs.pid));
   }
 
-  /** Whether it can be tuned now. A new xargs takes a moment to install its handlers. */
-  get obeys(): boolean {
-    const signals = this.#isGnu ? readSignals(this.#xargs.pid) : undefined;
-    if (!signals?.caught(SIGUSR1) || !signals.caught(SIGUSR2)) return false;
-    if (this.#readsFile) return true;
-    return WAIT4 !== undefined && readSystemCall(this.#xargs.pid) !== undefined && canStopUnnoticed(this.#xargs);
-  }
-
-  /** Moves the limit by one, if that is safe at this moment. Says whether it did. */
-  step(direction: 1 | -1): boolean {
-    const stat = readIfAlive(this.#xargs);
-    const signals = readSignals(this.#xargs.pid);
-    // Signals that are pending together merge into one.
-    if (!stat || stat.state === 'T' || signals?.pending(SIGUSR1) || signals?.pending(SIGUSR2) || !this.obeys)
-      return false;
-    const send = () => signalProcess(this.#xargs, direction > 0 ? 'SIGUSR1' : 'SIGUSR2');
-    if (this.#readsFile) return send();
-    if (!this.#waitsForTask()) return false;
-    return this.#whileStopped(() => this.#waitsForTask() && send());
-  }
-
-  #waitsForTask(): boolean {
-    return readSystemCall(this.#xargs.pid) === WAIT4;
-  }
-
-  /** Holds it still, so that it cannot move on to a read between our look and our signal. */
-  #whileStopped(act: () => boolean): boolean {
-    if (!signalProcess(this.#xargs, 'SIGSTOP')) return false;
-    try {
-      const nap = new Int32Array(new SharedArrayBuffer(4));
-      const giveUpAt = performance.now() + STOP_WAIT_MS;
-      while (performance.now() < giveUpAt) {
-        Atomics.wait(nap, 0, 0, 0.2);
-        if (readIfAlive(this.#xargs)?.state === 'T') return act();
-      }
-      return false;
-    } finally {
-      signalProcess(this.#xargs, 'SIGCONT');
+  get advice(): string {
+    if (!this.#hasManyTasks) {
+      return 'This xargs has no -n, so one task takes all the input. To share it out, run it with -n 1 -P {value}.';
     }
+    return this.#givenWorkers === undefined
+      ? 'This xargs has no -P, so its tasks may rely on their order. If they do not, run it with -P {value}.'
+      : 'This xargs cannot be changed while it runs. Next time, run it with -P {value}.';
+  }
+
+  get warning(): string | undefined {
+    if (this.#givenWorkers !== 1 || this.workers !== 1) return undefined;
+    return 'This xargs ran one task at a time. With more, their output may interleave and their order may change.';
+  }
+
+  inspect(): boolean {
+    this.#obeys ||= Boolean(this.#givenWorkers) && this.#hasManyTasks && this.#signals.obeys;
+    return this.#obeys;
+  }
+
+  listTasks(): { tasks: number[]; busy?: number } {
+    const { pid } = this.#xargs;
+    if (classifyBlock(readWchan(pid, pid), 'S') === 'child') {
+      return { tasks: this.#withoutStrangers(readChildren(pid, pid)) };
+    }
+    const stat = readIfAlive(this.#xargs);
+    const tasks = stat ? this.#withoutStrangers(readLiveChildren(pid)) : [];
+    // A worker is taken while xargs starts its next task, which with tiny tasks is much of the time.
+    return { tasks, busy: tasks.length + Number(stat?.state === 'R' && tasks.length < this.workers) };
+  }
+
+  noteStarts(started: number, running: number): void {
+    this.#tasksSeen += started;
+    this.#hasManyTasks ||= this.#tasksSeen > 1;
+    // An xargs that keeps starting tasks above our count has been signalled by someone else.
+    const isCrowded = this.#obeys && running > this.workers && this.requested === this.workers;
+    this.#crowdedLooks = isCrowded ? this.#crowdedLooks + 1 : 0;
+    if (this.#crowdedLooks >= 3) this.workers = this.requested = running;
+  }
+
+  step(): void {
+    const direction = this.requested > this.workers ? 1 : -1;
+    if (this.requested !== this.workers && this.#signals.step(direction)) this.workers += direction;
+  }
+
+  /** In `xargs < <(producer)`, xargs inherits a child. It shows as one too many, and is the oldest. */
+  #withoutStrangers(children: number[]): number[] {
+    const tasks = children.filter((pid) => !this.#strangers.has(pid));
+    const excess = this.workers > 0 && this.workers === (this.#givenWorkers ?? 1) ? tasks.length - this.workers : 0;
+    for (const pid of tasks.slice(0, Math.max(0, excess))) if (this.#early.has(pid)) this.#strangers.add(pid);
+    return tasks.filter((pid) => !this.#strangers.has(pid));
   }
 }

@@ -63,3 +63,11 @@ export function takeInheritance(): Inheritance {
     openFilesLimit: parentLimit?.hard === readOpenFilesLimit(process.pid)?.hard ? parentLimit : undefined,
   };
 }
+
+/** Changes one variable of the job's environment. One that is not set reads as empty. */
+export function changeVariable(inheritance: Inheritance, name: string, change: (old: string) => string): void {
+  const isIt = (entry: Buffer) => entry.toString('latin1', 0, name.length + 1) === `${name}=`;
+  const old = inheritance.environment.find(isIt)?.toString('utf8', name.length + 1) ?? '';
+  const others = inheritance.environment.filter((entry) => !isIt(entry));
+  inheritance.environment = [...others, Buffer.from(`${name}=${change(old)}`)];
+}

@@ -1,0 +1,64 @@
+// `--jobserver N`: the starter owns the job's slots. GNU make takes a byte from a pipe for each task after its first,
+// and GNU parallel reads its limit again whenever a file's time moves on.
+import { openSync, read, readlinkSync, renameSync, utimesSync, writeFileSync, writeSync } from 'node:fs';
+import { join } from 'node:path';
+import { changeVariable, type Inheritance } from '../process/inheritance.ts';
+import { openPipe } from '../process/libc.ts';
+
+export class Jobserver {
+  /** The slots that exist, in the pipe or held. */
+  slots = 1;
+  requested: number;
+  /** What the pipe is called among a process's descriptors. */
+  readonly pipeName: string;
+  readonly #pipe = openPipe();
+  /** make sets its end non-blocking and takes a token back at once, so ours is opened apart and waits its turn. */
+  readonly #ownReadFd = openSync(`/proc/self/fd/${this.#pipe.readFd}`, 'r');
+  readonly #limitFile: string;
+  #limitFileSeconds = Math.floor(Date.now() / 1000);
+  #filedLimit = 0;
+  #isReading = false;
+
+  constructor(slots: number, directory: string) {
+    this.requested = slots;
+    this.pipeName = readlinkSync(`/proc/self/fd/${this.#pipe.readFd}`);
+    this.#limitFile = join(directory, 'jobs');
+    this.step();
+  }
+
+  /** Adds what the job needs to find the slots. */
+  offerTo(inheritance: Inheritance): void {
+    const { readFd, writeFd } = this.#pipe;
+    const flags = ` -j${this.slots} --jobserver-auth=${readFd},${writeFd}`;
+    // Variables follow ` -- `, and flags must come before them.
+    changeVariable(inheritance, 'MAKEFLAGS', (old) => old.replace(/(?=(^| )-- )|$/, flags));
+    const file = this.#limitFile.replace(/[^\w/.-]/g, '\\$&');
+    changeVariable(inheritance, 'PARALLEL', (old) => `--jobs ${file} ${old}`);
+    inheritance.descriptors = [...inheritance.descriptors, readFd, writeFd];
+  }
+
+  step(): void {
+    this.#fileLimit();
+    if (this.requested > this.slots)
+      this.slots += writeSync(this.#pipe.writeFd, '+'.repeat(this.requested - this.slots));
+    if (this.requested === this.slots || this.#isReading) return;
+    this.#isReading = true;
+    read(this.#ownReadFd, Buffer.alloc(this.slots - this.requested), (error, taken) => {
+      this.#isReading = false;
+      if (error) return;
+      this.slots -= taken;
+      // The request may have gone up again while the read waited.
+      this.step();
+    });
+  }
+
+  #fileLimit(): void {
+    if (this.#filedLimit === this.requested) return;
+    this.#filedLimit = this.requested;
+    const draft = `${this.#limitFile}.new`;
+    writeFileSync(draft, `${this.requested}\n`);
+    // parallel compares whole seconds.
+    utimesSync(draft, ++this.#limitFileSeconds, this.#limitFileSeconds);
+    renameSync(draft, this.#limitFile);
+  }
+}

@@ -1,0 +1,113 @@
+// GNU make and GNU parallel as farms. They have a knob only when their slots are the starter's.
+import { availableParallelism } from 'node:os';
+import { basename } from 'node:path';
+import { readDescriptors, readIfAlive, readStat } from '@scansion/procfs';
+import type { WatchedProcess } from '../monitor/tree.ts';
+import { readLiveChildren } from './children.ts';
+import type { Jobserver } from './jobserver.ts';
+import type { FarmDriver } from './process-farm.ts';
+
+export const isMake = ({ name, forkedOnly }: { name: string; forkedOnly: boolean }) =>
+  /^g?make$/.test(name) && !forkedOnly;
+
+export function isParallel({ stat, argv }: WatchedProcess): boolean {
+  return !stat.forkedOnly && /^perl/.test(basename(argv[0] ?? '')) && basename(argv[1] ?? '') === 'parallel';
+}
+
+/** The -j on a command line: undefined if there is none, and 0 if it is no plain number. */
+export function readJobsOption(words: string[]): number | undefined {
+  const end = words.findIndex((word) => /^(:::|--$)/.test(word));
+  for (const [index, word] of words.slice(0, end < 0 ? undefined : end).entries()) {
+    const value = word.match(/^(?:-[Bdeiknqrstuvw]*j|-P|--jobs=?|--max-procs=?)(.*)$/)?.[1];
+    if (value !== undefined) return Number((value || words[index + 1])?.match(/^\d+$/)?.[0] ?? 0);
+  }
+  return undefined;
+}
+
+abstract class SlotDriver implements FarmDriver {
+  abstract readonly program: string;
+  protected readonly master: WatchedProcess;
+  protected readonly givenWorkers: number | undefined;
+  /** Undefined unless the master obeys it. A -j of its own overrides it. */
+  protected readonly jobserver: Jobserver | undefined;
+
+  constructor(master: WatchedProcess, jobserver: Jobserver | undefined) {
+    this.master = master;
+    this.givenWorkers = readJobsOption(master.argv.slice(1));
+    this.jobserver = this.givenWorkers === undefined ? jobserver : undefined;
+  }
+
+  abstract get workers(): number;
+  abstract listTasks(): { tasks: number[] };
+
+  get requested(): number {
+    return this.jobserver?.requested ?? this.workers;
+  }
+
+  set requested(workers: number) {
+    if (this.jobserver) this.jobserver.requested = workers;
+  }
+
+  get advice(): string {
+    const without = this.givenWorkers === undefined ? '' : ', without its own -j';
+    return `Next time, let it be tuned while it runs${without}: scansion run --jobserver {value} -- ${this.program} …`;
+  }
+
+  inspect(_members: Set<WatchedProcess>): boolean {
+    return this.jobserver !== undefined;
+  }
+
+  step(): void {
+    this.jobserver?.step();
+  }
+}
+
+export class MakeDriver extends SlotDriver {
+  readonly program = 'make';
+  #tasksSeen = 0;
+  /** Sub-makes, and the shells between them and the master, hand out work and are not tasks. */
+  #managers = new Set<number>();
+
+  constructor(master: WatchedProcess, jobserver: Jobserver | undefined) {
+    const holdsPipe = jobserver && [...readDescriptors(master.stat.pid).values()].includes(jobserver.pipeName);
+    super(master, holdsPipe ? jobserver : undefined);
+  }
+
+  /** A make with one long recipe would gain nothing from more workers, so no limit is claimed until a second. */
+  get workers(): number {
+    return this.jobserver?.slots ?? (this.#tasksSeen > 1 ? (this.givenWorkers ?? 1) : 0);
+  }
+
+  override inspect(members: Set<WatchedProcess>): boolean {
+    this.#managers = new Set();
+    for (const member of [...members].filter(({ stat }) => isMake(stat))) {
+      for (let each: WatchedProcess | undefined = member; each; each = each.parent) this.#managers.add(each.stat.pid);
+    }
+    return super.inspect(members);
+  }
+
+  listTasks(): { tasks: number[] } {
+    const under = (pid: number): number[] =>
+      readLiveChildren(pid).flatMap((child) => {
+        const stat = readStat(child);
+        return this.#managers.has(child) || (stat && isMake(stat)) ? under(child) : [child];
+      });
+    return { tasks: readIfAlive(this.master.stat) ? under(this.master.stat.pid) : [] };
+  }
+
+  noteStarts(started: number): void {
+    this.#tasksSeen += started;
+  }
+}
+
+export class ParallelDriver extends SlotDriver {
+  readonly program = 'parallel';
+
+  get workers(): number {
+    return this.jobserver?.requested ?? this.givenWorkers ?? availableParallelism();
+  }
+
+  listTasks(): { tasks: number[] } {
+    return { tasks: readIfAlive(this.master.stat) ? readLiveChildren(this.master.stat.pid) : [] };
+  }
+}
