@@ -1,8 +1,12 @@
 // npm run bench -- NAME [ARG…] [--json]
+import { farm } from './farm.ts';
 import { overhead } from './overhead.ts';
 
 type Benchmark = (args: string[]) => Promise<{ figures: object; lines: string[] }>;
-const BENCHMARKS = new Map<string, Benchmark>([['overhead', overhead]]);
+const BENCHMARKS = new Map<string, Benchmark>([
+  ['farm', farm],
+  ['overhead', overhead],
+]);
 
 const [name = '', ...args] = process.argv.slice(2).filter((word) => word !== '--json');
 const benchmark = BENCHMARKS.get(name);

@@ -1,4 +1,6 @@
-// Builds dist/: the command, the built-in rules and the dashboard. `node scripts/build.js cli` or `web` builds one part.
+// Builds dist/: the command, the built-in rules, the SDK, the Python client and the dashboard.
+// `node scripts/build.js cli` leaves out the dashboard; `web` or `skeletons` builds only that part.
+import { execFileSync } from 'node:child_process';
 import { cpSync, existsSync, readdirSync, readFileSync, rmSync, writeFileSync } from 'node:fs';
 import { setFlagsFromString } from 'node:v8';
 import { Script } from 'node:vm';
@@ -37,7 +39,7 @@ function compileMain() {
 // CommonJS, because Node 20 takes a quarter longer to start a job from ES modules.
 async function buildCommand() {
   for (const name of existsSync('dist') ? readdirSync('dist') : []) {
-    if (name !== 'web') rmSync(`dist/${name}`, { recursive: true });
+    if (name !== 'web' && name !== 'skeletons') rmSync(`dist/${name}`, { recursive: true });
   }
   await build({
     entryPoints: [
@@ -68,6 +70,33 @@ async function buildCommand() {
   compileMain();
   writeFileSync('dist/package.json', '{ "type": "commonjs" }\n');
   cpSync('packages/analysis/rules', 'dist/rules', { recursive: true });
+  cpSync('packages/python/scansion', 'dist/python/scansion', {
+    recursive: true,
+    filter: (path) => !path.endsWith('__pycache__'),
+  });
+}
+
+// One CommonJS file serves `import` too, so a program that uses both still has one TaskError and one TDP link.
+async function buildSkeletons() {
+  const outdir = 'dist/skeletons';
+  rmSync(outdir, { recursive: true, force: true });
+  await build({
+    entryPoints: { index: 'packages/skeletons/src/index.ts', worker: 'packages/skeletons/src/threads/worker.js' },
+    outdir,
+    bundle: true,
+    format: 'cjs',
+    platform: 'node',
+    target: 'node20.19',
+    define: { 'import.meta.url': 'bundleUrl' },
+    banner: { js: `'use strict';\nconst bundleUrl = require('node:url').pathToFileURL(__filename);` },
+  });
+  writeFileSync(`${outdir}/package.json`, '{ "type": "commonjs" }\n');
+  const tsc = ['node_modules/typescript/bin/tsc', '-p', 'packages/skeletons/tsconfig.types.json'];
+  execFileSync(process.execPath, tsc, { stdio: 'inherit' });
+  // The public types refer to nothing in the folders.
+  for (const entry of readdirSync(outdir, { withFileTypes: true })) {
+    if (entry.isDirectory()) rmSync(`${outdir}/${entry.name}`, { recursive: true });
+  }
 }
 
 async function buildDashboard() {
@@ -76,5 +105,6 @@ async function buildDashboard() {
 }
 
 const [part] = process.argv.slice(2);
-if (part !== 'web') await buildCommand();
-if (part !== 'cli') await buildDashboard();
+if (!part || part === 'cli') await buildCommand();
+if (part !== 'web') await buildSkeletons();
+if (!part || part === 'web') await buildDashboard();
