@@ -1,7 +1,7 @@
 // GNU make and GNU parallel as farms. They have a knob only when their slots are the starter's.
 import { availableParallelism } from 'node:os';
 import { basename } from 'node:path';
-import { readDescriptors, readIfAlive, readStat } from '@scansion/procfs';
+import { classifyBlock, readChildren, readDescriptors, readIfAlive, readStat, readWchan } from '@scansion/procfs';
 import type { WatchedProcess } from '../monitor/tree.ts';
 import { readLiveChildren } from './children.ts';
 import type { Jobserver } from './jobserver.ts';
@@ -107,7 +107,13 @@ export class ParallelDriver extends SlotDriver {
     return this.jobserver?.requested ?? this.givenWorkers ?? availableParallelism();
   }
 
-  listTasks(): { tasks: number[] } {
-    return { tasks: readIfAlive(this.master.stat) ? readLiveChildren(this.master.stat.pid) : [] };
+  /** parallel naps between looks at its tasks, and a slot stays taken until it has collected one and begun the next. */
+  listTasks(): { tasks: number[]; busy?: number } {
+    const stat = readIfAlive(this.master.stat);
+    if (!stat) return { tasks: [] };
+    const { pid, state } = stat;
+    const waitsForInput = classifyBlock(readWchan(pid, pid), state) === 'pipeRead';
+    const tasks = waitsForInput ? readLiveChildren(pid) : readChildren(pid, pid);
+    return { tasks, busy: tasks.length + Number(state === 'R' && tasks.length < this.workers) };
   }
 }
