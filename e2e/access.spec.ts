@@ -29,6 +29,8 @@ test('a viewer sees everything and can change nothing', async ({ page, scansion,
   await expect(jobPage.recommendation).toBeVisible();
   const controls = jobPage.button(/^(Apply|Undo|Set|Pause|Cancel)$/);
   await expect(controls).toHaveCount(0);
+  await expect(jobPage.panel('Knobs')).toContainText('Automatic tuning Off');
+  await expect(jobPage.autoSwitch).toHaveCount(0);
 
   await scansion.command('tune', job.id, 'workers=2');
   await expect(jobPage.latestAction).toContainText('workers 1 → 2');

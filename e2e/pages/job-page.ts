@@ -22,6 +22,14 @@ export class JobPage extends Screen {
     return this.panel('Actions').getByRole('listitem');
   }
 
+  get autoSwitch(): Locator {
+    return this.page.getByRole('switch', { name: 'Tune automatically' });
+  }
+
+  stage(name: string): Locator {
+    return this.panel('Pipeline').getByRole('listitem', { name });
+  }
+
   get output(): Locator {
     return this.panel('Output').locator('pre');
   }

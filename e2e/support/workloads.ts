@@ -1,7 +1,8 @@
 import { execFileSync } from 'node:child_process';
 import { randomBytes } from 'node:crypto';
-import { readFileSync, writeFileSync } from 'node:fs';
+import { mkdirSync, readFileSync, symlinkSync, writeFileSync } from 'node:fs';
 import { join } from 'node:path';
+import { fileURLToPath } from 'node:url';
 
 const FILES = 12;
 const TASKS = 600;
@@ -26,6 +27,20 @@ export function compressionFarm(directory: string): string[] {
 export function sleepingFarm(directory: string): string[] {
   writeFileSync(join(directory, 'naps.txt'), '0.3\n'.repeat(TASKS));
   return ['xargs', '-a', 'naps.txt', '-P', '1', '-n', '1', 'sleep'];
+}
+
+/** Three stages that need no CPU, of which `resize` takes ten times as long as the others. */
+export function unevenPipeline(directory: string): string[] {
+  mkdirSync(join(directory, 'node_modules'));
+  symlinkSync(fileURLToPath(new URL('../..', import.meta.url)), join(directory, 'node_modules/scansion'));
+  const source = `
+    import { setTimeout } from 'node:timers/promises';
+    import { pipeline } from 'scansion/skeletons';
+    const nap = (ms) => (item) => setTimeout(ms, item);
+    const items = Array.from({ length: 20000 }, (_, item) => item);
+    for await (const _ of pipeline(items).stage('read', nap(5)).stage('resize', nap(50)).stage('store', nap(5)));`;
+  writeFileSync(join(directory, 'photos.mjs'), source);
+  return [process.execPath, 'photos.mjs'];
 }
 
 /** From the kernel, to check what the dashboard claims. */

@@ -13,3 +13,7 @@ export function useUndo(job: string) {
 export function useControl(job: string) {
   return useMutation({ mutationFn: (verb: 'pause' | 'continue' | 'cancel') => post(['jobs', job, verb]) });
 }
+
+export function useAuto(job: string) {
+  return useMutation({ mutationFn: (on: boolean) => post(['jobs', job, 'auto'], { on }) });
+}

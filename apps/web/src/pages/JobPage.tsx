@@ -8,7 +8,10 @@ import { JobFacts } from '../features/job-header/JobFacts.tsx';
 import { JobHeader } from '../features/job-header/JobHeader.tsx';
 import { Totals } from '../features/job-header/Totals.tsx';
 import { Knobs } from '../features/knobs/Knobs.tsx';
+import { ModelPanel } from '../features/model/ModelPanel.tsx';
 import { OutputPanel } from '../features/output/OutputPanel.tsx';
+import { Pipeline } from '../features/pattern/Pipeline.tsx';
+import { Progress } from '../features/pattern/Progress.tsx';
 import { ProcessTree } from '../features/processes/ProcessTree.tsx';
 import { Programs } from '../features/processes/Programs.tsx';
 import { Timeline } from '../features/timeline/Timeline.tsx';
@@ -38,7 +41,10 @@ function WatchedJob({ id }: { id: string }) {
         <JobHeader job={job} />
       </div>
       <div className={styles.main}>
-        <Answer job={job} />
+        <div className={styles.answer}>
+          <Answer job={job} />
+          {job.stages.length > 0 && <Pipeline job={job} />}
+        </div>
         <Timeline job={job} />
         <div className={styles.record}>
           <ActionHistory actions={job.actions} tunable={isActive(job) && job.knobs.length > 0} />
@@ -48,8 +54,10 @@ function WatchedJob({ id }: { id: string }) {
       </div>
       <div className={styles.side}>
         <div className={styles.dials}>
+          {isActive(job) && job.pattern !== 'none' && <Progress job={job} />}
           <Totals job={job} />
           <Knobs job={job} />
+          {job.model && <ModelPanel model={job.model} />}
         </div>
         <ProcessTree job={job} />
         <Programs job={job} />

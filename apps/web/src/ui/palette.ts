@@ -3,6 +3,7 @@ export type ColourName =
   | 'surface'
   | 'sunken'
   | 'border'
+  | 'text'
   | 'muted'
   | 'accent'
   | `state-${'running' | 'waiting' | 'io' | 'sync' | 'idle' | 'other'}`

@@ -1,5 +1,6 @@
 import { type Action, format } from '@scansion/protocol';
 import { memo } from 'react';
+import { formatChange } from '../../ui/knobValue.ts';
 import { Panel, Quiet } from '../../ui/Panel.tsx';
 import { formatMoment } from '../../ui/time.ts';
 import { VerdictTag } from '../../ui/VerdictTag.tsx';
@@ -44,9 +45,7 @@ export const ActionHistory = memo(function ActionHistory({
                 <time>{formatMoment(action.atSeconds)}</time>
                 <div>
                   <p className={styles.line}>
-                    <strong>
-                      {action.knob} {action.from} → {action.to}
-                    </strong>
+                    <strong>{formatChange(action)}</strong>
                     <VerdictTag verdict={action.verdict} />
                     <span>{describeOutcome(action)}</span>
                   </p>

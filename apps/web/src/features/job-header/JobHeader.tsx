@@ -9,13 +9,15 @@ import styles from './job-header.module.css';
 export function JobHeader({ job }: { job: Job }) {
   const canOperate = useCanOperate();
   const command = formatCommand(job.command);
+  // A skeleton that was given no name is named for its pattern.
+  const program = job.patternProgram === job.pattern ? null : job.patternProgram;
   return (
     <section className={styles.header} aria-label="Job">
       <div className={styles.identity}>
         <h1>{job.name}</h1>
         <StateTag job={job} />
         {job.exitCode !== null && job.exitCode !== 0 && <Tag tone="plain">exit code {job.exitCode}</Tag>}
-        {job.pattern !== 'none' && <Tag tone="plain">{[job.patternProgram, job.pattern].join(' ').trim()}</Tag>}
+        {job.pattern !== 'none' && <Tag tone="plain">{[program, job.pattern].join(' ').trim()}</Tag>}
         <code title={command}>{command}</code>
       </div>
       {canOperate && isActive(job) && <JobControls id={job.id} name={job.name} paused={job.paused} />}

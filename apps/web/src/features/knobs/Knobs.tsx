@@ -3,13 +3,17 @@ import { isActive, type Job, type Knob } from '@scansion/protocol';
 import { memo, useState } from 'react';
 import { useCanOperate } from '../../api/identity.ts';
 import { useTune } from '../../api/jobCommands.ts';
+import { briefKnobValue, formatKnobValue, isAdaptive } from '../../ui/knobValue.ts';
 import { Notice, Refused } from '../../ui/Notice.tsx';
 import { Panel, Quiet } from '../../ui/Panel.tsx';
+import { AutoSwitch } from './AutoSwitch.tsx';
 import styles from './Knobs.module.css';
 
 const KnobRow = memo(function KnobRow({ job, knob, settable }: { job: string; knob: Knob; settable: boolean }) {
   const [draft, setDraft] = useState<string | null>(null);
   const tune = useTune(job);
+  // Where `replicas.STAGE` may break, if it must.
+  const afterDot = knob.name.indexOf('.') + 1;
   return (
     <form
       className={styles.knob}
@@ -23,7 +27,11 @@ const KnobRow = memo(function KnobRow({ job, knob, settable }: { job: string; kn
     >
       <div className={styles.row}>
         <div className={styles.name}>
-          <h3>{knob.name}</h3>
+          <h3>
+            {knob.name.slice(0, afterDot)}
+            <wbr />
+            {knob.name.slice(afterDot)}
+          </h3>
           <span>
             {knob.min} to {knob.max}
           </span>
@@ -31,11 +39,11 @@ const KnobRow = memo(function KnobRow({ job, knob, settable }: { job: string; kn
         <dl>
           <div>
             <dt>Asked for</dt>
-            <dd>{knob.requested}</dd>
+            <dd>{briefKnobValue(knob.name, knob.requested)}</dd>
           </div>
           <div>
             <dt>Actual</dt>
-            <dd>{knob.value}</dd>
+            <dd>{briefKnobValue(knob.name, knob.value)}</dd>
           </div>
         </dl>
         {settable && (
@@ -59,6 +67,9 @@ const KnobRow = memo(function KnobRow({ job, knob, settable }: { job: string; kn
           </div>
         )}
       </div>
+      {isAdaptive(knob.name, knob.min) && (
+        <Quiet>0 is {formatKnobValue(knob.name, 0)}: chunks shrink as the work runs out.</Quiet>
+      )}
       {settable && draft !== null && knob.warning && <Notice tone="warning">{knob.warning}</Notice>}
       <Refused error={tune.error} />
     </form>
@@ -76,6 +87,7 @@ export function Knobs({ job }: { job: Job }) {
           <code>xargs&nbsp;-P&nbsp;2</code> has a knob for its workers.
         </Quiet>
       )}
+      {live && (job.auto || job.knobs.length > 0) && <AutoSwitch job={job.id} on={job.auto} />}
       {job.knobs.map((knob) => (
         <div key={knob.name}>
           <KnobRow job={job.id} knob={knob} settable={canOperate && live && knob.available} />

@@ -1,8 +1,8 @@
 import { format, formatCount, isActive, type Job, type ProcessRow, processFocus } from '@scansion/protocol';
+import { FocusButton } from '../../ui/FocusButton.tsx';
 import { Swatch } from '../../ui/Meter.tsx';
 import { Panel, Quiet } from '../../ui/Panel.tsx';
 import { describeDoing } from '../../ui/threadStates.ts';
-import { FocusButton } from './FocusButton.tsx';
 import styles from './processes.module.css';
 import { type Branch, treeOrder } from './treeOrder.ts';
 

@@ -1,9 +1,9 @@
 import { Button } from '@mantine/core';
 import { useDisclosure } from '@mantine/hooks';
 import { format, type Job, programFocus } from '@scansion/protocol';
+import { FocusButton } from '../../ui/FocusButton.tsx';
 import { Meter } from '../../ui/Meter.tsx';
 import { Panel } from '../../ui/Panel.tsx';
-import { FocusButton } from './FocusButton.tsx';
 import styles from './processes.module.css';
 
 const SHOWN_AT_FIRST = 8;

@@ -2,18 +2,18 @@ import { Button } from '@mantine/core';
 import { focusLabel, isActive, type Job } from '@scansion/protocol';
 import { IconX, IconZoomReset } from '@tabler/icons-react';
 import { useCallback, useMemo } from 'react';
+import { useSeries } from '../../live/useSeries.ts';
 import { Refused } from '../../ui/Notice.tsx';
 import { Panel, Quiet } from '../../ui/Panel.tsx';
 import { formatMoment } from '../../ui/time.ts';
 import { useUrlState } from '../../ui/useUrlState.ts';
 import type { Plot } from './chartOption.ts';
-import { CHART_SPECS } from './chartSpecs.ts';
+import { chartSpecsFor } from './chartSpecs.ts';
 import { marksOf } from './marks.ts';
 import { parseZoom, type Span } from './span.ts';
 import { TimeChart } from './TimeChart.tsx';
 import styles from './timeline.module.css';
 import { tracesOf } from './traces.ts';
-import { useSeries } from './useSeries.ts';
 
 /** A young job's charts fill from the left, instead of stretching two samples across the page. */
 const LEAST_LIVE_SECONDS = 15;
@@ -43,18 +43,20 @@ export function Timeline({ job }: { job: Job }) {
   const resting = live && !zoom ? 'latest' : 'mean';
   // In whole seconds, or every update of the job would redraw the charts between two samples.
   const wallSeconds = live ? Math.floor(job.totals.wallSeconds) : job.totals.wallSeconds;
+  // For a whole pipeline, the farm's metrics are its last stage's: the right throughput, but not all the workers.
+  const showsWorkers = job.stages.length === 0 || focus !== undefined;
   const plots = useMemo(() => {
     if (!series) return [];
     const { buffer } = series;
-    const charts = CHART_SPECS.map((spec) => ({ spec, traces: tracesOf(spec, buffer) })).filter(
-      ({ traces }) => traces.length > 0,
-    );
+    const charts = chartSpecsFor(buffer.metrics, showsWorkers)
+      .map((spec) => ({ spec, traces: tracesOf(spec, buffer) }))
+      .filter(({ traces }) => traces.length > 0);
     const ends = charts.flatMap(({ traces }) => traces.map(({ buckets }) => buckets.at(-1)?.[0] ?? 0));
     const endSeconds = Math.max(wallSeconds, ...ends);
     const span = zoom ?? { fromSeconds: 0, toSeconds: Math.max(endSeconds, live ? LEAST_LIVE_SECONDS : 1) };
     const marks = marksOf({ actions, findings }, endSeconds);
     return charts.map((chart): Plot => ({ ...chart, span, marks, resting, bucketSeconds: buffer.bucketSeconds }));
-  }, [series, zoom, wallSeconds, live, resting, actions, findings]);
+  }, [series, zoom, wallSeconds, live, resting, actions, findings, showsWorkers]);
 
   const aside = (
     <div className={styles.tools}>

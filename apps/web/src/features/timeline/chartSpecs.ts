@@ -6,7 +6,7 @@ import { THREAD_STATES } from '../../ui/threadStates.ts';
 export interface TraceSpec {
   label: string;
   /** Added together. */
-  metrics: Metric[];
+  metrics: string[];
   colour: ColourName;
   /** A `limit` is a dashed step: what the others could reach. A `layer` lies on the layers before it. */
   shape: 'area' | 'line' | 'dashed' | 'limit' | 'layer';
@@ -25,6 +25,39 @@ function trace(metric: Metric, colour: ColourName, shape: TraceSpec['shape'], la
   return { label: label ?? METRICS[metric].label, metrics: [metric], colour, shape };
 }
 
+/** A program may send hundreds of series, and each chart costs the page some CPU. */
+const MOST_OWN_CHARTS = 6;
+
+export function isBuiltIn(metric: string): metric is Metric {
+  return Object.hasOwn(METRICS, metric);
+}
+
+/** The built-in charts, then one for each of the program's own metrics, whose unit only the program knows. */
+export function chartSpecsFor(metrics: string[], showsWorkers: boolean): ChartSpec[] {
+  const own = metrics.filter((metric) => !isBuiltIn(metric)).sort();
+  return [
+    ...CHART_SPECS.filter((spec) => showsWorkers || spec !== WORKERS),
+    ...own.slice(0, MOST_OWN_CHARTS).map(
+      (metric): ChartSpec => ({
+        title: metric,
+        unit: 'count',
+        caption: 'from the program',
+        traces: [{ label: 'Value', metrics: [metric], colour: 'series-second', shape: 'area' }],
+      }),
+    ),
+  ];
+}
+
+const WORKERS: ChartSpec = {
+  title: 'Workers',
+  unit: 'count',
+  caption: 'tasks at once',
+  traces: [
+    trace('farm.busyWorkers', 'state-running', 'area', 'Busy'),
+    trace('farm.workers', 'series-guide', 'limit', 'Allowed'),
+  ],
+};
+
 export const CHART_SPECS: ChartSpec[] = [
   {
     title: 'Throughput',
@@ -36,15 +69,7 @@ export const CHART_SPECS: ChartSpec[] = [
       { ...trace('farm.tasksPerSecond', 'series-first', 'area', 'Over 4 s'), smoothingSeconds: 4 },
     ],
   },
-  {
-    title: 'Workers',
-    unit: 'count',
-    caption: 'tasks at once',
-    traces: [
-      trace('farm.busyWorkers', 'state-running', 'area', 'Busy'),
-      trace('farm.workers', 'series-guide', 'limit', 'Allowed'),
-    ],
-  },
+  WORKERS,
   {
     title: 'CPU',
     unit: 'cores',

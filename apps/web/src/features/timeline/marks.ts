@@ -1,4 +1,5 @@
 import type { Job, Severity } from '@scansion/protocol';
+import { formatChange } from '../../ui/knobValue.ts';
 
 /** What is marked on every chart's time axis. */
 export interface Marks {
@@ -8,7 +9,7 @@ export interface Marks {
 
 export function marksOf(job: Pick<Job, 'actions' | 'findings'>, endSeconds: number): Marks {
   return {
-    actions: job.actions.map(({ atSeconds, knob, from, to }) => ({ atSeconds, label: `${knob} ${from} → ${to}` })),
+    actions: job.actions.map((action) => ({ atSeconds: action.atSeconds, label: formatChange(action) })),
     findings: job.findings.flatMap(({ id, severity, spans }) =>
       spans.map(({ fromSeconds, toSeconds }) => ({
         fromSeconds,

@@ -1,7 +1,7 @@
 // From buckets to what is drawn. A missing bucket becomes a break in the line, never a zero.
 import type { Bucket, Metric } from '@scansion/protocol';
-import type { ChartSpec, TraceSpec } from './chartSpecs.ts';
-import type { SeriesBuffer } from './seriesBuffer.ts';
+import type { SeriesBuffer } from '../../live/seriesBuffer.ts';
+import { type ChartSpec, isBuiltIn, type TraceSpec } from './chartSpecs.ts';
 
 export interface Trace extends TraceSpec {
   buckets: Bucket[];
@@ -23,11 +23,16 @@ export function smooth(buckets: Bucket[], seconds?: number): Bucket[] {
 
 export function tracesOf(spec: ChartSpec, buffer: SeriesBuffer): Trace[] {
   // A bucket is named for its first sample, and a sample covers the second before it. Here it is dated by its end.
-  const read = (metrics: Metric[]) =>
+  const read = (metrics: string[]) =>
     buffer.sum(metrics).map(([at, ...values]): Bucket => [at + buffer.bucketSeconds - 1, ...values]);
   const seen = ({ buckets }: { buckets: Bucket[] }) => buckets.length > 0;
-  const partsOf = (metrics: Metric[]) =>
-    metrics.length > 1 ? metrics.map((metric) => ({ metric, buckets: read([metric]) })).filter(seen) : [];
+  const partsOf = (metrics: string[]) =>
+    metrics.length > 1
+      ? metrics
+          .filter(isBuiltIn)
+          .map((metric) => ({ metric, buckets: read([metric]) }))
+          .filter(seen)
+      : [];
   return spec.traces
     .map((trace) => ({
       ...trace,

@@ -4,6 +4,7 @@ import { IconBolt } from '@tabler/icons-react';
 import { memo } from 'react';
 import { useCanOperate } from '../../api/identity.ts';
 import { useTune } from '../../api/jobCommands.ts';
+import { formatKnobValue, isAdaptive } from '../../ui/knobValue.ts';
 import { Refused } from '../../ui/Notice.tsx';
 import styles from './verdict.module.css';
 
@@ -11,13 +12,14 @@ export const Offer = memo(function Offer({ job, recommendation }: { job: string;
   const { id, knob, from, to, predictedGain, warning } = recommendation;
   const canOperate = useCanOperate();
   const tune = useTune(job);
+  const verb = isAdaptive(knob, from) || isAdaptive(knob, to) ? 'Change' : to > from ? 'Raise' : 'Lower';
   return (
     <section className={styles.offer} aria-label="Recommendation">
       <div className={styles.row}>
         <div className={styles.change}>
           <span>Recommended</span>
           <h3>
-            {to > from ? 'Raise' : 'Lower'} {knob} from {from} to {to}
+            {verb} {knob} from {formatKnobValue(knob, from)} to {formatKnobValue(knob, to)}
           </h3>
         </div>
         {predictedGain !== null && (

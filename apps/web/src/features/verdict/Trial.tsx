@@ -4,6 +4,7 @@ import { IconArrowBackUp } from '@tabler/icons-react';
 import { memo } from 'react';
 import { useCanOperate } from '../../api/identity.ts';
 import { useUndo } from '../../api/jobCommands.ts';
+import { formatChange } from '../../ui/knobValue.ts';
 import { Meter } from '../../ui/Meter.tsx';
 import { Refused } from '../../ui/Notice.tsx';
 import { Quiet } from '../../ui/Panel.tsx';
@@ -26,7 +27,7 @@ function Rate({ name, rate, most }: { name: 'Before' | 'After'; rate: Throughput
 
 /** The latest action, with what was predicted beside what was measured. */
 export const Trial = memo(function Trial(props: { job: string; action: Action; undoable: boolean }) {
-  const { id, knob, from, to, verdict, before, after, interval, ...action } = props.action;
+  const { id, verdict, before, after, interval, ...action } = props.action;
   const canOperate = useCanOperate();
   const undo = useUndo(props.job);
   const most = Math.max(before?.value ?? 0, after?.value ?? 0);
@@ -38,7 +39,7 @@ export const Trial = memo(function Trial(props: { job: string; action: Action; u
             {action.undoes === null ? 'Changed' : 'Undone'} at {formatMoment(action.atSeconds)} by {action.who}
           </span>
           <h3>
-            {knob} {from} → {to}{' '}
+            {formatChange(props.action)}{' '}
             <span role="status">
               <VerdictTag verdict={verdict} />
             </span>

@@ -1,6 +1,6 @@
 import type { ReactNode } from 'react';
-import { useUrlState } from '../../ui/useUrlState.ts';
-import styles from './processes.module.css';
+import styles from './FocusButton.module.css';
+import { useUrlState } from './useUrlState.ts';
 
 /** Turns the charts to one program or process, and back to the whole job. */
 export function FocusButton({ focus, children }: { focus: string; children: ReactNode }) {

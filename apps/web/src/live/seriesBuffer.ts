@@ -18,6 +18,10 @@ export class SeriesBuffer {
     }
   }
 
+  get metrics(): string[] {
+    return [...this.#series.keys()];
+  }
+
   /** The metrics added up over every focus. A time that none of them has stays missing. */
   sum(metrics: readonly string[]): Bucket[] {
     const parts = metrics.flatMap((metric) => [...(this.#series.get(metric)?.values() ?? [])]);

@@ -1,6 +1,6 @@
 import type { Topic } from '@scansion/protocol';
 import { useEffect, useState } from 'react';
-import { watch } from '../../live/connection.ts';
+import { watch } from './connection.ts';
 import { SeriesBuffer } from './seriesBuffer.ts';
 
 /** A new object whenever the buffer in it has changed. The old one stays until a new topic's snapshot comes. */

@@ -1,0 +1,33 @@
+import { FARM_FOCUS, format, type Job } from '@scansion/protocol';
+import { Meter } from '../../ui/Meter.tsx';
+import { Panel } from '../../ui/Panel.tsx';
+import styles from './Progress.module.css';
+import { secondsLeft } from './readings.ts';
+import { useReadings } from './useReadings.ts';
+
+const RATE_SECONDS = 8;
+
+/** For a running job that knows how many tasks it has. */
+export function Progress({ job }: { job: Job }) {
+  const farm = useReadings(job, FARM_FOCUS);
+  const [done, total] = [farm.latest('farm.doneTasks'), farm.latest('farm.totalTasks')];
+  if (done === undefined || !total) return null;
+  // The rate from before a knob was turned says nothing of the time that is left.
+  const sinceChangeSeconds = farm.atSeconds - Math.max(0, ...job.actions.map(({ atSeconds }) => atSeconds));
+  const rate = farm.mean('farm.tasksPerSecond', Math.min(RATE_SECONDS, Math.max(2, sinceChangeSeconds - 1)));
+  const left = done < total && !job.paused ? secondsLeft(total - done, rate) : undefined;
+  const share = Math.min(1, done / total);
+  return (
+    <Panel title="Progress" aside={`${done.toLocaleString('en')} of ${total.toLocaleString('en')} tasks`}>
+      <p className={styles.figures}>
+        <b>{Math.floor(share * 100)}%</b>
+        {left !== undefined && (
+          <span>
+            about <b>{format(left, 'seconds').replace(/ 0 \w+$/, '')}</b> left
+          </span>
+        )}
+      </p>
+      <Meter share={share} colour="series-first" />
+    </Panel>
+  );
+}

@@ -1,0 +1,16 @@
+/** A knob's value in a line of text. A chunk of 0 is no size: each is cut to suit the work that is left. */
+export function formatKnobValue(knob: string, value: number): string {
+  return isAdaptive(knob, value) ? 'adaptive (factoring)' : String(value);
+}
+
+export function briefKnobValue(knob: string, value: number): string {
+  return isAdaptive(knob, value) ? 'adaptive' : String(value);
+}
+
+export function isAdaptive(knob: string, value: number): boolean {
+  return knob === 'chunk' && value === 0;
+}
+
+export function formatChange({ knob, from, to }: { knob: string; from: number; to: number }): string {
+  return `${knob} ${briefKnobValue(knob, from)} → ${briefKnobValue(knob, to)}`;
+}
