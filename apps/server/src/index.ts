@@ -9,6 +9,7 @@ import { Control } from './jobs/control.ts';
 import { Ledger } from './jobs/ledger.ts';
 import { Links } from './jobs/links.ts';
 import { watchForSilence } from './jobs/silence.ts';
+import { steerJobs } from './jobs/steering.ts';
 import { listen } from './listen.ts';
 import { attachSockets } from './live/sockets.ts';
 import { log } from './log.ts';
@@ -75,9 +76,11 @@ async function serve(services: Services, database: Database, options: ServerOpti
   // Running out of descriptors fails an accept, which must not end the server.
   http.on('error', (error) => log.error({ err: error }, 'Could not accept a connection'));
   const stopWatching = watchForSilence(services.ledger, services.links);
+  const stopSteering = steerJobs(services.ledger, services.control);
 
   async function close(): Promise<void> {
     stopWatching();
+    stopSteering();
     services.host.close();
     const stopped = new Promise((resolve) => http.close(resolve));
     // Only the transports are closed: a client that is told to disconnect would never dial again.

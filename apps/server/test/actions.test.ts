@@ -87,6 +87,31 @@ test('a change that the starter refuses leaves the pending trial and its own fra
   expect((await server.job()).actions).toMatchObject([{ to: 2, verdict: 'helped' }]);
 });
 
+test('the tuner acts only while it is on, only on fresh frames, and its switch is stored', async () => {
+  const { server, starter } = await advisedFarm();
+  expect(await server.job()).toMatchObject({ auto: false, stages: [], model: { value: 1, fastest: 2 } });
+  expect((await server.call('POST /jobs/j1/auto', { on: true }, await server.token('viewer'))).status).toBe(403);
+  expect((await server.call('POST /jobs/j1/auto', { on: 'yes' })).status).toBe(400);
+  await starter.hello({ nowSeconds: 500 });
+  expect((await server.call('POST /jobs/j1/auto', { on: true })).status).toBe(200);
+
+  const restarted = await server.restart();
+  expect(await restarted.job()).toMatchObject({ auto: true, actions: [] });
+  expect(starter.commands).toEqual([]);
+  const again = await restarted.starter({ nowSeconds: 15 });
+  await work(again, 1, 16, 16);
+  await expect.poll(async () => (await restarted.job()).actions).toMatchObject([{ who: 'auto', from: 1, to: 2 }]);
+  expect(again.commands).toEqual([{ kind: 'set', knob: 'workers', value: 2 }]);
+  await again.end(17);
+  expect((await restarted.call('POST /jobs/j1/auto', { on: false })).status).toBe(409);
+});
+
+test('a job may start with the tuner on, and with bounds of its own', async () => {
+  const server = await serve();
+  await work(await server.starter({ auto: true, max: { workers: 1 } }), 1, 1, 15);
+  expect(await server.job()).toMatchObject({ auto: true, recommendation: null, actions: [] });
+});
+
 test('a knob is set on each starter that has it, and the other commands reach all', async () => {
   const server = await serve();
   const starters = await Promise.all(['a', 'b', 'c'].map((starter) => server.starter({ starter })));

@@ -1,6 +1,6 @@
 # Every worker of a farm holds a task, and the model expects more workers to finish more of them.
 id: too-few-workers
-pattern: farm
+pattern: [farm, divide-and-conquer]
 let:
   target: model.bestWorkers
   idle: round(host.idleCores * 10) / 10
@@ -13,7 +13,10 @@ let:
     idle < 0.5 && farm.coresPerWorker < 0.5 ? 'by tasks that mostly wait'
     : idle == 1 ? 'while 1 core is idle'
     : 'while ' + string(idle) + ' cores are idle'
-when: farm.busyShare > 0.85 && !farm.draining && model.gainAtBest > 1.15 && target > farm.workers
+  # A curve through three measured counts is good enough for a smaller step.
+  worthIt: model.gainAtBest > 1.15 || (model.gainAtBest > 1.05 && model.measuredCounts >= 3)
+  masterIsFull: has(farm.masterShare) && farm.masterShare > 0.85
+when: farm.busyShare > 0.85 && !farm.draining && !masterIsFull && worthIt && target > farm.workers
 for: 2s
 say: "{workersAre} always taken, {room}."
 action: { knob: workers, value: target }
@@ -65,6 +68,9 @@ tests:
     expect: quiet
   - name: the last tasks are finishing
     given: { farm.workers: 4, farm.busyShare: 0.95, farm.draining: true, model.bestWorkers: 8, model.gainAtBest: 2 }
+    expect: quiet
+  - name: the master could not feed more
+    given: { farm.workers: 2, farm.busyShare: 1, farm.masterShare: 0.97, model.bestWorkers: 8, model.gainAtBest: 4 }
     expect: quiet
   - name: a farm with no limit on its workers
     given: { host.idleCores: 1 }

@@ -34,7 +34,8 @@ export function updateFindings(findings: readonly Finding[], firing: readonly Fi
     const { rule, focus, state } = one;
     const known = findings.find((finding) => isAbout(finding, one));
     const spans = known && stillHolds(known) ? known.spans : opened(known?.spans ?? [], state.sinceSeconds);
-    holding.push({ id: rule.id, focus, severity: rule.severity, ...state.diagnosis, spans });
+    const { summary, evidence, proposal } = state.diagnosis;
+    holding.push({ id: rule.id, focus, severity: rule.severity, summary, evidence, proposal, spans });
   }
   holding.sort((a, b) => RANKS[a.severity] - RANKS[b.severity]);
   const past = findings.filter((finding) => !firing.some((one) => isAbout(finding, one)));

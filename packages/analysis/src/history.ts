@@ -1,5 +1,5 @@
 // One starter's recent samples. Nothing looks further back than REPLAY_SECONDS, so replaying that much restores it.
-import { FARM_FOCUS, hostFocus, type Metric, type MetricValues } from '@scansion/protocol';
+import { FARM_FOCUS, hostFocus, type Metric, type MetricValues, patternFocus } from '@scansion/protocol';
 import type { SampleFrame } from './inputs.ts';
 
 /** How many seconds of stored samples a restored analysis needs. */
@@ -8,12 +8,16 @@ const MAX_READINGS = 2 * REPLAY_SECONDS;
 const MAX_GAP_SECONDS = 2;
 /** What rules see is averaged over this long. */
 const WINDOW_SECONDS = 5;
+/** A frame is dated a moment after the end of its sample. */
+const JITTER_SECONDS = 0.02;
 
 /** The job's and its farm's metrics over one interval. */
 export interface Reading {
   fromSeconds: number;
   toSeconds: number;
   values: MetricValues;
+  /** By focus. Empty unless the job is a pipeline. */
+  stages: Record<string, MetricValues>;
 }
 
 export const secondsOf = (reading: Reading): number => reading.toSeconds - reading.fromSeconds;
@@ -34,6 +38,11 @@ export function lastSeconds(readings: readonly Reading[], seconds: number): Read
   return readings.filter(({ fromSeconds, toSeconds }) => (fromSeconds + toSeconds) / 2 > endSeconds - seconds);
 }
 
+export const windowOf = (readings: readonly Reading[]): Reading[] => lastSeconds(readings, WINDOW_SECONDS);
+
+const isStage = ([focus, values]: [string, MetricValues]) =>
+  focus !== FARM_FOCUS && focus.startsWith(patternFocus('')) && values['farm.workers'] !== undefined;
+
 /** Whether the same farm ran at the same setting, with no pause or gap, from one reading to the next. */
 function continues(earlier: Reading, later: Reading): boolean {
   const same = (metric: Metric) => earlier.values[metric] === later.values[metric];
@@ -42,7 +51,13 @@ function continues(earlier: Reading, later: Reading): boolean {
 }
 
 export class History {
+  readonly #turnedSeconds: () => number;
   #readings: Reading[] = [];
+
+  /** `turnedSeconds` gives the time of the last change of any knob, which samples do not show. */
+  constructor(turnedSeconds: () => number) {
+    this.#turnedSeconds = turnedSeconds;
+  }
 
   /** False if the frame has no sample of the job, or none newer than the last. */
   add({ host, atSeconds, samples }: SampleFrame): boolean {
@@ -50,8 +65,9 @@ export class History {
     const seconds = job?.['sample.seconds'] ?? 0;
     if (!(seconds > 0) || atSeconds <= (this.latest?.toSeconds ?? 0)) return false;
     const values = { ...job, ...samples?.[FARM_FOCUS] };
+    const stages = Object.fromEntries(Object.entries(samples ?? {}).filter(isStage));
     this.#readings = this.#readings.filter(({ toSeconds }) => toSeconds > atSeconds - REPLAY_SECONDS + 1);
-    this.#readings.push({ fromSeconds: atSeconds - seconds, toSeconds: atSeconds, values });
+    this.#readings.push({ fromSeconds: atSeconds - seconds, toSeconds: atSeconds, values, stages });
     if (this.#readings.length > MAX_READINGS) this.#readings.shift();
     return true;
   }
@@ -66,16 +82,17 @@ export class History {
       const earlier = this.#readings[index - 1];
       return !earlier || !continues(earlier, reading);
     });
-    return this.#readings.slice(changedAt + 1);
+    const turnedSeconds = this.#turnedSeconds() - JITTER_SECONDS;
+    return this.#readings.slice(changedAt + 1).filter(({ fromSeconds }) => fromSeconds >= turnedSeconds);
   }
 
   /** What rules see. Empty just after a change. */
   get window(): Reading[] {
-    return lastSeconds(this.steady, WINDOW_SECONDS);
+    return windowOf(this.steady);
   }
 
   /** The last few seconds, whatever changed in them. */
   get recent(): Reading[] {
-    return lastSeconds(this.#readings, WINDOW_SECONDS);
+    return windowOf(this.#readings);
   }
 }

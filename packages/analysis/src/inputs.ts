@@ -14,7 +14,12 @@ export interface Observation extends SampleFrame {
   pattern: Pattern | null;
   knobs: readonly Knob[];
   paused: boolean;
+  /** By knob, the most that the user lets a rule ask for. */
+  max?: Record<string, number> | undefined;
 }
+
+/** Who the automatic tuner's actions are by. */
+export const AUTO = 'auto';
 
 interface Actor {
   who: string;

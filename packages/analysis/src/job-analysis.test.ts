@@ -29,7 +29,7 @@ describe('diagnosis', () => {
     ['a step is at most fourfold', { cores: 32 }, 4],
     ['tasks that wait go past the core count', { workers: 2, cpuShare: 0.01 }, 8],
     ['tasks that wait need no idle core', { workers: 2, cpuShare: 0.01, host: { 'host.idleCores': 0 } }, 8],
-    ['the knob has a maximum', { workers: 32, cpuShare: 0 }, 61],
+    ['the knob has a maximum', { workers: 32, cpuShare: 0 }, 64],
     ['memory is short', { cores: 8, host: { 'host.memoryAvailableBytes': 1.5e8 } }, 2],
     ['a quota is used up', { host: { 'cpu.usableCores': 1 } }, undefined],
     ['the cores are full', { workers: 2 }, undefined],

@@ -3,16 +3,20 @@ import {
   type Finding,
   isActive,
   type JobSummary,
+  type Model,
   type Recommendation,
   Refusal,
   stillHolds,
 } from '@scansion/protocol';
 import { updateFindings } from './findings.ts';
 import { endedHeadline, runningHeadline } from './headline.ts';
-import type { ActionRequest, JobFacts, Observation, SampleFrame } from './inputs.ts';
+import { type ActionRequest, AUTO, type JobFacts, type Observation, type SampleFrame } from './inputs.ts';
+import { WORKERS_KNOB } from './job-model.ts';
 import type { Rule } from './rules/rule.ts';
-import { type Firing, StarterAnalysis, type StarterState } from './starter-analysis.ts';
-import { Tuner, type TunerState } from './tuner/tuner.ts';
+import { type Firing, StarterAnalysis } from './starter-analysis.ts';
+import type { StarterState } from './starter-state.ts';
+import { nextMove, restraintOn } from './tuner/autopilot.ts';
+import { type Advised, type Plan, Tuner, type TunerState } from './tuner/tuner.ts';
 
 /** A starter this far behind the job's newest frame has ended, or is out of touch. */
 const SILENT_SECONDS = 10;
@@ -65,7 +69,7 @@ export class JobAnalysis {
     this.#findings = updateFindings(this.#findings, this.#firing, this.#atSeconds);
     for (const { state } of starter.firing) {
       const { proposal } = state.diagnosis;
-      if (!proposal) continue;
+      if (proposal?.knob !== WORKERS_KNOB) continue;
       const advice = starter.knob(proposal.knob) ? undefined : frame.pattern?.advice;
       this.#advice = advice?.replaceAll('{value}', String(proposal.value)) ?? this.#advice;
     }
@@ -88,10 +92,26 @@ export class JobAnalysis {
   begin(request: ActionRequest): { action: Action; isNew: boolean } {
     const repeated = this.#tuner.repeated(request);
     if (repeated) return { action: repeated, isNew: false };
-    if (this.#ended)
-      throw new Refusal('conflict', 'The job has ended, so nothing can change. Run it again to tune it.');
-    const plan = 'undoes' in request ? this.#tuner.planUndo(request) : this.#tuner.planChange(request, this.#advised);
-    return { action: this.#tuner.begin(plan, request), isNew: true };
+    this.#demandRunning();
+    const tuner = this.#tuner;
+    const plan = 'undoes' in request ? tuner.planUndo(request.undoes) : tuner.planChange(request, this.#advised[0]);
+    const action = tuner.begin(plan, request.who, request.atSeconds);
+    // Someone who applies the advice agrees with the rules.
+    if (!action.recommendation) tuner.state.held = [...new Set([...tuner.state.held, action.knob])];
+    return { action, isNew: true };
+  }
+
+  /** Switching on also hands back the knobs that people have set. */
+  setAuto(on: boolean): void {
+    this.#demandRunning();
+    this.#tuner.state.auto = on;
+    if (on) this.#tuner.state.held = [];
+  }
+
+  /** Begins the tuner's own next action, if it has one. The caller vouches that the frames are fresh, and sends it. */
+  steer(atSeconds: number): Action | undefined {
+    const plan = this.#nextMove;
+    return plan && this.#tuner.begin(plan, AUTO, atSeconds);
   }
 
   /** Every finding that has held, those that still do first. */
@@ -100,15 +120,30 @@ export class JobAnalysis {
   }
 
   get recommendation(): Recommendation | null {
-    const advised = this.#advised;
+    const [advised] = this.#advised;
     if (!advised) return null;
     const { summary: _, ...recommendation } = advised;
     return recommendation;
   }
 
-  /** What to do next time, so it outlasts the finding that gave it. */
+  /** Why the tuner does not apply the recommendation; or what to do next time, which outlasts its finding. */
   get advice(): string | null {
-    return this.#advice;
+    const [advised] = this.auto ? this.#advised : [];
+    return (advised && restraintOn(this.#tuner, advised.knob)) ?? this.#advice;
+  }
+
+  get auto(): boolean {
+    return this.#tuner.state.auto;
+  }
+
+  /** Whether `steer` would act. */
+  get wantsToSteer(): boolean {
+    return this.#nextMove !== undefined;
+  }
+
+  /** Of the first starter that has one. */
+  get model(): Model | null {
+    return [...this.#starters.values()].find(({ state }) => state.chart)?.state.chart ?? null;
   }
 
   /** Oldest first. */
@@ -153,12 +188,17 @@ export class JobAnalysis {
     return this.#inTouch.flatMap((starter) => starter.firing);
   }
 
-  /** One decision, however many rules fire: that of the first rule that has one. */
-  get #advised(): (Recommendation & { summary: string }) | undefined {
-    for (const firing of this.#firing) {
-      const recommendation = this.#tuner.recommend(firing);
-      if (recommendation) return { ...recommendation, summary: firing.state.diagnosis.summary };
-    }
-    return undefined;
+  /** In the order of the rules. However many fire, the first is the one decision. */
+  get #advised(): Advised[] {
+    return this.#firing.flatMap((firing) => this.#tuner.recommend(firing) ?? []);
+  }
+
+  get #nextMove(): Plan | undefined {
+    return this.auto ? nextMove(this.#tuner, this.#advised, this.#atSeconds) : undefined;
+  }
+
+  #demandRunning(): void {
+    if (!this.#ended) return;
+    throw new Refusal('conflict', 'The job has ended, so nothing can change. Run it again to tune it.');
   }
 }

@@ -1,4 +1,4 @@
-// A farm run task by task, whose frames go to a real analysis with the built-in rule. For tests only.
+// A farm run task by task, whose frames go to a real analysis, and whose knob the automatic tuner may turn. For tests only.
 import { FARM_FOCUS, hostFocus, type Knob, type MetricValues } from '@scansion/protocol';
 import { JobAnalysis, type Observation, type Rule } from './index.ts';
 
@@ -21,6 +21,8 @@ export interface Workload {
   generation: number;
   paused: boolean;
   hasKnob: boolean;
+  warns: boolean;
+  max: Record<string, number>;
   obeys: boolean;
   countsTasks: boolean;
   starter: string;
@@ -41,6 +43,8 @@ const XZ: Workload = {
   generation: 1,
   paused: false,
   hasKnob: true,
+  warns: true,
+  max: {},
   obeys: true,
   countsTasks: true,
   starter: 'a',
@@ -67,7 +71,11 @@ export class SimulatedFarm {
   }
 
   run(seconds: number): this {
-    for (let second = 0; second < seconds; second++) this.#send(this.#sample());
+    for (let second = 0; second < seconds; second++) {
+      this.#send(this.#sample());
+      const action = this.analysis.steer(this.seconds);
+      if (action) this.turn(action.to);
+    }
     return this;
   }
 
@@ -102,11 +110,11 @@ export class SimulatedFarm {
   }
 
   #send(samples: Observation['samples'], atSeconds = this.seconds): void {
-    const { starter, workers, hasKnob, paused } = this.load;
-    const bounds = { min: 1, max: 64, available: true, warning: 'Output may interleave.' };
+    const { starter, workers, hasKnob, paused, warns, max } = this.load;
+    const bounds = { min: 1, max: 64, available: true, ...(warns && { warning: 'Output may interleave.' }) };
     const knobs: Knob[] = hasKnob ? [{ name: 'workers', value: workers, requested: this.#requested, ...bounds }] : [];
     const pattern = { kind: 'farm' as const, program: 'xargs', advice: 'Next time, add -P {value}.' };
-    const frame = { starter, host: starter, atSeconds, samples, pattern, knobs, paused };
+    const frame = { starter, host: starter, atSeconds, samples, pattern, knobs, paused, max };
     this.frames.push(frame);
     this.analysis.observe(frame);
   }

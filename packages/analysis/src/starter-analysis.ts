@@ -1,29 +1,17 @@
-// The part of a job that runs under one starter: its samples, its farm's model, and the state of each rule on it.
-import { hostFocus, type Knob, type Pattern, patternFocus } from '@scansion/protocol';
-import { bestWorkers, predictGain } from './farm/model.ts';
-import { isDraining, loadOf, meanTaskSeconds } from './farm/readings.ts';
-import { History, meanOf, type Reading } from './history.ts';
+// The part of a job that runs under one starter: its samples, its models, and the state of each rule on it.
+import { hostFocus, type Knob, patternFocus } from '@scansion/protocol';
+import { isDraining } from './farm/readings.ts';
+import { History, type Reading, windowOf } from './history.ts';
 import type { Observation } from './inputs.ts';
+import { JobModel, WORKERS_KNOB } from './job-model.ts';
 import { evaluateRule, type Rule } from './rules/rule.ts';
 import { advance, type RuleState } from './rules/rule-state.ts';
-import type { Variables } from './rules/variables.ts';
-import { type Experience, hasShifted, measuredPoints } from './tuner/experience.ts';
+import { valuesOf } from './rules/values.ts';
+import { blankState, knobOf, type StarterState } from './starter-state.ts';
+import { hasShifted, hasSlowed, stillStands } from './tuner/experience.ts';
 
-/** The knob that the farm model speaks of. */
-export const WORKERS_KNOB = 'workers';
 /** A job this young has only shown how it starts. */
 const MIN_AGE_SECONDS = 1.9;
-
-export interface StarterState {
-  id: string;
-  host: string;
-  atSeconds: number;
-  pattern: Pattern | null;
-  knobs: Knob[];
-  paused: boolean;
-  rules: (RuleState & { id: string })[];
-  experience: Experience | null;
-}
 
 export interface Firing {
   rule: Rule;
@@ -33,35 +21,55 @@ export interface Firing {
 }
 
 export class StarterAnalysis {
-  readonly history = new History();
+  readonly history = new History(() => this.state.turnedSeconds);
   readonly state: StarterState;
   readonly #rules: readonly Rule[];
 
   constructor(rules: readonly Rule[], state: Pick<StarterState, 'id' | 'host'> & Partial<StarterState>) {
     this.#rules = rules;
-    this.state = { atSeconds: 0, pattern: null, knobs: [], paused: false, rules: [], experience: null, ...state };
+    this.state = { ...blankState(), ...state };
   }
 
   /** Gives the frame's reading, if it brought a new one. */
   observe(frame: Observation): Reading | undefined {
     const { state, history } = this;
     state.atSeconds = Math.max(state.atSeconds, frame.atSeconds);
+    this.#noteTurns(frame.knobs);
     state.pattern = frame.pattern;
     state.knobs = [...frame.knobs];
+    state.max = frame.max ?? {};
     state.paused = frame.paused;
     if (!history.add(frame)) return undefined;
-    if (state.experience && hasShifted(state.experience, history)) state.experience = null;
-    this.#runRules(frame.atSeconds);
+    if (state.experience && hasShifted(state.experience, history)) {
+      state.slowed = hasSlowed(state.experience, history);
+      state.experience = null;
+    }
+    state.setbacks = state.setbacks.filter((one) => stillStands(one, history, this.knob(one.knob)?.value));
+    this.#runRules(history.window);
+    state.chart = frame.pattern?.kind === 'pipeline' ? null : (this.model.chart ?? state.chart);
     return history.latest;
   }
 
-  knob(name: string): Knob | undefined {
-    return this.state.knobs.find((knob) => knob.name === name);
+  /** Runs the rules again over the present setting's readings, so that a verdict leads at once to the next step. */
+  reconsider(): void {
+    const { steady, window } = this.history;
+    const before = this.state.rules;
+    this.state.rules = [];
+    for (const reading of window) this.#runRules(windowOf(steady.slice(0, steady.indexOf(reading) + 1)));
+    // A rule that waits for longer than the window keeps the time it has served.
+    this.state.rules = this.state.rules.map((now) => {
+      const old = before.find(({ id, diagnosis }) => id === now.id && diagnosis.part === now.diagnosis.part);
+      if (!old) return now;
+      return { ...now, firing: now.firing || old.firing, sinceSeconds: Math.min(now.sinceSeconds, old.sinceSeconds) };
+    });
   }
 
-  predictGain(knob: string, value: number): number | null {
-    const load = knob === WORKERS_KNOB && value > 0 && loadOf(this.history.window);
-    return load ? predictGain(load, measuredPoints(this.state.experience), value) : null;
+  knob(name: string): Knob | undefined {
+    return knobOf(this.state, name);
+  }
+
+  get model(): JobModel {
+    return new JobModel(this.state, this.history.window);
   }
 
   get draining(): boolean {
@@ -74,51 +82,35 @@ export class StarterAnalysis {
     return this.#rules.flatMap((rule) => {
       const state = rules.find(({ id, firing }) => firing && id === rule.id);
       if (!state) return [];
-      const focus = rule.pattern && pattern ? patternFocus(pattern.program) : hostFocus(host);
-      return [{ rule, state, focus, starter: this }];
+      const part = state.diagnosis.part ?? (rule.patterns ? pattern?.program : undefined);
+      return [{ rule, state, focus: part ? patternFocus(part) : hostFocus(host), starter: this }];
     });
   }
 
-  #runRules(atSeconds: number): void {
+  #noteTurns(knobs: readonly Knob[]): void {
+    const turned = knobs.filter(({ name, value }) => value !== (this.knob(name)?.value ?? value));
+    if (turned.length === 0) return;
+    this.state.turnedSeconds = this.state.atSeconds;
+    this.state.rules = [];
+    // The worker counts were measured with the other knobs as they were.
+    if (turned.some(({ name }) => name !== WORKERS_KNOB)) this.state.experience = null;
+  }
+
+  #runRules(window: readonly Reading[]): void {
     const { state } = this;
-    const window = this.history.window;
+    const atSeconds = window.at(-1)?.toSeconds ?? 0;
     // What was found before a pause, or at another setting, says nothing about the job as it is now.
-    if (window.length === 0 || atSeconds < MIN_AGE_SECONDS) {
+    if (atSeconds < MIN_AGE_SECONDS) {
       state.rules = [];
       return;
     }
-    const variables = this.#variables(window, atSeconds);
+    const variables = valuesOf(state, window);
     state.rules = this.#rules.flatMap((rule) => {
-      if (rule.pattern && rule.pattern !== (state.pattern?.kind ?? 'none')) return [];
+      if (rule.patterns && !rule.patterns.includes(state.pattern?.kind ?? 'none')) return [];
       const result = evaluateRule(rule, variables);
       const previous = state.rules.find(({ id }) => id === rule.id);
       const next = advance(previous, typeof result === 'string' ? null : result, atSeconds, rule.forSeconds);
       return next ? [{ ...next, id: rule.id }] : [];
     });
-  }
-
-  #variables(window: readonly Reading[], atSeconds: number): Variables {
-    const workers = window.at(-1)?.values['farm.workers'];
-    const busyWorkers = meanOf(window, 'farm.busyWorkers');
-    const load = loadOf(window);
-    const measured = measuredPoints(this.state.experience);
-    const best = load && bestWorkers(load, measured, this.knob(WORKERS_KNOB)?.max ?? Infinity);
-    return {
-      'job.ageSeconds': atSeconds,
-      'cpu.cores': meanOf(window, 'cpu.cores'),
-      'cpu.usableCores': meanOf(window, 'cpu.usableCores'),
-      'cpu.waitingThreads': meanOf(window, 'cpu.waitingThreads'),
-      'memory.bytes': meanOf(window, 'memory.bytes'),
-      'host.idleCores': meanOf(window, 'host.idleCores'),
-      'host.memoryAvailableBytes': meanOf(window, 'host.memoryAvailableBytes'),
-      'farm.workers': workers,
-      'farm.busyShare': workers && busyWorkers !== undefined ? Math.min(1, busyWorkers / workers) : undefined,
-      'farm.coresPerWorker': load?.coresPerWorker,
-      'farm.tasksPerSecond': meanOf(window, 'farm.tasksPerSecond'),
-      'farm.taskSeconds': meanTaskSeconds(window),
-      'farm.draining': workers ? this.draining : undefined,
-      'model.bestWorkers': best,
-      'model.gainAtBest': load && best && predictGain(load, measured, best),
-    };
   }
 }

@@ -1,5 +1,5 @@
 import { Refusal } from '@scansion/protocol';
-import { chartQuerySchema, jobQuerySchema, parse, tuneSchema } from '@scansion/protocol/schemas';
+import { autoSchema, chartQuerySchema, jobQuerySchema, parse, tuneSchema } from '@scansion/protocol/schemas';
 import { Router } from 'express';
 import type { Services } from '../services.ts';
 import { authorize } from './session.ts';
@@ -41,6 +41,13 @@ export function jobRoutes({ tokens, catalogue, control }: Services): Router {
       throw new Refusal('bad-input', 'An action is named by a whole number. Take it from the job\'s "actions".');
     }
     response.json(await control.act(await catalogue.find(job), { undoes: Number(action), who }));
+  });
+
+  router.post('/jobs/:job/auto', async (request, response) => {
+    authorize(tokens, request, 'change');
+    const { on } = parse(autoSchema, request.body, 'The switch');
+    await control.setAuto(await catalogue.find(request.params.job), on);
+    response.json({ ok: true });
   });
 
   for (const kind of ['pause', 'continue', 'cancel'] as const) {

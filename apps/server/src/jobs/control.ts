@@ -1,4 +1,4 @@
-// What an operator does to a running job.
+// What an operator, or the automatic tuner, does to a running job.
 import type { ActionRequest } from '@scansion/analysis';
 import { type Action, type Command, formatSeconds, Refusal } from '@scansion/protocol';
 import { wallSecondsOf } from './describe.ts';
@@ -8,6 +8,8 @@ import type { Link, Links } from './links.ts';
 import type { Snapshot } from './snapshot.ts';
 
 const FRESH_SECONDS = 10;
+/** The tuner needs no time to read and think. */
+const AUTO_FRESH_SECONDS = 3;
 
 type Untimed<Each> = Each extends unknown ? Omit<Each, 'atSeconds'> : never;
 
@@ -34,6 +36,28 @@ export class Control {
     };
     // Beginning an action also ends the trial before it, which must go on if no starter takes the change.
     return this.#ledger.edit(job.id, change, { revertible: true });
+  }
+
+  /** Takes the tuner's own next action. Does nothing while the job's frames are behind, as after an outage. */
+  steer(job: string): Promise<void> {
+    const change = async (draft: Draft) => {
+      const { record, analysis } = draft;
+      const atSeconds = this.#nowSeconds(draft);
+      const isLinked = record.starters.every(({ end, identity }) => end || this.#links.get(job, identity.starter));
+      const isFresh = atSeconds - wallSecondsOf(record) <= AUTO_FRESH_SECONDS;
+      const action = isLinked && isFresh && analysis.steer(atSeconds);
+      if (!action) return;
+      await this.#setKnob(draft, action);
+      draft.touch();
+    };
+    return this.#ledger.edit(job, change, { revertible: true });
+  }
+
+  setAuto({ job }: Snapshot, on: boolean): Promise<void> {
+    return this.#ledger.edit(job.id, (draft) => {
+      draft.analysis.setAuto(on);
+      draft.touch();
+    });
   }
 
   /** Touches no store, so a job can be cancelled even when the disk is full. */

@@ -29,7 +29,7 @@ export function describeJob(record: JobRecord, analysis: JobAnalysis): Job {
     peakMemoryBytes: sumKnown(statuses.map((status) => status.totals?.peakMemoryBytes)),
   };
   const unavailable = new Set(statuses.flatMap((status) => status.unavailable ?? []));
-  const { findings, recommendation, advice, actions, undoable } = analysis;
+  const { findings, recommendation, advice, actions, undoable, auto, model } = analysis;
   return {
     id: record.id,
     name,
@@ -45,13 +45,11 @@ export function describeJob(record: JobRecord, analysis: JobAnalysis): Job {
     pattern: pattern?.kind ?? 'none',
     patternProgram: pattern?.program ?? null,
     stages: pattern?.stages ?? [],
-    auto: false,
-    model: null,
     startedAt: record.startedAt,
     headline: analysis.headline({ ...outcome, totals }),
     totals,
     // The analysis goes on changing its own objects before the next commit.
-    ...structuredClone({ findings, recommendation, advice, actions, undoable }),
+    ...structuredClone({ findings, recommendation, advice, actions, undoable, auto, model }),
     knobs: mergeKnobs(record),
     processes: statuses.flatMap((status) => status.processes ?? []).slice(0, LIMITS.listedProcesses),
     programs: mergePrograms(statuses.flatMap((status) => status.programs ?? [])),

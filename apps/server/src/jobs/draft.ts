@@ -34,6 +34,7 @@ export class Draft {
     const starter = newStarter(0, 0, identity);
     const progress = { events: [], outputChars: 0, silent: false, seriesDropped: false };
     const draft = new Draft({ ...head, ...progress, starters: [starter] }, new JobAnalysis(rules));
+    draft.analysis.setAuto(identity.auto ?? false);
     draft.#addStarterRow(starter);
     return draft;
   }
@@ -82,8 +83,8 @@ export class Draft {
     this.#rows.frames.push([record.key, starter.key, frame.seq, atSeconds, replayedParts(frame)]);
     const samples = frame.samples && this.#addSamples(starter, atSeconds, frame.samples);
     const { pattern = null, knobs = [], paused = false } = starter.status;
-    const { starter: id, host } = starter.identity;
-    this.analysis.observe({ starter: id, host, atSeconds, samples, pattern, knobs, paused });
+    const { starter: id, host, max } = starter.identity;
+    this.analysis.observe({ starter: id, host, atSeconds, samples, pattern, knobs, paused, max });
     this.#endIfOver();
   }
 

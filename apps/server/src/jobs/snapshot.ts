@@ -12,6 +12,8 @@ export interface Snapshot {
   /** What a chart shows unless it asks for a focus. */
   defaultFoci: string[];
   outputChars: number;
+  /** Whether the automatic tuner has an action to take. */
+  wantsToSteer: boolean;
 }
 
 export function takeSnapshot(record: JobRecord, analysis: JobAnalysis): Snapshot {
@@ -22,5 +24,6 @@ export function takeSnapshot(record: JobRecord, analysis: JobAnalysis): Snapshot
     openStarters: starters.filter((starter) => !starter.end).map((starter) => starter.identity.starter),
     defaultFoci: [...new Set(starters.map((starter) => hostFocus(starter.identity.host))), FARM_FOCUS],
     outputChars,
+    wantsToSteer: analysis.wantsToSteer,
   };
 }

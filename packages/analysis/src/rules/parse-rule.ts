@@ -79,12 +79,18 @@ export function parseRule(text: string, sourceName: string): Rule {
   );
   const when = at(['when'], () => scope.compile(file.when, 'boolean'));
   const say = at(['say'], () => compileTemplate(file.say, scope));
+  const part = file.focus;
+  const focus = part ? at(['focus'], () => scope.compile(part, 'string')) : null;
   const written = file.action;
   const action = written
-    ? { knob: written.knob, value: at(['action', 'value'], () => scope.compile(written.value, 'number')) }
+    ? {
+        knob: at(['action', 'knob'], () => compileTemplate(written.knob, scope)),
+        value: at(['action', 'value'], () => scope.compile(written.value, 'number')),
+      }
     : null;
   const parts = [when, ...lets.map(([, expression]) => expression), ...say, action?.value];
   const reads = [...new Set(parts.flatMap((part) => (typeof part === 'object' ? part.reads : [])))].filter(isVariable);
   const { id, severity, tests } = file;
-  return { id, pattern: file.pattern ?? null, severity, lets, when, forSeconds: file.for, say, action, reads, tests };
+  const patterns = file.pattern ?? null;
+  return { id, patterns, focus, severity, lets, when, forSeconds: file.for, say, action, reads, tests };
 }

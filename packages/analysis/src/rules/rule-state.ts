@@ -17,11 +17,13 @@ export interface RuleState {
 }
 
 export function advance(
-  state: RuleState | undefined,
+  previous: RuleState | undefined,
   diagnosis: Diagnosis | null,
   atSeconds: number,
   forSeconds: number,
 ): RuleState | undefined {
+  // A finding about another part is another finding.
+  const state = diagnosis && diagnosis.part !== previous?.diagnosis.part ? undefined : previous;
   const held = (seconds: number) => atSeconds - seconds <= HOLD_SECONDS + JITTER_SECONDS;
   if (!diagnosis) return state?.firing && held(state.lastTrueSeconds) ? state : undefined;
   if (state?.firing && state.diagnosis.proposal?.value !== diagnosis.proposal?.value && held(state.proposedSeconds)) {

@@ -7,13 +7,15 @@ import { evidenceOf, type VariableName, type Variables } from './variables.ts';
 export interface Rule {
   id: string;
   /** Null if the rule is for every job. */
-  pattern: Pattern['kind'] | null;
+  patterns: Pattern['kind'][] | null;
+  /** Gives the part of the pattern that the finding is about. */
+  focus: Expression | null;
   severity: Severity;
   lets: [name: string, expression: Expression][];
   when: Expression;
   forSeconds: number;
   say: Template;
-  action: { knob: string; value: Expression } | null;
+  action: { knob: Template; value: Expression } | null;
   /** The variables that it reads, which become its finding's evidence. */
   reads: VariableName[];
   tests: RuleTest[];
@@ -23,6 +25,8 @@ export interface Diagnosis {
   summary: string;
   evidence: Evidence[];
   proposal: Finding['proposal'];
+  /** From the rule's `focus`. */
+  part?: string;
 }
 
 /** What a rule makes of one moment. */
@@ -36,9 +40,12 @@ export function evaluateRule(rule: Rule, variables: Variables): Diagnosis | 'qui
   if (holds === undefined) return 'no-data';
   if (!holds) return 'quiet';
   const value = rule.action?.value.evaluate(bindings);
+  const knob = rule.action && render(rule.action.knob, bindings);
+  const part = rule.focus?.evaluate(bindings);
   return {
+    ...(typeof part === 'string' && { part }),
     summary: render(rule.say, bindings),
     evidence: evidenceOf(rule.reads, variables),
-    proposal: rule.action && typeof value === 'number' ? { knob: rule.action.knob, value: Math.round(value) } : null,
+    proposal: knob && typeof value === 'number' ? { knob, value: Math.round(value) } : null,
   };
 }

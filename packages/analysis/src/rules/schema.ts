@@ -32,8 +32,13 @@ const duration = z
     return Number(amount) * SECONDS_IN[unit as keyof typeof SECONDS_IN];
   });
 
-const given = Object.fromEntries(
-  VARIABLE_NAMES.map((name) => [name, (VARIABLES[name].type === 'number' ? z.number() : z.boolean()).optional()]),
+const VALUE_SCHEMAS = { number: z.number(), boolean: z.boolean(), string: text };
+
+const given = Object.fromEntries(VARIABLE_NAMES.map((name) => [name, VALUE_SCHEMAS[VARIABLES[name].type].optional()]));
+
+const knob = text.refine(
+  (name) => metricSchema.safeParse(name.replace(/\{[^{}]*\}/g, 'x')).success,
+  'Use letters, digits, ".", "_" and "-", or a value in braces',
 );
 
 const testSchema = mapping({
@@ -49,7 +54,8 @@ export type RuleTest = z.infer<typeof testSchema>;
 
 export const ruleSchema = mapping({
   id: z.string().regex(/^[a-z][a-z0-9-]{0,63}$/, 'Use up to 64 small letters, digits and "-", starting with a letter'),
-  pattern: patternSchema.shape.kind.optional(),
+  pattern: z.preprocess((kinds) => [kinds].flat(), z.array(patternSchema.shape.kind).min(1)).optional(),
+  focus: text.optional(),
   severity: z.enum(['info', 'warning', 'critical']).default('warning'),
   let: z
     .record(z.string().regex(/^[a-z][A-Za-z0-9]{0,63}$/), expression, {
@@ -60,6 +66,6 @@ export const ruleSchema = mapping({
   when: expression,
   for: duration.default(0),
   say: text,
-  action: mapping({ knob: metricSchema, value: expression }).optional(),
+  action: mapping({ knob, value: expression }).optional(),
   tests: z.array(testSchema).default([]),
 });

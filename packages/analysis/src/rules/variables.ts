@@ -4,10 +4,14 @@ import type { Evidence, Unit } from '@scansion/protocol';
 export type ValueType = 'number' | 'boolean' | 'string';
 export type Value = number | boolean | string;
 
-type VariableInfo = { meaning: string } & ({ type: 'number'; unit: Unit } | { type: 'boolean'; unit?: never });
+type VariableInfo = { meaning: string } & (
+  | { type: 'number'; unit: Unit }
+  | { type: 'boolean' | 'string'; unit?: never }
+);
 
 const number = (unit: Unit, meaning: string): VariableInfo => ({ type: 'number', unit, meaning });
 const boolean = (meaning: string): VariableInfo => ({ type: 'boolean', meaning });
+const string = (meaning: string): VariableInfo => ({ type: 'string', meaning });
 
 export const VARIABLES = {
   'job.ageSeconds': number('seconds', 'Time since the job started.'),
@@ -22,15 +26,30 @@ export const VARIABLES = {
   'farm.coresPerWorker': number('cores', 'Cores that one busy worker would use if it never waited for one.'),
   'farm.tasksPerSecond': number('tasks/s', 'Tasks finished each second.'),
   'farm.taskSeconds': number('seconds', 'Mean time of the tasks that finished.'),
+  'farm.taskSpread': number('gain', 'Standard deviation of those times, over their mean.'),
   'farm.draining': boolean('Whether a worker is free and no task is starting.'),
+  'farm.chunk': number('count', 'The value of the chunk knob, where 0 is factoring.'),
+  'farm.itemsPerMessage': number('count', 'Items in each message to a worker.'),
+  'farm.messageShare': number('share', "Share of a worker's busy time that goes to messages."),
+  'farm.masterShare': number('share', 'Share of the time that the master hands out and collects work.'),
+  'stage.name': string("The pipeline's busiest stage."),
+  'stage.replicas': number('count', 'Items that this stage may work on at once.'),
+  'stage.busyShare': number('share', 'Share of the time that its replicas hold an item.'),
+  'stage.taskSeconds': number('seconds', 'Mean time that it takes over an item.'),
+  'stage.nextBusyShare': number('share', 'Busy share of the next busiest stage.'),
   'model.bestWorkers': number('count', 'Fewest workers that come close to the best predicted throughput.'),
   'model.gainAtBest': number('gain', 'Predicted throughput with that many workers, over the present one.'),
+  'model.measuredCounts': number('count', 'Worker counts that trials have measured on this workload.'),
+  'model.bestChunk': number('count', 'Chunk at which messages cost little.'),
+  'model.gainAtBestChunk': number('gain', 'Predicted throughput with that chunk, over the present one.'),
+  'model.bestReplicas': number('count', 'Replicas that the busiest stage needs for the flow within reach.'),
+  'model.gainAtBestReplicas': number('gain', 'Predicted throughput with those replicas, over the present one.'),
 } as const satisfies Record<string, VariableInfo>;
 
 export type VariableName = keyof typeof VARIABLES;
 
 /** What is not known is absent or undefined. */
-export type Variables = { [Name in VariableName]?: number | boolean | undefined };
+export type Variables = { [Name in VariableName]?: Value | undefined };
 
 export const VARIABLE_NAMES = Object.keys(VARIABLES) as VariableName[];
 

@@ -1,9 +1,11 @@
 // One starter's side of a trial: its baseline, and how far the change has got there.
-import { countsTasks, isDraining, isOverfull, loadOf, meanTaskSeconds } from '../farm/readings.ts';
+import { countsTasks, isDraining, isOverfull, loadOf, meanTaskSeconds, transitSeconds } from '../farm/readings.ts';
 import type { Reading } from '../history.ts';
 import type { StarterAnalysis } from '../starter-analysis.ts';
 import { baseline, tailOf } from './estimate.ts';
 import type { Estimate } from './gain.ts';
+
+const BRIEF_READINGS = 5;
 
 export interface Change {
   knob: string;
@@ -17,6 +19,7 @@ export interface Arm {
   /** By tasks, by bytes, or both. */
   baselines: Estimate[];
   freeCores: number | null;
+  coresPerWorker?: number | undefined;
   /** The longest mean task time seen, or zero if tasks cannot be timed. */
   taskSeconds: number;
   reachedSeconds: number | null;
@@ -30,13 +33,21 @@ export function openArm(starter: StarterAnalysis, change: Change): Arm | undefin
   const generation = steady.at(-1)?.values['farm.generation'];
   if (generation === undefined || starter.knob(change.knob)?.value !== change.from) return undefined;
   const baselines = [baseline(steady, 'tasks/s'), baseline(steady, 'bytes/s')].filter((one) => one !== undefined);
+  // A trial that was cut short leaves few readings, but its own measure of them.
+  const { lastMeasured } = starter.state;
+  const isCurrent =
+    steady.some(({ toSeconds }) => toSeconds === lastMeasured?.toSeconds) && steady.length <= BRIEF_READINGS;
+  if (lastMeasured && isCurrent && baselines.every(({ unit }) => unit !== lastMeasured.unit))
+    baselines.push(lastMeasured);
   if (baselines.length === 0) return undefined;
   const tail = tailOf(steady);
+  const load = loadOf(tail);
   return {
     starter: starter.state.id,
     generation,
     baselines,
-    freeCores: loadOf(tail)?.freeCores ?? null,
+    freeCores: load?.freeCores ?? null,
+    coresPerWorker: load?.coresPerWorker,
     taskSeconds: meanTaskSeconds(tail) ?? 0,
     reachedSeconds: null,
     settledSeconds: null,
@@ -58,7 +69,7 @@ export function advanceArm(arm: Arm, change: Change, starter: StarterAnalysis, r
   if (arm.settledSeconds === null && isOverfull(reading)) arm.reachedSeconds = reading.toSeconds;
   // Tasks that began before the change would carry the old setting's times into the new one's mean.
   const timed = countsTasks(reading) && arm.baselines.some(({ unit }) => unit === 'tasks/s');
-  const carrySeconds = timed ? (reading.values['farm.taskSeconds'] ?? arm.taskSeconds) : 0;
+  const carrySeconds = timed ? (transitSeconds(reading) ?? arm.taskSeconds) : 0;
   if (reading.fromSeconds >= arm.reachedSeconds + carrySeconds) arm.settledSeconds ??= reading.fromSeconds;
   arm.taskSeconds = Math.max(arm.taskSeconds, meanTaskSeconds(readingsAfter(arm, starter)) ?? 0);
   return undefined;

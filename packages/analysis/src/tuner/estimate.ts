@@ -6,6 +6,7 @@ import { compare, differs, type Estimate } from './gain.ts';
 
 const MIN_READINGS = 3;
 const MIN_TASKS = 3;
+const GLIMPSE_TASKS = 10;
 const BASELINE_SECONDS = 10;
 const BASELINE_TASK_TIMES = 10;
 /** A step in throughput this large, at one setting, is a new phase of the job. */
@@ -15,7 +16,7 @@ type Spread = Pick<Estimate, 'value' | 'relativeVariance' | 'freedom'>;
 
 /** The squared relative error of a mean, from what each reading adds to that error. */
 function varianceOf(readings: readonly Reading[], error: (reading: Reading) => number): number {
-  return (sum(readings, (reading) => error(reading) ** 2) * readings.length) / (readings.length - 1);
+  return (sum(readings, (reading) => error(reading) ** 2) * readings.length) / Math.max(1, readings.length - 1);
 }
 
 /** Busy workers over mean task time (Little's law), since counts of whole tasks are coarse over a few seconds. */
@@ -36,9 +37,10 @@ function fromTasks(readings: readonly Reading[]): Spread | undefined {
   );
   const amongTasks = sum(readings, (one) => tasksIn(one) * (timeError(one) ** 2 + deviation(one) ** 2)) / (tasks - 1);
 
-  // The count can be off by only one task a worker. A worker stuck on one long task would fool the law.
+  // The count can be off by only one chunk a worker. A worker stuck on one long task would fool the law.
+  const held = Math.ceil(busy) * Math.max(1, meanOf(readings, 'farm.itemsPerMessage') ?? 1);
   const byLaw = (busy / taskSeconds) * seconds;
-  const done = Math.min(Math.max(byLaw, tasks - Math.ceil(busy)), tasks + Math.ceil(busy));
+  const done = Math.min(Math.max(byLaw, tasks - held), tasks + held);
   const ofCounting = done === byLaw ? 0 : ((done - tasks) / done / 2) ** 2;
   return {
     value: done / seconds,
@@ -62,6 +64,22 @@ export function estimate(readings: readonly Reading[], unit: Throughput['unit'])
   if (!first || !last || readings.length < MIN_READINGS) return undefined;
   const spread = unit === 'tasks/s' ? fromTasks(readings) : fromBytes(readings);
   return spread && { ...spread, unit, fromSeconds: first.fromSeconds, toSeconds: last.toSeconds };
+}
+
+/** From too few readings to show their own scatter, so it borrows that of the readings before the change. */
+export function glimpse(readings: readonly Reading[], before: Estimate): Estimate | undefined {
+  const [first, last] = [readings[0], readings.at(-1)];
+  const spread = before.unit === 'tasks/s' && sum(readings, tasksIn) >= GLIMPSE_TASKS && fromTasks(readings);
+  if (!first || !last || !spread) return undefined;
+  const borrowed = (before.relativeVariance * (before.toSeconds - before.fromSeconds)) / sum(readings, secondsOf);
+  const relativeVariance = Math.max(spread.relativeVariance, borrowed);
+  return {
+    ...before,
+    value: spread.value,
+    relativeVariance,
+    fromSeconds: first.fromSeconds,
+    toSeconds: last.toSeconds,
+  };
 }
 
 /** The end of a stretch at one setting: long enough to be precise, short enough to stand for the present. */

@@ -1,25 +1,42 @@
 // What trials have measured of one farm. It overrides the model, and is forgotten when the workload shifts.
-import type { MeasuredPoint } from '../farm/model.ts';
+import type { MeasuredPoint } from '../farm/curve.ts';
 import { isDraining, loadOf } from '../farm/readings.ts';
-import type { History } from '../history.ts';
-import { estimate, tailOf } from './estimate.ts';
+import { type History, lastSeconds } from '../history.ts';
+import { baseline, estimate, tailOf } from './estimate.ts';
 import { compare, differs, type Estimate } from './gain.ts';
 
 const MAX_POINTS = 16;
 const RATE_SHIFT = 1.4;
 const CORES_SHIFT = 0.75;
 const CORES_SHIFT_SHARE = 0.3;
+/** In cores a worker: tasks that computed now wait, or the reverse. */
+const APPETITE_SHIFT = 0.5;
+const RECENT_SECONDS = 3;
 
-interface Point {
-  workers: number;
+/** The workload as a trial saw it at one setting. */
+export interface Conditions {
   throughput: Estimate;
   /** Null if idle cores could not be measured. */
   freeCores: number | null;
+  coresPerWorker?: number | undefined;
+}
+
+interface Point extends Conditions {
+  workers: number;
 }
 
 export interface Experience {
   generation: number;
   points: Point[];
+}
+
+/** A change that hurt, or growth that gained nothing, with the conditions before it. */
+export interface Setback extends Conditions {
+  action: number;
+  generation: number;
+  knob: string;
+  from: number;
+  to: number;
 }
 
 export function learn(known: Experience | null, generation: number, fresh: [Point, Point]): Experience {
@@ -30,20 +47,50 @@ export function learn(known: Experience | null, generation: number, fresh: [Poin
   return { generation, points: [...kept, ...fresh].slice(-MAX_POINTS) };
 }
 
+export function remember(setbacks: readonly Setback[], setback: Setback): Setback[] {
+  return [...setbacks, setback].slice(-MAX_POINTS);
+}
+
 export function measuredPoints(experience: Experience | null): MeasuredPoint[] {
   return experience?.points.map(({ workers, throughput }) => ({ workers, rate: throughput.value })) ?? [];
 }
 
-/** Whether the farm, its tasks or the host's other load are no longer those that were measured. */
+/** Whether the tasks or the host's other load have changed, with the job at the setting that had these conditions. */
+function haveChanged(then: Conditions, history: History): boolean {
+  const tail = tailOf(history.steady);
+  if (tail.some(isDraining)) return false;
+  const { unit } = then.throughput;
+  // The last few readings show a sharp shift soonest, and the whole tail shows one through noise.
+  const estimates = [lastSeconds(tail, RECENT_SECONDS), tail].flatMap((readings) => estimate(readings, unit) ?? []);
+  if (estimates.some((now) => differs(compare([then.throughput], [now]), RATE_SHIFT))) return true;
+  const load = estimates.length > 0 && loadOf(tail);
+  if (!load || then.freeCores === null) return false;
+  if (Math.abs(load.coresPerWorker - (then.coresPerWorker ?? load.coresPerWorker)) > APPETITE_SHIFT) return true;
+  return Math.abs(load.freeCores - then.freeCores) > Math.max(CORES_SHIFT, CORES_SHIFT_SHARE * then.freeCores);
+}
+
 export function hasShifted(experience: Experience, history: History): boolean {
   const values = history.latest?.values;
   if (values?.['farm.generation'] !== experience.generation) return true;
   const point = experience.points.find(({ workers }) => workers === values['farm.workers']);
-  const tail = tailOf(history.steady);
-  const now = point && !tail.some(isDraining) && estimate(tail, point.throughput.unit);
-  if (!point || !now) return false;
-  if (differs(compare([point.throughput], [now]), RATE_SHIFT)) return true;
-  const [then, freeCores] = [point.freeCores, loadOf(tail)?.freeCores];
-  if (then === null || freeCores === undefined) return false;
-  return Math.abs(freeCores - then) > Math.max(CORES_SHIFT, CORES_SHIFT_SHARE * then);
+  return point !== undefined && haveChanged(point, history);
+}
+
+export function hasSlowed({ generation, points }: Experience, { latest, steady }: History): boolean {
+  const point = points.find(({ workers }) => workers === latest?.values['farm.workers']);
+  if (!point || latest?.values['farm.generation'] !== generation) return false;
+  const now = baseline(steady, point.throughput.unit);
+  return now !== undefined && now.value < point.throughput.value;
+}
+
+/** `value` is that of the setback's knob now. */
+export function stillStands(setback: Setback, history: History, value: number | undefined): boolean {
+  if (history.latest?.values['farm.generation'] !== setback.generation) return false;
+  return value !== setback.from || !haveChanged(setback, history);
+}
+
+/** Whether a change would go the same way as a setback, at least as far. */
+export function repeats(setback: Setback, knob: string, from: number, to: number): boolean {
+  if (setback.knob !== knob || setback.from !== from) return false;
+  return setback.to > from ? to >= setback.to : to <= setback.to;
 }

@@ -4,7 +4,7 @@ import { sum } from '../history.ts';
 
 /** Even a quiet machine drifts this much from one stretch to the next, which a few readings cannot show. */
 const NOISE_FLOOR = 0.02;
-const LEAST_EFFECT = 1.05;
+export const LEAST_EFFECT = 1.05;
 const NARROW = 1.15;
 
 export interface Estimate extends Throughput {

@@ -1,17 +1,22 @@
 // Did a change help? A gain is reported only when it was measured on the same work, before and after.
 import { type Action, format, formatSeconds, type Outcome, type Throughput } from '@scansion/protocol';
-import { countsTasks, isThinning, loadOf } from '../farm/readings.ts';
-import { sum } from '../history.ts';
-import { type StarterAnalysis, WORKERS_KNOB } from '../starter-analysis.ts';
+import { countsTasks, isThinning, tasksIn } from '../farm/readings.ts';
+import { type Reading, sum } from '../history.ts';
+import { AUTO } from '../inputs.ts';
+import { WORKERS_KNOB } from '../job-model.ts';
+import type { StarterAnalysis } from '../starter-analysis.ts';
 import { type Arm, type Change, openArm, readingsAfter } from './arm.ts';
-import { estimate } from './estimate.ts';
-import { learn } from './experience.ts';
+import { estimate, glimpse } from './estimate.ts';
 import { compare, decide, type Estimate, type Gain } from './gain.ts';
+import { type Side, teach } from './lesson.ts';
 
 const LIMIT_SECONDS = 20;
 const LIMIT_TASK_TIMES = 10;
 /** How far a gain may pass the ratio of the worker counts before it is put down to a change in the work. */
 const PLAUSIBLE_EXCESS = 1.5;
+/** A gain surely under this needs no second look, and each further second of it is lost work. */
+const PLAIN_HARM = 0.8;
+const AMPLE = { readings: 6, tasks: 30 };
 const UNITS = ['tasks/s', 'bytes/s'] as const;
 
 const UNMEASURED = { measuredGain: null, interval: null, before: null, after: null };
@@ -52,9 +57,22 @@ function isImplausible({ knob, from, to }: Change, { interval: [low, high] }: Ga
   return to > from ? low > (to / from) * PLAUSIBLE_EXCESS : high < to / from / PLAUSIBLE_EXCESS;
 }
 
-export interface Side {
-  arm: Arm;
-  starter: StarterAnalysis;
+/** The tuner's next step waits on its trial, and more readings cannot make up for a short baseline. */
+function hasSeenEnough({ who, undoes, predictedGain }: Action, gain: Gain, stretches: readonly Reading[][]): boolean {
+  if (who !== AUTO) return false;
+  const isRefuted = gain.interval[1] * PLAUSIBLE_EXCESS < (predictedGain ?? 0);
+  const isAmple = (readings: Reading[]) => readings.length >= AMPLE.readings && sum(readings, tasksIn) >= AMPLE.tasks;
+  return undoes !== null || isRefuted || stretches.every(isAmple);
+}
+
+/** The throughput after the change on each starter, or on fewer if it is too soon to say. */
+function measure(stretches: readonly Reading[][], before: readonly Estimate[]): Estimate[] {
+  const each = (read: (readings: Reading[], old: Estimate) => Estimate | undefined) =>
+    before.flatMap((old, index) => read(stretches[index] ?? [], old) ?? []);
+  const full = each((readings, { unit }) => estimate(readings, unit));
+  if (full.length === before.length) return full;
+  const early = each(glimpse);
+  return early.length === before.length && compare(before, early).interval[1] < PLAIN_HARM ? early : full;
 }
 
 /** The outcome so far. A verdict also teaches each starter's model what was measured. */
@@ -75,37 +93,29 @@ export function judge(action: Action, sides: readonly Side[], atSeconds: number)
   }
   const stretches = sides.map(({ arm, starter }) => readingsAfter(arm, starter));
   const before = baselinesOf(arms, stretches.flat().every(countsTasks) ? UNITS : ['bytes/s']);
-  const after = stretches.flatMap((readings, index) => (before[index] && estimate(readings, before[index].unit)) ?? []);
+  const after = measure(stretches, before);
   const mayBeEnding = !isLastLook && stretches.some((readings) => readings.slice(-1).some(isThinning));
   const measuring = 'Measuring the new throughput.';
   if (after.length < arms.length || mayBeEnding) return wait(measuring, 'too little work had finished to measure');
 
   const gain = compare(before, after);
-  const verdict = decide(gain, isLastLook);
-  if (verdict === 'pending' || verdict === 'inconclusive') {
-    const [low, high] = gain.interval.map((bound) => format(bound, 'gain'));
-    return wait(measuring, `throughput varied too much to tell: the gain could be anywhere from ${low} to ${high}`);
-  }
+  const isFinal = isLastLook || hasSeenEnough(action, gain, stretches);
+  const verdict = decide(gain, isFinal);
+  const [low, high] = gain.interval.map((bound) => format(bound, 'gain'));
+  const vagueness = `throughput varied too much to tell: the gain could be anywhere from ${low} to ${high}`;
+  if (verdict === 'pending' || (verdict === 'inconclusive' && action.who !== AUTO)) return wait(measuring, vagueness);
   if (isImplausible(action, gain)) {
     return inconclusive(
       'Throughput moved more than the change can explain, so the work itself changed.',
       action.before,
     );
   }
+  // Even a rough measure tells the tuner more than its prediction did.
   sides.forEach((side, index) => {
     const [old, now] = [before[index], after[index]];
-    // A difference that is only noise must not lead the model to recommend the setting again.
-    if (old && now) teach(side, action, old, verdict === 'no-change' ? { ...now, value: old.value } : now);
+    if (old && now) teach(side, { ...action, verdict, measuredGain: gain.value }, old, now);
   });
+  if (verdict === 'inconclusive') return inconclusive(`The ${vagueness}.`, action.before);
   const { value: measuredGain, interval } = gain;
   return { verdict, measuredGain, interval, before: total(before), after: total(after), note: null };
-}
-
-function teach({ arm, starter }: Side, change: Change, before: Estimate, after: Estimate): void {
-  if (change.knob !== WORKERS_KNOB) return;
-  const freeCores = loadOf(readingsAfter(arm, starter))?.freeCores ?? null;
-  starter.state.experience = learn(starter.state.experience, arm.generation, [
-    { workers: change.from, throughput: before, freeCores: arm.freeCores },
-    { workers: change.to, throughput: after, freeCores },
-  ]);
 }

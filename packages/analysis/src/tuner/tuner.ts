@@ -1,8 +1,9 @@
 // A job's actions. Only the newest can be on trial: one change at a time.
 import { type Action, type Knob, type Outcome, type Recommendation, Refusal } from '@scansion/protocol';
 import { type Reading, sum } from '../history.ts';
-import type { ActionRequest, ChangeRequest, UndoRequest } from '../inputs.ts';
+import { type ActionRequest, AUTO, type ChangeRequest } from '../inputs.ts';
 import type { Firing, StarterAnalysis } from '../starter-analysis.ts';
+import { changeFor } from './advice.ts';
 import { type Arm, advanceArm } from './arm.ts';
 import { inconclusive, judge, openTrial } from './trial.ts';
 
@@ -15,18 +16,24 @@ export interface TunerState {
   nextId: number;
   arms: Arm[];
   concludedSeconds: number;
+  auto: boolean;
+  /** The knobs that a person has set since the tuner was last switched on. */
+  held: string[];
 }
 
-type Plan = Pick<Action, 'knob' | 'to' | 'why' | 'rule' | 'recommendation' | 'undoes'>;
+/** A recommendation, with its finding's sentence. */
+export type Advised = Recommendation & { summary: string };
+
+export type Plan = Pick<Action, 'knob' | 'to' | 'why' | 'rule' | 'recommendation' | 'undoes'>;
 
 export class Tuner {
   readonly state: TunerState;
   readonly #starters: () => StarterAnalysis[];
 
   /** `starters` gives those that are in touch. */
-  constructor(starters: () => StarterAnalysis[], state?: TunerState) {
+  constructor(starters: () => StarterAnalysis[], state?: Partial<TunerState>) {
     this.#starters = starters;
-    this.state = state ?? { actions: [], nextId: 1, arms: [], concludedSeconds: 0 };
+    this.state = { actions: [], nextId: 1, arms: [], concludedSeconds: 0, auto: false, held: [], ...state };
   }
 
   get #pending(): Action | undefined {
@@ -36,7 +43,7 @@ export class Tuner {
 
   get undoable(): Action | undefined {
     const last = this.state.actions.at(-1);
-    return last?.undoes === null && this.#holders(last.knob).length > 0 ? last : undefined;
+    return last?.undoes === null && this.holders(last.knob).length > 0 ? last : undefined;
   }
 
   observe(starter: StarterAnalysis, reading: Reading | undefined): void {
@@ -61,22 +68,23 @@ export class Tuner {
     if (action) this.#record(action, inconclusive(note, action.before), atSeconds);
   }
 
-  recommend({ rule, state, starter }: Firing): Recommendation | undefined {
-    const { proposal } = state.diagnosis;
-    const knob = proposal && starter.knob(proposal.knob);
-    if (!proposal || !knob?.available || knob.requested !== knob.value || this.#pending) return undefined;
+  isSettling(atSeconds: number): boolean {
     const last = this.state.actions.at(-1);
-    if (last && starter.state.atSeconds < last.atSeconds + QUIET_SECONDS) return undefined;
-    const [from, to] = [knob.value, Math.min(knob.max, Math.max(knob.min, proposal.value))];
-    if (from === to || starter.state.paused || starter.draining) return undefined;
+    return last !== undefined && (last.verdict === 'pending' || atSeconds < last.atSeconds + QUIET_SECONDS);
+  }
+
+  recommend(firing: Firing): Advised | undefined {
+    const { rule, state, starter } = firing;
+    const change = !this.isSettling(starter.state.atSeconds) && changeFor(firing);
+    if (!change) return undefined;
+    const { knob, from, to } = change;
     return {
       id: `${rule.id}.${from}-${to}.${this.state.nextId}`,
       finding: rule.id,
-      knob: knob.name,
-      from,
-      to,
-      predictedGain: this.#predictGain(knob.name, to),
-      warning: knob.warning ?? null,
+      ...change,
+      predictedGain: this.#predictGain(knob, to),
+      warning: starter.knob(knob)?.warning ?? null,
+      summary: state.diagnosis.summary,
     };
   }
 
@@ -87,7 +95,7 @@ export class Tuner {
     );
   }
 
-  planUndo({ undoes }: UndoRequest): Plan {
+  planUndo(undoes: number): Plan {
     const action = this.undoable;
     if (action?.id !== undoes) {
       const cause = 'only the latest change can, and only while its knob is there';
@@ -97,8 +105,8 @@ export class Tuner {
     return { knob: action.knob, to: action.from, why, rule: null, recommendation: null, undoes };
   }
 
-  /** `advised` is the recommendation now on offer, with its finding's sentence. */
-  planChange(request: ChangeRequest, advised?: Recommendation & { summary: string }): Plan {
+  /** `advised` is the recommendation now on offer. */
+  planChange(request: ChangeRequest, advised?: Advised): Plan {
     const { knob, value: to, recommendation, why } = request;
     const plan = { knob, to, why: why || 'Set by hand.', rule: null, recommendation: null, undoes: null };
     if (recommendation === undefined) return plan;
@@ -108,7 +116,7 @@ export class Tuner {
     return { ...plan, why: why || advised.summary, rule: advised.finding, recommendation };
   }
 
-  begin(plan: Plan, { who, atSeconds }: ActionRequest): Action {
+  begin(plan: Plan, who: string, atSeconds: number): Action {
     const knobs = this.#knobsFor(plan);
     // A change that was only just sent does not show in the knob yet.
     const last = this.state.actions.at(-1);
@@ -117,8 +125,11 @@ export class Tuner {
     if (from === undefined) throw new Refusal('conflict', `${plan.knob} is already ${plan.to}. Choose another value.`);
 
     this.interrupt('Another change was made before this one was measured.', atSeconds);
-    const { arms, outcome } = openTrial({ ...plan, from }, this.#holders(plan.knob));
-    const predictedGain = knobs.some((knob) => knob.value === from) ? this.#predictGain(plan.knob, plan.to) : null;
+    const { arms, outcome } = openTrial({ ...plan, from }, this.holders(plan.knob));
+    // The tuner probes just where it doubts the model.
+    const isProbe = who === AUTO && plan.rule === null && plan.undoes === null;
+    const predictedGain =
+      !isProbe && knobs.some((knob) => knob.value === from) ? this.#predictGain(plan.knob, plan.to) : null;
     const action = { id: this.state.nextId++, ...plan, from, who, atSeconds, predictedGain, ...outcome };
     this.state.actions = [...this.state.actions, action].slice(-MAX_ACTIONS);
     this.state.arms = arms;
@@ -133,12 +144,12 @@ export class Tuner {
     this.state.concludedSeconds = atSeconds;
   }
 
-  #holders(knob: string): StarterAnalysis[] {
+  holders(knob: string): StarterAnalysis[] {
     return this.#starters().filter((starter) => starter.knob(knob)?.available);
   }
 
   #predictGain(knob: string, value: number): number | null {
-    const gains = this.#holders(knob).flatMap((starter) => starter.predictGain(knob, value) ?? []);
+    const gains = this.holders(knob).flatMap((starter) => starter.model.predictGain(knob, value) ?? []);
     return gains.length > 0 ? sum(gains, (gain) => gain) / gains.length : null;
   }
 

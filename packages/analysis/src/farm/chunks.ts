@@ -1,0 +1,61 @@
+// A worker loses a fixed time to each message, so larger chunks spread that loss over more items.
+import { meanOf, type Reading } from '../history.ts';
+import { meanTaskSeconds } from './readings.ts';
+
+export const FACTORING = 0;
+const WANTED_MESSAGE_SHARE = 0.02;
+/** Longer chunks would delay results and knob changes, unless messages cost so much that they need it. */
+const MAX_CHUNK_SECONDS = 0.05;
+const MIN_CHUNK_MESSAGE_TIMES = 10;
+/** Enough chunks must remain for the workers to finish together. */
+const CHUNKS_A_WORKER = 4;
+const MAX_MESSAGE_SHARE = 0.999;
+const MASTER_FULL_SHARE = 0.85;
+
+export interface ChunkLoad {
+  workers: number;
+  busyWorkers: number;
+  messageSeconds: number;
+  /** The share of a worker's busy time that goes to messages. */
+  messageShare: number;
+  /** An item's own time, without its part of a message. */
+  itemSeconds: number;
+  masterIsFull: boolean;
+  itemsLeft: number;
+}
+
+/** Undefined unless the program reports its messages. */
+export function chunkLoadOf(window: readonly Reading[]): ChunkLoad | undefined {
+  const latest = window.at(-1)?.values;
+  const [workers, busyWorkers] = [latest?.['farm.workers'], meanOf(window, 'farm.busyWorkers')];
+  const [items, messageSeconds] = [meanOf(window, 'farm.itemsPerMessage'), meanOf(window, 'farm.messageSeconds')];
+  const taskSeconds = meanTaskSeconds(window);
+  if (!workers || !busyWorkers || !items || !taskSeconds || messageSeconds === undefined) return undefined;
+  const messageShare = Math.min(MAX_MESSAGE_SHARE, messageSeconds / items / taskSeconds);
+  return {
+    workers,
+    busyWorkers,
+    messageSeconds,
+    messageShare,
+    itemSeconds: taskSeconds * (1 - messageShare),
+    masterIsFull: (meanOf(window, 'farm.masterShare') ?? 0) > MASTER_FULL_SHARE,
+    itemsLeft: (latest?.['farm.totalTasks'] ?? Infinity) - (latest?.['farm.doneTasks'] ?? 0),
+  };
+}
+
+export function bestChunk({ workers, messageSeconds, itemSeconds, itemsLeft }: ChunkLoad, maxChunk: number): number {
+  const longestSeconds = Math.max(MAX_CHUNK_SECONDS, MIN_CHUNK_MESSAGE_TIMES * messageSeconds);
+  const wanted = Math.min(messageSeconds / WANTED_MESSAGE_SHARE, longestSeconds) / itemSeconds;
+  // A power of two holds still while the readings wobble.
+  const rounded = 2 ** Math.round(Math.log2(wanted));
+  return Math.max(1, Math.floor(Math.min(rounded, maxChunk, itemsLeft / workers / CHUNKS_A_WORKER)));
+}
+
+export function predictChunkGain(load: ChunkLoad, chunk: number): number {
+  const { workers, busyWorkers, messageSeconds, messageShare, itemSeconds } = load;
+  const takingUpSlack = Math.max(1, workers / busyWorkers);
+  if (chunk === FACTORING) return takingUpSlack / (1 - messageShare);
+  const gain = itemSeconds / (1 - messageShare) / (itemSeconds + messageSeconds / chunk);
+  // Fewer messages also free a full master to keep every worker fed.
+  return load.masterIsFull && gain > 1 ? gain * takingUpSlack : gain;
+}

@@ -1,0 +1,48 @@
+// The value of each variable over a window of readings.
+import { isDraining, meanTaskSeconds, taskSpreadOf } from '../farm/readings.ts';
+import { meanOf, type Reading } from '../history.ts';
+import { CHUNK_KNOB, JobModel, WORKERS_KNOB } from '../job-model.ts';
+import { replicasKnob } from '../pipeline/model.ts';
+import { knobOf, type StarterState } from '../starter-state.ts';
+import type { Variables } from './variables.ts';
+
+export function valuesOf(state: StarterState, window: readonly Reading[]): Variables {
+  const latest = window.at(-1);
+  const workers = latest?.values['farm.workers'];
+  const busyWorkers = meanOf(window, 'farm.busyWorkers');
+  const model = new JobModel(state, window);
+  const { bestWorkers, bestChunk, bestReplicas, pipeline } = model;
+  const stage = pipeline?.slowest;
+  return {
+    'job.ageSeconds': latest?.toSeconds,
+    'cpu.cores': meanOf(window, 'cpu.cores'),
+    'cpu.usableCores': meanOf(window, 'cpu.usableCores'),
+    'cpu.waitingThreads': meanOf(window, 'cpu.waitingThreads'),
+    'memory.bytes': meanOf(window, 'memory.bytes'),
+    'host.idleCores': meanOf(window, 'host.idleCores'),
+    'host.memoryAvailableBytes': meanOf(window, 'host.memoryAvailableBytes'),
+    'farm.workers': workers,
+    'farm.busyShare': workers && busyWorkers !== undefined ? Math.min(1, busyWorkers / workers) : undefined,
+    'farm.coresPerWorker': model.farm?.coresPerWorker,
+    'farm.tasksPerSecond': meanOf(window, 'farm.tasksPerSecond'),
+    'farm.taskSeconds': meanTaskSeconds(window),
+    'farm.taskSpread': taskSpreadOf(window),
+    'farm.draining': workers && latest ? isDraining(latest) : undefined,
+    'farm.chunk': knobOf(state, CHUNK_KNOB)?.value,
+    'farm.itemsPerMessage': meanOf(window, 'farm.itemsPerMessage'),
+    'farm.messageShare': model.chunks?.messageShare,
+    'farm.masterShare': meanOf(window, 'farm.masterShare'),
+    'stage.name': stage?.name,
+    'stage.replicas': stage?.replicas,
+    'stage.busyShare': stage?.busyShare,
+    'stage.taskSeconds': stage?.taskSeconds,
+    'stage.nextBusyShare': pipeline && (pipeline.others[0]?.busyShare ?? 0),
+    'model.bestWorkers': bestWorkers,
+    'model.gainAtBest': model.predictGain(WORKERS_KNOB, bestWorkers),
+    'model.measuredCounts': model.farm && model.measured.length,
+    'model.bestChunk': bestChunk,
+    'model.gainAtBestChunk': model.predictGain(CHUNK_KNOB, bestChunk),
+    'model.bestReplicas': bestReplicas,
+    'model.gainAtBestReplicas': stage && model.predictGain(replicasKnob(stage.name), bestReplicas),
+  };
+}

@@ -1,0 +1,45 @@
+// What is saved of one starter's analysis. A field that older saves lack takes its value from `blankState`.
+import type { Knob, Model, Pattern } from '@scansion/protocol';
+import type { RuleState } from './rules/rule-state.ts';
+import type { Experience, Setback } from './tuner/experience.ts';
+import type { Estimate } from './tuner/gain.ts';
+
+export interface StarterState {
+  id: string;
+  host: string;
+  atSeconds: number;
+  pattern: Pattern | null;
+  knobs: Knob[];
+  /** The user's own bounds, by knob. */
+  max: Record<string, number>;
+  /** When any knob last took another value. */
+  turnedSeconds: number;
+  paused: boolean;
+  rules: (RuleState & { id: string })[];
+  experience: Experience | null;
+  setbacks: Setback[];
+  /** Whether the experience was last forgotten because the farm slowed, with no trial since. */
+  slowed: boolean;
+  /** What the latest trial measured after its change. */
+  lastMeasured: Estimate | null;
+  /** Kept, so that it outlasts a change of setting and the job itself. */
+  chart: Model | null;
+}
+
+export function blankState(): Omit<StarterState, 'id' | 'host'> {
+  const status = { atSeconds: 0, pattern: null, knobs: [], max: {}, turnedSeconds: 0, paused: false };
+  return { ...status, rules: [], experience: null, setbacks: [], slowed: false, lastMeasured: null, chart: null };
+}
+
+export function knobOf({ knobs }: StarterState, name: string): Knob | undefined {
+  return knobs.find((knob) => knob.name === name);
+}
+
+export function userMaxOf({ max }: StarterState, name: string): number | undefined {
+  return Object.hasOwn(max, name) ? max[name] : undefined;
+}
+
+/** The most that a rule may ask of a knob. */
+export function limitOf(state: StarterState, name: string): number {
+  return Math.min(knobOf(state, name)?.max ?? Infinity, userMaxOf(state, name) ?? Infinity);
+}

@@ -1,0 +1,21 @@
+// From a rule's proposal to a change that is safe to offer.
+import { WORKERS_KNOB } from '../job-model.ts';
+import type { Firing } from '../starter-analysis.ts';
+import { limitOf } from '../starter-state.ts';
+import type { Change } from './arm.ts';
+import { repeats } from './experience.ts';
+
+/** Within the knob's bounds, the user's and free memory, and not a change that has already failed. */
+export function changeFor({ state, starter }: Firing): Change | undefined {
+  const { proposal } = state.diagnosis;
+  const knob = proposal && starter.knob(proposal.knob);
+  if (!proposal || !knob?.available || knob.requested !== knob.value) return undefined;
+  if (starter.state.paused || starter.draining) return undefined;
+  const inMemory = knob.name === WORKERS_KNOB ? starter.model.farm?.workersInMemory : undefined;
+  const most = Math.min(limitOf(starter.state, knob.name), inMemory ?? Infinity);
+  const [from, to] = [knob.value, Math.max(knob.min, Math.min(most, proposal.value))];
+  // A bound may shorten a step, but never turn it round.
+  if ((to - from) * (proposal.value - from) <= 0) return undefined;
+  if (starter.state.setbacks.some((setback) => repeats(setback, knob.name, from, to))) return undefined;
+  return { knob: knob.name, from, to };
+}

@@ -1,0 +1,192 @@
+import { readdirSync, readFileSync } from 'node:fs';
+import fc from 'fast-check';
+import { describe, expect, test } from 'vitest';
+import { chunkedFarm, DeclaredJob, pipeline } from '../declared-job.fixture.ts';
+import { JobAnalysis, parseRule } from '../index.ts';
+import { SimulatedFarm, type Workload } from '../simulated-farm.fixture.ts';
+
+const FOLDER = new URL('../../rules/', import.meta.url);
+const rules = readdirSync(FOLDER)
+  .sort()
+  .map((name) => parseRule(readFileSync(new URL(name, FOLDER), 'utf8'), name));
+
+function auto(load: Partial<Workload>, ownRules = rules) {
+  const job = new SimulatedFarm(ownRules, { warns: false, ...load });
+  job.analysis.setAuto(true);
+  return job;
+}
+
+const steps = ({ analysis }: { analysis: JobAnalysis }) => analysis.actions.map(({ to }) => to);
+const WAITING = { cpuShare: 0.005, taskSeconds: 0.1 };
+const server = (capacity: number) => ({ ...WAITING, slowdown: (busy: number) => 1 + (busy / capacity) ** 2 });
+const cliff = (capacity: number) => ({ ...WAITING, slowdown: (busy: number) => Math.max(1, busy / capacity) ** 1.5 });
+
+/** The true throughput at a count, as a share of the best. */
+function shareOfBest({ cores, cpuShare, slowdown }: Workload, workers: number): number {
+  const rate = (count: number) => Math.min(count, cores / cpuShare) / slowdown(count);
+  return rate(workers) / Math.max(...Array.from({ length: 64 }, (_, index) => rate(index + 1)));
+}
+
+/** For each of many seeds, the share of the best throughput after each second. */
+const runs = (load: Partial<Workload>, seconds: number) =>
+  fc.sample(fc.noBias(fc.nat()), { seed: 1, numRuns: 10 }).map((seed) => {
+    const job = auto({ ...load, seed });
+    return Array.from({ length: seconds }, () => shareOfBest(job.load, job.run(1).load.workers));
+  });
+
+describe('over many seeds', () => {
+  test.each<[string, Partial<Workload>, number]>([
+    ['tasks that compute', { cores: 8, taskSeconds: 0.2 }, 15],
+    ['tasks that wait', WAITING, 15],
+    ['a server that slows', server(8), 15],
+    ['a server with a cliff', cliff(8), 20],
+    ['a peak between two steps', { ...server(8), workers: 4 }, 15],
+    ['far too many, at the limit', { ...server(12), taskSeconds: 0.02, workers: 64 }, 15],
+    ['too many, with room for more', { ...cliff(8), taskSeconds: 0.04, workers: 24 }, 25],
+  ])('%s: nine tenths of the best is reached and kept', (_, load, seconds) => {
+    const all = runs(load, 45);
+    expect(all.filter((shares) => (shares[seconds - 1] ?? 0) >= 0.9).length).toBeGreaterThanOrEqual(9);
+    expect(all.filter((shares) => Math.min(...shares.slice(35)) >= 0.9).length).toBeGreaterThanOrEqual(9);
+  });
+
+  test.each<[string, Partial<Workload>]>([
+    ['tasks that compute', { workers: 2 }],
+    ['tasks that wait', { ...WAITING, workers: 64 }],
+    ['a server that slows', { ...server(8), taskSeconds: 0.04, workers: 8 }],
+    ['a server with a cliff', { ...cliff(8), workers: 8 }],
+  ])('%s: from the best start, 90 s lose at most a twentieth', (_, load) => {
+    const shares = runs(load, 90).flat();
+    expect(shares.reduce((total, share) => total + share) / shares.length).toBeGreaterThan(0.95);
+  });
+});
+
+describe('the tuner', () => {
+  test('only advises until it is switched on', () => {
+    const job = new SimulatedFarm(rules, { warns: false }).run(10);
+    expect(steps(job)).toEqual([]);
+    job.analysis.setAuto(true);
+    expect(job.run(10).analysis.actions).toMatchObject([{ who: 'auto', rule: 'too-few-workers', verdict: 'helped' }]);
+  });
+
+  test.each([
+    ['hurt', (busy: number) => busy ** 1.5],
+    ['no-change', (busy: number) => busy],
+  ])('undoes growth that got "%s", and tries it again only once the workload shifts', (verdict, slowdown) => {
+    const job = auto({ ...WAITING, slowdown, max: { workers: 2 } }).run(120);
+    expect(job.analysis.actions).toMatchObject([
+      { to: 2, verdict },
+      { to: 1, who: 'auto', undoes: 1 },
+    ]);
+    Object.assign(job.load, { slowdown: () => 1, taskSeconds: 0.3 });
+    expect(steps(job.run(15))).toEqual([2, 1, 2]);
+  });
+
+  test('follows a best setting that moves', () => {
+    const job = auto({ ...server(24), taskSeconds: 0.03 }).run(40);
+    job.load.slowdown = server(6).slowdown;
+    expect(shareOfBest(job.load, job.run(20).load.workers)).toBeGreaterThan(0.9);
+  });
+
+  test('stays within the maximum and free memory', () => {
+    expect(steps(auto({ ...WAITING, max: { workers: 6 } }).run(40))).toEqual([4, 6]);
+    const greedy = parseRule('{ id: more, when: true, say: More., action: { knob: workers, value: 64 } }', 'rule');
+    const job = auto({ ...WAITING, host: { 'host.memoryAvailableBytes': 3e8 } }, [greedy]);
+    expect(steps(job.run(5))).toEqual([3]);
+  });
+
+  test('leaves a knob that a person set, until it is switched on again', () => {
+    const job = auto(WAITING).run(2).tune(2).run(30);
+    expect(steps(job)).toEqual([2]);
+    expect(job.analysis.advice).toMatch(/a person set it/);
+    job.analysis.setAuto(true);
+    expect(steps(job.run(1))).toEqual([2, 8]);
+  });
+
+  test('turns a knob with a warning only if it was given a maximum', () => {
+    const job = auto({ warns: true }).run(20);
+    expect(steps(job)).toEqual([]);
+    expect(job.analysis.advice).toMatch(/interleave.*--max workers=N/);
+    expect(steps(auto({ warns: true, max: { workers: 8 } }).run(20))).toEqual([2]);
+  });
+
+  test('thins a crowd on full cores, and keeps the change', () => {
+    const job = auto({ workers: 16, taskSeconds: 0.05 }).run(60);
+    expect(job.analysis.actions[0]).toMatchObject({ to: 4, rule: 'too-many-workers' });
+    expect(steps(job)).toEqual([4]);
+  });
+
+  test('does not churn when a grow rule and a shrink rule both hold', () => {
+    const shrink = parseRule('{ id: fewer, when: true, say: Fewer., action: { knob: workers, value: 1 } }', 'rule');
+    expect(steps(auto({ workers: 2, cores: 4 }, [...rules, shrink]).run(200))).toEqual([4, 1, 4]);
+  });
+
+  test('draws its curve in real units, through what it measured', () => {
+    const { model } = auto(server(8)).run(30).analysis;
+    expect(model).toMatchObject({ knob: 'workers', unit: 'tasks/s' });
+    expect(model?.curve).toEqual(expect.arrayContaining(model?.measured ?? []));
+    expect(Math.abs((model?.curve.find(({ value }) => value === model.value)?.throughput ?? 0) - 40)).toBeLessThan(5);
+    expect(model?.economical).toBeLessThanOrEqual(model?.fastest ?? 0);
+  });
+
+  test('opens what was saved before it had a switch', () => {
+    const job = new SimulatedFarm(rules, { warns: false }).run(5).apply().run(1);
+    const newer = /^(auto|held|max|turnedSeconds|setbacks|slowed|lastMeasured|chart|coresPerWorker)$/;
+    const isKnob = (owner: object) => 'requested' in owner;
+    const saved = JSON.stringify(job.analysis.save(), function (key, value) {
+      return newer.test(key) && !isKnob(this) ? undefined : value;
+    });
+    job.analysis = new JobAnalysis(rules, JSON.parse(saved), job.frames);
+    expect([job.analysis.auto, job.analysis.model, job.conclude()?.verdict]).toEqual([false, null, 'helped']);
+  });
+});
+
+describe('a declared pattern', () => {
+  const expectPredicted = ({ analysis }: DeclaredJob) => {
+    for (const { predictedGain, measuredGain } of analysis.actions) {
+      expect((predictedGain ?? 0) / (measuredGain ?? 0)).toBeCloseTo(1, 1);
+    }
+  };
+
+  test('tiny tasks get larger chunks, once', () => {
+    const job = new DeclaredJob(rules, chunkedFarm(3e-6, 1)).run(40);
+    expect(job.analysis.actions).toMatchObject([{ rule: 'chunks-too-small', to: 1024, verdict: 'helped' }]);
+    expectPredicted(job);
+    expect(new DeclaredJob(rules, chunkedFarm(5e-3, 1)).run(20).analysis.findings).toEqual([]);
+  });
+
+  test('a full master is named, and gets no more workers', () => {
+    const { analysis } = new DeclaredJob(rules, chunkedFarm(1e-3, 8, 1e-3)).run(20);
+    expect([analysis.findings.map(({ id }) => id), analysis.actions]).toEqual([['master-bound'], []]);
+  });
+
+  test('the slow stage is named, and sized to the free cores', () => {
+    const program = () => pipeline({ read: 0.001, zip: 0.02, write: 0.002 }, 1);
+    const { analysis } = new DeclaredJob(rules, program(), false).run(4);
+    expect(analysis.findings).toMatchObject([{ id: 'slow-stage', focus: '/Pattern/zip' }]);
+    expect(analysis.recommendation).toMatchObject({ knob: 'replicas.zip', from: 1, to: 2 });
+    expect(analysis.model).toBeNull();
+    const job = new DeclaredJob(rules, program()).run(40);
+    expect(job.analysis.actions).toMatchObject([{ to: 2, verdict: 'helped' }]);
+    expectPredicted(job);
+  });
+
+  test('two equally slow stages grow in turn', () => {
+    const job = new DeclaredJob(rules, pipeline({ get: 0.05, put: 0.05, log: 0.001 })).run(40);
+    expect(job.program.settings).toEqual({ 'replicas.get': 16, 'replicas.put': 16, 'replicas.log': 1 });
+    expectPredicted(job);
+  });
+
+  test('replicas that gain nothing are taken back', () => {
+    expect(steps(new DeclaredJob(rules, pipeline({ get: 0.05, log: 0.001 }, 0, 1)).run(120))).toEqual([4, 1, 2, 1]);
+  });
+
+  test('a restart at any second changes nothing', () => {
+    const start = () => new DeclaredJob(rules, pipeline({ get: 0.05, put: 0.02, log: 0.001 }));
+    const expected = start().run(25).analysis.save();
+    for (let seconds = 1; seconds < 25; seconds++) {
+      const job = start().run(seconds);
+      job.analysis = new JobAnalysis(rules, JSON.parse(JSON.stringify(job.analysis.save())), job.frames);
+      expect(job.run(25 - seconds).analysis.save()).toEqual(expected);
+    }
+  });
+});

@@ -1,0 +1,100 @@
+// What the tuner does by itself. It makes only changes that it can measure, and takes back those that fail.
+import type { Action } from '@scansion/protocol';
+import { fillsCores } from '../farm/curve.ts';
+import { meanOf } from '../history.ts';
+import { AUTO } from '../inputs.ts';
+import { WORKERS_KNOB } from '../job-model.ts';
+import type { StarterAnalysis } from '../starter-analysis.ts';
+import { limitOf, userMaxOf } from '../starter-state.ts';
+import type { Change } from './arm.ts';
+import { openTrial } from './trial.ts';
+import type { Advised, Plan, Tuner } from './tuner.ts';
+
+/** How much better than going back a count must promise to be, to be tried in place of an undo. */
+const WORTH_A_DETOUR = 1.05;
+/** A change that could not be measured at all is not reversed sooner, or two rules could trade it back and forth. */
+const UNJUDGED_SECONDS = 120;
+const PROBE = { leastWorkers: 8, busyShare: 0.85, roomToGrow: 1.15 };
+
+const isOwn = ({ who, undoes }: Action) => who === AUTO && undoes === null;
+/** A probe is the only change of the tuner's own that no rule led to. */
+const isFailedProbe = (action: Action) => isOwn(action) && action.rule === null && action.verdict === 'inconclusive';
+
+/** Why the tuner may not turn this knob, if it may not. */
+export function restraintOn(tuner: Tuner, name: string): string | undefined {
+  if (tuner.state.held.includes(name)) {
+    return `The tuner leaves ${name} alone, since a person set it. Switch the tuner off and on to hand it back.`;
+  }
+  const warned = tuner.holders(name).find((one) => one.knob(name)?.warning && userMaxOf(one.state, name) === undefined);
+  return (
+    warned &&
+    `The tuner leaves ${name} alone. ${warned.knob(name)?.warning} Apply the change yourself, or run with --max ${name}=N.`
+  );
+}
+
+/** The way back from a change of its own that failed. Past the peak, the best count may lie on that way. */
+function retreat(tuner: Tuner, last: Action): Plan | undefined {
+  const { id, knob, from, to, rule } = last;
+  const holders = tuner.holders(knob);
+  const failed = isFailedProbe(last) || holders.some(({ state }) => state.setbacks.some(({ action }) => action === id));
+  if (!isOwn(last) || !failed || holders.some((one) => one.knob(knob)?.requested !== to)) return undefined;
+  const model = knob === WORKERS_KNOB ? holders[0]?.model : undefined;
+  const best = model?.bestWorkers ?? from;
+  const promise = (model?.predictGain(knob, best) ?? 0) / (model?.predictGain(knob, from) ?? 1);
+  if (rule === null || (best - from) * (to - best) <= 0 || promise < WORTH_A_DETOUR) return tuner.planUndo(id);
+  const why = `${to} workers were no faster than ${from}, and the model puts the peak between them.`;
+  return { knob, to: best, why, rule, recommendation: null, undoes: null };
+}
+
+/**
+ * Waiting tasks may be swamping what they wait for. Growth would show that, but there may be no room for it, and after
+ * the farm has slowed by itself it is the worse bet.
+ */
+function probe({ model, history, state }: StarterAnalysis): Change | undefined {
+  const { farm, measured } = model;
+  if (!farm || measured.length > 0 || farm.workers < PROBE.leastWorkers || fillsCores(farm)) return undefined;
+  const limit = limitOf(state, WORKERS_KNOB);
+  const isBusy = (meanOf(history.window, 'farm.busyWorkers') ?? 0) > PROBE.busyShare * farm.workers;
+  if (!isBusy || (!state.slowed && limit > PROBE.roomToGrow * farm.workers)) return undefined;
+  return { knob: WORKERS_KNOB, from: farm.workers, to: Math.min(limit, Math.ceil(farm.workers / 2)) };
+}
+
+function mayTry(tuner: Tuner, change: Change, atSeconds: number): boolean {
+  const { knob, from, to } = change;
+  const holders = tuner.holders(knob);
+  const fits = (starter: StarterAnalysis) => {
+    const own = starter.knob(knob);
+    return own?.requested === from && to >= own.min && to <= limitOf(starter.state, knob);
+  };
+  if (restraintOn(tuner, knob) || !holders.every(fits)) return false;
+  const last = tuner.state.actions.findLast((action) => action.knob === knob);
+  const isUnjudged = last?.verdict === 'inconclusive' && isOwn(last) && atSeconds < last.atSeconds + UNJUDGED_SECONDS;
+  const wasMeasured = holders.every(({ state }) => (state.lastMeasured?.fromSeconds ?? 0) > (last?.atSeconds ?? 0));
+  if (isUnjudged && !wasMeasured && (last.to - last.from) * (to - from) < 0) return false;
+  return openTrial(change, holders).outcome.verdict === 'pending';
+}
+
+/** `advised` is what the rules recommend, the first rule's first. */
+export function nextMove(tuner: Tuner, advised: readonly Advised[], atSeconds: number): Plan | undefined {
+  const { auto, actions } = tuner.state;
+  const last = actions.at(-1);
+  if (!auto || last?.verdict === 'pending') return undefined;
+  const back = last && tuner.undoable && retreat(tuner, last);
+  if (back) return back;
+
+  const chosen = advised.find((one) => mayTry(tuner, one, atSeconds));
+  const [holder] = tuner.holders(WORKERS_KNOB);
+  const mayProbe =
+    (!chosen || (chosen.knob === WORKERS_KNOB && chosen.to > chosen.from)) &&
+    !actions.some(isFailedProbe) &&
+    !tuner.isSettling(atSeconds);
+  const change = holder && mayProbe && probe(holder);
+  if (change && mayTry(tuner, change, atSeconds)) {
+    const why =
+      'Its tasks mostly wait, perhaps on something that they overload. Trying whether fewer workers are faster.';
+    return { knob: change.knob, to: change.to, why, rule: null, recommendation: null, undoes: null };
+  }
+  if (!chosen) return undefined;
+  const { knob, to, summary, finding, id } = chosen;
+  return { knob, to, why: summary, rule: finding, recommendation: id, undoes: null };
+}
