@@ -1,11 +1,13 @@
 // npm run bench -- NAME [ARG…] [--json]
 import { farm } from './farm.ts';
 import { overhead } from './overhead.ts';
+import { tuning } from './tuning.ts';
 
 type Benchmark = (args: string[]) => Promise<{ figures: object; lines: string[] }>;
 const BENCHMARKS = new Map<string, Benchmark>([
   ['farm', farm],
   ['overhead', overhead],
+  ['tuning', tuning],
 ]);
 
 const [name = '', ...args] = process.argv.slice(2).filter((word) => word !== '--json');

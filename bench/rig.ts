@@ -1,7 +1,7 @@
 // A server in a home of its own, and timed runs against it.
 import { execFile, spawn } from 'node:child_process';
 import { once } from 'node:events';
-import { mkdtempSync, rmSync } from 'node:fs';
+import { mkdtempSync, readFileSync, rmSync } from 'node:fs';
 import { tmpdir } from 'node:os';
 import { join, resolve } from 'node:path';
 import { promisify } from 'node:util';
@@ -10,6 +10,9 @@ export const SCANSION = [process.execPath, resolve('dist/scansion.js')];
 
 export interface Rig {
   serverPid: number;
+  /** For a benchmark's files. It is removed afterwards. */
+  directory: string;
+  get<Result>(path: string): Promise<Result>;
   run(argv: string[]): Promise<{ seconds: number; stdout: string }>;
 }
 
@@ -30,10 +33,15 @@ export async function withServer<Result>(measure: (rig: Rig) => Promise<Result>)
     const { stdout } = await promisify(execFile)(program, args, { env });
     return { seconds: (performance.now() - startedAt) / 1000, stdout };
   };
+  const get = async <Result>(path: string) => {
+    const [port, token] = ['port', 'token'].map((name) => readFileSync(join(home, name), 'utf8').trim());
+    const headers = { authorization: `Bearer ${token}` };
+    return (await (await fetch(`http://127.0.0.1:${port}/api/v1${path}`, { headers })).json()) as Result;
+  };
   try {
     await Promise.race([once(server.stdout, 'data'), exited]);
     if (server.exitCode !== null) throw new Error(`The server did not start: ${server.stderr.read()}`);
-    return await measure({ serverPid: server.pid ?? 0, run });
+    return await measure({ serverPid: server.pid ?? 0, directory: home, get, run });
   } finally {
     server.kill();
     await exited;

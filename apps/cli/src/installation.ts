@@ -10,3 +10,4 @@ export const COMMAND_PATH = beside('scansion.js');
 export const WEB_DIRECTORY = beside('web');
 export const RULES_DIRECTORY = beside('rules');
 export const PYTHON_DIRECTORY = beside('python');
+export const EXAMPLES_DIRECTORY = beside('../examples');

@@ -6,7 +6,7 @@ const INSTALL = 'npm install -g --prefix "$PWD/prefix" --prefer-offline --no-aud
 
 // The tarball is of the build under test. The repository is a commit of the files as they are now, and builds itself.
 const SOURCES = {
-  'npm pack': `cp -r "$ROOT"/{dist,docs,README.md,package.json} . && npm pkg delete scripts.prepare &&
+  'npm pack': `cp -r "$ROOT"/{dist,docs,examples,README.md,package.json} . && npm pkg delete scripts.prepare &&
     ${INSTALL} "./$(npm pack --silent)" && rm -r dist`,
   'a git URL': `git init -q source && (cd "$ROOT" && git ls-files -zco --exclude-standard |
     tar --null --ignore-failed-read -T - -c) | tar -C source -x && git -C source add . &&

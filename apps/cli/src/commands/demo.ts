@@ -7,7 +7,7 @@ import { join } from 'node:path';
 import { call, jobPath } from '../api.ts';
 import { openInBrowser } from '../browser.ts';
 import { linkTo, locateServer } from '../endpoint.ts';
-import { COMMAND_PATH } from '../installation.ts';
+import { COMMAND_PATH, EXAMPLES_DIRECTORY } from '../installation.ts';
 import { print, tell } from '../terminal.ts';
 import { serveHome, whenStopped } from './serve.ts';
 
@@ -15,12 +15,15 @@ import { serveHome, whenStopped } from './serve.ts';
 const READS = { files: 48, bytes: 400_000, passes: 40 };
 const FARM = 'compress-reads';
 
-/** The brief ones come first, so that they are over when the farm looks for an idle core. */
-const JOBS = [
-  ['--name', 'checksum-reads', '--log', '--', 'sh', '-c', 'sha256sum reads-*.txt'],
-  ['--name', 'archive-reads', '--log', '--', 'sh', '-c', 'tar -cf - reads-*.txt | gzip -4 | wc -c'],
-  ['--name', FARM, '--', 'xargs', '-a', 'files.txt', '-P', '1', '-n', '1', 'gzip', '-9', '-kf'],
-];
+const example = (file: string) => ['--', process.execPath, join(EXAMPLES_DIRECTORY, file)];
+
+/** Only one of them keeps a core busy for long, so that it finds another idle. */
+const JOBS = {
+  'checksum-reads': ['--log', '--', 'sh', '-c', 'sha256sum reads-*.txt'],
+  'archive-logs': ['--log', ...example('archive.mjs'), '--blocks', '60'],
+  'crawl-site': ['--auto', ...example('crawler.mjs'), '--pages', '30000'],
+  [FARM]: ['--', 'xargs', '-a', 'files.txt', '-P', '1', '-n', '1', 'gzip', '-9', '-kf'],
+};
 
 function writeReads(directory: string): void {
   const names = Array.from({ length: READS.files }, (_, index) => `reads-${index + 1}.txt`);
@@ -35,15 +38,15 @@ function writeReads(directory: string): void {
 function startJobs(): () => Promise<void> {
   const directory = mkdtempSync(join(tmpdir(), 'scansion-demo-'));
   writeReads(directory);
-  const starters = JOBS.map((job) => {
-    const args = [COMMAND_PATH, 'run', '--quiet', '--label', 'demo=yes', ...job];
+  const starters = Object.entries(JOBS).map(([name, job]) => {
+    const args = [COMMAND_PATH, 'run', '--quiet', '--label', 'demo=yes', '--name', name, ...job];
     // Out of the terminal's reach, so that Ctrl-C leaves them cancelled and not failed.
     const starter = spawn(process.execPath, args, { cwd: directory, stdio: 'ignore', detached: true });
-    return { starter, exited: once(starter, 'exit') };
+    return { name, starter, exited: once(starter, 'exit') };
   });
   return async () => {
-    if (starters.at(-1)?.starter.exitCode === null) {
-      await call('POST', `${jobPath(FARM)}/cancel`).catch(() => {});
+    for (const { name, starter } of starters) {
+      if (starter.exitCode === null) await call('POST', `${jobPath(name)}/cancel`).catch(() => {});
     }
     for (const { starter } of starters) starter.kill('SIGTERM');
     await Promise.all(starters.map(({ exited }) => exited));
@@ -66,7 +69,8 @@ export async function demo(): Promise<void> {
   const link = linkTo(endpoint, '/');
   print(
     `The dashboard:  ${link}`,
-    `Open "${FARM}", wait a few seconds for its advice, and press Apply. Ctrl-C ends the demo.`,
+    `Open "${FARM}", wait a few seconds for its advice, and press Apply.`,
+    '"crawl-site" tunes itself. Ctrl-C ends the demo.',
   );
   openInBrowser(link);
   const keepAlive = setInterval(() => {}, 60_000);
