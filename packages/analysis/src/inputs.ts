@@ -34,7 +34,7 @@ export interface ChangeRequest extends Actor {
   why?: string | undefined;
 }
 
-export interface UndoRequest extends Actor {
+interface UndoRequest extends Actor {
   /** The id of the action to reverse. */
   undoes: number;
 }

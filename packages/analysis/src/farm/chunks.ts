@@ -2,7 +2,7 @@
 import { meanOf, type Reading } from '../history.ts';
 import { meanTaskSeconds } from './readings.ts';
 
-export const FACTORING = 0;
+const FACTORING = 0;
 const WANTED_MESSAGE_SHARE = 0.02;
 /** Longer chunks would delay results and knob changes, unless messages cost so much that they need it. */
 const MAX_CHUNK_SECONDS = 0.05;

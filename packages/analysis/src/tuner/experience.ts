@@ -14,7 +14,7 @@ const APPETITE_SHIFT = 0.5;
 const RECENT_SECONDS = 3;
 
 /** The workload as a trial saw it at one setting. */
-export interface Conditions {
+interface Conditions {
   throughput: Estimate;
   /** Null if idle cores could not be measured. */
   freeCores: number | null;
