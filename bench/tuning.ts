@@ -5,7 +5,7 @@ import { type Rig, SCANSION, withServer } from './rig.ts';
 import { mean, median } from './statistics.ts';
 import { makeWorkloads, type Workload } from './tuning-workloads.ts';
 
-const SECONDS = { warmUp: 2, fixed: 6, fromBad: 22, fromBest: 14, shift: 8, window: 3 };
+const SECONDS = { warmUp: 2, fixed: 6, fromBad: 22, fromBest: 30, reference: 8, shift: 8, window: 3 };
 const GOOD_SHARE = 0.9;
 let runs = 0;
 
@@ -32,23 +32,29 @@ async function measure(rig: Rig, { name, settings, command, shifts }: Workload) 
   }
   const best = sweep.reduce((most, each) => (each.rate > most.rate ? each : most));
   const shiftSeconds = shifts ? SECONDS.shift : 0;
+  // The machine's speed wanders, so each tuned run is set against the fixed runs on either side of it.
+  const fixedRate = async () =>
+    meanRate((await observe(rig, command(best.setting, 0), SECONDS.reference)).rates.slice(SECONDS.warmUp));
+  const first = await fixedRate();
   const bad = await observe(
     rig,
     ['--auto', ...command(settings[0] ?? 1, shiftSeconds)],
     shiftSeconds + SECONDS.fromBad,
   );
+  const second = await fixedRate();
   const good = await observe(rig, ['--auto', ...command(best.setting, 0)], SECONDS.fromBest);
+  const [besideBad, besideGood] = [mean([first, second]), mean([second, await fixedRate()])];
   const rates = bad.rates.slice(shiftSeconds);
   const windows = rates.slice(SECONDS.window - 1).map((_, at) => meanRate(rates.slice(at, at + SECONDS.window)));
-  const reached = windows.findIndex((rate) => rate >= GOOD_SHARE * best.rate);
+  const reached = windows.findIndex((rate) => rate >= GOOD_SHARE * besideBad);
   const actions = [...bad.job.actions, ...good.job.actions];
   return {
     name,
     sweep,
     bestSetting: best.setting,
     secondsToGood: reached < 0 ? null : reached,
-    finalShare: meanRate(rates.slice(-5)) / best.rate,
-    shareFromBest: meanRate(good.rates.slice(SECONDS.warmUp)) / best.rate,
+    finalShare: meanRate(rates.slice(-5)) / besideBad,
+    shareFromBest: meanRate(good.rates.slice(SECONDS.warmUp)) / besideGood,
     changesFromBad: bad.job.actions.map(({ knob, from, to, verdict }) => `${knob} ${from}→${to} ${verdict}`),
     changesFromBest: good.job.actions.length,
     predictionErrors: actions.flatMap(({ predictedGain, measuredGain, undoes }) =>

@@ -1,5 +1,5 @@
 // An uneven pipeline: blocks of a log are written, hashed and compressed, and compressing is much the slowest.
-//   node examples/archive.mjs [--blocks 1200] [--replicas 1] [--out log.gz]
+//   node examples/archive.mjs [--blocks 1200] [--replicas 1] [--workers BUDGET] [--out log.gz]
 import { closeSync, openSync, writeFileSync } from 'node:fs';
 import { parseArgs } from 'node:util';
 import { pipeline, threaded } from 'scansion/skeletons';
@@ -8,13 +8,14 @@ const { values: flags } = parseArgs({
   options: {
     blocks: { type: 'string', default: '1200' },
     replicas: { type: 'string', default: '1' },
+    workers: { type: 'string' },
     out: { type: 'string' },
   },
 });
 const tasks = new URL('./tasks/archive.mjs', import.meta.url);
 const seeds = Array.from({ length: Number(flags.blocks) }, (_, block) => block + 1);
 
-const blocks = pipeline(seeds, { name: 'archive' })
+const blocks = pipeline(seeds, { name: 'archive', workers: flags.workers && Number(flags.workers) })
   .stage('write', threaded(tasks, 'writeLog'))
   .stage('hash', threaded(tasks, 'hash'))
   .stage('compress', threaded(tasks, 'compress'), { replicas: Number(flags.replicas) });

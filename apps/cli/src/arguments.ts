@@ -1,5 +1,5 @@
 // Readers for what people type after a flag.
-import { LIMITS } from '@scansion/protocol';
+import { type KnobValue, LIMITS } from '@scansion/protocol';
 import { InvalidArgumentError } from 'commander';
 
 export function readPort(text: string): number {
@@ -36,18 +36,26 @@ export function readLabel(text: string, labels: Record<string, string> = {}): Re
 
 export interface Setting {
   knob: string;
-  value: number;
+  value: KnobValue;
 }
 
 export function readSetting(text: string): Setting {
-  const [, knob, value] = text.match(/^\s*([^=\s]+)\s*=\s*([-+]?\d+(?:\.\d+)?)\s*$/) ?? [];
-  if (!knob) throw new InvalidArgumentError('Write KNOB=NUMBER, such as workers=4.');
-  return { knob, value: Number(value) };
+  const [, knob, value = ''] = text.trim().match(/^([^=\s]+)\s*=\s*(.+)$/) ?? [];
+  if (knob?.toLowerCase() === 'affinity') return { knob, value };
+  if (knob?.toLowerCase() === 'chunk' && value.toLowerCase() === 'factoring') return { knob, value: 0 };
+  if (knob && /^[-+]?\d+(\.\d+)?$/.test(value)) return { knob, value: Number(value) };
+  throw new InvalidArgumentError('Write KNOB=NUMBER, such as workers=4; or affinity=0-3, or chunk=factoring.');
 }
 
 export function readBound(text: string, bounds: Record<string, number> = {}): Record<string, number> {
   const { knob, value } = readSetting(text);
-  if (!/^[A-Za-z][\w.-]{0,99}$/.test(knob) || !Number.isInteger(value) || value < 1 || value > 1e9) {
+  if (
+    !/^[A-Za-z][\w.-]{0,99}$/.test(knob) ||
+    typeof value !== 'number' ||
+    !Number.isInteger(value) ||
+    value < 1 ||
+    value > 1e9
+  ) {
     throw new InvalidArgumentError('Write KNOB=COUNT, with a whole number from 1 up, such as workers=12.');
   }
   return { ...bounds, [knob.replace(/^[^.]+/, (kind) => kind.toLowerCase())]: value };

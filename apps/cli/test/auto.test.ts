@@ -1,6 +1,6 @@
 // Tasks that sleep gain from more workers however busy the machine is.
 import { expect, test } from 'vitest';
-import { servedPlace } from './harness.ts';
+import { AFFINITY, servedPlace } from './harness.ts';
 
 const place = servedPlace();
 const field = (job, pick) => expect.poll(async () => pick(await job.show()));
@@ -17,7 +17,7 @@ test('the tuner grows an xargs to its maximum, and then gives way to a person', 
   expect(await job.show()).toMatchObject({ auto: true, recommendation: null, model: { value: 7, fastest: 7 } });
   await place.scansion(['tune', job.name, 'workers=2']).done;
   await field(job, ({ advice }) => advice ?? '').toContain('a person set it');
-  expect((await job.show()).knobs).toMatchObject([{ requested: 2 }]);
+  expect((await job.show()).knobs).toMatchObject([{ requested: 2 }, AFFINITY]);
   await cancel(job);
 });
 

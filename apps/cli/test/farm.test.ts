@@ -1,11 +1,11 @@
 // Tasks that sleep gain from more workers however busy the machine is.
 import { readFileSync, symlinkSync } from 'node:fs';
 import { expect, test } from 'vitest';
-import { need, servedPlace } from './harness.ts';
+import { AFFINITY, need, servedPlace } from './harness.ts';
 
 const place = servedPlace();
 const field = (job, pick) => expect.poll(async () => pick(await job.show()));
-const workers = (job) => field(job, ({ knobs }) => knobs?.[0]?.value);
+const workers = (job) => field(job, ({ knobs }) => knobs?.find(({ name }) => name === 'workers')?.value);
 const tune = (job, setting, ...flags) => place.scansion(['tune', job.name, setting, ...flags]).done;
 const cancel = (job) => place.scansion(['cancel', job.name]).done;
 
@@ -59,14 +59,18 @@ test('a bad setting gets a message, and the job is left alone', async () => {
   ]) {
     expect(await tune(job, setting)).toMatchObject({ code: 1, stderr: expect.stringMatching(message) });
   }
-  expect(await job.show()).toMatchObject({ state: 'running', actions: [], knobs: [{ value: 3, requested: 3 }] });
+  expect(await job.show()).toMatchObject({
+    state: 'running',
+    actions: [],
+    knobs: [{ value: 3, requested: 3 }, AFFINITY],
+  });
   await cancel(job);
 });
 
 test('an xargs with no -P has advice and no knob', async () => {
   const job = place.job(['sh', '-c', 'yes 0.3 | xargs -n 1 sleep']);
   await field(job, ({ advice }) => advice ?? '').toMatch(/rely on their order.* -P 4\./);
-  expect(await job.show()).toMatchObject({ pattern: 'farm', knobs: [], recommendation: null });
+  expect(await job.show()).toMatchObject({ pattern: 'farm', knobs: [AFFINITY], recommendation: null });
   await cancel(job);
 });
 
@@ -76,7 +80,7 @@ test("an xargs that is not GNU's is never signalled", async (context) => {
   const job = place.job(['sh', '-c', 'yes 0.3 | ./xargs -P 2 -n 1 sleep']);
   await field(job, ({ advice }) => advice ?? '').toContain('cannot be changed while it runs');
   expect((await tune(job, 'workers=4')).code).toBe(1);
-  expect(await job.show()).toMatchObject({ state: 'running', knobs: [] });
+  expect(await job.show()).toMatchObject({ state: 'running', knobs: [AFFINITY] });
   await cancel(job);
 });
 
@@ -101,14 +105,14 @@ test.for([
 ])('on a pipe, there is a knob only if its parent would not notice a stop: %s', async ([line, knobs]) => {
   const job = place.job(['sh', '-c', line]);
   await field(job, ({ findings }) => findings?.length).toBe(1);
-  expect((await job.show()).knobs).toHaveLength(knobs);
+  expect((await job.show()).knobs).toHaveLength(knobs + 1);
   await cancel(job);
 });
 
 test('an xargs that gave one task all its input is told of -n, and has no knob', async () => {
   const job = place.job(['sh', '-c', 'echo 50 50 | xargs -P 1 sleep']);
   await field(job, ({ advice }) => advice ?? '').toContain('-n 1 -P');
-  expect((await job.show()).knobs).toEqual([]);
+  expect((await job.show()).knobs).toMatchObject([AFFINITY]);
   await cancel(job);
 });
 

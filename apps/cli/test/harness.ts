@@ -9,6 +9,8 @@ import { afterAll, beforeAll, expect, vi } from 'vitest';
 
 export const ROOT = fileURLToPath(new URL('../../..', import.meta.url));
 export const MiB = 1024 * 1024;
+/** The knob that every job has, which comes last. */
+export const AFFINITY = { name: 'affinity' };
 const NOBODY = 65534;
 
 /** Skips the test if a system program is missing, or fails it under CI. */

@@ -1,7 +1,7 @@
 import { writeFileSync } from 'node:fs';
 import { join } from 'node:path';
 import { beforeEach, expect, test } from 'vitest';
-import { need, ROOT, servedPlace } from './harness.ts';
+import { AFFINITY, need, ROOT, servedPlace } from './harness.ts';
 
 const place = servedPlace();
 const field = (job, pick) => expect.poll(async () => pick(await job.show()));
@@ -55,7 +55,7 @@ if __name__ == "__main__":
     state: 'succeeded',
     pattern: 'farm',
     patternProgram: 'fetcher',
-    knobs: [{ available: false }, { available: false }],
+    knobs: [{ available: false }, { available: false }, AFFINITY],
     events: expect.arrayContaining([expect.objectContaining({ kind: 'phase', text: 'fetching' })]),
   });
 });

@@ -3,7 +3,7 @@ import { once } from 'node:events';
 import { readdirSync, readFileSync, statSync, writeFileSync } from 'node:fs';
 import { createServer } from 'node:net';
 import { expect, test } from 'vitest';
-import { emptyPlace, isAlive } from './harness.ts';
+import { AFFINITY, emptyPlace, isAlive } from './harness.ts';
 
 const serverPid = (place) => JSON.parse(place.read('home/server.json')).pid;
 const failsWith = (pattern) => ({ code: 1, stderr: expect.stringMatching(pattern) });
@@ -149,7 +149,9 @@ test('the demo runs real jobs, and leaves nothing behind', async (context) => {
   const place = emptyPlace(context);
   const demo = place.scansion(['demo'], { env: { TMPDIR: place.directory } });
   await demo.says('http://');
-  await expect.poll(() => place.get('/jobs/compress-reads')).toMatchObject({ pattern: 'farm', knobs: [{ value: 1 }] });
+  await expect
+    .poll(() => place.get('/jobs/compress-reads'))
+    .toMatchObject({ pattern: 'farm', knobs: [{ value: 1 }, AFFINITY] });
   await expect.poll(async () => (await place.get('/jobs?state=succeeded')).total).toBe(2);
   demo.child.kill('SIGINT');
   expect((await demo.done).code).toBe(0);

@@ -5,7 +5,7 @@ import { connect } from 'node:net';
 import { LIMITS } from '@scansion/protocol';
 import { connectToSocket } from '@scansion/tdp';
 import { expect, test } from 'vitest';
-import { servedPlace } from './harness.ts';
+import { AFFINITY, servedPlace } from './harness.ts';
 
 const place = servedPlace();
 const stateOf = (pid) => readFileSync(`/proc/${pid}/stat`, 'utf8').match(/\) (\S) /)[1];
@@ -61,7 +61,7 @@ test("a tool's samples, events and knob reach the server, and it hears of a chan
   await tool.request({ op: 'put', name: 'knob.chunk', value: { value: 8, requested: 8, min: 1, max: 64 } });
   await tool.request({ op: 'sample', values: [{ metric: 'queue.depth', value: 7 }] });
   await tool.request({ op: 'event', kind: 'phase', text: 'Solving' });
-  await expect.poll(job.show).toMatchObject({ knobs: [{ name: 'chunk' }], events: [{ text: 'Solving' }] });
+  await expect.poll(job.show).toMatchObject({ knobs: [{ name: 'chunk' }, AFFINITY], events: [{ text: 'Solving' }] });
   expect(await place.series(job.name, 'queue.depth')).toEqual([7]);
   await place.scansion(['tune', job.name, 'chunk=16']).done;
   await expect.poll(() => heard).toEqual([['request.chunk', 16]]);

@@ -33,6 +33,18 @@ export function chunkedFarm(itemSeconds: number, chunk: number, masterItemSecond
   };
 }
 
+/** A divide and conquer of size 1e9, whose leaves are as large as the cutoff. */
+export function dividedWork(itemSeconds: number, cutoff: number): Program {
+  return {
+    pattern: { kind: 'divide-and-conquer', program: 'app' },
+    settings: { workers: CORES, cutoff },
+    flow({ workers = 1, cutoff = 1 }) {
+      const { cores, farm } = chunkedFarm(itemSeconds, cutoff).flow({ workers, chunk: cutoff });
+      return { cores, farm: { ...farm, 'farm.totalTasks': 1e9 } };
+    },
+  };
+}
+
 /** `usefulReplicas` stands for something outside the job that serves only so many at once. */
 export function pipeline(secondsByStage: Record<string, number>, cpuShare = 0, usefulReplicas = Infinity): Program {
   const names = Object.keys(secondsByStage);
@@ -45,7 +57,8 @@ export function pipeline(secondsByStage: Record<string, number>, cpuShare = 0, u
         return { name, replicas, seconds: seconds * Math.max(1, replicas / usefulReplicas) };
       });
       const cpuSeconds = cpuShare * Object.values(secondsByStage).reduce((total, seconds) => total + seconds);
-      const rate = Math.min(CORES / cpuSeconds, ...stages.map(({ replicas, seconds }) => replicas / seconds));
+      const inBudget = (settings.workers ?? Infinity) / stages.reduce((total, { seconds }) => total + seconds, 0);
+      const rate = Math.min(CORES / cpuSeconds, inBudget, ...stages.map(({ replicas, seconds }) => replicas / seconds));
       const values = stages.map(
         (one) => [patternFocus(one.name), farmValues(one.replicas, rate, one.seconds)] as const,
       );
@@ -78,7 +91,7 @@ export class DeclaredJob {
       this.#send(++this.seconds, { [hostFocus('a')]: job, [FARM_FOCUS]: farm, ...stages });
       const action = this.analysis.steer(this.seconds);
       if (!action) continue;
-      this.program.settings[action.knob] = action.to;
+      this.program.settings[action.knob] = Number(action.to);
       this.#send(this.seconds + 0.05);
     }
     return this;
@@ -86,7 +99,7 @@ export class DeclaredJob {
 
   #send(atSeconds: number, samples?: Observation['samples']): void {
     const knobs = Object.entries(this.program.settings).map(([name, value]) => {
-      const bounds = name === 'chunk' ? { min: 0, max: 1e5 } : { min: 1, max: 16 };
+      const bounds = /chunk|cutoff/.test(name) ? { min: 0, max: 1e5 } : { min: 1, max: 16 };
       return { name, value, requested: value, ...bounds, available: true };
     });
     const frame = { starter: 'a', host: 'a', atSeconds, samples, pattern: this.program.pattern, knobs, paused: false };

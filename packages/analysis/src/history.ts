@@ -22,6 +22,9 @@ export interface Reading {
 
 export const secondsOf = (reading: Reading): number => reading.toSeconds - reading.fromSeconds;
 
+/** Tells one farm of a job from the next, and from none. */
+export const generationOf = (reading: Reading | undefined): number => reading?.values['farm.generation'] ?? 0;
+
 export function sum<Item>(items: readonly Item[], term: (item: Item) => number): number {
   return items.reduce((total, item) => total + term(item), 0);
 }

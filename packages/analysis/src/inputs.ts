@@ -1,5 +1,5 @@
 // What the caller tells an analysis. Every time counts from the job's start.
-import type { JobState, Knob, Pattern, Samples } from '@scansion/protocol';
+import type { JobState, Knob, KnobValue, Pattern, Samples } from '@scansion/protocol';
 
 /** The measurements in one starter's frame. */
 export interface SampleFrame {
@@ -16,6 +16,8 @@ export interface Observation extends SampleFrame {
   paused: boolean;
   /** By knob, the most that the user lets a rule ask for. */
   max?: Record<string, number> | undefined;
+  /** The phase that the program said it began during this frame. */
+  phase?: string | undefined;
 }
 
 /** Who the automatic tuner's actions are by. */
@@ -28,7 +30,7 @@ interface Actor {
 
 export interface ChangeRequest extends Actor {
   knob: string;
-  value: number;
+  value: KnobValue;
   /** The id of the recommendation that this applies. */
   recommendation?: string | undefined;
   why?: string | undefined;

@@ -1,27 +1,33 @@
 // What the models of its pattern make of one starter's window of readings.
-import type { Model } from '@scansion/protocol';
+import type { KnobValue, Model } from '@scansion/protocol';
+import { predictAffinityGain } from './affinity.ts';
+import { bestCutoff, type CutoffLoad, cutoffLoadOf, predictCutoffGain } from './divide-and-conquer/cutoff.ts';
 import { bestChunk, type ChunkLoad, chunkLoadOf, predictChunkGain } from './farm/chunks.ts';
 import type { MeasuredPoint } from './farm/curve.ts';
 import { bestWorkers, chartOf, predictGain } from './farm/model.ts';
 import { countsTasks, type FarmLoad, loadOf } from './farm/readings.ts';
 import { meanOf, type Reading } from './history.ts';
+import { chartOfPipeline } from './pipeline/mapping.ts';
 import {
   bestReplicas,
   type PipelineLoad,
   pipelineLoadOf,
+  predictBudgetGain,
   predictReplicasGain,
   replicasKnob,
 } from './pipeline/model.ts';
-import { knobOf, limitOf, type StarterState } from './starter-state.ts';
+import { countKnobOf, limitOf, type StarterState, userMaxOf } from './starter-state.ts';
 import { estimate } from './tuner/estimate.ts';
 import { measuredPoints } from './tuner/experience.ts';
 
 export const WORKERS_KNOB = 'workers';
 export const CHUNK_KNOB = 'chunk';
+export const CUTOFF_KNOB = 'cutoff';
 
 export class JobModel {
   readonly farm: FarmLoad | undefined;
   readonly chunks: ChunkLoad | undefined;
+  readonly leaves: CutoffLoad | undefined;
   readonly pipeline: PipelineLoad | undefined;
   readonly measured: MeasuredPoint[];
   readonly #state: StarterState;
@@ -31,7 +37,14 @@ export class JobModel {
     const isPipeline = state.pattern?.kind === 'pipeline';
     this.farm = isPipeline ? undefined : loadOf(window);
     this.chunks = isPipeline ? undefined : chunkLoadOf(window);
-    this.pipeline = isPipeline ? pipelineLoadOf(window, state.pattern?.stages ?? []) : undefined;
+    const [cutoff, budget] = [CUTOFF_KNOB, WORKERS_KNOB].map((name) => countKnobOf(state, name));
+    const leafItems = meanOf(window, 'farm.itemsPerMessage') ?? 0;
+    this.leaves = this.chunks && cutoff?.available ? cutoffLoadOf(this.chunks, cutoff.value, leafItems) : undefined;
+    // Stages that share a budget may have more replicas between them than workers.
+    const [most, mostReplicas] = budget?.available
+      ? [budget.value, Infinity]
+      : [Infinity, userMaxOf(state, WORKERS_KNOB) ?? Infinity];
+    this.pipeline = isPipeline ? pipelineLoadOf(window, state.pattern?.stages ?? [], most, mostReplicas) : undefined;
     this.measured = measuredPoints(state.experience);
     this.#state = state;
     this.#window = window;
@@ -45,22 +58,20 @@ export class JobModel {
     return this.chunks && bestChunk(this.chunks, limitOf(this.#state, CHUNK_KNOB));
   }
 
+  get bestCutoff(): number | undefined {
+    return this.leaves && bestCutoff(this.leaves, limitOf(this.#state, CUTOFF_KNOB));
+  }
+
   get bestReplicas(): number | undefined {
-    const limit = (stage: string) => {
-      const name = replicasKnob(stage);
-      const knob = knobOf(this.#state, name);
-      const setback = this.#state.setbacks.findLast((one) => one.knob === name && one.from === knob?.value);
-      // After growth that failed, what is left to try lies half way there.
-      const untried =
-        setback && setback.to > setback.from ? Math.floor(Math.sqrt(setback.from * setback.to)) : Infinity;
-      return knob ? Math.min(limitOf(this.#state, name), untried) : 0;
-    };
-    return this.pipeline && bestReplicas(this.pipeline, limit);
+    return this.pipeline && bestReplicas(this.pipeline, (stage) => this.#mostReplicas(stage));
   }
 
   /** Undefined for a knob that no model speaks of. */
-  predictGain(knob: string, value: number | undefined): number | undefined {
+  predictGain(knob: string, value: KnobValue | undefined): number | undefined {
     if (value === undefined) return undefined;
+    if (typeof value === 'string') return predictAffinityGain(this.#window, value);
+    if (knob === WORKERS_KNOB && this.pipeline) return predictBudgetGain(this.pipeline, value);
+    if (knob === CUTOFF_KNOB) return this.leaves && predictCutoffGain(this.leaves, value);
     if (knob === WORKERS_KNOB) return this.farm && value > 0 ? predictGain(this.farm, this.measured, value) : undefined;
     if (knob === CHUNK_KNOB) return this.chunks && predictChunkGain(this.chunks, value);
     return (this.pipeline && predictReplicasGain(this.pipeline, knob, value)) ?? undefined;
@@ -68,6 +79,10 @@ export class JobModel {
 
   get chart(): Model | undefined {
     const [farm, window] = [this.farm, this.#window];
+    const flow = this.pipeline && estimate(window, 'tasks/s')?.value;
+    if (this.pipeline && flow) {
+      return { knob: WORKERS_KNOB, ...chartOfPipeline(this.pipeline, (stage) => this.#mostReplicas(stage), flow) };
+    }
     if (!farm) return undefined;
     const unit =
       this.#state.experience?.points[0]?.throughput.unit ?? (window.every(countsTasks) ? 'tasks/s' : 'bytes/s');
@@ -77,5 +92,15 @@ export class JobModel {
     const points = isKnown || !rate ? this.measured : [...this.measured, { workers: farm.workers, rate }];
     if (points.length === 0) return undefined;
     return { knob: WORKERS_KNOB, ...chartOf(farm, points, limitOf(this.#state, WORKERS_KNOB), unit) };
+  }
+
+  #mostReplicas(stage: string): number {
+    const name = replicasKnob(stage);
+    const knob = countKnobOf(this.#state, name);
+    if (!knob) return 0;
+    const failedAt = this.#state.setbacks.findLast((one) => one.knob === name && one.from === knob.value)?.to;
+    // After growth that failed, what is left to try lies half way there.
+    const untried = Number(failedAt) > knob.value ? Math.floor(Math.sqrt(knob.value * Number(failedAt))) : Infinity;
+    return Math.min(limitOf(this.#state, name), untried);
   }
 }

@@ -1,5 +1,5 @@
 // A farm run task by task, whose frames go to a real analysis, and whose knob the automatic tuner may turn. For tests only.
-import { FARM_FOCUS, hostFocus, type Knob, type MetricValues } from '@scansion/protocol';
+import { FARM_FOCUS, hostFocus, type Knob, type KnobValue, type MetricValues } from '@scansion/protocol';
 import { JobAnalysis, type Observation, type Rule } from './index.ts';
 
 const STEPS = 100;
@@ -85,7 +85,7 @@ export class SimulatedFarm {
     return this.analysis.actions.at(-1);
   }
 
-  tune(value: number, recommendation?: string): this {
+  tune(value: KnobValue, recommendation?: string): this {
     this.analysis.begin({ knob: 'workers', value, recommendation, who: 'ada', atSeconds: this.seconds });
     return this.turn(value);
   }
@@ -102,9 +102,9 @@ export class SimulatedFarm {
   }
 
   /** The starter's part in a change. */
-  turn(value: number): this {
-    this.#requested = value;
-    if (this.load.obeys) this.load.workers = value;
+  turn(value: KnobValue): this {
+    this.#requested = Number(value);
+    if (this.load.obeys) this.load.workers = this.#requested;
     this.#send(undefined, this.seconds + 0.05);
     return this;
   }

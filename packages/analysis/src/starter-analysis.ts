@@ -7,7 +7,7 @@ import { JobModel, WORKERS_KNOB } from './job-model.ts';
 import { evaluateRule, type Rule } from './rules/rule.ts';
 import { advance, type RuleState } from './rules/rule-state.ts';
 import { valuesOf } from './rules/values.ts';
-import { blankState, knobOf, type StarterState } from './starter-state.ts';
+import { blankState, type StarterState } from './starter-state.ts';
 import { hasShifted, hasSlowed, stillStands } from './tuner/experience.ts';
 
 /** A job this young has only shown how it starts. */
@@ -39,14 +39,16 @@ export class StarterAnalysis {
     state.knobs = [...frame.knobs];
     state.max = frame.max ?? {};
     state.paused = frame.paused;
+    state.phase = frame.phase ?? state.phase;
     if (!history.add(frame)) return undefined;
     if (state.experience && hasShifted(state.experience, history)) {
       state.slowed = hasSlowed(state.experience, history);
       state.experience = null;
+      state.shifts++;
     }
     state.setbacks = state.setbacks.filter((one) => stillStands(one, history, this.knob(one.knob)?.value));
     this.#runRules(history.window);
-    state.chart = frame.pattern?.kind === 'pipeline' ? null : (this.model.chart ?? state.chart);
+    state.chart = this.model.chart ?? state.chart;
     return history.latest;
   }
 
@@ -65,7 +67,7 @@ export class StarterAnalysis {
   }
 
   knob(name: string): Knob | undefined {
-    return knobOf(this.state, name);
+    return this.state.knobs.find((knob) => knob.name === name);
   }
 
   get model(): JobModel {

@@ -1,5 +1,5 @@
 // What is saved of one starter's analysis. A field that older saves lack takes its value from `blankState`.
-import type { Knob, Model, Pattern } from '@scansion/protocol';
+import { type CountKnob, isCountKnob, type Knob, type Model, type Pattern } from '@scansion/protocol';
 import type { RuleState } from './rules/rule-state.ts';
 import type { Experience, Setback } from './tuner/experience.ts';
 import type { Estimate } from './tuner/gain.ts';
@@ -15,6 +15,9 @@ export interface StarterState {
   /** When any knob last took another value. */
   turnedSeconds: number;
   paused: boolean;
+  phase: string;
+  /** How many times the workload has been seen to shift. */
+  shifts: number;
   rules: (RuleState & { id: string })[];
   experience: Experience | null;
   setbacks: Setback[];
@@ -27,12 +30,21 @@ export interface StarterState {
 }
 
 export function blankState(): Omit<StarterState, 'id' | 'host'> {
-  const status = { atSeconds: 0, pattern: null, knobs: [], max: {}, turnedSeconds: 0, paused: false };
+  const status = {
+    atSeconds: 0,
+    pattern: null,
+    knobs: [],
+    max: {},
+    turnedSeconds: 0,
+    paused: false,
+    phase: '',
+    shifts: 0,
+  };
   return { ...status, rules: [], experience: null, setbacks: [], slowed: false, lastMeasured: null, chart: null };
 }
 
-export function knobOf({ knobs }: StarterState, name: string): Knob | undefined {
-  return knobs.find((knob) => knob.name === name);
+export function countKnobOf({ knobs }: StarterState, name: string): CountKnob | undefined {
+  return knobs.filter(isCountKnob).find((knob) => knob.name === name);
 }
 
 export function userMaxOf({ max }: StarterState, name: string): number | undefined {
@@ -41,5 +53,5 @@ export function userMaxOf({ max }: StarterState, name: string): number | undefin
 
 /** The most that a rule may ask of a knob. */
 export function limitOf(state: StarterState, name: string): number {
-  return Math.min(knobOf(state, name)?.max ?? Infinity, userMaxOf(state, name) ?? Infinity);
+  return Math.min(countKnobOf(state, name)?.max ?? Infinity, userMaxOf(state, name) ?? Infinity);
 }

@@ -10,7 +10,6 @@ export interface Memory {
   /** The most that was ever resident, file pages included. */
   peakResidentBytes: number;
   /** The affinity mask, which the kernel has already cut down to the cpuset. It comes from the same file. */
-  allowedCpuList: string;
 }
 
 export function readMemory(pid: number): Memory | undefined {
@@ -22,7 +21,6 @@ export function readMemory(pid: number): Memory | undefined {
     sharedBytes: bytesField(text, 'RssShmem') ?? 0,
     fileBytes: bytesField(text, 'RssFile') ?? 0,
     peakResidentBytes: bytesField(text, 'VmHWM') ?? 0,
-    allowedCpuList: field(text, 'Cpus_allowed_list') ?? '',
   };
 }
 
@@ -132,15 +130,4 @@ export function readSignals(pid: number): Signals | undefined {
 export function readOpenFilesLimit(pid: number): { soft: number; hard: number } | undefined {
   const match = readSmall(`/proc/${pid}/limits`)?.match(/^Max open files +(\d+) +(\d+)/m);
   return match ? { soft: Number(match[1]), hard: Number(match[2]) } : undefined;
-}
-
-/** `0-2,5` as [0, 1, 2, 5]. */
-export function parseCpuList(list: string): number[] {
-  return list
-    .split(',')
-    .filter(Boolean)
-    .flatMap((part) => {
-      const [first = 0, last = first] = part.split('-').map(Number);
-      return Array.from({ length: last - first + 1 }, (_, offset) => first + offset);
-    });
 }

@@ -5,7 +5,7 @@ import { expect, test } from 'vitest';
 import { classifyBlock } from './blocking.ts';
 import { CoreLoadMeter } from './host.ts';
 import { signalProcess } from './identity.ts';
-import { parseCpuList, readIo, readMemory } from './process.ts';
+import { readIo, readMemory } from './process.ts';
 import { parseStat, readStat } from './stat.ts';
 
 test('no name can shift the fields after it', () => {
@@ -43,8 +43,4 @@ test('a core whose counters were reset has no load, rather than a wrong one', ()
   const meter = new CoreLoadMeter();
   meter.measure('cpu0 100 0 0 100 0 0 0 0\ncpu1 100 0 0 100 0 0 0 0\n');
   expect([...meter.measure('cpu0 175 0 0 125 0 0 0 0\ncpu1 1 0 0 1 0 0 0 0\n')]).toEqual([[0, 0.75]]);
-});
-
-test('CPU lists', () => {
-  expect(['0-2,5', ''].map(parseCpuList)).toEqual([[0, 1, 2, 5], []]);
 });

@@ -1,7 +1,10 @@
 // Nothing here loads zod, which would double the starter's start-up time.
 // The schemas themselves are in `@scansion/protocol/schemas`.
+export * from './cpu-list.ts';
 export * from './focus.ts';
 export * from './job.ts';
+export * from './knobs.ts';
+export * from './lanes.ts';
 export * from './limits.ts';
 export * from './live.ts';
 export * from './metrics.ts';

@@ -1,5 +1,6 @@
 // A job as the API gives it. Times ending in `At` are the server's clock in milliseconds;
 // times ending in `Seconds` count from the job's start.
+import type { KnobValue } from './knobs.ts';
 import type { JobEvent, Knob, Pattern, ProcessRow, ProgramRow } from './schemas/index.ts';
 import type { Unit } from './units.ts';
 
@@ -24,7 +25,7 @@ export interface Finding {
   spans: { fromSeconds: number; toSeconds: number | null }[];
   evidence: Evidence[];
   /** The setting that its rule asks for. */
-  proposal: { knob: string; value: number } | null;
+  proposal: { knob: string; value: KnobValue } | null;
 }
 
 export interface Recommendation {
@@ -32,8 +33,8 @@ export interface Recommendation {
   id: string;
   finding: string;
   knob: string;
-  from: number;
-  to: number;
+  from: KnobValue;
+  to: KnobValue;
   predictedGain: number | null;
   warning: string | null;
 }
@@ -59,8 +60,8 @@ export interface Outcome {
 export interface Action extends Outcome {
   id: number;
   knob: string;
-  from: number;
-  to: number;
+  from: KnobValue;
+  to: KnobValue;
   who: string;
   why: string;
   atSeconds: number;
@@ -75,6 +76,12 @@ export interface CurvePoint {
   throughput: number;
 }
 
+export interface Mapping {
+  workers: number;
+  /** `merged` stages need little enough that they can borrow another stage's worker. */
+  stages: { name: string; replicas: number; busyWorkers: number; merged: boolean }[];
+}
+
 /** Throughput by a knob's value. */
 export interface Model {
   knob: string;
@@ -87,6 +94,8 @@ export interface Model {
   fastest: number;
   /** The value that best trades time against workers. */
   economical: number;
+  /** For a pipeline: how best to spend its budget of workers or, with none, the fastest count. */
+  mapping?: Mapping;
 }
 
 export interface JobSummary {

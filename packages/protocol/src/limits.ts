@@ -16,6 +16,8 @@ export const LIMITS = {
   tdpContextBytes: MiB,
   tdpWaits: 256,
   knobs: 64,
+  lanes: 32,
+  spansPerFrame: 500,
   frameBytes: MiB,
   framesPerBatch: 200,
   seriesPerFrame: 2000,

@@ -1,7 +1,7 @@
 // What travels on the two Socket.IO namespaces.
 import type { Job, JobPage } from './job.ts';
 import type { Reply } from './refusal.ts';
-import type { Command, Role } from './schemas/index.ts';
+import type { Command, Role, TaskSpan } from './schemas/index.ts';
 
 export const STARTERS_NAMESPACE = '/starters';
 export const VIEWERS_NAMESPACE = '/viewers';
@@ -30,6 +30,13 @@ export interface Chart {
   series: { metric: string; focus: string; buckets: Bucket[] }[];
 }
 
+export interface Lanes {
+  fromSeconds: number;
+  toSeconds: number;
+  /** Each worker's spans, oldest first. */
+  lanes: TaskSpan[][];
+}
+
 export interface Output {
   /** Whether earlier output exists that comes before this text and is not shown. */
   cut: boolean;
@@ -49,6 +56,7 @@ export interface TopicData {
   jobs: JobPage;
   job: Job;
   chart: Chart;
+  lanes: Lanes;
   output: Output;
   host: HostNow;
 }

@@ -1,7 +1,9 @@
 """A farm's running totals, as the attribute `work.farm` wants them. The pool's lock guards them."""
 
 import time
-from typing import Dict, List
+from typing import Any, Dict, List, Tuple
+
+from ._lanes import LaneLog
 
 #: A program that has submitted nothing for this long is taken to have submitted everything.
 SETTLED_SECONDS = 1.0
@@ -10,6 +12,7 @@ SETTLED_SECONDS = 1.0
 class Meter:
     def __init__(self) -> None:
         self.busy_workers = 0
+        self._lanes = LaneLog()
         self._born_seconds = self._counted_seconds = self._submitted_seconds = time.monotonic()
         self._queued = self._started = self._finished = self._messages = 0
         self._busy_seconds = self._task_seconds = self._task_squares = self._message_seconds = 0.0
@@ -21,15 +24,17 @@ class Meter:
     def drop(self, items: int) -> None:
         self._queued -= items
 
-    def start(self, items: int) -> float:
+    def start(self, items: int) -> Tuple[float, int]:
         self._advance()
         self.busy_workers += 1
         self._queued -= items
         self._started += items
-        return self._counted_seconds
+        return self._counted_seconds, self._lanes.begin(self._age_seconds)
 
-    def finish(self, items: int, started_seconds: float, item_seconds: List[float]) -> None:
+    def finish(self, items: int, start: Tuple[float, int], item_seconds: List[float]) -> None:
         self._advance()
+        started_seconds, lane = start
+        self._lanes.end(lane, self._age_seconds, items)
         self.busy_workers -= 1
         self._finished += items
         self._messages += 1
@@ -40,10 +45,10 @@ class Meter:
         self._task_squares += sum(seconds * seconds for seconds in item_seconds)
         self._message_seconds += max(0.0, held_seconds - sum(item_seconds))
 
-    def read(self, closed: bool) -> Dict[str, float]:
+    def read(self, closed: bool) -> Dict[str, Any]:
         self._advance()
-        totals = {
-            "atSeconds": self._counted_seconds - self._born_seconds,
+        totals: Dict[str, Any] = {
+            "atSeconds": self._age_seconds,
             "busySeconds": self._busy_seconds,
             "started": self._started,
             "finished": self._finished,
@@ -52,10 +57,15 @@ class Meter:
             "messages": self._messages,
             "messageSeconds": self._message_seconds,
             "queued": self._queued,
+            "spans": self._lanes.take(self._age_seconds),
         }
         if closed or self._counted_seconds - self._submitted_seconds >= SETTLED_SECONDS:
             totals["total"] = self._started + self._queued
         return totals
+
+    @property
+    def _age_seconds(self) -> float:
+        return self._counted_seconds - self._born_seconds
 
     def _advance(self) -> None:
         now_seconds = time.monotonic()

@@ -131,13 +131,13 @@ class Pool:
             if not future.set_running_or_notify_cancel():
                 self.meter.drop(len(call.items))
                 return
-            started_seconds = self.meter.start(len(call.items))
+            start = self.meter.start(len(call.items))
         try:
             results, seconds, error = worker.run(call)
         except BaseException as fault:
             results, seconds, error = [], [], fault
         with self.changed:
-            self.meter.finish(len(call.items), started_seconds, seconds)
+            self.meter.finish(len(call.items), start, seconds)
         if error is not None:
             future.set_exception(error)
         else:

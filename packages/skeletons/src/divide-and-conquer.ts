@@ -24,6 +24,8 @@ export interface DivideAndConquerOptions<Problem, Solution>
 interface Branch<Problem, Solution> {
   problem: Problem;
   size: number;
+  /** Its part of the whole problem's size. Leaves differ with the cutoff, so work is reported in this unit. */
+  weight: number;
   parent?: Branch<Problem, Solution>;
   place: number;
   solutions: Solution[];
@@ -39,7 +41,7 @@ export async function divideAndConquer<Problem, Solution>(
   const nodeOf = (part: Problem, place: number, parent?: Node): Node => {
     const size = options.size(part);
     if (!(Number.isFinite(size) && size >= 0)) throw new RangeError(`size() gave ${size}. Give a number of 0 or more.`);
-    return { problem: part, size, parent, place, solutions: [], unsolved: 0 };
+    return { problem: part, size, weight: size, parent, place, solutions: [], unsolved: 0 };
   };
   const root = nodeOf(problem, 0);
   const whole = Math.min(Math.max(1, Math.ceil(root.size)), Number.MAX_SAFE_INTEGER);
@@ -56,7 +58,12 @@ export async function divideAndConquer<Problem, Solution>(
       const divisible = node.size > cutoff.value() && node.size < (node.parent?.size ?? Infinity);
       const parts = divisible ? options.divide(node.problem) : [];
       node.unsolved = parts.length;
-      for (let place = parts.length - 1; place >= 0; place--) stack.push(nodeOf(parts[place] as Problem, place, node));
+      const children = parts.map((part, place) => nodeOf(part, place, node));
+      const partsSize = children.reduce((total, { size }) => total + size, 0);
+      for (const child of children.reverse()) {
+        child.weight = node.weight * (partsSize > 0 ? child.size / partsSize : 1 / parts.length);
+        stack.push(child);
+      }
       if (parts.length > 0) continue;
       underWay.set(index++, node);
       yield node.problem;
@@ -64,8 +71,10 @@ export async function divideAndConquer<Problem, Solution>(
   }
 
   const { name, signal, workers, maxWorkers } = options;
-  const stages = [planStage(options.solve, { workers, maxWorkers, chunk: 1 })];
-  const solved = run(leaves(), { kind: 'divide-and-conquer', name, signal, stages, ordered: false, dials: [cutoff] });
+  const weigh = (index: number) => underWay.get(index)?.weight ?? 0;
+  const stages = [{ ...planStage(options.solve, { workers, maxWorkers, chunk: 1 }), weigh }];
+  const plan = { name, signal, stages, total: root.size, ordered: false, dials: [cutoff] };
+  const solved = run(leaves(), { kind: 'divide-and-conquer', ...plan });
   let solution: Solution | undefined;
   for await (const batch of solved) {
     for (const { index, value } of batch) {

@@ -1,4 +1,4 @@
-import { checkInput } from './checks.ts';
+import { checkInput, checkWhole } from './checks.ts';
 import { planStage, type StagePlan } from './engine/plan.ts';
 import { run } from './engine/run.ts';
 import type { FarmOptions } from './farm.ts';
@@ -7,7 +7,10 @@ import type { Task } from './task.ts';
 
 const MOST_STAGES = 32;
 
-export type PipelineOptions = Pick<FarmOptions, 'name' | 'ordered' | 'total' | 'signal'>;
+export interface PipelineOptions extends Pick<FarmOptions, 'name' | 'ordered' | 'total' | 'signal'> {
+  /** A budget: the most tasks at once over all the stages, which then share their threads. By default there is none. */
+  workers?: number;
+}
 
 export interface StageOptions extends Pick<FarmOptions, 'chunk'> {
   /** Tasks at once, to begin with. By default 1. */
@@ -35,11 +38,12 @@ export function pipeline<In>(
   options: PipelineOptions = {},
 ): Pick<Pipeline<In>, 'stage'> {
   checkInput(items, options.total);
+  const limit = options.workers === undefined ? undefined : checkWhole('workers', options.workers, 1);
   const after = <Out>(earlier: StagePlan[]): Pick<Pipeline<Out>, 'stage'> => ({
     stage<Next>(name: string, task: Task<Out, Next>, { replicas = 1, maxReplicas, chunk }: StageOptions = {}) {
       checkStageName(name, earlier);
       const stages = [...earlier, planStage(task, { workers: replicas, maxWorkers: maxReplicas, chunk }, name)];
-      const start = () => run(items, { ...options, kind: 'pipeline', stages });
+      const start = () => run(items, { ...options, kind: 'pipeline', stages, limit });
       return { ...resultsOf<Next>(start, options.signal), ...after<Next>(stages) };
     },
   });

@@ -1,7 +1,10 @@
 // Tasks for the tests' threads.
+import { threadId } from 'node:worker_threads';
 import { realm } from '../src/threads/realm.js';
 
 export default (n) => n * 2;
+export const pass = (item) => item;
+export const noteThread = (route) => [...route, threadId];
 export const sum = (numbers) => numbers.reduce((total, n) => total + n, 0);
 
 export async function tick({ index, ticks }) {

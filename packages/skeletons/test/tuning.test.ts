@@ -24,6 +24,11 @@ const SKELETONS = {
         .stage('pass', (item) => item)
         .stage('tick', task('tick')),
   },
+  'a pipeline with a budget': {
+    knobs: { workers: [1, 4], 'replicas.pass': [1, 3], 'replicas.tick': [1, 3] },
+    start: (items, ordered) =>
+      pipeline(items, { ordered, workers: 1 }).stage('pass', task('pass')).stage('tick', task('tick')),
+  },
 };
 
 function expectConsistent(puts) {
@@ -33,7 +38,7 @@ function expectConsistent(puts) {
     expect(work.finished).toBeLessThanOrEqual(work.started);
     expect(work.taskSeconds + (work.messageSeconds ?? 0)).toBeLessThanOrEqual(work.busySeconds + 1e-6);
     for (const [key, before] of Object.entries(last.get(name + work.run) ?? {})) {
-      if (!['run', 'workers', 'queued'].includes(key)) expect(work[key], key).toBeGreaterThanOrEqual(before);
+      if (!['run', 'workers', 'queued', 'spans'].includes(key)) expect(work[key], key).toBeGreaterThanOrEqual(before);
     }
     last.set(name + work.run, work);
   }
@@ -89,6 +94,27 @@ test('workers that wait for the reader count as blocked', async () => {
   expect(await tdp.until('pattern')).toEqual({ kind: 'pipeline', program: 'pipeline', stages: ['only'] });
 });
 
+test('stages share the threads of a budget, unless they may keep state', async () => {
+  const stage = task('noteThread');
+  const start = pipeline(
+    upTo(200).map(() => []),
+    { workers: 1 },
+  );
+  const routes = await start.stage('a', stage).stage('own', stage, { maxReplicas: 1 }).stage('b', stage).toArray();
+  const [[first, own]] = routes;
+  expect(own).not.toBe(first);
+  expect(routes).toEqual(Array(200).fill([first, own, first]));
+});
+
+test('a farm reports which worker held each task', async () => {
+  const tdp = await startTdp();
+  await farm(upTo(500), (n) => new Promise((resolve) => setImmediate(resolve, n)), { workers: 3 }).toArray();
+  await tdp.until('work.farm', (work) => work.done);
+  const spans = tdp.puts.flatMap(({ name, value }) => (name === 'work.farm' ? value.spans : []));
+  expect(new Set(spans.map(([lane]) => lane))).toEqual(new Set([0, 1, 2]));
+  expect(spans.reduce((total, [, , , finished]) => total + finished, 0)).toBe(500);
+});
+
 test('a new cutoff applies to what is not yet divided', async () => {
   const tdp = await startTdp();
   const leaves = await divideAndConquer(1024, {
@@ -100,6 +126,8 @@ test('a new cutoff applies to what is not yet divided', async () => {
     workers: 1,
   });
   expect([leaves[0], leaves.at(-1), leaves.reduce((sum, n) => sum + n)]).toEqual([1, 256, 1024]);
+  const work = await tdp.until('work.farm', ({ done }) => done);
+  expect(work).toMatchObject({ finished: 1024, total: 1024, messages: leaves.length });
 });
 
 test('a farm inside a farm leaves the outer one shown', async () => {

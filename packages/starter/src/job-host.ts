@@ -1,5 +1,13 @@
 // What tools and the server may do to the job.
-import { type Command, type JobEvent, type Knob, Refusal, type Sample } from '@scansion/protocol';
+import {
+  type Command,
+  type JobEvent,
+  type Knob,
+  type KnobValue,
+  Refusal,
+  type Sample,
+  settingFor,
+} from '@scansion/protocol';
 import { AttributeSpace, JOB_CONTEXT, type TdpListener, type ToolHost } from '@scansion/tdp';
 import { CannotRun, findExecutable } from './process/command.ts';
 import type { ProcessControl } from './process/control.ts';
@@ -78,12 +86,10 @@ export class JobHost implements ToolHost {
   }
 
   /** Whichever tool owns the knob follows `request.NAME`. */
-  #request(name: string, value: number): void {
+  #request(name: string, wanted: KnobValue): void {
     const knob = this.context.peek(`knob.${name}`) as Knob | undefined;
     if (!knob?.available) throw new Refusal('conflict', `The job has no knob "${name}" any more.`);
-    if (!Number.isInteger(value) || value < knob.min || value > knob.max) {
-      throw new Refusal('bad-input', `${name} must be a whole number from ${knob.min} to ${knob.max}.`);
-    }
+    const value = settingFor(knob, wanted);
     this.context.put(`knob.${name}`, { ...knob, requested: value });
     this.context.put(`request.${name}`, value);
   }

@@ -91,7 +91,7 @@ export async function runJob(options: StarterOptions): Promise<Ending> {
   });
   if (!canListChildren()) warn('This kernel has no /proc/PID/task/TID/children, so only the totals are measured.');
   const jobserver = options.slots && host.listener ? new Jobserver(options.slots, host.listener.directory) : undefined;
-  jobserver?.offerTo(inheritance);
+  jobserver?.offerTo(inheritance, identity.command);
   const farms = { jobserver, maxWorkers: identity.max?.workers };
   const monitor = new Monitor(connectInProcess(host.forMonitor()), family, identity.host, farms);
   host.context.put('job', identity.job);

@@ -36,15 +36,15 @@ function parseLine(line: string | null): unknown {
 function checkJobAttribute(name: string, value: unknown): unknown {
   if (name === 'pattern') return parse(patternSchema, value, 'The pattern');
   if (name.startsWith('work.')) return parse(workSchema, value, 'The report');
-  if (name.startsWith('knob.')) {
-    return parse(knobSchema, Object.assign({}, value, { name: name.slice('knob.'.length) }), 'The knob');
-  }
   if (
-    ['pid', 'job', 'exitCode'].includes(name) ||
+    ['pid', 'job', 'exitCode', 'spans', 'knob.affinity'].includes(name) ||
     name.startsWith('request.') ||
     Object.hasOwn(statusSchema.shape, name)
   ) {
     throw new Refusal('forbidden', `"${name}" is the starter's attribute. Choose another name.`);
+  }
+  if (name.startsWith('knob.')) {
+    return parse(knobSchema, Object.assign({}, value, { name: name.slice('knob.'.length) }), 'The knob');
   }
   return value;
 }

@@ -1,4 +1,12 @@
-import { type Action, format, formatCommand, isActive, type Job, stillHolds } from '@scansion/protocol';
+import {
+  type Action,
+  format,
+  formatCommand,
+  formatKnobRange,
+  isActive,
+  type Job,
+  stillHolds,
+} from '@scansion/protocol';
 import { call, jobPath } from '../api.ts';
 import { columns, print, printJson } from '../terminal.ts';
 import { describeState } from './jobs.ts';
@@ -36,8 +44,9 @@ export async function show(name: string, options: { json?: boolean }): Promise<v
     ['Time', `${seconds(job.totals.wallSeconds)}, with ${seconds(job.totals.cpuSeconds)} of CPU`],
     ['Peak memory', format(job.totals.peakMemoryBytes, 'bytes')],
   ]);
-  const knobs = job.knobs.map(({ name, value, requested, min, max }) => {
-    return `${name} = ${value}${requested === value ? '' : `, on its way to ${requested}`} (${min} to ${max})`;
+  const knobs = job.knobs.map((knob) => {
+    const { name, value, requested } = knob;
+    return `${name} = ${value}${requested === value ? '' : `, on its way to ${requested}`} (${formatKnobRange(knob)})`;
   });
   const findings = job.findings.map((each) => [each.id, stillHolds(each) ? 'now' : 'earlier', each.summary]);
   const actions = job.actions.map((each) => [`at ${seconds(each.atSeconds)}`, each.who, describeAction(each)]);

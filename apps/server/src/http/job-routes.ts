@@ -1,5 +1,12 @@
 import { Refusal } from '@scansion/protocol';
-import { autoSchema, chartQuerySchema, jobQuerySchema, parse, tuneSchema } from '@scansion/protocol/schemas';
+import {
+  autoSchema,
+  chartQuerySchema,
+  jobQuerySchema,
+  lanesQuerySchema,
+  parse,
+  tuneSchema,
+} from '@scansion/protocol/schemas';
 import { Router } from 'express';
 import type { Services } from '../services.ts';
 import { authorize } from './session.ts';
@@ -21,6 +28,12 @@ export function jobRoutes({ tokens, catalogue, control }: Services): Router {
     authorize(tokens, request, 'read');
     const query = parse(chartQuerySchema, request.query, 'The query');
     response.json(await catalogue.chart(await catalogue.find(request.params.job), query));
+  });
+
+  router.get('/jobs/:job/lanes', async (request, response) => {
+    authorize(tokens, request, 'read');
+    const query = parse(lanesQuerySchema, request.query, 'The query');
+    response.json(await catalogue.lanes(await catalogue.find(request.params.job), query));
   });
 
   router.get('/jobs/:job/output', async (request, response) => {

@@ -7,12 +7,15 @@ import {
   type Job,
   type JobPage,
   type JobQuery,
+  type Lanes,
+  type LanesQuery,
   type Output,
   Refusal,
 } from '@scansion/protocol';
 import type { Reader } from '../store/database.ts';
 import { chartWindow, readChart } from '../store/read-chart.ts';
 import { findHead, readJob, readPage } from '../store/read-jobs.ts';
+import { lanesWindow, readLanes } from '../store/read-lanes.ts';
 import { readOutput } from '../store/read-output.ts';
 import { summaryOf } from './describe.ts';
 import type { JobChange, Ledger } from './ledger.ts';
@@ -76,6 +79,10 @@ export class Catalogue extends EventEmitter<{ changed: [JobChange] }> {
   chart({ head, job, defaultFoci }: Snapshot, query: ChartQuery, sinceSeconds = 0): Promise<Chart> {
     const foci = query.focus ? [query.focus] : defaultFoci;
     return readChart(this.#reader, head.key, foci, chartWindow(query, job.totals.wallSeconds), sinceSeconds);
+  }
+
+  lanes({ head, job }: Snapshot, query: LanesQuery): Promise<Lanes> {
+    return readLanes(this.#reader, head.key, lanesWindow(query, job));
   }
 
   output({ head, outputChars }: Snapshot, afterChar?: number): Promise<Output> {

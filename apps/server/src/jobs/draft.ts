@@ -1,6 +1,6 @@
 // The working copy of one job. It runs ahead of the disk, so readers never see it, and a failed commit discards it.
 import { JobAnalysis, REPLAY_SECONDS, type Rule } from '@scansion/analysis';
-import { type Frame, type JobIdentity, LIMITS, type Samples } from '@scansion/protocol';
+import { type Frame, type JobIdentity, LIMITS, type Samples, shiftSpan } from '@scansion/protocol';
 import { asStored, type Reader } from '../store/database.ts';
 import { readJob, readSampleFrames, readSeries } from '../store/read-jobs.ts';
 import { type JobHead, type JobRecord, type Starter, toStoredState } from '../store/records.ts';
@@ -80,11 +80,15 @@ export class Draft {
       record.outputChars += frame.output.length;
       this.#rows.output.push([record.key, starter.key, atSeconds, fromChar, record.outputChars, frame.output]);
     }
+    for (const span of frame.spans ?? []) {
+      this.#rows.spans.push([record.key, starter.key, ...shiftSpan(span, starter.offsetSeconds)]);
+    }
     this.#rows.frames.push([record.key, starter.key, frame.seq, atSeconds, replayedParts(frame)]);
     const samples = frame.samples && this.#addSamples(starter, atSeconds, frame.samples);
     const { pattern = null, knobs = [], paused = false } = starter.status;
     const { starter: id, host, max } = starter.identity;
-    this.analysis.observe({ starter: id, host, atSeconds, samples, pattern, knobs, paused, max });
+    const phase = frame.events?.findLast(({ kind }) => kind === 'phase')?.text;
+    this.analysis.observe({ starter: id, host, atSeconds, samples, pattern, knobs, paused, max, phase });
     this.#endIfOver();
   }
 

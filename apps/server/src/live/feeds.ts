@@ -24,6 +24,8 @@ export function makeFeed(topic: Topic, services: Services): Feed {
       return listFeed(topic, services);
     case 'chart':
       return chartFeed(topic, services);
+    case 'lanes':
+      return lanesFeed(topic, services);
     case 'output':
       return outputFeed(topic, services);
   }
@@ -73,6 +75,15 @@ function chartFeed(topic: TopicOf<'chart'>, { catalogue }: Services): Feed {
       const sinceSeconds = Math.max(0, Math.floor((newFromSeconds - 1) / bucketSeconds) * bucketSeconds);
       return sinceSeconds < untilSeconds ? catalogue.chart(snapshot, topic, sinceSeconds) : undefined;
     },
+  };
+}
+
+function lanesFeed(topic: TopicOf<'lanes'>, { catalogue }: Services): Feed {
+  // Spans come with the sample that follows them.
+  const lastSeconds = (topic.toSeconds ?? 1e9) + 2;
+  return {
+    notice: (change) => isAbout(change, topic.job) && (change.moved || change.samplesFromSeconds < lastSeconds),
+    read: async () => catalogue.lanes(await catalogue.find(topic.job), topic),
   };
 }
 

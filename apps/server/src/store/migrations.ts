@@ -26,6 +26,9 @@ const MIGRATIONS = [
    CREATE TABLE output (
      job_key INTEGER NOT NULL, starter_key INTEGER NOT NULL, at_seconds DOUBLE NOT NULL,
      from_char DOUBLE NOT NULL, to_char DOUBLE NOT NULL, text VARCHAR NOT NULL);`,
+  `CREATE TABLE spans (
+     job_key INTEGER NOT NULL, starter_key INTEGER NOT NULL, lane INTEGER NOT NULL, from_seconds DOUBLE NOT NULL,
+     to_seconds DOUBLE NOT NULL, finished DOUBLE NOT NULL, busy_seconds DOUBLE NOT NULL);`,
 ];
 
 export const LATEST_VERSION = MIGRATIONS.length;

@@ -9,10 +9,14 @@ export interface ChartWindow {
   untilSeconds: number;
 }
 
-export function chartWindow({ fromSeconds = 0, toSeconds }: ChartQuery, wallSeconds: number): ChartWindow {
+export function checkRange({ fromSeconds = 0, toSeconds }: ChartQuery): void {
   if (toSeconds !== undefined && toSeconds < fromSeconds) {
     throw new Refusal('bad-input', `toSeconds (${toSeconds}) is before fromSeconds (${fromSeconds}). Swap them.`);
   }
+}
+
+export function chartWindow({ fromSeconds = 0, toSeconds }: ChartQuery, wallSeconds: number): ChartWindow {
+  checkRange({ fromSeconds, toSeconds });
   const lastSecond = Math.ceil(Math.min(toSeconds ?? wallSeconds, wallSeconds));
   for (let width = 1; ; width *= 2) {
     const [first, last] = [Math.floor(fromSeconds / width), Math.floor(lastSecond / width)];

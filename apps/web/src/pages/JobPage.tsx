@@ -15,6 +15,7 @@ import { Progress } from '../features/pattern/Progress.tsx';
 import { ProcessTree } from '../features/processes/ProcessTree.tsx';
 import { Programs } from '../features/processes/Programs.tsx';
 import { Timeline } from '../features/timeline/Timeline.tsx';
+import { WorkerLanes } from '../features/timeline/WorkerLanes.tsx';
 import { Answer } from '../features/verdict/Answer.tsx';
 import { useTopic } from '../live/useTopic.ts';
 import { Empty } from '../ui/Empty.tsx';
@@ -43,7 +44,7 @@ function WatchedJob({ id }: { id: string }) {
       <div className={styles.main}>
         <div className={styles.answer}>
           <Answer job={job} />
-          {job.stages.length > 0 && <Pipeline job={job} />}
+          {job.stages.length > 0 ? <Pipeline job={job} /> : job.pattern !== 'none' && <WorkerLanes job={job} />}
         </div>
         <Timeline job={job} />
         <div className={styles.record}>

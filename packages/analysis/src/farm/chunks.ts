@@ -1,6 +1,6 @@
 // A worker loses a fixed time to each message, so larger chunks spread that loss over more items.
-import { meanOf, type Reading } from '../history.ts';
-import { meanTaskSeconds } from './readings.ts';
+import { meanOf, type Reading, sum } from '../history.ts';
+import { meanTaskSeconds, tasksIn } from './readings.ts';
 
 const FACTORING = 0;
 const WANTED_MESSAGE_SHARE = 0.02;
@@ -28,9 +28,12 @@ export interface ChunkLoad {
 export function chunkLoadOf(window: readonly Reading[]): ChunkLoad | undefined {
   const latest = window.at(-1)?.values;
   const [workers, busyWorkers] = [latest?.['farm.workers'], meanOf(window, 'farm.busyWorkers')];
-  const [items, messageSeconds] = [meanOf(window, 'farm.itemsPerMessage'), meanOf(window, 'farm.messageSeconds')];
-  const taskSeconds = meanTaskSeconds(window);
-  if (!workers || !busyWorkers || !items || !taskSeconds || messageSeconds === undefined) return undefined;
+  const timed = window.filter(({ values }) => values['farm.messageSeconds'] !== undefined);
+  const messagesIn = (reading: Reading) => tasksIn(reading) / (reading.values['farm.itemsPerMessage'] || 1);
+  const [messages, taskSeconds] = [sum(timed, messagesIn), meanTaskSeconds(timed)];
+  if (!workers || !busyWorkers || !messages || !taskSeconds) return undefined;
+  const items = sum(timed, tasksIn) / messages;
+  const messageSeconds = sum(timed, (one) => messagesIn(one) * (one.values['farm.messageSeconds'] ?? 0)) / messages;
   const messageShare = Math.min(MAX_MESSAGE_SHARE, messageSeconds / items / taskSeconds);
   return {
     workers,

@@ -10,6 +10,7 @@ const FALLING = 0.95;
 const NOISE = 1.1;
 /** Between counts this far apart there is room for a peak that the law would miss. */
 const WIDE_GAP = 1.8;
+const AGREES = 1.1;
 const SHARP_WEIGHT = 0.7;
 
 export interface MeasuredPoint {
@@ -72,6 +73,12 @@ function fallThrough(first: MeasuredPoint | undefined, second: MeasuredPoint | u
   return (workers) => first.rate * (workers / first.workers) ** power;
 }
 
+/** Where the law with c = 0 puts the peak, going by two counts past it. */
+function peakBelow(first: Miss, second: Miss): number {
+  const a = (second.slowdown - first.slowdown) / (second.workers ** 2 - first.workers ** 2);
+  return Math.sqrt(Math.max(0, first.slowdown / a - first.workers ** 2));
+}
+
 /** In the units of the measured rates, or on an arbitrary scale if there are none. */
 export function curveOf(load: FarmLoad, measured: readonly MeasuredPoint[]): Curve {
   const [coresPerWorker, freeCores] = [
@@ -85,13 +92,16 @@ export function curveOf(load: FarmLoad, measured: readonly MeasuredPoint[]): Cur
   const slowdown = slowdownOf(misses);
   const curve: Curve = (workers) => ideal(workers) / slowdown(workers);
   const at = bestOf(misses);
-  const [lower, best] = [misses[at - 1], misses[at]];
-  const fall = fallThrough(best, misses[at + 1]);
-  if (!best || !fall || (lower && best.workers < WIDE_GAP * lower.workers)) return curve;
+  const [lower, best, higher] = [misses[at - 1], misses[at], misses[at + 1]];
+  const fall = fallThrough(best, higher);
+  if (!best || !higher || !fall || (lower && best.workers < WIDE_GAP * lower.workers)) return curve;
 
   // Throughput is already falling at the best count measured, so the peak may lie below it.
-  const fewest = Math.max(best.workers / 2, fillsCores(load) ? freeCores / coresPerWorker : 1);
-  const peak = Math.min(best.workers, Math.ceil(fewest));
+  // The law is trusted at first. If a further count puts its peak elsewhere, the real one is sharper and lower.
+  const byLaw = peakBelow(best, higher);
+  const guess = peakBelow(best, misses.at(-1) ?? higher) > AGREES * byLaw ? Math.min(byLaw, best.workers / 2) : byLaw;
+  const fewest = Math.max(guess, best.workers / 4, fillsCores(load) ? freeCores / coresPerWorker : 1);
+  const peak = Math.min(best.workers, Math.round(fewest));
   return (workers) => {
     if (workers >= best.workers || (lower && workers <= lower.workers)) return curve(workers);
     if (!lower) return workers >= peak ? fall(workers) : (fall(peak) * ideal(workers)) / ideal(peak);

@@ -12,7 +12,7 @@ const WORTH_A_WORKER = 0.25;
 const MAX_CANDIDATES = 256;
 const CHART_POINTS = 24;
 
-function countsBetween(least: number, most: number, limit = MAX_CANDIDATES): number[] {
+export function countsBetween(least: number, most: number, limit = MAX_CANDIDATES): number[] {
   const length = Math.min(most - least + 1, limit);
   return Array.from({ length }, (_, index) => Math.round(least + (index * (most - least)) / Math.max(1, length - 1)));
 }

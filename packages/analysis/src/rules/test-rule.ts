@@ -1,7 +1,8 @@
 import { evaluateRule, type Rule } from './rule.ts';
 import type { RuleTest } from './schema.ts';
 
-const showSettings = (settings: [string, number][]) => settings.map(([knob, value]) => `${knob}: ${value}`).join(', ');
+const showSettings = (settings: [string, number | string][]) =>
+  settings.map(([knob, value]) => `${knob}: ${value}`).join(', ');
 
 function faultOf(rule: Rule, { given, expect, say }: RuleTest): string | null {
   const result = evaluateRule(rule, given);

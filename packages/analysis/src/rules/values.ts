@@ -1,9 +1,9 @@
 // The value of each variable over a window of readings.
 import { isDraining, meanTaskSeconds, taskSpreadOf } from '../farm/readings.ts';
 import { meanOf, type Reading } from '../history.ts';
-import { CHUNK_KNOB, JobModel, WORKERS_KNOB } from '../job-model.ts';
+import { CHUNK_KNOB, CUTOFF_KNOB, JobModel, WORKERS_KNOB } from '../job-model.ts';
 import { replicasKnob } from '../pipeline/model.ts';
-import { knobOf, type StarterState } from '../starter-state.ts';
+import { countKnobOf, type StarterState } from '../starter-state.ts';
 import type { Variables } from './variables.ts';
 
 export function valuesOf(state: StarterState, window: readonly Reading[]): Variables {
@@ -11,7 +11,7 @@ export function valuesOf(state: StarterState, window: readonly Reading[]): Varia
   const workers = latest?.values['farm.workers'];
   const busyWorkers = meanOf(window, 'farm.busyWorkers');
   const model = new JobModel(state, window);
-  const { bestWorkers, bestChunk, bestReplicas, pipeline } = model;
+  const { bestWorkers, bestChunk, bestCutoff, bestReplicas, pipeline } = model;
   const stage = pipeline?.slowest;
   return {
     'job.ageSeconds': latest?.toSeconds,
@@ -28,7 +28,8 @@ export function valuesOf(state: StarterState, window: readonly Reading[]): Varia
     'farm.taskSeconds': meanTaskSeconds(window),
     'farm.taskSpread': taskSpreadOf(window),
     'farm.draining': workers && latest ? isDraining(latest) : undefined,
-    'farm.chunk': knobOf(state, CHUNK_KNOB)?.value,
+    'farm.chunk': countKnobOf(state, CHUNK_KNOB)?.value,
+    'farm.cutoff': model.leaves?.cutoff,
     'farm.itemsPerMessage': meanOf(window, 'farm.itemsPerMessage'),
     'farm.messageShare': model.chunks?.messageShare,
     'farm.masterShare': meanOf(window, 'farm.masterShare'),
@@ -42,6 +43,8 @@ export function valuesOf(state: StarterState, window: readonly Reading[]): Varia
     'model.measuredCounts': model.farm && model.measured.length,
     'model.bestChunk': bestChunk,
     'model.gainAtBestChunk': model.predictGain(CHUNK_KNOB, bestChunk),
+    'model.bestCutoff': bestCutoff,
+    'model.gainAtBestCutoff': model.predictGain(CUTOFF_KNOB, bestCutoff),
     'model.bestReplicas': bestReplicas,
     'model.gainAtBestReplicas': stage && model.predictGain(replicasKnob(stage.name), bestReplicas),
   };

@@ -29,6 +29,7 @@ export const VARIABLES = {
   'farm.taskSpread': number('gain', 'Standard deviation of those times, over their mean.'),
   'farm.draining': boolean('Whether a worker is free and no task is starting.'),
   'farm.chunk': number('count', 'The value of the chunk knob, where 0 is factoring.'),
+  'farm.cutoff': number('count', 'The value of the cutoff knob, where work is in proportion to size.'),
   'farm.itemsPerMessage': number('count', 'Items in each message to a worker.'),
   'farm.messageShare': number('share', "Share of a worker's busy time that goes to messages."),
   'farm.masterShare': number('share', 'Share of the time that the master hands out and collects work.'),
@@ -42,6 +43,8 @@ export const VARIABLES = {
   'model.measuredCounts': number('count', 'Worker counts that trials have measured on this workload.'),
   'model.bestChunk': number('count', 'Chunk at which messages cost little.'),
   'model.gainAtBestChunk': number('gain', 'Predicted throughput with that chunk, over the present one.'),
+  'model.bestCutoff': number('count', 'Cutoff at which the work that is left takes the least time.'),
+  'model.gainAtBestCutoff': number('gain', 'Predicted throughput with that cutoff, over the present one.'),
   'model.bestReplicas': number('count', 'Replicas that the busiest stage needs for the flow within reach.'),
   'model.gainAtBestReplicas': number('gain', 'Predicted throughput with those replicas, over the present one.'),
 } as const satisfies Record<string, VariableInfo>;

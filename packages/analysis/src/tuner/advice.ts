@@ -1,4 +1,5 @@
 // From a rule's proposal to a change that is safe to offer.
+import { isCountKnob } from '@scansion/protocol';
 import { WORKERS_KNOB } from '../job-model.ts';
 import type { Firing } from '../starter-analysis.ts';
 import { limitOf } from '../starter-state.ts';
@@ -10,6 +11,7 @@ export function changeFor({ state, starter }: Firing): Change | undefined {
   const { proposal } = state.diagnosis;
   const knob = proposal && starter.knob(proposal.knob);
   if (!proposal || !knob?.available || knob.requested !== knob.value) return undefined;
+  if (!isCountKnob(knob) || typeof proposal.value !== 'number') return undefined;
   if (starter.state.paused || starter.draining) return undefined;
   const inMemory = knob.name === WORKERS_KNOB ? starter.model.farm?.workersInMemory : undefined;
   const most = Math.min(limitOf(starter.state, knob.name), inMemory ?? Infinity);

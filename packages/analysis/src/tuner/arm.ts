@@ -1,7 +1,9 @@
 // One starter's side of a trial: its baseline, and how far the change has got there.
+import type { KnobValue } from '@scansion/protocol';
 import { countsTasks, isDraining, isOverfull, loadOf, meanTaskSeconds, transitSeconds } from '../farm/readings.ts';
-import type { Reading } from '../history.ts';
+import { generationOf, type Reading } from '../history.ts';
 import type { StarterAnalysis } from '../starter-analysis.ts';
+import { driftOf } from './drift.ts';
 import { baseline, tailOf } from './estimate.ts';
 import type { Estimate } from './gain.ts';
 
@@ -9,15 +11,19 @@ const BRIEF_READINGS = 5;
 
 export interface Change {
   knob: string;
-  from: number;
-  to: number;
+  from: KnobValue;
+  to: KnobValue;
 }
 
 export interface Arm {
   starter: string;
   generation: number;
+  phase?: string;
+  shifts?: number;
   /** By tasks, by bytes, or both. */
   baselines: Estimate[];
+  /** Of throughput before the change, as `driftOf` gives it. */
+  drift?: number;
   freeCores: number | null;
   coresPerWorker?: number | undefined;
   /** The longest mean task time seen, or zero if tasks cannot be timed. */
@@ -30,8 +36,7 @@ export interface Arm {
 /** Undefined if there is nothing to compare with. */
 export function openArm(starter: StarterAnalysis, change: Change): Arm | undefined {
   const steady = starter.history.steady;
-  const generation = steady.at(-1)?.values['farm.generation'];
-  if (generation === undefined || starter.knob(change.knob)?.value !== change.from) return undefined;
+  if (starter.knob(change.knob)?.value !== change.from) return undefined;
   const baselines = [baseline(steady, 'tasks/s'), baseline(steady, 'bytes/s')].filter((one) => one !== undefined);
   // A trial that was cut short leaves few readings, but its own measure of them.
   const { lastMeasured } = starter.state;
@@ -44,8 +49,11 @@ export function openArm(starter: StarterAnalysis, change: Change): Arm | undefin
   const load = loadOf(tail);
   return {
     starter: starter.state.id,
-    generation,
+    generation: generationOf(steady.at(-1)),
+    phase: starter.state.phase,
+    shifts: starter.state.shifts,
     baselines,
+    drift: driftOf(tail, baselines[0]?.unit ?? 'tasks/s'),
     freeCores: load?.freeCores ?? null,
     coresPerWorker: load?.coresPerWorker,
     taskSeconds: meanTaskSeconds(tail) ?? 0,
@@ -58,9 +66,11 @@ export function openArm(starter: StarterAnalysis, change: Change): Arm | undefin
 export function advanceArm(arm: Arm, change: Change, starter: StarterAnalysis, reading?: Reading): string | undefined {
   const knob = starter.knob(change.knob);
   if (starter.state.paused || reading?.values['job.paused']) return 'The job was paused during the trial.';
-  const generation = reading ? reading.values['farm.generation'] : arm.generation;
-  if (generation !== undefined && generation !== arm.generation) return 'Another farm took over during the trial.';
-  if (generation === undefined || !knob?.available) return 'The farm finished before the gain could be measured.';
+  const generation = reading ? generationOf(reading) : arm.generation;
+  if (generation !== 0 && generation !== arm.generation) return 'Another farm took over during the trial.';
+  if (starter.state.phase !== (arm.phase ?? '')) return 'The job began another phase during the trial.';
+  if (generation !== arm.generation || !knob?.available) return 'The farm finished before the gain could be measured.';
+  if (starter.state.shifts !== (arm.shifts ?? 0)) return 'The work itself changed during the trial.';
   if (arm.reachedSeconds !== null && knob.value !== change.to) return 'The setting changed again during the trial.';
   if (knob.value === change.to) arm.reachedSeconds ??= starter.state.atSeconds;
   if (!reading || arm.reachedSeconds === null || reading.fromSeconds < arm.reachedSeconds) return undefined;

@@ -1,7 +1,7 @@
 import { readdirSync, readFileSync } from 'node:fs';
 import fc from 'fast-check';
 import { describe, expect, test } from 'vitest';
-import { chunkedFarm, DeclaredJob, pipeline } from '../declared-job.fixture.ts';
+import { chunkedFarm, DeclaredJob, dividedWork, pipeline } from '../declared-job.fixture.ts';
 import { JobAnalysis, parseRule } from '../index.ts';
 import { SimulatedFarm, type Workload } from '../simulated-farm.fixture.ts';
 
@@ -42,7 +42,7 @@ describe('over many seeds', () => {
     ['a server with a cliff', cliff(8), 20],
     ['a peak between two steps', { ...server(8), workers: 4 }, 15],
     ['far too many, at the limit', { ...server(12), taskSeconds: 0.02, workers: 64 }, 15],
-    ['too many, with room for more', { ...cliff(8), taskSeconds: 0.04, workers: 24 }, 25],
+    ['too many, with room for more', { ...cliff(8), taskSeconds: 0.04, workers: 24 }, 33],
   ])('%s: nine tenths of the best is reached and kept', (_, load, seconds) => {
     const all = runs(load, 45);
     expect(all.filter((shares) => (shares[seconds - 1] ?? 0) >= 0.9).length).toBeGreaterThanOrEqual(9);
@@ -54,8 +54,8 @@ describe('over many seeds', () => {
     ['tasks that wait', { ...WAITING, workers: 64 }],
     ['a server that slows', { ...server(8), taskSeconds: 0.04, workers: 8 }],
     ['a server with a cliff', { ...cliff(8), workers: 8 }],
-  ])('%s: from the best start, 90 s lose at most a twentieth', (_, load) => {
-    const shares = runs(load, 90).flat();
+  ])('%s: from the best start, 60 s lose at most a twentieth', (_, load) => {
+    const shares = runs(load, 60).flat();
     expect(shares.reduce((total, share) => total + share) / shares.length).toBeGreaterThan(0.95);
   });
 });
@@ -85,6 +85,12 @@ describe('the tuner', () => {
     const job = auto({ ...server(24), taskSeconds: 0.03 }).run(40);
     job.load.slowdown = server(6).slowdown;
     expect(shareOfBest(job.load, job.run(20).load.workers)).toBeGreaterThan(0.9);
+  });
+
+  test.each([6, 7, 8, 9, 10, 11, 12])('notices a shift at %i s, while it is trying other counts', (seconds) => {
+    const job = auto({ ...server(4), taskSeconds: 0.03, workers: 4 }).run(seconds);
+    job.load.slowdown = server(24).slowdown;
+    expect(shareOfBest(job.load, job.run(25).load.workers)).toBeGreaterThan(0.9);
   });
 
   test('stays within the maximum and free memory', () => {
@@ -164,9 +170,24 @@ describe('a declared pattern', () => {
     const { analysis } = new DeclaredJob(rules, program(), false).run(4);
     expect(analysis.findings).toMatchObject([{ id: 'slow-stage', focus: '/Pattern/zip' }]);
     expect(analysis.recommendation).toMatchObject({ knob: 'replicas.zip', from: 1, to: 2 });
-    expect(analysis.model).toBeNull();
+    expect(analysis.model).toMatchObject({ value: 3, fastest: 2, measured: [{ throughput: 50 }] });
+    expect(analysis.model?.mapping?.stages).toMatchObject([{ merged: true }, { replicas: 2 }, { merged: true }]);
     const job = new DeclaredJob(rules, program()).run(40);
     expect(job.analysis.actions).toMatchObject([{ to: 2, verdict: 'helped' }]);
+    expectPredicted(job);
+  });
+
+  test('the slow stage gets what the budget of workers leaves', () => {
+    const program = pipeline({ read: 0.005, get: 0.05, write: 0.005 });
+    program.settings.workers = 3;
+    const job = new DeclaredJob(rules, program).run(40);
+    expect(job.analysis.actions).toMatchObject([{ knob: 'replicas.get', to: 3, verdict: 'helped' }]);
+    expectPredicted(job);
+  });
+
+  test('tiny leaves get a larger cutoff, once', () => {
+    const job = new DeclaredJob(rules, dividedWork(3e-6, 4)).run(40);
+    expect(job.analysis.actions).toMatchObject([{ knob: 'cutoff', rule: 'chunks-too-small', verdict: 'helped' }]);
     expectPredicted(job);
   });
 

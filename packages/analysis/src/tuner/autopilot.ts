@@ -1,12 +1,11 @@
 // What the tuner does by itself. It makes only changes that it can measure, and takes back those that fail.
 import type { Action } from '@scansion/protocol';
-import { fillsCores } from '../farm/curve.ts';
-import { meanOf } from '../history.ts';
 import { AUTO } from '../inputs.ts';
 import { WORKERS_KNOB } from '../job-model.ts';
 import type { StarterAnalysis } from '../starter-analysis.ts';
 import { limitOf, userMaxOf } from '../starter-state.ts';
 import type { Change } from './arm.ts';
+import { probe, scout } from './probes.ts';
 import { openTrial } from './trial.ts';
 import type { Advised, Plan, Tuner } from './tuner.ts';
 
@@ -14,7 +13,6 @@ import type { Advised, Plan, Tuner } from './tuner.ts';
 const WORTH_A_DETOUR = 1.05;
 /** A change that could not be measured at all is not reversed sooner, or two rules could trade it back and forth. */
 const UNJUDGED_SECONDS = 120;
-const PROBE = { leastWorkers: 8, busyShare: 0.85, roomToGrow: 1.15 };
 
 const isOwn = ({ who, undoes }: Action) => who === AUTO && undoes === null;
 /** A probe is the only change of the tuner's own that no rule led to. */
@@ -32,31 +30,19 @@ export function restraintOn(tuner: Tuner, name: string): string | undefined {
   );
 }
 
-/** The way back from a change of its own that failed. Past the peak, the best count may lie on that way. */
+/** The way back from a change of its own that failed. Past the peak, the best count may lie on that way, or beyond. */
 function retreat(tuner: Tuner, last: Action): Plan | undefined {
   const { id, knob, from, to, rule } = last;
   const holders = tuner.holders(knob);
   const failed = isFailedProbe(last) || holders.some(({ state }) => state.setbacks.some(({ action }) => action === id));
   if (!isOwn(last) || !failed || holders.some((one) => one.knob(knob)?.requested !== to)) return undefined;
   const model = knob === WORKERS_KNOB ? holders[0]?.model : undefined;
-  const best = model?.bestWorkers ?? from;
+  const best = model?.bestWorkers ?? Number(from);
+  const isOnTheWayBack = (best - Number(to)) * (Number(from) - Number(to)) > 0;
   const promise = (model?.predictGain(knob, best) ?? 0) / (model?.predictGain(knob, from) ?? 1);
-  if (rule === null || (best - from) * (to - best) <= 0 || promise < WORTH_A_DETOUR) return tuner.planUndo(id);
-  const why = `${to} workers were no faster than ${from}, and the model puts the peak between them.`;
+  if (rule === null || !isOnTheWayBack || promise < WORTH_A_DETOUR) return tuner.planUndo(id);
+  const why = `${to} workers were no faster than ${from}, and the model puts the peak at ${best}.`;
   return { knob, to: best, why, rule, recommendation: null, undoes: null };
-}
-
-/**
- * Waiting tasks may be swamping what they wait for. Growth would show that, but there may be no room for it, and after
- * the farm has slowed by itself it is the worse bet.
- */
-function probe({ model, history, state }: StarterAnalysis): Change | undefined {
-  const { farm, measured } = model;
-  if (!farm || measured.length > 0 || farm.workers < PROBE.leastWorkers || fillsCores(farm)) return undefined;
-  const limit = limitOf(state, WORKERS_KNOB);
-  const isBusy = (meanOf(history.window, 'farm.busyWorkers') ?? 0) > PROBE.busyShare * farm.workers;
-  if (!isBusy || (!state.slowed && limit > PROBE.roomToGrow * farm.workers)) return undefined;
-  return { knob: WORKERS_KNOB, from: farm.workers, to: Math.min(limit, Math.ceil(farm.workers / 2)) };
 }
 
 function mayTry(tuner: Tuner, change: Change, atSeconds: number): boolean {
@@ -64,13 +50,14 @@ function mayTry(tuner: Tuner, change: Change, atSeconds: number): boolean {
   const holders = tuner.holders(knob);
   const fits = (starter: StarterAnalysis) => {
     const own = starter.knob(knob);
-    return own?.requested === from && to >= own.min && to <= limitOf(starter.state, knob);
+    const isInBounds = typeof to === 'string' || (to >= (own?.min ?? 0) && to <= limitOf(starter.state, knob));
+    return own?.requested === from && isInBounds;
   };
   if (restraintOn(tuner, knob) || !holders.every(fits)) return false;
   const last = tuner.state.actions.findLast((action) => action.knob === knob);
   const isUnjudged = last?.verdict === 'inconclusive' && isOwn(last) && atSeconds < last.atSeconds + UNJUDGED_SECONDS;
   const wasMeasured = holders.every(({ state }) => (state.lastMeasured?.fromSeconds ?? 0) > (last?.atSeconds ?? 0));
-  if (isUnjudged && !wasMeasured && (last.to - last.from) * (to - from) < 0) return false;
+  if (isUnjudged && !wasMeasured && last.to > last.from !== to > from) return false;
   return openTrial(change, holders).outcome.verdict === 'pending';
 }
 
@@ -85,16 +72,15 @@ export function nextMove(tuner: Tuner, advised: readonly Advised[], atSeconds: n
   const chosen = advised.find((one) => mayTry(tuner, one, atSeconds));
   const [holder] = tuner.holders(WORKERS_KNOB);
   const mayProbe =
-    (!chosen || (chosen.knob === WORKERS_KNOB && chosen.to > chosen.from)) &&
+    (!chosen || (chosen.knob === WORKERS_KNOB && chosen.to > chosen.from && holder?.model.measured.length === 0)) &&
     !actions.some(isFailedProbe) &&
     !tuner.isSettling(atSeconds);
   const change = holder && mayProbe && probe(holder);
   if (change && mayTry(tuner, change, atSeconds)) {
-    const why =
-      'Its tasks mostly wait, perhaps on something that they overload. Trying whether fewer workers are faster.';
-    return { knob: change.knob, to: change.to, why, rule: null, recommendation: null, undoes: null };
+    return { knob: change.knob, to: change.to, why: change.why, rule: null, recommendation: null, undoes: null };
   }
   if (!chosen) return undefined;
   const { knob, to, summary, finding, id } = chosen;
-  return { knob, to, why: summary, rule: finding, recommendation: id, undoes: null };
+  const short = holder && scout(holder, chosen);
+  return { knob, to: short ?? to, why: summary, rule: finding, recommendation: short ? null : id, undoes: null };
 }

@@ -1,12 +1,14 @@
 // A farm's throughput over some readings, with its uncertainty.
 import type { Throughput } from '@scansion/protocol';
 import { countsTasks, isOverfull, meanTaskSeconds, tasksIn } from '../farm/readings.ts';
-import { lastSeconds, meanOf, type Reading, secondsOf, sum } from '../history.ts';
+import { generationOf, lastSeconds, meanOf, type Reading, secondsOf, sum } from '../history.ts';
 import { compare, differs, type Estimate } from './gain.ts';
 
 const MIN_READINGS = 3;
 const MIN_TASKS = 3;
 const GLIMPSE_TASKS = 10;
+/** A trickle may be a log written by the clock, which says nothing of the work. */
+const LEAST_JOB_BYTES_PER_SECOND = 64 * 1024;
 const BASELINE_SECONDS = 10;
 const BASELINE_TASK_TIMES = 10;
 /** A step in throughput this large, at one setting, is a new phase of the job. */
@@ -49,12 +51,23 @@ function fromTasks(readings: readonly Reading[]): Spread | undefined {
   };
 }
 
+/** Of the farm, or of the whole job if it has none. */
+export function bytesPerSecondOf(reading: Reading): number | undefined {
+  const {
+    'farm.bytesPerSecond': ofFarm,
+    'io.readBytesPerSecond': read,
+    'io.writeBytesPerSecond': written,
+  } = reading.values;
+  return generationOf(reading) !== 0 || read === undefined ? ofFarm : read + (written ?? 0);
+}
+
 function fromBytes(readings: readonly Reading[]): Spread | undefined {
-  const known = readings.filter(({ values }) => values['farm.bytesPerSecond'] !== undefined);
-  const value = meanOf(known, 'farm.bytesPerSecond');
-  if (!value || known.length < MIN_READINGS) return undefined;
+  const known = readings.filter((one) => bytesPerSecondOf(one) !== undefined);
   const seconds = sum(known, secondsOf);
-  const error = (one: Reading) => (((one.values['farm.bytesPerSecond'] ?? 0) / value - 1) * secondsOf(one)) / seconds;
+  const value = sum(known, (one) => (bytesPerSecondOf(one) ?? 0) * secondsOf(one)) / seconds;
+  if (known.length < MIN_READINGS || value <= (generationOf(known[0]) ? 0 : LEAST_JOB_BYTES_PER_SECOND))
+    return undefined;
+  const error = (one: Reading) => (((bytesPerSecondOf(one) ?? 0) / value - 1) * secondsOf(one)) / seconds;
   return { value, relativeVariance: varianceOf(known, error), freedom: known.length - 1 };
 }
 

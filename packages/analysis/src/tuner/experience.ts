@@ -1,12 +1,14 @@
 // What trials have measured of one farm. It overrides the model, and is forgotten when the workload shifts.
+import type { KnobValue } from '@scansion/protocol';
 import type { MeasuredPoint } from '../farm/curve.ts';
 import { isDraining, loadOf } from '../farm/readings.ts';
-import { type History, lastSeconds } from '../history.ts';
+import { generationOf, type History, lastSeconds } from '../history.ts';
 import { baseline, estimate, tailOf } from './estimate.ts';
 import { compare, differs, type Estimate } from './gain.ts';
 
 const MAX_POINTS = 16;
 const RATE_SHIFT = 1.4;
+const SURE_SHIFT = 1.1;
 const CORES_SHIFT = 0.75;
 const CORES_SHIFT_SHARE = 0.3;
 /** In cores a worker: tasks that computed now wait, or the reverse. */
@@ -35,15 +37,24 @@ export interface Setback extends Conditions {
   action: number;
   generation: number;
   knob: string;
-  from: number;
-  to: number;
+  from: KnobValue;
+  to: KnobValue;
+}
+
+/** Whether two measures at one setting are too far apart to be of the same work. */
+function isShift(then: Estimate, now: Estimate): boolean {
+  const gain = compare([then], [now]);
+  return Math.max(gain.value, 1 / gain.value) > RATE_SHIFT && differs(gain, SURE_SHIFT);
 }
 
 export function learn(known: Experience | null, generation: number, fresh: [Point, Point]): Experience {
   const unit = fresh[0].throughput.unit;
-  const kept = (known?.generation === generation ? known.points : []).filter(
-    (point) => point.throughput.unit === unit && fresh.every(({ workers }) => workers !== point.workers),
-  );
+  const old = (known?.generation === generation ? known.points : []).filter((point) => point.throughput.unit === unit);
+  const belies = (now: Point) =>
+    old.some((then) => then.workers === now.workers && isShift(then.throughput, now.throughput));
+  // The workload shifted while the farm was at other counts, perhaps during this very trial.
+  if (fresh.some(belies)) return { generation, points: fresh.slice(1) };
+  const kept = old.filter((point) => fresh.every(({ workers }) => workers !== point.workers));
   return { generation, points: [...kept, ...fresh].slice(-MAX_POINTS) };
 }
 
@@ -62,7 +73,7 @@ function haveChanged(then: Conditions, history: History): boolean {
   const { unit } = then.throughput;
   // The last few readings show a sharp shift soonest, and the whole tail shows one through noise.
   const estimates = [lastSeconds(tail, RECENT_SECONDS), tail].flatMap((readings) => estimate(readings, unit) ?? []);
-  if (estimates.some((now) => differs(compare([then.throughput], [now]), RATE_SHIFT))) return true;
+  if (estimates.some((now) => isShift(then.throughput, now))) return true;
   const load = estimates.length > 0 && loadOf(tail);
   if (!load || then.freeCores === null) return false;
   if (Math.abs(load.coresPerWorker - (then.coresPerWorker ?? load.coresPerWorker)) > APPETITE_SHIFT) return true;
@@ -84,13 +95,14 @@ export function hasSlowed({ generation, points }: Experience, { latest, steady }
 }
 
 /** `value` is that of the setback's knob now. */
-export function stillStands(setback: Setback, history: History, value: number | undefined): boolean {
-  if (history.latest?.values['farm.generation'] !== setback.generation) return false;
+export function stillStands(setback: Setback, history: History, value: KnobValue | undefined): boolean {
+  if (generationOf(history.latest) !== setback.generation) return false;
   return value !== setback.from || !haveChanged(setback, history);
 }
 
 /** Whether a change would go the same way as a setback, at least as far. */
-export function repeats(setback: Setback, knob: string, from: number, to: number): boolean {
+export function repeats(setback: Setback, knob: string, from: KnobValue, to: KnobValue): boolean {
   if (setback.knob !== knob || setback.from !== from) return false;
-  return setback.to > from ? to >= setback.to : to <= setback.to;
+  if (typeof to === 'string') return to === setback.to;
+  return setback.to > from ? to >= Number(setback.to) : to <= Number(setback.to);
 }

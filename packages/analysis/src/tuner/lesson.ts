@@ -1,6 +1,7 @@
 // What a verdict teaches one starter.
 import type { Action } from '@scansion/protocol';
 import { loadOf } from '../farm/readings.ts';
+import { AUTO } from '../inputs.ts';
 import { WORKERS_KNOB } from '../job-model.ts';
 import { replicasKnob } from '../pipeline/model.ts';
 import type { StarterAnalysis } from '../starter-analysis.ts';
@@ -18,8 +19,9 @@ function isSetback(action: Action, starter: StarterAnalysis): boolean {
   const gain = action.measuredGain ?? 1;
   if (undoes !== null || verdict === 'helped') return false;
   if (verdict === 'hurt') return true;
+  const hasPromised = (predictedGain ?? 1) > LEAST_EFFECT || (action.who === AUTO && action.rule === null);
   // A shrink that promised no gain was made to spare workers, and has done that.
-  if (to < from) return gain < ((predictedGain ?? 1) > LEAST_EFFECT ? 1 : 1 / LEAST_EFFECT);
+  if (typeof to === 'number' && to < Number(from)) return gain < (hasPromised ? LEAST_EFFECT : 1 / LEAST_EFFECT);
   if (verdict === 'inconclusive' && gain > LEAST_EFFECT) return false;
   // Of two equally slow stages, the first to grow gains nothing until the second does.
   const slowest = starter.model.pipeline?.slowest;
@@ -38,13 +40,13 @@ export function teach({ arm, starter }: Side, action: Action, before: Estimate, 
   if (isSetback(action, starter)) {
     state.setbacks = remember(state.setbacks, { ...old, action: id, generation, knob, from, to });
   }
-  if (knob === WORKERS_KNOB) {
+  if (knob === WORKERS_KNOB && state.pattern?.kind !== 'pipeline') {
     const load = loadOf(readingsAfter(arm, starter));
     // A difference that is only noise must not lead the model to recommend the setting again.
     const throughput = verdict === 'no-change' ? { ...after, value: before.value } : after;
     state.experience = learn(state.experience, generation, [
-      { workers: from, ...old },
-      { workers: to, throughput, freeCores: load?.freeCores ?? null, coresPerWorker: load?.coresPerWorker },
+      { workers: Number(from), ...old },
+      { workers: Number(to), throughput, freeCores: load?.freeCores ?? null, coresPerWorker: load?.coresPerWorker },
     ]);
   }
   starter.reconsider();

@@ -6,6 +6,7 @@ import { AUTO } from '../inputs.ts';
 import { WORKERS_KNOB } from '../job-model.ts';
 import type { StarterAnalysis } from '../starter-analysis.ts';
 import { type Arm, type Change, openArm, readingsAfter } from './arm.ts';
+import { isDueToDrift } from './drift.ts';
 import { estimate, glimpse } from './estimate.ts';
 import { compare, decide, type Estimate, type Gain } from './gain.ts';
 import { type Side, teach } from './lesson.ts';
@@ -47,6 +48,9 @@ export function openTrial(change: Change, starters: readonly StarterAnalysis[]):
   if (starters.some(({ draining }) => draining)) return refuse('The farm had already run out of input.');
   const arms = starters.flatMap((starter) => openArm(starter, change) ?? []);
   const before = arms.length === starters.length ? total(baselinesOf(arms, UNITS)) : null;
+  if (!before && starters.every(({ state }) => !state.pattern)) {
+    return refuse('The job has no tasks to count, and moved too few bytes before the change to compare with.');
+  }
   if (!before) return refuse('Too little work was measured before the change to compare with.');
   return { arms, outcome: { ...UNMEASURED, verdict: 'pending', before, note: reaching(change) } };
 }
@@ -54,7 +58,8 @@ export function openTrial(change: Change, starters: readonly StarterAnalysis[]):
 /** More workers cannot gain more than their ratio, nor fewer lose more. */
 function isImplausible({ knob, from, to }: Change, { interval: [low, high] }: Gain): boolean {
   if (knob !== WORKERS_KNOB) return false;
-  return to > from ? low > (to / from) * PLAUSIBLE_EXCESS : high < to / from / PLAUSIBLE_EXCESS;
+  const ratio = Number(to) / Number(from);
+  return ratio > 1 ? low > ratio * PLAUSIBLE_EXCESS : high < ratio / PLAUSIBLE_EXCESS;
 }
 
 /** The tuner's next step waits on its trial, and more readings cannot make up for a short baseline. */
@@ -110,12 +115,18 @@ export function judge(action: Action, sides: readonly Side[], atSeconds: number)
       action.before,
     );
   }
+  const [old, now] = [total(before), total(after)];
+  const drift = sum(arms, (arm) => arm.drift ?? 0) / arms.length;
+  if (verdict !== 'no-change' && old && now && isDueToDrift(gain, drift, old, now)) {
+    const way = drift > 0 ? 'rising' : 'falling';
+    return inconclusive(`Throughput was already ${way} fast enough to explain the difference.`, action.before);
+  }
   // Even a rough measure tells the tuner more than its prediction did.
   sides.forEach((side, index) => {
-    const [old, now] = [before[index], after[index]];
-    if (old && now) teach(side, { ...action, verdict, measuredGain: gain.value }, old, now);
+    const [ownOld, ownNow] = [before[index], after[index]];
+    if (ownOld && ownNow) teach(side, { ...action, verdict, measuredGain: gain.value }, ownOld, ownNow);
   });
   if (verdict === 'inconclusive') return inconclusive(`The ${vagueness}.`, action.before);
   const { value: measuredGain, interval } = gain;
-  return { verdict, measuredGain, interval, before: total(before), after: total(after), note: null };
+  return { verdict, measuredGain, interval, before: old, after: now, note: null };
 }

@@ -91,6 +91,21 @@ describe('a trial', () => {
     expect(job.analysis.actions[0]?.note).toMatch(note);
   });
 
+  test('is inconclusive if the program begins another phase', () => {
+    const job = farm().run(5).apply().run(1);
+    job.analysis.observe({ ...job.frames.at(-1), samples: undefined, phase: 'save' });
+    expect(job.conclude()).toMatchObject({ verdict: 'inconclusive', note: expect.stringMatching(/another phase/) });
+  });
+
+  test.each([
+    [2, 3, 'inconclusive'],
+    [1, 2, 'helped'],
+  ])('on work that grows steadily heavier, %i → %i workers is %s', (workers, to, verdict) => {
+    const job = farm({ workers, taskSeconds: 0.05, noise: 0.01 });
+    job.load.slowdown = () => 1.04 ** job.seconds;
+    expect(job.run(12).tune(to).conclude()?.verdict).toBe(verdict);
+  });
+
   test('needs a baseline, and a knob that obeys', () => {
     expect(farm().run(1).tune(2).conclude()?.note).toMatch(/Too little work was measured before/);
     expect(farm({ obeys: false }).run(5).tune(2).conclude()?.note).toBe('After 20 s, workers had not reached 2.');

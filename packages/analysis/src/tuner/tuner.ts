@@ -1,5 +1,13 @@
 // A job's actions. Only the newest can be on trial: one change at a time.
-import { type Action, type Knob, type Outcome, type Recommendation, Refusal } from '@scansion/protocol';
+import {
+  type Action,
+  type Knob,
+  type KnobValue,
+  type Outcome,
+  type Recommendation,
+  Refusal,
+  settingFor,
+} from '@scansion/protocol';
 import { type Reading, sum } from '../history.ts';
 import { type ActionRequest, AUTO, type ChangeRequest } from '../inputs.ts';
 import type { Firing, StarterAnalysis } from '../starter-analysis.ts';
@@ -116,8 +124,9 @@ export class Tuner {
     return { ...plan, why: why || advised.summary, rule: advised.finding, recommendation };
   }
 
-  begin(plan: Plan, who: string, atSeconds: number): Action {
-    const knobs = this.#knobsFor(plan);
+  begin(asked: Plan, who: string, atSeconds: number): Action {
+    const knobs = this.#knobsNamed(asked.knob);
+    const plan = { ...asked, to: knobs.reduce((value, knob) => settingFor(knob, value), asked.to) };
     // A change that was only just sent does not show in the knob yet.
     const last = this.state.actions.at(-1);
     const inFlight = last?.knob === plan.knob && atSeconds < last.atSeconds + QUIET_SECONDS;
@@ -148,13 +157,13 @@ export class Tuner {
     return this.#starters().filter((starter) => starter.knob(knob)?.available);
   }
 
-  #predictGain(knob: string, value: number): number | null {
+  #predictGain(knob: string, value: KnobValue): number | null {
     const gains = this.holders(knob).flatMap((starter) => starter.model.predictGain(knob, value) ?? []);
     return gains.length > 0 ? sum(gains, (gain) => gain) / gains.length : null;
   }
 
-  /** The knob as each starter has it. Throws unless all of them can take the value. */
-  #knobsFor({ knob: name, to }: Plan): Knob[] {
+  /** The knob as each starter has it. Throws if none does. */
+  #knobsNamed(name: string): Knob[] {
     const all = this.#starters().flatMap(({ state }) => state.knobs);
     const knobs = all.filter((knob) => knob.name === name && knob.available);
     if (knobs.length === 0) {
@@ -165,8 +174,6 @@ export class Tuner {
       const advice = names ? `Its knobs are: ${names}.` : 'It has none; a farm such as "xargs -P 2" has "workers".';
       throw new Refusal('bad-input', `This job has no knob "${name}". ${advice}`);
     }
-    const [min, max] = [Math.max(...knobs.map((knob) => knob.min)), Math.min(...knobs.map((knob) => knob.max))];
-    if (Number.isInteger(to) && to >= min && to <= max) return knobs;
-    throw new Refusal('bad-input', `${name} cannot be ${to}. Use a whole number from ${min} to ${max}.`);
+    return knobs;
   }
 }

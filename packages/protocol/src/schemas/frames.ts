@@ -1,7 +1,9 @@
 // The uplink from a starter to the server.
 import * as z from 'zod';
+import type { KnobValue } from '../knobs.ts';
 import { LIMITS } from '../limits.ts';
 import { eventSchema, focusSchema, metricSchema, nameSchema, statusSchema } from './status.ts';
+import { spansSchema } from './work.ts';
 
 const idSchema = z.string().regex(/^[\w.-]{1,80}$/);
 const secondsSchema = z.number().min(0).max(1e9);
@@ -53,6 +55,7 @@ export const frameSchema = z.object({
   seq: z.int().positive(),
   atSeconds: secondsSchema,
   samples: samplesSchema.optional(),
+  spans: spansSchema.optional(),
   status: statusSchema.partial().optional(),
   events: z.array(eventSchema).max(LIMITS.eventsPerFrame).optional(),
   output: z
@@ -66,4 +69,4 @@ export type Frame = z.infer<typeof frameSchema>;
 
 export const batchSchema = z.object({ nowSeconds: secondsSchema, lines: linesSchema });
 
-export type Command = { kind: 'set'; knob: string; value: number } | { kind: 'pause' | 'continue' | 'cancel' };
+export type Command = { kind: 'set'; knob: string; value: KnobValue } | { kind: 'pause' | 'continue' | 'cancel' };

@@ -25,9 +25,12 @@ export const chartQuerySchema = z.object({
 });
 export type ChartQuery = z.infer<typeof chartQuerySchema>;
 
+export const lanesQuerySchema = chartQuerySchema.omit({ focus: true });
+export type LanesQuery = z.infer<typeof lanesQuerySchema>;
+
 export const tuneSchema = z.strictObject({
   knob: nameSchema,
-  value: z.number(),
+  value: z.union([z.number(), textSchema], 'Give a number, or for affinity a CPU list such as "0-3"'),
   /** The id of the recommendation that this applies. */
   recommendation: nameSchema.optional(),
   why: textSchema.optional(),
@@ -42,5 +45,6 @@ export const topicSchema = z.discriminatedUnion('kind', [
   z.object({ kind: z.literal('job'), job: nameSchema }),
   z.object({ kind: z.literal('output'), job: nameSchema }),
   chartQuerySchema.extend({ kind: z.literal('chart'), job: nameSchema }),
+  lanesQuerySchema.extend({ kind: z.literal('lanes'), job: nameSchema }),
 ]);
 export type Topic = z.infer<typeof topicSchema>;

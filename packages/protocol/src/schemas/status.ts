@@ -1,5 +1,6 @@
 // What a starter knows about its job. Tools publish these as TDP attributes, and frames carry them to the server.
 import * as z from 'zod';
+import { AFFINITY_KNOB } from '../cpu-list.ts';
 import { LIMITS } from '../limits.ts';
 import { BLOCK_CAUSES } from '../metrics.ts';
 
@@ -7,6 +8,7 @@ export const nameSchema = z.string().min(1).max(LIMITS.nameLength);
 export const textSchema = z.string().max(LIMITS.textLength);
 export const metricSchema = z.string().regex(/^[A-Za-z][\w.-]{0,99}$/, 'Use letters, digits, ".", "_" and "-"');
 export const focusSchema = z.string().startsWith('/').max(LIMITS.nameLength);
+const cpuListSchema = z.string().regex(/^[\d,-]{1,10000}$/);
 const amount = z.number().nonnegative();
 
 export const patternSchema = z.object({
@@ -33,7 +35,19 @@ export const knobSchema = z.object({
   /** What a person should know before changing it. */
   warning: textSchema.optional(),
 });
-export type Knob = z.infer<typeof knobSchema>;
+export type CountKnob = z.infer<typeof knobSchema>;
+
+/** Only the starter offers it. */
+const affinityKnobSchema = knobSchema.extend({
+  name: z.literal(AFFINITY_KNOB),
+  value: cpuListSchema,
+  requested: cpuListSchema,
+  min: z.null(),
+  max: z.null(),
+  /** The CPUs that it may name. */
+  allowed: cpuListSchema,
+});
+export type Knob = CountKnob | z.infer<typeof affinityKnobSchema>;
 
 const processRowSchema = z.object({
   pid: z.int(),
@@ -60,7 +74,7 @@ export type ProgramRow = z.infer<typeof programRowSchema>;
 export const statusSchema = z.object({
   paused: z.boolean(),
   pattern: patternSchema,
-  knobs: z.array(knobSchema).max(LIMITS.knobs),
+  knobs: z.array(z.union([knobSchema, affinityKnobSchema])).max(LIMITS.knobs),
   processes: z.array(processRowSchema).max(LIMITS.listedProcesses),
   programs: z.array(programRowSchema).max(LIMITS.listedPrograms + 2),
   totals: z.object({ cpuSeconds: amount, peakMemoryBytes: amount.nullable() }),

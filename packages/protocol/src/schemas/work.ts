@@ -1,7 +1,13 @@
 // What a program that knows its own pattern reports. docs/tdp.md is the reference.
 import * as z from 'zod';
+import { LIMITS } from '../limits.ts';
 
 const amount = z.number().nonnegative();
+const lane = z.int().min(0).lt(LIMITS.lanes);
+
+/** `finished` is 0 if the task goes on in the lane's next span. Brief tasks share a span, with idle time between. */
+export type TaskSpan = [lane: number, fromSeconds: number, toSeconds: number, finished: number, busySeconds: number];
+export const spansSchema = z.array(z.tuple([lane, amount, amount, amount, amount])).max(LIMITS.spansPerFrame);
 
 /**
  * The attribute `work.farm`, or `work.stage.NAME` for a pipeline's stage. Its counters run from the start of the work
@@ -35,6 +41,8 @@ export const workSchema = z.object({
   queued: amount.optional(),
   /** All the items, where that is known. */
   total: amount.optional(),
+  /** What each worker did since the last report, on the reporter's clock. */
+  spans: spansSchema.optional(),
   /** Set in the last report. */
   done: z.boolean().optional(),
 });

@@ -1,3 +1,4 @@
+import type { LaneLog } from '@scansion/protocol';
 import type { ChunkCost } from './chunker.ts';
 
 /** Only what can be sized at a glance counts: walking each object would cost more than small tasks do. */
@@ -26,6 +27,8 @@ export class Meter {
   };
   busyWorkers = 0;
   blockedWorkers = 0;
+  /** Set while someone watches. */
+  lanes: LaneLog | undefined;
   #atSeconds = 0;
 
   /** Comes before any change to the two counts of workers. Returns the time. */

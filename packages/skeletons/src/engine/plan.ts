@@ -16,6 +16,8 @@ export interface StagePlan {
   workers: number;
   maxWorkers: number;
   chunk: number;
+  /** For a stage with chunks of one: how many of the reported items the item at this place in the input stands for. */
+  weigh?(index: number): number;
 }
 
 let cores: number | undefined;

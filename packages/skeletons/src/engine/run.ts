@@ -1,6 +1,7 @@
 import { setMaxListeners } from 'node:events';
 import type { Dial } from '../report/dial.ts';
 import { report } from '../report/reporter.ts';
+import { Budget } from './budget.ts';
 import type { StagePlan } from './plan.ts';
 import { type Entry, type Input, readInput, sizeOf } from './source.ts';
 import { Stage } from './stage.ts';
@@ -11,6 +12,8 @@ interface RunPlan {
   name?: string;
   ordered?: boolean;
   total?: number;
+  /** The most tasks at once over all the stages. */
+  limit?: number;
   signal?: AbortSignal;
   /** Knobs besides those of the stages. */
   dials?: Dial[];
@@ -27,13 +30,13 @@ export async function* run(items: Input, plan: RunPlan): AsyncGenerator<Entry[]>
   signal?.addEventListener('abort', forward);
   try {
     let source = readInput(items, stop.signal);
-    const stages: Stage[] = [];
+    const [stages, budget]: [Stage[], Budget] = [[], new Budget(plan.limit)];
     for (const stagePlan of plan.stages) {
-      const stage = new Stage(stagePlan, source, { ordered, total, stop });
+      const stage = new Stage(stagePlan, source, { ordered, total, stop, budget });
       stages.push(stage);
       source = stage;
     }
-    report({ kind, name, stages, total, dials }, stop.signal);
+    report({ kind, name, stages, total, dials, budget }, stop.signal);
     for (let entries = await source.pull(1); entries; entries = await source.pull(1)) yield entries;
   } finally {
     signal?.removeEventListener('abort', forward);

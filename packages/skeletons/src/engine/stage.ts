@@ -3,6 +3,7 @@
 import { TaskError } from '../task-error.ts';
 import { Thread } from '../threads/thread.ts';
 import { Bell } from './bell.ts';
+import type { Budget } from './budget.ts';
 import { caller } from './caller.ts';
 import { Chunker } from './chunker.ts';
 import { bytesOf, Meter } from './meter.ts';
@@ -16,6 +17,7 @@ const WINDOW_CHUNKS = 8;
 export interface StageSetting {
   ordered: boolean;
   total: number | undefined;
+  budget: Budget;
   /** Aborting it stops every stage of the run, and its reason is what the reader gets. */
   stop: AbortController;
 }
@@ -25,7 +27,6 @@ export class Stage implements Source {
   readonly meter = new Meter();
   readonly settings: { workers: number; chunk: number };
   readonly #run: StageSetting;
-  readonly #newRunner: () => Runner;
   readonly #chunker = new Chunker();
   readonly #queue: Entry[] = [];
   readonly #free: Runner[] = [];
@@ -39,11 +40,11 @@ export class Stage implements Source {
   #inputEnded = false;
 
   constructor(plan: StagePlan, source: Source, run: StageSetting) {
-    const { task, workers, chunk } = plan;
+    const { workers, chunk } = plan;
     this.plan = plan;
     this.settings = { workers, chunk };
     this.#run = run;
-    this.#newRunner = () => (typeof task === 'function' ? caller(task, run.stop.signal) : new Thread(task));
+    run.budget.enrol(this);
     run.stop.signal.addEventListener('abort', () => this.#close());
     this.#feed(source).catch((error) => run.stop.abort(error));
   }
@@ -57,9 +58,18 @@ export class Stage implements Source {
     return this.#queue.length;
   }
 
+  get sharedThreads(): number {
+    return this.#sharesThreads ? this.#free.length + this.#busy.size : 0;
+  }
+
+  /** Gives up an idle thread. */
+  lend(): Thread | undefined {
+    return this.#sharesThreads ? (this.#free.pop() as Thread | undefined) : undefined;
+  }
+
   change(setting: 'workers' | 'chunk', value: number): void {
     this.settings[setting] = value;
-    this.#dispatch();
+    this.dispatch();
   }
 
   async pull(): Promise<Entry[] | undefined> {
@@ -69,12 +79,17 @@ export class Stage implements Source {
       if (entries) {
         this.#output.delete(this.#chunks.read++);
         this.#unreadItems -= entries.length;
-        this.#dispatch();
+        this.dispatch();
         return entries;
       }
       if (this.#inputEnded && this.#queue.length === 0 && this.#unreadItems === 0) return undefined;
       await this.#outputReady.wait();
     }
+  }
+
+  /** A stage with one replica at most may keep state in its thread. */
+  get #sharesThreads(): boolean {
+    return typeof this.plan.task !== 'function' && this.plan.maxWorkers > 1;
   }
 
   /** The items that give each worker one full chunk. */
@@ -92,7 +107,7 @@ export class Stage implements Source {
       const entries = await source.pull(room);
       if (entries) for (const entry of entries) this.#queue.push(entry);
       else this.#inputEnded = true;
-      if (this.#busy.size < this.settings.workers) this.#dispatch();
+      if (this.#busy.size < this.settings.workers) this.dispatch();
     }
     this.#outputReady.ring();
   }
@@ -107,14 +122,21 @@ export class Stage implements Source {
     return Math.min(this.#chunker.next(remaining, workers), Math.ceil(queued / (workers - this.#busy.size)));
   }
 
-  #dispatch(): void {
-    const { stop } = this.#run;
+  #newRunner(): Runner {
+    const [{ task }, { stop, budget }] = [this.plan, this.#run];
+    if (typeof task === 'function') return caller(task, stop.signal);
+    return (this.#sharesThreads && budget.borrow(task)) || new Thread(task);
+  }
+
+  dispatch(): void {
+    const { stop, budget } = this.#run;
     const { workers } = this.settings;
-    const hasWork = () => !stop.signal.aborted && this.#queue.length > 0 && this.#busy.size < workers;
+    const hasWork = () => !stop.signal.aborted && this.#queue.length > 0 && this.#busy.size < workers && budget.hasRoom;
     while (hasWork() && this.#unreadItems < WINDOW_CHUNKS * this.#roundItems) {
       this.#work(this.#queue.splice(0, this.#nextChunkItems())).catch((error) => stop.abort(error));
     }
     while (this.#free.length > Math.max(0, workers - this.#busy.size)) this.#free.pop()?.close();
+    while (this.#free.length > 0 && this.#sharesThreads && budget.spareThreads < 0) this.#free.pop()?.close();
     const blockedWorkers = hasWork() ? workers - this.#busy.size : 0;
     if (blockedWorkers !== this.meter.blockedWorkers) this.meter.advance();
     this.meter.blockedWorkers = blockedWorkers;
@@ -122,7 +144,7 @@ export class Stage implements Source {
   }
 
   async #work(entries: Entry[]): Promise<void> {
-    const { meter } = this;
+    const [{ meter }, { budget }] = [this, this.#run];
     const turn = this.#chunks.started++;
     const items = entries.map(({ value }) => value);
     const sentBytes = bytesOf(items);
@@ -130,7 +152,10 @@ export class Stage implements Source {
     const runner = this.#free.pop() ?? this.#newRunner();
     const sentAtSeconds = meter.advance();
     meter.busyWorkers = this.#busy.add(runner).size;
-    meter.totals.started += items.length;
+    budget.busyWorkers++;
+    const weight = this.plan.weigh?.(entries[0]?.index ?? 0);
+    meter.totals.started += weight ?? items.length;
+    const lane = meter.lanes?.begin(sentAtSeconds) ?? -1;
 
     const outcome = await runner.run(items);
     if (this.#run.stop.signal.aborted) return;
@@ -138,6 +163,8 @@ export class Stage implements Source {
     this.#busy.delete(runner);
     this.#free.push(runner);
     meter.busyWorkers = this.#busy.size;
+    budget.busyWorkers--;
+    meter.lanes?.end(lane, sentAtSeconds + tripSeconds, items.length);
     if ('failedAt' in outcome) {
       const { index, value } = entries[outcome.failedAt] as Entry;
       throw new TaskError({ index, item: value, stage: this.plan.stage, cause: outcome.cause });
@@ -146,13 +173,13 @@ export class Stage implements Source {
     const { values, taskSeconds, taskSquares, cold } = outcome;
     const heldSeconds = cold ? taskSeconds : tripSeconds;
     const cost = { items: items.length, taskSeconds, taskSquares, heldSeconds, bytes: sentBytes + bytesOf(values) };
-    meter.record(cost);
+    meter.record(weight === undefined ? cost : { ...cost, items: weight, taskSquares: taskSquares / (weight || 1) });
     if (runner instanceof Thread) this.#chunker.learn(cost);
     entries.forEach((entry, position) => {
       entry.value = values[position];
     });
     this.#output.set(this.#run.ordered ? turn : this.#chunks.finished++, entries);
-    this.#dispatch();
+    budget.dispatch();
     this.#outputReady.ring();
   }
 

@@ -1,6 +1,8 @@
 // Tells Scansion of a running skeleton: its pattern, its knobs and its counters.
 import { randomUUID } from 'node:crypto';
+import { LaneLog } from '@scansion/protocol';
 import type { Work } from '@scansion/protocol/schemas';
+import type { Budget } from '../engine/budget.ts';
 import type { Stage } from '../engine/stage.ts';
 import type { Dial } from './dial.ts';
 import { type Link, theLink } from './link.ts';
@@ -15,6 +17,7 @@ interface Skeleton {
   stages: Stage[];
   total: number | undefined;
   dials: Dial[];
+  budget: Budget;
 }
 
 function nameOf({ kind, name, stages }: Skeleton): string {
@@ -38,6 +41,13 @@ function dialsOf(stage: Stage, kind: Skeleton['kind']): Dial[] {
   return [workers, dial('chunk', 'chunk', 0, Math.max(plan.chunk, LARGEST_CHUNK))];
 }
 
+function budgetDials({ budget, stages }: Skeleton): Dial[] {
+  if (budget.limit === Infinity) return [];
+  const max = Math.max(budget.limit, ...stages.map(({ plan }) => plan.maxWorkers));
+  const value = () => Math.max(budget.limit, budget.busyWorkers);
+  return [{ name: 'workers', min: 1, max, value, requested: () => budget.limit, request: (to) => budget.change(to) }];
+}
+
 function workOf(stage: Stage, total: number | undefined): Omit<Work, 'run'> {
   const atSeconds = stage.meter.advance();
   const { messages, messageSeconds, bytes, ...counters } = stage.meter.totals;
@@ -47,7 +57,8 @@ function workOf(stage: Stage, total: number | undefined): Omit<Work, 'run'> {
     queued: stage.queued,
     total: total === undefined ? undefined : Math.max(total, counters.started),
     ...counters,
-    ...(typeof stage.plan.task !== 'function' && { messages, messageSeconds }),
+    spans: stage.meter.lanes?.take(atSeconds),
+    ...((typeof stage.plan.task !== 'function' || stage.plan.weigh) && { messages, messageSeconds }),
     ...(bytes > 0 && { bytes }),
   };
 }
@@ -59,7 +70,8 @@ const activeSeconds = () => (performance.now() - performance.nodeTiming.idleTime
 function show(skeleton: Skeleton, link: Link): () => void {
   const { kind, stages, total } = skeleton;
   const run = randomUUID();
-  const dials = [...stages.flatMap((stage) => dialsOf(stage, kind)), ...skeleton.dials];
+  const dials = [...budgetDials(skeleton), ...stages.flatMap((stage) => dialsOf(stage, kind)), ...skeleton.dials];
+  for (const { plan, meter } of stages) if (!plan.stage) meter.lanes = new LaneLog();
   const firstActiveSeconds = activeSeconds();
   let masterSeconds = 0;
   const putWork = (done?: true) => {

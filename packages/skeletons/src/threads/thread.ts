@@ -12,15 +12,26 @@ export class Thread implements Runner {
   readonly #position = new Int32Array(new SharedArrayBuffer(4));
   #settle: ((outcome: Outcome) => void) | undefined;
   #death: Error | undefined;
-  #warm = false;
+  #task: ThreadedTask<never, unknown>;
+  /** The tasks whose modules it has loaded. */
+  readonly #warm = new Set<ThreadedTask<never, unknown>>();
 
-  constructor({ moduleUrl, exportName }: ThreadedTask<never, unknown>) {
-    const workerData = { moduleUrl, exportName, position: this.#position };
+  constructor(task: ThreadedTask<never, unknown>) {
+    this.#task = task;
+    const workerData = { position: this.#position };
     this.#worker = new Worker(new URL('./worker.js', import.meta.url), { workerData })
       .on('message', (reply: Reply) => this.#receive(reply))
       .on('messageerror', (cause) => this.#finish({ failedAt: 0, cause }))
       .on('error', (cause) => this.#die(new Error(`Its thread died. ${cause?.message ?? cause}`, { cause })))
       .on('exit', (code) => this.#die(new Error(`Its thread exited with code ${code} before the task ended.`)));
+    this.assign(task);
+  }
+
+  /** Later chunks are for this task. */
+  assign(task: ThreadedTask<never, unknown>): this {
+    this.#task = task;
+    this.#worker.postMessage({ moduleUrl: task.moduleUrl, exportName: task.exportName });
+    return this;
   }
 
   run(items: unknown[]): Promise<Outcome> {
@@ -50,8 +61,8 @@ export class Thread implements Runner {
       if (reply.cause instanceof Error) Object.assign(reply.cause, reply.fields);
     } else {
       addNotes(reply.notes);
-      reply.cold = !this.#warm;
-      this.#warm = true;
+      reply.cold = !this.#warm.has(this.#task);
+      this.#warm.add(this.#task);
     }
     this.#finish(reply);
   }

@@ -2,15 +2,17 @@
 import { parentPort, workerData } from 'node:worker_threads';
 import { findUncloneable, realm, takeNotes, transferList } from './realm.js';
 
-/** @type {{ moduleUrl: string, exportName: string, position: Int32Array }} */
-const { moduleUrl, exportName, position } = workerData;
+/** @type {{ position: Int32Array }} */
+const { position } = workerData;
 const port = /** @type {import('node:worker_threads').MessagePort} */ (parentPort);
 realm.inWorker = true;
 
 /** @type {((item: unknown) => unknown) | undefined} */
 let task;
+let assigned = { moduleUrl: '', exportName: '' };
 
 async function load() {
+  const { moduleUrl, exportName } = assigned;
   const module = await import(moduleUrl);
   // Node cannot always find the names that a CommonJS module exports.
   const found = module[exportName] ?? module.default?.[exportName];
@@ -58,11 +60,15 @@ async function work(items) {
   }
 }
 
-port.on('message', (/** @type {unknown[] | null} */ items) => {
-  if (items === null) process.exit(0);
+port.on('message', (/** @type {unknown[] | typeof assigned | null} */ message) => {
+  if (message === null) process.exit(0);
+  if (!Array.isArray(message)) {
+    [assigned, task] = [message, undefined];
+    return;
+  }
   // A task that waits on nothing that can happen now ends the thread, which is an error and not a hang.
   port.unref();
-  work(items)
+  work(message)
     .catch((cause) => fail(position[0] ?? 0, cause))
     .finally(() => port.ref());
 });

@@ -1,8 +1,9 @@
 // The host as the job sees it: which cores it may use, and how busy they are.
 
 import { availableParallelism } from 'node:os';
-import { CoreLoadMeter, findCpuCgroups, parseCpuList, readHostMemory, readQuotaCores } from '@scansion/procfs';
+import { CoreLoadMeter, findCpuCgroups, readHostMemory, readQuotaCores } from '@scansion/procfs';
 import type { MetricValues } from '@scansion/protocol';
+import { readCpus } from '../process/cpu-mask.ts';
 import type { WatchedProcess } from './tree.ts';
 
 /** Jobs seldom move between cgroups, and finding them means reading the mount table. */
@@ -12,8 +13,8 @@ const sum = (values: number[]) => values.reduce((total, value) => total + value,
 
 export class HostMeter {
   usableCores = availableParallelism();
+  allowedCpus: number[] = [];
   readonly #loads = new CoreLoadMeter();
-  #allowedCpus: number[] = [];
   #cgroups: string[] = [];
   #lookups = 0;
 
@@ -24,22 +25,22 @@ export class HostMeter {
   /** Takes the limits from the processes that do the work: a shell above them may be allowed more. */
   readLimits(processes: WatchedProcess[]): void {
     const parents = new Set(processes.map((watched) => watched.parent));
-    const workers = processes.filter((each) => each.memory && (!parents.has(each) || (each.shares.running ?? 0) > 0.2));
+    const workers = processes.filter((each) => each.memory && (!parents.has(each) || each.busyThreadIds.length > 0));
     const [first] = workers;
     if (!first) return;
-    const lists = new Set(workers.map((watched) => watched.memory?.allowedCpuList ?? ''));
-    this.#allowedCpus = [...new Set([...lists].flatMap(parseCpuList))];
+    const cpus = readCpus(workers.flatMap(({ busyThreadIds: ids, stat }) => (ids.length > 0 ? ids : stat.pid)));
+    if (cpus.length > 0) this.allowedCpus = cpus;
     if (this.#lookups++ % SAMPLES_PER_LOOKUP < 2 || this.#cgroups.length === 0) {
       this.#cgroups = findCpuCgroups(first.stat.pid);
     }
-    this.usableCores = Math.min(this.#allowedCpus.length || availableParallelism(), readQuotaCores(this.#cgroups));
+    this.usableCores = Math.min(this.allowedCpus.length || availableParallelism(), readQuotaCores(this.#cgroups));
   }
 
   measure(jobCores: number): MetricValues {
     const values: MetricValues = {};
     const loads = this.#loads.measure();
     if (loads.size > 0) {
-      const online = this.#allowedCpus.filter((cpu) => loads.has(cpu));
+      const online = this.allowedCpus.filter((cpu) => loads.has(cpu));
       const idle = sum(online.map((cpu) => 1 - (loads.get(cpu) ?? 1)));
       values['host.cores'] = loads.size;
       values['host.busyCores'] = sum([...loads.values()]);

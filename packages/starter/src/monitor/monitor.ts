@@ -1,20 +1,12 @@
 // The built-in tool. It measures the job's tree, and tells the starter over TDP as any other tool would.
 import { hasExited } from '@scansion/procfs';
-import {
-  FARM_FOCUS,
-  hostFocus,
-  type MetricValues,
-  type Pattern,
-  processFocus,
-  programFocus,
-  type Work,
-} from '@scansion/protocol';
+import { hostFocus, type MetricValues, processFocus, programFocus } from '@scansion/protocol';
 import type { Tool } from '@scansion/tdp';
-import { DeclaredWork } from '../patterns/declared.ts';
-import { FarmRecogniser, type FarmSettings } from '../patterns/recogniser.ts';
+import type { FarmSettings } from '../patterns/recogniser.ts';
 import type { Family } from '../process/family.ts';
 import { HostMeter } from './host.ts';
 import { MemoryMeter } from './memory.ts';
+import { PATTERN_ATTRIBUTES, PatternWatch } from './patterns.ts';
 import { Programs } from './programs.ts';
 import { listProcesses } from './rows.ts';
 import { Tally } from './tally.ts';
@@ -28,7 +20,7 @@ const SHORTEST_SAMPLE_SECONDS = 0.2;
 
 export class Monitor {
   readonly #tool: Tool;
-  readonly #family: Pick<Family, 'roots' | 'reaped'>;
+  readonly #family: Family;
   readonly #hostName: string;
   readonly #tree = new ProcessTree();
   readonly #unseen = new UnseenUsage();
@@ -37,8 +29,7 @@ export class Monitor {
   readonly #job = new Tally();
   readonly #programs = new Programs();
   readonly #charted = new Map<WatchedProcess, Tally>();
-  readonly #farms: FarmRecogniser;
-  readonly #declared = new DeclaredWork();
+  readonly #patterns: PatternWatch;
   readonly #closedPrograms = new Set<string>();
   #everCharted = 0;
   #reaped: Usage = NO_USAGE;
@@ -48,18 +39,17 @@ export class Monitor {
   #paused = false;
   #wasPaused = false;
 
-  constructor(tool: Tool, family: Pick<Family, 'roots' | 'reaped'>, hostName: string, farms: FarmSettings) {
+  constructor(tool: Tool, family: Family, hostName: string, farms: FarmSettings) {
     this.#tool = tool;
     this.#family = family;
     this.#hostName = hostName;
-    this.#farms = new FarmRecogniser((name, value) => this.#put(name, value), farms);
+    this.#patterns = new PatternWatch((name, value) => this.#put(name, value), family, farms);
   }
 
   async join(): Promise<void> {
     this.#tool.onAttribute = (name, value) => this.#hear(name, value);
     await this.#tool.request({ op: 'init', tool: 'monitor' });
-    for (const name of ['paused', 'pattern', 'request.workers', 'work.*'])
-      await this.#tool.request({ op: 'subscribe', name });
+    for (const name of ['paused', ...PATTERN_ATTRIBUTES]) await this.#tool.request({ op: 'subscribe', name });
     await this.#tool.request({ op: 'get', name: 'pid' });
     await this.#tool.request({ op: 'ready' });
   }
@@ -86,7 +76,7 @@ export class Monitor {
 
     const alive = sweep.processes.filter((watched) => !hasExited(watched.stat));
     this.#host.readLimits(alive);
-    if (!this.#declared.isActive) this.#farms.look(sweep.processes, this.#host.usableCores);
+    this.#patterns.look(sweep.processes, this.#host);
     const memoryBytes = this.#memory.measure(alive);
     const peakMemoryBytes = this.#memory.peakBytes(this.#family.reaped.peakResidentBytes);
     this.#put('totals', { cpuSeconds: this.#cpuSeconds, peakMemoryBytes });
@@ -113,8 +103,7 @@ export class Monitor {
     const context = { 'sample.seconds': seconds, 'job.paused': Number(this.#wasPaused) };
     this.#wasPaused = this.#paused;
     this.#send(hostFocus(this.#hostName), { ...job, ...context, ...this.#host.measure(job['cpu.cores'] ?? 0) });
-    this.#send(FARM_FOCUS, this.#farms.take());
-    for (const [focus, values] of this.#declared.take(job['cpu.cores'] ?? 0)) this.#send(focus, values);
+    for (const [focus, values] of this.#patterns.take(atSeconds, job['cpu.cores'] ?? 0)) this.#send(focus, values);
     for (const [name, values] of this.#programs.take(seconds)) this.#send(programFocus(this.#hostName, name), values);
     for (const [watched, tally] of this.#charted) {
       tally.use(watched.ownGain);
@@ -132,20 +121,15 @@ export class Monitor {
   }
 
   close(): void {
-    this.#farms.close();
+    this.#patterns.close();
     this.#tool.close();
   }
 
   #hear(name: string, value: unknown): void {
-    if (name === 'request.workers') this.#farms.request(Number(value));
-    else if (name === 'pattern') this.#declared.lastStage = (value as Pattern).stages?.at(-1);
-    else if (name === 'paused') {
+    if (name === 'paused') {
       this.#paused = value === true;
       this.#wasPaused ||= this.#paused;
-    } else {
-      this.#declared.report(name, value as Work);
-      this.#farms.standAside();
-    }
+    } else this.#patterns.hear(name, value);
   }
 
   #chart(alive: WatchedProcess[]): void {

@@ -8,12 +8,15 @@ export type Shares = Partial<Record<Activity, number>>;
 
 /** The kernel adds to a thread's counters only at ticks and switches, so a small remainder is not blocking. */
 const COUNTER_LAG = 0.05;
+const BUSY_SHARE = 0.2;
 
 interface Thread extends Schedule {
   cause: BlockCause | undefined;
 }
 
 export class ThreadWatch {
+  /** The threads that ran, or waited for a core, for much of the last interval. */
+  busyIds: number[] = [];
   #threads = new Map<number, Thread>();
 
   get ids(): number[] {
@@ -29,6 +32,7 @@ export class ThreadWatch {
     const ids = stat.threads === 1 ? [stat.pid] : readThreadIds(stat.pid);
     const threads = new Map<number, Thread>();
     let ran = ids.length !== this.#threads.size;
+    this.busyIds = [];
     for (const id of ids) {
       const before = this.#threads.get(id);
       const schedule = readSchedule(stat.pid, id);
@@ -42,6 +46,7 @@ export class ThreadWatch {
       const waiting = Math.min(1 - running, share(waitSeconds, before?.waitSeconds));
       const rest = 1 - running - waiting;
       const cause = blockedOn ?? before?.cause;
+      if (running + waiting > BUSY_SHARE) this.busyIds.push(id);
       add('running', running);
       add('waiting', waiting);
       if (cause) add(cause, rest);

@@ -34,6 +34,10 @@ export class WatchedProcess {
     this.stat = stat;
   }
 
+  get busyThreadIds(): number[] {
+    return this.#threads.busyIds;
+  }
+
   /** Returns the children, unless it slept throughout and so can have no new ones. */
   update(stat: Stat, uptimeSeconds: number, intervalSeconds: number): number[] {
     const isNew = this.ageSeconds === 0;

@@ -1,5 +1,13 @@
 // Turns the counters that a program reports of its own pattern into each second's metrics. It has no clock.
-import { FARM_FOCUS, type MetricValues, patternFocus, type Work } from '@scansion/protocol';
+import {
+  FARM_FOCUS,
+  LaneLog,
+  type MetricValues,
+  patternFocus,
+  shiftSpan,
+  type TaskSpan,
+  type Work,
+} from '@scansion/protocol';
 
 const STAGE = 'work.stage.';
 const MOST_REPORTERS = 64;
@@ -8,7 +16,7 @@ const SILENT_SAMPLES = 3;
 /** Keeps these apart from the numbers of recognised farms in the same job. */
 const FIRST_GENERATION = 1_000_000;
 
-type Counter = Exclude<keyof Work, 'run' | 'done'>;
+type Counter = Exclude<keyof Work, 'run' | 'done' | 'spans'>;
 
 function ratesBetween(from: Work, to: Work): MetricValues {
   const gain = (counter: Counter) => Math.max(0, (to[counter] ?? Number.NaN) - (from[counter] ?? 0));
@@ -38,18 +46,27 @@ export class DeclaredWork {
   /** A pipeline's last stage stands for the whole. */
   lastStage: string | undefined;
   readonly #reporters = new Map<string, { taken: Work; latest: Work; generation: number; silence: number }>();
+  readonly #lanes = new LaneLog();
+  /** What to add to the farm's clock to get ours. The report that was least delayed tells it best. */
+  #clock = { run: '', offsetSeconds: Infinity };
   #generation = FIRST_GENERATION;
 
   get isActive(): boolean {
     return [...this.#reporters.values()].some(({ latest }) => !latest.done);
   }
 
-  report(attribute: string, work: Work): void {
+  report(attribute: string, work: Work, nowSeconds: number): void {
+    if (attribute === 'work.farm') this.#logSpans(work, nowSeconds);
     const known = this.#reporters.get(attribute);
     if (known?.latest.run === work.run) known.latest = work;
     else if (known || this.#reporters.size < MOST_REPORTERS) {
       this.#reporters.set(attribute, { taken: work, latest: work, generation: ++this.#generation, silence: 0 });
     }
+  }
+
+  /** On the clock that `report` was given. */
+  takeSpans(): TaskSpan[] {
+    return this.#lanes.take(0);
   }
 
   /** The values since the last call, by focus. */
@@ -68,5 +85,11 @@ export class DeclaredWork {
         yield [FARM_FOCUS, { ...values, 'farm.cpuCores': jobCores }];
       }
     }
+  }
+
+  #logSpans({ run, atSeconds, spans = [] }: Work, nowSeconds: number): void {
+    const known = run === this.#clock.run ? this.#clock.offsetSeconds : Infinity;
+    this.#clock = { run, offsetSeconds: Math.min(known, nowSeconds - atSeconds) };
+    for (const span of spans) this.#lanes.add(shiftSpan(span, this.#clock.offsetSeconds));
   }
 }

@@ -2,8 +2,9 @@
 // and GNU parallel reads its limit again whenever a file's time moves on.
 import { openSync, read, readlinkSync, renameSync, utimesSync, writeFileSync, writeSync } from 'node:fs';
 import { join } from 'node:path';
+import { readDescriptors } from '@scansion/procfs';
 import { changeVariable, type Inheritance } from '../process/inheritance.ts';
-import { openPipe } from '../process/libc.ts';
+import { openPipe, unreadBytes } from '../process/libc.ts';
 
 export class Jobserver {
   /** The slots that exist, in the pipe or held. */
@@ -26,10 +27,25 @@ export class Jobserver {
     this.step();
   }
 
+  get hasLentSlots(): boolean {
+    return unreadBytes(this.#pipe.readFd) < this.slots - 1;
+  }
+
+  /** Every process of the job inherits the pipe, so only another descriptor of it shows use. */
+  isOpenedBy(pid: number): boolean {
+    return [...readDescriptors(pid).values()].filter((name) => name === this.pipeName).length > 2;
+  }
+
   /** Adds what the job needs to find the slots. */
-  offerTo(inheritance: Inheritance): void {
+  offerTo(inheritance: Inheritance, command: readonly string[]): void {
     const { readFd, writeFd } = this.#pipe;
-    const flags = ` -j${this.slots} --jobserver-auth=${readFd},${writeFd}`;
+    // ninja reads only the `fifo:` form, which make before 4.4 refuses. cmake and meson may run either. So for them
+    // the descriptors follow under a shortened name, which make accepts and prefers, and ninja passes over.
+    const mayRunNinja = command.some((word) => /\b(ninja|cmake|meson)\b/.test(word));
+    const option = mayRunNinja
+      ? `--jobserver-auth=fifo:/proc/${process.pid}/fd/${readFd} --jobserver-aut`
+      : '--jobserver-auth';
+    const flags = ` -j${this.slots} ${option}=${readFd},${writeFd}`;
     // Variables follow ` -- `, and flags must come before them.
     changeVariable(inheritance, 'MAKEFLAGS', (old) => old.replace(/(?=(^| )-- )|$/, flags));
     const file = this.#limitFile.replace(/[^\w/.-]/g, '\\$&');

@@ -1,6 +1,6 @@
 // A running program that nobody changed, seen as a farm: its children are the tasks.
 import { readStat, readUptimeSeconds, TICKS_PER_SECOND } from '@scansion/procfs';
-import type { Knob, MetricValues, Pattern } from '@scansion/protocol';
+import { type Knob, type MetricValues, type Pattern, shiftSpan, type TaskSpan } from '@scansion/protocol';
 import type { WatchedProcess } from '../monitor/tree.ts';
 import { greatest, minus, NO_USAGE, plus, type Usage } from '../monitor/usage.ts';
 import { TaskMeter } from './task-meter.ts';
@@ -103,6 +103,11 @@ export class ProcessFarm {
       'farm.cpuCores': gain.cpuSeconds / seconds,
       ...(!this.master.closed && { 'farm.bytesPerSecond': (gain.readBytes + gain.writeBytes) / seconds }),
     };
+  }
+
+  /** On our monotonic clock. */
+  takeSpans(): TaskSpan[] {
+    return this.#tasks.takeSpans().map((span) => shiftSpan(span, -this.#bootOffsetSeconds));
   }
 
   close(): void {

@@ -1,11 +1,19 @@
 // Finds the farm of a job that declares no pattern, and the next one when that ends.
 import { basename } from 'node:path';
 import { hasExited } from '@scansion/procfs';
-import type { Knob, MetricValues } from '@scansion/protocol';
+import type { Knob, MetricValues, TaskSpan } from '@scansion/protocol';
 import type { WatchedProcess } from '../monitor/tree.ts';
 import type { Jobserver } from './jobserver.ts';
 import { type FarmDriver, ProcessFarm } from './process-farm.ts';
-import { isMake, isParallel, MakeDriver, ParallelDriver, readJobsOption } from './slot-drivers.ts';
+import {
+  ClientDriver,
+  findClient,
+  isMake,
+  isParallel,
+  MakeDriver,
+  ParallelDriver,
+  readJobsOption,
+} from './slot-drivers.ts';
 import { XargsDriver } from './xargs-driver.ts';
 import { parseXargsOptions } from './xargs-options.ts';
 
@@ -42,6 +50,8 @@ export class FarmRecogniser {
   readonly #settings: FarmSettings;
   #farm: ProcessFarm | undefined;
   #knob: Knob | undefined;
+  /** A master that turns into another program is a farm no more. */
+  #masterName: string | undefined;
   #generation = 0;
 
   constructor(put: (attribute: string, value: unknown) => void, settings: FarmSettings) {
@@ -51,12 +61,14 @@ export class FarmRecogniser {
 
   /** `processes` has parents before their children, so the outermost farm comes first. */
   look(processes: WatchedProcess[], usableCores: number): void {
-    const candidates = processes.flatMap((each) => asCandidate(each, this.#settings.jobserver) ?? []);
-    const kept = this.#farm?.knob && candidates.find(({ master }) => master === this.#farm?.master);
-    const chosen = kept ?? candidates.find((each) => each.isParallel) ?? candidates[0];
-    if (chosen?.master !== this.#farm?.master) {
+    const master = this.#farm?.master;
+    const isThere = master && processes.includes(master) && !hasExited(master.stat);
+    const isKept = isThere && this.#farm?.knob && master.stat.name === this.#masterName;
+    const chosen = isKept ? undefined : this.#choose(processes);
+    if (!isKept && chosen?.master !== master) {
       this.close();
       this.#farm = chosen && new ProcessFarm(chosen.master, chosen.drive(), () => this.#publish());
+      this.#masterName = chosen?.master.stat.name;
       this.#generation++;
     }
     this.#farm?.look(processes, usableCores, this.#settings.maxWorkers);
@@ -72,6 +84,10 @@ export class FarmRecogniser {
     return 'farm.cpuCores' in values ? { ...values, 'farm.generation': this.#generation } : {};
   }
 
+  takeSpans(): TaskSpan[] {
+    return this.#farm?.takeSpans() ?? [];
+  }
+
   close(): void {
     this.#farm?.close();
     this.#farm = undefined;
@@ -81,6 +97,16 @@ export class FarmRecogniser {
   standAside(): void {
     this.close();
     this.#knob = undefined;
+  }
+
+  #choose(processes: WatchedProcess[]): Candidate | undefined {
+    const { jobserver } = this.#settings;
+    const candidates = processes.flatMap((each) => asCandidate(each, jobserver) ?? []);
+    const known = candidates.find((each) => each.isParallel);
+    const client = jobserver && findClient(processes, jobserver, known !== undefined);
+    return client
+      ? { master: client, isParallel: true, drive: () => new ClientDriver(client, jobserver) }
+      : (known ?? candidates[0]);
   }
 
   #publish(): void {

@@ -1,7 +1,16 @@
-// GNU make and GNU parallel as farms. They have a knob only when their slots are the starter's.
+// GNU make, the other clients of its jobserver, and GNU parallel as farms. They have a knob only when their slots are the starter's.
 import { availableParallelism } from 'node:os';
 import { basename } from 'node:path';
-import { classifyBlock, readChildren, readDescriptors, readIfAlive, readStat, readWchan } from '@scansion/procfs';
+import {
+  classifyBlock,
+  hasExited,
+  readChildren,
+  readDescriptors,
+  readIfAlive,
+  readStat,
+  readThreadIds,
+  readWchan,
+} from '@scansion/procfs';
 import type { WatchedProcess } from '../monitor/tree.ts';
 import { readLiveChildren } from './children.ts';
 import type { Jobserver } from './jobserver.ts';
@@ -31,9 +40,9 @@ abstract class SlotDriver implements FarmDriver {
   /** Undefined unless the master obeys it. A -j of its own overrides it. */
   protected readonly jobserver: Jobserver | undefined;
 
-  constructor(master: WatchedProcess, jobserver: Jobserver | undefined) {
+  constructor(master: WatchedProcess, jobserver: Jobserver | undefined, words = master.argv.slice(1)) {
     this.master = master;
-    this.givenWorkers = readJobsOption(master.argv.slice(1));
+    this.givenWorkers = readJobsOption(words);
     this.jobserver = this.givenWorkers === undefined ? jobserver : undefined;
   }
 
@@ -115,5 +124,38 @@ export class ParallelDriver extends SlotDriver {
     const waitsForInput = classifyBlock(readWchan(pid, pid), state) === 'pipeRead';
     const tasks = waitsForInput ? readLiveChildren(pid) : readChildren(pid, pid);
     return { tasks, busy: tasks.length + Number(state === 'R' && tasks.length < this.workers) };
+  }
+}
+
+/**
+ * A program other than make that works from the jobserver. ninja and cargo open the pipe anew, which shows it even
+ * with one slot. Any other is known by the slots that are taken while no known farm runs, and by its many children.
+ */
+export function findClient(processes: WatchedProcess[], jobserver: Jobserver, hasKnownFarm: boolean) {
+  const alive = processes.filter(({ stat }) => !stat.forkedOnly && !hasExited(stat));
+  const outermost = alive.find(({ stat }) => isMake(stat) || /^(ninja|cargo)$/.test(stat.name));
+  if (outermost && !isMake(outermost.stat) && jobserver.isOpenedBy(outermost.stat.pid)) return outermost;
+  if (hasKnownFarm || !jobserver.hasLentSlots) return undefined;
+  const children = new Map<WatchedProcess, number>();
+  for (const { parent } of processes) if (parent) children.set(parent, (children.get(parent) ?? 0) + 1);
+  const [parent, count = 0] = [...children].sort((a, b) => b[1] - a[1])[0] ?? [];
+  return count > 1 ? parent : undefined;
+}
+
+export class ClientDriver extends SlotDriver {
+  readonly program = this.master.stat.name;
+
+  constructor(master: WatchedProcess, jobserver: Jobserver) {
+    super(master, jobserver, []);
+  }
+
+  get workers(): number {
+    return this.jobserver?.slots ?? 0;
+  }
+
+  listTasks(): { tasks: number[] } {
+    const { pid } = this.master.stat;
+    const threadIds = readIfAlive(this.master.stat) ? readThreadIds(pid) : [];
+    return { tasks: threadIds.flatMap((threadId) => readLiveChildren(pid, threadId)) };
   }
 }

@@ -1,16 +1,18 @@
 // Counts and times a farm's tasks from repeated looks at its master's children. It has no clock and does no I/O.
-import type { MetricValues } from '@scansion/protocol';
+import { LaneLog, type MetricValues, type TaskSpan } from '@scansion/protocol';
 
 const POLL_SECONDS = { least: 0.025, usual: 0.05, most: 0.1 };
 
 interface Task {
   startSeconds: number;
   looks: number;
+  lane?: number;
 }
 
 export class TaskMeter {
   /** How long to wait before the next look. */
   pollSeconds = POLL_SECONDS.usual;
+  readonly #lanes = new LaneLog();
   #running = new Map<number, Task>();
   #lookedAtSeconds: number | undefined;
   #busy = 0;
@@ -37,9 +39,12 @@ export class TaskMeter {
     for (const [pid, task] of this.#running) {
       if (running.has(pid)) continue;
       // A task ends just as the next takes its worker, and starts are known more exactly than our looks are spaced.
-      this.#durations.push(Math.max(0.001, (starts.shift() ?? middleSeconds) - task.startSeconds));
+      const endSeconds = starts.shift() ?? middleSeconds;
+      this.#durations.push(Math.max(0.001, endSeconds - task.startSeconds));
+      this.#lanes.end(task.lane ?? -1, endSeconds, 1);
       if (task.looks === 1) this.#glimpsed++;
     }
+    for (const task of running.values()) task.lane ??= this.#lanes.begin(task.startSeconds);
     this.#seconds += atSeconds - sinceSeconds;
     this.#busySeconds += ((atSeconds - sinceSeconds) * (this.#busy + busy)) / 2;
     this.#busy = busy;
@@ -47,6 +52,12 @@ export class TaskMeter {
     this.#running = running;
     this.#lookedAtSeconds = atSeconds;
     return fresh;
+  }
+
+  /** None while most tasks go unseen, since their time would show as idle. */
+  takeSpans(): TaskSpan[] {
+    const spans = this.#lanes.take(this.#lookedAtSeconds ?? 0);
+    return this.#countable ? spans : [];
   }
 
   /** The values since the last call. */

@@ -9,6 +9,7 @@ const [F_SETFD, F_SETFL, FD_CLOEXEC] = [2, 4, 1];
 const [LOCK_EX, LOCK_NB] = [2, 4];
 const PR_SET_CHILD_SUBREAPER = 36;
 const RLIMIT_NOFILE = 7;
+const FIONREAD = 0x541b;
 const POLLHUP = 0x10;
 const WNOHANG = 1;
 const [SIG_DFL, SIG_IGN] = [0, 1];
@@ -24,6 +25,7 @@ function bind(prototype: string): (...args: unknown[]) => number {
 
 const fcntl = bind('int fcntl(int, int, long)');
 const flock = bind('int flock(int, int)');
+const ioctl = bind('int ioctl(int, ulong, void *)');
 const memfdCreate = bind('int memfd_create(str, uint)');
 const mkfifo = bind('int mkfifo(str, uint)');
 const pipe2 = bind('int pipe2(void *, int)');
@@ -31,6 +33,8 @@ const poll = bind('int poll(void *, ulong, int)');
 const prctl = bind('int prctl(int, long, long, long, long)');
 const prlimit = bind('int prlimit(int, int, void *, void *)');
 const raise = bind('int raise(int)');
+const schedGetAffinity = bind('int sched_getaffinity(int, size_t, void *)');
+const schedSetAffinity = bind('int sched_setaffinity(int, size_t, void *)');
 const signal = bind('long signal(int, long)');
 const wait4 = bind('int wait4(int, void *, int, void *)');
 const exit = bind('void _exit(int)');
@@ -64,6 +68,16 @@ export function hasWriter(readFd: number): boolean {
   poll(request, 1, 0);
   return (((request[1] ?? 0) >> 16) & POLLHUP) === 0;
 }
+
+export function unreadBytes(pipeFd: number): number {
+  const count = new Int32Array(1);
+  checked(ioctl(pipeFd, FIONREAD, count));
+  return count[0] ?? 0;
+}
+
+/** A mask has a bit for each CPU. Both answer false if the thread has gone, or is not ours to move. */
+export const getAffinity = (threadId: number, mask: Uint8Array) => schedGetAffinity(threadId, mask.length, mask) === 0;
+export const setAffinity = (threadId: number, mask: Uint8Array) => schedSetAffinity(threadId, mask.length, mask) === 0;
 
 /** The lock lasts until the file is closed, which even SIGKILL does. */
 export const tryLock = (fd: number) => flock(fd, LOCK_EX | LOCK_NB) === 0;

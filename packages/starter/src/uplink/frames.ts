@@ -1,6 +1,7 @@
 // Gathers what tools report into numbered frames.
 import {
   type Frame,
+  isCountKnob,
   type JobEvent,
   type Knob,
   LIMITS,
@@ -20,9 +21,11 @@ const OUTPUT_FRAMES_PER_SECOND = 8;
 /** Room is kept for the monitor, whose samples come last in each second. */
 const SERIES_FOR_TOOLS = LIMITS.seriesPerFrame / 4;
 
-/** Five digits are more than any of these measurements has, and keep frames small. */
+/** Keeps frames small, and the digits of a task that takes microseconds. */
 const rounded = (_key: string, value: unknown) =>
-  typeof value === 'number' && !Number.isInteger(value) ? Number(value.toFixed(value > 1000 ? 2 : 4)) : value;
+  typeof value === 'number' && !Number.isInteger(value)
+    ? Number(Math.abs(value) < 1 ? value.toPrecision(4) : value.toFixed(4))
+    : value;
 
 export interface FrameSink {
   nowSeconds(): number;
@@ -38,6 +41,7 @@ export class FrameBuilder {
   readonly #knobs = new Map<string, Knob>();
   #samples: Samples = {};
   #series = 0;
+  #spans: Frame['spans'];
   #events: JobEvent[] = [];
   #output = '';
   #skippedChars = 0;
@@ -50,9 +54,15 @@ export class FrameBuilder {
   constructor(context: Context, sink: FrameSink) {
     this.#sink = sink;
     context.subscribe('*', (name, value) => {
+      if (name === 'spans') this.#spans = value as Frame['spans'];
       if (STATUS_PARTS.includes(name)) this.#set(name, value);
       if (!name.startsWith('knob.') || (!this.#knobs.has(name) && this.#knobs.size >= LIMITS.knobs)) return;
-      this.#set('knobs', [...this.#knobs.set(name, value as Knob).values()]);
+      // The pattern's own knobs matter most, and come first.
+      const knobs = [...this.#knobs.set(name, value as Knob).values()];
+      this.#set(
+        'knobs',
+        knobs.sort((a, b) => Number(isCountKnob(b)) - Number(isCountKnob(a))),
+      );
     });
   }
 
@@ -87,12 +97,13 @@ export class FrameBuilder {
 
   /** The frame of this second, or with `end`, the last one. */
   cut(atSeconds: number, end?: Frame['end']): void {
-    const [samples, events] = [this.#samples, this.#events];
+    const [samples, spans, events] = [this.#samples, this.#spans, this.#events];
+    this.#spans = undefined;
     [this.#samples, this.#events, this.#series, this.#outputFrames] = [{}, [], 0, 0];
     if (this.#lostFrames > 0) {
       events.push({ kind: 'spool-full', text: `${this.#lostFrames} frames were dropped: the spool was full.` });
     }
-    if (this.#write({ atSeconds, samples, ...(events.length > 0 && { events }), ...(end && { end }) })) {
+    if (this.#write({ atSeconds, samples, spans, ...(events.length > 0 && { events }), ...(end && { end }) })) {
       this.#lostFrames = 0;
     }
     this.#ended ||= end !== undefined;

@@ -1,5 +1,5 @@
 import { Button, TextInput } from '@mantine/core';
-import { isActive, type Job, type Knob } from '@scansion/protocol';
+import { formatKnobRange, isActive, isCountKnob, type Job, type Knob } from '@scansion/protocol';
 import { memo, useState } from 'react';
 import { useCanOperate } from '../../api/identity.ts';
 import { useTune } from '../../api/jobCommands.ts';
@@ -22,7 +22,11 @@ const KnobRow = memo(function KnobRow({ job, knob, settable }: { job: string; kn
       noValidate
       onSubmit={(event) => {
         event.preventDefault();
-        if (draft) tune.mutate({ knob: knob.name, value: Number(draft) }, { onSuccess: () => setDraft(null) });
+        if (draft)
+          tune.mutate(
+            { knob: knob.name, value: isCountKnob(knob) ? Number(draft) : draft },
+            { onSuccess: () => setDraft(null) },
+          );
       }}
     >
       <div className={styles.row}>
@@ -32,9 +36,7 @@ const KnobRow = memo(function KnobRow({ job, knob, settable }: { job: string; kn
             <wbr />
             {knob.name.slice(afterDot)}
           </h3>
-          <span>
-            {knob.min} to {knob.max}
-          </span>
+          <span>{formatKnobRange(knob)}</span>
         </div>
         <dl>
           <div>
@@ -49,12 +51,10 @@ const KnobRow = memo(function KnobRow({ job, knob, settable }: { job: string; kn
         {settable && (
           <div className={styles.setter}>
             <TextInput
-              type="number"
+              {...(isCountKnob(knob) && { type: 'number', min: knob.min, max: knob.max })}
               size="xs"
               w={64}
               aria-label={`New value of ${knob.name}`}
-              min={knob.min}
-              max={knob.max}
               value={draft ?? knob.requested}
               onChange={(event) => {
                 setDraft(event.currentTarget.value);
@@ -81,12 +81,6 @@ export function Knobs({ job }: { job: Job }) {
   const live = isActive(job);
   return (
     <Panel title="Knobs">
-      {job.knobs.length === 0 && (
-        <Quiet>
-          Nothing here {live ? 'can' : 'could'} be changed while it {live ? 'runs' : 'ran'}. A farm such as{' '}
-          <code>xargs&nbsp;-P&nbsp;2</code> has a knob for its workers.
-        </Quiet>
-      )}
       {live && (job.auto || job.knobs.length > 0) && <AutoSwitch job={job.id} on={job.auto} />}
       {job.knobs.map((knob) => (
         <div key={knob.name}>
@@ -94,6 +88,11 @@ export function Knobs({ job }: { job: Job }) {
           {live && !knob.available && <Quiet>The part of the job that obeyed this knob has ended.</Quiet>}
         </div>
       ))}
+      {!job.knobs.some(isCountKnob) && (
+        <Quiet>
+          A farm such as <code>xargs&nbsp;-P&nbsp;2</code> has a knob for its workers.
+        </Quiet>
+      )}
     </Panel>
   );
 }

@@ -4,6 +4,7 @@ import { EChart } from '../../charts/EChart.tsx';
 import { briefKnobValue } from '../../ui/knobValue.ts';
 import { Panel } from '../../ui/Panel.tsx';
 import type { Palette } from '../../ui/palette.ts';
+import { Mapping } from './Mapping.tsx';
 import styles from './model.module.css';
 import { modelOption, pointAt } from './modelOption.ts';
 
@@ -13,7 +14,7 @@ export const ModelPanel = memo(function ModelPanel({ model }: { model: Model }) 
   const { knob, unit } = model;
   const measured = model.measured.map(({ value, throughput }) => `${format(throughput, unit)} at ${value}`);
   const settings = [
-    { name: 'Now', mark: 'here', value: model.value },
+    { name: 'Now', mark: 'here', value: model.value, point: model.measured.find(({ value }) => value === model.value) },
     { name: 'Economical', mark: 'economical', value: model.economical },
     { name: 'Fastest', mark: 'fastest', value: model.fastest },
   ];
@@ -26,17 +27,18 @@ export const ModelPanel = memo(function ModelPanel({ model }: { model: Model }) 
         <EChart option={option} />
       </div>
       <dl className={styles.settings}>
-        {settings.map(({ name, mark, value }) => (
+        {settings.map(({ name, mark, value, point = pointAt(model, value) }) => (
           <div key={name}>
             <dt>
               <i data-mark={mark} />
               {name}
             </dt>
             <dd>{briefKnobValue(knob, value)}</dd>
-            <dd>{format(pointAt(model, value)?.throughput, unit)}</dd>
+            <dd>{format(point?.throughput, unit)}</dd>
           </div>
         ))}
       </dl>
+      {model.mapping && <Mapping mapping={model.mapping} />}
     </Panel>
   );
 });

@@ -7,6 +7,8 @@ import { useReadings } from './useReadings.ts';
 
 const RATE_SECONDS = 8;
 
+const whole = (count: number) => Math.round(count).toLocaleString('en');
+
 /** For a running job that knows how many tasks it has. */
 export function Progress({ job }: { job: Job }) {
   const farm = useReadings(job, FARM_FOCUS);
@@ -17,8 +19,9 @@ export function Progress({ job }: { job: Job }) {
   const rate = farm.mean('farm.tasksPerSecond', Math.min(RATE_SECONDS, Math.max(2, sinceChangeSeconds - 1)));
   const left = done < total && !job.paused ? secondsLeft(total - done, rate) : undefined;
   const share = Math.min(1, done / total);
+  const unit = job.pattern === 'divide-and-conquer' ? 'solved' : 'tasks';
   return (
-    <Panel title="Progress" aside={`${done.toLocaleString('en')} of ${total.toLocaleString('en')} tasks`}>
+    <Panel title="Progress" aside={`${whole(done)} of ${whole(total)} ${unit}`}>
       <p className={styles.figures}>
         <b>{Math.floor(share * 100)}%</b>
         {left !== undefined && (

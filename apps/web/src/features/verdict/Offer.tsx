@@ -12,7 +12,8 @@ export const Offer = memo(function Offer({ job, recommendation }: { job: string;
   const { id, knob, from, to, predictedGain, warning } = recommendation;
   const canOperate = useCanOperate();
   const tune = useTune(job);
-  const verb = isAdaptive(knob, from) || isAdaptive(knob, to) ? 'Change' : to > from ? 'Raise' : 'Lower';
+  const hasNoOrder = typeof to === 'string' || isAdaptive(knob, from) || isAdaptive(knob, to);
+  const verb = hasNoOrder ? 'Change' : Number(to) > Number(from) ? 'Raise' : 'Lower';
   return (
     <section className={styles.offer} aria-label="Recommendation">
       <div className={styles.row}>

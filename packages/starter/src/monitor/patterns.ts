@@ -1,0 +1,63 @@
+// The monitor's view of the job's parallel pattern, declared or recognised, and of the knobs that it turns itself.
+import { FARM_FOCUS, LIMITS, type MetricValues, type Pattern, shiftSpan, type Work } from '@scansion/protocol';
+import { AffinityKnob } from '../patterns/affinity.ts';
+import { DeclaredWork } from '../patterns/declared.ts';
+import { FarmRecogniser, type FarmSettings } from '../patterns/recogniser.ts';
+import type { Family } from '../process/family.ts';
+import type { HostMeter } from './host.ts';
+import type { WatchedProcess } from './tree.ts';
+
+type Put = (attribute: string, value: unknown) => void;
+
+export const PATTERN_ATTRIBUTES = ['pattern', 'request.workers', 'request.affinity', 'work.*'];
+
+const nowSeconds = () => performance.now() / 1000;
+
+export class PatternWatch {
+  readonly #put: Put;
+  readonly #farms: FarmRecogniser;
+  readonly #declared = new DeclaredWork();
+  readonly #affinity: AffinityKnob;
+
+  constructor(put: Put, family: Pick<Family, 'members'>, farms: FarmSettings) {
+    this.#put = put;
+    this.#farms = new FarmRecogniser(put, farms);
+    this.#affinity = new AffinityKnob(() => family.members());
+  }
+
+  hear(name: string, value: unknown): void {
+    if (name === 'request.workers') this.#farms.request(Number(value));
+    else if (name === 'pattern') this.#declared.lastStage = (value as Pattern).stages?.at(-1);
+    else if (name === 'request.affinity') {
+      this.#affinity.request(String(value));
+      this.#putAffinity();
+    } else {
+      this.#declared.report(name, value as Work, nowSeconds());
+      this.#farms.standAside();
+    }
+  }
+
+  look(processes: WatchedProcess[], host: HostMeter): void {
+    if (!this.#declared.isActive) this.#farms.look(processes, host.usableCores);
+    this.#affinity.look(host.allowedCpus);
+    this.#putAffinity();
+  }
+
+  /** This sample's values by focus. It also puts the tasks' spans, on the job's clock, which now says `atSeconds`. */
+  take(atSeconds: number, jobCores: number): [string, MetricValues][] {
+    const values: [string, MetricValues][] = [[FARM_FOCUS, this.#farms.take()], ...this.#declared.take(jobCores)];
+    const spans = [...this.#farms.takeSpans(), ...this.#declared.takeSpans()].slice(0, LIMITS.spansPerFrame);
+    const shifted = spans.map((span) => shiftSpan(span, atSeconds - nowSeconds()));
+    if (shifted.length > 0) this.#put('spans', shifted);
+    return values;
+  }
+
+  close(): void {
+    this.#farms.close();
+  }
+
+  #putAffinity(): void {
+    const { knob } = this.#affinity;
+    if (knob) this.#put(`knob.${knob.name}`, knob);
+  }
+}

@@ -1,0 +1,40 @@
+// The CPUs that threads may run on.
+import { MOST_CPUS } from '@scansion/protocol';
+import { getAffinity, setAffinity } from './libc.ts';
+
+const OWN_THREAD = 0;
+
+export function maskOf(cpus: readonly number[]): Buffer {
+  const mask = Buffer.alloc(MOST_CPUS / 8);
+  for (const cpu of cpus) mask[cpu >> 3] = (mask[cpu >> 3] ?? 0) | (1 << (cpu & 7));
+  return mask;
+}
+
+export function readMask(threadId: number): Buffer | undefined {
+  const mask = maskOf([]);
+  return getAffinity(threadId, mask) ? mask : undefined;
+}
+
+/** The CPUs that any of these threads may use, in rising order. */
+export function readCpus(threadIds: readonly number[]): number[] {
+  const cpus = new Set<number>();
+  const [mask, previous] = [maskOf([]), maskOf([])];
+  for (const threadId of threadIds) {
+    if (!getAffinity(threadId, mask) || mask.equals(previous)) continue;
+    mask.copy(previous);
+    mask.forEach((byte, at) => {
+      for (let bit = 0; byte >> bit; bit++) if ((byte >> bit) & 1) cpus.add(8 * at + bit);
+    });
+  }
+  return [...cpus].sort((a, b) => a - b);
+}
+
+/** The online CPUs of the cpuset. The kernel cuts a full mask down to just those, in cgroup v1 and v2 alike. */
+export function readAllowedCpus(): number[] {
+  const own = readMask(OWN_THREAD);
+  if (!own) return [];
+  setAffinity(OWN_THREAD, maskOf([]).fill(0xff));
+  const cpus = readCpus([OWN_THREAD]);
+  setAffinity(OWN_THREAD, own);
+  return cpus;
+}
