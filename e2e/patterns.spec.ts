@@ -13,6 +13,7 @@ test('a farm shows its model, and the switch lets the tuner act', async ({ page,
   await expect(jobPage.autoSwitch).toBeChecked();
   await expect(jobPage.actions.last()).toContainText('By auto');
   await expect(now).not.toHaveText('1');
+  await expect(jobPage.panel('Worker lanes').getByRole('img')).toHaveAccessibleName(/\d+ tasks on [2-5] workers/);
 
   await jobPage.autoSwitch.press('Space');
   await expect(jobPage.autoSwitch).not.toBeChecked();
@@ -25,6 +26,7 @@ test('a pipeline is drawn with its slow stage lit, and its progress', async ({ p
   await expect(jobPage.stage('store')).toContainText(/1 worker.*tasks\/s/);
   await expect(jobPage.stage('store')).not.toContainText('Slow');
   await expect(jobPage.panel('Progress')).toContainText(/of 20,000 tasks.*about .* left/);
+  await expect(jobPage.panel('Model')).toContainText(/Best use of \d+ workers/);
   await expect(jobPage.chart('Workers')).toBeHidden();
   expect(await jobPage.accessibilityFaults()).toEqual([]);
 

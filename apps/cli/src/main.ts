@@ -44,7 +44,11 @@ program
   .option('--label <key=value>', 'a label to search by; may be repeated', readLabel)
   .option('--auto', 'apply the advice by itself, keep what helps and undo the rest')
   .option('--max <knob=value>', 'the most that tuning may set a knob to; may be repeated', readBound)
-  .option('--jobserver <slots>', 'give GNU make and GNU parallel this many slots, which can then be tuned', readSlots)
+  .option(
+    '--jobserver <slots>',
+    'give make, ninja, cargo or parallel this many slots, which can then be tuned',
+    readSlots,
+  )
   .option('--log', 'also show the output on the page; the job then writes to pipes')
   .option('--quiet', 'do not print the link')
   .passThroughOptions()
@@ -82,7 +86,7 @@ program
   .option('--why <text>', 'the reason to record')
   .option('--wait', 'wait for the verdict')
   .option('--json', 'print the action')
-  .addHelpText('after', examples('scansion tune xargs workers=4 --wait'))
+  .addHelpText('after', examples('scansion tune xargs workers=4 --wait', 'scansion tune solver affinity=0-3'))
   .action(async (job, setting, options) => (await import('./commands/act.ts')).tune(job, setting, options));
 
 program

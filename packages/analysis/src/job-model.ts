@@ -38,8 +38,7 @@ export class JobModel {
     this.farm = isPipeline ? undefined : loadOf(window);
     this.chunks = isPipeline ? undefined : chunkLoadOf(window);
     const [cutoff, budget] = [CUTOFF_KNOB, WORKERS_KNOB].map((name) => countKnobOf(state, name));
-    const leafItems = meanOf(window, 'farm.itemsPerMessage') ?? 0;
-    this.leaves = this.chunks && cutoff?.available ? cutoffLoadOf(this.chunks, cutoff.value, leafItems) : undefined;
+    this.leaves = this.chunks && cutoff?.available ? cutoffLoadOf(this.chunks, cutoff.value) : undefined;
     // Stages that share a budget may have more replicas between them than workers.
     const [most, mostReplicas] = budget?.available
       ? [budget.value, Infinity]

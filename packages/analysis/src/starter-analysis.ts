@@ -45,6 +45,8 @@ export class StarterAnalysis {
       state.slowed = hasSlowed(state.experience, history);
       state.experience = null;
       state.shifts++;
+      // The next baseline must hold none of the old workload.
+      state.turnedSeconds = Math.max(state.turnedSeconds, history.latest?.fromSeconds ?? 0);
     }
     state.setbacks = state.setbacks.filter((one) => stillStands(one, history, this.knob(one.knob)?.value));
     this.#runRules(history.window);

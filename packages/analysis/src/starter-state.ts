@@ -12,7 +12,7 @@ export interface StarterState {
   knobs: Knob[];
   /** The user's own bounds, by knob. */
   max: Record<string, number>;
-  /** When any knob last took another value. */
+  /** When any knob last took another value, or the workload shifted. */
   turnedSeconds: number;
   paused: boolean;
   phase: string;

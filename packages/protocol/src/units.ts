@@ -3,6 +3,10 @@ export type Unit = 'cores' | 'threads' | 'count' | 'bytes' | 'bytes/s' | 'second
 /** About three significant digits, with no trailing zeros. */
 export function formatNumber(value: number): string {
   const size = Math.abs(value);
+  if (size >= 99_999.5 && size < 1e15) {
+    const power = Math.floor(Math.log10(size + 0.5) / 3);
+    return formatNumber(value / 1000 ** power) + (['k', 'M', 'G', 'T'][power - 1] ?? '');
+  }
   return String(Number(value.toFixed(size >= 100 ? 0 : size >= 10 ? 1 : 2)));
 }
 

@@ -57,8 +57,8 @@ function WatchedJob({ id }: { id: string }) {
         <div className={styles.dials}>
           {isActive(job) && job.pattern !== 'none' && <Progress job={job} />}
           <Totals job={job} />
-          <Knobs job={job} />
           {job.model && <ModelPanel model={job.model} />}
+          <Knobs job={job} />
         </div>
         <ProcessTree job={job} />
         <Programs job={job} />

@@ -9,16 +9,15 @@ const LONGEST_LEAF_SECONDS = 0.1;
 
 export interface CutoffLoad extends ChunkLoad {
   cutoff: number;
-  leafItems: number;
 }
 
-export function cutoffLoadOf(chunks: ChunkLoad, cutoff: number, leafItems: number): CutoffLoad | undefined {
-  const share = leafItems / cutoff;
-  return share >= LEAF_SHARE.least && share <= LEAF_SHARE.most ? { ...chunks, cutoff, leafItems } : undefined;
+export function cutoffLoadOf(chunks: ChunkLoad, cutoff: number): CutoffLoad | undefined {
+  const share = chunks.items / cutoff;
+  return share >= LEAF_SHARE.least && share <= LEAF_SHARE.most ? { ...chunks, cutoff } : undefined;
 }
 
 export function bestCutoff(load: CutoffLoad, maxCutoff: number): number {
-  const { cutoff, leafItems, itemsLeft, itemSeconds, messageSeconds, workers } = load;
+  const { cutoff, items: leafItems, itemsLeft, itemSeconds, messageSeconds, workers } = load;
   const leastTime = Math.sqrt((itemsLeft * messageSeconds) / (workers * itemSeconds));
   const wanted = Math.min(leastTime, LONGEST_LEAF_SECONDS / itemSeconds);
   // Problems are usually halved, so only a factor of two changes the leaves.
@@ -26,5 +25,5 @@ export function bestCutoff(load: CutoffLoad, maxCutoff: number): number {
 }
 
 export function predictCutoffGain(load: CutoffLoad, cutoff: number): number {
-  return predictChunkGain(load, (load.leafItems * cutoff) / load.cutoff);
+  return predictChunkGain(load, (load.items * cutoff) / load.cutoff);
 }

@@ -15,6 +15,8 @@ const MASTER_FULL_SHARE = 0.85;
 export interface ChunkLoad {
   workers: number;
   busyWorkers: number;
+  items: number;
+  /** The least in any reading. More than that is a master busy with other work, which no chunk would mend. */
   messageSeconds: number;
   /** The share of a worker's busy time that goes to messages. */
   messageShare: number;
@@ -38,7 +40,8 @@ export function chunkLoadOf(window: readonly Reading[]): ChunkLoad | undefined {
   return {
     workers,
     busyWorkers,
-    messageSeconds,
+    items,
+    messageSeconds: Math.min(...timed.map(({ values }) => values['farm.messageSeconds'] ?? Infinity)),
     messageShare,
     itemSeconds: taskSeconds * (1 - messageShare),
     masterIsFull: (meanOf(window, 'farm.masterShare') ?? 0) > MASTER_FULL_SHARE,
@@ -55,10 +58,10 @@ export function bestChunk({ workers, messageSeconds, itemSeconds, itemsLeft }: C
 }
 
 export function predictChunkGain(load: ChunkLoad, chunk: number): number {
-  const { workers, busyWorkers, messageSeconds, messageShare, itemSeconds } = load;
+  const { workers, busyWorkers, items, messageSeconds, messageShare, itemSeconds } = load;
   const takingUpSlack = Math.max(1, workers / busyWorkers);
   if (chunk === FACTORING) return takingUpSlack / (1 - messageShare);
-  const gain = itemSeconds / (1 - messageShare) / (itemSeconds + messageSeconds / chunk);
+  const gain = (itemSeconds + messageSeconds / items) / (itemSeconds + messageSeconds / chunk);
   // Fewer messages also free a full master to keep every worker fed.
   return load.masterIsFull && gain > 1 ? gain * takingUpSlack : gain;
 }

@@ -11,7 +11,7 @@ const NOISE = 1.1;
 /** Between counts this far apart there is room for a peak that the law would miss. */
 const WIDE_GAP = 1.8;
 const AGREES = 1.1;
-const SHARP_WEIGHT = 0.7;
+const SHARP_WEIGHT = 0.85;
 
 export interface MeasuredPoint {
   workers: number;

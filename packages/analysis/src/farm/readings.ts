@@ -100,6 +100,8 @@ export function loadOf(window: readonly Reading[]): FarmLoad | undefined {
   // Four busy workers on two cores get half a core each, yet each wants a whole one.
   const jobCores = Math.max(ownCores, meanOf(window, 'cpu.cores') ?? 0);
   const waitingThreads = jobCores > 0 ? ((meanOf(window, 'cpu.waitingThreads') ?? 0) * ownCores) / jobCores : 0;
-  const coresPerWorker = (ownCores + waitingThreads) / busyWorkers;
+  // A task that mostly sleeps also waits on a busy host, but wants no more for that than its share of the time left.
+  const unhinderedWorkers = Math.max(busyWorkers - waitingThreads, Number.MIN_VALUE);
+  const coresPerWorker = Math.min((ownCores + waitingThreads) / busyWorkers, ownCores / unhinderedWorkers);
   return { workers, coresPerWorker, freeCores, workersInMemory: workers + spareWorkers(window, busyWorkers) };
 }

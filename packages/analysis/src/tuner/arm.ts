@@ -69,7 +69,9 @@ export function advanceArm(arm: Arm, change: Change, starter: StarterAnalysis, r
   const generation = reading ? generationOf(reading) : arm.generation;
   if (generation !== 0 && generation !== arm.generation) return 'Another farm took over during the trial.';
   if (starter.state.phase !== (arm.phase ?? '')) return 'The job began another phase during the trial.';
-  if (generation !== arm.generation || !knob?.available) return 'The farm finished before the gain could be measured.';
+  if (!knob?.available) return 'The farm finished before the gain could be measured.';
+  // A master that is busy for a whole sample sends no report.
+  if (generation !== arm.generation) return undefined;
   if (starter.state.shifts !== (arm.shifts ?? 0)) return 'The work itself changed during the trial.';
   if (arm.reachedSeconds !== null && knob.value !== change.to) return 'The setting changed again during the trial.';
   if (knob.value === change.to) arm.reachedSeconds ??= starter.state.atSeconds;

@@ -42,7 +42,7 @@ describe('over many seeds', () => {
     ['a server with a cliff', cliff(8), 20],
     ['a peak between two steps', { ...server(8), workers: 4 }, 15],
     ['far too many, at the limit', { ...server(12), taskSeconds: 0.02, workers: 64 }, 15],
-    ['too many, with room for more', { ...cliff(8), taskSeconds: 0.04, workers: 24 }, 33],
+    ['too many, with room for more', { ...cliff(8), taskSeconds: 0.04, workers: 24 }, 25],
   ])('%s: nine tenths of the best is reached and kept', (_, load, seconds) => {
     const all = runs(load, 45);
     expect(all.filter((shares) => (shares[seconds - 1] ?? 0) >= 0.9).length).toBeGreaterThanOrEqual(9);

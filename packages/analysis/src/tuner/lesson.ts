@@ -19,9 +19,11 @@ function isSetback(action: Action, starter: StarterAnalysis): boolean {
   const gain = action.measuredGain ?? 1;
   if (undoes !== null || verdict === 'helped') return false;
   if (verdict === 'hurt') return true;
-  const hasPromised = (predictedGain ?? 1) > LEAST_EFFECT || (action.who === AUTO && action.rule === null);
+  // A probe is kept only if it helped.
+  if (action.who === AUTO && action.rule === null) return true;
   // A shrink that promised no gain was made to spare workers, and has done that.
-  if (typeof to === 'number' && to < Number(from)) return gain < (hasPromised ? LEAST_EFFECT : 1 / LEAST_EFFECT);
+  const leastGain = (predictedGain ?? 1) > LEAST_EFFECT ? 1 : 1 / LEAST_EFFECT;
+  if (typeof to === 'number' && to < Number(from)) return gain < leastGain;
   if (verdict === 'inconclusive' && gain > LEAST_EFFECT) return false;
   // Of two equally slow stages, the first to grow gains nothing until the second does.
   const slowest = starter.model.pipeline?.slowest;

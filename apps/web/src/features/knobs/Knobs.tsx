@@ -3,7 +3,7 @@ import { formatKnobRange, isActive, isCountKnob, type Job, type Knob } from '@sc
 import { memo, useState } from 'react';
 import { useCanOperate } from '../../api/identity.ts';
 import { useTune } from '../../api/jobCommands.ts';
-import { briefKnobValue, formatKnobValue, isAdaptive } from '../../ui/knobValue.ts';
+import { formatKnobValue, isAdaptive } from '../../ui/knobValue.ts';
 import { Notice, Refused } from '../../ui/Notice.tsx';
 import { Panel, Quiet } from '../../ui/Panel.tsx';
 import { AutoSwitch } from './AutoSwitch.tsx';
@@ -41,11 +41,11 @@ const KnobRow = memo(function KnobRow({ job, knob, settable }: { job: string; kn
         <dl>
           <div>
             <dt>Asked for</dt>
-            <dd>{briefKnobValue(knob.name, knob.requested)}</dd>
+            <dd>{knob.requested}</dd>
           </div>
           <div>
             <dt>Actual</dt>
-            <dd>{briefKnobValue(knob.name, knob.value)}</dd>
+            <dd>{knob.value}</dd>
           </div>
         </dl>
         {settable && (
