@@ -70,6 +70,8 @@ async function buildCommand() {
   compileMain();
   writeFileSync('dist/package.json', '{ "type": "commonjs" }\n');
   cpSync('packages/analysis/rules', 'dist/rules', { recursive: true });
+  cpSync('packages/mpi-probe/src', 'dist/mpi-probe', { recursive: true });
+  cpSync('packages/starter/node-agent', 'dist/node-agent', { recursive: true });
   cpSync('packages/python/scansion', 'dist/python/scansion', {
     recursive: true,
     filter: (path) => !path.endsWith('__pycache__'),

@@ -7,6 +7,7 @@ import { messageOf, Refusal } from '@scansion/protocol';
 
 export const HOME = resolve(process.env.SCANSION_HOME || join(homedir(), '.scansion'));
 export const SPOOL_DIRECTORY = join(HOME, 'spool');
+export const CACHE_DIRECTORY = join(HOME, 'cache');
 export const SERVER_LOG = join(HOME, 'server.log');
 
 interface ServerRecord {

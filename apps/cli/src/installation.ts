@@ -10,4 +10,6 @@ export const COMMAND_PATH = beside('scansion.js');
 export const WEB_DIRECTORY = beside('web');
 export const RULES_DIRECTORY = beside('rules');
 export const PYTHON_DIRECTORY = beside('python');
+export const MPI_PROBE_DIRECTORY = beside('mpi-probe');
+export const NODE_AGENT_DIRECTORY = beside('node-agent');
 export const EXAMPLES_DIRECTORY = beside('../examples');

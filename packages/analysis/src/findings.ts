@@ -35,7 +35,17 @@ export function updateFindings(findings: readonly Finding[], firing: readonly Fi
     const known = findings.find((finding) => isAbout(finding, one));
     const spans = known && stillHolds(known) ? known.spans : opened(known?.spans ?? [], state.sinceSeconds);
     const { summary, evidence, proposal } = state.diagnosis;
-    holding.push({ id: rule.id, focus, severity: rule.severity, summary, evidence, proposal, spans });
+    holding.push({
+      id: rule.id,
+      focus,
+      severity: rule.severity,
+      summary,
+      evidence,
+      proposal,
+      spans,
+      cost: 0,
+      lostSeconds: 0,
+    });
   }
   holding.sort((a, b) => RANKS[a.severity] - RANKS[b.severity]);
   const past = findings.filter((finding) => !firing.some((one) => isAbout(finding, one)));

@@ -58,8 +58,10 @@ function tuningOf(actions: readonly Action[]): string {
   return `; changing ${changeOf(run)} made it ${format(run.gain, 'gain')} as fast`;
 }
 
-export function endedHeadline({ state, exitCode, totals }: JobFacts, actions: readonly Action[]): Headline {
+export function endedHeadline({ state, exitCode, totals, reason }: JobFacts, actions: readonly Action[]): Headline {
   const [time, tuning] = [formatSeconds(totals.wallSeconds), tuningOf(actions)];
+  if (reason === 'detached') return info(`Watched for ${time}, and left running${tuning}.`);
+  if (reason === 'unseen') return info(`Ended after ${time} of watching; only its parent knows its status${tuning}.`);
   if (state === 'lost') return { text: `Contact was lost after ${time}, so its end is unknown.`, tone: 'warning' };
   if (state === 'cancelled') return info(`Cancelled after ${time}${tuning}.`);
   if (state === 'failed') {

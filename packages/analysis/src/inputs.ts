@@ -47,5 +47,7 @@ export type ActionRequest = ChangeRequest | UndoRequest;
 export interface JobFacts {
   state: JobState;
   exitCode: number | null;
+  /** Why an attached job has no exit code. */
+  reason?: 'detached' | 'unseen' | undefined;
   totals: { wallSeconds: number; cpuSeconds: number };
 }

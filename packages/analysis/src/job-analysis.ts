@@ -6,7 +6,9 @@ import {
   type Model,
   type Recommendation,
   Refusal,
+  type Search,
   stillHolds,
+  type TimeSpent,
 } from '@scansion/protocol';
 import { updateFindings } from './findings.ts';
 import { endedHeadline, runningHeadline } from './headline.ts';
@@ -117,6 +119,14 @@ export class JobAnalysis {
   /** Every finding that has held, those that still do first. */
   get findings(): Finding[] {
     return this.#findings;
+  }
+
+  get search(): Search {
+    return { nodes: [], cost: 0, budget: 0.02, measuring: [] };
+  }
+
+  get timeSpent(): TimeSpent {
+    return { running: 0, waiting: 0, io: 0, sync: 0, idle: 0 };
   }
 
   get recommendation(): Recommendation | null {

@@ -9,7 +9,6 @@ export interface Memory {
   fileBytes: number;
   /** The most that was ever resident, file pages included. */
   peakResidentBytes: number;
-  /** The affinity mask, which the kernel has already cut down to the cpuset. It comes from the same file. */
 }
 
 export function readMemory(pid: number): Memory | undefined {

@@ -20,6 +20,23 @@ export function processFocus(host: string, program: string, pid: number): string
   return `${programFocus(host, program)}[${pid}]`;
 }
 
+export function threadFocus(process: string, name: string, threadId: number): string {
+  return `${process}/${step(name)}[${threadId}]`;
+}
+
+export function codeFocus(functionName: string): string {
+  return `/Code/${step(functionName)}`;
+}
+
+/** An MPI call, a lock, or a file that threads wait on. */
+export function syncFocus(object: string): string {
+  return `/Sync/${step(object)}`;
+}
+
+export function rankFocus(rank: number): string {
+  return patternFocus(`rank-${rank}`);
+}
+
 export function patternFocus(part: string): string {
   return `/Pattern/${step(part)}`;
 }

@@ -10,4 +10,6 @@ export * from './live.ts';
 export * from './metrics.ts';
 export * from './refusal.ts';
 export type * from './schemas/index.ts';
+export * from './search.ts';
+export * from './spmd.ts';
 export * from './units.ts';

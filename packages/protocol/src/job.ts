@@ -1,7 +1,9 @@
 // A job as the API gives it. Times ending in `At` are the server's clock in milliseconds;
 // times ending in `Seconds` count from the job's start.
 import type { KnobValue } from './knobs.ts';
-import type { JobEvent, Knob, Pattern, ProcessRow, ProgramRow } from './schemas/index.ts';
+import type { JobEvent, Knob, Pattern, ProcessRow, Profile, ProgramRow, RankRow } from './schemas/index.ts';
+import type { Search, TimeSpent } from './search.ts';
+import type { Efficiency } from './spmd.ts';
 import type { Unit } from './units.ts';
 
 export const JOB_STATES = ['queued', 'running', 'succeeded', 'failed', 'cancelled', 'lost'] as const;
@@ -21,6 +23,9 @@ export interface Finding {
   focus: string;
   severity: Severity;
   summary: string;
+  /** The share of the job's time that it costs while it holds, and the time that it has cost so far. */
+  cost: number;
+  lostSeconds: number;
   /** When it held. The last span has no end while it still does. */
   spans: { fromSeconds: number; toSeconds: number | null }[];
   evidence: Evidence[];
@@ -120,13 +125,24 @@ export interface Job extends JobSummary {
   /** False while a running job's starter is out of touch. */
   connected: boolean;
   capturesOutput: boolean;
+  /** Whether it was already running when it was first watched. Cancelling it only ends the watching. */
+  attached: boolean;
   patternProgram: string | null;
   /** A pipeline's stages, in order. Empty for other patterns. */
   stages: string[];
   /** Whether the tuner applies its own recommendations. Its actions have `who: "auto"`. */
   auto: boolean;
   model: Model | null;
+  /** Those that hold come first; then faults before information, and the costliest first. */
   findings: Finding[];
+  search: Search;
+  timeSpent: TimeSpent;
+  /** Empty unless the pattern is `spmd`. */
+  ranks: RankRow[];
+  /** Over the whole run. Null unless the MPI probe measures every rank. */
+  efficiency: Efficiency | null;
+  /** The latest, oldest first. */
+  profiles: Profile[];
   recommendation: Recommendation | null;
   /** What to do next time, where a finding has no knob to turn. */
   advice: string | null;

@@ -30,6 +30,11 @@ export interface Chart {
   series: { metric: string; focus: string; buckets: Bucket[] }[];
 }
 
+/** Every series that a job has. */
+export interface SeriesList {
+  foci: { focus: string; metrics: string[] }[];
+}
+
 export interface Lanes {
   fromSeconds: number;
   toSeconds: number;

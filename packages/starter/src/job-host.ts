@@ -80,6 +80,8 @@ export class JobHost implements ToolHost {
   async obey(command: Command): Promise<void> {
     if (this.context.peek('exitCode') !== undefined) throw new Refusal('conflict', 'The job has ended.');
     if (command.kind === 'set') return this.#request(command.knob, command.value);
+    if (command.kind === 'probe') return this.context.put('request.probes', command.probes);
+    if (command.kind === 'profile') return this.context.put('request.profile', command.request);
     if (command.kind === 'cancel') return this.onCancel();
     if (command.kind === 'pause' || command.kind === 'continue') return this[command.kind]();
     throw new Refusal('bad-input', 'This starter does not know that command. Upgrade Scansion on its host.');

@@ -4,6 +4,7 @@ import { hostFocus, type JobIdentity, messageOf } from '@scansion/protocol';
 import { connectInProcess, listenForTools } from '@scansion/tdp';
 import { JobHost } from './job-host.ts';
 import { Monitor } from './monitor/monitor.ts';
+import { prepareMpi } from './mpi/setup.ts';
 import { Jobserver } from './patterns/jobserver.ts';
 import { CannotRun, type Executable } from './process/command.ts';
 import { ProcessControl } from './process/control.ts';
@@ -11,6 +12,7 @@ import { Family } from './process/family.ts';
 import type { Inheritance } from './process/inheritance.ts';
 import { captureOutput } from './process/output.ts';
 import { SignalRelay } from './process/signals.ts';
+import { offerNodeAgent } from './profile/profiler.ts';
 import type { Endpoint } from './uplink/connection.ts';
 import { Spool } from './uplink/spool.ts';
 import { Uplink } from './uplink/uplink.ts';
@@ -25,6 +27,8 @@ export interface StarterOptions {
   /** The jobserver's slots, if the job is to have one. */
   slots: number | undefined;
   spoolDirectory: string;
+  /** Where the MPI probe's source and the Node agent are installed, and where the probe's builds are kept. */
+  probes: { mpiSource: string; nodeAgent: string; cache: string };
   /** The server that was asked for by address. Null for the home's own. */
   url: string | null;
   locate(): Endpoint | undefined;
@@ -93,7 +97,15 @@ export async function runJob(options: StarterOptions): Promise<Ending> {
   const jobserver = options.slots && host.listener ? new Jobserver(options.slots, host.listener.directory) : undefined;
   jobserver?.offerTo(inheritance, identity.command);
   const farms = { jobserver, maxWorkers: identity.max?.workers };
-  const monitor = new Monitor(connectInProcess(host.forMonitor()), family, identity.host, farms);
+  const directory = host.listener?.directory;
+  const { mpiSource: sourceDirectory, cache: cacheDirectory, nodeAgent } = options.probes;
+  const argv = identity.command;
+  const mpi = directory
+    ? await prepareMpi({ argv, inheritance, directory, sourceDirectory, cacheDirectory })
+    : undefined;
+  if (directory) offerNodeAgent(inheritance, directory, nodeAgent);
+  const settings = { hostName: identity.host, farms, mpi, directory, nowSeconds };
+  const monitor = new Monitor(connectInProcess(host.forMonitor()), family, settings);
   host.context.put('job', identity.job);
 
   let cancelling: Promise<void> | undefined;

@@ -2,8 +2,8 @@ import { constants } from 'node:os';
 import { setTimeout as delay } from 'node:timers/promises';
 import { messageOf, Refusal } from '@scansion/protocol';
 import { deliverLeftovers, givenUrl, linkTo, locateServer } from '../endpoint.ts';
-import { findServer, SPOOL_DIRECTORY } from '../home.ts';
-import { PYTHON_DIRECTORY } from '../installation.ts';
+import { CACHE_DIRECTORY, findServer, SPOOL_DIRECTORY } from '../home.ts';
+import { MPI_PROBE_DIRECTORY, NODE_AGENT_DIRECTORY, PYTHON_DIRECTORY } from '../installation.ts';
 import { guardStandardStreams, tell } from '../terminal.ts';
 
 interface RunOptions {
@@ -68,6 +68,7 @@ export async function run(argv: string[], options: RunOptions): Promise<never> {
     inheritance,
     slots: options.jobserver,
     spoolDirectory: SPOOL_DIRECTORY,
+    probes: { mpiSource: MPI_PROBE_DIRECTORY, nodeAgent: NODE_AGENT_DIRECTORY, cache: CACHE_DIRECTORY },
     url,
     locate: locateServer,
     warn: tell,

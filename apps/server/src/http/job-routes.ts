@@ -4,6 +4,7 @@ import {
   chartQuerySchema,
   jobQuerySchema,
   lanesQuerySchema,
+  newProfileSchema,
   parse,
   tuneSchema,
 } from '@scansion/protocol/schemas';
@@ -34,6 +35,22 @@ export function jobRoutes({ tokens, catalogue, control }: Services): Router {
     authorize(tokens, request, 'read');
     const query = parse(lanesQuerySchema, request.query, 'The query');
     response.json(await catalogue.lanes(await catalogue.find(request.params.job), query));
+  });
+
+  router.get('/jobs/:job/series', async (request, response) => {
+    authorize(tokens, request, 'read');
+    response.json(await catalogue.series(await catalogue.find(request.params.job)));
+  });
+
+  router.get('/jobs/:job/profiles/:profile', async (request, response) => {
+    authorize(tokens, request, 'read');
+    response.json(await catalogue.callTree(await catalogue.find(request.params.job), request.params.profile));
+  });
+
+  router.post('/jobs/:job/profiles', async (request, response) => {
+    const who = authorize(tokens, request, 'change').name;
+    const asked = parse(newProfileSchema, request.body ?? {}, 'The profile');
+    response.json(await control.profile(await catalogue.find(request.params.job), { ...asked, who }));
   });
 
   router.get('/jobs/:job/output', async (request, response) => {

@@ -2,6 +2,7 @@
 import { EventEmitter } from 'node:events';
 import { JobAnalysis, type Rule } from '@scansion/analysis';
 import {
+  type CallTree,
   type Chart,
   type ChartQuery,
   type Job,
@@ -11,10 +12,11 @@ import {
   type LanesQuery,
   type Output,
   Refusal,
+  type SeriesList,
 } from '@scansion/protocol';
 import type { Reader } from '../store/database.ts';
 import { chartWindow, readChart } from '../store/read-chart.ts';
-import { findHead, readJob, readPage } from '../store/read-jobs.ts';
+import { findHead, readCallTree, readJob, readPage, readSeries } from '../store/read-jobs.ts';
 import { lanesWindow, readLanes } from '../store/read-lanes.ts';
 import { readOutput } from '../store/read-output.ts';
 import { summaryOf } from './describe.ts';
@@ -79,6 +81,20 @@ export class Catalogue extends EventEmitter<{ changed: [JobChange] }> {
   chart({ head, job, defaultFoci }: Snapshot, query: ChartQuery, sinceSeconds = 0): Promise<Chart> {
     const foci = query.focus ? [query.focus] : defaultFoci;
     return readChart(this.#reader, head.key, foci, chartWindow(query, job.totals.wallSeconds), sinceSeconds);
+  }
+
+  async series({ head }: Snapshot): Promise<SeriesList> {
+    const byFocus = new Map<string, string[]>();
+    for (const { focus, metric } of await readSeries(this.#reader, head.key)) {
+      if (!byFocus.get(focus)?.push(metric)) byFocus.set(focus, [metric]);
+    }
+    return { foci: [...byFocus].map(([focus, metrics]) => ({ focus, metrics })) };
+  }
+
+  async callTree({ head }: Snapshot, profile: string): Promise<CallTree> {
+    const tree = await readCallTree(this.#reader, head.key, profile);
+    if (tree) return tree;
+    throw new Refusal('not-found', 'The job has no finished profile with that id. Take one from its "profiles".');
   }
 
   lanes({ head, job }: Snapshot, query: LanesQuery): Promise<Lanes> {

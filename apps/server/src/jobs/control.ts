@@ -1,6 +1,7 @@
 // What an operator, or the automatic tuner, does to a running job.
+import { randomUUID } from 'node:crypto';
 import type { ActionRequest } from '@scansion/analysis';
-import { type Action, type Command, formatSeconds, Refusal } from '@scansion/protocol';
+import { type Action, formatSeconds, type ProfileRequest, Refusal } from '@scansion/protocol';
 import { wallSecondsOf } from './describe.ts';
 import type { Draft } from './draft.ts';
 import type { Ledger } from './ledger.ts';
@@ -61,13 +62,28 @@ export class Control {
   }
 
   /** Touches no store, so a job can be cancelled even when the disk is full. */
-  async command({ job, openStarters }: Snapshot, kind: Exclude<Command['kind'], 'set'>): Promise<void> {
+  async command({ job, openStarters }: Snapshot, kind: 'pause' | 'continue' | 'cancel'): Promise<void> {
     if (job.state !== 'running') {
       throw new Refusal('conflict', `Cannot ${kind} ${job.name}: it is not running (${job.state}).`);
     }
     const sent = await Promise.allSettled(openStarters.map(async (id) => this.#link(job.id, id).send({ kind })));
     const failed = sent.find((result) => result.status === 'rejected');
     if (failed) throw failed.reason;
+  }
+
+  /** Answers at once. The job's `profiles` then shows how it goes. */
+  async profile({ job, openStarters }: Snapshot, asked: Omit<ProfileRequest, 'id'>): Promise<{ id: string }> {
+    const { pid } = asked;
+    const [starter] = openStarters;
+    if (job.state !== 'running' || !starter) {
+      throw new Refusal('conflict', `Cannot profile ${job.name}: it is not running (${job.state}).`);
+    }
+    if (pid !== undefined && !job.processes.some((row) => row.pid === pid)) {
+      throw new Refusal('not-found', `The job has no process ${pid}. Take a pid from its "processes".`);
+    }
+    const request = { ...asked, id: randomUUID() };
+    await this.#link(job.id, starter).send({ kind: 'profile', request });
+    return { id: request.id };
   }
 
   async #setKnob({ record }: Draft, { knob, to }: Action): Promise<void> {

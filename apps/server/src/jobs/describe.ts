@@ -1,6 +1,14 @@
 // Puts a job's starters together into the one job that the API shows.
 import type { JobAnalysis } from '@scansion/analysis';
-import { type Job, type JobSummary, type Knob, LIMITS, type ProgramRow } from '@scansion/protocol';
+import {
+  efficiencyOf,
+  type Job,
+  type JobSummary,
+  type Knob,
+  LIMITS,
+  type ProgramRow,
+  usefulShareOf,
+} from '@scansion/protocol';
 import type { JobRecord } from '../store/records.ts';
 
 const SERIES_DROPPED = `Later series were left out: a job may have ${LIMITS.seriesPerJob}. Use fewer metrics or foci.`;
@@ -29,7 +37,9 @@ export function describeJob(record: JobRecord, analysis: JobAnalysis): Job {
     peakMemoryBytes: sumKnown(statuses.map((status) => status.totals?.peakMemoryBytes)),
   };
   const unavailable = new Set(statuses.flatMap((status) => status.unavailable ?? []));
-  const { findings, recommendation, advice, actions, undoable, auto, model } = analysis;
+  const { findings, recommendation, advice, actions, undoable, auto, model, search, timeSpent } = analysis;
+  const ranks = statuses.flatMap((status) => status.ranks ?? []).sort((a, b) => a.rank - b.rank);
+  const useful = ranks.flatMap((rank) => usefulShareOf(rank) ?? []);
   return {
     id: record.id,
     name,
@@ -42,14 +52,18 @@ export function describeJob(record: JobRecord, analysis: JobAnalysis): Job {
     paused: outcome.state === 'running' && record.starters.some(({ end, status }) => !end && status.paused),
     connected: true,
     capturesOutput: record.starters.some((starter) => starter.identity.capturesOutput),
+    attached: record.starters[0].identity.attached ?? false,
     pattern: pattern?.kind ?? 'none',
     patternProgram: pattern?.program ?? null,
     stages: pattern?.stages ?? [],
     startedAt: record.startedAt,
-    headline: analysis.headline({ ...outcome, totals }),
+    headline: analysis.headline({ ...outcome, totals, reason: record.starters[0].end?.reason }),
     totals,
     // The analysis goes on changing its own objects before the next commit.
-    ...structuredClone({ findings, recommendation, advice, actions, undoable, auto, model }),
+    ...structuredClone({ findings, recommendation, advice, actions, undoable, auto, model, search, timeSpent }),
+    ranks,
+    efficiency: useful.length === ranks.length ? efficiencyOf(useful) : null,
+    profiles: statuses.flatMap((status) => status.profiles ?? []),
     knobs: mergeKnobs(record),
     processes: statuses.flatMap((status) => status.processes ?? []).slice(0, LIMITS.listedProcesses),
     programs: mergePrograms(statuses.flatMap((status) => status.programs ?? [])),

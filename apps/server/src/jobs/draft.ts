@@ -83,6 +83,8 @@ export class Draft {
     for (const span of frame.spans ?? []) {
       this.#rows.spans.push([record.key, starter.key, ...shiftSpan(span, starter.offsetSeconds)]);
     }
+    const { callTree } = frame;
+    if (callTree) this.#rows.call_trees.push([record.key, callTree.profile, JSON.stringify(callTree)]);
     this.#rows.frames.push([record.key, starter.key, frame.seq, atSeconds, replayedParts(frame)]);
     const samples = frame.samples && this.#addSamples(starter, atSeconds, frame.samples);
     const { pattern = null, knobs = [], paused = false } = starter.status;

@@ -29,6 +29,7 @@ const MIGRATIONS = [
   `CREATE TABLE spans (
      job_key INTEGER NOT NULL, starter_key INTEGER NOT NULL, lane INTEGER NOT NULL, from_seconds DOUBLE NOT NULL,
      to_seconds DOUBLE NOT NULL, finished DOUBLE NOT NULL, busy_seconds DOUBLE NOT NULL);`,
+  'CREATE TABLE call_trees (job_key INTEGER NOT NULL, profile VARCHAR NOT NULL, tree VARCHAR NOT NULL);',
 ];
 
 export const LATEST_VERSION = MIGRATIONS.length;

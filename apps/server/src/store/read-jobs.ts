@@ -1,5 +1,5 @@
 import type { SampleFrame, SavedAnalysis } from '@scansion/analysis';
-import { type JobPage, type JobQuery, LIMITS, type Samples } from '@scansion/protocol';
+import { type CallTree, type JobPage, type JobQuery, LIMITS, type Samples } from '@scansion/protocol';
 import type { Reader } from './database.ts';
 import type { JobHead, JobRecord, StoredState } from './records.ts';
 
@@ -58,6 +58,12 @@ export async function readJob(reader: Reader, head: JobHead): Promise<StoredJob>
 
 export function readSeries(reader: Reader, jobKey: number): Promise<Series[]> {
   return reader.read<Series>('SELECT series_key AS key, metric, focus FROM series WHERE job_key = ?', [jobKey]);
+}
+
+export async function readCallTree(reader: Reader, jobKey: number, profile: string): Promise<CallTree | undefined> {
+  const sql = 'SELECT tree FROM call_trees WHERE job_key = ? AND profile = ? LIMIT 1';
+  const [row] = await reader.read<{ tree: string }>(sql, [jobKey, profile]);
+  return row && JSON.parse(row.tree);
 }
 
 /** The samples from this time on, as their frames carried them, oldest first. */

@@ -5,13 +5,13 @@ import type { JobHead, StoredState } from './records.ts';
 
 const MiB = 1024 * 1024;
 const OUTPUT_CHARS_KEPT = 32 * MiB;
-const APPENDED_TABLES = ['starters', 'frames', 'series', 'samples', 'spans', 'output'] as const;
+const APPENDED_TABLES = ['starters', 'frames', 'series', 'samples', 'spans', 'output', 'call_trees'] as const;
 
 /** New rows by table, each in the order of its table's columns. */
 export type NewRows = Record<(typeof APPENDED_TABLES)[number], Cell[][]>;
 
 export function noRows(): NewRows {
-  return { starters: [], frames: [], series: [], samples: [], spans: [], output: [] };
+  return { starters: [], frames: [], series: [], samples: [], spans: [], output: [], call_trees: [] };
 }
 
 export interface JobWrite {

@@ -2,6 +2,7 @@
 import * as z from 'zod';
 import type { KnobValue } from '../knobs.ts';
 import { LIMITS } from '../limits.ts';
+import { callTreeSchema, type Probe, type ProfileRequest } from './profiles.ts';
 import { eventSchema, focusSchema, metricSchema, nameSchema, statusSchema } from './status.ts';
 import { spansSchema } from './work.ts';
 
@@ -18,6 +19,8 @@ export const jobIdentitySchema = z.object({
   user: nameSchema,
   host: nameSchema,
   capturesOutput: z.boolean(),
+  /** Whether it was already running, and is only watched. */
+  attached: z.boolean().optional(),
   /** Whether the tuner starts switched on. */
   auto: z.boolean().optional(),
   /** By knob, the most that a rule may ask for. */
@@ -56,17 +59,29 @@ export const frameSchema = z.object({
   atSeconds: secondsSchema,
   samples: samplesSchema.optional(),
   spans: spansSchema.optional(),
+  callTree: callTreeSchema.optional(),
   status: statusSchema.partial().optional(),
   events: z.array(eventSchema).max(LIMITS.eventsPerFrame).optional(),
   output: z
     .string()
     .max(LIMITS.outputCharsPerFrame + LIMITS.textLength)
     .optional(),
-  /** The last frame. An exit code of null means that the starter died before the job's end was seen. */
-  end: z.object({ exitCode: z.int().min(0).max(255).nullable(), cancelled: z.boolean() }).optional(),
+  /** The last frame. An exit code of null with no reason means that the starter died before the job's end was seen. */
+  end: z
+    .object({
+      exitCode: z.int().min(0).max(255).nullable(),
+      cancelled: z.boolean(),
+      /** Why an attached job has no exit code: the watcher left it running, or only its parent learned the status. */
+      reason: z.enum(['detached', 'unseen']).optional(),
+    })
+    .optional(),
 });
 export type Frame = z.infer<typeof frameSchema>;
 
 export const batchSchema = z.object({ nowSeconds: secondsSchema, lines: linesSchema });
 
-export type Command = { kind: 'set'; knob: string; value: KnobValue } | { kind: 'pause' | 'continue' | 'cancel' };
+export type Command =
+  | { kind: 'set'; knob: string; value: KnobValue }
+  | { kind: 'pause' | 'continue' | 'cancel' }
+  | { kind: 'probe'; probes: Probe[] }
+  | { kind: 'profile'; request: ProfileRequest };

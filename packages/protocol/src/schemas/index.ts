@@ -1,5 +1,7 @@
 export * from './frames.ts';
 export * from './parse.ts';
+export * from './profiles.ts';
+export * from './ranks.ts';
 export * from './requests.ts';
 export * from './status.ts';
 export * from './tdp.ts';

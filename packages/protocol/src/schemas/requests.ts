@@ -37,6 +37,11 @@ export const tuneSchema = z.strictObject({
 });
 export type TuneRequest = z.infer<typeof tuneSchema>;
 
+export const newProfileSchema = z.strictObject({
+  pid: z.int().positive().optional(),
+  seconds: z.number().min(1).max(LIMITS.profileSeconds).default(3),
+});
+
 export const autoSchema = z.strictObject({ on: z.boolean() });
 
 export const topicSchema = z.discriminatedUnion('kind', [

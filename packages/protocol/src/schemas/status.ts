@@ -3,6 +3,8 @@ import * as z from 'zod';
 import { AFFINITY_KNOB } from '../cpu-list.ts';
 import { LIMITS } from '../limits.ts';
 import { BLOCK_CAUSES } from '../metrics.ts';
+import { probeSchema, profileSchema } from './profiles.ts';
+import { rankRowSchema } from './ranks.ts';
 
 export const nameSchema = z.string().min(1).max(LIMITS.nameLength);
 export const textSchema = z.string().max(LIMITS.textLength);
@@ -78,6 +80,11 @@ export const statusSchema = z.object({
   processes: z.array(processRowSchema).max(LIMITS.listedProcesses),
   programs: z.array(programRowSchema).max(LIMITS.listedPrograms + 2),
   totals: z.object({ cpuSeconds: amount, peakMemoryBytes: amount.nullable() }),
+  ranks: z.array(rankRowSchema).max(LIMITS.ranks),
+  /** Those that are switched on. */
+  probes: z.array(probeSchema).max(LIMITS.probes),
+  /** The latest, oldest first. */
+  profiles: z.array(profileSchema).max(LIMITS.listedProfiles),
   /** Why some metrics are missing. */
   unavailable: z.array(textSchema).max(20),
 });

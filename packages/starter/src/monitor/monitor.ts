@@ -1,9 +1,12 @@
 // The built-in tool. It measures the job's tree, and tells the starter over TDP as any other tool would.
 import { hasExited } from '@scansion/procfs';
-import { hostFocus, type MetricValues, processFocus, programFocus } from '@scansion/protocol';
+import { hostFocus, type MetricValues, type ProfileRequest, processFocus, programFocus } from '@scansion/protocol';
 import type { Tool } from '@scansion/tdp';
+import { RankWatch } from '../mpi/ranks.ts';
+import type { MpiSetup } from '../mpi/setup.ts';
 import type { FarmSettings } from '../patterns/recogniser.ts';
-import type { Family } from '../process/family.ts';
+import type { Kin } from '../process/family.ts';
+import { Profiler, type ProfilerSettings } from '../profile/profiler.ts';
 import { HostMeter } from './host.ts';
 import { MemoryMeter } from './memory.ts';
 import { PATTERN_ATTRIBUTES, PatternWatch } from './patterns.ts';
@@ -18,9 +21,17 @@ const CHARTED = { afterSeconds: 3, atOnce: 32, ever: 400 };
 /** The counters move in steps of 10 ms, so a rate over less time than this is mostly rounding. */
 const SHORTEST_SAMPLE_SECONDS = 0.2;
 
+export interface MonitorSettings extends ProfilerSettings {
+  hostName: string;
+  farms: FarmSettings;
+  mpi: MpiSetup | undefined;
+  /** Whether the roots ran before the watching began. What they used until then is not the job's. */
+  attached?: boolean;
+}
+
 export class Monitor {
   readonly #tool: Tool;
-  readonly #family: Family;
+  readonly #family: Kin;
   readonly #hostName: string;
   readonly #tree = new ProcessTree();
   readonly #unseen = new UnseenUsage();
@@ -30,6 +41,9 @@ export class Monitor {
   readonly #programs = new Programs();
   readonly #charted = new Map<WatchedProcess, Tally>();
   readonly #patterns: PatternWatch;
+  readonly #ranks: RankWatch;
+  readonly #profiler: Profiler;
+  #alive: WatchedProcess[] = [];
   readonly #closedPrograms = new Set<string>();
   #everCharted = 0;
   #reaped: Usage = NO_USAGE;
@@ -37,20 +51,28 @@ export class Monitor {
   #sweptAtSeconds = 0;
   #sampledAtSeconds = 0;
   #paused = false;
+  readonly #isAttached: boolean;
   #wasPaused = false;
 
-  constructor(tool: Tool, family: Family, hostName: string, farms: FarmSettings) {
+  constructor(tool: Tool, family: Kin, settings: MonitorSettings) {
+    const put = (name: string, value: unknown) => this.#put(name, value);
     this.#tool = tool;
     this.#family = family;
-    this.#hostName = hostName;
-    this.#patterns = new PatternWatch((name, value) => this.#put(name, value), family, farms);
+    this.#hostName = settings.hostName;
+    this.#isAttached = settings.attached ?? false;
+    this.#ranks = new RankWatch(settings.mpi);
+    this.#profiler = new Profiler(put, family, settings);
+    this.#patterns = new PatternWatch(put, family, settings.farms, this.#ranks);
   }
 
   async join(): Promise<void> {
     this.#tool.onAttribute = (name, value) => this.#hear(name, value);
     await this.#tool.request({ op: 'init', tool: 'monitor' });
-    for (const name of ['paused', ...PATTERN_ATTRIBUTES]) await this.#tool.request({ op: 'subscribe', name });
+    for (const name of ['paused', 'request.profile', ...PATTERN_ATTRIBUTES])
+      await this.#tool.request({ op: 'subscribe', name });
     await this.#tool.request({ op: 'get', name: 'pid' });
+    // What an attached tree used before now is not part of the job.
+    if (this.#isAttached) this.#tree.sweep(this.#family.roots(), 0);
     await this.#tool.request({ op: 'ready' });
   }
 
@@ -75,17 +97,21 @@ export class Monitor {
     this.#cpuSeconds += used.cpuSeconds + unseen.cpuSeconds;
 
     const alive = sweep.processes.filter((watched) => !hasExited(watched.stat));
+    this.#alive = alive;
     this.#host.readLimits(alive);
+    this.#ranks.look(alive);
     this.#patterns.look(sweep.processes, this.#host);
     const memoryBytes = this.#memory.measure(alive);
     const peakMemoryBytes = this.#memory.peakBytes(this.#family.reaped.peakResidentBytes);
     this.#put('totals', { cpuSeconds: this.#cpuSeconds, peakMemoryBytes });
     this.#put('programs', this.#programs.rows());
+    const unavailable = [...this.#ranks.unavailable];
     if (this.#closedPrograms.size > 0) {
       const names = [...this.#closedPrograms].join(', ');
       const reason = 'runs as another user or is marked undumpable, and /proc is closed to other users there';
-      this.#put('unavailable', [`I/O and the causes of blocking are unavailable for ${names}: it ${reason}.`]);
+      unavailable.push(`I/O and the causes of blocking are unavailable for ${names}: it ${reason}.`);
     }
+    if (unavailable.length > 0) this.#put('unavailable', unavailable);
     return { alive, memoryBytes };
   }
 
@@ -99,11 +125,14 @@ export class Monitor {
       this.#job.count(watched, memoryBytes.get(watched));
       this.#programs.count(watched, memoryBytes.get(watched));
     }
-    const job = this.#job.take(seconds);
+    const ranks = this.#ranks.take(seconds);
+    const job = { ...this.#job.take(seconds), ...ranks.job };
     const context = { 'sample.seconds': seconds, 'job.paused': Number(this.#wasPaused) };
     this.#wasPaused = this.#paused;
     this.#send(hostFocus(this.#hostName), { ...job, ...context, ...this.#host.measure(job['cpu.cores'] ?? 0) });
     for (const [focus, values] of this.#patterns.take(atSeconds, job['cpu.cores'] ?? 0)) this.#send(focus, values);
+    for (const [focus, values] of ranks.values) this.#send(focus, values);
+    if (this.#ranks.rows.length > 0) this.#put('ranks', this.#ranks.rows);
     for (const [name, values] of this.#programs.take(seconds)) this.#send(programFocus(this.#hostName, name), values);
     for (const [watched, tally] of this.#charted) {
       tally.use(watched.ownGain);
@@ -122,6 +151,7 @@ export class Monitor {
 
   close(): void {
     this.#patterns.close();
+    this.#profiler.close();
     this.#tool.close();
   }
 
@@ -129,7 +159,8 @@ export class Monitor {
     if (name === 'paused') {
       this.#paused = value === true;
       this.#wasPaused ||= this.#paused;
-    } else this.#patterns.hear(name, value);
+    } else if (name === 'request.profile') this.#profiler.request(value as ProfileRequest, this.#alive);
+    else this.#patterns.hear(name, value);
   }
 
   #chart(alive: WatchedProcess[]): void {

@@ -1,5 +1,6 @@
 // The monitor's view of the job's parallel pattern, declared or recognised, and of the knobs that it turns itself.
 import { FARM_FOCUS, LIMITS, type MetricValues, type Pattern, shiftSpan, type Work } from '@scansion/protocol';
+import type { RankWatch } from '../mpi/ranks.ts';
 import { AffinityKnob } from '../patterns/affinity.ts';
 import { DeclaredWork } from '../patterns/declared.ts';
 import { FarmRecogniser, type FarmSettings } from '../patterns/recogniser.ts';
@@ -18,8 +19,10 @@ export class PatternWatch {
   readonly #farms: FarmRecogniser;
   readonly #declared = new DeclaredWork();
   readonly #affinity: AffinityKnob;
+  readonly #ranks: RankWatch;
 
-  constructor(put: Put, family: Pick<Family, 'members'>, farms: FarmSettings) {
+  constructor(put: Put, family: Pick<Family, 'members'>, farms: FarmSettings, ranks: RankWatch) {
+    this.#ranks = ranks;
     this.#put = put;
     this.#farms = new FarmRecogniser(put, farms);
     this.#affinity = new AffinityKnob(() => family.members());
@@ -38,7 +41,10 @@ export class PatternWatch {
   }
 
   look(processes: WatchedProcess[], host: HostMeter): void {
-    if (!this.#declared.isActive) this.#farms.look(processes, host.usableCores);
+    if (!this.#declared.isActive) {
+      this.#farms.look(processes, host.usableCores);
+      if (this.#ranks.pattern) this.#put('pattern', this.#ranks.pattern);
+    }
     this.#affinity.look(host.allowedCpus);
     this.#putAffinity();
   }

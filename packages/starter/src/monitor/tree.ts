@@ -83,6 +83,7 @@ export class ProcessTree {
   sweep(roots: number[], intervalSeconds: number): Sweep {
     const uptimeSeconds = readUptimeSeconds();
     const found = new Map<number, WatchedProcess>();
+    const isRoot = new Set(roots);
     // A parent is read before its children, so a child that it collects meanwhile is never counted in both.
     const visit = (pids: number[], listed: boolean) => {
       const queue = pids.map((pid) => ({ pid, listed }));
@@ -90,7 +91,7 @@ export class ProcessTree {
         const stat = found.has(pid) ? undefined : readStat(pid);
         const known = this.#known.get(pid);
         const same = stat && known?.stat.startTicks === stat.startTicks;
-        const ours = listed && stat && (stat.parentPid === process.pid || found.has(stat.parentPid));
+        const ours = listed && stat && (isRoot.has(pid) || found.has(stat.parentPid));
         if (!stat || !(same || ours)) continue;
         const watched = same ? known : new WatchedProcess(stat);
         watched.parent = found.get(stat.parentPid);

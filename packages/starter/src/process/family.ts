@@ -2,7 +2,7 @@
 // apart from the starter's own helpers.
 import { hasExited, type Io, readAllChildren, readIo, readMemory, readStat, type Stat } from '@scansion/procfs';
 import { findExecutable } from './command.ts';
-import { launchRunning } from './launch.ts';
+import { type Launch, launchRunning } from './launch.ts';
 import { adoptOrphans, type Exit, reapOne } from './libc.ts';
 
 /** What the job's processes used, of those that the starter itself has collected. */
@@ -10,6 +10,9 @@ export interface Reaped extends Io {
   cpuSeconds: number;
   peakResidentBytes: number;
 }
+
+/** What the monitor and the knobs need of a job's processes, whether the starter began them or attached to them. */
+export type Kin = Pick<Family, 'reaped' | 'roots' | 'members' | 'startHelper'>;
 
 const IO_COUNTERS = ['readBytes', 'writeBytes', 'diskReadBytes', 'diskWriteBytes'] as const;
 
@@ -44,12 +47,17 @@ export class Family {
         [2, outputFd],
       ]);
       const cat = findExecutable([Buffer.from('/bin/cat')]);
-      const pid = launchRunning({ ...cat, environment: [], descriptors, blocksSignals: true });
-      this.#helpers.add(pid);
-      return pid;
+      return this.startHelper({ ...cat, environment: [], descriptors, blocksSignals: true }).pid;
     } catch {
       return undefined;
     }
+  }
+
+  /** Runs a program outside the job: it is not measured, and not ended with it. Throws CannotRun. */
+  startHelper(launch: Launch): { pid: number; exit: Promise<Exit> } {
+    const pid = launchRunning(launch);
+    this.#helpers.add(pid);
+    return { pid, exit: this.exitOf(pid) };
   }
 
   /** Call in the same turn of the event loop that learns the pid. */
@@ -85,6 +93,8 @@ export class Family {
       const before = readIo(process.pid);
       const exit = reapOne();
       if (!exit) return;
+      this.#awaited.get(exit.pid)?.(exit);
+      this.#awaited.delete(exit.pid);
       if (this.#helpers.delete(exit.pid)) continue;
       const after = readIo(process.pid);
       if (before && after) for (const key of IO_COUNTERS) this.reaped[key] += after[key] - before[key];
@@ -92,8 +102,6 @@ export class Family {
       if (exit.peakResidentBytes > this.#inheritedPeakBytes * 1.1) {
         this.reaped.peakResidentBytes = Math.max(this.reaped.peakResidentBytes, exit.peakResidentBytes);
       }
-      this.#awaited.get(exit.pid)?.(exit);
-      this.#awaited.delete(exit.pid);
     }
   }
 }

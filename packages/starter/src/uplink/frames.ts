@@ -12,9 +12,20 @@ import {
 } from '@scansion/protocol';
 import type { Context } from '@scansion/tdp';
 
-const STATUS_PARTS = ['paused', 'pattern', 'processes', 'programs', 'totals', 'unavailable'];
+const STATUS_PARTS = [
+  'paused',
+  'pattern',
+  'processes',
+  'programs',
+  'totals',
+  'ranks',
+  'probes',
+  'profiles',
+  'unavailable',
+];
+const LISTS = ['processes', 'programs', 'ranks'];
 /** A change to one of these is sent at once, not with the next sample. */
-const URGENT_PARTS = ['paused', 'pattern', 'knobs'];
+const URGENT_PARTS = ['paused', 'pattern', 'knobs', 'probes', 'profiles'];
 /** While the server is away, the long lists go in one frame of this many, to make the spool last. */
 const FRAMES_PER_LIST = 30;
 const OUTPUT_FRAMES_PER_SECOND = 8;
@@ -55,6 +66,7 @@ export class FrameBuilder {
     this.#sink = sink;
     context.subscribe('*', (name, value) => {
       if (name === 'spans') this.#spans = value as Frame['spans'];
+      if (name === 'callTree') this.#write({ callTree: value as Frame['callTree'] });
       if (STATUS_PARTS.includes(name)) this.#set(name, value);
       if (!name.startsWith('knob.') || (!this.#knobs.has(name) && this.#knobs.size >= LIMITS.knobs)) return;
       // The pattern's own knobs matter most, and come first.
@@ -122,8 +134,7 @@ export class FrameBuilder {
     const withLists = parts.end || this.#sink.isConnected() || this.#seq < 5 || this.#seq % FRAMES_PER_LIST === 0;
     const status: Partial<Status> = {};
     for (const [part, value] of this.#status) {
-      const text =
-        withLists || (part !== 'processes' && part !== 'programs') ? JSON.stringify(value, rounded) : undefined;
+      const text = withLists || !LISTS.includes(part) ? JSON.stringify(value, rounded) : undefined;
       if (text === undefined || text === this.#sent.get(part)) continue;
       this.#sent.set(part, text);
       Object.assign(status, { [part]: value });

@@ -1,0 +1,50 @@
+// The search for a job's bottleneck, as the API gives it.
+import type { Evidence } from './job.ts';
+
+export const HYPOTHESES = {
+  'cpu-bound': 'Its time goes to computing.',
+  'cpu-starved': 'Its threads could run, but get no core.',
+  'sync-waiting': 'Its threads or ranks wait for each other.',
+  'io-blocking': 'It waits for a disk, the network or its input.',
+  'small-io': 'It reads or writes a few bytes at a time.',
+  'memory-pressure': 'It is short of memory.',
+} as const;
+export type Hypothesis = keyof typeof HYPOTHESES;
+
+/** `deferred` waits for room in the cost budget. `unknown` cannot be measured, and its note says why. */
+export type NodeState = 'true' | 'false' | 'testing' | 'deferred' | 'unknown';
+
+/** One hypothesis on one focus. */
+export interface SearchNode {
+  key: string;
+  /** The key of the node that this one refines. Null at the top. */
+  parent: string | null;
+  /** One of HYPOTHESES, or the id of a rule that has held. */
+  hypothesis: string;
+  focus: string;
+  state: NodeState;
+  /** False for a node that was true earlier and is no longer tested. Its figures are from that time. */
+  current: boolean;
+  /** The share of the time that was measured, and the share above which the hypothesis is true. */
+  share: number | null;
+  threshold: number | null;
+  evidence: Evidence[];
+  note: string | null;
+  /** When it took this state. */
+  sinceSeconds: number;
+}
+
+export interface Search {
+  /** Parents come before their children. */
+  nodes: SearchNode[];
+  /** What the finer metrics have lately cost, and may cost, as shares of the job's CPU time. */
+  cost: number;
+  budget: number;
+  /** What is switched on now, in words. */
+  measuring: string[];
+}
+
+export const TIME_USES = ['running', 'waiting', 'io', 'sync', 'idle'] as const;
+
+/** In thread-seconds. `waiting` is for a core. `idle` is time in which the job had nothing under way. */
+export type TimeSpent = Record<(typeof TIME_USES)[number], number>;
