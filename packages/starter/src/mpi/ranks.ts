@@ -1,28 +1,104 @@
-import type { MetricValues, Pattern, RankRow } from '@scansion/protocol';
+// The job's MPI ranks: from the probe where it counts them, and otherwise from their environment.
+import { formatCpuList, LIMITS, type Pattern, type RankRow } from '@scansion/protocol';
 import type { WatchedProcess } from '../monitor/tree.ts';
+import { readCpus } from '../process/cpu-mask.ts';
+import { LaunchedRanks } from './launched.ts';
+import { ProbedRank, ProbedRanks } from './probed.ts';
+import { RankRates, type RankSample } from './rates.ts';
+import type { Rank } from './roster.ts';
 import type { MpiSetup } from './setup.ts';
 
-export interface RankSample {
-  /** By focus: each rank, and each call. */
-  values: [string, MetricValues][];
-  /** For the job's own focus. */
-  job: MetricValues;
-  /** The share of the sample that each measured rank's process spent inside MPI. */
-  inMpi: Map<WatchedProcess, number>;
-}
+/** Ranks reach the end of `MPI_Init` at different times, so one that is missing is not reported at once. */
+const PATIENCE_SECONDS = { beforeInit: 5, afterInit: 1 };
+const NOT_STARTED_HERE = 'the probe can only be loaded as a job starts. Next time use: scansion run -- mpirun …';
+
+const isSettled = (rank: Rank, patienceSeconds: number) => !rank.isRunning || rank.elapsedSeconds > patienceSeconds;
 
 export class RankWatch {
-  /** Defined while ranks are running. */
+  /** Defined while ranks are running, and at the look that finds them ended. */
   pattern: Pattern | undefined;
   rows: RankRow[] = [];
   /** Why ranks are not measured, and what to do about it. */
   unavailable: string[] = [];
+  readonly #setup: MpiSetup | undefined;
+  readonly #launched = new LaunchedRanks();
+  readonly #probed: ProbedRanks | undefined;
+  readonly #rates = new RankRates();
+  /** Each rank of the latest look, in order, with the CPUs that it was last seen on. */
+  #ranks = new Map<Rank, string>();
 
-  constructor(_setup: MpiSetup | undefined) {}
-
-  look(_processes: WatchedProcess[]): void {}
-
-  take(_seconds: number): RankSample {
-    return { values: [], job: {}, inMpi: new Map() };
+  constructor(setup: MpiSetup | undefined) {
+    this.#setup = setup;
+    this.#probed = setup?.probe && new ProbedRanks(setup.probe.countersDirectory);
   }
+
+  look(processes: WatchedProcess[]): void {
+    this.#launched.look(processes);
+    this.#probed?.look(processes);
+    const ranks = this.#choose();
+    const shown = ranks.find((rank) => rank.isRunning) ?? ranks.find((rank) => !this.#ranks.has(rank));
+    this.pattern = shown && { kind: 'spmd', program: shown.program || 'MPI' };
+    this.#ranks = new Map(ranks.map((rank) => [rank, this.#cpusOf(rank)]));
+    this.rows = [...this.#ranks].map(([rank, cpus]) => rowOf(rank, cpus));
+    this.unavailable = this.#explain(ranks).map((text) => text.slice(0, LIMITS.textLength));
+  }
+
+  take(seconds: number): RankSample {
+    return this.#rates.take([...this.#ranks.keys()], seconds);
+  }
+
+  #choose(): Rank[] {
+    const launched = this.#launched.roster.members;
+    const launchedAtSeconds = Math.min(...launched.map((rank) => rank.startedSeconds));
+    const counted = this.#probed?.roster.members ?? [];
+    // The probe's ranks may be left from an earlier run than the launcher's, or be of a later one that no look caught.
+    const isCurrent = (rank: Rank) =>
+      rank.isRunning || rank.startedSeconds > launchedAtSeconds || launched.some(({ pid }) => pid === rank.pid);
+    const probed = launched.length === 0 || counted.some(isCurrent) ? counted : [];
+    const size = probed[0]?.counters.ranks ?? Number.POSITIVE_INFINITY;
+    const byNumber = new Map<number, Rank>();
+    for (const rank of [...launched.filter(({ rank }) => rank < size), ...probed]) byNumber.set(rank.rank, rank);
+    return [...byNumber.values()].sort((a, b) => a.rank - b.rank).slice(0, LIMITS.ranks);
+  }
+
+  #cpusOf(rank: Rank): string {
+    const cpus = rank.watched ? formatCpuList(readCpus([rank.pid, ...rank.watched.busyThreadIds])) : '';
+    // A rank that the probe has just taken over may have ended since it was seen.
+    const earlier = () => this.#ranks.get(rank) ?? this.rows.find(({ pid }) => pid === rank.pid)?.cpus ?? '';
+    return cpus && cpus.length <= LIMITS.textLength ? cpus : earlier();
+  }
+
+  #explain(ranks: Rank[]): string[] {
+    const reason = this.#whyUncounted(ranks.filter((rank) => !(rank instanceof ProbedRank)));
+    if (reason) return [`Time in MPI is not measured: ${reason}`];
+    const probed = ranks.find((rank) => rank instanceof ProbedRank);
+    if (!probed || !isSettled(probed, PATIENCE_SECONDS.afterInit) || ranks.length >= probed.counters.ranks) return [];
+    const cause =
+      ranks.length === LIMITS.ranks
+        ? 'that is the most for one job.'
+        : 'the others run on other hosts, or outside this job. To compare the ranks of one host, use: scansion run -- mpirun …';
+    return [`The figures cover ${ranks.length} of ${probed.counters.ranks} MPI ranks: ${cause}`];
+  }
+
+  #whyUncounted(uncounted: Rank[]): string | undefined {
+    const probe = this.#setup?.probe;
+    if (!probe) return uncounted.length > 0 ? (this.#setup?.withoutProbe ?? NOT_STARTED_HERE) : undefined;
+    const { misfit, program } = this.#probed?.misfit ?? {};
+    if (misfit) {
+      const library = misfit.library.replace(/\s+/g, ' ').trim() || 'another MPI';
+      return `${program} uses ${library}, but ${probe.compiler} built the probe for ${misfit.builtFor}. Set SCANSION_MPICC to the mpicc that built ${program}.`;
+    }
+    const silent = uncounted.find((rank) => isSettled(rank, PATIENCE_SECONDS.beforeInit));
+    return (
+      silent &&
+      `the probe has not seen ${silent.program} finish MPI_Init. If it uses MPI, link that as a shared library, and let LD_PRELOAD and SCANSION_MPI_COUNTERS reach it.`
+    );
+  }
+}
+
+function rowOf(member: Rank, cpus: string): RankRow {
+  const { rank, pid, program, elapsedSeconds } = member;
+  const calls = member instanceof ProbedRank ? member.counters.calls : undefined;
+  const longest = calls?.toSorted((a, b) => b.seconds - a.seconds).slice(0, LIMITS.callsPerRank);
+  return { rank, pid, program, cpus, elapsedSeconds, calls: longest ?? null };
 }

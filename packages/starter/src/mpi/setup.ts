@@ -1,4 +1,6 @@
+// Gives an MPI job the probe. Any other job keeps its environment, and loads none of the code for it.
 import type { Inheritance } from '../process/inheritance.ts';
+import { findLauncher, RANK_VARIABLES } from './launchers.ts';
 
 export interface MpiRequest {
   argv: string[];
@@ -12,8 +14,22 @@ export interface MpiRequest {
 
 export interface MpiSetup {
   directory: string;
+  probe?: { compiler: string; countersDirectory: string };
+  /** Why there is no probe, and what to do. It ends a sentence, which is shown only if ranks turn up. */
+  withoutProbe?: string;
 }
 
-export async function prepareMpi({ directory }: MpiRequest): Promise<MpiSetup> {
-  return { directory };
+export async function prepareMpi(request: MpiRequest): Promise<MpiSetup> {
+  const { argv, directory } = request;
+  const wish = process.env.SCANSION_MPI;
+  if (wish === '0') return { directory, withoutProbe: 'SCANSION_MPI is 0. Unset it to load the probe.' };
+  const launcher = findLauncher(argv);
+  const isRank = RANK_VARIABLES.some((name) => process.env[name]);
+  if (!launcher && !isRank && wish !== '1') {
+    const withoutProbe =
+      'the command does not show that it starts MPI, so the probe was not loaded. Run it as: SCANSION_MPI=1 scansion run -- COMMAND';
+    return { directory, withoutProbe };
+  }
+  const { preloadProbe } = await import('./preload.ts');
+  return preloadProbe(request, launcher ?? (isRank ? undefined : 'mpirun'));
 }
