@@ -14,6 +14,12 @@ export function useControl(job: string) {
   return useMutation({ mutationFn: (verb: 'pause' | 'continue' | 'cancel') => post(['jobs', job, verb]) });
 }
 
+export function useTakeProfile(job: string) {
+  return useMutation({
+    mutationFn: (request: { pid?: number; seconds: number }) => post(['jobs', job, 'profiles'], request),
+  });
+}
+
 export function useAuto(job: string) {
   return useMutation({ mutationFn: (on: boolean) => post(['jobs', job, 'auto'], { on }) });
 }

@@ -1,5 +1,5 @@
 import { useDocumentTitle } from '@mantine/hooks';
-import { isActive } from '@scansion/protocol';
+import { isActive, type Job } from '@scansion/protocol';
 import { Link, useParams } from 'react-router';
 import { ActionHistory } from '../features/history/ActionHistory.tsx';
 import { Events } from '../features/history/Events.tsx';
@@ -14,12 +14,19 @@ import { Pipeline } from '../features/pattern/Pipeline.tsx';
 import { Progress } from '../features/pattern/Progress.tsx';
 import { ProcessTree } from '../features/processes/ProcessTree.tsx';
 import { Programs } from '../features/processes/Programs.tsx';
-import { Timeline } from '../features/timeline/Timeline.tsx';
+import { Ranks } from '../features/ranks/Ranks.tsx';
 import { WorkerLanes } from '../features/timeline/WorkerLanes.tsx';
 import { Answer } from '../features/verdict/Answer.tsx';
 import { useTopic } from '../live/useTopic.ts';
 import { Empty } from '../ui/Empty.tsx';
 import styles from './JobPage.module.css';
+import { JobViews } from './JobViews.tsx';
+
+function PatternView({ job }: { job: Job }) {
+  if (job.pattern === 'spmd') return <Ranks job={job} />;
+  if (job.stages.length > 0) return <Pipeline job={job} />;
+  return job.pattern === 'none' ? null : <WorkerLanes job={job} />;
+}
 
 function WatchedJob({ id }: { id: string }) {
   const reply = useTopic({ kind: 'job', job: id });
@@ -44,12 +51,12 @@ function WatchedJob({ id }: { id: string }) {
       <div className={styles.main}>
         <div className={styles.answer}>
           <Answer job={job} />
-          {job.stages.length > 0 ? <Pipeline job={job} /> : job.pattern !== 'none' && <WorkerLanes job={job} />}
+          <PatternView job={job} />
         </div>
-        <Timeline job={job} />
+        <JobViews job={job} />
         <div className={styles.record}>
-          <ActionHistory actions={job.actions} tunable={isActive(job) && job.knobs.length > 0} />
           <Findings findings={job.findings} />
+          <ActionHistory actions={job.actions} tunable={isActive(job) && job.knobs.length > 0} />
           <OutputPanel job={job} />
         </div>
       </div>

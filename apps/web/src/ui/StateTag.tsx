@@ -4,6 +4,7 @@ import {
   IconBan,
   IconCheck,
   IconClock,
+  IconEyeOff,
   IconPlayerPause,
   IconPlayerPlay,
   IconPlugOff,
@@ -22,8 +23,16 @@ export const JOB_STATE_LOOKS: Record<JobState, { label: string; tone: Tone; icon
 
 const PAUSED = { label: 'Paused', tone: 'warning', icon: IconPlayerPause } as const;
 
+/** An attached job that was left running, or whose status nobody could learn. Nothing went wrong. */
+const UNWATCHED = { label: 'Unwatched', tone: 'plain', icon: IconEyeOff } as const;
+
+function lookOf({ state, paused, headline }: JobSummary) {
+  if (state === 'running' && paused) return PAUSED;
+  return state === 'lost' && headline.tone === 'info' ? UNWATCHED : JOB_STATE_LOOKS[state];
+}
+
 export function StateTag({ job }: { job: JobSummary }) {
-  const { label, tone, icon } = job.state === 'running' && job.paused ? PAUSED : JOB_STATE_LOOKS[job.state];
+  const { label, tone, icon } = lookOf(job);
   return (
     <Tag tone={tone} icon={icon}>
       {label}

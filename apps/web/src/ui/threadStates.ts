@@ -4,7 +4,7 @@ import type { ColourName } from './palette.ts';
 
 type Doing = ProcessRow['doing'];
 
-const STATE_LABELS = {
+export const STATE_LABELS = {
   running: 'Running',
   waiting: 'Waiting for a core',
   io: 'I/O',

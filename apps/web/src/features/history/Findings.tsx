@@ -1,4 +1,4 @@
-import { type Finding, focusLabel, stillHolds } from '@scansion/protocol';
+import { type Finding, focusLabel, format, stillHolds } from '@scansion/protocol';
 import { memo } from 'react';
 import { EvidenceList } from '../../ui/EvidenceList.tsx';
 import { Panel, Quiet } from '../../ui/Panel.tsx';
@@ -19,11 +19,22 @@ function describeSpans({ spans }: Finding): string {
   return `${spans.length > SHOWN_SPANS ? `${spans.length} times, lately ` : ''}${latest.join(', ')}`;
 }
 
+/** Useful work has no cost, and a rule need not give one. */
+function Cost({ finding: { severity, cost, lostSeconds } }: { finding: Finding }) {
+  if (severity === 'info' || cost === 0) return null;
+  return (
+    <p className={styles.cost}>
+      <b>{format(lostSeconds, 'seconds')} lost</b>
+      <span>{format(cost, 'share')} of the time while it holds</span>
+    </p>
+  );
+}
+
 export const Findings = memo(function Findings({ findings }: { findings: Finding[] }) {
   return (
     <Panel title="Findings">
       {findings.length === 0 ? (
-        <Quiet>No rule has found anything to report.</Quiet>
+        <Quiet>Neither the search nor a rule has found anything to report.</Quiet>
       ) : (
         <ol className={styles.entries}>
           {findings.map((finding) => (
@@ -36,6 +47,7 @@ export const Findings = memo(function Findings({ findings }: { findings: Finding
                     {finding.id}
                   </Tag>
                 </p>
+                <Cost finding={finding} />
                 <Quiet>
                   {stillHolds(finding) ? 'Holds' : 'Held'} for {focusLabel(finding.focus)} {describeSpans(finding)}
                 </Quiet>

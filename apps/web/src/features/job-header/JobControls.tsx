@@ -1,14 +1,34 @@
 import { Button, Group, Modal, Stack } from '@mantine/core';
 import { useDisclosure } from '@mantine/hooks';
-import { IconPlayerPause, IconPlayerPlay, IconPlayerStop } from '@tabler/icons-react';
+import type { Job } from '@scansion/protocol';
+import { IconEyeOff, IconPlayerPause, IconPlayerPlay, IconPlayerStop } from '@tabler/icons-react';
 import { memo } from 'react';
 import { useControl } from '../../api/jobCommands.ts';
 import { Refused } from '../../ui/Notice.tsx';
 import styles from './job-header.module.css';
 
-export const JobControls = memo(function JobControls(job: { id: string; name: string; paused: boolean }) {
+const CANCELLING = {
+  icon: IconPlayerStop,
+  verb: 'Cancel',
+  effect: 'Its processes are asked to end, and killed if they do not.',
+  no: 'Keep it running',
+  yes: 'Cancel the job',
+  colour: 'red.9',
+};
+
+const LEAVING = {
+  icon: IconEyeOff,
+  verb: 'Stop watching',
+  effect: 'Its processes run on.',
+  no: 'Keep watching',
+  yes: 'Leave it running',
+  colour: undefined,
+};
+
+export const JobControls = memo(function JobControls(job: Pick<Job, 'id' | 'name' | 'paused' | 'attached'>) {
   const control = useControl(job.id);
   const [confirming, confirmation] = useDisclosure();
+  const ending = job.attached ? LEAVING : CANCELLING;
   return (
     <>
       <Group gap={8}>
@@ -20,8 +40,8 @@ export const JobControls = memo(function JobControls(job: { id: string; name: st
         >
           {job.paused ? 'Continue' : 'Pause'}
         </Button>
-        <Button size="xs" variant="default" leftSection={<IconPlayerStop size={15} />} onClick={confirmation.open}>
-          Cancel
+        <Button size="xs" variant="default" leftSection={<ending.icon size={15} />} onClick={confirmation.open}>
+          {ending.verb}
         </Button>
       </Group>
       {control.error && (
@@ -32,24 +52,28 @@ export const JobControls = memo(function JobControls(job: { id: string; name: st
       <Modal
         opened={confirming}
         onClose={confirmation.close}
-        title={<strong>Cancel {job.name}?</strong>}
+        title={
+          <strong>
+            {ending.verb} {job.name}?
+          </strong>
+        }
         withCloseButton={false}
         centered
       >
         <Stack>
-          <p>Its processes are asked to end, and killed if they do not. What was measured so far is kept.</p>
+          <p>{ending.effect} What was measured so far is kept.</p>
           <Group justify="end" gap={8}>
             <Button variant="default" onClick={confirmation.close} data-autofocus>
-              Keep it running
+              {ending.no}
             </Button>
             <Button
-              color="red.9"
+              color={ending.colour}
               onClick={() => {
                 confirmation.close();
                 control.mutate('cancel');
               }}
             >
-              Cancel the job
+              {ending.yes}
             </Button>
           </Group>
         </Stack>

@@ -18,9 +18,12 @@ export function JobHeader({ job }: { job: Job }) {
         <StateTag job={job} />
         {job.exitCode !== null && job.exitCode !== 0 && <Tag tone="plain">exit code {job.exitCode}</Tag>}
         {job.pattern !== 'none' && <Tag tone="plain">{[program, job.pattern].join(' ').trim()}</Tag>}
+        {job.attached && <Tag tone="plain">attached</Tag>}
         <code title={command}>{command}</code>
       </div>
-      {canOperate && isActive(job) && <JobControls id={job.id} name={job.name} paused={job.paused} />}
+      {canOperate && isActive(job) && (
+        <JobControls id={job.id} name={job.name} paused={job.paused} attached={job.attached} />
+      )}
       {job.state === 'running' && !job.connected && (
         <div className={styles.wide}>
           <Notice tone="warning">

@@ -1,67 +1,39 @@
 import { Button } from '@mantine/core';
 import { focusLabel, isActive, type Job } from '@scansion/protocol';
-import { IconX, IconZoomReset } from '@tabler/icons-react';
-import { useCallback, useMemo } from 'react';
+import { IconX } from '@tabler/icons-react';
+import { useMemo } from 'react';
+import { TimeChart } from '../../charts/time/TimeChart.tsx';
+import { TimeTools } from '../../charts/time/TimeTools.tsx';
+import timeStyles from '../../charts/time/time.module.css';
+import { tracesOf } from '../../charts/time/traces.ts';
+import { usePlots } from '../../charts/time/usePlots.ts';
+import { useZoom } from '../../charts/time/useZoom.ts';
 import { useSeries } from '../../live/useSeries.ts';
 import { Refused } from '../../ui/Notice.tsx';
 import { Panel, Quiet } from '../../ui/Panel.tsx';
-import { formatMoment } from '../../ui/time.ts';
 import { useUrlState } from '../../ui/useUrlState.ts';
-import type { Plot } from './chartOption.ts';
 import { chartSpecsFor } from './chartSpecs.ts';
-import { marksOf } from './marks.ts';
-import { parseZoom, type Span } from './span.ts';
-import { TimeChart } from './TimeChart.tsx';
-import styles from './timeline.module.css';
-import { tracesOf } from './traces.ts';
-
-/** A young job's charts fill from the left, instead of stretching two samples across the page. */
-const LEAST_LIVE_SECONDS = 15;
-
-function MarkKey({ job }: { job: Job }) {
-  return (
-    <>
-      {job.actions.length > 0 && <span className={styles.actionKey}>action</span>}
-      {job.findings.length > 0 && (
-        <span className={styles.findingKey} data-tone={job.findings[0]?.severity}>
-          finding
-        </span>
-      )}
-    </>
-  );
-}
+import { FindingBands } from './FindingBands.tsx';
 
 export function Timeline({ job }: { job: Job }) {
   const [params, change] = useUrlState();
   const focus = params.get('focus') || undefined;
-  const zoom = useMemo(() => parseZoom(params.get('from'), params.get('to')), [params]);
-  const onZoom = useCallback((span?: Span) => change({ from: span?.fromSeconds, to: span?.toSeconds }), [change]);
+  const [zoom, onZoom] = useZoom();
   const series = useSeries({ kind: 'chart', job: job.id, focus, ...zoom });
 
-  const { actions, findings } = job;
-  const live = isActive(job);
-  const resting = live && !zoom ? 'latest' : 'mean';
-  // In whole seconds, or every update of the job would redraw the charts between two samples.
-  const wallSeconds = live ? Math.floor(job.totals.wallSeconds) : job.totals.wallSeconds;
   // For a whole pipeline, the farm's metrics are its last stage's: the right throughput, but not all the workers.
   const showsWorkers = job.stages.length === 0 || focus !== undefined;
-  const plots = useMemo(() => {
+  const charts = useMemo(() => {
     if (!series) return [];
     const { buffer } = series;
-    const charts = chartSpecsFor(buffer.metrics, showsWorkers)
-      .map((spec) => ({ spec, traces: tracesOf(spec, buffer) }))
+    return chartSpecsFor(buffer.metrics, showsWorkers)
+      .map((spec) => ({ spec, traces: tracesOf(spec, buffer), bucketSeconds: buffer.bucketSeconds }))
       .filter(({ traces }) => traces.length > 0);
-    const ends = charts.flatMap(({ traces }) => traces.map(({ buckets }) => buckets.at(-1)?.[0] ?? 0));
-    const endSeconds = Math.max(wallSeconds, ...ends);
-    const span = zoom ?? { fromSeconds: 0, toSeconds: Math.max(endSeconds, live ? LEAST_LIVE_SECONDS : 1) };
-    const marks = marksOf({ actions, findings }, endSeconds);
-    return charts.map((chart): Plot => ({ ...chart, span, marks, resting, bucketSeconds: buffer.bucketSeconds }));
-  }, [series, zoom, wallSeconds, live, resting, actions, findings, showsWorkers]);
+  }, [series, showsWorkers]);
+  const plots = usePlots(job, charts);
 
   const aside = (
-    <div className={styles.tools}>
-      <MarkKey job={job} />
-      {resting === 'mean' && plots.length > 0 && <span>Legends give averages</span>}
+    <TimeTools plot={plots[0]}>
       {focus && (
         <Button
           size="compact-xs"
@@ -72,14 +44,7 @@ export function Timeline({ job }: { job: Job }) {
           Show the whole job
         </Button>
       )}
-      {zoom ? (
-        <Button size="compact-xs" variant="default" leftSection={<IconZoomReset size={13} />} onClick={() => onZoom()}>
-          Reset zoom ({formatMoment(zoom.fromSeconds)} to {formatMoment(zoom.toSeconds)})
-        </Button>
-      ) : (
-        plots.length > 0 && <span>Drag across a chart to zoom</span>
-      )}
-    </div>
+    </TimeTools>
   );
 
   return (
@@ -87,12 +52,13 @@ export function Timeline({ job }: { job: Job }) {
       <Refused error={series?.error ?? null} />
       {series && !series.error && plots.length === 0 && (
         <Quiet>
-          {zoom || focus || !live
+          {zoom || focus || !isActive(job)
             ? 'Nothing was sampled here. Samples are taken once a second.'
             : 'Waiting for the first sample, which takes a second.'}
         </Quiet>
       )}
-      <div className={styles.charts}>
+      {plots[0] && job.findings.length > 0 && <FindingBands findings={job.findings} axis={plots[0]} onZoom={onZoom} />}
+      <div className={timeStyles.charts}>
         {plots.map((plot) => (
           <TimeChart key={plot.spec.title} plot={plot} onZoom={onZoom} />
         ))}

@@ -1,15 +1,16 @@
 import { format, formatCount, type Job, type Lanes, type TaskSpan } from '@scansion/protocol';
 import { type PointerEvent, useCallback, useState } from 'react';
+import { clearCursor, useCursor } from '../../charts/time/cursor.ts';
+import { marksOf } from '../../charts/time/marks.ts';
+import { momentOf, shareOf } from '../../charts/time/span.ts';
+import timeStyles from '../../charts/time/time.module.css';
+import { useZoom } from '../../charts/time/useZoom.ts';
 import { useDrawing } from '../../charts/useDrawing.ts';
 import { useTopic } from '../../live/useTopic.ts';
 import { Swatch } from '../../ui/Meter.tsx';
 import { Panel } from '../../ui/Panel.tsx';
 import type { Palette } from '../../ui/palette.ts';
-import { useUrlState } from '../../ui/useUrlState.ts';
-import { clearCursor, useCursor } from './cursor.ts';
-import { marksOf } from './marks.ts';
 import { LANE_MARGINS, lanePixels, paintLanes } from './paintLanes.ts';
-import { momentOf, parseZoom, shareOf } from './span.ts';
 import styles from './timeline.module.css';
 
 const TITLE = 'Worker lanes';
@@ -21,7 +22,7 @@ function describeSpan([lane, , , finished, busySeconds]: TaskSpan): string {
 
 function Cursor({ view }: { view: Lanes }) {
   const share = shareOf(view, useCursor((cursor) => cursor.seconds) ?? -1);
-  return share >= 0 && share <= 1 ? <span className={styles.cursor} style={{ left: `${100 * share}%` }} /> : null;
+  return share >= 0 && share <= 1 ? <span className={timeStyles.cursor} style={{ left: `${100 * share}%` }} /> : null;
 }
 
 function Drawing({ view, actions }: { view: Lanes; actions: Job['actions'] }) {
@@ -47,7 +48,7 @@ function Drawing({ view, actions }: { view: Lanes; actions: Job['actions'] }) {
   const tasks = view.lanes.flat().reduce((total, [, , , finished]) => total + finished, 0);
   const summary = `${formatCount(tasks, 'task')} on ${formatCount(view.lanes.length, 'worker')}`;
   const aside = (
-    <div className={styles.tools}>
+    <div className={timeStyles.tools}>
       <span>{pointed ? describeSpan(pointed) : summary}</span>
       <span className={styles.laneKey}>
         <Swatch colour="state-running" /> Holds a task <Swatch colour="sunken" /> Free
@@ -59,7 +60,7 @@ function Drawing({ view, actions }: { view: Lanes; actions: Job['actions'] }) {
     <Panel title={TITLE} aside={aside}>
       <div className={styles.lanes}>
         <canvas ref={canvas} style={{ height }} role="img" aria-label={`A timeline of ${summary}`} />
-        <div className={styles.cursorLayer} style={LANE_MARGINS} onPointerMove={point} onPointerLeave={leave}>
+        <div className={timeStyles.cursorLayer} style={LANE_MARGINS} onPointerMove={point} onPointerLeave={leave}>
           <Cursor view={view} />
         </div>
       </div>
@@ -69,7 +70,7 @@ function Drawing({ view, actions }: { view: Lanes; actions: Job['actions'] }) {
 
 /** Each worker's tasks: the last half minute of a running job, the whole of an ended one, or what the charts zoom to. */
 export function WorkerLanes({ job }: { job: Job }) {
-  const [params] = useUrlState();
-  const reply = useTopic({ kind: 'lanes', job: job.id, ...parseZoom(params.get('from'), params.get('to')) });
+  const [zoom] = useZoom();
+  const reply = useTopic({ kind: 'lanes', job: job.id, ...zoom });
   return reply?.ok && reply.data.lanes.length > 0 ? <Drawing view={reply.data} actions={job.actions} /> : null;
 }

@@ -1,25 +1,9 @@
 // Which charts a job has. A chart with no data is not shown, so a pattern's charts need only be listed here.
-import { METRICS, type Metric, type Unit } from '@scansion/protocol';
+import { METRICS, type Metric } from '@scansion/protocol';
+import type { ChartSpec, TraceSpec } from '../../charts/time/spec.ts';
+import { isBuiltIn } from '../../ui/metricInfo.ts';
 import type { ColourName } from '../../ui/palette.ts';
 import { THREAD_STATES } from '../../ui/threadStates.ts';
-
-export interface TraceSpec {
-  label: string;
-  /** Added together. */
-  metrics: string[];
-  colour: ColourName;
-  /** A `limit` is a dashed step: what the others could reach. A `layer` lies on the layers before it. */
-  shape: 'area' | 'line' | 'dashed' | 'limit' | 'layer';
-  smoothingSeconds?: number;
-}
-
-export interface ChartSpec {
-  title: string;
-  unit: Unit;
-  /** What the axis counts, where its labels do not say. */
-  caption?: string;
-  traces: TraceSpec[];
-}
 
 function trace(metric: Metric, colour: ColourName, shape: TraceSpec['shape'], label?: string): TraceSpec {
   return { label: label ?? METRICS[metric].label, metrics: [metric], colour, shape };
@@ -27,10 +11,6 @@ function trace(metric: Metric, colour: ColourName, shape: TraceSpec['shape'], la
 
 /** A program may send hundreds of series, and each chart costs the page some CPU. */
 const MOST_OWN_CHARTS = 6;
-
-export function isBuiltIn(metric: string): metric is Metric {
-  return Object.hasOwn(METRICS, metric);
-}
 
 /** The built-in charts, then one for each of the program's own metrics, whose unit only the program knows. */
 export function chartSpecsFor(metrics: string[], showsWorkers: boolean): ChartSpec[] {
@@ -41,7 +21,7 @@ export function chartSpecsFor(metrics: string[], showsWorkers: boolean): ChartSp
       (metric): ChartSpec => ({
         title: metric,
         unit: 'count',
-        caption: 'from the program',
+        caption: 'from the job or a tool',
         traces: [{ label: 'Value', metrics: [metric], colour: 'series-second', shape: 'area' }],
       }),
     ),

@@ -1,9 +1,9 @@
 import type { Lanes } from '@scansion/protocol';
 import { timeTicks } from '../../charts/ticks.ts';
+import type { Marks } from '../../charts/time/marks.ts';
+import { shareOf } from '../../charts/time/span.ts';
 import type { Palette } from '../../ui/palette.ts';
 import { formatMoment } from '../../ui/time.ts';
-import type { Marks } from './marks.ts';
-import { shareOf } from './span.ts';
 
 export const LANE_MARGINS = { left: 62, right: 14, top: 16, bottom: 20 };
 const TICK_PIXELS = 110;

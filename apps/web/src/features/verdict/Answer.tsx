@@ -2,7 +2,9 @@ import { isActive, type Job, stillHolds } from '@scansion/protocol';
 import { EvidenceList } from '../../ui/EvidenceList.tsx';
 import { Notice } from '../../ui/Notice.tsx';
 import { TONE_ICONS } from '../../ui/Tag.tsx';
+import { Lead } from './Lead.tsx';
 import { Offer } from './Offer.tsx';
+import { TimeBar } from './TimeBar.tsx';
 import { Trial } from './Trial.tsx';
 import styles from './verdict.module.css';
 
@@ -21,6 +23,7 @@ export function Answer({ job }: { job: Job }) {
         </span>
         <div>
           <h2>{job.headline.text}</h2>
+          <Lead job={job} />
           {grounds.length > 0 && (
             <details>
               <summary>Evidence</summary>
@@ -38,6 +41,7 @@ export function Answer({ job }: { job: Job }) {
       {latest && <Trial key={latest.id} job={job.id} action={latest} undoable={job.undoable === latest.id} />}
       {job.recommendation && <Offer job={job.id} recommendation={job.recommendation} />}
       {job.advice && <Notice tone="info">{job.advice}</Notice>}
+      <TimeBar timeSpent={job.timeSpent} />
     </section>
   );
 }

@@ -1,12 +1,12 @@
 import { format, formatNumber, type Unit } from '@scansion/protocol';
 import type { LineSeriesOption } from 'echarts/charts';
-import type { ChartOption } from '../../charts/EChart.tsx';
-import { timeTicks, valueAxis } from '../../charts/ticks.ts';
 import type { Palette } from '../../ui/palette.ts';
 import { formatMoment } from '../../ui/time.ts';
-import type { ChartSpec } from './chartSpecs.ts';
+import type { ChartOption } from '../EChart.tsx';
+import { timeTicks, valueAxis } from '../ticks.ts';
 import type { Marks } from './marks.ts';
 import { type Span, shareOf } from './span.ts';
+import type { ChartSpec } from './spec.ts';
 import { meanLine, rangeStrokes, stack, type Trace } from './traces.ts';
 
 /** The same for every chart, so that their times line up and the cursor can be laid over them. */

@@ -1,20 +1,22 @@
-import type { Job, Severity } from '@scansion/protocol';
+import { focusLabel, type Job, type Severity } from '@scansion/protocol';
 import { formatChange } from '../../ui/knobValue.ts';
 
 /** What is marked on every chart's time axis. */
 export interface Marks {
   actions: { atSeconds: number; label: string }[];
-  findings: { fromSeconds: number; toSeconds: number; label: string; severity: Severity }[];
+  findings: { id: string; focus: string; fromSeconds: number; toSeconds: number; label: string; severity: Severity }[];
 }
 
 export function marksOf(job: Pick<Job, 'actions' | 'findings'>, endSeconds: number): Marks {
   return {
     actions: job.actions.map((action) => ({ atSeconds: action.atSeconds, label: formatChange(action) })),
-    findings: job.findings.flatMap(({ id, severity, spans }) =>
+    findings: job.findings.flatMap(({ id, focus, severity, spans }) =>
       spans.map(({ fromSeconds, toSeconds }) => ({
+        id,
+        focus,
         fromSeconds,
         toSeconds: toSeconds ?? endSeconds,
-        label: id,
+        label: `${id} on ${focusLabel(focus)}`,
         severity,
       })),
     ),

@@ -38,3 +38,9 @@ export function shareOf({ fromSeconds, toSeconds }: Span, seconds: number): numb
 export function momentOf({ fromSeconds, toSeconds }: Span, share: number): number {
   return fromSeconds + Math.min(1, Math.max(0, share)) * (toSeconds - fromSeconds);
 }
+
+/** Where the time between two moments lies across a plot, cut to its edges. */
+export function stretch(span: Span, a: number, b: number): { left: string; right: string } {
+  const percent = (seconds: number) => 100 * Math.min(1, Math.max(0, shareOf(span, seconds)));
+  return { left: `${percent(Math.min(a, b))}%`, right: `${100 - percent(Math.max(a, b))}%` };
+}

@@ -1,11 +1,11 @@
 import { memo, useCallback } from 'react';
-import { EChart } from '../../charts/EChart.tsx';
 import type { Palette } from '../../ui/palette.ts';
+import { EChart } from '../EChart.tsx';
 import { CursorLayer } from './CursorLayer.tsx';
 import { chartOption, type Plot } from './chartOption.ts';
 import { Legend } from './Readouts.tsx';
 import type { Span } from './span.ts';
-import styles from './timeline.module.css';
+import styles from './time.module.css';
 
 export const TimeChart = memo(function TimeChart({ plot, onZoom }: { plot: Plot; onZoom: (span?: Span) => void }) {
   const option = useCallback((palette: Palette, width: number) => chartOption(plot, palette, width), [plot]);

@@ -7,7 +7,7 @@ import type { Plot } from './chartOption.ts';
 import { useCursor } from './cursor.ts';
 import { marksAt } from './marks.ts';
 import { shareOf } from './span.ts';
-import styles from './timeline.module.css';
+import styles from './time.module.css';
 import { bucketAt, type Trace } from './traces.ts';
 
 function TraceName({ trace: { colour, shape, label } }: { trace: Trace }) {
@@ -25,11 +25,13 @@ function withRange(bucket: Bucket | undefined, unit: Unit): string {
   return min === max ? `${mean}` : `${mean} (${min} to ${max})`;
 }
 
-export function describeMoment({ traces, bucketSeconds, spec }: Plot, seconds: number): string {
+export function describeMoment({ traces, bucketSeconds, spec, marks }: Plot, seconds: number): string {
   const values = traces.map(
     ({ label, buckets }) => `${label} ${withRange(bucketAt(buckets, seconds, bucketSeconds), spec.unit)}`,
   );
-  return `${formatMoment(seconds)}: ${values.join(', ')}`;
+  // The bands of the findings have no values.
+  const words = values.length > 0 ? values : marksAt(marks, seconds, 0);
+  return `${formatMoment(seconds)}: ${words.join(', ') || 'nothing'}`;
 }
 
 export function Legend({ plot: { traces, spec, bucketSeconds, resting } }: { plot: Plot }) {

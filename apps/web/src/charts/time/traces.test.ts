@@ -1,8 +1,8 @@
 import type { Bucket } from '@scansion/protocol';
 import fc from 'fast-check';
 import { expect, test } from 'vitest';
+import { CHART_SPECS } from '../../features/timeline/chartSpecs.ts';
 import { SeriesBuffer } from '../../live/seriesBuffer.ts';
-import { CHART_SPECS } from './chartSpecs.ts';
 import { bucketAt, meanLine, rangeStrokes, smooth, stack, tracesOf } from './traces.ts';
 
 const flat = (at: number, value: number): Bucket => [at, value, value, value];

@@ -1,7 +1,8 @@
 // From buckets to what is drawn. A missing bucket becomes a break in the line, never a zero.
 import type { Bucket, Metric } from '@scansion/protocol';
 import type { SeriesBuffer } from '../../live/seriesBuffer.ts';
-import { type ChartSpec, isBuiltIn, type TraceSpec } from './chartSpecs.ts';
+import { isBuiltIn } from '../../ui/metricInfo.ts';
+import type { ChartSpec, TraceSpec } from './spec.ts';
 
 export interface Trace extends TraceSpec {
   buckets: Bucket[];

@@ -1,22 +1,24 @@
 import { clamp } from '@mantine/hooks';
-import { type KeyboardEvent, type PointerEvent, useEffect } from 'react';
+import { type CSSProperties, type KeyboardEvent, type PointerEvent, useEffect } from 'react';
 import { formatMoment } from '../../ui/time.ts';
 import { PLOT_MARGINS, type Plot } from './chartOption.ts';
 import { clearCursor, useCursor } from './cursor.ts';
 import { describeMoment, Tooltip } from './Readouts.tsx';
-import { halve, momentOf, type Span, shareOf, spanBetween } from './span.ts';
-import styles from './timeline.module.css';
+import { halve, momentOf, type Span, shareOf, spanBetween, stretch } from './span.ts';
+import styles from './time.module.css';
 
 /** A shorter drag, as a share of the plot, is a click. */
 const LEAST_DRAG = 0.015;
 
-function stretch(span: Span, a: number, b: number) {
-  const percent = (seconds: number) => 100 * clamp(shareOf(span, seconds), 0, 1);
-  return { left: `${percent(Math.min(a, b))}%`, right: `${100 - percent(Math.max(a, b))}%` };
+interface Props {
+  plot: Plot;
+  onZoom: (span?: Span) => void;
+  /** For the bands of the findings, which have margins of their own and need no marks under them. */
+  bandMargins?: CSSProperties;
 }
 
 /** Lies over a chart's plot: shows the shared cursor and the findings, and takes the pointer and the keys. */
-export function CursorLayer({ plot, onZoom }: { plot: Plot; onZoom: (span?: Span) => void }) {
+export function CursorLayer({ plot, onZoom, bandMargins }: Props) {
   const { span, spec, marks, bucketSeconds } = plot;
   const { seconds, chart, anchorSeconds } = useCursor();
   const moveTo = (moment: number) => useCursor.setState({ seconds: moment, chart: spec.title });
@@ -61,11 +63,12 @@ export function CursorLayer({ plot, onZoom }: { plot: Plot; onZoom: (span?: Span
     keys[event.key]?.();
   }
 
+  const faults = bandMargins ? [] : marks.findings.filter(({ severity }) => severity !== 'info');
   const mine = seconds !== null && chart === spec.title;
   return (
     <div
       className={styles.cursorLayer}
-      style={PLOT_MARGINS}
+      style={bandMargins ?? PLOT_MARGINS}
       role="slider"
       tabIndex={0}
       aria-label={`Time in ${spec.title}. Plus zooms in, minus zooms out.`}
@@ -83,7 +86,7 @@ export function CursorLayer({ plot, onZoom }: { plot: Plot; onZoom: (span?: Span
       onDoubleClick={() => onZoom()}
       onKeyDown={onKeyDown}
     >
-      {marks.findings.map(({ label, severity, fromSeconds, toSeconds }, index) => (
+      {faults.map(({ label, severity, fromSeconds, toSeconds }, index) => (
         <span
           key={label + index}
           className={styles.finding}

@@ -1,0 +1,23 @@
+// The parts of a job that are too large to send each second, and are fetched when a view needs them.
+import { type CallTree, isActive, type Job, type SeriesList } from '@scansion/protocol';
+import { useQuery } from '@tanstack/react-query';
+import { get } from './request.ts';
+
+/** A running job gains series as processes start and the search goes deeper. */
+const SERIES_REFRESH_MS = 3000;
+
+export function useSeriesList(job: Job) {
+  return useQuery({
+    queryKey: ['series', job.id],
+    queryFn: () => get<SeriesList>(['jobs', job.id, 'series']),
+    staleTime: 0,
+    refetchInterval: isActive(job) && SERIES_REFRESH_MS,
+  });
+}
+
+export function useCallTree(job: string, profile: string) {
+  return useQuery({
+    queryKey: ['profile', job, profile],
+    queryFn: () => get<CallTree>(['jobs', job, 'profiles', profile]),
+  });
+}

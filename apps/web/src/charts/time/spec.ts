@@ -1,0 +1,20 @@
+import type { Unit } from '@scansion/protocol';
+import type { ColourName } from '../../ui/palette.ts';
+
+export interface TraceSpec {
+  label: string;
+  /** Added together. */
+  metrics: string[];
+  colour: ColourName;
+  /** A `limit` is a dashed step: what the others could reach. A `layer` lies on the layers before it. */
+  shape: 'area' | 'line' | 'dashed' | 'limit' | 'layer';
+  smoothingSeconds?: number;
+}
+
+export interface ChartSpec {
+  title: string;
+  unit: Unit;
+  /** What the axis counts, where its labels do not say. */
+  caption?: string;
+  traces: TraceSpec[];
+}

@@ -1,0 +1,78 @@
+import { CloseButton } from '@mantine/core';
+import { focusLabel, format, HYPOTHESES, type Job, type SearchNode } from '@scansion/protocol';
+import { useSeriesList } from '../../api/jobData.ts';
+import { EvidenceList } from '../../ui/EvidenceList.tsx';
+import { Notice } from '../../ui/Notice.tsx';
+import { Quiet } from '../../ui/Panel.tsx';
+import { formatSeries } from '../../ui/seriesAddress.ts';
+import { Tag } from '../../ui/Tag.tsx';
+import { formatMoment } from '../../ui/time.ts';
+import { ViewLink } from '../../ui/ViewLink.tsx';
+import type { Placed } from './layout.ts';
+import { kindOf, LOOKS, lookOf, toneOf } from './looks.ts';
+import { seriesBehind } from './nodeSeries.ts';
+import styles from './search.module.css';
+
+const CLAIMS: Record<string, string | undefined> = HYPOTHESES;
+
+function Gauge({ share, threshold }: Pick<SearchNode, 'threshold'> & { share: number }) {
+  const percent = (value: number) => `${100 * Math.min(1, value)}%`;
+  return (
+    <div className={styles.gauge}>
+      <p>
+        <span>
+          <b>{format(share, 'share')}</b> of the time
+        </span>
+        {threshold !== null && <span>true above {format(threshold, 'share')}</span>}
+      </p>
+      <div aria-hidden>
+        <span style={{ width: percent(share) }} />
+        {threshold !== null && <i style={{ left: percent(threshold) }} />}
+      </div>
+    </div>
+  );
+}
+
+export function NodeEvidence({ job, place, onClose }: { job: Job; place: Placed; onClose: () => void }) {
+  const { node } = place;
+  const { label, icon } = LOOKS[lookOf(node)];
+  const list = useSeriesList(job).data;
+  const series = list ? seriesBehind(place, list) : [];
+  const kind = kindOf(node.focus);
+  const finding = job.findings.find(({ id, focus }) => id === node.hypothesis && focus === node.focus);
+  const claim = CLAIMS[node.hypothesis];
+  return (
+    <section className={styles.evidence} data-tone={toneOf(node)} aria-label="Evidence of the node">
+      <header>
+        <h3>
+          {node.hypothesis} <span>on</span> {kind ? focusLabel(node.focus) : 'the whole job'}
+        </h3>
+        <Tag tone={toneOf(node)} icon={icon}>
+          {label}
+          {node.current && ` since ${formatMoment(node.sinceSeconds)}`}
+        </Tag>
+        <CloseButton ml="auto" size="sm" aria-label="Close the evidence" onClick={onClose} />
+      </header>
+      <div className={styles.reading}>
+        <Quiet>{claim ? `The hypothesis: ${claim}` : finding?.summary}</Quiet>
+        {node.share !== null && <Gauge share={node.share} threshold={node.threshold} />}
+        {!node.current && <Quiet>It is no longer tested. These figures are from when it held.</Quiet>}
+        {node.note && <Notice tone="plain">{node.note}</Notice>}
+        <p className={styles.links}>
+          {series.length > 0 && (
+            <ViewLink view="explore" state={{ series: series.map(formatSeries) }}>
+              Plot its metrics
+            </ViewLink>
+          )}
+          {kind === 'function' && (
+            <ViewLink view="code" state={{ function: focusLabel(node.focus), profile: undefined, frame: undefined }}>
+              See it in the flame graph
+            </ViewLink>
+          )}
+          {kind && <code>{node.focus}</code>}
+        </p>
+      </div>
+      {node.evidence.length > 0 && <EvidenceList evidence={node.evidence} />}
+    </section>
+  );
+}

@@ -1,0 +1,32 @@
+// Where each node of the search is drawn. A node shares its row with its first child, so a new node never moves those above it.
+import type { SearchNode } from '@scansion/protocol';
+
+export interface Placed {
+  node: SearchNode;
+  /** From its parent up to the top. */
+  ancestors: SearchNode[];
+  row: number;
+  /** How far below its parent it is: in the tree, and in the outline of a phone, which gives each node a line. */
+  rowsBelowParent: number;
+  linesBelowParent: number;
+}
+
+/** In reading order: each node, then all that refine it. */
+export function layOut(nodes: readonly SearchNode[]): Placed[] {
+  const keys = new Set(nodes.map(({ key }) => key));
+  const parentOf = ({ parent }: SearchNode) => (parent !== null && keys.has(parent) ? parent : null);
+  const placed: Placed[] = [];
+  let row = 0;
+  function placeChildren(ancestors: SearchNode[]): void {
+    const [parentRow, parentLine] = [row, placed.length - 1];
+    const children = nodes.filter((node) => parentOf(node) === (ancestors[0]?.key ?? null));
+    for (const [index, node] of children.entries()) {
+      if (index > 0) row++;
+      const linesBelowParent = placed.length - parentLine;
+      placed.push({ node, ancestors, row, rowsBelowParent: row - parentRow, linesBelowParent });
+      placeChildren([node, ...ancestors]);
+    }
+  }
+  placeChildren([]);
+  return placed;
+}

@@ -1,0 +1,51 @@
+import { focusLabel, type NodeState, type SearchNode } from '@scansion/protocol';
+import {
+  type Icon,
+  IconCheck,
+  IconHistory,
+  IconHourglass,
+  IconLoader2,
+  IconQuestionMark,
+  IconX,
+} from '@tabler/icons-react';
+import type { Tone } from '../../ui/Tag.tsx';
+
+export type Look = NodeState | 'earlier';
+
+/** Each has a shape and a border of its own, so that colour is never the only signal. */
+export const LOOKS: Record<Look, { label: string; icon: Icon }> = {
+  true: { label: 'True', icon: IconCheck },
+  false: { label: 'False', icon: IconX },
+  testing: { label: 'Being tested', icon: IconLoader2 },
+  deferred: { label: 'Deferred', icon: IconHourglass },
+  unknown: { label: 'Unknown', icon: IconQuestionMark },
+  earlier: { label: 'True earlier', icon: IconHistory },
+};
+
+export function lookOf({ current, state }: SearchNode): Look {
+  return current ? state : 'earlier';
+}
+
+/** Computing is what a job is for, so finding it is no alarm. */
+export function toneOf(node: SearchNode): Tone {
+  if (lookOf(node) !== 'true') return 'plain';
+  return node.hypothesis === 'cpu-bound' ? 'good' : 'warning';
+}
+
+/** What a node adds to its parent: the hypothesis at the top, and after that the focus. */
+export function nameOf(node: SearchNode, parent: SearchNode | undefined): string {
+  return node.hypothesis === parent?.hypothesis ? focusLabel(node.focus) : node.hypothesis;
+}
+
+const MACHINE_LEVELS = ['host', 'program', 'process', 'thread'];
+
+/** What kind of thing a focus is. Undefined for the whole job. */
+export function kindOf(focus: string): string | undefined {
+  const [, hierarchy, ...steps] = focus.split('/');
+  if (steps.length === 0) return undefined;
+  if (hierarchy === 'Code') return 'function';
+  if (hierarchy === 'Sync') return steps[0]?.startsWith('MPI_') ? 'call' : 'waits on';
+  if (hierarchy === 'Pattern')
+    return /^rank-\d+$/.test(steps[0] ?? '') ? 'rank' : steps[0] === 'farm' ? 'pattern' : 'stage';
+  return MACHINE_LEVELS[steps.length - 1 + Number(steps[1]?.includes('[') ?? false)];
+}

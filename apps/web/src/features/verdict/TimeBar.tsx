@@ -1,0 +1,48 @@
+import { format, TIME_USES, type TimeSpent } from '@scansion/protocol';
+import { Swatch } from '../../ui/Meter.tsx';
+import { cssColour } from '../../ui/palette.ts';
+import { STATE_LABELS } from '../../ui/threadStates.ts';
+import styles from './TimeBar.module.css';
+
+/** Less than this rounds to nothing, and would be drawn as a gap. */
+const LEAST_SHARE = 0.005;
+
+export function TimeBar({ timeSpent }: { timeSpent: TimeSpent }) {
+  const totalSeconds = TIME_USES.reduce((sum, use) => sum + timeSpent[use], 0);
+  if (totalSeconds === 0) return null;
+  const parts = TIME_USES.map((use) => ({
+    use,
+    colour: `state-${use}` as const,
+    share: timeSpent[use] / totalSeconds,
+  }));
+  return (
+    <figure className={styles.time} aria-label="Where the time went">
+      <figcaption>
+        <h3>Where the time went</h3>
+        {format(totalSeconds, 'seconds')} of thread time
+      </figcaption>
+      <div className={styles.timeBar} aria-hidden>
+        {parts
+          .filter(({ share }) => share >= LEAST_SHARE)
+          .map(({ use, colour, share }) => (
+            <i
+              key={use}
+              title={`${STATE_LABELS[use]}: ${format(timeSpent[use], 'seconds')}`}
+              style={{ flexGrow: 100 * share, background: cssColour(colour) }}
+            />
+          ))}
+      </div>
+      <dl>
+        {parts.map(({ use, colour, share }) => (
+          <div key={use}>
+            <dt>
+              <Swatch colour={colour} />
+              {STATE_LABELS[use]}
+            </dt>
+            <dd>{format(share, 'share')}</dd>
+          </div>
+        ))}
+      </dl>
+    </figure>
+  );
+}
