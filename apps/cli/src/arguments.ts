@@ -1,6 +1,7 @@
 // Readers for what people type after a flag.
 import { type KnobValue, LIMITS } from '@scansion/protocol';
 import { InvalidArgumentError } from 'commander';
+import { split } from 'shlex';
 
 export function readPort(text: string): number {
   if (!/^\d+$/.test(text) || Number(text) > 65_535) {
@@ -12,6 +13,32 @@ export function readPort(text: string): number {
 export function readCount(text: string): number {
   if (!/^[1-9]\d*$/.test(text)) throw new InvalidArgumentError('Give a whole number from 1 up.');
   return Number(text);
+}
+
+export function readPid(text: string): number {
+  if (!/^\s*\d+\s*$/.test(text) || Number(text) < 1 || Number(text) >= 2 ** 31) {
+    throw new InvalidArgumentError("Give one process's id, a whole number from 1 up, as ps or pgrep prints it.");
+  }
+  return Number(text);
+}
+
+export function readProfileSeconds(text: string): number {
+  if (!/^\d+(\.\d+)?$/.test(text) || Number(text) < 1 || Number(text) > LIMITS.profileSeconds) {
+    throw new InvalidArgumentError(`Give a number of seconds from 1 to ${LIMITS.profileSeconds}.`);
+  }
+  return Number(text);
+}
+
+/** Splits a command into words as a shell would, and expands nothing. */
+export function readTool(text: string, earlier: string[][] = []): string[][] {
+  let words: string[];
+  try {
+    words = split(text);
+  } catch {
+    throw new InvalidArgumentError('It ends inside quotes, or after a backslash. Close the quote, or escape it.');
+  }
+  if (!words[0]) throw new InvalidArgumentError("Give a command, such as 'strace -f -o trace.txt -p {pid}'.");
+  return [...earlier, words];
 }
 
 export function readName(text: string): string {

@@ -8,9 +8,12 @@ import {
   readCount,
   readLabel,
   readName,
+  readPid,
   readPort,
+  readProfileSeconds,
   readSetting,
   readSlots,
+  readTool,
 } from './arguments.ts';
 import { VERSION } from './installation.ts';
 import { tell } from './terminal.ts';
@@ -30,9 +33,18 @@ const program = new Command('scansion')
   .showHelpAfterError('Add --help to see how the command is used.')
   .addHelpText('after', `${ENVIRONMENT}\n${examples('scansion demo', 'scansion run -- make -j4')}`);
 
+/** A command that makes a job, with the flags that all such commands have. */
+const watching = (name: string) =>
+  program
+    .command(name)
+    .option('--name <name>', "the job's name (default: the program's)", readName)
+    .option('--label <key=value>', 'a label to search by; may be repeated', readLabel)
+    .option('--auto', 'apply the advice by itself, keep what helps and undo the rest')
+    .option('--max <knob=value>', 'the most that tuning may set a knob to; may be repeated', readBound)
+    .option('--quiet', 'do not print the link');
+
 program.commandsGroup('Jobs:');
-program
-  .command('run')
+watching('run')
   .summary('run a command and watch it')
   .description(
     'Run a command and print a link to its live page. It keeps its streams, terminal, signals and exit status. ' +
@@ -40,17 +52,13 @@ program
   )
   .usage('[options] -- COMMAND [ARG...]')
   .argument('[command...]', 'the program and its arguments; no shell reads them')
-  .option('--name <name>', "the job's name (default: the program's)", readName)
-  .option('--label <key=value>', 'a label to search by; may be repeated', readLabel)
-  .option('--auto', 'apply the advice by itself, keep what helps and undo the rest')
-  .option('--max <knob=value>', 'the most that tuning may set a knob to; may be repeated', readBound)
   .option(
     '--jobserver <slots>',
     'give make, ninja, cargo or parallel this many slots, which can then be tuned',
     readSlots,
   )
+  .option('--tool <command>', 'start this beside the paused job; {pid} is its pid; may be repeated', readTool)
   .option('--log', 'also show the output on the page; the job then writes to pipes')
-  .option('--quiet', 'do not print the link')
   .passThroughOptions()
   .addHelpText(
     'after',
@@ -58,9 +66,20 @@ program
       'scansion run -- xargs -a files.txt -P 1 -n 1 xz -k',
       'scansion run --auto --max workers=12 --jobserver 2 -- make',
       "scansion run --name nightly --log -- sh -c 'make && make check'",
+      "scansion run --tool 'strace -f -o trace.txt -p {pid}' -- ./solve",
     ),
   )
   .action(async (argv, options) => (await import('./commands/run.ts')).run(argv, options));
+
+watching('attach')
+  .summary('watch a process that is already running')
+  .description(
+    'Watch a running process and its descendants until it ends, and print a link to its live page. ' +
+      'Ctrl-C or `scansion cancel` ends only the watching.',
+  )
+  .argument('[pid]', 'the process (default: TDP_AP_PID, which is then also continued)', readPid)
+  .addHelpText('after', examples('scansion attach 4242', 'scansion attach "$(pgrep -n xargs)" --name backup'))
+  .action(async (pid, options) => (await import('./commands/attach.ts')).attach(pid, options));
 
 program
   .command('jobs')
@@ -90,8 +109,18 @@ program
   .action(async (job, setting, options) => (await import('./commands/act.ts')).tune(job, setting, options));
 
 program
+  .command('profile')
+  .description("sample a running job's code, and list its hot functions")
+  .argument('<job>', JOB, readName)
+  .option('--pid <pid>', "which of the job's processes (default: the busiest)", readPid)
+  .option('--seconds <seconds>', 'how long to sample for (default: 3)', readProfileSeconds)
+  .option('--json', 'print the profile')
+  .action(async (job, options) => (await import('./commands/profile.ts')).profile(job, options));
+
+program
   .command('cancel')
-  .description('end a job: SIGTERM to each of its processes, and SIGKILL after 5 s')
+  .summary('end a job')
+  .description('End a job: SIGTERM to each of its processes, and SIGKILL after 5 s. An attached job is left running.')
   .argument('<job>', JOB, readName)
   .action(async (job) => (await import('./commands/act.ts')).cancel(job));
 

@@ -1,14 +1,14 @@
 // TDP, spoken to a real starter over its socket.
 import { once } from 'node:events';
-import { existsSync, readFileSync } from 'node:fs';
+import { existsSync } from 'node:fs';
 import { connect } from 'node:net';
 import { LIMITS } from '@scansion/protocol';
 import { connectToSocket } from '@scansion/tdp';
 import { expect, test } from 'vitest';
 import { AFFINITY, servedPlace } from './harness.ts';
+import { stateOf } from './processes.ts';
 
 const place = servedPlace();
-const stateOf = (pid) => readFileSync(`/proc/${pid}/stat`, 'utf8').match(/\) (\S) /)[1];
 
 async function startJob(context) {
   const job = place.job(['sh', '-c', 'echo "$SCANSION_TDP"; read line']);
@@ -51,6 +51,18 @@ test('a process outside the job is controlled only after attach, and is never le
   await tool.request({ op: 'attach', pid: outsider.pid });
   await tool.request({ op: 'pause', pid: outsider.pid });
   await expect.poll(() => stateOf(outsider.pid)).toBe('T');
+});
+
+test('what a tool paused, or created paused, continues when its connection drops', async (context) => {
+  const { job, tool } = await startJob(context);
+  const { value: pid } = await tool.request({ op: 'get', name: 'pid' });
+  await tool.request({ op: 'create', argv: ['touch', 'freed'], paused: true });
+  await tool.request({ op: 'pause' });
+  await expect.poll(job.show).toMatchObject({ paused: true });
+  tool.request({ op: 'get', name: 'exitCode' }).catch(() => {});
+  tool.close();
+  await expect.poll(() => [stateOf(pid), existsSync(place.path('freed'))]).toEqual(['S', true]);
+  await expect.poll(job.show).toMatchObject({ paused: false });
 });
 
 test("a tool's samples, events and knob reach the server, and it hears of a change", async (context) => {

@@ -2,6 +2,7 @@ import { randomInt } from 'node:crypto';
 import { hostname, userInfo } from 'node:os';
 import { basename } from 'node:path';
 import { type JobIdentity, LIMITS } from '@scansion/protocol';
+import type { Target } from './attach/target.ts';
 
 /** Without the letters that are mistaken for digits. */
 const ID_LETTERS = '0123456789abcdefghjkmnpqrstvwxyz';
@@ -55,4 +56,11 @@ export function describeJob({ argv, name, labels, capturesOutput, auto, max }: J
     auto,
     max,
   };
+}
+
+/** A job that is already running has the command, directory, user and name of its first process. */
+export function describeAttached(target: Target, request: Omit<JobRequest, 'argv' | 'capturesOutput'>): JobIdentity {
+  const name = request.name ?? (target.name.trim().slice(0, LIMITS.nameLength) || 'job');
+  const identity = describeJob({ ...request, name, argv: target.argv, capturesOutput: false });
+  return { ...identity, directory: target.directory, user: target.user ?? identity.user, attached: true };
 }

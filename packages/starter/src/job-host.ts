@@ -22,6 +22,8 @@ export class JobHost implements ToolHost {
   onCancel = () => {};
   readonly #control: ProcessControl;
   readonly #jobFocus: string;
+  /** Those who asked to pause the whole job. */
+  readonly #pausers = new Set<object>();
 
   constructor(control: ProcessControl, sink: FrameSink, jobFocus: string) {
     this.#control = control;
@@ -30,24 +32,30 @@ export class JobHost implements ToolHost {
     this.context.put('paused', false);
   }
 
-  /** The same, but the monitor's samples do not count against the tools' share of a frame. */
-  forMonitor(): ToolHost {
+  /** The same as a plain object, of which a tool's own host can replace a part. */
+  forTool(): ToolHost {
     return {
       space: this.space,
-      create: (argv, paused) => this.create(argv, paused),
+      create: (argv, paused, asker) => this.create(argv, paused, asker),
       attach: (pid) => this.attach(pid),
-      pause: (pid) => this.pause(pid),
+      pause: (pid, asker) => this.pause(pid, asker),
       continue: (pid) => this.continue(pid),
-      sample: (values) => this.sample(values, true),
+      leave: (asker) => this.leave(asker),
+      sample: (values) => this.sample(values),
       event: (event) => this.event(event),
     };
   }
 
-  async create(argv: string[], paused: boolean): Promise<number> {
+  /** The monitor's samples do not count against the tools' share of a frame. */
+  forMonitor(): ToolHost {
+    return { ...this.forTool(), sample: (values) => this.sample(values, true) };
+  }
+
+  async create(argv: string[], paused: boolean, asker: object): Promise<number> {
     try {
       const executable = findExecutable(argv.map((word) => Buffer.from(word)));
-      const { pid } = await this.#control.create(executable, this.listener, this.streams);
-      if (!paused) await this.#control.continue(pid);
+      const { pid } = await this.#control.create(executable, this.listener, this.streams, paused ? asker : undefined);
+      if (!paused) await this.#control.release(pid);
       return pid;
     } catch (error) {
       throw error instanceof CannotRun ? new Refusal('bad-input', error.message) : error;
@@ -58,14 +66,25 @@ export class JobHost implements ToolHost {
     this.#control.attach(pid);
   }
 
-  async pause(pid?: number): Promise<void> {
-    this.#control.pause(pid);
-    if (pid === undefined) this.context.put('paused', true);
+  async pause(pid: number | undefined, asker: object): Promise<void> {
+    this.#control.pause(pid, asker);
+    if (pid !== undefined) return;
+    this.#pausers.add(asker);
+    this.context.put('paused', true);
   }
 
   async continue(pid?: number): Promise<void> {
-    await this.#control.continue(pid);
-    if (pid === undefined) this.context.put('paused', false);
+    const continued = this.#control.continue(pid);
+    if (pid === undefined) {
+      this.#pausers.clear();
+      this.context.put('paused', false);
+    }
+    await continued;
+  }
+
+  leave(asker: object): void {
+    this.#control.withdraw(asker);
+    if (this.#pausers.delete(asker) && this.#pausers.size === 0) this.context.put('paused', false);
   }
 
   sample(values: Sample[], fromMonitor = false): void {
@@ -83,7 +102,8 @@ export class JobHost implements ToolHost {
     if (command.kind === 'probe') return this.context.put('request.probes', command.probes);
     if (command.kind === 'profile') return this.context.put('request.profile', command.request);
     if (command.kind === 'cancel') return this.onCancel();
-    if (command.kind === 'pause' || command.kind === 'continue') return this[command.kind]();
+    if (command.kind === 'pause') return this.pause(undefined, this);
+    if (command.kind === 'continue') return this.continue();
     throw new Refusal('bad-input', 'This starter does not know that command. Upgrade Scansion on its host.');
   }
 

@@ -1,15 +1,22 @@
 import { type JobEvent, LIMITS, Refusal, type Sample, type TdpRequest } from '@scansion/protocol';
 import { type AttributeListener, type AttributeSpace, type Context, JOB_CONTEXT } from './space.ts';
 
-/** What tools may ask of the starter. It alone controls processes. With no pid, a request is for the whole job. */
+/**
+ * What tools may ask of the starter. It alone controls processes. With no pid, a request is for the whole job.
+ * `asker` stands for one conversation.
+ */
 export interface ToolHost {
   readonly space: AttributeSpace;
-  create(argv: string[], paused: boolean): Promise<number>;
+  create(argv: string[], paused: boolean, asker: object): Promise<number>;
   attach(pid: number): void;
-  pause(pid?: number): Promise<void>;
+  pause(pid: number | undefined, asker: object): Promise<void>;
   continue(pid?: number): Promise<void>;
   sample(values: Sample[]): void;
   event(event: JobEvent): void;
+  join?(asker: object): void;
+  ready?(): void;
+  /** The tool can ask for nothing more, so what it has paused must continue. */
+  leave?(asker: object): void;
 }
 
 export interface TdpResult {
@@ -44,12 +51,13 @@ export class Session {
       case 'get':
         return { value: await this.#get(context, request.name, request.timeoutSeconds) };
       case 'create':
-        return { pid: await this.#host.create(request.argv, request.paused ?? false) };
+        return { pid: await this.#host.create(request.argv, request.paused ?? false, this) };
       case 'exit':
         this.close();
         break;
       case 'ready':
         context.put(`ready.${tool}`, true, bytes);
+        this.#host.ready?.();
         break;
       case 'put':
         context.put(request.name, request.value, bytes);
@@ -61,8 +69,10 @@ export class Session {
         this.#host.attach(request.pid);
         break;
       case 'pause':
+        await this.#host.pause(request.pid, this);
+        break;
       case 'continue':
-        await this.#host[request.op](request.pid);
+        await this.#host.continue(request.pid);
         break;
       case 'sample':
         this.#host.sample(request.values);
@@ -75,6 +85,7 @@ export class Session {
   }
 
   close(): void {
+    this.#host.leave?.(this);
     for (const wait of this.#waits) wait.abort(new Refusal('conflict', 'The tool left the context while it waited.'));
     for (const unsubscribe of this.#subscriptions.values()) unsubscribe();
     this.#subscriptions.clear();
@@ -85,6 +96,7 @@ export class Session {
   #init(tool: string, name: string): TdpResult {
     if (this.#joined) throw new Refusal('conflict', `Already in context "${this.#joined.name}". Send "exit" first.`);
     this.#joined = { tool, name, context: this.#host.space.join(name) };
+    this.#host.join?.(this);
     return { protocol: 1 };
   }
 

@@ -87,6 +87,8 @@ export function converse(socket: Socket, host: ToolHost): void {
   // `printf … | nc -U` closes its side at once, perhaps with no last newline, and still expects its answers.
   socket.on('end', async () => {
     receive(Buffer.from('\n'));
+    // A tool that died may have a `get` waiting, and the job must not stay paused for that.
+    host.leave?.(session);
     const giveUp = setTimeout(() => session.close(), 5000);
     await Promise.all(unanswered);
     clearTimeout(giveUp);

@@ -1,30 +1,10 @@
-import { setTimeout as delay } from 'node:timers/promises';
 import { type Action, isActive, type Job, Refusal } from '@scansion/protocol';
 import { call, jobPath } from '../api.ts';
 import type { Setting } from '../arguments.ts';
+import { follow, getJob } from '../follow.ts';
 import { print, printJson, tell } from '../terminal.ts';
 import { describeAction } from './show.ts';
 
-const POLL_MS = { least: 50, most: 500 };
-
-/** Follows one run, even if its name is used again or the server restarts. */
-async function follow(first: Job, isDone: (job: Job) => boolean): Promise<Job> {
-  let [job, away] = [first, false];
-  for (let waitMs = POLL_MS.least; !isDone(job); waitMs = Math.min(POLL_MS.most, waitMs * 1.2)) {
-    await delay(waitMs);
-    try {
-      job = await call<Job>('GET', jobPath(job.id));
-      away = false;
-    } catch (error) {
-      if (!(error instanceof Refusal) || error.code !== 'unavailable') throw error;
-      if (!away) tell(`Waiting for the server to come back. ${error.message}`);
-      away = true;
-    }
-  }
-  return job;
-}
-
-const getJob = (name: string) => call<Job>('GET', jobPath(name));
 const hasEnded = (job: Job) => !isActive(job);
 
 export async function tune(name: string, setting: Setting, options: { why?: string; wait?: boolean; json?: boolean }) {
@@ -45,12 +25,17 @@ export async function tune(name: string, setting: Setting, options: { why?: stri
 export async function cancel(name: string): Promise<void> {
   const job = await getJob(name);
   await call('POST', `${jobPath(job.id)}/cancel`);
-  const { state } = await follow(job, hasEnded);
-  print(`Job ${job.id} (${job.name}): ${state}.`);
+  const { state, attached, exitCode } = await follow(job, hasEnded);
+  print(
+    `Job ${job.id} (${job.name}): ${attached && exitCode === null ? 'no longer watched, and left running' : state}.`,
+  );
 }
 
 export async function wait(name: string): Promise<void> {
   const job = await follow(await getJob(name), hasEnded);
+  if (job.exitCode === null && job.attached) {
+    throw new Refusal('unavailable', `Job ${job.id} was attached to, and has no exit status. ${job.headline.text}`);
+  }
   if (job.exitCode === null)
     throw new Refusal('unavailable', `Job ${job.id} was ${job.state}, and has no exit status.`);
   process.exitCode = job.exitCode;

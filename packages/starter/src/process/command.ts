@@ -42,7 +42,8 @@ function isBareScript(path: Buffer): boolean {
   }
 }
 
-export function findExecutable(argv: Buffer[]): Executable {
+/** `asTyped` shows how the user would give another command in its place. */
+export function findExecutable(argv: Buffer[], asTyped = (line: string) => `scansion run -- ${line}`): Executable {
   const [name = Buffer.alloc(0), ...rest] = argv;
   const isPath = name.includes('/');
   const directories = (process.env.PATH ?? '/usr/local/bin:/usr/bin:/bin').split(':');
@@ -56,10 +57,10 @@ export function findExecutable(argv: Buffer[]): Executable {
   if (denied) throw new CannotRun(126, `${denied}: permission denied. Make it executable with chmod +x.`);
   if (isPath && inspect(name) === 'directory') throw new CannotRun(126, `${name}: is a directory. Name a program.`);
   if (/^\w+=/.test(name.toString())) {
-    throw new CannotRun(127, `${name}: command not found. To set a variable, use: scansion run -- env ${name} COMMAND`);
+    throw new CannotRun(127, `${name}: command not found. To set a variable, use: ${asTyped(`env ${name} COMMAND`)}`);
   }
   const fix = name.includes(' ')
-    ? "To run a line of shell, use: scansion run -- sh -c 'LINE'"
+    ? `To run a line of shell, use: ${asTyped("sh -c 'LINE'")}`
     : isPath
       ? 'Check the path.'
       : 'Check its spelling and PATH, or give its full path.';

@@ -2,37 +2,59 @@
 import { constants } from 'node:os';
 import { join } from 'node:path';
 import { setTimeout as delay } from 'node:timers/promises';
-import { type ProcessIdentity, readIfAlive, readStat, signalProcess } from '@scansion/procfs';
+import {
+  hasExited,
+  type ProcessIdentity,
+  readIfAlive,
+  readSignals,
+  readStat,
+  type Stat,
+  signalProcess,
+} from '@scansion/procfs';
 import { Refusal } from '@scansion/protocol';
 import type { Executable } from './command.ts';
-import type { Family } from './family.ts';
+import { type Family, withDescendants } from './family.ts';
+import { Guard } from './guard.ts';
 import type { Inheritance } from './inheritance.ts';
 import { type Held, type Launch, launchHeld } from './launch.ts';
 import { setOpenFilesLimit } from './libc.ts';
+import { keyOf, Pauses } from './pauses.ts';
 
 const TERM_GRACE_MS = 5000;
 /** Each held process occupies one of Node's four worker threads. */
 const MOST_HELD = 2;
 
-const keyOf = ({ pid, startTicks }: ProcessIdentity) => `${pid}:${startTicks}`;
+interface Waiting extends Held {
+  /** Who created it, unless the starter did. */
+  asker: object | undefined;
+  released?: Promise<void>;
+}
 
 export class ProcessControl {
+  readonly guard: Guard;
   readonly #family: Family;
   readonly #inheritance: Inheritance;
-  readonly #held = new Map<number, Held>();
+  readonly #held = new Map<number, Waiting>();
   readonly #attached = new Map<number, ProcessIdentity>();
-  /** What we stopped, in order. A process that someone else stopped is not ours to continue. */
-  readonly #stopped = new Map<string, ProcessIdentity>();
+  readonly #pauses: Pauses;
+  #isClosed = false;
   #launches: Promise<unknown> = Promise.resolve();
   #gates = 0;
 
   constructor(family: Family, inheritance: Inheritance) {
     this.#family = family;
     this.#inheritance = inheritance;
+    this.guard = new Guard(family);
+    this.#pauses = new Pauses(this.guard);
   }
 
   /** Creates a process that waits for `continue`. */
-  create(executable: Executable, tdp: { path: string; directory: string } | undefined, streams: Map<number, number>) {
+  create(
+    executable: Executable,
+    tdp: { path: string; directory: string } | undefined,
+    streams: Map<number, number>,
+    asker?: object,
+  ) {
     const { environment, descriptors, ignoresHangup, openFilesLimit } = this.#inheritance;
     const launch: Launch = {
       ...executable,
@@ -41,12 +63,16 @@ export class ProcessControl {
       ignoredSignals: ignoresHangup ? [constants.signals.SIGHUP] : [],
     };
     const created = this.#launches.then(async () => {
+      this.#requireOpen();
       if (this.#held.size >= MOST_HELD) {
         throw new Refusal('too-large', `At most ${MOST_HELD} created processes wait at once. Continue one first.`);
       }
-      const held = await launchHeld(launch, tdp && join(tdp.directory, `gate-${++this.#gates}`));
+      if (tdp) this.guard.directory = tdp.directory;
+      if (asker) this.guard.stand();
+      const gate = tdp && join(tdp.directory, `gate-${++this.#gates}`);
+      const held = await launchHeld({ ...launch, closes: this.guard.descriptors }, gate);
       if (openFilesLimit) setOpenFilesLimit(held.pid, openFilesLimit);
-      this.#held.set(held.pid, held);
+      this.#held.set(held.pid, { ...held, asker });
       this.#family.held.add(held.pid);
       return { pid: held.pid, exit: this.#family.exitOf(held.pid) };
     });
@@ -66,28 +92,54 @@ export class ProcessControl {
     this.#attached.set(pid, stat);
   }
 
-  pause(pid?: number): void {
+  pause(pid: number | undefined, asker: object): void {
+    this.#requireOpen();
     if (pid !== undefined) {
-      if (!this.#held.has(pid)) this.#stop(this.#find(pid));
+      this.#pauses.stop([this.#find(pid)], asker);
       return;
     }
     // A process may fork between being listed and being stopped.
     for (let round = 0; round < 10; round++) {
-      const running = this.#family.members().filter((stat) => stat.state !== 'T');
-      const fresh = running.filter((stat) => round === 0 || !this.#stopped.has(keyOf(stat)));
+      const fresh = this.#everyone().filter((stat) => (this.#pauses.has(stat) ? round === 0 : stat.state !== 'T'));
       if (fresh.length === 0) return;
-      for (const stat of fresh) this.#stop(stat);
+      this.#pauses.stop(fresh, asker);
     }
   }
 
   async continue(pid?: number): Promise<void> {
-    const held = pid === undefined ? undefined : this.#held.get(pid);
-    if (held) return this.#release(held);
-    // Children first, so that no parent wakes to find a child stopped.
-    for (const identity of pid === undefined ? [...this.#stopped.values()].reverse() : [this.#find(pid)]) {
-      signalProcess(identity, 'SIGCONT');
-      this.#stopped.delete(keyOf(identity));
-    }
+    if (pid === undefined) return this.#pauses.continue();
+    const identity = this.#find(pid);
+    if (!this.#held.has(pid) || this.#pauses.has(identity)) this.#pauses.continue([identity]);
+    await this.release(pid);
+  }
+
+  /** Opens a created process's gate, and settles once its program runs. A pause still holds. */
+  async release(pid: number): Promise<void> {
+    const held = this.#held.get(pid);
+    if (!held) return;
+    // Twice, since a brief process may end before the release is seen to.
+    this.#family.noteLaunch();
+    held.released ??= held.release().finally(() => {
+      this.#held.delete(pid);
+      this.#family.held.delete(pid);
+      this.#family.noteLaunch();
+    });
+    await held.released;
+  }
+
+  /** Continues what only this asker kept waiting. */
+  withdraw(asker: object): void {
+    this.#pauses.withdraw(asker);
+    if (this.#isClosed) return;
+    for (const held of this.#held.values()) if (held.asker === asker) this.release(held.pid).catch(() => {});
+  }
+
+  /** Continues the job's processes that were stopped, or are about to be, without our being asked. */
+  wakeStrays(): void {
+    if (this.#isClosed) return;
+    const isStopping = ({ pid }: Stat) =>
+      readSignals(pid)?.pending(constants.signals.SIGSTOP) || readStat(pid)?.state === 'T';
+    this.#pauses.continue(this.#everyone().filter((stat) => !this.#pauses.has(stat) && isStopping(stat)));
   }
 
   /** TERM, then KILL for whatever outlasts the grace. */
@@ -96,7 +148,7 @@ export class ProcessControl {
     const told = new Set<string>();
     // A child is missed while it passes from a dying parent to the starter, so one empty list is not the end.
     for (let emptyLists = 0; emptyLists < 2; ) {
-      const members = this.#family.members();
+      const members = this.#everyone();
       emptyLists = members.length === 0 ? emptyLists + 1 : 0;
       const waitedMs = performance.now() - startedAt;
       if (waitedMs > 2 * TERM_GRACE_MS) return;
@@ -115,28 +167,29 @@ export class ProcessControl {
   }
 
   /** Leaves nothing stopped or held behind. */
-  async close(): Promise<void> {
-    for (const pid of this.#held.keys()) {
-      const stat = readStat(pid);
-      if (stat?.parentPid === process.pid) signalProcess(stat, 'SIGKILL');
-    }
-    await this.continue();
+  close(): void {
+    this.#isClosed = true;
+    for (const stat of this.#heldProcesses()) signalProcess(stat, 'SIGKILL');
+    this.#pauses.continue();
   }
 
-  async #release(held: Held): Promise<void> {
-    this.#held.delete(held.pid);
-    // Twice, since a brief process may end before the release is seen to.
-    this.#family.noteLaunch();
-    await held.release().finally(() => this.#family.held.delete(held.pid));
-    this.#family.noteLaunch();
+  #requireOpen(): void {
+    if (this.#isClosed) throw new Refusal('conflict', 'The job has ended.');
   }
 
-  #stop(identity: ProcessIdentity): void {
-    if (signalProcess(identity, 'SIGSTOP')) this.#stopped.set(keyOf(identity), identity);
+  #heldProcesses(): Stat[] {
+    return [...this.#held.keys()]
+      .flatMap((pid) => readStat(pid) ?? [])
+      .filter((stat) => stat.parentPid === process.pid && !hasExited(stat));
+  }
+
+  #everyone(): Stat[] {
+    // One that is being released may have started children already.
+    return [...withDescendants(this.#heldProcesses()), ...this.#family.members()];
   }
 
   #find(pid: number): ProcessIdentity {
-    const found = this.#family.members().find((stat) => stat.pid === pid) ?? this.#attached.get(pid);
+    const found = this.#everyone().find((stat) => stat.pid === pid) ?? this.#attached.get(pid);
     if (found && readIfAlive(found)) return found;
     throw new Refusal('not-found', `Process ${pid} is not running in this job. Attach to it first.`);
   }

@@ -2,6 +2,7 @@
 // apart from the starter's own helpers.
 import { hasExited, type Io, readAllChildren, readIo, readMemory, readStat, type Stat } from '@scansion/procfs';
 import { findExecutable } from './command.ts';
+import { hasVariable, readSessionId } from './details.ts';
 import { type Launch, launchRunning } from './launch.ts';
 import { adoptOrphans, type Exit, reapOne } from './libc.ts';
 
@@ -12,9 +13,28 @@ export interface Reaped extends Io {
 }
 
 /** What the monitor and the knobs need of a job's processes, whether the starter began them or attached to them. */
-export type Kin = Pick<Family, 'reaped' | 'roots' | 'members' | 'startHelper'>;
+export type Kin = Pick<Family, 'reaped' | 'roots' | 'members' | 'isOutsider' | 'startHelper'>;
 
 const IO_COUNTERS = ['readBytes', 'writeBytes', 'diskReadBytes', 'diskWriteBytes'] as const;
+
+/** These live processes and all that descend from them, parents before their children. */
+export function withDescendants(tops: Stat[], skips = (_pid: number) => false): Stat[] {
+  const found = new Map(tops.filter(({ pid }) => !skips(pid)).map((stat) => [stat.pid, stat]));
+  for (const parentPid of found.keys()) {
+    for (const pid of readAllChildren(parentPid)) {
+      const stat = found.has(pid) || skips(pid) ? undefined : readStat(pid);
+      // With any other parent, the pid has been reused since it was listed.
+      if (stat && !hasExited(stat) && [parentPid, process.pid].includes(stat.parentPid)) found.set(pid, stat);
+    }
+  }
+  return [...found.values()];
+}
+
+function readLiveChildren(pids: number[]): Stat[] {
+  return pids
+    .flatMap((pid) => readStat(pid) ?? [])
+    .filter((stat) => !hasExited(stat) && stat.parentPid === process.pid);
+}
 
 export class Family {
   readonly reaped: Reaped = {
@@ -29,6 +49,10 @@ export class Family {
   readonly held = new Set<number>();
   /** A shell that execs the starter leaves it its own children, such as the reader in `> >(tee log)`. */
   readonly #helpers = new Set(readAllChildren(process.pid));
+  /** By each tool's pid, a variable that only its descendants have. */
+  readonly #toolMarks = new Map<number, string | undefined>();
+  /** For each child that has been looked at, the tool that it came from, or null. */
+  readonly #toolOf = new Map<number, number | null>();
   readonly #awaited = new Map<number, (exit: Exit) => void>();
   /** The kernel starts a child's peak at its parent's, so a peak up to the starter's own size says nothing. */
   #inheritedPeakBytes = 0;
@@ -60,6 +84,23 @@ export class Family {
     return { pid, exit: this.exitOf(pid) };
   }
 
+  /** A helper in a session of its own, whose orphans stay outside the job too. `mark` is a `NAME=value` that it has. */
+  startTool(launch: Launch, mark: string | undefined): { pid: number; exit: Promise<Exit> } {
+    const started = this.startHelper({ ...launch, ownSession: true });
+    this.#toolMarks.set(started.pid, mark);
+    this.#toolOf.set(started.pid, started.pid);
+    return started;
+  }
+
+  membersOfTool(toolPid: number): Stat[] {
+    return withDescendants(readLiveChildren(this.#sortChildren().filter((pid) => this.#toolOf.get(pid) === toolPid)));
+  }
+
+  /** Whether a descendant of the roots is, with all below it, no part of the job. */
+  isOutsider(_pid: number): boolean {
+    return false;
+  }
+
   /** Call in the same turn of the event loop that learns the pid. */
   exitOf(pid: number): Promise<Exit> {
     return new Promise((resolve) => this.#awaited.set(pid, resolve));
@@ -70,24 +111,30 @@ export class Family {
   }
 
   roots(): number[] {
-    return readAllChildren(process.pid).filter((pid) => !this.#helpers.has(pid) && !this.held.has(pid));
+    return this.#sortChildren().filter((pid) => !this.#helpers.has(pid) && !this.held.has(pid));
   }
 
   /** The job's live processes, parents before their children. */
   members(): Stat[] {
-    const found: Stat[] = [];
-    const queue = this.roots().map((pid) => ({ pid, parentPid: process.pid }));
-    for (const { pid, parentPid } of queue) {
-      const stat = readStat(pid);
-      // With any other parent, the pid has been reused since it was listed.
-      if (!stat || hasExited(stat) || (stat.parentPid !== parentPid && stat.parentPid !== process.pid)) continue;
-      found.push(stat);
-      for (const child of readAllChildren(pid)) queue.push({ pid: child, parentPid: pid });
+    return withDescendants(readLiveChildren(this.roots()));
+  }
+
+  /** Lists the starter's children, and counts the tools' orphans among the helpers. */
+  #sortChildren(): number[] {
+    const children = readAllChildren(process.pid);
+    for (const pid of this.#toolMarks.size > 0 ? children : []) {
+      if (this.#toolOf.has(pid)) continue;
+      const sessionId = readSessionId(pid);
+      const [tool] =
+        [...this.#toolMarks].find(([id, mark]) => id === sessionId || (mark && hasVariable(pid, mark))) ?? [];
+      this.#toolOf.set(pid, tool ?? null);
+      if (tool !== undefined) this.#helpers.add(pid);
     }
-    return found;
+    return children;
   }
 
   #reap(): void {
+    if (this.#toolMarks.size > 0) this.#sortChildren();
     for (;;) {
       // The kernel adds a collected child's I/O to its parent's, and tells it nowhere else.
       const before = readIo(process.pid);
@@ -95,6 +142,7 @@ export class Family {
       if (!exit) return;
       this.#awaited.get(exit.pid)?.(exit);
       this.#awaited.delete(exit.pid);
+      this.#toolOf.delete(exit.pid);
       if (this.#helpers.delete(exit.pid)) continue;
       const after = readIo(process.pid);
       if (before && after) for (const key of IO_COUNTERS) this.reaped[key] += after[key] - before[key];

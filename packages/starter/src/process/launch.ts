@@ -7,7 +7,7 @@ import { canListChildren, readChildren, readThreadIds } from '@scansion/procfs';
 import { CannotRun, type Executable } from './command.ts';
 import { describeErrno, makeFifo, posixSpawn } from './libc.ts';
 
-const [SET_DEFAULTS, SET_MASK] = [4, 8];
+const [SET_DEFAULTS, SET_MASK, SET_SESSION] = [4, 8, 0x80];
 /** Room for each of libc's opaque structures. */
 const STRUCT_BYTES = 512;
 const NUL = Buffer.alloc(1);
@@ -18,6 +18,10 @@ export interface Launch extends Executable {
   descriptors: Map<number, number>;
   ignoredSignals?: number[];
   blocksSignals?: boolean;
+  /** Whether it leaves our session, and so the reach of the terminal's signals. */
+  ownSession?: boolean;
+  /** The starter's descriptors that it must not keep even while it is held. */
+  closes?: number[];
 }
 
 export interface Held {
@@ -54,6 +58,7 @@ function prepare(launch: Launch, gate?: string) {
   // Node has marked even the standard streams close-on-exec. A copy onto itself takes the mark off.
   for (const fd of [0, 1, 2]) posixSpawn.addDup(actions, fd, fd);
   for (const [theirs, ours] of launch.descriptors) posixSpawn.addDup(actions, ours, theirs);
+  for (const fd of launch.closes ?? []) posixSpawn.addClose(actions, fd);
   if (gate) {
     let spare = 3;
     while (launch.descriptors.has(spare)) spare++;
@@ -67,7 +72,7 @@ function prepare(launch: Launch, gate?: string) {
   posixSpawn.initAttributes(attributes);
   posixSpawn.setDefaults(attributes, defaults);
   posixSpawn.setMask(attributes, mask);
-  posixSpawn.setFlags(attributes, SET_DEFAULTS | SET_MASK);
+  posixSpawn.setFlags(attributes, SET_DEFAULTS | SET_MASK | (launch.ownSession ? SET_SESSION : 0));
   const path = Buffer.concat([launch.path, NUL]);
   const args = [pid, path, actions, attributes, stringArray(launch.argv), stringArray(launch.environment)] as const;
   const finish = (errno: number) => {

@@ -1,6 +1,6 @@
 // The system calls that Node lacks. Constants and layouts are those of 64-bit Linux.
 import { constants } from 'node:fs';
-import { getSystemErrorMap } from 'node:util';
+import { getSystemErrorMap, promisify } from 'node:util';
 import koffi from 'koffi';
 
 const libc = koffi.load(null);
@@ -10,7 +10,9 @@ const [LOCK_EX, LOCK_NB] = [2, 4];
 const PR_SET_CHILD_SUBREAPER = 36;
 const RLIMIT_NOFILE = 7;
 const FIONREAD = 0x541b;
-const POLLHUP = 0x10;
+const [POLLIN, POLLHUP] = [0x1, 0x10];
+const SYS_PIDFD_OPEN = 434;
+const [PIDFD_GET_INFO, PIDFD_INFO_EXIT] = [0xc040_ff0b, 8];
 const WNOHANG = 1;
 const [SIG_DFL, SIG_IGN] = [0, 1];
 
@@ -36,6 +38,7 @@ const raise = bind('int raise(int)');
 const schedGetAffinity = bind('int sched_getaffinity(int, size_t, void *)');
 const schedSetAffinity = bind('int sched_setaffinity(int, size_t, void *)');
 const signal = bind('long signal(int, long)');
+const syscall = bind('long syscall(long, long, long)');
 const wait4 = bind('int wait4(int, void *, int, void *)');
 const exit = bind('void _exit(int)');
 
@@ -86,6 +89,29 @@ export function setOpenFilesLimit(pid: number, limit: { soft: number; hard: numb
   prlimit(pid, RLIMIT_NOFILE, BigUint64Array.of(BigInt(limit.soft), BigInt(limit.hard)), null);
 }
 
+/** A descriptor that becomes readable when the process ends. Undefined before Linux 5.3. */
+export function openPidfd(pid: number): number | undefined {
+  const fd = syscall(SYS_PIDFD_OPEN, pid, 0);
+  return fd < 0 ? undefined : fd;
+}
+
+/** The wait status of a process that its parent has collected. Undefined before Linux 6.15. */
+export function readPidfdStatus(pidfd: number): number | undefined {
+  // struct pidfd_info, which begins with a mask and ends with the status.
+  const info = new Int32Array(16).fill(PIDFD_INFO_EXIT, 0, 1);
+  return ioctl(pidfd, PIDFD_GET_INFO, info) === 0 && (info[0] ?? 0) & PIDFD_INFO_EXIT ? info[15] : undefined;
+}
+
+/** Waits on a worker thread. A signal may end the wait early. */
+export async function waitUntilReadable(fd: number): Promise<void> {
+  await promisify(libc.func('int poll(void *, ulong, int)').async)(Int32Array.of(fd, POLLIN), 1, -1);
+}
+
+export function decodeStatus(bits: number): Pick<Exit, 'code' | 'signal'> {
+  const fatal = bits & 0x7f || null;
+  return { code: fatal ? 128 + fatal : (bits >> 8) & 0xff, signal: fatal };
+}
+
 export interface Exit {
   pid: number;
   /** As a shell gives it: 128 plus the number after a signal. */
@@ -103,11 +129,9 @@ export function reapOne(): Exit | undefined {
   if (pid <= 0) return undefined;
   const [bits = 0] = status;
   const [user = 0, userMicros = 0, system = 0, systemMicros = 0, peakKiB = 0] = Array.from(usage, Number);
-  const fatal = bits & 0x7f || null;
   return {
     pid,
-    code: fatal ? 128 + fatal : (bits >> 8) & 0xff,
-    signal: fatal,
+    ...decodeStatus(bits),
     cpuSeconds: user + system + (userMicros + systemMicros) / 1e6,
     peakResidentBytes: peakKiB * 1024,
   };

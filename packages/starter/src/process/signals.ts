@@ -6,7 +6,7 @@ import { type ProcessIdentity, readIfAlive, readSignals, readStat, signalProcess
 import type { Family } from './family.ts';
 import { ignoreSignal, openPipe } from './libc.ts';
 
-const ENDING = ['SIGHUP', 'SIGINT', 'SIGQUIT', 'SIGTERM'] as const;
+export const ENDING = ['SIGHUP', 'SIGINT', 'SIGQUIT', 'SIGTERM'] as const;
 const OTHERS = ['SIGUSR1', 'SIGUSR2', 'SIGALRM', 'SIGVTALRM', 'SIGXCPU', 'SIGIO', 'SIGPWR', 'SIGABRT'] as const;
 type Forwarded = (typeof ENDING | typeof OTHERS)[number];
 

@@ -98,6 +98,11 @@ export class FrameBuilder {
     this.#events.push(event);
   }
 
+  /** The starter's own news is never refused. In a full frame it takes the place of the oldest event. */
+  addOwnEvent(event: JobEvent): void {
+    this.#events = [...this.#events, event].slice(1 - LIMITS.eventsPerFrame);
+  }
+
   /** Past the rate that frames carry, the newest output is kept. */
   addOutput(text: string): void {
     const overflows = () => this.#output.length + text.length - LIMITS.outputCharsPerFrame;

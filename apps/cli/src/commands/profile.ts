@@ -1,0 +1,22 @@
+import { format, formatCount, formatSeconds, isActive, type Job, type Profile, Refusal } from '@scansion/protocol';
+import { call, jobPath } from '../api.ts';
+import { follow, getJob } from '../follow.ts';
+import { columns, print, printJson } from '../terminal.ts';
+
+function describe({ program, pid, samples, seconds, method, hot, note }: Profile): string[] {
+  const rows = hot.map(({ share, name, place }) => [format(share, 'share').padStart(5), name, place]);
+  const taken = `${formatCount(samples, 'sample')} in ${formatSeconds(seconds)}, by ${method}`;
+  return [`${program} [${pid}]: ${taken}`, ...columns(rows), ...(note ? [note] : [])];
+}
+
+export async function profile(name: string, options: { pid?: number; seconds?: number; json?: boolean }) {
+  const { pid, seconds, json } = options;
+  const job = await getJob(name);
+  const { id } = await call<{ id: string }>('POST', `${jobPath(job.id)}/profiles`, { pid, seconds });
+  const finished = ({ profiles }: Job) => profiles.find((each) => each.id === id && each.state !== 'running');
+  const taken = finished(await follow(job, (now) => finished(now) !== undefined || !isActive(now)));
+  if (!taken) throw new Refusal('conflict', `Job ${job.id} ended before the profile did. Try fewer --seconds.`);
+  if (json) printJson(taken);
+  if (taken.state === 'failed') throw new Refusal('unavailable', taken.note ?? 'The profile failed.');
+  if (!json) print(...describe(taken));
+}

@@ -1,0 +1,64 @@
+// What `run` and `attach` do around the starter: find or start the server, print the link, and say where the record is.
+import { setTimeout as delay } from 'node:timers/promises';
+import { type JobIdentity, messageOf, Refusal } from '@scansion/protocol';
+import type { RecordState, WatchOptions } from '@scansion/starter';
+import { deliverLeftovers, givenUrl, linkTo, locateServer } from './endpoint.ts';
+import { findServer, SPOOL_DIRECTORY } from './home.ts';
+import { guardStandardStreams, tell } from './terminal.ts';
+
+export interface WatchFlags {
+  name?: string;
+  label?: Record<string, string>;
+  quiet?: boolean;
+  auto?: boolean;
+  max?: Record<string, number>;
+}
+
+/** A scheduler ends whatever a job leaves behind, and would count a server as part of the job. */
+const isUnderScheduler = () => ['SLURM_JOB_ID', '_CONDOR_JOB_AD'].some((name) => process.env[name]);
+
+export function loadStarter(command: string) {
+  if (process.platform !== 'linux') {
+    const need = `Jobs are measured through /proc, so \`${command}\` needs Linux or WSL2.`;
+    throw new Refusal('unavailable', `${need} \`serve\` works here.`);
+  }
+  guardStandardStreams();
+  // With no listener, this signal would open Node's debugger.
+  process.on('SIGUSR1', () => {});
+  return import('@scansion/starter');
+}
+
+export async function watchWith<Result extends { record: RecordState }>(
+  identity: JobIdentity,
+  { quiet }: WatchFlags,
+  watch: (options: WatchOptions) => Promise<Result>,
+): Promise<Result> {
+  const url = givenUrl();
+  // Inside another job, that job's starter would adopt the server as its own.
+  if (url === null && !isUnderScheduler() && !process.env.SCANSION_TDP && !findServer()) {
+    const { ensureServer } = await import('./autostart.ts');
+    await ensureServer().catch((error) => tell(`${messageOf(error)} The job runs on.`));
+  }
+  const endpoint = locateServer();
+  if (endpoint && !quiet) {
+    const path = `/jobs/${identity.job}`;
+    // A batch job's standard error is a log file, and no place for a link that signs its reader in.
+    tell(`watch job ${identity.job} at ${isUnderScheduler() ? endpoint.url + path : linkTo(endpoint, path)}`);
+  }
+
+  let reportedFault = false;
+  process.on('uncaughtException', (error) => {
+    if (!reportedFault) tell(`Measuring met a fault, and the job runs on: ${messageOf(error)}`);
+    reportedFault = true;
+  });
+  const watching = watch({ identity, spoolDirectory: SPOOL_DIRECTORY, url, locate: locateServer, warn: tell });
+  // A home's own server looks for its leftovers itself.
+  const leftovers = endpoint && url !== null ? deliverLeftovers(endpoint) : undefined;
+  const result = await watching;
+  await Promise.race([leftovers, delay(500)]);
+  if (result.record === 'lost') tell("The job's record could be neither delivered nor saved.");
+  if (result.record === 'spooled' && !quiet) {
+    tell(`The server does not have this job yet. It waits in ${SPOOL_DIRECTORY} for the next command that reaches it.`);
+  }
+  return result;
+}

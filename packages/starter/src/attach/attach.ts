@@ -1,0 +1,61 @@
+// Watches a job that is already running. Leaving it never harms it.
+import { constants } from 'node:os';
+import { signalProcess } from '@scansion/procfs';
+import { ProcessControl } from '../process/control.ts';
+import type { Inheritance } from '../process/inheritance.ts';
+import { ignoreSignal } from '../process/libc.ts';
+import { ENDING } from '../process/signals.ts';
+import { type RecordState, Watch, type WatchOptions } from '../watch.ts';
+import { AttachedFamily } from './attached-family.ts';
+import { endOf, type Target } from './target.ts';
+
+export interface AttachOptions extends WatchOptions {
+  target: Target;
+  inheritance: Inheritance;
+  /** Whether its launcher left it stopped, for the watcher to continue. */
+  continues: boolean;
+  /** Settles when the user asks to leave. */
+  askedToLeave: Promise<void>;
+  findServerPid(): number | undefined;
+}
+
+export interface Parting {
+  exitCode: number | null;
+  reason?: 'detached' | 'unseen';
+  record: RecordState;
+}
+
+/** From now on, a signal that would end the starter only settles this. */
+export function hearEndingSignals({ ignoresHangup }: Inheritance): Promise<void> {
+  return new Promise((resolve) => {
+    for (const name of ENDING) {
+      if (name === 'SIGHUP' && ignoresHangup) ignoreSignal(constants.signals.SIGHUP);
+      else process.on(name, () => resolve());
+    }
+  });
+}
+
+export async function attachJob(options: AttachOptions): Promise<Parting> {
+  const { target, identity } = options;
+  const family = new AttachedFamily(target, options.findServerPid);
+  const watch = new Watch(new ProcessControl(family, options.inheritance), options);
+  const cancelled = new Promise<void>((resolve) => {
+    watch.host.onCancel = resolve;
+  });
+  await watch.listen();
+  const farms = { jobserver: undefined, maxWorkers: identity.max?.workers };
+  await watch.startMonitor(family, target.pid, { farms, mpi: undefined, attached: true });
+  watch.startClock();
+  if (options.continues) signalProcess(target, 'SIGCONT');
+  watch.report();
+
+  const end = await Promise.race<Omit<Parting, 'record'>>([
+    endOf(target).then((exitCode) => (exitCode === null ? { exitCode, reason: 'unseen' } : { exitCode })),
+    Promise.race([options.askedToLeave, cancelled]).then(() => ({ exitCode: null, reason: 'detached' })),
+  ]);
+  const record = await watch.finish(async () => {
+    watch.host.context.put('exitCode', end.exitCode);
+    return { ...end, cancelled: false };
+  });
+  return { ...end, record };
+}

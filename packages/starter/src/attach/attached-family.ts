@@ -1,0 +1,36 @@
+// A tree that the starter did not begin. Its orphans go to another process, so each member is remembered once seen.
+import { type ProcessIdentity, readIfAlive, type Stat } from '@scansion/procfs';
+import { Family, withDescendants } from '../process/family.ts';
+
+export class AttachedFamily extends Family {
+  readonly #targetPid: number;
+  readonly #findServerPid: () => number | undefined;
+  #serverPid: number | undefined;
+  #seen: ProcessIdentity[];
+
+  constructor(target: ProcessIdentity, findServerPid: () => number | undefined) {
+    super();
+    this.#targetPid = target.pid;
+    this.#findServerPid = findServerPid;
+    this.#seen = [target];
+  }
+
+  /** When the target is the user's own shell, the starter and the server may be among its descendants. */
+  override isOutsider(pid: number): boolean {
+    return pid !== this.#targetPid && (pid === process.pid || pid === this.#serverPid);
+  }
+
+  override roots(): number[] {
+    const members = this.members();
+    const pids = new Set(members.map(({ pid }) => pid));
+    return members.filter(({ parentPid }) => !pids.has(parentPid)).map(({ pid }) => pid);
+  }
+
+  override members(): Stat[] {
+    this.#serverPid = this.#findServerPid();
+    const alive = this.#seen.flatMap((identity) => readIfAlive(identity) ?? []);
+    const members = withDescendants(alive, (pid) => this.isOutsider(pid));
+    this.#seen = members;
+    return members;
+  }
+}

@@ -1,0 +1,59 @@
+// The processes that we stopped, and at whose asking. One that someone else stopped is not ours to continue.
+import { type ProcessIdentity, signalProcess } from '@scansion/procfs';
+import type { Guard } from './guard.ts';
+
+export const keyOf = ({ pid, startTicks }: ProcessIdentity) => `${pid}:${startTicks}`;
+
+interface Pause {
+  identity: ProcessIdentity;
+  askers: Set<object>;
+}
+
+export class Pauses {
+  readonly #guard: Guard;
+  /** In the order of stopping. */
+  readonly #stopped = new Map<string, Pause>();
+
+  constructor(guard: Guard) {
+    this.#guard = guard;
+  }
+
+  has(identity: ProcessIdentity): boolean {
+    return this.#stopped.has(keyOf(identity));
+  }
+
+  stop(identities: ProcessIdentity[], asker: object): void {
+    for (const identity of identities) {
+      const pause = this.#stopped.get(keyOf(identity)) ?? { identity, askers: new Set() };
+      this.#stopped.set(keyOf(identity), pause);
+      pause.askers.add(asker);
+    }
+    // The guard hears first, so that no process is ever stopped without its knowing.
+    this.#tellGuard();
+    for (const identity of identities) signalProcess(identity, 'SIGSTOP');
+  }
+
+  /** By default, all that we stopped. */
+  continue(identities = this.#identities()): void {
+    // Children first, so that no parent wakes to find a child stopped.
+    for (const identity of identities.toReversed()) {
+      signalProcess(identity, 'SIGCONT');
+      this.#stopped.delete(keyOf(identity));
+    }
+    this.#tellGuard();
+  }
+
+  /** Continues what this asker alone kept stopped. */
+  withdraw(asker: object): void {
+    const freed = [...this.#stopped.values()].filter(({ askers }) => askers.delete(asker) && askers.size === 0);
+    if (freed.length > 0) this.continue(freed.map(({ identity }) => identity));
+  }
+
+  #identities(): ProcessIdentity[] {
+    return [...this.#stopped.values()].map(({ identity }) => identity);
+  }
+
+  #tellGuard(): void {
+    this.#guard.order('CONT', this.#identities().reverse());
+  }
+}

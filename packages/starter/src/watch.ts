@@ -1,0 +1,146 @@
+// What `run` and `attach` share: the job's clock, its monitor and its tools' socket, and its frames' way to the server.
+import { canListChildren } from '@scansion/procfs';
+import { type Frame, hostFocus, type JobIdentity, messageOf } from '@scansion/protocol';
+import { connectInProcess, listenForTools } from '@scansion/tdp';
+import { JobHost } from './job-host.ts';
+import { Monitor, type MonitorSettings } from './monitor/monitor.ts';
+import type { ProcessControl } from './process/control.ts';
+import type { Kin } from './process/family.ts';
+import type { Endpoint } from './uplink/connection.ts';
+import { Spool } from './uplink/spool.ts';
+import { Uplink } from './uplink/uplink.ts';
+
+/** A job changes most as it starts, and a brief one would otherwise never be seen. */
+const EARLY_LOOKS_MS = [100, 300, 600];
+
+export interface WatchOptions {
+  identity: JobIdentity;
+  spoolDirectory: string;
+  /** The server that was asked for by address. Null for the home's own. */
+  url: string | null;
+  locate(): Endpoint | undefined;
+  warn(message: string): void;
+}
+
+/** Where the job's record is at the end. */
+export type RecordState = 'delivered' | 'spooled' | 'lost';
+
+function openSpool({ spoolDirectory, identity, url, warn }: WatchOptions): Spool {
+  const header = { version: 1, identity, url, startedAt: Date.now() } as const;
+  try {
+    return Spool.create(spoolDirectory, header);
+  } catch (error) {
+    warn(
+      `Cannot write to ${spoolDirectory} (${messageOf(error)}). Set SCANSION_HOME to a folder that you can write to.`,
+    );
+    return Spool.inMemory(header);
+  }
+}
+
+/** Calls `tick` at each whole second of the job. After a stall it skips ahead, and does not catch up. */
+function everySecond(nowSeconds: () => number, tick: () => void): () => void {
+  let timer: NodeJS.Timeout;
+  const schedule = () => {
+    const waitSeconds = Math.floor(nowSeconds() + 1.25) - nowSeconds();
+    timer = setTimeout(
+      () => {
+        schedule();
+        tick();
+      },
+      Math.ceil(waitSeconds * 1000) + 1,
+    );
+  };
+  schedule();
+  return () => clearTimeout(timer);
+}
+
+/** Its methods are called once each, in the order in which they stand. */
+export class Watch {
+  readonly host: JobHost;
+  readonly #control: ProcessControl;
+  readonly #options: WatchOptions;
+  readonly #spool: Spool;
+  #monitor: Monitor | undefined;
+  #uplink: Uplink | undefined;
+  #startedAtMs: number | undefined;
+  #wallSeconds: number | undefined;
+  #stopLooking = () => {};
+
+  constructor(control: ProcessControl, options: WatchOptions) {
+    this.#control = control;
+    this.#options = options;
+    this.#spool = openSpool(options);
+    const write = (line: string, isLast: boolean) => {
+      const kept = this.#spool.append(line, isLast);
+      this.#uplink?.push();
+      return kept;
+    };
+    const sink = { nowSeconds: this.#nowSeconds, write, isConnected: () => this.#uplink?.connected === true };
+    this.host = new JobHost(control, sink, hostFocus(options.identity.host));
+    this.host.context.put('job', options.identity.job);
+  }
+
+  readonly #ageSeconds = () => (this.#startedAtMs === undefined ? 0 : (performance.now() - this.#startedAtMs) / 1000);
+  /** The job's clock stands still while tools get ready, and again while they finish. */
+  readonly #nowSeconds = () => this.#wallSeconds ?? this.#ageSeconds();
+
+  async listen(): Promise<void> {
+    const { warn } = this.#options;
+    this.host.listener = await listenForTools(this.host).catch((error) => {
+      warn(`Tools cannot connect to this job (${messageOf(error)}). Set TMPDIR to a folder that you can write to.`);
+      return undefined;
+    });
+    if (!canListChildren()) warn('This kernel has no /proc/PID/task/TID/children, so only the totals are measured.');
+  }
+
+  /** Settles when the monitor is ready. */
+  startMonitor(kin: Kin, pid: number, own: Omit<MonitorSettings, 'hostName' | 'directory' | 'nowSeconds'>) {
+    const directory = this.host.listener?.directory;
+    const settings = { ...own, hostName: this.#options.identity.host, directory, nowSeconds: this.#nowSeconds };
+    this.#monitor = new Monitor(connectInProcess(this.host.forMonitor()), kin, settings);
+    this.host.context.put('pid', pid);
+    return this.#monitor.join();
+  }
+
+  startClock(): void {
+    this.#startedAtMs = performance.now();
+  }
+
+  /** Starts sampling, and delivering. */
+  report(): void {
+    const { locate, warn } = this.#options;
+    const obey = this.host.obey.bind(this.host);
+    this.#uplink = new Uplink(this.#spool, { locate, nowSeconds: this.#ageSeconds, warn, obey });
+    const earlyLooks = EARLY_LOOKS_MS.map((ms) => setTimeout(() => this.#monitor?.look(this.#nowSeconds()), ms));
+    const stopTicking = everySecond(this.#nowSeconds, () => {
+      const atSeconds = this.#nowSeconds();
+      this.#monitor?.sample(atSeconds);
+      this.host.frames.cut(atSeconds);
+    });
+    this.#stopLooking = () => {
+      for (const timer of earlyLooks) clearTimeout(timer);
+      stopTicking();
+    };
+  }
+
+  /** Takes the last sample, leaves nothing paused, and delivers the last frame, with the end that `conclude` gives. */
+  async finish(conclude: () => Promise<NonNullable<Frame['end']>>): Promise<RecordState> {
+    const [host, spool] = [this.host, this.#spool];
+    this.#stopLooking();
+    const wallSeconds = this.#ageSeconds();
+    this.#wallSeconds = wallSeconds;
+    try {
+      this.#control.close();
+      this.#monitor?.sample(wallSeconds);
+      this.#monitor?.close();
+      host.context.put('paused', false);
+      host.frames.cut(wallSeconds, await conclude());
+      await this.#uplink?.finish();
+      host.listener?.close();
+      spool.close();
+    } catch (error) {
+      this.#options.warn(`The job's record may be incomplete: ${messageOf(error)}`);
+    }
+    return spool.isEmpty ? 'delivered' : spool.isOnDisk ? 'spooled' : 'lost';
+  }
+}
