@@ -45,6 +45,25 @@ test('the status is read from a process that its parent never collects', async (
   expect(await job.show()).toMatchObject({ state: 'failed', exitCode: 143 });
 });
 
+test('on a kernel with no pidfd, the end is seen though the status is not', async (context) => {
+  need(context, 'strace');
+  const target = place.start('sh', ['-c', 'read line; exit 7']);
+  const oldKernel = ['-o', '/dev/null', '-e', 'trace=pidfd_open', '-e', 'inject=pidfd_open:error=ENOSYS'];
+  const run = place.start('strace', [...oldKernel, place.command, 'attach', String(target.pid), '--name', 'old']);
+  await expect.poll(() => place.get('/jobs/old')).toMatchObject({ attached: true });
+  // Held still, the watcher cannot catch the zombie before we collect it.
+  const watcher = Number(readFileSync(`/proc/${run.pid}/task/${run.pid}/children`, 'utf8'));
+  process.kill(watcher, 'SIGSTOP');
+  target.child.stdin.end('\n');
+  await target.done;
+  process.kill(watcher, 'SIGCONT');
+  expect(await run.done).toMatchObject({ code: 0, stderr: expect.stringContaining('Only its parent knows') });
+  expect(await place.get('/jobs/old')).toMatchObject({
+    exitCode: null,
+    headline: { text: expect.stringContaining('only its parent') },
+  });
+});
+
 test.for(['SIGINT', 'SIGTERM', 'SIGHUP', 'cancel', 'SIGKILL'])('after %s, a paused job runs on', async (how) => {
   const target = place.start('sleep', ['100']);
   const job = await attach([target.pid]);
