@@ -1,10 +1,12 @@
 // npm run bench -- NAME [ARG…] [--json]
+import { diagnosis } from './diagnosis.ts';
 import { farm } from './farm.ts';
 import { overhead } from './overhead.ts';
 import { tuning } from './tuning.ts';
 
 type Benchmark = (args: string[]) => Promise<{ figures: object; lines: string[] }>;
 const BENCHMARKS = new Map<string, Benchmark>([
+  ['diagnosis', diagnosis],
   ['farm', farm],
   ['overhead', overhead],
   ['tuning', tuning],

@@ -8,6 +8,7 @@ import { Catalogue } from './jobs/catalogue.ts';
 import { Control } from './jobs/control.ts';
 import { Ledger } from './jobs/ledger.ts';
 import { Links } from './jobs/links.ts';
+import { probeJobs } from './jobs/probing.ts';
 import { watchForSilence } from './jobs/silence.ts';
 import { steerJobs } from './jobs/steering.ts';
 import { listen } from './listen.ts';
@@ -77,10 +78,12 @@ async function serve(services: Services, database: Database, options: ServerOpti
   http.on('error', (error) => log.error({ err: error }, 'Could not accept a connection'));
   const stopWatching = watchForSilence(services.ledger, services.links);
   const stopSteering = steerJobs(services.ledger, services.control);
+  const stopProbing = probeJobs(services.ledger, services.links);
 
   async function close(): Promise<void> {
     stopWatching();
     stopSteering();
+    stopProbing();
     services.host.close();
     const stopped = new Promise((resolve) => http.close(resolve));
     // Only the transports are closed: a client that is told to disconnect would never dial again.

@@ -1,5 +1,6 @@
 # The workers spend much of their time on messages. Factoring (chunk 0) sizes its own chunks, and is left alone.
 id: chunks-too-small
+explains: [small-io, sync-waiting, cpu-starved]
 pattern: [farm, divide-and-conquer]
 let:
   knob: "has(farm.cutoff) ? 'cutoff' : 'chunk'"

@@ -1,5 +1,6 @@
 # Some workers hold long tasks or chunks while the others have none. Factoring (chunk 0) evens out fixed chunks.
 id: load-imbalance
+explains: sync-waiting
 pattern: [farm, divide-and-conquer]
 let:
   # With less than one worker busy, the farm waits for input and not for a straggler.
@@ -9,6 +10,7 @@ let:
 when: someIdle && (farm.draining || unevenChunks)
 for: 3s
 say: "The work is spread unevenly: it keeps only {busy} of {farm.workers} workers busy."
+cost: 1 - farm.busyShare
 action: { knob: chunk, value: "farm.chunk > 1 ? 0 : farm.chunk" }
 tests:
   - name: large chunks of uneven rows

@@ -1,5 +1,6 @@
 # One stage of a pipeline is always busy, and either the others wait for it or it has room to grow.
 id: slow-stage
+explains: sync-waiting
 pattern: pipeline
 focus: stage.name
 let:
@@ -9,6 +10,7 @@ let:
 when: stage.busyShare > 0.85 && (standsOut || target > stage.replicas)
 for: 2s
 say: "{stage.name} is the slow stage: busy {stage.busyShare} of the time{others}."
+cost: "standsOut ? 1 - stage.nextBusyShare / stage.busyShare : 1 - stage.replicas / target"
 action: { knob: "replicas.{stage.name}", value: target }
 tests:
   - name: one stage holds up the rest

@@ -1,5 +1,6 @@
 # Every worker of a farm holds a task, and the model expects more workers to finish more of them.
 id: too-few-workers
+explains: io-blocking
 pattern: [farm, divide-and-conquer]
 let:
   target: model.bestWorkers

@@ -1,5 +1,6 @@
 # Fewer workers would be faster, going by measured counts; or as fast, because most of these only queue for a core.
 id: too-many-workers
+explains: [cpu-starved, sync-waiting, io-blocking]
 pattern: [farm, divide-and-conquer]
 let:
   target: model.bestWorkers

@@ -1,19 +1,29 @@
-// Every finding that has held during a job. One holds while its rule fires on any starter.
-import { type Finding, type Severity, stillHolds } from '@scansion/protocol';
-import type { Firing } from './starter-analysis.ts';
+// Every finding that has held during a job. One holds while a rule or the search claims it on any starter.
+import { type Finding, programOf, type Severity, stillHolds } from '@scansion/protocol';
 
 const MAX_FINDINGS = 100;
 const MAX_SPANS = 50;
+/** The top finding keeps its place until another costs this much more, so that the page's sentence is steady. */
+const LEAD_TO_OVERTAKE = 0.05;
 const RANKS: Record<Severity, number> = { critical: 0, warning: 1, info: 2 };
 
-type Spans = Finding['spans'];
+/** What holds at this moment. */
+export interface Claim extends Omit<Finding, 'spans' | 'lostSeconds'> {
+  sinceSeconds: number;
+  /** The ids of the findings that are its symptoms. It is charged with their cost, and ranks above them. */
+  explains: readonly string[];
+}
 
-const isAbout = (finding: Finding, { rule, focus }: Firing): boolean =>
-  finding.id === rule.id && finding.focus === focus;
+type Spans = Finding['spans'];
+type Subject = Pick<Finding, 'id' | 'focus'>;
+
+/** The search may narrow a finding to a process or a thread, and it is still the same finding. */
+const isSame = (a: Subject, b: Subject) => a.id === b.id && programOf(a.focus) === programOf(b.focus);
+const bySeverity = (a: Finding, b: Finding) => RANKS[a.severity] - RANKS[b.severity];
 
 /** At the cap the two oldest spans become one, so the time that the finding first held is kept. */
-function opened(spans: Spans, sinceSeconds: number): Spans {
-  const all = [...spans, { fromSeconds: Math.max(sinceSeconds, spans.at(-1)?.toSeconds ?? 0), toSeconds: null }];
+function opened(spans: Spans, fromSeconds: number): Spans {
+  const all = [...spans, { fromSeconds, toSeconds: null }];
   const [first, second, ...rest] = all;
   return first && second && all.length > MAX_SPANS ? [{ ...second, fromSeconds: first.fromSeconds }, ...rest] : all;
 }
@@ -26,28 +36,46 @@ function closed(finding: Finding, atSeconds: number): Finding {
   return stillHolds(finding) ? { ...finding, spans: finding.spans.map(close) } : finding;
 }
 
-/** The findings after this moment: those that hold first, and the most severe first among them. */
-export function updateFindings(findings: readonly Finding[], firing: readonly Firing[], atSeconds: number): Finding[] {
-  const holding: Finding[] = [];
-  for (const one of firing) {
-    if (holding.some((finding) => isAbout(finding, one))) continue;
-    const { rule, focus, state } = one;
-    const known = findings.find((finding) => isAbout(finding, one));
-    const spans = known && stillHolds(known) ? known.spans : opened(known?.spans ?? [], state.sinceSeconds);
-    const { summary, evidence, proposal } = state.diagnosis;
-    holding.push({
-      id: rule.id,
-      focus,
-      severity: rule.severity,
-      summary,
-      evidence,
-      proposal,
-      spans,
-      cost: 0,
-      lostSeconds: 0,
-    });
+function held(claim: Claim, known: Finding | undefined, fromSeconds: number, toSeconds: number): Finding {
+  const { sinceSeconds, explains: _, ...stated } = claim;
+  const goesOn = known !== undefined && stillHolds(known);
+  const start = goesOn ? fromSeconds : Math.max(sinceSeconds, known?.spans.at(-1)?.toSeconds ?? 0);
+  return {
+    ...stated,
+    spans: goesOn ? known.spans : opened(known?.spans ?? [], start),
+    lostSeconds: (known?.lostSeconds ?? 0) + claim.cost * Math.max(0, toSeconds - start),
+  };
+}
+
+/**
+ * The findings after the time from `fromSeconds` to `toSeconds`. Those that hold come first, by what they cost now;
+ * then the rest, by what they have cost. Faults come before information.
+ */
+export function updateFindings(
+  findings: readonly Finding[],
+  claims: readonly Claim[],
+  fromSeconds: number,
+  toSeconds: number,
+): Finding[] {
+  const distinct = claims.filter((claim, index) => claims.findIndex((other) => isSame(claim, other)) === index);
+  const [top] = findings.filter(stillHolds);
+  const ranked = distinct.map((claim) => {
+    const known = findings.find((finding) => isSame(finding, claim));
+    const lead = known && known === top ? LEAD_TO_OVERTAKE : 0;
+    return { claim, finding: held(claim, known, fromSeconds, toSeconds), weight: claim.cost + lead, depth: 0 };
+  });
+  // Twice, for a cause of a cause.
+  for (const cause of [...ranked, ...ranked]) {
+    for (const symptom of ranked.filter(({ claim }) => cause.claim.explains.includes(claim.id))) {
+      cause.finding.cost = Math.max(cause.finding.cost, symptom.finding.cost);
+      cause.finding.lostSeconds = Math.max(cause.finding.lostSeconds, symptom.finding.lostSeconds);
+      cause.weight = Math.max(cause.weight, symptom.weight);
+      cause.depth = Math.max(cause.depth, symptom.depth + 1);
+    }
   }
-  holding.sort((a, b) => RANKS[a.severity] - RANKS[b.severity]);
-  const past = findings.filter((finding) => !firing.some((one) => isAbout(finding, one)));
-  return [...holding, ...past.map((finding) => closed(finding, atSeconds))].slice(0, MAX_FINDINGS);
+  ranked.sort((a, b) => bySeverity(a.finding, b.finding) || b.weight - a.weight || b.depth - a.depth);
+  const past = findings.filter((finding) => !claims.some((claim) => isSame(finding, claim)));
+  past.sort((a, b) => bySeverity(a, b) || b.lostSeconds - a.lostSeconds);
+  const all = [...ranked.map(({ finding }) => finding), ...past.map((finding) => closed(finding, toSeconds))];
+  return all.slice(0, MAX_FINDINGS);
 }

@@ -19,6 +19,7 @@ type Headline = JobSummary['headline'];
 
 const NEWS_SECONDS = 20;
 const STARTING_SECONDS = 1.9;
+const MATTERING_SHARE = 0.1;
 const FULL_SHARE = 0.85;
 const ASLEEP_CORES = 0.1;
 
@@ -58,7 +59,11 @@ function tuningOf(actions: readonly Action[]): string {
   return `; changing ${changeOf(run)} made it ${format(run.gain, 'gain')} as fast`;
 }
 
-export function endedHeadline({ state, exitCode, totals, reason }: JobFacts, actions: readonly Action[]): Headline {
+export function endedHeadline(
+  { state, exitCode, totals, reason }: JobFacts,
+  actions: readonly Action[],
+  top?: Finding,
+): Headline {
   const [time, tuning] = [formatSeconds(totals.wallSeconds), tuningOf(actions)];
   if (reason === 'detached') return info(`Watched for ${time}, and left running${tuning}.`);
   if (reason === 'unseen') return info(`Ended after ${time} of watching; only its parent knows its status${tuning}.`);
@@ -69,6 +74,8 @@ export function endedHeadline({ state, exitCode, totals, reason }: JobFacts, act
     const code = exitCode === null ? '' : ` with exit code ${exitCode}${signal ? ` (${signal})` : ''}`;
     return { text: `Failed${code} after ${time}${tuning}.`, tone: 'critical' };
   }
+  const mattered = top && top.severity !== 'info' && top.lostSeconds >= MATTERING_SHARE * totals.wallSeconds;
+  if (mattered && !tuning) return info(`Succeeded in ${time}. ${top.summary}`);
   const cores = totals.wallSeconds < STARTING_SECONDS ? 0 : totals.cpuSeconds / totals.wallSeconds;
   const use = cores < ASLEEP_CORES ? '' : `, keeping ${formatCount(oneDecimal(cores), 'core')} busy on average`;
   return { text: `Succeeded in ${time}${tuning || use}.`, tone: 'good' };
@@ -87,12 +94,30 @@ function actionHeadline(action: Action): Headline {
   };
 }
 
-function usageHeadline(starters: readonly StarterAnalysis[]): Headline {
+/** Whether the search has ruled every fault out, and no rule is about to fire. */
+function isClear({ state }: StarterAnalysis): boolean {
+  const faults = state.search.nodes.filter(({ parent, hypothesis }) => parent === null && hypothesis !== 'cpu-bound');
+  return state.rules.length === 0 && faults.length > 0 && faults.every((node) => node.state === 'false');
+}
+
+/** `note` is the top finding, which is information. */
+function usageHeadline(starters: readonly StarterAnalysis[], note: Finding | undefined): Headline {
   const windows = starters.map(({ history }) => (history.window.length > 0 ? history.window : history.recent));
   const total = (metric: Metric) => sum(windows, (window) => meanOf(window, metric) ?? 0);
   if (windows.every((window) => meanOf(window, 'cpu.cores') === undefined))
     return info('Running, with no CPU reading.');
   if (starters.every(({ draining }) => draining)) return info('Its farm has free workers, and no task to give them.');
+  if (
+    starters.some(({ state }) => state.search.nodes.some((node) => node.parent === null && node.state === 'unknown'))
+  ) {
+    return info(
+      'Whether its ranks compute or wait is unknown: they spin either way, and the MPI probe is not in them.',
+    );
+  }
+  if (note?.id === 'cpu-bound' && starters.every(isClear) && total('cpu.cores') >= FULL_SHARE) {
+    return { text: `Nothing holds this job back. ${note.summary}`, tone: 'good' };
+  }
+  if (note) return info(note.summary);
 
   // Starters on one host share its cores.
   const byHost = starters.map(({ state, history }) => [state.host, history.latest?.values['cpu.usableCores']] as const);
@@ -102,9 +127,6 @@ function usageHeadline(starters: readonly StarterAnalysis[]): Headline {
   const use = usable ? `${formatNumber(shown)} of ${formatCount(usable, 'core')}` : formatCount(shown, 'core');
   if (waiting >= Math.max(0.5, cores / 2)) {
     return info(`It keeps ${use} busy, with ${formatCount(oneDecimal(waiting), 'thread')} waiting for a core.`);
-  }
-  if (usable && cores >= FULL_SHARE * usable) {
-    return { text: `Nothing holds it back: it keeps ${use} busy.`, tone: 'good' };
   }
   if (cores >= ASLEEP_CORES) return info(`It keeps ${use} busy.`);
   const threadsIn = (cause: BlockCause) => total(`blocked.${cause}`);
@@ -124,7 +146,10 @@ export function runningHeadline(now: {
   if (starters.some(({ state }) => state.paused)) return info('Paused: it does no work until it is continued.');
   const news = action && (action.verdict === 'pending' || now.secondsSinceVerdict < NEWS_SECONDS) ? action : undefined;
   const isUrgent = news?.verdict === 'pending' || (news?.verdict === 'hurt' && news.undoes === null);
-  if (news && (isUrgent || !finding)) return actionHeadline(news);
-  if (finding) return { text: finding.summary, tone: finding.severity };
-  return now.ageSeconds < STARTING_SECONDS ? info('Just started: taking the first readings.') : usageHeadline(starters);
+  const fault = finding?.severity === 'info' ? undefined : finding;
+  if (news && (isUrgent || !fault)) return actionHeadline(news);
+  if (fault) return { text: fault.summary, tone: fault.severity };
+  return now.ageSeconds < STARTING_SECONDS
+    ? info('Just started: taking the first readings.')
+    : usageHeadline(starters, finding);
 }

@@ -1,5 +1,5 @@
 // One starter's recent samples. Nothing looks further back than REPLAY_SECONDS, so replaying that much restores it.
-import { FARM_FOCUS, hostFocus, type Metric, type MetricValues, patternFocus } from '@scansion/protocol';
+import { FARM_FOCUS, hostFocus, type Metric, type MetricValues, patternFocus, type Samples } from '@scansion/protocol';
 import type { SampleFrame } from './inputs.ts';
 
 /** How many seconds of stored samples a restored analysis needs. */
@@ -8,6 +8,8 @@ const MAX_READINGS = 2 * REPLAY_SECONDS;
 const MAX_GAP_SECONDS = 2;
 /** What rules see is averaged over this long. */
 const WINDOW_SECONDS = 5;
+/** The search reads every focus, but only this many samples. */
+const WHOLE_SAMPLES = 3;
 /** A frame is dated a moment after the end of its sample. */
 const JITTER_SECONDS = 0.02;
 
@@ -18,6 +20,8 @@ export interface Reading {
   values: MetricValues;
   /** By focus. Empty unless the job is a pipeline. */
   stages: Record<string, MetricValues>;
+  /** By focus, for each rank that the MPI probe measures. */
+  usefulShares: Record<string, number>;
 }
 
 export const secondsOf = (reading: Reading): number => reading.toSeconds - reading.fromSeconds;
@@ -56,6 +60,7 @@ function continues(earlier: Reading, later: Reading): boolean {
 export class History {
   readonly #turnedSeconds: () => number;
   #readings: Reading[] = [];
+  #samples: Samples[] = [];
 
   /** `turnedSeconds` gives the time of the last change of any knob, which samples do not show. */
   constructor(turnedSeconds: () => number) {
@@ -69,10 +74,27 @@ export class History {
     if (!(seconds > 0) || atSeconds <= (this.latest?.toSeconds ?? 0)) return false;
     const values = { ...job, ...samples?.[FARM_FOCUS] };
     const stages = Object.fromEntries(Object.entries(samples ?? {}).filter(isStage));
+    const usefulShares = Object.fromEntries(
+      Object.entries(samples ?? {}).flatMap(([focus, { 'mpi.usefulShare': share }]) =>
+        share === undefined ? [] : [[focus, share]],
+      ),
+    );
+    const isAfterGap = atSeconds - seconds - (this.latest?.toSeconds ?? 0) > MAX_GAP_SECONDS;
+    const earlier = isAfterGap ? [] : this.#samples;
+    this.#samples = job?.['job.paused'] ? [] : [...earlier, samples ?? {}].slice(-WHOLE_SAMPLES);
     this.#readings = this.#readings.filter(({ toSeconds }) => toSeconds > atSeconds - REPLAY_SECONDS + 1);
-    this.#readings.push({ fromSeconds: atSeconds - seconds, toSeconds: atSeconds, values, stages });
+    this.#readings.push({ fromSeconds: atSeconds - seconds, toSeconds: atSeconds, values, stages, usefulShares });
     if (this.#readings.length > MAX_READINGS) this.#readings.shift();
     return true;
+  }
+
+  get all(): readonly Reading[] {
+    return this.#readings;
+  }
+
+  /** The last few samples, with all their foci, since any pause or gap. */
+  get lastSamples(): readonly Samples[] {
+    return this.#samples;
   }
 
   get latest(): Reading | undefined {

@@ -1,5 +1,5 @@
 // What the caller tells an analysis. Every time counts from the job's start.
-import type { JobState, Knob, KnobValue, Pattern, Samples } from '@scansion/protocol';
+import type { JobState, Knob, KnobValue, Pattern, Probe, Profile, Samples } from '@scansion/protocol';
 
 /** The measurements in one starter's frame. */
 export interface SampleFrame {
@@ -16,6 +16,9 @@ export interface Observation extends SampleFrame {
   paused: boolean;
   /** By knob, the most that the user lets a rule ask for. */
   max?: Record<string, number> | undefined;
+  /** The finer measurements that are on, and the latest profiles. */
+  probes?: readonly Probe[] | undefined;
+  profiles?: readonly Profile[] | undefined;
   /** The phase that the program said it began during this frame. */
   phase?: string | undefined;
 }

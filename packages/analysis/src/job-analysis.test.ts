@@ -2,6 +2,7 @@ import { readFileSync } from 'node:fs';
 import { type JobState, stillHolds } from '@scansion/protocol';
 import fc from 'fast-check';
 import { describe, expect, test } from 'vitest';
+import { faultsOf } from './faults.fixture.ts';
 import { JobAnalysis, parseRule, REPLAY_SECONDS } from './index.ts';
 import { SimulatedFarm, type Workload } from './simulated-farm.fixture.ts';
 
@@ -11,10 +12,10 @@ const farm = (load?: Partial<Workload>) => new SimulatedFarm(rules, load);
 describe('diagnosis', () => {
   test('one worker beside an idle core is found in four seconds', () => {
     const job = farm().run(3);
-    expect(job.analysis.findings).toEqual([]);
+    expect(faultsOf(job.analysis)).toEqual([]);
     job.run(1);
-    expect(job.analysis.findings).toMatchObject([{ id: 'too-few-workers', focus: '/Pattern/xargs' }]);
-    expect(job.analysis.findings[0]?.evidence).toContainEqual(
+    expect(faultsOf(job.analysis)).toMatchObject([{ id: 'too-few-workers', focus: '/Pattern/xargs' }]);
+    expect(faultsOf(job.analysis)[0]?.evidence).toContainEqual(
       expect.objectContaining({ name: 'farm.workers', value: 1 }),
     );
     expect(job.headline).toEqual({ text: 'Its one worker is always taken, while 1 core is idle.', tone: 'warning' });
@@ -38,13 +39,13 @@ describe('diagnosis', () => {
   ])('%s', (_, load, workers) => {
     const { analysis } = farm(load).run(6);
     expect(analysis.recommendation?.to).toBe(workers);
-    expect(analysis.findings).toHaveLength(workers ? 1 : 0);
+    expect(faultsOf(analysis)).toHaveLength(workers ? 1 : 0);
   });
 
   test('a job of one second gets nothing, even from a rule that always holds', () => {
     const job = new SimulatedFarm([parseRule('{ id: always, when: true, say: Yes. }', 'rule')]).run(1);
-    expect(job.analysis.findings).toEqual([]);
-    expect(job.run(1).analysis.findings).toMatchObject([{ id: 'always', focus: '/Machine/a' }]);
+    expect(faultsOf(job.analysis)).toEqual([]);
+    expect(faultsOf(job.run(1).analysis)).toMatchObject([{ id: 'always', focus: '/Machine/a' }]);
   });
 
   test('a farm with no knob gets advice, which outlasts the job', () => {
@@ -52,17 +53,17 @@ describe('diagnosis', () => {
     expect(analysis.recommendation).toBeNull();
     analysis.end(5);
     expect(analysis.advice).toBe('Next time, add -P 2.');
-    expect(analysis.findings[0]?.spans).toEqual([{ fromSeconds: 2, toSeconds: 5 }]);
+    expect(faultsOf(analysis)[0]?.spans).toEqual([{ fromSeconds: 2, toSeconds: 5 }]);
   });
 
   test('a short burst of other load changes neither the finding nor the recommendation', () => {
     const job = farm().run(10);
     const advised = job.analysis.recommendation?.id;
     job.load.host = { 'host.idleCores': 0 };
-    expect(job.run(4).analysis.findings.map(stillHolds)).toEqual([true]);
+    expect(faultsOf(job.run(4).analysis).map(stillHolds)).toEqual([true]);
     job.load.host = {};
     expect(job.run(5).analysis.recommendation?.id).toBe(advised);
-    expect(job.analysis.findings[0]?.spans).toHaveLength(1);
+    expect(faultsOf(job.analysis)[0]?.spans).toHaveLength(1);
   });
 
   test('when grow and shrink rules both hold, there is one decision', () => {
@@ -78,8 +79,8 @@ describe('diagnosis', () => {
       job.load.otherCores = cycle % 2;
       job.run(12);
     }
-    expect(job.analysis.findings[0]?.spans).toHaveLength(50);
-    expect(job.analysis.findings[0]?.spans[0]?.fromSeconds).toBe(2);
+    expect(faultsOf(job.analysis)[0]?.spans).toHaveLength(50);
+    expect(faultsOf(job.analysis)[0]?.spans[0]?.fromSeconds).toBe(2);
     expect(JSON.stringify(job.analysis.save()).length).toBeLessThan(8000);
   });
 });
@@ -88,9 +89,9 @@ describe('the headline', () => {
   test.each<[Partial<Workload>, number, string]>([
     [{}, 1, 'Just started: taking the first readings.'],
     [{ paused: true }, 3, 'Paused: it does no work until it is continued.'],
-    [{ workers: 2, cpuShare: 0.95 }, 5, 'Nothing holds it back: it keeps 1.9 of 2 cores busy.'],
-    [{}, 5, 'It keeps 1 of 2 cores busy.'],
-    [{ workers: 6 }, 5, 'It keeps 2 of 2 cores busy, with 4 threads waiting for a core.'],
+    [{ workers: 2, cpuShare: 0.95 }, 5, 'Nothing holds this job back. The job computes on 1.9 of 2 cores.'],
+    [{}, 2, 'It keeps 1 of 2 cores busy.'],
+    [{ workers: 6 }, 5, 'The job waits for a core 67% of the time: 6 busy threads share 2 cores.'],
     [{ cpuShare: 0.01 }, 5, 'It mostly sleeps, using 0.01 of 2 cores.'],
   ])('of %o after %i s', (load, seconds, text) => {
     expect(new SimulatedFarm([], load).run(seconds).headline.text).toBe(text);
@@ -101,7 +102,7 @@ describe('the headline', () => {
     expect(job.headline.text).toBe('Measuring what changing workers from 1 to 2 does.');
     job.conclude();
     expect(job.headline.text).toMatch(/^Changing workers from 1 to 2 helped: it runs [\d.]+× as fast\.$/);
-    expect(job.run(25).headline.text).toMatch(/^Nothing holds it back/);
+    expect(job.run(25).headline.text).toMatch(/^Nothing holds this job back/);
     const ended = (state: JobState) =>
       job.analysis.headline({ state, exitCode: 3, totals: { wallSeconds: 40, cpuSeconds: 60 } }).text;
     expect(ended('succeeded')).toMatch(/^Succeeded in 40 s; changing workers from 1 to 2 made it [\d.]+× as fast\.$/);

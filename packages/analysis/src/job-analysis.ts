@@ -1,5 +1,6 @@
 import {
   type Action,
+  type Command,
   type Finding,
   isActive,
   type JobSummary,
@@ -13,8 +14,9 @@ import {
 import { updateFindings } from './findings.ts';
 import { endedHeadline, runningHeadline } from './headline.ts';
 import { type ActionRequest, AUTO, type JobFacts, type Observation, type SampleFrame } from './inputs.ts';
-import { WORKERS_KNOB } from './job-model.ts';
 import type { Rule } from './rules/rule.ts';
+import { ordersOf, type SearchState } from './search/search.ts';
+import { totalTimeSpent, viewSearch } from './search/view.ts';
 import { type Firing, StarterAnalysis } from './starter-analysis.ts';
 import type { StarterState } from './starter-state.ts';
 import { nextMove, restraintOn } from './tuner/autopilot.ts';
@@ -22,6 +24,8 @@ import { type Advised, type Plan, Tuner, type TunerState } from './tuner/tuner.t
 
 /** A starter this far behind the job's newest frame has ended, or is out of touch. */
 const SILENT_SECONDS = 10;
+/** A pattern's advice stands in for these knobs. */
+const ADVISED_KNOBS = /^(workers$|replicas\.)/;
 
 /** Plain JSON. Opaque to the caller. */
 export interface SavedAnalysis {
@@ -53,7 +57,7 @@ export class JobAnalysis {
     this.#rules = rules;
     this.#atSeconds = state?.atSeconds ?? 0;
     this.#ended = state?.ended ?? false;
-    this.#findings = state?.findings ?? [];
+    this.#findings = (state?.findings ?? []).map((finding) => Object.assign({ cost: 0, lostSeconds: 0 }, finding));
     this.#advice = state?.advice ?? null;
     this.#tuner = new Tuner(() => this.#inTouch, state?.tuner);
     for (const starter of state?.starters ?? []) this.#starters.set(starter.id, new StarterAnalysis(rules, starter));
@@ -66,14 +70,15 @@ export class JobAnalysis {
     const starter = this.#starters.get(id) ?? new StarterAnalysis(this.#rules, { id, host });
     this.#starters.set(id, starter);
     this.#ended = false;
+    const fromSeconds = this.#atSeconds;
     this.#atSeconds = Math.max(this.#atSeconds, frame.atSeconds);
     this.#tuner.observe(starter, starter.observe(frame));
-    this.#findings = updateFindings(this.#findings, this.#firing, this.#atSeconds);
+    const claims = this.#inTouch.flatMap((one) => one.claims);
+    this.#findings = updateFindings(this.#findings, claims, fromSeconds, this.#atSeconds);
     for (const { state } of starter.firing) {
       const { proposal } = state.diagnosis;
-      if (proposal?.knob !== WORKERS_KNOB) continue;
-      const advice = starter.knob(proposal.knob) ? undefined : frame.pattern?.advice;
-      this.#advice = advice?.replaceAll('{value}', String(proposal.value)) ?? this.#advice;
+      if (!proposal || starter.knob(proposal.knob) || !ADVISED_KNOBS.test(proposal.knob)) continue;
+      this.#advice = frame.pattern?.advice?.replaceAll('{value}', String(proposal.value)) ?? this.#advice;
     }
   }
 
@@ -82,7 +87,7 @@ export class JobAnalysis {
     this.#ended = true;
     this.#tuner.interrupt('The job ended before the gain could be measured.', atSeconds);
     for (const { state } of this.#starters.values()) state.rules = [];
-    this.#findings = updateFindings(this.#findings, [], atSeconds);
+    this.#findings = updateFindings(this.#findings, [], atSeconds, atSeconds);
   }
 
   /**
@@ -122,17 +127,24 @@ export class JobAnalysis {
   }
 
   get search(): Search {
-    return { nodes: [], cost: 0, budget: 0.02, measuring: [] };
+    return viewSearch(this.#searches, this.#findings, this.#ended);
+  }
+
+  /** What each starter must be told for the search. They stand until a frame shows them carried out. */
+  get orders(): { starter: string; command: Command }[] {
+    return this.#inTouch.flatMap(({ state: { id, search } }) =>
+      ordersOf(search, id).map((command) => ({ starter: id, command })),
+    );
   }
 
   get timeSpent(): TimeSpent {
-    return { running: 0, waiting: 0, io: 0, sync: 0, idle: 0 };
+    return totalTimeSpent(this.#searches);
   }
 
   get recommendation(): Recommendation | null {
     const [advised] = this.#advised;
     if (!advised) return null;
-    const { summary: _, ...recommendation } = advised;
+    const { summary: _, rule: _rule, ...recommendation } = advised;
     return recommendation;
   }
 
@@ -167,7 +179,7 @@ export class JobAnalysis {
 
   headline(job: JobFacts): JobSummary['headline'] {
     if (job.state === 'queued') return { text: 'Waiting to start.', tone: 'info' };
-    if (!isActive(job)) return endedHeadline(job, this.actions);
+    if (!isActive(job)) return endedHeadline(job, this.actions, this.#findings[0]);
     return runningHeadline({
       starters: this.#inTouch,
       finding: this.#findings.find(stillHolds),
@@ -192,6 +204,10 @@ export class JobAnalysis {
   get #inTouch(): StarterAnalysis[] {
     if (this.#ended) return [];
     return [...this.#starters.values()].filter(({ state }) => state.atSeconds >= this.#atSeconds - SILENT_SECONDS);
+  }
+
+  get #searches(): SearchState[] {
+    return [...this.#starters.values()].map(({ state }) => state.search);
   }
 
   get #firing(): Firing[] {

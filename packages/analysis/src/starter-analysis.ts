@@ -1,12 +1,14 @@
 // The part of a job that runs under one starter: its samples, its models, and the state of each rule on it.
 import { hostFocus, type Knob, patternFocus } from '@scansion/protocol';
 import { isDraining } from './farm/readings.ts';
+import type { Claim } from './findings.ts';
 import { History, type Reading, windowOf } from './history.ts';
 import type { Observation } from './inputs.ts';
 import { JobModel, WORKERS_KNOB } from './job-model.ts';
 import { evaluateRule, type Rule } from './rules/rule.ts';
 import { advance, type RuleState } from './rules/rule-state.ts';
 import { valuesOf } from './rules/values.ts';
+import { advanceSearch, noteMeasuring } from './search/search.ts';
 import { blankState, type StarterState } from './starter-state.ts';
 import { hasShifted, hasSlowed, stillStands } from './tuner/experience.ts';
 
@@ -40,7 +42,9 @@ export class StarterAnalysis {
     state.max = frame.max ?? {};
     state.paused = frame.paused;
     state.phase = frame.phase ?? state.phase;
+    state.search = noteMeasuring(state.search, frame);
     if (!history.add(frame)) return undefined;
+    state.search = advanceSearch(state.search, history, frame);
     if (state.experience && hasShifted(state.experience, history)) {
       state.slowed = hasSlowed(state.experience, history);
       state.experience = null;
@@ -82,13 +86,31 @@ export class StarterAnalysis {
   }
 
   get firing(): Firing[] {
-    const { pattern, host, rules } = this.state;
+    const { pattern, host, rules, search } = this.state;
     return this.#rules.flatMap((rule) => {
       const state = rules.find(({ id, firing }) => firing && id === rule.id);
       if (!state) return [];
       const part = state.diagnosis.part ?? (rule.patterns ? pattern?.program : undefined);
-      return [{ rule, state, focus: part ? patternFocus(part) : hostFocus(host), starter: this }];
+      // A rule for any job is about the part of it where the search has found the symptom.
+      const symptom = search.claims.find(({ id }) => rule.explains.includes(id));
+      return [{ rule, state, focus: part ? patternFocus(part) : (symptom?.focus ?? hostFocus(host)), starter: this }];
     });
+  }
+
+  /** What the rules and the search say holds now. */
+  get claims(): Claim[] {
+    const ofRules = this.firing.map(({ rule, state, focus }) => {
+      const { summary, evidence, proposal, cost = this.#costOf(proposal) } = state.diagnosis;
+      const { finding: id, severity, explains } = rule;
+      return { id, focus, severity, summary, evidence, proposal, cost, sinceSeconds: state.sinceSeconds, explains };
+    });
+    return [...ofRules, ...this.state.search.claims];
+  }
+
+  /** The share of the time that the proposed setting is predicted to save. */
+  #costOf(proposal: Claim['proposal']): number {
+    const gain = (proposal && this.model.predictGain(proposal.knob, proposal.value)) || 1;
+    return Math.max(0, 1 - 1 / gain);
   }
 
   #noteTurns(knobs: readonly Knob[]): void {

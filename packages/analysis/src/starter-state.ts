@@ -1,6 +1,7 @@
 // What is saved of one starter's analysis. A field that older saves lack takes its value from `blankState`.
 import { type CountKnob, isCountKnob, type Knob, type Model, type Pattern } from '@scansion/protocol';
 import type { RuleState } from './rules/rule-state.ts';
+import { blankSearch, type SearchState } from './search/search.ts';
 import type { Experience, Setback } from './tuner/experience.ts';
 import type { Estimate } from './tuner/gain.ts';
 
@@ -19,6 +20,7 @@ export interface StarterState {
   /** How many times the workload has been seen to shift. */
   shifts: number;
   rules: (RuleState & { id: string })[];
+  search: SearchState;
   experience: Experience | null;
   setbacks: Setback[];
   /** Whether the experience was last forgotten because the farm slowed, with no trial since. */
@@ -39,6 +41,7 @@ export function blankState(): Omit<StarterState, 'id' | 'host'> {
     paused: false,
     phase: '',
     shifts: 0,
+    search: blankSearch(),
   };
   return { ...status, rules: [], experience: null, setbacks: [], slowed: false, lastMeasured: null, chart: null };
 }

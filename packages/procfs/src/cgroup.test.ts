@@ -2,7 +2,7 @@ import { mkdirSync, mkdtempSync, rmSync, writeFileSync } from 'node:fs';
 import { tmpdir } from 'node:os';
 import { dirname, join } from 'node:path';
 import { expect, test } from 'vitest';
-import { findCpuCgroups, readQuotaCores } from './cgroup.ts';
+import { findCgroups, readQuotaCores } from './cgroup.ts';
 
 const V2 = '30 1 0:26 / /cg rw shared:4 - cgroup2 cgroup2 rw\n';
 
@@ -36,5 +36,5 @@ test.for([
     mkdirSync(dirname(join(root, path)), { recursive: true });
     writeFileSync(join(root, path), text);
   }
-  expect(readQuotaCores(findCpuCgroups(7, root))).toBe(cores);
+  expect(readQuotaCores(findCgroups(7, 'cpu', root))).toBe(cores);
 });

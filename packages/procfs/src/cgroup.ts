@@ -2,18 +2,16 @@ import { readFileSync } from 'node:fs';
 import { dirname, join, relative } from 'node:path';
 import { attempt, readSmall } from './read.ts';
 
-/** The process's own CPU cgroup and each one above it, in v1 and v2. `root` is "/" outside tests. */
-export function findCpuCgroups(pid: number, root = '/'): string[] {
+/** The process's own cgroup for a controller and each one above it, in v1 and v2. `root` is "/" outside tests. */
+export function findCgroups(pid: number, controller: 'cpu' | 'memory', root = '/'): string[] {
   const lines = (file: string) => attempt(() => readFileSync(join(root, file), 'utf8').split('\n')) ?? [];
   const memberships = lines(`proc/${pid}/cgroup`).map((line) => line.match(/^\d+:([^:]*):(.*)$/) ?? []);
   return lines('proc/self/mountinfo').flatMap((mount) => {
     const [, mountRoot = '', mountPoint = '', version, options = ''] =
       mount.match(/^\S+ \S+ \S+ (\S+) (\S+) .* - (cgroup2?) \S+ (\S+)$/) ?? [];
-    const hasCpu = (list = '') => list.split(',').includes('cpu');
-    if (!version || (version === 'cgroup' && !hasCpu(options))) return [];
-    const own = memberships.find(([, controllers]) =>
-      version === 'cgroup' ? hasCpu(controllers) : controllers === '',
-    );
+    const names = (list = '') => list.split(',').includes(controller);
+    if (!version || (version === 'cgroup' && !names(options))) return [];
+    const own = memberships.find(([, controllers]) => (version === 'cgroup' ? names(controllers) : controllers === ''));
     if (!own?.[2]) return [];
     const below = relative(mountRoot, own[2]);
     const groups = [join(root, mountPoint)];
@@ -32,4 +30,30 @@ export function readQuotaCores(cgroups: string[]): number {
     return cores > 0 ? cores : Infinity;
   });
   return Math.min(...quotas);
+}
+
+/** Over these cgroups: the quota periods that have passed, and those in which the quota ran out. */
+export function readThrottling(cgroups: string[]): { periods: number; throttled: number } {
+  const texts = cgroups.map((group) => readSmall(join(group, 'cpu.stat')) ?? '');
+  const most = (line: RegExp) => Math.max(0, ...texts.map((text) => Number(line.exec(text)?.[1] ?? 0)));
+  return { periods: most(/^nr_periods (\d+)/m), throttled: most(/^nr_throttled (\d+)/m) };
+}
+
+/** Infinity if there is none. Version 1 writes "none" as a number far past any host's memory. */
+export function readMemoryLimitBytes(cgroups: string[]): number {
+  const limitOf = (group: string) =>
+    Number(readSmall(join(group, 'memory.max')) ?? readSmall(join(group, 'memory.limit_in_bytes')));
+  return Math.min(...cgroups.map(limitOf).filter((bytes) => bytes < 2 ** 60));
+}
+
+/** The file that tells of stalls for memory: that of the innermost cgroup that has one, or else the host's. */
+export function findMemoryPressure(cgroups: string[]): string {
+  const files = cgroups.map((group) => join(group, 'memory.pressure')).sort((a, b) => b.length - a.length);
+  return files.find((file) => readSmall(file)) ?? '/proc/pressure/memory';
+}
+
+/** The time so far in which some thread stalled. Undefined where the kernel does not keep it. */
+export function readStallSeconds(pressureFile: string): number | undefined {
+  const micros = readSmall(pressureFile)?.match(/^some .*total=(\d+)/)?.[1];
+  return micros === undefined ? undefined : Number(micros) / 1e6;
 }

@@ -4,3 +4,4 @@ export * from './host.ts';
 export * from './identity.ts';
 export * from './process.ts';
 export * from './stat.ts';
+export * from './waits.ts';

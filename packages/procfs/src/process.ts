@@ -39,11 +39,12 @@ export interface Io {
 }
 
 /** A process's counters include the children that it has waited for; a thread's are its own. */
-export function readIo(pid: number, threadId?: number): Io | undefined {
+export function readIo(pid: number, threadId?: number): (Io & { calls: number }) | undefined {
   const text = readSmall(threadId === undefined ? `/proc/${pid}/io` : `/proc/${pid}/task/${threadId}/io`);
   if (!text) return undefined;
   const number = (key: string) => Number(field(text, key) ?? 0);
   return {
+    calls: number('syscr') + number('syscw'),
     readBytes: number('rchar'),
     writeBytes: number('wchar'),
     diskReadBytes: number('read_bytes'),
@@ -54,13 +55,15 @@ export function readIo(pid: number, threadId?: number): Io | undefined {
 export interface Schedule {
   runSeconds: number;
   waitSeconds: number;
+  /** How often it has been given a core. */
+  turns: number;
 }
 
 export function readSchedule(pid: number, threadId: number): Schedule | undefined {
   const text = readSmall(`/proc/${pid}/task/${threadId}/schedstat`);
   if (!text) return undefined;
-  const [run, wait] = text.split(' ');
-  return { runSeconds: Number(run) / 1e9, waitSeconds: Number(wait) / 1e9 };
+  const [run, wait, turns] = text.split(' ');
+  return { runSeconds: Number(run) / 1e9, waitSeconds: Number(wait) / 1e9, turns: Number(turns) };
 }
 
 export function readThreadIds(pid: number): number[] {
@@ -99,10 +102,15 @@ export function readSystemCall(pid: number): string | undefined {
   return readSmall(`/proc/${pid}/syscall`)?.split(' ')[0];
 }
 
+/** A path, or the likes of `pipe:[81]` and `socket:[82]`. */
+export function readDescriptor(pid: number, fd: number): string | undefined {
+  return readLink(`/proc/${pid}/fd/${fd}`);
+}
+
 export function readDescriptors(pid: number): Map<number, string> {
   const targets = new Map<number, string>();
   for (const fd of listNumbers(`/proc/${pid}/fd`).sort((a, b) => a - b)) {
-    const target = readLink(`/proc/${pid}/fd/${fd}`);
+    const target = readDescriptor(pid, fd);
     if (target !== undefined) targets.set(fd, target);
   }
   return targets;

@@ -15,6 +15,11 @@ export interface Stat {
   cpuSeconds: number;
   /** Of the descendants that it has waited for. */
   childrenCpuSeconds: number;
+  /** The part of its CPU time that the kernel took, and its page faults that needed storage. */
+  systemSeconds: number;
+  majorFaults: number;
+  childrenSystemSeconds: number;
+  childrenMajorFaults: number;
   hasReaped: boolean;
   threads: number;
   /** Since boot. With the pid, this is a process's identity. */
@@ -37,6 +42,10 @@ export function parseStat(text: string): Stat | undefined {
     forkedOnly: (number(9) & PF_FORKNOEXEC) !== 0,
     cpuSeconds: (number(14) + number(15)) / TICKS_PER_SECOND,
     childrenCpuSeconds: (number(16) + number(17)) / TICKS_PER_SECOND,
+    systemSeconds: number(15) / TICKS_PER_SECOND,
+    majorFaults: number(12),
+    childrenSystemSeconds: number(17) / TICKS_PER_SECOND,
+    childrenMajorFaults: number(13),
     hasReaped: number(11) > 0,
     threads: number(20),
     startTicks: number(22),

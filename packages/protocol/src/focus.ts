@@ -41,6 +41,17 @@ export function patternFocus(part: string): string {
   return `/Pattern/${step(part)}`;
 }
 
+/** The pid of a process's focus, or of one of its threads'. */
+export function pidOf(focus: string): number | undefined {
+  const pid = focus.match(/^\/Machine\/[^[]*\[(\d+)\]/)?.[1];
+  return pid === undefined ? undefined : Number(pid);
+}
+
+/** The focus of the program that a process or a thread belongs to. Any other focus stays as it is. */
+export function programOf(focus: string): string {
+  return focus.replace(/\[.*/s, '');
+}
+
 /** The last step of a focus, as a person would write it. */
 export function focusLabel(focus: string): string {
   return focus.slice(focus.lastIndexOf('/') + 1).replace(/%(25|2F|5B)/g, decodeURIComponent);

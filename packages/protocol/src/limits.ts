@@ -17,6 +17,7 @@ export const LIMITS = {
   tdpWaits: 256,
   knobs: 64,
   lanes: 32,
+  stages: 32,
   ranks: 256,
   callsPerRank: 24,
   probes: 8,

@@ -6,10 +6,11 @@ import {
   type JobSummary,
   type Knob,
   LIMITS,
+  type Profile,
   type ProgramRow,
   usefulShareOf,
 } from '@scansion/protocol';
-import type { JobRecord } from '../store/records.ts';
+import type { JobRecord, Starter } from '../store/records.ts';
 
 const SERIES_DROPPED = `Later series were left out: a job may have ${LIMITS.seriesPerJob}. Use fewer metrics or foci.`;
 
@@ -24,6 +25,11 @@ export function outcomeOf({ starters, silent }: JobRecord): Pick<Job, 'state' | 
 
 export function wallSecondsOf({ starters }: JobRecord): number {
   return Math.max(...starters.map((starter) => starter.atSeconds));
+}
+
+/** On the job's clock. */
+export function profilesOf({ status, offsetSeconds }: Starter): Profile[] {
+  return (status.profiles ?? []).map((profile) => ({ ...profile, atSeconds: offsetSeconds + profile.atSeconds }));
 }
 
 export function describeJob(record: JobRecord, analysis: JobAnalysis): Job {
@@ -63,7 +69,7 @@ export function describeJob(record: JobRecord, analysis: JobAnalysis): Job {
     ...structuredClone({ findings, recommendation, advice, actions, undoable, auto, model, search, timeSpent }),
     ranks,
     efficiency: useful.length === ranks.length ? efficiencyOf(useful) : null,
-    profiles: statuses.flatMap((status) => status.profiles ?? []),
+    profiles: record.starters.flatMap(profilesOf),
     knobs: mergeKnobs(record),
     processes: statuses.flatMap((status) => status.processes ?? []).slice(0, LIMITS.listedProcesses),
     programs: mergePrograms(statuses.flatMap((status) => status.programs ?? [])),

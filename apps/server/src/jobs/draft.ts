@@ -5,7 +5,7 @@ import { asStored, type Reader } from '../store/database.ts';
 import { readJob, readSampleFrames, readSeries } from '../store/read-jobs.ts';
 import { type JobHead, type JobRecord, type Starter, toStoredState } from '../store/records.ts';
 import { type JobWrite, noRows } from '../store/write-jobs.ts';
-import { outcomeOf, summaryOf, wallSecondsOf } from './describe.ts';
+import { outcomeOf, profilesOf, summaryOf, wallSecondsOf } from './describe.ts';
 import { type Snapshot, takeSnapshot } from './snapshot.ts';
 
 export interface Pending {
@@ -87,10 +87,23 @@ export class Draft {
     if (callTree) this.#rows.call_trees.push([record.key, callTree.profile, JSON.stringify(callTree)]);
     this.#rows.frames.push([record.key, starter.key, frame.seq, atSeconds, replayedParts(frame)]);
     const samples = frame.samples && this.#addSamples(starter, atSeconds, frame.samples);
-    const { pattern = null, knobs = [], paused = false } = starter.status;
+    const { pattern = null, knobs = [], paused = false, probes } = starter.status;
+    const profiles = profilesOf(starter);
     const { starter: id, host, max } = starter.identity;
     const phase = frame.events?.findLast(({ kind }) => kind === 'phase')?.text;
-    this.analysis.observe({ starter: id, host, atSeconds, samples, pattern, knobs, paused, max, phase });
+    this.analysis.observe({
+      starter: id,
+      host,
+      atSeconds,
+      samples,
+      pattern,
+      knobs,
+      paused,
+      max,
+      phase,
+      probes,
+      profiles,
+    });
     this.#endIfOver();
   }
 
@@ -181,7 +194,11 @@ function newStarter(key: number, offsetSeconds: number, identity: JobIdentity): 
 }
 
 /** What a replay of the rules needs besides the samples. Of the other parts of a status, only the latest is kept. */
-function replayedParts({ status: { pattern, knobs, paused } = {}, events, end }: Frame): string | null {
-  const text = JSON.stringify({ pattern, knobs, paused, events, end });
+function replayedParts({
+  status: { pattern, knobs, paused, probes, profiles } = {},
+  events,
+  end,
+}: Frame): string | null {
+  const text = JSON.stringify({ pattern, knobs, paused, probes, profiles, events, end });
   return text === '{}' ? null : text;
 }

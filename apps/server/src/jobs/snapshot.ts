@@ -14,6 +14,8 @@ export interface Snapshot {
   outputChars: number;
   /** Whether the automatic tuner has an action to take. */
   wantsToSteer: boolean;
+  /** What the search needs of each starter. */
+  orders: JobAnalysis['orders'];
 }
 
 export function takeSnapshot(record: JobRecord, analysis: JobAnalysis): Snapshot {
@@ -25,5 +27,6 @@ export function takeSnapshot(record: JobRecord, analysis: JobAnalysis): Snapshot
     defaultFoci: [...new Set(starters.map((starter) => hostFocus(starter.identity.host))), FARM_FOCUS],
     outputChars,
     wantsToSteer: analysis.wantsToSteer,
+    orders: analysis.orders,
   };
 }

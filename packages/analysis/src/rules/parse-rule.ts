@@ -1,5 +1,5 @@
 // Whatever is wrong with a rule's text is found here, and refused with its place. A parsed rule cannot fail later.
-import { formatBytes, LIMITS, messageOf, Refusal } from '@scansion/protocol';
+import { AFFINITY_KNOB, formatBytes, LIMITS, messageOf, Refusal } from '@scansion/protocol';
 import { isMap, isNode, isScalar, isSeq, LineCounter, parseDocument } from 'yaml';
 import { Scope } from './cel.ts';
 import type { Rule } from './rule.ts';
@@ -81,16 +81,20 @@ export function parseRule(text: string, sourceName: string): Rule {
   const say = at(['say'], () => compileTemplate(file.say, scope));
   const part = file.focus;
   const focus = part ? at(['focus'], () => scope.compile(part, 'string')) : null;
+  const price = file.cost;
+  const cost = price ? at(['cost'], () => scope.compile(price, 'number')) : null;
   const written = file.action;
   const action = written
     ? {
         knob: at(['action', 'knob'], () => compileTemplate(written.knob, scope)),
-        value: at(['action', 'value'], () => scope.compile(written.value, 'number')),
+        value: at(['action', 'value'], () =>
+          scope.compile(written.value, written.knob === AFFINITY_KNOB ? 'string' : 'number'),
+        ),
       }
     : null;
-  const parts = [when, ...lets.map(([, expression]) => expression), ...say, action?.value];
+  const parts = [when, ...lets.map(([, expression]) => expression), ...say, action?.value, cost ?? undefined];
   const reads = [...new Set(parts.flatMap((part) => (typeof part === 'object' ? part.reads : [])))].filter(isVariable);
-  const { id, severity, tests } = file;
+  const { id, finding = id, explains, severity, for: forSeconds, tests } = file;
   const patterns = file.pattern ?? null;
-  return { id, patterns, focus, severity, lets, when, forSeconds: file.for, say, action, reads, tests };
+  return { id, finding, explains, patterns, focus, severity, lets, when, forSeconds, say, cost, action, reads, tests };
 }

@@ -6,6 +6,9 @@ import { evidenceOf, type VariableName, type Variables } from './variables.ts';
 
 export interface Rule {
   id: string;
+  /** The id of its finding, and those of the findings that are symptoms of it. */
+  finding: string;
+  explains: string[];
   /** Null if the rule is for every job. */
   patterns: Pattern['kind'][] | null;
   /** Gives the part of the pattern that the finding is about. */
@@ -15,6 +18,8 @@ export interface Rule {
   when: Expression;
   forSeconds: number;
   say: Template;
+  /** Gives the share of the job's time that the finding costs. */
+  cost: Expression | null;
   action: { knob: Template; value: Expression } | null;
   /** The variables that it reads, which become its finding's evidence. */
   reads: VariableName[];
@@ -27,6 +32,8 @@ export interface Diagnosis {
   proposal: Finding['proposal'];
   /** From the rule's `focus`. */
   part?: string;
+  /** From the rule's `cost`. */
+  cost?: number;
 }
 
 /** What a rule makes of one moment. */
@@ -42,10 +49,13 @@ export function evaluateRule(rule: Rule, variables: Variables): Diagnosis | 'qui
   const value = rule.action?.value.evaluate(bindings);
   const knob = rule.action && render(rule.action.knob, bindings);
   const part = rule.focus?.evaluate(bindings);
+  const cost = rule.cost?.evaluate(bindings);
+  const setting = typeof value === 'number' ? Math.round(value) : value;
   return {
+    ...(typeof cost === 'number' && { cost: Math.min(1, Math.max(0, cost)) }),
     ...(typeof part === 'string' && { part }),
     summary: render(rule.say, bindings),
     evidence: evidenceOf(rule.reads, variables),
-    proposal: knob && typeof value === 'number' ? { knob, value: Math.round(value) } : null,
+    proposal: knob && setting !== undefined && typeof setting !== 'boolean' ? { knob, value: setting } : null,
   };
 }

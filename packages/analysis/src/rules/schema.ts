@@ -45,15 +45,21 @@ const testSchema = mapping({
   name: text.optional(),
   given: mapping(given),
   expect: z.union(
-    [z.enum(['fires', 'quiet', 'no-data']), z.record(metricSchema, z.number())],
+    [z.enum(['fires', 'quiet', 'no-data']), z.record(metricSchema, z.union([z.number(), text]))],
     'Write fires, quiet, no-data, or a setting such as { workers: 8 }',
   ),
   say: text.optional(),
 });
 export type RuleTest = z.infer<typeof testSchema>;
 
+const id = z
+  .string()
+  .regex(/^[a-z][a-z0-9-]{0,63}$/, 'Use up to 64 small letters, digits and "-", starting with a letter');
+
 export const ruleSchema = mapping({
-  id: z.string().regex(/^[a-z][a-z0-9-]{0,63}$/, 'Use up to 64 small letters, digits and "-", starting with a letter'),
+  id,
+  finding: id.optional(),
+  explains: z.preprocess((ids) => [ids].flat(), z.array(id)).default([]),
   pattern: z.preprocess((kinds) => [kinds].flat(), z.array(patternSchema.shape.kind).min(1)).optional(),
   focus: text.optional(),
   severity: z.enum(['info', 'warning', 'critical']).default('warning'),
@@ -66,6 +72,7 @@ export const ruleSchema = mapping({
   when: expression,
   for: duration.default(0),
   say: text,
+  cost: expression.optional(),
   action: mapping({ knob, value: expression }).optional(),
   tests: z.array(testSchema).default([]),
 });

@@ -1,18 +1,30 @@
 // From a rule's proposal to a change that is safe to offer.
-import { isCountKnob } from '@scansion/protocol';
+import { isCountKnob, type Knob, settingFor } from '@scansion/protocol';
 import { WORKERS_KNOB } from '../job-model.ts';
 import type { Firing } from '../starter-analysis.ts';
 import { limitOf } from '../starter-state.ts';
 import type { Change } from './arm.ts';
-import { repeats } from './experience.ts';
+import { repeats, type Setback } from './experience.ts';
+
+function moveTo(knob: Knob, cpus: string, setbacks: readonly Setback[]): Change | undefined {
+  try {
+    const change = { knob: knob.name, from: knob.value, to: settingFor(knob, cpus) };
+    const hasFailed = setbacks.some(({ knob: name, to }) => name === knob.name && to === change.to);
+    return change.to === change.from || hasFailed ? undefined : change;
+  } catch {
+    // The rule has named CPUs that the job may not use.
+    return undefined;
+  }
+}
 
 /** Within the knob's bounds, the user's and free memory, and not a change that has already failed. */
 export function changeFor({ state, starter }: Firing): Change | undefined {
   const { proposal } = state.diagnosis;
   const knob = proposal && starter.knob(proposal.knob);
   if (!proposal || !knob?.available || knob.requested !== knob.value) return undefined;
-  if (!isCountKnob(knob) || typeof proposal.value !== 'number') return undefined;
   if (starter.state.paused || starter.draining) return undefined;
+  if (!isCountKnob(knob)) return moveTo(knob, String(proposal.value), starter.state.setbacks);
+  if (typeof proposal.value !== 'number') return undefined;
   const inMemory = knob.name === WORKERS_KNOB ? starter.model.farm?.workersInMemory : undefined;
   const most = Math.min(limitOf(starter.state, knob.name), inMemory ?? Infinity);
   const [from, to] = [knob.value, Math.max(knob.min, Math.min(most, proposal.value))];

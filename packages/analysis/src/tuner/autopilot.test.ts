@@ -2,6 +2,7 @@ import { readdirSync, readFileSync } from 'node:fs';
 import fc from 'fast-check';
 import { describe, expect, test } from 'vitest';
 import { chunkedFarm, DeclaredJob, dividedWork, pipeline } from '../declared-job.fixture.ts';
+import { faultsOf } from '../faults.fixture.ts';
 import { JobAnalysis, parseRule } from '../index.ts';
 import { SimulatedFarm, type Workload } from '../simulated-farm.fixture.ts';
 
@@ -157,18 +158,18 @@ describe('a declared pattern', () => {
     const job = new DeclaredJob(rules, chunkedFarm(3e-6, 1)).run(40);
     expect(job.analysis.actions).toMatchObject([{ rule: 'chunks-too-small', to: 1024, verdict: 'helped' }]);
     expectPredicted(job);
-    expect(new DeclaredJob(rules, chunkedFarm(5e-3, 1)).run(20).analysis.findings).toEqual([]);
+    expect(faultsOf(new DeclaredJob(rules, chunkedFarm(5e-3, 1)).run(20).analysis)).toEqual([]);
   });
 
   test('a full master is named, and gets no more workers', () => {
     const { analysis } = new DeclaredJob(rules, chunkedFarm(1e-3, 8, 1e-3)).run(20);
-    expect([analysis.findings.map(({ id }) => id), analysis.actions]).toEqual([['master-bound'], []]);
+    expect([faultsOf(analysis).map(({ id }) => id), analysis.actions]).toEqual([['master-bound'], []]);
   });
 
   test('the slow stage is named, and sized to the free cores', () => {
     const program = () => pipeline({ read: 0.001, zip: 0.02, write: 0.002 }, 1);
     const { analysis } = new DeclaredJob(rules, program(), false).run(4);
-    expect(analysis.findings).toMatchObject([{ id: 'slow-stage', focus: '/Pattern/zip' }]);
+    expect(faultsOf(analysis)).toMatchObject([{ id: 'slow-stage', focus: '/Pattern/zip' }]);
     expect(analysis.recommendation).toMatchObject({ knob: 'replicas.zip', from: 1, to: 2 });
     expect(analysis.model).toMatchObject({ value: 3, fastest: 2, measured: [{ throughput: 50 }] });
     expect(analysis.model?.mapping?.stages).toMatchObject([{ merged: true }, { replicas: 2 }, { merged: true }]);

@@ -80,7 +80,7 @@ export function nextMove(tuner: Tuner, advised: readonly Advised[], atSeconds: n
     return { knob: change.knob, to: change.to, why: change.why, rule: null, recommendation: null, undoes: null };
   }
   if (!chosen) return undefined;
-  const { knob, to, summary, finding, id } = chosen;
+  const { knob, to, summary, rule, id } = chosen;
   const short = holder && scout(holder, chosen);
-  return { knob, to: short ?? to, why: summary, rule: finding, recommendation: short ? null : id, undoes: null };
+  return { knob, to: short ?? to, why: summary, rule, recommendation: short ? null : id, undoes: null };
 }

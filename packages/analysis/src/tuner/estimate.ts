@@ -51,13 +51,15 @@ function fromTasks(readings: readonly Reading[]): Spread | undefined {
   };
 }
 
-/** Of the farm, or of the whole job if it has none. */
+/** Of the farm, or of the whole job if it has none. Ranks make their progress through MPI. */
 export function bytesPerSecondOf(reading: Reading): number | undefined {
   const {
     'farm.bytesPerSecond': ofFarm,
     'io.readBytesPerSecond': read,
     'io.writeBytesPerSecond': written,
+    'mpi.bytesPerSecond': ofRanks,
   } = reading.values;
+  if (ofRanks !== undefined) return ofRanks;
   return generationOf(reading) !== 0 || read === undefined ? ofFarm : read + (written ?? 0);
 }
 
@@ -65,8 +67,8 @@ function fromBytes(readings: readonly Reading[]): Spread | undefined {
   const known = readings.filter((one) => bytesPerSecondOf(one) !== undefined);
   const seconds = sum(known, secondsOf);
   const value = sum(known, (one) => (bytesPerSecondOf(one) ?? 0) * secondsOf(one)) / seconds;
-  if (known.length < MIN_READINGS || value <= (generationOf(known[0]) ? 0 : LEAST_JOB_BYTES_PER_SECOND))
-    return undefined;
+  const isWork = generationOf(known[0]) || known[0]?.values['mpi.bytesPerSecond'] !== undefined;
+  if (known.length < MIN_READINGS || value <= (isWork ? 0 : LEAST_JOB_BYTES_PER_SECOND)) return undefined;
   const error = (one: Reading) => (((bytesPerSecondOf(one) ?? 0) / value - 1) * secondsOf(one)) / seconds;
   return { value, relativeVariance: varianceOf(known, error), freedom: known.length - 1 };
 }

@@ -29,8 +29,8 @@ export interface TunerState {
   held: string[];
 }
 
-/** A recommendation, with its finding's sentence. */
-export type Advised = Recommendation & { summary: string };
+/** A recommendation, with its rule's id and sentence. */
+export type Advised = Recommendation & { rule: string; summary: string };
 
 export type Plan = Pick<Action, 'knob' | 'to' | 'why' | 'rule' | 'recommendation' | 'undoes'>;
 
@@ -88,7 +88,8 @@ export class Tuner {
     const { knob, from, to } = change;
     return {
       id: `${rule.id}.${from}-${to}.${this.state.nextId}`,
-      finding: rule.id,
+      finding: rule.finding,
+      rule: rule.id,
       ...change,
       predictedGain: this.#predictGain(knob, to),
       warning: starter.knob(knob)?.warning ?? null,
@@ -121,7 +122,7 @@ export class Tuner {
     if (advised?.id !== recommendation || advised.knob !== knob || advised.to !== to) {
       throw new Refusal('conflict', 'That recommendation no longer stands. Look at the job again for the current one.');
     }
-    return { ...plan, why: why || advised.summary, rule: advised.finding, recommendation };
+    return { ...plan, why: why || advised.summary, rule: advised.rule, recommendation };
   }
 
   begin(asked: Plan, who: string, atSeconds: number): Action {

@@ -21,7 +21,7 @@ export const patternSchema = z.object({
   /** A pipeline's stages, in order. */
   stages: z
     .array(z.string().regex(/^[\w-]{1,60}$/))
-    .max(32)
+    .max(LIMITS.stages)
     .optional(),
 });
 export type Pattern = z.infer<typeof patternSchema>;

@@ -1,5 +1,5 @@
 import { availableParallelism } from 'node:os';
-import { findCpuCgroups, readQuotaCores } from '@scansion/procfs';
+import { findCgroups, readQuotaCores } from '@scansion/procfs';
 import { checkWhole } from '../checks.ts';
 import type { Task } from '../task.ts';
 import { realm } from '../threads/realm.js';
@@ -23,7 +23,7 @@ export interface StagePlan {
 let cores: number | undefined;
 
 export function usableCores(): number {
-  cores ??= Math.min(availableParallelism(), Math.ceil(readQuotaCores(findCpuCgroups(process.pid))));
+  cores ??= Math.min(availableParallelism(), Math.ceil(readQuotaCores(findCgroups(process.pid, 'cpu'))));
   return cores;
 }
 

@@ -1,13 +1,13 @@
 // The host as the job sees it: which cores it may use, and how busy they are.
 
 import { availableParallelism } from 'node:os';
-import { CoreLoadMeter, findCpuCgroups, readHostMemory, readQuotaCores } from '@scansion/procfs';
+import { CoreLoadMeter, readHostMemory } from '@scansion/procfs';
 import type { MetricValues } from '@scansion/protocol';
-import { readCpus } from '../process/cpu-mask.ts';
+import { readAllowedCpus, readCpus } from '../process/cpu-mask.ts';
+import { LimitMeter } from './limits.ts';
 import type { WatchedProcess } from './tree.ts';
 
-/** Jobs seldom move between cgroups, and finding them means reading the mount table. */
-const SAMPLES_PER_LOOKUP = 30;
+const QUEUED_SHARE = 0.2;
 
 const sum = (values: number[]) => values.reduce((total, value) => total + value, 0);
 
@@ -15,8 +15,10 @@ export class HostMeter {
   usableCores = availableParallelism();
   allowedCpus: number[] = [];
   readonly #loads = new CoreLoadMeter();
-  #cgroups: string[] = [];
-  #lookups = 0;
+  readonly #limits = new LimitMeter();
+  /** The CPUs of the threads that wait for a core, and all those that the job could be given. */
+  #queuedCpus: number[] = [];
+  #cpuset: number[] | undefined;
 
   constructor() {
     this.#loads.measure();
@@ -30,23 +32,25 @@ export class HostMeter {
     if (!first) return;
     const cpus = readCpus(workers.flatMap(({ busyThreadIds: ids, stat }) => (ids.length > 0 ? ids : stat.pid)));
     if (cpus.length > 0) this.allowedCpus = cpus;
-    if (this.#lookups++ % SAMPLES_PER_LOOKUP < 2 || this.#cgroups.length === 0) {
-      this.#cgroups = findCpuCgroups(first.stat.pid);
-    }
-    this.usableCores = Math.min(this.allowedCpus.length || availableParallelism(), readQuotaCores(this.#cgroups));
+    const queued = workers.flatMap(({ threads }) => threads.all.filter(({ waiting }) => waiting > QUEUED_SHARE));
+    this.#queuedCpus = readCpus(queued.map(({ id }) => id));
+    this.#limits.look(first.stat.pid);
+    this.usableCores = Math.min(this.allowedCpus.length || availableParallelism(), this.#limits.quotaCores);
   }
 
-  measure(jobCores: number): MetricValues {
-    const values: MetricValues = {};
+  measure(jobCores: number, seconds: number): MetricValues {
+    const values = this.#limits.measure(seconds);
     const loads = this.#loads.measure();
     if (loads.size > 0) {
       const online = this.allowedCpus.filter((cpu) => loads.has(cpu));
-      const idle = sum(online.map((cpu) => 1 - (loads.get(cpu) ?? 1)));
+      const idleOf = (cpus: number[]) => sum(cpus.map((cpu) => 1 - (loads.get(cpu) ?? 1)));
       values['host.cores'] = loads.size;
       values['host.busyCores'] = sum([...loads.values()]);
       if (online.length > 0) {
         values['cpu.usableCores'] = Math.min(this.usableCores, online.length);
-        values['host.idleCores'] = Math.max(0, Math.min(idle, this.usableCores - jobCores));
+        values['host.idleCores'] = Math.max(0, Math.min(idleOf(online), this.usableCores - jobCores));
+        const elsewhere = Math.min(idleOf(this.#cpusElsewhere()), this.#limits.quotaCores - jobCores);
+        values['host.idleCoresElsewhere'] = Math.max(0, elsewhere);
       }
     }
     const memory = readHostMemory();
@@ -55,5 +59,12 @@ export class HostMeter {
       values['host.memoryAvailableBytes'] = memory.availableBytes;
     }
     return values;
+  }
+
+  #cpusElsewhere(): number[] {
+    if (this.#queuedCpus.length === 0) return [];
+    this.#cpuset ??= readAllowedCpus();
+    const queued = new Set(this.#queuedCpus);
+    return this.#cpuset.filter((cpu) => !queued.has(cpu));
   }
 }

@@ -1,6 +1,13 @@
 // The built-in tool. It measures the job's tree, and tells the starter over TDP as any other tool would.
 import { hasExited } from '@scansion/procfs';
-import { hostFocus, type MetricValues, type ProfileRequest, processFocus, programFocus } from '@scansion/protocol';
+import {
+  hostFocus,
+  type MetricValues,
+  type Probe,
+  type ProfileRequest,
+  processFocus,
+  programFocus,
+} from '@scansion/protocol';
 import type { Tool } from '@scansion/tdp';
 import { RankWatch } from '../mpi/ranks.ts';
 import type { MpiSetup } from '../mpi/setup.ts';
@@ -10,11 +17,13 @@ import { Profiler, type ProfilerSettings } from '../profile/profiler.ts';
 import { HostMeter } from './host.ts';
 import { MemoryMeter } from './memory.ts';
 import { PATTERN_ATTRIBUTES, PatternWatch } from './patterns.ts';
+import { Probes } from './probes.ts';
 import { Programs } from './programs.ts';
 import { listProcesses } from './rows.ts';
 import { Tally } from './tally.ts';
 import { ProcessTree, type WatchedProcess } from './tree.ts';
 import { minus, NO_USAGE, plus, UnseenUsage, type Usage } from './usage.ts';
+import { WaitMeter } from './waits.ts';
 
 /** A process gets series of its own once it has lived this long, within these bounds: at once, and in the whole run. */
 const CHARTED = { afterSeconds: 3, atOnce: 32, ever: 400 };
@@ -43,6 +52,8 @@ export class Monitor {
   readonly #patterns: PatternWatch;
   readonly #ranks: RankWatch;
   readonly #profiler: Profiler;
+  readonly #probes: Probes;
+  readonly #waits = new WaitMeter();
   #alive: WatchedProcess[] = [];
   readonly #closedPrograms = new Set<string>();
   #everCharted = 0;
@@ -61,6 +72,7 @@ export class Monitor {
     this.#hostName = settings.hostName;
     this.#isAttached = settings.attached ?? false;
     this.#ranks = new RankWatch(settings.mpi);
+    this.#probes = new Probes(put, settings.hostName, () => this.#alive);
     this.#profiler = new Profiler(put, family, settings);
     this.#patterns = new PatternWatch(put, family, settings.farms, this.#ranks);
   }
@@ -68,7 +80,7 @@ export class Monitor {
   async join(): Promise<void> {
     this.#tool.onAttribute = (name, value) => this.#hear(name, value);
     await this.#tool.request({ op: 'init', tool: 'monitor' });
-    for (const name of ['paused', 'request.profile', ...PATTERN_ATTRIBUTES])
+    for (const name of ['paused', 'request.probes', 'request.profile', ...PATTERN_ATTRIBUTES])
       await this.#tool.request({ op: 'subscribe', name });
     await this.#tool.request({ op: 'get', name: 'pid' });
     // What an attached tree used before now is not part of the job.
@@ -81,13 +93,15 @@ export class Monitor {
     const intervalSeconds = atSeconds - this.#sweptAtSeconds;
     this.#sweptAtSeconds = atSeconds;
     const sweep = this.#tree.sweep(this.#family.roots(), intervalSeconds);
-    let collected = minus(this.#family.reaped, this.#reaped);
-    this.#reaped = { ...this.#family.reaped };
+    const reaped = { ...NO_USAGE, ...this.#family.reaped };
+    let collected = minus(reaped, this.#reaped);
+    this.#reaped = reaped;
     let used = NO_USAGE;
     for (const watched of sweep.processes) {
       collected = plus(collected, watched.collectedGain);
       used = plus(used, watched.ownGain);
       this.#programs.use(watched.stat.name, watched.ownGain);
+      this.#charted.get(watched)?.use(watched.ownGain);
       if (watched.closed && this.#closedPrograms.size < 10) this.#closedPrograms.add(watched.stat.name);
     }
     const seen = sweep.vanished.reduce((total, gone) => plus(total, plus(gone.own, gone.collected)), NO_USAGE);
@@ -99,6 +113,7 @@ export class Monitor {
     const alive = sweep.processes.filter((watched) => !hasExited(watched.stat));
     this.#alive = alive;
     this.#host.readLimits(alive);
+    this.#waits.look(alive);
     this.#ranks.look(alive);
     this.#patterns.look(sweep.processes, this.#host);
     const memoryBytes = this.#memory.measure(alive);
@@ -120,22 +135,25 @@ export class Monitor {
     const seconds = atSeconds - this.#sampledAtSeconds;
     if (seconds < SHORTEST_SAMPLE_SECONDS) return;
     this.#sampledAtSeconds = atSeconds;
-    this.#chart(alive);
+    this.#chart(alive, atSeconds);
+    const ranks = this.#ranks.take(seconds);
+    const probed = this.#probes.take();
     for (const watched of alive) {
+      watched.mpiShare = ranks.inMpi.get(watched) ?? 0;
       this.#job.count(watched, memoryBytes.get(watched));
       this.#programs.count(watched, memoryBytes.get(watched));
     }
-    const ranks = this.#ranks.take(seconds);
     const job = { ...this.#job.take(seconds), ...ranks.job };
-    const context = { 'sample.seconds': seconds, 'job.paused': Number(this.#wasPaused) };
+    const jobCores = job['cpu.cores'] ?? 0;
+    const searchCores = (probed.costSeconds + this.#profiler.takeCostSeconds()) / seconds;
+    const context = { 'sample.seconds': seconds, 'job.paused': Number(this.#wasPaused), 'search.cores': searchCores };
     this.#wasPaused = this.#paused;
-    this.#send(hostFocus(this.#hostName), { ...job, ...context, ...this.#host.measure(job['cpu.cores'] ?? 0) });
-    for (const [focus, values] of this.#patterns.take(atSeconds, job['cpu.cores'] ?? 0)) this.#send(focus, values);
-    for (const [focus, values] of ranks.values) this.#send(focus, values);
+    this.#send(hostFocus(this.#hostName), { ...job, ...context, ...this.#host.measure(jobCores, seconds) });
+    for (const [focus, values] of this.#patterns.take(atSeconds, seconds, jobCores)) this.#send(focus, values);
     if (this.#ranks.rows.length > 0) this.#put('ranks', this.#ranks.rows);
     for (const [name, values] of this.#programs.take(seconds)) this.#send(programFocus(this.#hostName, name), values);
+    for (const [focus, values] of [...probed.values, ...ranks.values]) this.#send(focus, values);
     for (const [watched, tally] of this.#charted) {
-      tally.use(watched.ownGain);
       tally.count(watched, memoryBytes.get(watched));
       const { 'processes.count': _one, ...values } = tally.take(seconds);
       this.#send(processFocus(this.#hostName, watched.stat.name, watched.stat.pid), values);
@@ -151,6 +169,7 @@ export class Monitor {
 
   close(): void {
     this.#patterns.close();
+    this.#probes.close();
     this.#profiler.close();
     this.#tool.close();
   }
@@ -160,16 +179,21 @@ export class Monitor {
       this.#paused = value === true;
       this.#wasPaused ||= this.#paused;
     } else if (name === 'request.profile') this.#profiler.request(value as ProfileRequest, this.#alive);
+    else if (name === 'request.probes') this.#probes.request(value as Probe[]);
     else this.#patterns.hear(name, value);
   }
 
-  #chart(alive: WatchedProcess[]): void {
+  #chart(alive: WatchedProcess[], atSeconds: number): void {
     const living = new Set(alive);
     for (const watched of this.#charted.keys()) if (!living.has(watched)) this.#charted.delete(watched);
-    const due = alive.filter((watched) => watched.ageSeconds >= CHARTED.afterSeconds && !this.#charted.has(watched));
+    // The job's first processes start at its second sample, which is the first that no early look has split.
+    const leastSeconds = Math.min(CHARTED.afterSeconds, Math.max(1.5, atSeconds - 0.5));
+    const due = alive.filter((watched) => watched.ageSeconds >= leastSeconds && !this.#charted.has(watched));
     const room = Math.min(CHARTED.atOnce - this.#charted.size, CHARTED.ever - this.#everCharted);
     for (const watched of due.sort((a, b) => b.own.cpuSeconds - a.own.cpuSeconds).slice(0, room)) {
-      this.#charted.set(watched, new Tally());
+      const tally = new Tally();
+      tally.use(watched.ownGain);
+      this.#charted.set(watched, tally);
       this.#everCharted++;
     }
   }

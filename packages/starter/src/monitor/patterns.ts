@@ -1,9 +1,11 @@
 // The monitor's view of the job's parallel pattern, declared or recognised, and of the knobs that it turns itself.
+import { hasExited } from '@scansion/procfs';
 import { FARM_FOCUS, LIMITS, type MetricValues, type Pattern, shiftSpan, type Work } from '@scansion/protocol';
 import type { RankWatch } from '../mpi/ranks.ts';
 import { AffinityKnob } from '../patterns/affinity.ts';
 import { DeclaredWork } from '../patterns/declared.ts';
 import { FarmRecogniser, type FarmSettings } from '../patterns/recogniser.ts';
+import { ShellPipeline } from '../patterns/shell-pipeline.ts';
 import type { Family } from '../process/family.ts';
 import type { HostMeter } from './host.ts';
 import type { WatchedProcess } from './tree.ts';
@@ -18,6 +20,7 @@ export class PatternWatch {
   readonly #put: Put;
   readonly #farms: FarmRecogniser;
   readonly #declared = new DeclaredWork();
+  readonly #pipes = new ShellPipeline();
   readonly #affinity: AffinityKnob;
   readonly #ranks: RankWatch;
 
@@ -41,17 +44,25 @@ export class PatternWatch {
   }
 
   look(processes: WatchedProcess[], host: HostMeter): void {
-    if (!this.#declared.isActive) {
-      this.#farms.look(processes, host.usableCores);
-      if (this.#ranks.pattern) this.#put('pattern', this.#ranks.pattern);
-    }
+    // One pattern at a time: a declared one, else ranks, else a farm, else the pipes that may feed any of them.
+    const isDeclared = this.#declared.isActive;
+    const ranks = isDeclared ? undefined : this.#ranks.pattern;
+    if (!isDeclared) this.#farms.look(ranks ? [] : processes, host.usableCores);
+    const isTaken = isDeclared || ranks || this.#farms.isActive;
+    this.#pipes.look(isTaken ? [] : processes.filter(({ stat }) => !hasExited(stat)));
+    const recognised = ranks ?? this.#pipes.pattern;
+    if (recognised) this.#put('pattern', recognised);
     this.#affinity.look(host.allowedCpus);
     this.#putAffinity();
   }
 
   /** This sample's values by focus. It also puts the tasks' spans, on the job's clock, which now says `atSeconds`. */
-  take(atSeconds: number, jobCores: number): [string, MetricValues][] {
-    const values: [string, MetricValues][] = [[FARM_FOCUS, this.#farms.take()], ...this.#declared.take(jobCores)];
+  take(atSeconds: number, seconds: number, jobCores: number): [string, MetricValues][] {
+    const values: [string, MetricValues][] = [
+      [FARM_FOCUS, this.#farms.take()],
+      ...this.#declared.take(jobCores),
+      ...this.#pipes.take(seconds),
+    ];
     const spans = [...this.#farms.takeSpans(), ...this.#declared.takeSpans()].slice(0, LIMITS.spansPerFrame);
     const shifted = spans.map((span) => shiftSpan(span, atSeconds - nowSeconds()));
     if (shifted.length > 0) this.#put('spans', shifted);

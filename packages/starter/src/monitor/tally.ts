@@ -1,54 +1,65 @@
-import { BLOCK_CAUSES, type BlockCause, type MetricValues } from '@scansion/protocol';
-import type { Activity, Shares } from './threads.ts';
+import { BLOCK_CAUSES, type Metric, type MetricValues } from '@scansion/protocol';
 import type { WatchedProcess } from './tree.ts';
 import { NO_USAGE, plus, type Usage } from './usage.ts';
 
-/** Adds up one focus (the job, a program or a process) over one sample. */
+/** Adds up one focus (the job, a program, a process or a stage) over one sample. */
 export class Tally {
   usage = NO_USAGE;
   memoryBytes: number | undefined;
-  #shares: Shares = {};
+  #waiting = 0;
   #threads = 0;
   #processes = 0;
   #closed = 0;
-  /** A cause that has been seen is sent as zero from then on, so that its absence is not a gap. */
-  readonly #causes = new Set<BlockCause>();
+  /** Most foci never have most of these. One that has been seen is zero from then on, so its absence is no gap. */
+  readonly #occasional = new Map<Metric, number>();
 
   use(usage: Usage): void {
     this.usage = plus(this.usage, usage);
   }
 
   count(watched: WatchedProcess, memoryBytes: number | undefined): void {
+    const { shares } = watched;
     this.#processes++;
     this.#threads += watched.stat.threads;
     if (watched.closed) this.#closed++;
     if (memoryBytes !== undefined) this.memoryBytes = (this.memoryBytes ?? 0) + memoryBytes;
-    for (const [activity, share] of Object.entries(watched.shares) as [Activity, number][]) {
-      this.#shares[activity] = (this.#shares[activity] ?? 0) + share;
-    }
+    this.#waiting += shares.waiting ?? 0;
+    for (const cause of BLOCK_CAUSES) this.#add(`blocked.${cause}`, shares[cause] ?? 0);
+    this.#add('wait.sync', watched.heldUp('sync'));
+    this.#add('wait.io', watched.heldUp('io'));
+    this.#add('wait.spinningCores', watched.mpiShare * Math.min(1, shares.running ?? 0));
   }
 
   /** The sample's values. The tally then starts again. */
   take(seconds: number): MetricValues {
-    const values: MetricValues = { 'cpu.cores': this.usage.cpuSeconds / seconds };
+    const { usage } = this;
+    const values: MetricValues = { 'cpu.cores': usage.cpuSeconds / seconds };
+    this.#add('cpu.systemCores', usage.systemSeconds / seconds);
+    this.#add('memory.majorFaultsPerSecond', usage.majorFaults / seconds);
     if (this.#closed === 0 || this.#closed < this.#processes) {
-      values['io.readBytesPerSecond'] = this.usage.readBytes / seconds;
-      values['io.writeBytesPerSecond'] = this.usage.writeBytes / seconds;
-      values['disk.readBytesPerSecond'] = this.usage.diskReadBytes / seconds;
-      values['disk.writeBytesPerSecond'] = this.usage.diskWriteBytes / seconds;
+      values['io.callsPerSecond'] = usage.calls / seconds;
+      values['io.readBytesPerSecond'] = usage.readBytes / seconds;
+      values['io.writeBytesPerSecond'] = usage.writeBytes / seconds;
+      values['disk.readBytesPerSecond'] = usage.diskReadBytes / seconds;
+      values['disk.writeBytesPerSecond'] = usage.diskWriteBytes / seconds;
     }
     if (this.#processes > 0) {
-      values['cpu.waitingThreads'] = this.#shares.waiting ?? 0;
+      values['cpu.waitingThreads'] = this.#waiting;
       values['threads.count'] = this.#threads;
       values['processes.count'] = this.#processes;
       if (this.memoryBytes !== undefined) values['memory.bytes'] = this.memoryBytes;
-      for (const cause of BLOCK_CAUSES) if (this.#shares[cause]) this.#causes.add(cause);
-      for (const cause of this.#causes) values[`blocked.${cause}`] = this.#shares[cause] ?? 0;
+    }
+    for (const [metric, value] of this.#occasional) {
+      if (this.#processes > 0 || value > 0) values[metric] = value;
+      this.#occasional.set(metric, 0);
     }
     this.usage = NO_USAGE;
     this.memoryBytes = undefined;
-    this.#shares = {};
-    this.#threads = this.#processes = this.#closed = 0;
+    this.#waiting = this.#threads = this.#processes = this.#closed = 0;
     return values;
+  }
+
+  #add(metric: Metric, value: number): void {
+    if (value > 0) this.#occasional.set(metric, (this.#occasional.get(metric) ?? 0) + value);
   }
 }

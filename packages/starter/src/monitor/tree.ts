@@ -11,7 +11,8 @@ import {
   type Stat,
   TICKS_PER_SECOND,
 } from '@scansion/procfs';
-import { type Shares, ThreadWatch } from './threads.ts';
+import type { Holdup } from './holdups.ts';
+import { type Shares, type Thread, ThreadWatch } from './threads.ts';
 import { greatest, minus, NO_USAGE, plus } from './usage.ts';
 
 export class WatchedProcess {
@@ -21,6 +22,9 @@ export class WatchedProcess {
   ageSeconds = 0;
   memory: Memory | undefined;
   shares: Shares = {};
+  holdups = new Map<Thread, Holdup>();
+  /** The share of the last sample that it spent inside MPI, where it spins. */
+  mpiShare = 0;
   /** Whether its I/O counters are closed to us. */
   closed = false;
   /** By itself, and by the children that it has collected: in all, and since the sweep before. */
@@ -28,14 +32,21 @@ export class WatchedProcess {
   collected = NO_USAGE;
   ownGain = NO_USAGE;
   collectedGain = NO_USAGE;
-  readonly #threads = new ThreadWatch();
+  readonly threads = new ThreadWatch();
 
   constructor(stat: Stat) {
     this.stat = stat;
   }
 
   get busyThreadIds(): number[] {
-    return this.#threads.busyIds;
+    return this.threads.busy.map(({ id }) => id);
+  }
+
+  /** How many of its threads, on average, were held up in this way. */
+  heldUp(kind: Holdup): number {
+    let threads = kind === 'sync' ? this.mpiShare : 0;
+    for (const [thread, holdup] of this.holdups) if (holdup === kind) threads += thread.blocked;
+    return threads;
   }
 
   /** Returns the children, unless it slept throughout and so can have no new ones. */
@@ -48,24 +59,30 @@ export class WatchedProcess {
     this.collectedGain = NO_USAGE;
     const { shares, ran } = hasExited(stat)
       ? { shares: {}, ran: true }
-      : this.#threads.measure(stat, isNew ? this.ageSeconds : intervalSeconds);
+      : this.threads.measure(stat, isNew ? this.ageSeconds : intervalSeconds);
     this.shares = shares;
     if (!ran) return [];
     if (isNew || changedProgram || this.argv.length === 0) this.argv = readArguments(stat.pid) ?? [];
     this.memory = readMemory(stat.pid);
     this.#count();
-    return this.#threads.ids.flatMap((threadId) => readChildren(stat.pid, threadId));
+    return this.threads.all.flatMap(({ id }) => readChildren(stat.pid, id));
   }
 
   #count(): void {
-    const { pid, cpuSeconds, childrenCpuSeconds, hasReaped } = this.stat;
+    const { pid, cpuSeconds, systemSeconds, majorFaults, hasReaped } = this.stat;
     const io = readIo(pid);
     // An exiting process closes the file too, but has no memory left by then.
     this.closed = !io && readMemory(pid) !== undefined;
     const all = { ...NO_USAGE, ...io };
-    const ofThreads = () => this.#threads.ids.map((id) => ({ ...NO_USAGE, ...readIo(pid, id) })).reduce(plus, NO_USAGE);
-    const own = greatest(this.own, { ...(hasReaped ? ofThreads() : all), cpuSeconds });
-    const collected = greatest(this.collected, { ...minus(all, own), cpuSeconds: childrenCpuSeconds });
+    const ofThreads = () =>
+      this.threads.all.map(({ id }) => ({ ...NO_USAGE, ...readIo(pid, id) })).reduce(plus, NO_USAGE);
+    const own = greatest(this.own, { ...(hasReaped ? ofThreads() : all), cpuSeconds, systemSeconds, majorFaults });
+    const collected = greatest(this.collected, {
+      ...minus(all, own),
+      cpuSeconds: this.stat.childrenCpuSeconds,
+      systemSeconds: this.stat.childrenSystemSeconds,
+      majorFaults: this.stat.childrenMajorFaults,
+    });
     [this.ownGain, this.collectedGain] = [minus(own, this.own), minus(collected, this.collected)];
     [this.own, this.collected] = [own, collected];
   }

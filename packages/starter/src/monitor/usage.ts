@@ -1,4 +1,13 @@
-const COUNTERS = ['cpuSeconds', 'readBytes', 'writeBytes', 'diskReadBytes', 'diskWriteBytes'] as const;
+const COUNTERS = [
+  'cpuSeconds',
+  'systemSeconds',
+  'majorFaults',
+  'calls',
+  'readBytes',
+  'writeBytes',
+  'diskReadBytes',
+  'diskWriteBytes',
+] as const;
 
 /** The counters that only grow, and that a parent takes over from each child that it collects. */
 export type Usage = Record<(typeof COUNTERS)[number], number>;
@@ -6,6 +15,9 @@ export type Usage = Record<(typeof COUNTERS)[number], number>;
 function combine(merge: (a: number, b: number) => number): (a: Usage, b: Usage) => Usage {
   return (a, b) => ({
     cpuSeconds: merge(a.cpuSeconds, b.cpuSeconds),
+    systemSeconds: merge(a.systemSeconds, b.systemSeconds),
+    majorFaults: merge(a.majorFaults, b.majorFaults),
+    calls: merge(a.calls, b.calls),
     readBytes: merge(a.readBytes, b.readBytes),
     writeBytes: merge(a.writeBytes, b.writeBytes),
     diskReadBytes: merge(a.diskReadBytes, b.diskReadBytes),

@@ -59,6 +59,10 @@ export class FarmRecogniser {
     this.#settings = settings;
   }
 
+  get isActive(): boolean {
+    return this.#farm !== undefined;
+  }
+
   /** `processes` has parents before their children, so the outermost farm comes first. */
   look(processes: WatchedProcess[], usableCores: number): void {
     const master = this.#farm?.master;

@@ -1,0 +1,217 @@
+import { readdirSync, readFileSync } from 'node:fs';
+import { stillHolds } from '@scansion/protocol';
+import fc from 'fast-check';
+import { describe, expect, test } from 'vitest';
+import { faultsOf } from '../faults.fixture.ts';
+import { JobAnalysis, parseRule } from '../index.ts';
+
+const RULES = new URL('../../rules/', import.meta.url);
+const rules = readdirSync(RULES).map((name) => parseRule(readFileSync(new URL(name, RULES), 'utf8'), name));
+const MiB = 2 ** 20;
+
+/** A job of one process, whose starter obeys the search's orders. */
+class Job {
+  analysis = new JobAnalysis(rules);
+  seconds = 0;
+  probes = [];
+  profiles = [];
+  pattern = null;
+  hot = [{ name: 'solve', place: 'app', share: 0.8 }];
+
+  /** `values` are the process's and so the job's. `more` has the other foci. */
+  run(seconds, values, { host = {}, more = {}, program = 'app' } = {}) {
+    for (let count = 0; count < seconds; count++) {
+      const own = { 'threads.count': 4, ...values };
+      const job = {
+        'sample.seconds': 1,
+        'cpu.usableCores': 2,
+        'host.idleCores': 2 - own['cpu.cores'],
+        ...own,
+        ...host,
+      };
+      const samples = { '/Machine/a': job, [`/Machine/a/${program}`]: own, [`/Machine/a/${program}[7]`]: own, ...more };
+      const { pattern, probes, profiles } = this;
+      const status = { pattern, knobs: [], paused: false, probes, profiles };
+      this.analysis.observe({ starter: 's', host: 'a', atSeconds: ++this.seconds, samples, ...status });
+      for (const { command } of this.analysis.orders) {
+        if (command.kind === 'probe') this.probes = command.probes;
+        else this.profiles = [...this.profiles, this.#profile(command.request, program)];
+      }
+    }
+    return this;
+  }
+
+  #profile({ id }, program) {
+    const outcome = this.hot ? { state: 'done', hot: this.hot } : { state: 'failed', hot: [], note: 'Install perf.' };
+    return { id, program, atSeconds: this.seconds, costSeconds: 0.05, ...outcome };
+  }
+
+  get headline() {
+    return this.analysis.headline({ state: 'running', exitCode: null, totals: {} }).text;
+  }
+
+  node = (hypothesis, focus) =>
+    this.analysis.search.nodes.find((n) => n.hypothesis === hypothesis && n.focus === focus);
+}
+
+const COMPUTING = { 'cpu.cores': 1 };
+const CONTENDING = { 'cpu.cores': 1, 'wait.sync': 3 };
+const SYNCING = { 'cpu.cores': 0.1, 'wait.io': 0.9, 'blocked.disk': 0.9 };
+
+describe('the top finding', () => {
+  test.each([
+    [CONTENDING, {}, 'sync-waiting', 'app waits on a lock 75% of the time.'],
+    [SYNCING, {}, 'io-blocking', 'app waits for the disk 90% of the time.'],
+    [{ 'cpu.cores': 2, 'cpu.waitingThreads': 6 }, {}, 'cpu-starved', '8 busy threads share 2 cores'],
+    [
+      { 'cpu.cores': 0.5, 'cpu.waitingThreads': 0.5 },
+      { 'host.idleCores': 0 },
+      'cpu-starved',
+      'other programs take 1.5',
+    ],
+    [
+      { 'cpu.cores': 0.5, 'cpu.waitingThreads': 0.5 },
+      { 'cpu.usableCores': 0.5, 'cpu.throttledShare': 1 },
+      'cpu-starved',
+      'its CPU quota allows only 0.5 cores',
+    ],
+    [
+      { ...COMPUTING, 'cpu.systemCores': 0.6, 'io.callsPerSecond': 1e6, 'io.readBytesPerSecond': 1e6 },
+      {},
+      'small-io',
+      '1 byte at a time',
+    ],
+    [
+      { ...SYNCING, 'memory.majorFaultsPerSecond': 900 },
+      { 'memory.stallShare': 0.5, 'memory.limitBytes': 64 * MiB },
+      'memory-pressure',
+      'within its limit of 64 MiB',
+    ],
+    [{ ...COMPUTING, 'memory.bytes': 62 * MiB }, { 'memory.limitBytes': 64 * MiB }, 'memory-pressure', 'running out'],
+  ])('of %o and %o is %s', (values, host, id, words) => {
+    const job = new Job().run(2, values, { host });
+    expect(job.analysis.findings).toEqual([]);
+    expect(job.node(id, '/Machine/a').state).toBe('testing');
+    expect(job.run(1, values, { host }).analysis.findings[0]).toMatchObject({ id, focus: '/Machine/a/app[7]' });
+    expect(job.headline).toContain(words);
+  });
+
+  test.each([
+    ['threads wait on locks while the cores are full', { 'cpu.cores': 1.95, 'wait.sync': 4 }, {}],
+    ['three threads share two cores', { 'cpu.cores': 2, 'cpu.waitingThreads': 1 }, {}],
+    ['it writes a few short lines', { ...COMPUTING, 'cpu.systemCores': 0.5, 'io.callsPerSecond': 200 }, {}],
+    ["the stalls are another job's", COMPUTING, { 'memory.stallShare': 0.6 }],
+  ])('is only information when %s', (_, values, host) => {
+    const job = new Job().run(10, values, { host });
+    expect(faultsOf(job.analysis)).toEqual([]);
+    expect(job.headline).toMatch(/^Nothing holds this job back\. app computes on/);
+  });
+
+  test('is none for a job that sleeps, or that stalls for one second', () => {
+    const asleep = { 'cpu.cores': 0.05, 'blocked.timer': 1 };
+    expect(new Job().run(5, asleep).run(1, SYNCING).run(5, asleep).analysis.findings).toEqual([]);
+  });
+
+  test('is the costlier of two, and after the end the one that cost more in all', () => {
+    const job = new Job().run(20, SYNCING).run(6, { 'cpu.cores': 0.3, 'wait.io': 0.5, 'wait.sync': 1 });
+    expect(faultsOf(job.analysis).map(({ id }) => id)).toEqual(['sync-waiting', 'io-blocking']);
+    job.analysis.end(26);
+    expect(faultsOf(job.analysis).map(({ id }) => id)).toEqual(['io-blocking', 'sync-waiting']);
+    expect(job.analysis.findings[0].lostSeconds).toBeCloseTo(20, -1);
+  });
+});
+
+test('a probe is on only while its parent is true, and its detail joins the sentence', () => {
+  const job = new Job().run(2, CONTENDING);
+  expect(job.probes).toEqual([]);
+  expect(job.run(1, CONTENDING).probes).toContainEqual({ kind: 'waits', pid: 7 });
+  expect(job.node('sync-waiting', '/Sync').state).toBe('testing');
+  job.run(2, CONTENDING, { more: { '/Sync/mutex 0x1': { 'wait.sync': 2.9 } } });
+  expect(job.headline).toBe('app waits on a lock 75% of the time, most of all on mutex 0x1.');
+  expect(job.run(3, { 'cpu.cores': 0 }).probes).toEqual([]);
+  expect(job.node('sync-waiting', '/Sync/mutex 0x1')).toMatchObject({ state: 'true', current: false });
+});
+
+test('nothing is switched on while the budget is spent', () => {
+  const job = new Job().run(5, CONTENDING, { host: { 'search.cores': 0.05 } });
+  expect([job.probes, job.profiles]).toEqual([[], []]);
+  expect(job.node('sync-waiting', '/Sync').state).toBe('deferred');
+  expect(job.analysis.search).toMatchObject({ cost: expect.closeTo(0.05), budget: 0.02 });
+  expect(job.run(10, CONTENDING).probes).not.toEqual([]);
+});
+
+test('a hot program is profiled ever more seldom, and its function is named', () => {
+  const job = new Job().run(6, COMPUTING);
+  expect(job.analysis.findings.map(({ focus }) => focus)).toEqual(['/Machine/a/app[7]', '/Code/solve']);
+  expect(job.headline).toBe('Nothing holds this job back. app computes on 1 of 2 cores, 80% of it in solve.');
+  expect(job.run(300, COMPUTING).profiles).toHaveLength(6);
+  expect(new Set(job.profiles.map(({ id }) => id)).size).toBe(6);
+});
+
+test('a profile that fails says why, and is not tried again soon', () => {
+  const job = Object.assign(new Job(), { hot: null }).run(60, COMPUTING);
+  expect(job.profiles).toHaveLength(1);
+  expect(job.node('cpu-bound', '/Code')).toMatchObject({ state: 'unknown', note: 'Install perf.' });
+});
+
+test('it follows a job through its phases', () => {
+  const job = new Job().run(10, SYNCING, { program: 'tar' }).run(10, CONTENDING, { program: 'link' });
+  expect(faultsOf(job.analysis)).toMatchObject([
+    { id: 'sync-waiting', focus: '/Machine/a/link[7]', spans: [{ fromSeconds: 9, toSeconds: null }] },
+    { id: 'io-blocking', focus: '/Machine/a/tar[7]', spans: [{ fromSeconds: 0, toSeconds: 12 }] },
+  ]);
+});
+
+describe('two ranks at full CPU', () => {
+  const spmd = () => Object.assign(new Job(), { pattern: { kind: 'spmd', program: 'app' } });
+
+  test('one with three times the work is named, above the waiting that it causes', () => {
+    const values = { 'cpu.cores': 2, 'wait.sync': 0.67, 'wait.spinningCores': 0.67, 'mpi.callsPerSecond': 100 };
+    const more = {
+      '/Pattern/rank-0': { 'cpu.cores': 1, 'mpi.usefulShare': 0.33 },
+      '/Pattern/rank-1': { 'cpu.cores': 1, 'mpi.usefulShare': 1 },
+      '/Sync/MPI_Allreduce': { 'wait.sync': 0.66 },
+    };
+    expect(faultsOf(spmd().run(5, values, { more }).analysis)).toMatchObject([
+      { id: 'load-imbalance', focus: '/Pattern/rank-1' },
+      { id: 'sync-waiting', focus: '/Sync/MPI_Allreduce' },
+    ]);
+  });
+
+  test('are unknown without the probe', () => {
+    const more = { '/Pattern/rank-0': COMPUTING, '/Pattern/rank-1': COMPUTING };
+    const job = spmd().run(5, { 'cpu.cores': 2 }, { more });
+    expect(job.analysis.findings).toEqual([]);
+    expect(job.headline).toContain('unknown');
+  });
+});
+
+test('whatever is measured, the graph is a small tree and every figure is a share', () => {
+  const metrics = ['cpu.cores', 'cpu.waitingThreads', 'wait.sync', 'wait.io', 'memory.bytes', 'io.callsPerSecond'];
+  const amount = fc.constantFrom(0, 0.1, 1, 3, 1e5);
+  const phase = fc.tuple(fc.integer({ min: 1, max: 4 }), fc.tuple(...metrics.map(() => amount)), fc.nat(30));
+  fc.assert(
+    fc.property(fc.array(phase, { maxLength: 40 }), (phases) => {
+      const job = new Job();
+      for (const [seconds, amounts, program] of phases) {
+        job.run(seconds, Object.fromEntries(metrics.map((name, at) => [name, amounts[at]])), {
+          program: `p${program}`,
+        });
+        const { search, findings } = job.analysis;
+        const keys = search.nodes.map(({ key }) => key);
+        expect(new Set(keys).size).toBe(keys.length);
+        expect(keys.length).toBeLessThanOrEqual(90);
+        expect(search.nodes.every(({ parent }, at) => !parent || keys.slice(0, at).includes(parent))).toBe(true);
+        const shares = [...search.nodes.map(({ share }) => share ?? 0), ...findings.map(({ cost }) => cost)];
+        expect(shares.every((share) => share >= 0 && share <= 1.0001)).toBe(true);
+        expect(
+          findings
+            .filter(stillHolds)
+            .map(({ summary }) => summary)
+            .join(),
+        ).not.toMatch(/NaN|Infinity|undefined/);
+      }
+    }),
+    { seed: 1, numRuns: 30 },
+  );
+});
