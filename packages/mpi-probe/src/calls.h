@@ -74,3 +74,22 @@
   CALL(Comm_dup, 2, COLLECTIVE, NOTHING)               \
   CALL(Comm_split, 4, COLLECTIVE, NOTHING)             \
   CALL(Win_fence, 2, COLLECTIVE, NOTHING)
+
+// MPI 4's large-count forms, such as MPI_Send_c, which mpi4py prefers. The last two numbers say where the counts are.
+#define LARGE_CALLS(CALL)                              \
+  CALL(Send, 6, 1, 1)                                  \
+  CALL(Ssend, 6, 1, 1)                                 \
+  CALL(Isend, 7, 1, 1)                                 \
+  CALL(Issend, 7, 1, 1)                                \
+  CALL(Recv, 7, 1, 1)                                  \
+  CALL(Irecv, 7, 1, 1)                                 \
+  CALL(Mrecv, 5, 1, 1)                                 \
+  CALL(Sendrecv, 12, 1, 6)                             \
+  CALL(Bcast, 5, 1, 1)                                 \
+  CALL(Reduce, 7, 2, 2)                                \
+  CALL(Allreduce, 6, 2, 2)                             \
+  CALL(Iallreduce, 7, 2, 2)                            \
+  CALL(Gather, 8, 1, 4)                                \
+  CALL(Scatter, 8, 1, 4)                               \
+  CALL(Allgather, 7, 1, 4)                             \
+  CALL(Alltoall, 7, 1, 4)

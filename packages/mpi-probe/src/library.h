@@ -66,10 +66,11 @@ static int library_fits(char *description, size_t room) {
   int length, abi_major = -1, abi_minor;
   int (*get_version)(char *, int *) = find_next("PMPI_Get_library_version");
   if (get_version) get_version(version, &length);
-  snprintf(description, room, "%.*s", (int)strcspn(version, ",\n"), version);
   // Either family can be built with MPI 5's standard handles in place of its own.
   int (*get_abi)(int *, int *) = find_next("PMPI_Abi_get_version");
   if (get_abi) get_abi(&abi_major, &abi_minor);
+  const char *handles = abi_major > 0 ? " with the standard ABI" : "";
+  snprintf(description, room, "%.*s%s", (int)strcspn(version, ",\n"), version, handles);
   if (abi_major > 0) return 0;
 #ifdef OPEN_MPI
   // The program may hold the copy of this variable that the library uses, and it comes before the probe.

@@ -49,7 +49,10 @@ typedef intptr_t Word;
 // The caller clears the stack, so a function that takes fewer words ignores the rest.
 typedef int (*Function)(WORDS_12(PARAMETER));
 
-#define AS_CALL(name, words, kind, payload) {"PMPI_" #name, kind, payload},
+// A call has up to four names: MPI_Send, PMPI_Send, MPI_Send_c and PMPI_Send_c.
+enum { PLAIN = 0, PMPI = 1, LARGE = 2, FORMS = 4 };
+
+#define AS_CALL(name, words, kind, payload) {"MPI_" #name, kind, payload},
 static const struct {
   char name[32];
   Kind kind;
@@ -80,7 +83,7 @@ static void start_counting(void) {
     mpi.comm_size(mpi.world, &initial.ranks);
   }
   for (int call = 0; call < CALL_COUNT; call++) {
-    strcpy(initial.calls[call].name, calls[call].name + 1);
+    strcpy(initial.calls[call].name, calls[call].name);
     initial.calls[call].kind = calls[call].kind == POLL ? WAIT : calls[call].kind;
   }
   initial.started_ns = now_ns();
@@ -89,7 +92,7 @@ static void start_counting(void) {
   errno = saved_errno;
 }
 
-static int count_call(int call, Function next, const Word *args) {
+static int count_call(int call, int form, Function next, const Word *args) {
   Counter *counter = &counters->calls[call];
   int is_poll = calls[call].kind == POLL;
   uint64_t entered_ns = now_ns();
@@ -97,7 +100,8 @@ static int count_call(int call, Function next, const Word *args) {
   ADD(counter->time, 1 - (entered_ns << INSIDE_BITS));
   int result = next(WORDS_12(ELEMENT));
   ADD(counter->count, 1);
-  if (result == MPI_SUCCESS && calls[call].payload) ADD(counter->bytes, payload_bytes(calls[call].payload, args));
+  Payload payload = result == MPI_SUCCESS ? calls[call].payload : NOTHING;
+  if (payload != NOTHING) ADD(counter->bytes, payload_bytes(payload, form & LARGE, args));
   uint64_t left_ns = now_ns();
   ADD(counter->time, (left_ns << INSIDE_BITS) - 1);
   thread.polled_ns = is_poll ? left_ns : 0;
@@ -108,33 +112,54 @@ static int count_call(int call, Function next, const Word *args) {
   return result;
 }
 
-__attribute__((noinline)) static int hand_on(int call, int is_pmpi, const Word *args) {
-  static Function found[CALL_COUNT][2];
-  Function next = __atomic_load_n(&found[call][is_pmpi], __ATOMIC_RELAXED);
-  if (!next) {
-    next = (Function)find_next(calls[call].name + !is_pmpi);
-    if (!next) return MPI_ERR_OTHER;
-    __atomic_store_n(&found[call][is_pmpi], next, __ATOMIC_RELAXED);
-  }
+static Function next_of(int call, int form) {
+  static Function found[CALL_COUNT][FORMS];
+  Function next = __atomic_load_n(&found[call][form], __ATOMIC_RELAXED);
+  if (next) return next;
+  char name[40];
+  snprintf(name, sizeof name, "%s%s%s", form & PMPI ? "P" : "", calls[call].name, form & LARGE ? "_c" : "");
+  next = (Function)find_next(name);
+  __atomic_store_n(&found[call][form], next, __ATOMIC_RELAXED);
+  return next;
+}
+
+__attribute__((noinline)) static int hand_on(int call, int form, const Word *args) {
+  Function next = next_of(call, form);
+  if (!next) return MPI_ERR_OTHER;
   // What the library or another tool calls from inside a call is part of that call.
   if (thread.is_inside) return next(WORDS_12(ELEMENT));
   thread.is_inside = 1;
   int is_starting = calls[call].kind == STARTING;
-  int result = counters && !is_starting ? count_call(call, next, args) : next(WORDS_12(ELEMENT));
+  int result = counters && !is_starting ? count_call(call, form, next, args) : next(WORDS_12(ELEMENT));
   if (is_starting && result == MPI_SUCCESS) start_counting();
   thread.is_inside = 0;
   return result;
 }
 
 // The label gives the function MPI's name, whose prototype in mpi.h is not in words.
-#define STAND_IN(symbol, call, words, is_pmpi)                          \
-  int probe_##symbol(WORDS_##words(PARAMETER)) __asm__(#symbol);        \
-  int probe_##symbol(WORDS_##words(PARAMETER)) {                        \
-    return hand_on(call, is_pmpi, (Word[12]){WORDS_##words(ARGUMENT)}); \
-  }
+#define STAND_IN(symbol, words, handler, ...)                                        \
+  int probe_##symbol(WORDS_##words(PARAMETER)) __asm__(#symbol);                     \
+  int probe_##symbol(WORDS_##words(PARAMETER)) { return handler(__VA_ARGS__, (Word[12]){WORDS_##words(ARGUMENT)}); }
 
 // Fortran's bindings, and tools that come before the probe, call the PMPI names.
-#define AS_FUNCTIONS(name, words, ...)                                  \
-  STAND_IN(MPI_##name, CALL_##name, words, 0)                           \
-  STAND_IN(PMPI_##name, CALL_##name, words, 1)
+#define AS_FUNCTIONS(name, words, ...)                                               \
+  STAND_IN(MPI_##name, words, hand_on, CALL_##name, PLAIN)                           \
+  STAND_IN(PMPI_##name, words, hand_on, CALL_##name, PMPI)
 CALLS(AS_FUNCTIONS)
+
+#if MPI_VERSION >= 4
+// A program may use a large form only because it finds the probe's. An older library then gets the plain one.
+__attribute__((noinline)) static int hand_on_large(int call, int form, int first, int second, const Word *args) {
+  static char is_missing[CALL_COUNT][FORMS];
+  if (!__atomic_load_n(&is_missing[call][form], __ATOMIC_RELAXED)) {
+    if (next_of(call, form | LARGE)) return hand_on(call, form | LARGE, args);
+    __atomic_store_n(&is_missing[call][form], 1, __ATOMIC_RELAXED);
+  }
+  return args[first] > INT_MAX || args[second] > INT_MAX ? MPI_ERR_COUNT : hand_on(call, form, args);
+}
+
+#define AS_LARGE_FUNCTIONS(name, words, first, second)                               \
+  STAND_IN(MPI_##name##_c, words, hand_on_large, CALL_##name, PLAIN, first, second)  \
+  STAND_IN(PMPI_##name##_c, words, hand_on_large, CALL_##name, PMPI, first, second)
+LARGE_CALLS(AS_LARGE_FUNCTIONS)
+#endif
