@@ -23,7 +23,11 @@ export class Roster<Member extends Rank> {
 
   /** Says whether there was room. */
   admit(member: Member): boolean {
-    if (this.#members.has(member.rank) && !this.members.some((each) => each.isRunning)) this.#members.clear();
+    const { members } = this;
+    // A larger run may show a new number first, so a clash of numbers is not the only sign.
+    const isLater = members.every((each) => each.startedSeconds + each.elapsedSeconds < member.startedSeconds);
+    const isAnotherRun = isLater || this.#members.has(member.rank);
+    if (isAnotherRun && !members.some((each) => each.isRunning)) this.#members.clear();
     if (this.#members.has(member.rank) || this.#members.size >= LIMITS.ranks) return false;
     this.#members.set(member.rank, member);
     return true;
