@@ -22,6 +22,7 @@ export function plant(directory: string): void {
   for (const name of ['job.py', 'job.js']) copyFileSync(join('bench/planted', name), join(directory, name));
   writeFileSync(join(directory, 'package.json'), '{ "type": "module" }');
   writeFileSync(join(directory, 'text'), randomBytes(1_000_000).toString('hex'));
+  writeFileSync(join(directory, 'table'), Buffer.alloc(128 << 20, 1), { flush: true });
   execFileSync('cc', ['-O1', '-g', '-pthread', '-o', join(directory, 'threads'), 'bench/planted/threads.c']);
   execFileSync('mpicc', ['-O2', '-o', join(directory, 'heat'), 'examples/heat.c']);
 }

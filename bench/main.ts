@@ -1,6 +1,7 @@
 // npm run bench -- NAME [ARG…] [--json]
 import { diagnosis } from './diagnosis.ts';
 import { farm } from './farm.ts';
+import { mpi } from './mpi.ts';
 import { overhead } from './overhead.ts';
 import { tuning } from './tuning.ts';
 
@@ -8,6 +9,7 @@ type Benchmark = (args: string[]) => Promise<{ figures: object; lines: string[] 
 const BENCHMARKS = new Map<string, Benchmark>([
   ['diagnosis', diagnosis],
   ['farm', farm],
+  ['mpi', mpi],
   ['overhead', overhead],
   ['tuning', tuning],
 ]);

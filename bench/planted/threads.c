@@ -7,8 +7,6 @@
 #include <sys/mman.h>
 #include <unistd.h>
 
-#define MAPPED_BYTES (256L << 20)
-
 static const char *mode;
 static pthread_mutex_t mutex = PTHREAD_MUTEX_INITIALIZER;
 static pthread_barrier_t barrier;
@@ -27,12 +25,13 @@ static void append_and_sync(void) {
 }
 
 static void touch_pages_at_random(void) {
-  static char block[1 << 20] = {1};
-  int fd = open("mapped", O_RDWR | O_CREAT | O_TRUNC, 0600);
-  for (long at = 0; at < MAPPED_BYTES && write(fd, block, sizeof block) > 0; at += sizeof block) fdatasync(fd);
-  volatile char *pages = mmap(NULL, MAPPED_BYTES, PROT_READ, MAP_SHARED, fd, 0);
-  madvise((void *)pages, MAPPED_BYTES, MADV_RANDOM);
-  for (;;) pages[random() % MAPPED_BYTES];
+  int fd = open("table", O_RDONLY);
+  long bytes = lseek(fd, 0, SEEK_END);
+  // Pages that are already cached would be charged to whoever wrote them.
+  posix_fadvise(fd, 0, 0, POSIX_FADV_DONTNEED);
+  volatile char *pages = mmap(NULL, bytes, PROT_READ, MAP_SHARED, fd, 0);
+  madvise((void *)pages, bytes, MADV_RANDOM);
+  for (;;) pages[random() % bytes];
 }
 
 static void *work(void *index) {

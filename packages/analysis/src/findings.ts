@@ -1,5 +1,5 @@
 // Every finding that has held during a job. One holds while a rule or the search claims it on any starter.
-import { type Finding, programOf, type Severity, stillHolds } from '@scansion/protocol';
+import { type Finding, programOf, type Severity, stillHolds, syncFocus } from '@scansion/protocol';
 
 const MAX_FINDINGS = 100;
 const MAX_SPANS = 50;
@@ -17,8 +17,10 @@ export interface Claim extends Omit<Finding, 'spans' | 'lostSeconds'> {
 type Spans = Finding['spans'];
 type Subject = Pick<Finding, 'id' | 'focus'>;
 
-/** The search may narrow a finding to a process or a thread, and it is still the same finding. */
-const isSame = (a: Subject, b: Subject) => a.id === b.id && programOf(a.focus) === programOf(b.focus);
+const isCall = ({ focus }: Subject) => focus.startsWith(syncFocus(''));
+/** The search may narrow a finding to a process, a thread or an MPI call, and it is still the same finding. */
+const isSame = (a: Subject, b: Subject) =>
+  a.id === b.id && (programOf(a.focus) === programOf(b.focus) || isCall(a) || isCall(b));
 const bySeverity = (a: Finding, b: Finding) => RANKS[a.severity] - RANKS[b.severity];
 
 /** At the cap the two oldest spans become one, so the time that the finding first held is kept. */

@@ -46,7 +46,8 @@ export interface Recommendation {
 
 export interface Throughput {
   value: number;
-  unit: 'tasks/s' | 'bytes/s';
+  /** `cores` is for a change of affinity in a job that gives no other sign of progress. */
+  unit: 'tasks/s' | 'bytes/s' | 'cores';
   fromSeconds: number;
   toSeconds: number;
 }
@@ -58,7 +59,7 @@ export interface Outcome {
   interval: [number, number] | null;
   before: Throughput | null;
   after: Throughput | null;
-  /** What a pending trial waits for, or why one was inconclusive. */
+  /** What a pending trial waits for, why one was inconclusive, or what limits its measure. */
   note: string | null;
 }
 
@@ -139,7 +140,7 @@ export interface Job extends JobSummary {
   timeSpent: TimeSpent;
   /** Empty unless the pattern is `spmd`. */
   ranks: RankRow[];
-  /** Over the whole run. Null unless the MPI probe measures every rank. */
+  /** Over the whole run. Null unless the MPI probe measures every rank, and there are two or more. */
   efficiency: Efficiency | null;
   /** The latest, oldest first. */
   profiles: Profile[];

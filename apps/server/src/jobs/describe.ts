@@ -68,7 +68,7 @@ export function describeJob(record: JobRecord, analysis: JobAnalysis): Job {
     // The analysis goes on changing its own objects before the next commit.
     ...structuredClone({ findings, recommendation, advice, actions, undoable, auto, model, search, timeSpent }),
     ranks,
-    efficiency: useful.length === ranks.length ? efficiencyOf(useful) : null,
+    efficiency: useful.length > 1 && useful.length === ranks.length ? efficiencyOf(useful) : null,
     profiles: record.starters.flatMap(profilesOf),
     knobs: mergeKnobs(record),
     processes: statuses.flatMap((status) => status.processes ?? []).slice(0, LIMITS.listedProcesses),

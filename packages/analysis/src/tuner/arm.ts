@@ -1,5 +1,5 @@
 // One starter's side of a trial: its baseline, and how far the change has got there.
-import type { KnobValue } from '@scansion/protocol';
+import { AFFINITY_KNOB, type KnobValue } from '@scansion/protocol';
 import { countsTasks, isDraining, isOverfull, loadOf, meanTaskSeconds, transitSeconds } from '../farm/readings.ts';
 import { generationOf, type Reading } from '../history.ts';
 import type { StarterAnalysis } from '../starter-analysis.ts';
@@ -20,7 +20,7 @@ export interface Arm {
   generation: number;
   phase?: string;
   shifts?: number;
-  /** By tasks, by bytes, or both. */
+  /** By tasks, by bytes, or both; or else by cores. */
   baselines: Estimate[];
   /** Of throughput before the change, as `driftOf` gives it. */
   drift?: number;
@@ -44,6 +44,10 @@ export function openArm(starter: StarterAnalysis, change: Change): Arm | undefin
     steady.some(({ toSeconds }) => toSeconds === lastMeasured?.toSeconds) && steady.length <= BRIEF_READINGS;
   if (lastMeasured && isCurrent && baselines.every(({ unit }) => unit !== lastMeasured.unit))
     baselines.push(lastMeasured);
+  // CPU time rewards spinning, so it is the last resort: not for counts of workers, and never for ranks.
+  const isOnlyMoved = change.knob === AFFINITY_KNOB && starter.state.pattern?.kind !== 'spmd';
+  const cores = isOnlyMoved && baselines.length === 0 && baseline(steady, 'cores');
+  if (cores) baselines.push(cores);
   if (baselines.length === 0) return undefined;
   const tail = tailOf(steady);
   const load = loadOf(tail);

@@ -9,6 +9,7 @@ const MIN_TASKS = 3;
 const GLIMPSE_TASKS = 10;
 /** A trickle may be a log written by the clock, which says nothing of the work. */
 const LEAST_JOB_BYTES_PER_SECOND = 64 * 1024;
+const LEAST_CORES = 0.3;
 const BASELINE_SECONDS = 10;
 const BASELINE_TASK_TIMES = 10;
 /** A step in throughput this large, at one setting, is a new phase of the job. */
@@ -52,7 +53,7 @@ function fromTasks(readings: readonly Reading[]): Spread | undefined {
 }
 
 /** Of the farm, or of the whole job if it has none. Ranks make their progress through MPI. */
-export function bytesPerSecondOf(reading: Reading): number | undefined {
+function bytesPerSecondOf(reading: Reading): number | undefined {
   const {
     'farm.bytesPerSecond': ofFarm,
     'io.readBytesPerSecond': read,
@@ -63,13 +64,18 @@ export function bytesPerSecondOf(reading: Reading): number | undefined {
   return generationOf(reading) !== 0 || read === undefined ? ofFarm : read + (written ?? 0);
 }
 
-function fromBytes(readings: readonly Reading[]): Spread | undefined {
-  const known = readings.filter((one) => bytesPerSecondOf(one) !== undefined);
+/** For the units that are plain rates. */
+export const plainRateOf = (reading: Reading, unit: 'bytes/s' | 'cores'): number | undefined =>
+  unit === 'cores' ? reading.values['cpu.cores'] : bytesPerSecondOf(reading);
+
+function fromRate(readings: readonly Reading[], unit: 'bytes/s' | 'cores'): Spread | undefined {
+  const known = readings.filter((one) => plainRateOf(one, unit) !== undefined);
   const seconds = sum(known, secondsOf);
-  const value = sum(known, (one) => (bytesPerSecondOf(one) ?? 0) * secondsOf(one)) / seconds;
+  const value = sum(known, (one) => (plainRateOf(one, unit) ?? 0) * secondsOf(one)) / seconds;
   const isWork = generationOf(known[0]) || known[0]?.values['mpi.bytesPerSecond'] !== undefined;
-  if (known.length < MIN_READINGS || value <= (isWork ? 0 : LEAST_JOB_BYTES_PER_SECOND)) return undefined;
-  const error = (one: Reading) => (((bytesPerSecondOf(one) ?? 0) / value - 1) * secondsOf(one)) / seconds;
+  const least = unit === 'cores' ? LEAST_CORES : isWork ? 0 : LEAST_JOB_BYTES_PER_SECOND;
+  if (known.length < MIN_READINGS || value <= least) return undefined;
+  const error = (one: Reading) => (((plainRateOf(one, unit) ?? 0) / value - 1) * secondsOf(one)) / seconds;
   return { value, relativeVariance: varianceOf(known, error), freedom: known.length - 1 };
 }
 
@@ -77,7 +83,7 @@ function fromBytes(readings: readonly Reading[]): Spread | undefined {
 export function estimate(readings: readonly Reading[], unit: Throughput['unit']): Estimate | undefined {
   const [first, last] = [readings[0], readings.at(-1)];
   if (!first || !last || readings.length < MIN_READINGS) return undefined;
-  const spread = unit === 'tasks/s' ? fromTasks(readings) : fromBytes(readings);
+  const spread = unit === 'tasks/s' ? fromTasks(readings) : fromRate(readings, unit);
   return spread && { ...spread, unit, fromSeconds: first.fromSeconds, toSeconds: last.toSeconds };
 }
 

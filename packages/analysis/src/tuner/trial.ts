@@ -18,7 +18,8 @@ const PLAUSIBLE_EXCESS = 1.5;
 /** A gain surely under this needs no second look, and each further second of it is lost work. */
 const PLAIN_HARM = 0.8;
 const AMPLE = { readings: 6, tasks: 30 };
-const UNITS = ['tasks/s', 'bytes/s'] as const;
+const UNITS = ['tasks/s', 'bytes/s', 'cores'] as const;
+const BY_CORES = 'The job shows no other progress, so this is the CPU time that it got. Spinning would count too.';
 
 const UNMEASURED = { measuredGain: null, interval: null, before: null, after: null };
 
@@ -97,7 +98,7 @@ export function judge(action: Action, sides: readonly Side[], atSeconds: number)
     return wait('Waiting for tasks that began before the change.', 'tasks from before the change were still running');
   }
   const stretches = sides.map(({ arm, starter }) => readingsAfter(arm, starter));
-  const before = baselinesOf(arms, stretches.flat().every(countsTasks) ? UNITS : ['bytes/s']);
+  const before = baselinesOf(arms, stretches.flat().every(countsTasks) ? UNITS : UNITS.slice(1));
   const after = measure(stretches, before);
   const mayBeEnding = !isLastLook && stretches.some((readings) => readings.slice(-1).some(isThinning));
   const measuring = 'Measuring the new throughput.';
@@ -128,5 +129,5 @@ export function judge(action: Action, sides: readonly Side[], atSeconds: number)
   });
   if (verdict === 'inconclusive') return inconclusive(`The ${vagueness}.`, action.before);
   const { value: measuredGain, interval } = gain;
-  return { verdict, measuredGain, interval, before: old, after: now, note: null };
+  return { verdict, measuredGain, interval, before: old, after: now, note: now?.unit === 'cores' ? BY_CORES : null };
 }

@@ -115,6 +115,7 @@ export class Monitor {
     this.#host.readLimits(alive);
     this.#waits.look(alive);
     this.#ranks.look(alive);
+    if (this.#ranks.rows.length > 0) this.#put('ranks', this.#ranks.rows);
     this.#patterns.look(sweep.processes, this.#host);
     const memoryBytes = this.#memory.measure(alive);
     const peakMemoryBytes = this.#memory.peakBytes(this.#family.reaped.peakResidentBytes);
@@ -126,7 +127,7 @@ export class Monitor {
       const reason = 'runs as another user or is marked undumpable, and /proc is closed to other users there';
       unavailable.push(`I/O and the causes of blocking are unavailable for ${names}: it ${reason}.`);
     }
-    if (unavailable.length > 0) this.#put('unavailable', unavailable);
+    this.#put('unavailable', unavailable);
     return { alive, memoryBytes };
   }
 
@@ -150,7 +151,6 @@ export class Monitor {
     this.#wasPaused = this.#paused;
     this.#send(hostFocus(this.#hostName), { ...job, ...context, ...this.#host.measure(jobCores, seconds) });
     for (const [focus, values] of this.#patterns.take(atSeconds, seconds, jobCores)) this.#send(focus, values);
-    if (this.#ranks.rows.length > 0) this.#put('ranks', this.#ranks.rows);
     for (const [name, values] of this.#programs.take(seconds)) this.#send(programFocus(this.#hostName, name), values);
     for (const [focus, values] of [...probed.values, ...ranks.values]) this.#send(focus, values);
     for (const [watched, tally] of this.#charted) {
