@@ -1,33 +1,161 @@
-import type { Profile, ProfileRequest } from '@scansion/protocol';
+// Takes sampling profiles on request: through the agent in a Node process, and through perf for the rest.
+import { existsSync } from 'node:fs';
+import { readIfAlive } from '@scansion/procfs';
+import { LIMITS, messageOf, type Profile, type ProfileRequest } from '@scansion/protocol';
 import type { WatchedProcess } from '../monitor/tree.ts';
-import type { Family } from '../process/family.ts';
-import type { Inheritance } from '../process/inheritance.ts';
+import { fitText } from './call-tree.ts';
+import type { Helpers } from './helper.ts';
+import { agentSocket, type Declined, recordWithInspector } from './inspector.ts';
+import { wasAgentOffered } from './offer.ts';
+import { recordWithPerf } from './perf.ts';
+import { programOf } from './perf-advice.ts';
+import { CannotProfile, type Plan, Recording } from './recording.ts';
 
-/** `directory` is the job's private one, and `agentDirectory` is where the agent is installed. */
-export function offerNodeAgent(_inheritance: Inheritance, _directory: string, _agentDirectory: string): void {}
+export { offerNodeAgent } from './offer.ts';
+
+const MOST_AT_ONCE = 2;
 
 export interface ProfilerSettings {
   /** The job's private directory. */
   directory: string | undefined;
   nowSeconds(): number;
+  attached?: boolean;
+}
+
+function busiest(processes: WatchedProcess[]): WatchedProcess | undefined {
+  const running = ({ shares }: WatchedProcess) => shares.running ?? 0;
+  const alive = processes.filter(({ stat }) => readIfAlive(stat));
+  return alive.sort((a, b) => running(b) - running(a) || b.own.cpuSeconds - a.own.cpuSeconds)[0];
 }
 
 export class Profiler {
   profiles: Profile[] = [];
+  readonly #put: (attribute: string, value: unknown) => void;
+  readonly #helpers: Helpers;
+  readonly #settings: ProfilerSettings;
+  /** By the profile's id. */
+  readonly #running = new Map<string, AbortController>();
+  #untakenCostSeconds = 0;
+  #closed = false;
 
   /** It puts `profiles` on each change, and `callTree` just before a profile is done. */
-  constructor(
-    _put: (attribute: string, value: unknown) => void,
-    _family: Pick<Family, 'startHelper'>,
-    _settings: ProfilerSettings,
-  ) {}
+  constructor(put: (attribute: string, value: unknown) => void, family: Helpers, settings: ProfilerSettings) {
+    this.#put = put;
+    this.#helpers = family;
+    this.#settings = settings;
+  }
 
-  request(_request: ProfileRequest, _processes: WatchedProcess[]): void {}
+  request({ id, pid, seconds, who }: ProfileRequest, processes: WatchedProcess[]): void {
+    if (this.#closed || this.profiles.some((each) => each.id === id)) return;
+    const watched = pid === undefined ? busiest(processes) : processes.find(({ stat }) => stat.pid === pid);
+    const profile: Profile = {
+      id,
+      who: fitText(who, LIMITS.nameLength),
+      pid: watched?.stat.pid ?? pid ?? 0,
+      program: fitText(watched?.stat.name ?? '', LIMITS.nameLength),
+      state: 'running',
+      method: null,
+      atSeconds: this.#settings.nowSeconds(),
+      seconds,
+      samples: 0,
+      costSeconds: 0,
+      hot: [],
+      note: null,
+    };
+    // One that still runs keeps its place, however many are refused meanwhile.
+    const oldest =
+      this.profiles.length >= LIMITS.listedProfiles && this.profiles.find((each) => each.state !== 'running');
+    this.profiles = [...this.profiles.filter((each) => each !== oldest), profile];
+    void this.#take(profile, watched);
+  }
 
   /** The CPU time that profiling has cost since the last call. */
   takeCostSeconds(): number {
-    return 0;
+    const seconds = this.#untakenCostSeconds;
+    this.#untakenCostSeconds = 0;
+    return seconds;
   }
 
-  close(): void {}
+  close(): void {
+    const note = this.#settings.attached
+      ? 'The watching ended before the profile did.'
+      : 'The job ended before the profile did. Ask for fewer seconds.';
+    for (const [id, running] of this.#running) {
+      running.abort();
+      this.#change(id, { state: 'failed', note });
+    }
+    this.#closed = true;
+  }
+
+  #change(id: string, change: Partial<Profile>): void {
+    if (this.#closed) return;
+    this.profiles = this.profiles.map((each) => (each.id === id ? { ...each, ...change } : each));
+    this.#put('profiles', this.profiles);
+  }
+
+  #plan({ pid, seconds, who }: Profile, watched: WatchedProcess | undefined): Plan {
+    const { directory } = this.#settings;
+    const target = watched && readIfAlive(watched.stat);
+    const others = this.profiles.filter(({ id }) => this.#running.has(id));
+    const refuse = (reason: string) => new CannotProfile(reason);
+    if (!target) throw refuse(pid ? `Process ${pid} has ended. Choose another.` : 'No process was found. Ask again.');
+    if (target.state === 'T') throw refuse('The process is paused. Continue it, and ask again.');
+    if (others.some((each) => each.pid === pid)) throw refuse('This process is being profiled. Ask again afterwards.');
+    if (others.length >= MOST_AT_ONCE) throw refuse(`${MOST_AT_ONCE} profiles are being taken. Ask again afterwards.`);
+    if (!directory) throw refuse('The job has no private directory. Set TMPDIR to a folder that you can write to.');
+    return { target, busyThreadIds: watched.busyThreadIds, seconds, isThrifty: who === 'search', directory };
+  }
+
+  async #take(profile: Profile, watched: WatchedProcess | undefined): Promise<void> {
+    const { id } = profile;
+    const running = new AbortController();
+    let costSeconds = 0;
+    const charge = (seconds: number) => {
+      costSeconds += seconds;
+      this.#untakenCostSeconds += seconds;
+    };
+    const noteOf = (notes: string[]) => (notes.length > 0 ? fitText(notes.join(' '), LIMITS.textLength) : null);
+    let recording: Recording | undefined;
+    try {
+      recording = new Recording(this.#plan(profile, watched), running.signal, charge);
+      this.#running.set(id, running);
+      await this.#record(id, recording);
+      running.signal.throwIfAborted();
+      const { tree, notes } = recording;
+      if (tree.samples === 0) throw new CannotProfile('The process used next to no CPU. Profile it while it works.');
+      recording.metered(() => this.#put('callTree', { profile: id, ...tree.prune() }));
+      this.#change(id, { state: 'done', samples: tree.samples, hot: tree.hot(), costSeconds, note: noteOf(notes) });
+    } catch (error) {
+      const reason = error instanceof CannotProfile ? error.message : `Profiling met a fault: ${messageOf(error)}`;
+      this.#change(id, { state: 'failed', costSeconds, note: noteOf([...(recording?.notes ?? []), reason]) });
+    } finally {
+      this.#running.delete(id);
+    }
+  }
+
+  async #record(id: string, recording: Recording): Promise<void> {
+    const program = programOf(recording.plan.target);
+    let declined: Declined | undefined = 'no-agent';
+    if (existsSync(agentSocket(recording.plan))) {
+      this.#change(id, { method: 'inspector' });
+      declined = await recordWithInspector(recording);
+      if (!declined) return;
+    }
+    const isNode = declined !== 'no-agent' || /^node(js)?[-\d]*$/.test(program);
+    if (isNode) recording.notes.push(this.#explain(declined, recording.plan));
+    this.#change(id, { method: 'perf' });
+    await recordWithPerf(this.#helpers, recording, isNode || program === 'java');
+  }
+
+  #explain(declined: Declined, { directory }: Plan): string {
+    if (declined === 'no-thread') return 'The busy threads run no JavaScript, so this profile is left to perf.';
+    if (declined === 'no-answer')
+      return 'Node did not answer, as in a long native call, so this profile is left to perf.';
+    const fix = this.#settings.attached
+      ? 'Start it with `scansion run`, or with `node --perf-basic-prof`, to name them.'
+      : wasAgentOffered(directory)
+        ? 'Start it with `node --perf-basic-prof` to name them.'
+        : 'Run the job with SCANSION_NODE_AGENT=1 to name them.';
+    return `This Node process has no profiling agent, and perf does not know its JavaScript functions. ${fix}`;
+  }
 }

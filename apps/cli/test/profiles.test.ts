@@ -1,0 +1,245 @@
+import { execFileSync, spawnSync } from 'node:child_process';
+import { cpSync, existsSync, mkdirSync, readFileSync, symlinkSync, writeFileSync } from 'node:fs';
+import { join } from 'node:path';
+import { beforeAll, describe, expect, test } from 'vitest';
+import { isAlive, need, ROOT, servedPlace } from './harness.ts';
+
+const place = servedPlace();
+
+/** It never yields to the event loop. Given some code, it runs that once it has been sampled for a while. */
+const BUSY_JS = `const { existsSync } = require('node:fs');
+function crunch() { let sum = 0; for (let i = 1; i < 3e6; i++) sum += Math.sqrt(i); return sum; }
+const threads = require('node:fs').readdirSync.bind(null, '/proc/self/task');
+const isSampled = () => threads().some((id) => { try { return /ProfEvnt/.test(require('node:fs').readFileSync('/proc/self/task/' + id + '/comm', 'utf8')); } catch {} });
+console.log('ready');
+if (process.argv[2]) { for (let turns = 0; turns < 20; turns += isSampled()) crunch(); eval(process.argv[2]); }
+else for (;;) crunch();`;
+const WORKERS_JS = `const { Worker, isMainThread, workerData } = require('node:worker_threads');
+function churn() { let sum = 0; for (let i = 1; i < 3e6; i++) sum += Math.sqrt(i); return sum; }
+function doze() { Atomics.wait(new Int32Array(new SharedArrayBuffer(4)), 0, 0); }
+if (isMainThread) for (const workerData of ['doze', 'doze', 'churn']) new Worker(__filename, { workerData });
+else { require('node:fs').writeSync(1, workerData); for (;;) workerData === 'doze' ? doze() : churn(); }`;
+const BUSY_C = `#include <unistd.h>
+volatile double sum;
+__attribute__((noinline)) void inner(void) { for (int i = 1; i < 1000000; i++) sum += 1.0 / i; }
+__attribute__((noinline)) void outer(void) { inner(); sum++; }
+int main(void) { alarm(90); for (;;) outer(); }`;
+
+beforeAll(() => {
+  for (const [name, text] of Object.entries({ 'busy.cjs': BUSY_JS, 'workers.cjs': WORKERS_JS, 'busy.c': BUSY_C })) {
+    writeFileSync(place.path(name), text);
+  }
+});
+
+async function ask(name, body = {}) {
+  const response = await fetch(`${place.url}/api/v1/jobs/${name}/profiles`, {
+    method: 'POST',
+    headers: { authorization: `Bearer ${place.token}`, 'content-type': 'application/json' },
+    body: JSON.stringify({ seconds: 1, ...body }),
+  });
+  return (await response.json()).id;
+}
+
+async function processOf(name, program) {
+  const find = async () => (await place.get(`/jobs/${name}`)).processes?.findLast((row) => row.program === program);
+  await expect.poll(find).toBeDefined();
+  return (await find()).pid;
+}
+
+async function outcome(name, id) {
+  const find = async () => (await place.get(`/jobs/${name}`)).profiles.find((each) => each.id === id);
+  await expect.poll(async () => (await find())?.state).toMatch(/done|failed/);
+  return find();
+}
+
+/** The search may be taking a profile of its own, and a process has one at a time. */
+async function profile(name, program, body = {}) {
+  const pid = await processOf(name, program);
+  for (;;) {
+    const ended = await outcome(name, await ask(name, { pid, ...body }));
+    if (!ended.note?.includes('being profiled')) return ended;
+  }
+}
+
+async function callers(name, { id, hot }) {
+  const { functions, nodes } = await place.get(`/jobs/${name}/profiles/${id}`);
+  const names = [];
+  for (let node = nodes.toSorted((a, b) => b[2] - a[2])[0]; node; node = nodes[node[0]])
+    names.push(functions[node[1]].name);
+  expect(names[0]).toBe(hot[0].name);
+  return names.slice(1);
+}
+
+function start(context, argv, options) {
+  const job = place.job(argv, options);
+  context.onTestFinished(async () => {
+    await place.get(`/jobs/${job.name}/cancel`, 'POST');
+    await job.done;
+  });
+  return job;
+}
+
+function needPerf(context) {
+  need(context, 'perf', 'linux-perf');
+  need(context, 'cc', 'gcc');
+  const trial = spawnSync('perf', ['stat', '-e', 'cpu-clock:u', 'true']);
+  const paranoia = Number(readFileSync('/proc/sys/kernel/perf_event_paranoid', 'utf8'));
+  if (trial.status !== 0 || paranoia > 2) context.skip('this kernel forbids perf');
+  if (existsSync(place.path('busy'))) return;
+  execFileSync('cc', ['-O2', 'busy.c', '-o', 'busy'], { cwd: place.directory });
+  execFileSync('cc', ['-O2', '-s', 'busy.c', '-o', 'stripped'], { cwd: place.directory });
+}
+
+describe('Node programs', () => {
+  test('a busy loop is named, from an installation with a space in its path', async (context) => {
+    cpSync(join(ROOT, 'dist'), place.path('my tools/dist'), { recursive: true });
+    symlinkSync(join(ROOT, 'node_modules'), place.path('my tools/node_modules'));
+    const fork = `require('node:child_process').fork('busy.cjs', { execArgv: [] })`;
+    const job = place.start(place.path('my tools/dist/scansion.js'), [
+      'run',
+      '--quiet',
+      '--name',
+      'spaced',
+      '--',
+      'node',
+      '-e',
+      fork,
+    ]);
+    context.onTestFinished(() => place.get('/jobs/spaced/cancel', 'POST'));
+    await job.says('ready');
+    const busiest = async () =>
+      (await place.get('/jobs/spaced')).processes?.find((row) => row.command.includes('node busy'));
+    await expect.poll(busiest).toBeDefined();
+    const taken = await profile('spaced', 'node', { pid: (await busiest()).pid });
+    expect(taken).toMatchObject({ state: 'done', method: 'inspector', program: 'node' });
+    expect(taken.hot[0]).toMatchObject({ name: 'crunch', place: expect.stringMatching(/busy\.cjs:2$/) });
+    expect(taken.costSeconds).toBeGreaterThan(0);
+    expect(await callers('spaced', taken)).toContain('(anonymous)');
+    expect(job.stderr).toBe('');
+  });
+
+  test('a busy worker thread is named, and sleeping ones are not', async (context) => {
+    const job = start(context, ['node', 'workers.cjs']);
+    await job.says('churn');
+    const { hot } = await profile(job.name, 'node');
+    expect(hot[0].name).toBe('churn');
+    expect(hot.find(({ name }) => name === 'doze')?.share ?? 0).toBeLessThan(0.2);
+  });
+
+  test.for([
+    ['ends by itself', '0', 0],
+    ['calls process.exit', 'process.removeAllListeners("exit"); process.exit(3)', 3],
+    ['kills itself', 'process.kill(process.pid, "SIGUSR2")', 140],
+  ])('one that %s in mid-profile ends as usual, and hands in its samples', async ([, ending, code], context) => {
+    const job = start(context, ['sh', '-c', `node busy.cjs '${ending}' 2>&1; echo "ended $?"; read line`]);
+    await ask(job.name, { pid: await processOf(job.name, 'node'), seconds: 30 });
+    await job.says('ended');
+    expect(job.stdout.replace('User defined signal 2\n', '')).toBe(`ready\nended ${code}\n`);
+    const done = async () => (await job.show()).profiles.find(({ state }) => state === 'done');
+    await expect.poll(done).toMatchObject({ method: 'inspector', note: expect.stringContaining('ended during') });
+  });
+
+  test('the program sees its own options, and no sign of the agent', async () => {
+    const script = `process.on('worker', () => console.log('worker'));
+      const flags = require('node:fs').readFileSync('/proc/self/fdinfo/1', 'utf8').match(/flags.*/)[0];
+      setImmediate(() => console.log(process.env.NODE_OPTIONS, flags, process.execArgv.length));`;
+    const env = { NODE_OPTIONS: '--conditions="a b"' };
+    const alone = await place.start('node', ['-e', script], { env }).done;
+    expect(await place.job(['node', '-e', script], { env }).done).toEqual(alone);
+  });
+
+  test('a job of many brief processes starts few agents', async () => {
+    const script = 'for i in $(seq 12); do node -e 0; done; wc -c <"$(dirname "$SCANSION_TDP")/node-starts"';
+    const startedMs = Date.now();
+    const { stdout } = await place.job(['sh', '-c', script]).done;
+    expect(Number(stdout)).toBeLessThanOrEqual(6 + (Date.now() - startedMs) / 5000);
+  });
+
+  const permission = process.allowedNodeEnvironmentFlags.has('--permission')
+    ? '--permission'
+    : '--experimental-permission';
+  const child = (options) =>
+    `require('node:child_process').spawn(process.execPath, ${options}).on('exit', (code) => console.log(code || 'ran'))`;
+  test.for([
+    ['under the permission model', `node ${permission} --no-warnings -p '"ran"'`],
+    ['under it in a child', 'node sandboxed.cjs'],
+    ['with the private directory gone', `rm -r "\${SCANSION_TDP%/*}"; node -p '"ran"'`],
+    ['with little address space', `ulimit -v 1200000; node -e 'setTimeout(console.log, 200, "ran")'`],
+    [
+      'in a job within the job',
+      `[ "$($S run --quiet -- ls /proc/self/fd)" = "$(ls /proc/self/fd)" ] && node -p '"ran"'`,
+    ],
+  ])('it runs %s', async ([, script]) => {
+    writeFileSync(place.path('sandboxed.cjs'), child(`['${permission}', '-e', '0']`));
+    expect(await place.job(['sh', '-c', script]).done).toMatchObject({ code: 0, stdout: 'ran\n', stderr: '' });
+  });
+
+  test('only a command that seems to run Node, as this user, gets the option', async () => {
+    writeFileSync(place.path('tool.sh'), '#!/bin/sh\necho "$NODE_OPTIONS"\n: npx\n', { mode: 0o755 });
+    const optionsOf = async (argv, env) => (await place.job(argv, { env: { NODE_OPTIONS: '', ...env } }).done).stdout;
+    const echo = (words) => ['sh', '-c', `echo "$NODE_OPTIONS"; : ${words}`];
+    const seen = await Promise.all([
+      optionsOf(['./tool.sh']),
+      optionsOf(echo('cc'), { SCANSION_NODE_AGENT: '1' }),
+      optionsOf(echo('cc node_modules/a.c')),
+      optionsOf(echo('runuser -u www node')),
+      optionsOf(echo('node'), { SCANSION_NODE_AGENT: '0' }),
+    ]);
+    expect(seen.map((text) => text.includes('--require'))).toEqual([true, true, false, false, false]);
+  });
+});
+
+describe('native programs', () => {
+  test("a plain user's C program is named, with its callers", async (context) => {
+    needPerf(context);
+    const job = place.asPlainUser('$S run --quiet --name plain -- ./busy');
+    context.onTestFinished(() => place.get('/jobs/plain/cancel', 'POST'));
+    const taken = await profile('plain', 'busy', { pid: undefined });
+    expect(taken).toMatchObject({ state: 'done', method: 'perf', program: 'busy', note: null });
+    expect(taken.hot[0]).toMatchObject({ name: 'inner', place: 'busy' });
+    expect(taken.costSeconds).toBeGreaterThan(0);
+    expect(await callers('plain', taken)).toEqual(expect.arrayContaining(['outer', 'main']));
+    expect(job.stderr).toBe('');
+  });
+
+  test('a stripped binary is named, with what to install', async (context) => {
+    needPerf(context);
+    const { hot, note } = await profile(start(context, ['./stripped']).name, 'stripped');
+    expect(hot[0].name).toBe('unknown in stripped');
+    expect(note).toContain('-dbgsym');
+  });
+
+  test('Node without the agent falls back to perf', async (context) => {
+    needPerf(context);
+    const job = start(context, ['node', 'busy.cjs'], { env: { SCANSION_NODE_AGENT: '0' } });
+    const note = expect.stringContaining('SCANSION_NODE_AGENT=1');
+    expect(await profile(job.name, 'node')).toMatchObject({ state: 'done', method: 'perf', note });
+  });
+
+  test('a second request is refused, and the end of the job leaves no perf behind', async (context) => {
+    needPerf(context);
+    const job = start(context, ['sleep', '90']);
+    const pid = await processOf(job.name, 'sleep');
+    const first = await ask(job.name, { pid, seconds: 30 });
+    expect((await outcome(job.name, await ask(job.name, { pid }))).note).toContain('being profiled');
+    const childrenOf = (parent) => readFileSync(`/proc/${parent}/task/${parent}/children`, 'utf8').match(/\d+/g) ?? [];
+    const perf = () => childrenOf(job.pid).find((each) => childrenOf(each).length > 0);
+    await expect.poll(perf).toBeDefined();
+    const helpers = [perf(), ...childrenOf(perf())];
+    await place.get(`/jobs/${job.name}/cancel`, 'POST');
+    await job.done;
+    expect(await outcome(job.name, first)).toMatchObject({ state: 'failed', note: expect.stringContaining('ended') });
+    await expect.poll(() => helpers.filter(isAlive), { timeout: 10_000 }).toEqual([]);
+  });
+
+  test.for([
+    ['missing', undefined, 'linux-perf'],
+    ['refused', 'echo "Consider adjusting perf_event_paranoid" >&2; exit 255', /perf_event_(open|paranoid)/],
+  ])('where perf is %s, the note says what to do', async ([name, script, advice], context) => {
+    mkdirSync(place.path(name));
+    symlinkSync(process.execPath, place.path(`${name}/node`));
+    if (script) writeFileSync(place.path(`${name}/perf`), `#!/bin/sh\n${script}\n`, { mode: 0o755 });
+    const job = start(context, ['/bin/sleep', '90'], { env: { PATH: place.path(name) } });
+    expect(await profile(job.name, 'sleep')).toMatchObject({ state: 'failed', note: expect.stringMatching(advice) });
+  });
+});

@@ -1,0 +1,109 @@
+// Samples any process with `perf record`, and names its frames with `perf script`.
+import { createReadStream, mkdtempSync, readFileSync, rmSync } from 'node:fs';
+import { join } from 'node:path';
+import { readIfAlive, TICKS_PER_SECOND } from '@scansion/procfs';
+import { CannotRun, findExecutable } from '../process/command.ts';
+import { ROOT } from './call-tree.ts';
+import { type Helpers, runHelper } from './helper.ts';
+import { explainFailure, explainNames, INSTALL_PERF, programOf } from './perf-advice.ts';
+import { StackReader } from './perf-stacks.ts';
+import { CannotProfile, ENDED_EARLY, type Plan, type Recording } from './recording.ts';
+
+const HERTZ = { thrifty: 99, full: 199, least: 9 };
+/** The rate is lowered to keep to this. To unwind by DWARF, perf saves 16 KiB of stack with each sample. */
+const MOST_SAMPLES = 2000;
+const GRACE_SECONDS = 30;
+const LAST_SIGNAL = 31;
+const [CAP_SETPCAP, CAP_SYSLOG] = [8n, 34n];
+
+const BY_FRAME_POINTERS = ['--call-graph=fp', '--mmap-pages=32'];
+const BY_DWARF = ['--call-graph=dwarf,16384'];
+/** User space only, which is all that a plain user may see, and nothing that perf would gather for later. */
+const RECORD = [
+  ...['record', '--quiet', '--event=cpu-clock:u', '--user-callchains', '--max-size=128M'],
+  ...['--no-bpf-event', '--no-buildid', '--no-buildid-cache'],
+];
+
+function isInstalled(program: string): boolean {
+  try {
+    return Boolean(findExecutable([Buffer.from(program)]));
+  } catch (error) {
+    if (error instanceof CannotRun) return false;
+    throw error;
+  }
+}
+
+/** Where it may, perf reads all the kernel's symbols twice more, which doubles its cost. It has no use for them here. */
+function withoutKernelSymbols(): string[] {
+  const held = BigInt(`0x${/^CapEff:\s*(\w+)/m.exec(readFileSync('/proc/self/status', 'latin1'))?.[1] ?? 0}`);
+  const canDrop = [CAP_SETPCAP, CAP_SYSLOG].every((capability) => (held >> capability) & 1n);
+  return canDrop && isInstalled('setpriv') ? ['setpriv', '--bounding-set=-syslog', '--inh-caps=-syslog'] : [];
+}
+
+function readCpuSplit({ target }: Plan): { userSeconds: number; kernelSeconds: number } | undefined {
+  try {
+    const text = readFileSync(`/proc/${target.pid}/stat`, 'latin1');
+    const [user, kernel] = text.slice(text.lastIndexOf(')')).split(' ').slice(12, 14).map(Number);
+    return { userSeconds: (user ?? 0) / TICKS_PER_SECOND, kernelSeconds: (kernel ?? 0) / TICKS_PER_SECOND };
+  } catch {
+    return undefined;
+  }
+}
+
+/** Without this, a program that lives in system calls would seem to spend its time in its own small part. */
+function addKernelTime({ tree }: Recording, userSeconds: number, kernelSeconds: number, hertz: number): void {
+  const perSecond = userSeconds >= 0.2 && tree.samples > 0 ? tree.samples / userSeconds : hertz;
+  const samples = Math.round(kernelSeconds * perSecond);
+  if (samples > Math.max(2, tree.samples / 20)) tree.count(tree.call(ROOT, '(in the kernel)', ''), samples);
+}
+
+async function sample(helpers: Helpers, recording: Recording, folder: string, unwinding: string[]): Promise<void> {
+  const { plan, tree, notes } = recording;
+  const { target, seconds } = plan;
+  const affordable = Math.floor(MOST_SAMPLES / (seconds * Math.max(1, plan.busyThreadIds.length)));
+  const hertz = Math.max(HERTZ.least, Math.min(affordable, plan.isThrifty ? HERTZ.thrifty : HERTZ.full));
+  const [data, outputPath] = [join(folder, 'data'), join(folder, 'stacks')];
+  const run = (argv: string[]) =>
+    runHelper(helpers, recording, { argv, outputPath, longestSeconds: seconds + GRACE_SECONDS });
+  // perf ends with `sleep`, so it stops by itself even if the starter is killed.
+  const record = [...RECORD, ...unwinding, `--freq=${hertz}`, `--pid=${target.pid}`, `--output=${data}`];
+  const command = ['perf', ...record, '--', 'sleep', String(seconds)];
+
+  if (!readIfAlive(target)) throw new CannotProfile('The process ended before perf could sample it.');
+  const program = programOf(target);
+  const before = readCpuSplit(plan);
+  let recorded = await run([...withoutKernelSymbols(), ...command]);
+  if (recorded.code !== 0 && recorded.complaint.includes('setpriv')) recorded = await run(command);
+  const after = readIfAlive(target) && readCpuSplit(plan);
+  // When the process ends first, perf ends its `sleep` by a signal, and takes that status itself.
+  if (recorded.timedOut || (recorded.code !== 0 && (recorded.code < 128 || recorded.code > 128 + LAST_SIGNAL))) {
+    throw new CannotProfile(explainFailure(recorded, target));
+  }
+  const named = await run(['perf', 'script', `--input=${data}`, '--fields=pid,ip,sym,dso', '--no-inline']);
+  if (named.code !== 0 && !/no samples/.test(named.complaint)) throw new CannotProfile(explainFailure(named, target));
+
+  const reader = new StackReader(tree, target.pid);
+  for await (const text of createReadStream(outputPath, 'utf8')) recording.metered(() => reader.read(text));
+  if (before && after) {
+    addKernelTime(recording, after.userSeconds - before.userSeconds, after.kernelSeconds - before.kernelSeconds, hertz);
+  }
+  if (!after) notes.push(ENDED_EARLY);
+  notes.push(...explainNames(program, reader.unnamedSamples, tree.samples));
+}
+
+/** DWARF finds the callers in binaries that keep no frame pointers, but not in generated code. */
+export async function recordWithPerf(helpers: Helpers, recording: Recording, hasGeneratedCode: boolean): Promise<void> {
+  if (!isInstalled('perf')) throw new CannotProfile(INSTALL_PERF);
+  const folder = mkdtempSync(join(recording.plan.directory, 'perf-'));
+  try {
+    if (!recording.plan.isThrifty && !hasGeneratedCode) {
+      await sample(helpers, recording, folder, BY_DWARF).catch((error) => {
+        // Some builds of perf have no unwinder.
+        if (!(error instanceof CannotProfile && /dwarf|unwind|callchain/i.test(error.message))) throw error;
+        return sample(helpers, recording, folder, BY_FRAME_POINTERS);
+      });
+    } else await sample(helpers, recording, folder, BY_FRAME_POINTERS);
+  } finally {
+    rmSync(folder, { recursive: true, force: true });
+  }
+}
