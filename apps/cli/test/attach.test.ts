@@ -2,7 +2,7 @@
 import { existsSync, readdirSync, readFileSync, writeFileSync } from 'node:fs';
 import { release } from 'node:os';
 import { expect, test } from 'vitest';
-import { isAlive, need, servedPlace } from './harness.ts';
+import { emptyPlace, isAlive, need, servedPlace } from './harness.ts';
 import { stateOf } from './processes.ts';
 
 const place = servedPlace();
@@ -158,4 +158,17 @@ test("a plain user is refused another's process, and root may watch any", async 
   await plain.says('status 1');
   await expect.poll(() => plain.stderr).toContain('belongs to another user, root');
   expect(await (await attach([plain.pid])).show()).toMatchObject({ user: 'nobody' });
+});
+
+test('attached to its own shell, it counts neither itself nor the server', async (context) => {
+  const own = emptyPlace(context);
+  const shell = own.bash('"$S" serve --port 0 & read line; "$S" attach $$ --name shell; echo "status $?"');
+  await shell.says('http://');
+  shell.child.stdin.write('\n');
+  const show = () => own.get('/jobs/shell');
+  await expect.poll(show).toMatchObject({ processes: [{ pid: shell.pid }], programs: [{ program: 'bash' }] });
+  await own.get('/jobs/shell/pause', 'POST');
+  await expect.poll(show).toMatchObject({ paused: true });
+  await own.get('/jobs/shell/cancel', 'POST');
+  await shell.says('status 0');
 });

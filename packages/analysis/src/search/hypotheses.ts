@@ -15,7 +15,8 @@ export interface Test {
   finer: (Probe['kind'] | 'profile')[];
 }
 
-export const SMALL_CALL_BYTES = 4096;
+/** Half the block that C's streams use. */
+const SMALL_CALL_BYTES = 2048;
 /** Fewer calls than these cannot account for the time, in the kernel or blocked. */
 const LEAST_CALLS_PER_SECOND = { inKernel: 10_000, blocked: 50 };
 const LEAST_PAGE_INS_PER_SECOND = 10;
@@ -57,7 +58,7 @@ function starvedShareOf(job: MetricValues): number {
 }
 
 function smallIoShareOf(job: MetricValues, withBlocked: boolean): number {
-  if (!(bytesPerCallOf(job) < SMALL_CALL_BYTES / 2)) return 0;
+  if (!(bytesPerCallOf(job) < SMALL_CALL_BYTES)) return 0;
   const [calls, account] = [amountOf(job, 'io.callsPerSecond'), accountOf(job)];
   const inKernel = calls >= LEAST_CALLS_PER_SECOND.inKernel ? amountOf(job, 'cpu.systemCores') : 0;
   const isOnDisk = withBlocked && calls >= LEAST_CALLS_PER_SECOND.blocked && pageInsOf(job) === 0;

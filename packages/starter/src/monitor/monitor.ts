@@ -42,7 +42,7 @@ export class Monitor {
   readonly #tool: Tool;
   readonly #family: Kin;
   readonly #hostName: string;
-  readonly #tree = new ProcessTree();
+  readonly #tree = new ProcessTree((pid) => this.#family.isOutsider(pid));
   readonly #unseen = new UnseenUsage();
   readonly #memory = new MemoryMeter();
   readonly #host = new HostMeter();

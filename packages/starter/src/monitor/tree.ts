@@ -96,6 +96,11 @@ export interface Sweep {
 
 export class ProcessTree {
   #known = new Map<number, WatchedProcess>();
+  readonly #isOutsider: (pid: number) => boolean;
+
+  constructor(isOutsider: (pid: number) => boolean) {
+    this.#isOutsider = isOutsider;
+  }
 
   sweep(roots: number[], intervalSeconds: number): Sweep {
     const uptimeSeconds = readUptimeSeconds();
@@ -105,7 +110,7 @@ export class ProcessTree {
     const visit = (pids: number[], listed: boolean) => {
       const queue = pids.map((pid) => ({ pid, listed }));
       for (const { pid, listed } of queue) {
-        const stat = found.has(pid) ? undefined : readStat(pid);
+        const stat = found.has(pid) || this.#isOutsider(pid) ? undefined : readStat(pid);
         const known = this.#known.get(pid);
         const same = stat && known?.stat.startTicks === stat.startTicks;
         const ours = listed && stat && (isRoot.has(pid) || found.has(stat.parentPid));
