@@ -1,5 +1,6 @@
 // Readers for what people type after a flag.
-import { type KnobValue, LIMITS } from '@scansion/protocol';
+import { parseSize } from '@scansion/pool/sizes';
+import { type KnobValue, LIMITS, messageOf } from '@scansion/protocol';
 import { InvalidArgumentError } from 'commander';
 import { split } from 'shlex';
 
@@ -13,6 +14,14 @@ export function readPort(text: string): number {
 export function readCount(text: string): number {
   if (!/^[1-9]\d*$/.test(text)) throw new InvalidArgumentError('Give a whole number from 1 up.');
   return Number(text);
+}
+
+export function readSize(text: string): number {
+  try {
+    return parseSize(text);
+  } catch (error) {
+    throw new InvalidArgumentError(messageOf(error));
+  }
 }
 
 export function readPid(text: string): number {

@@ -4,6 +4,7 @@ import { closeSync, mkdirSync, openSync, readFileSync, rmSync, statSync } from '
 import { join } from 'node:path';
 import { setTimeout as delay } from 'node:timers/promises';
 import { Refusal } from '@scansion/protocol';
+import { givenUrl } from './endpoint.ts';
 import { findServer, HOME, makeHome, readHomeToken, SERVER_LOG, unwritableHome } from './home.ts';
 import { COMMAND_PATH } from './installation.ts';
 
@@ -41,6 +42,11 @@ async function launch(): Promise<void> {
   const spoke = new Promise((resolve) => shell.stdout?.once('data', resolve).on('close', resolve));
   await Promise.race([Promise.all([left, spoke]), delay(START_MS, undefined, { ref: false })]);
   shell.stdout?.destroy();
+}
+
+/** For a command that cannot work without a server. One that SCANSION_URL names is not ours to start. */
+export async function ensureHomeServer(): Promise<void> {
+  if (givenUrl() === null) await ensureServer();
 }
 
 export async function ensureServer(): Promise<void> {

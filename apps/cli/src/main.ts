@@ -15,11 +15,11 @@ import {
   readSlots,
   readTool,
 } from './arguments.ts';
+import { examples, JOB } from './help.ts';
 import { VERSION } from './installation.ts';
+import { addPoolCommands } from './pool-commands.ts';
 import { tell } from './terminal.ts';
 
-const JOB = "a job's id, or a name for its latest run";
-const examples = (...lines: string[]) => `\nExamples:\n${lines.map((line) => `  ${line}`).join('\n')}`;
 const ENVIRONMENT = `
 Environment:
   SCANSION_HOME   where data and tokens are kept (default: ~/.scansion)
@@ -129,6 +129,8 @@ program
   .description('wait for a job to end, and exit with its status')
   .argument('<job>', JOB, readName)
   .action(async (job) => (await import('./commands/act.ts')).wait(job));
+
+addPoolCommands(program);
 
 program.commandsGroup('Server:');
 program

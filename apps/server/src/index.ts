@@ -14,6 +14,7 @@ import { steerJobs } from './jobs/steering.ts';
 import { listen } from './listen.ts';
 import { attachSockets } from './live/sockets.ts';
 import { log } from './log.ts';
+import { JobModels } from './needs/models.ts';
 import { readRules } from './rules.ts';
 import type { Services } from './services.ts';
 import type { Database } from './store/database.ts';
@@ -64,6 +65,7 @@ async function loadServices(database: Database, host: HostWatch, options: Server
     links,
     catalogue: new Catalogue(database, ledger, links, rules),
     control: new Control(ledger, links),
+    models: await JobModels.load(database, ledger),
   };
 }
 
@@ -91,6 +93,7 @@ async function serve(services: Services, database: Database, options: ServerOpti
     for (const connection of connections) connection.destroy();
     await stopped;
     await services.ledger.drained();
+    await services.models.close();
     await database.close();
   }
   let closing: Promise<void> | undefined;

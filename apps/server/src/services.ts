@@ -5,6 +5,7 @@ import type { Catalogue } from './jobs/catalogue.ts';
 import type { Control } from './jobs/control.ts';
 import type { Ledger } from './jobs/ledger.ts';
 import type { Links } from './jobs/links.ts';
+import type { JobModels } from './needs/models.ts';
 
 /** What the routes and the sockets work with. */
 export interface Services {
@@ -15,4 +16,5 @@ export interface Services {
   links: Links;
   catalogue: Catalogue;
   control: Control;
+  models: JobModels;
 }

@@ -8,6 +8,8 @@ export * from './lanes.ts';
 export * from './limits.ts';
 export * from './live.ts';
 export * from './metrics.ts';
+export type * from './needs.ts';
+export * from './pool.ts';
 export * from './refusal.ts';
 export type * from './schemas/index.ts';
 export * from './search.ts';

@@ -1,6 +1,7 @@
 // A job as the API gives it. Times ending in `At` are the server's clock in milliseconds;
 // times ending in `Seconds` count from the job's start.
 import type { KnobValue } from './knobs.ts';
+import type { Match, Submission } from './pool.ts';
 import type { JobEvent, Knob, Pattern, ProcessRow, Profile, ProgramRow, RankRow } from './schemas/index.ts';
 import type { Search, TimeSpent } from './search.ts';
 import type { Efficiency } from './spmd.ts';
@@ -155,7 +156,11 @@ export interface Job extends JobSummary {
   programs: ProgramRow[];
   unavailable: string[];
   events: (JobEvent & { atSeconds: number })[];
-  match: null;
+  /** Null unless it was submitted to the pool. A queued job's match is its latest try. */
+  match: Match | null;
+  submission: Submission | null;
+  /** Whether the kernel killed it for lack of memory. */
+  outOfMemory: boolean;
 }
 
 export interface JobPage {

@@ -38,6 +38,12 @@ export const LIMITS = {
   outputCharsShown: 256 * KiB,
   spoolBytes: 64 * MiB,
   ruleBytes: 64 * KiB,
+  jobFileBytes: 32 * KiB,
+  queuedJobs: 20_000,
+  hosts: 2000,
+  benchmarks: 32,
+  samplesPerReport: 600,
+  loadHistorySeconds: 7 * 24 * 3600,
   chartBuckets: 1000,
   jobsPerPage: 50,
 } as const;

@@ -1,9 +1,11 @@
-// What travels on the two Socket.IO namespaces.
+// What travels on the Socket.IO namespaces.
 import type { Job, JobPage } from './job.ts';
+import type { Host, LoadHistory, MatchFeed } from './pool.ts';
 import type { Reply } from './refusal.ts';
-import type { Command, Role, TaskSpan } from './schemas/index.ts';
+import type { BenchmarkPlan, Command, LaunchOrder, Role, TaskSpan } from './schemas/index.ts';
 
 export const STARTERS_NAMESPACE = '/starters';
+export const AGENTS_NAMESPACE = '/agents';
 export const VIEWERS_NAMESPACE = '/viewers';
 
 /** Given once the frames are committed. `refused` explains each one that was not valid. */
@@ -19,6 +21,26 @@ export interface StarterToServer {
 
 export interface ServerToStarter {
   command(command: Command, answer: (reply: Reply) => void): void;
+}
+
+export interface AgentToServer {
+  /** Comes first on each connection. */
+  join(join: unknown, answer: (reply: Reply) => void): void;
+  load(report: unknown): void;
+  benchmarks(report: unknown): void;
+  /** The agent keeps its record of a launch until this is answered. */
+  ended(end: unknown, answer: (reply: Reply) => void): void;
+  /** The agent is stopping. Its jobs run on. */
+  leave(answer: (reply: Reply) => void): void;
+  /** For the link's benchmark: the server answers at once, and keeps nothing. */
+  echo(bytes: unknown, answer: (reply: Reply) => void): void;
+}
+
+export interface ServerToAgent {
+  /** Asked just before a job is given to the agent, since a job that may have reached it cannot go elsewhere. */
+  ready(answer: (reply: Reply) => void): void;
+  launch(order: LaunchOrder, answer: (reply: Reply) => void): void;
+  plan(plan: BenchmarkPlan): void;
 }
 
 export type Bucket = [atSeconds: number, min: number, mean: number, max: number];
@@ -64,6 +86,9 @@ export interface TopicData {
   lanes: Lanes;
   output: Output;
   host: HostNow;
+  hosts: { hosts: Host[] };
+  load: LoadHistory;
+  matches: MatchFeed;
 }
 
 export interface ViewerFrame {

@@ -3,6 +3,7 @@ import { hostname, userInfo } from 'node:os';
 import { basename } from 'node:path';
 import { type JobIdentity, LIMITS } from '@scansion/protocol';
 import type { Target } from './attach/target.ts';
+import { describeInputs } from './inputs.ts';
 
 /** Without the letters that are mistaken for digits. */
 const ID_LETTERS = '0123456789abcdefghjkmnpqrstvwxyz';
@@ -42,14 +43,16 @@ export interface JobRequest {
 
 /** The starter names the job itself, so that it needs no server to begin. */
 export function describeJob({ argv, name, labels, capturesOutput, auto, max }: JobRequest): JobIdentity {
+  // A directory may have been removed under us, and a container's user may have no name.
+  const directory = orElse(() => process.cwd(), '');
   return {
     job: makeId(10),
     starter: makeId(6),
     name: name ?? (basename(argv[0] ?? '').slice(0, LIMITS.nameLength) || 'job'),
     command: shorten(argv),
     labels,
-    // A container's user may have no name, and a directory may have been removed under us.
-    directory: orElse(() => process.cwd(), ''),
+    directory,
+    inputs: describeInputs(argv, directory),
     user: orElse(() => userInfo().username, `uid ${process.getuid?.()}`),
     host: hostname() || 'localhost',
     capturesOutput,
@@ -62,5 +65,11 @@ export function describeJob({ argv, name, labels, capturesOutput, auto, max }: J
 export function describeAttached(target: Target, request: Omit<JobRequest, 'argv' | 'capturesOutput'>): JobIdentity {
   const name = request.name ?? (target.name.trim().slice(0, LIMITS.nameLength) || 'job');
   const identity = describeJob({ ...request, name, argv: target.argv, capturesOutput: false });
-  return { ...identity, directory: target.directory, user: target.user ?? identity.user, attached: true };
+  return {
+    ...identity,
+    directory: target.directory,
+    inputs: undefined,
+    user: target.user ?? identity.user,
+    attached: true,
+  };
 }

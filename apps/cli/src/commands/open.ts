@@ -1,12 +1,12 @@
 import type { Job } from '@scansion/protocol';
 import { call, jobPath } from '../api.ts';
-import { ensureServer } from '../autostart.ts';
+import { ensureHomeServer } from '../autostart.ts';
 import { openInBrowser } from '../browser.ts';
-import { givenUrl, linkTo, locateServer } from '../endpoint.ts';
+import { linkTo, locateServer } from '../endpoint.ts';
 import { print } from '../terminal.ts';
 
 export async function open(job: string | undefined): Promise<void> {
-  if (givenUrl() === null) await ensureServer();
+  await ensureHomeServer();
   // Asking first turns a wrong token or job into a message here, not a dead link.
   const found = await call<Job>('GET', job === undefined ? '/me' : jobPath(job));
   const endpoint = locateServer();

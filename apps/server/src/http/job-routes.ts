@@ -12,7 +12,7 @@ import { Router } from 'express';
 import type { Services } from '../services.ts';
 import { authorize } from './session.ts';
 
-export function jobRoutes({ tokens, catalogue, control }: Services): Router {
+export function jobRoutes({ tokens, catalogue, control, models }: Services): Router {
   const router = Router();
 
   router.get('/jobs', async (request, response) => {
@@ -35,6 +35,11 @@ export function jobRoutes({ tokens, catalogue, control }: Services): Router {
     authorize(tokens, request, 'read');
     const query = parse(lanesQuerySchema, request.query, 'The query');
     response.json(await catalogue.lanes(await catalogue.find(request.params.job), query));
+  });
+
+  router.get('/jobs/:job/needs', async (request, response) => {
+    authorize(tokens, request, 'read');
+    response.json(await models.describe(await catalogue.find(request.params.job)));
   });
 
   router.get('/jobs/:job/series', async (request, response) => {

@@ -76,6 +76,8 @@ export function describeJob(record: JobRecord, analysis: JobAnalysis): Job {
     unavailable: record.seriesDropped ? [...unavailable, SERIES_DROPPED] : [...unavailable],
     events: record.events,
     match: null,
+    submission: null,
+    outOfMemory: record.starters.some(({ end }) => end?.outOfMemory),
   };
 }
 

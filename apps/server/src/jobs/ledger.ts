@@ -15,6 +15,8 @@ import { type Snapshot, takeSnapshot } from './snapshot.ts';
 export interface JobChange {
   id: string;
   name: string;
+  /** Set when the job has just ended. */
+  ended?: Snapshot | undefined;
   /** Whether the job is new or has another state, and so another place in the list. */
   moved: boolean;
   /** The time of the earliest new sample, or Infinity. */
@@ -150,6 +152,6 @@ export class Ledger extends EventEmitter<{ changed: [JobChange] }> {
     if (state === 'running') this.#running.set(id, snapshot);
     else this.#running.delete(id);
     const moved = state !== 'running' || write.before?.state !== 'running';
-    this.emit('changed', { id, name, moved, samplesFromSeconds });
+    this.emit('changed', { id, name, moved, samplesFromSeconds, ended: state === 'running' ? undefined : snapshot });
   }
 }

@@ -1,5 +1,5 @@
 import type { JobAnalysis } from '@scansion/analysis';
-import { FARM_FOCUS, hostFocus, type Job } from '@scansion/protocol';
+import { FARM_FOCUS, hostFocus, type Inputs, type Job } from '@scansion/protocol';
 import type { JobHead, JobRecord } from '../store/records.ts';
 import { describeJob } from './describe.ts';
 
@@ -7,6 +7,8 @@ import { describeJob } from './describe.ts';
 export interface Snapshot {
   head: JobHead;
   job: Job;
+  /** Of the files that its command names. */
+  inputs: Inputs | undefined;
   /** The ids of the starters that have not ended. */
   openStarters: string[];
   /** What a chart shows unless it asks for a focus. */
@@ -23,6 +25,7 @@ export function takeSnapshot(record: JobRecord, analysis: JobAnalysis): Snapshot
   return {
     head: { key, id, owner, startedAt },
     job: describeJob(record, analysis),
+    inputs: starters[0].identity.inputs,
     openStarters: starters.filter((starter) => !starter.end).map((starter) => starter.identity.starter),
     defaultFoci: [...new Set(starters.map((starter) => hostFocus(starter.identity.host))), FARM_FOCUS],
     outputChars,

@@ -18,6 +18,10 @@ export function makeFeed(topic: Topic, services: Services): Feed {
   switch (topic.kind) {
     case 'host':
       return { notice: (change) => change === 'host', read: async () => services.host.now };
+    case 'hosts':
+    case 'load':
+    case 'matches':
+      return { notice: () => false, read: async () => undefined };
     case 'job':
       return { notice: (change) => isAbout(change, topic.job), read: () => services.catalogue.job(topic.job) };
     case 'jobs':

@@ -1,5 +1,6 @@
 // The stored format. A migration that has been released never changes: add another. docs/api.md describes the tables.
 import type { Database, Reader } from './database.ts';
+import { RUNS_TABLE } from './runs.ts';
 
 // The tables that grow have no indexes: DuckDB holds an index in memory, and finds a job's rows by block ranges anyway.
 const MIGRATIONS = [
@@ -30,6 +31,13 @@ const MIGRATIONS = [
      job_key INTEGER NOT NULL, starter_key INTEGER NOT NULL, lane INTEGER NOT NULL, from_seconds DOUBLE NOT NULL,
      to_seconds DOUBLE NOT NULL, finished DOUBLE NOT NULL, busy_seconds DOUBLE NOT NULL);`,
   'CREATE TABLE call_trees (job_key INTEGER NOT NULL, profile VARCHAR NOT NULL, tree VARCHAR NOT NULL);',
+  `CREATE TABLE hosts (name VARCHAR NOT NULL, state VARCHAR NOT NULL);
+   CREATE TABLE host_load (
+     name VARCHAR NOT NULL, sampled_at DOUBLE NOT NULL, raw DOUBLE NOT NULL, smoothed DOUBLE NOT NULL,
+     heard DOUBLE NOT NULL, pool DOUBLE NOT NULL, reported INTEGER NOT NULL);
+   CREATE TABLE benchmarks (name VARCHAR NOT NULL, definition VARCHAR NOT NULL);
+   CREATE TABLE matches (job_key INTEGER NOT NULL, matched_at DOUBLE NOT NULL, match VARCHAR NOT NULL);`,
+  RUNS_TABLE,
 ];
 
 export const LATEST_VERSION = MIGRATIONS.length;

@@ -9,6 +9,10 @@ import { spansSchema } from './work.ts';
 const idSchema = z.string().regex(/^[\w.-]{1,80}$/);
 const secondsSchema = z.number().min(0).max(1e9);
 
+/** Of the files that a command names. The fingerprint changes when they do. */
+export const inputsSchema = z.object({ bytes: z.number().nonnegative(), fingerprint: z.string().max(80) });
+export type Inputs = z.infer<typeof inputsSchema>;
+
 export const jobIdentitySchema = z.object({
   job: idSchema,
   starter: idSchema,
@@ -21,6 +25,7 @@ export const jobIdentitySchema = z.object({
   capturesOutput: z.boolean(),
   /** Whether it was already running, and is only watched. */
   attached: z.boolean().optional(),
+  inputs: inputsSchema.optional(),
   /** Whether the tuner starts switched on. */
   auto: z.boolean().optional(),
   /** By knob, the most that a rule may ask for. */
@@ -71,6 +76,8 @@ export const frameSchema = z.object({
     .object({
       exitCode: z.int().min(0).max(255).nullable(),
       cancelled: z.boolean(),
+      /** Whether the kernel's own count shows that it killed a process of the job for lack of memory. */
+      outOfMemory: z.boolean().optional(),
       /** Why an attached job has no exit code: the watcher left it running, or only its parent learned the status. */
       reason: z.enum(['detached', 'unseen']).optional(),
     })

@@ -3,6 +3,7 @@ import * as z from 'zod';
 import { JOB_STATES } from '../job.ts';
 import { LIMITS } from '../limits.ts';
 import { focusSchema, nameSchema, textSchema } from './status.ts';
+import { loadQuerySchema } from './submissions.ts';
 
 const roleSchema = z.enum(['operator', 'viewer', 'agent', 'runner']);
 export type Role = z.infer<typeof roleSchema>;
@@ -46,6 +47,9 @@ export const autoSchema = z.strictObject({ on: z.boolean() });
 
 export const topicSchema = z.discriminatedUnion('kind', [
   z.object({ kind: z.literal('host') }),
+  z.object({ kind: z.literal('hosts') }),
+  z.object({ kind: z.literal('matches') }),
+  loadQuerySchema.extend({ kind: z.literal('load') }),
   jobQuerySchema.extend({ kind: z.literal('jobs') }),
   z.object({ kind: z.literal('job'), job: nameSchema }),
   z.object({ kind: z.literal('output'), job: nameSchema }),

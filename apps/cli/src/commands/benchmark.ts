@@ -1,0 +1,55 @@
+import { type Benchmark, formatCommand, formatScore, type Host, MICRO_BENCHMARKS, Refusal } from '@scansion/protocol';
+import { call } from '../api.ts';
+import { columns, print, printJson } from '../terminal.ts';
+import { getHosts } from './hosts.ts';
+
+const FOLLOW = 'Each host runs it once it is idle. For the scores:  scansion benchmark list';
+
+export async function addBenchmark(name: string, command: string[], { directory }: { directory?: string }) {
+  if (command.length === 0) {
+    throw new Refusal(
+      'bad-input',
+      `Give the command to time, as in: scansion benchmark add ${name} -- ./solve small.dat`,
+    );
+  }
+  await call('POST', '/benchmarks', { name, command, directory });
+  print(`Registered ${name}. ${FOLLOW}`);
+}
+
+export async function runBenchmark(name: string | undefined, { host }: { host?: string }): Promise<void> {
+  await call('POST', '/benchmarks/run', { name, host });
+  print(FOLLOW);
+}
+
+export async function removeBenchmark(name: string): Promise<void> {
+  await call('DELETE', `/benchmarks/${encodeURIComponent(name)}`);
+  print(`Removed ${name}.`);
+}
+
+function scoreOf({ benchmarks: { results, running, due } }: Host, name: string): string {
+  const result = results.find((each) => each.name === name);
+  const state = running === name ? 'running' : due.includes(name) ? 'due' : undefined;
+  if (!result) return state ?? '–';
+  return formatScore(result) + (state ? ` (${state})` : '');
+}
+
+export async function listBenchmarks(options: { json?: boolean }): Promise<void> {
+  const [{ benchmarks }, hosts] = await Promise.all([
+    call<{ benchmarks: Benchmark[] }>('GET', '/benchmarks'),
+    getHosts(),
+  ]);
+  if (options.json)
+    return printJson({ benchmarks, hosts: hosts.map(({ name, benchmarks }) => ({ name, ...benchmarks })) });
+  const names = [...MICRO_BENCHMARKS, ...benchmarks.map(({ name }) => name)];
+  const rows = hosts.map((host) => [host.name, ...names.map((name) => scoreOf(host, name))]);
+  const faults = hosts.flatMap(({ name: host, benchmarks: { results } }) =>
+    results.flatMap(({ name, score, note }) => (score === null ? `${name} on ${host}: ${note}` : [])),
+  );
+  const notes = [...benchmarks.map(({ name, command }) => `${name} is: ${formatCommand(command)}`), ...faults];
+  print(
+    ...(rows.length > 0
+      ? columns([['HOST', ...names], ...rows])
+      : ['The pool has no hosts. Add one with: scansion agent']),
+    ...(notes.length > 0 ? ['', ...notes] : []),
+  );
+}

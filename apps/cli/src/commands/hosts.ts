@@ -1,0 +1,42 @@
+import { format, formatBytes, type Host } from '@scansion/protocol';
+import { call } from '../api.ts';
+import { columns, print, printJson } from '../terminal.ts';
+
+export const getHosts = async () => (await call<{ hosts: Host[] }>('GET', '/hosts')).hosts;
+const hostPath = (name: string) => `/hosts/${encodeURIComponent(name)}`;
+
+function rowOf({ name, state, draining, load, cores, memoryBytes, jobs, labels }: Host): string[] {
+  const reserved = (key: 'cores' | 'memoryBytes') => jobs.reduce((total, job) => total + job[key], 0);
+  const isHeard = state === 'idle' || state === 'busy';
+  return [
+    name,
+    state.replace('-', ' ') + (draining ? ', draining' : ''),
+    format(isHeard ? load.cpu : null, 'share'),
+    `${cores - reserved('cores')} of ${cores}`,
+    `${formatBytes(Math.max(0, memoryBytes - reserved('memoryBytes')))} of ${formatBytes(memoryBytes)}`,
+    String(jobs.length),
+    Object.entries(labels)
+      .map((pair) => pair.join('='))
+      .join(' '),
+  ];
+}
+
+export async function listHosts(options: { json?: boolean }): Promise<void> {
+  const hosts = await getHosts();
+  if (options.json) return printJson(hosts);
+  if (hosts.length === 0) return print('The pool has no hosts. Add this machine with: scansion agent');
+  const heads = ['HOST', 'STATE', "OWNER'S LOAD", 'FREE CORES', 'FREE MEMORY', 'JOBS', 'LABELS'];
+  print(...columns([heads, ...hosts.map(rowOf)]));
+}
+
+export async function drain(name: string, { undo, forget }: { undo?: boolean; forget?: boolean }): Promise<void> {
+  if (forget) {
+    await call('DELETE', hostPath(name));
+    return print(`${name} is no longer in the pool.`);
+  }
+  const { jobs } = await call<Host>('POST', `${hostPath(name)}/drain`, { on: !undo });
+  const left = jobs.length > 0 ? ` It still runs: ${jobs.map((job) => job.name).join(', ')}.` : '';
+  print(
+    undo ? `${name} takes jobs again.` : `${name} takes no new jobs.${left} To end this: scansion drain --undo ${name}`,
+  );
+}

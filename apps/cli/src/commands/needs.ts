@@ -1,0 +1,1 @@
+export async function needs(_job: string, _options: { json?: boolean }): Promise<void> {}

@@ -1,0 +1,67 @@
+import { readFileSync, statSync } from 'node:fs';
+import {
+  formatBytes,
+  formatCount,
+  LIMITS,
+  messageOf,
+  Refusal,
+  type SubmitRequest,
+  type Submitted,
+} from '@scansion/protocol';
+import { call } from '../api.ts';
+import { ensureHomeServer } from '../autostart.ts';
+import { describeMatch } from '../match-text.ts';
+import { print, printJson, tell } from '../terminal.ts';
+
+interface SubmitOptions {
+  file?: string;
+  name?: string;
+  cores?: number;
+  memory?: number;
+  require?: string[];
+  rank?: string;
+  benchmark?: string;
+  label?: Record<string, string>;
+  auto?: boolean;
+  dryRun?: boolean;
+  json?: boolean;
+}
+
+const SOURCES = { request: 'as asked', model: 'from earlier runs', default: 'by default', retry: 'raised' };
+
+function readJobFile(path: string): { name: string; text: string } {
+  try {
+    if (statSync(path).size > LIMITS.jobFileBytes) throw new Error(`it is over ${formatBytes(LIMITS.jobFileBytes)}`);
+    return { name: path.slice(-LIMITS.nameLength), text: readFileSync(path, 'utf8') };
+  } catch (error) {
+    throw new Refusal('bad-input', `Cannot read the job file ${path}: ${messageOf(error)}.`);
+  }
+}
+
+function describeAllocation({ allocation: { cores, coresFrom, memoryBytes, memoryFrom } }: Submitted): string {
+  return `${formatCount(cores, 'core')} ${SOURCES[coresFrom]}, and ${formatBytes(memoryBytes)} ${SOURCES[memoryFrom]}`;
+}
+
+export async function submit(argv: string[], options: SubmitOptions): Promise<void> {
+  const { name, cores, memory, require, rank, benchmark, label: labels, auto, dryRun = false } = options;
+  if (argv.length === 0 && options.file === undefined) {
+    throw new Refusal('bad-input', 'Give a command or a job file, as in: scansion submit --cores 2 -- make -j2');
+  }
+  const file = options.file === undefined ? undefined : readJobFile(options.file);
+  const command = argv.length > 0 ? argv : undefined;
+  const job = { command, name, cores, memory: memory && `${memory} B`, require, rank, benchmark, labels, auto };
+  const request: SubmitRequest = { job, file, from: process.cwd() };
+  await ensureHomeServer();
+  // Only the server reads a job file, and only this side can see the inputs that its command names.
+  const { spec } = file ? await call<Submitted>('POST', '/jobs', { ...request, dryRun: true }) : { spec: undefined };
+  const { describeInputs } = await import('@scansion/starter/inputs');
+  const inputs = describeInputs(spec?.command ?? argv, spec?.directory ?? process.cwd());
+  const submitted = await call<Submitted>('POST', '/jobs', { ...request, inputs, dryRun });
+  for (const warning of submitted.warnings) tell(warning);
+  if (options.json) return printJson(submitted);
+  const { id, match } = submitted;
+  if (id === null)
+    return print(match.summary, `It needs ${describeAllocation(submitted)}.`, '', ...describeMatch(match));
+  tell(`It needs ${describeAllocation(submitted)}. ${match.summary}`);
+  print(id);
+}

@@ -1,0 +1,2 @@
+export const JOB = "a job's id, or a name for its latest run";
+export const examples = (...lines: string[]) => `\nExamples:\n${lines.map((line) => `  ${line}`).join('\n')}`;

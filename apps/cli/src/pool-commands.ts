@@ -1,0 +1,103 @@
+// The pool's commands and their help.
+import type { Command } from 'commander';
+import { collect, readChoice, readCount, readLabel, readName, readSize } from './arguments.ts';
+import { examples, JOB } from './help.ts';
+
+export function addPoolCommands(program: Command): void {
+  program.commandsGroup('Pool:');
+  program
+    .command('agent')
+    .summary('offer this machine to the pool')
+    .description(
+      'Offer this machine to the pool, until Ctrl-C. It dials the server, and runs the jobs that it is sent.',
+    )
+    .option('--name <name>', "the host's name (default: the machine's)", readName)
+    .option('--cores <count>', 'the cores to offer (default: all of --cpus)', readCount)
+    .option('--cpus <list>', 'measure and use only these CPUs, such as 0-3,8')
+    .option('--memory <size>', "the memory to offer, such as 16G (default: the machine's)", readSize)
+    .option('--label <key=value>', 'a label that jobs can require; may be repeated', readLabel)
+    .addHelpText('after', examples('SCANSION_URL=http://head:7717 SCANSION_TOKEN=… scansion agent --label gpu=yes'))
+    .action(async (options) => (await import('./commands/agent.ts')).agent(options));
+
+  // How an agent starts a job's starter. It is no part of the public surface.
+  program.command('launch', { hidden: true }).action(async () => (await import('./commands/launch.ts')).launch());
+
+  program
+    .command('submit')
+    .summary('queue a job for the best idle host')
+    .description('Queue a job for the best idle host, and print its id. Earlier runs fill in what you leave out.')
+    .usage('[options] (-f job.yaml | -- COMMAND [ARG...])')
+    .argument('[command...]', 'the program and its arguments; no shell reads them')
+    .option('-f, --file <path>', 'a YAML job file; flags win over it')
+    .option('--name <name>', "the job's name (default: the program's)", readName)
+    .option('--cores <count>', 'the cores that it needs', readCount)
+    .option('--memory <size>', 'the memory that it needs, such as 4G', readSize)
+    .option('--require <expression>', 'what a host must satisfy; may be repeated', collect)
+    .option('--rank <expression>', 'a number by which hosts are ranked, the highest first')
+    .option('--benchmark <name>', 'the application benchmark that stands for this job', readName)
+    .option('--label <key=value>', 'a label to search by; may be repeated', readLabel)
+    .option('--auto', 'apply the advice by itself, keep what helps and undo the rest')
+    .option('--on <launcher>', 'where to run it', readChoice(['pool']), 'pool')
+    .option('--dry-run', 'show where it would go, and queue nothing')
+    .option('--json', 'print the submission and its match')
+    .passThroughOptions()
+    .addHelpText(
+      'after',
+      examples(
+        'scansion submit --cores 4 --memory 8G -- ./solve input.dat',
+        `scansion submit --require 'labels.gpu == "yes"' --rank bench.memory --dry-run -- ./train`,
+      ),
+    )
+    .action(async (argv, options) => (await import('./commands/submit.ts')).submit(argv, options));
+
+  program
+    .command('hosts')
+    .description("list the pool's hosts, with their load and room")
+    .option('--json', 'print an array of hosts')
+    .action(async (options) => (await import('./commands/hosts.ts')).listHosts(options));
+
+  program
+    .command('drain')
+    .description('send a host no new jobs; those that it has run on')
+    .argument('<host>', "the host's name", readName)
+    .option('--undo', 'let it take jobs again')
+    .option('--forget', 'remove a host whose agent has gone')
+    .action(async (host, options) => (await import('./commands/hosts.ts')).drain(host, options));
+
+  program
+    .command('needs')
+    .description('show what earlier runs say that a job needs')
+    .argument('<job>', JOB, readName)
+    .option('--json', 'print the model')
+    .action(async (job, options) => (await import('./commands/needs.ts')).needs(job, options));
+
+  addBenchmarkCommands(program.command('benchmark').description("register, repeat and list the hosts' benchmarks"));
+}
+
+function addBenchmarkCommands(benchmark: Command): void {
+  const load = () => import('./commands/benchmark.ts');
+  benchmark
+    .command('add')
+    .description('register a short real run, which each host times when it is idle')
+    .usage('NAME [options] -- COMMAND [ARG...]')
+    .argument('<name>', 'jobs of this name, or with --benchmark NAME, are ranked by it')
+    .argument('[command...]', 'the program and its arguments; no shell reads them')
+    .option('--directory <path>', "where to run it on each host (default: the agent's home)")
+    .action(async (name, argv, options) => (await load()).addBenchmark(name, argv, options));
+  benchmark
+    .command('run')
+    .description('repeat benchmarks, on each host once it is idle')
+    .argument('[name]', 'an application benchmark, or "micro" (default: all)')
+    .option('--host <name>', 'only on this host', readName)
+    .action(async (name, options) => (await load()).runBenchmark(name, options));
+  benchmark
+    .command('list')
+    .description("list the benchmarks and each host's scores")
+    .option('--json', 'print them as JSON')
+    .action(async (options) => (await load()).listBenchmarks(options));
+  benchmark
+    .command('remove')
+    .description('remove an application benchmark')
+    .argument('<name>', "the benchmark's name")
+    .action(async (name) => (await load()).removeBenchmark(name));
+}

@@ -1,0 +1,113 @@
+// What travels between an agent and the server.
+import * as z from 'zod';
+import { LIMITS } from '../limits.ts';
+import { MICRO_BENCHMARKS } from '../pool.ts';
+import { nameSchema, textSchema } from './status.ts';
+
+const amount = z.number().nonnegative();
+const share = z.number().min(0).max(1);
+const idSchema = z.string().regex(/^[\w.-]{1,80}$/);
+
+export const hostFactsSchema = z.object({
+  name: nameSchema,
+  /** The machine's own name. Several agents may share one. */
+  machine: nameSchema,
+  arch: nameSchema,
+  processor: z.string().max(LIMITS.nameLength),
+  /** What the agent offers to the pool. `cpus` is the list of those that it measures and uses. */
+  cores: z.int().positive(),
+  cpus: textSchema,
+  memoryBytes: amount,
+  labels: z.record(nameSchema, z.string().max(LIMITS.nameLength)),
+  /** Whether the kernel holds a job to the memory and the cores that it asked for. */
+  enforces: z.object({ memory: z.boolean(), cores: z.boolean() }),
+});
+export type HostFacts = z.infer<typeof hostFactsSchema>;
+
+/** Moving averages. `cpu` is the owner's load and `poolCpu` that of the pool's jobs, as shares of the agent's CPUs. */
+const loadSchema = z.object({
+  cpu: share,
+  poolCpu: share,
+  /** The share of the machine's memory that is in use, and what it could give now. */
+  memory: share,
+  memoryAvailableBytes: amount,
+  /** The share of the time that the busiest disk works. */
+  disk: share,
+  networkBytesPerSecond: amount,
+});
+export type Load = z.infer<typeof loadSchema>;
+
+export const loadReportSchema = z.object({
+  load: loadSchema,
+  state: z.enum(['idle', 'busy']),
+  /** Each sample since the last report, oldest first: its age, and the owner's raw and smoothed load and the pool's. */
+  samples: z.array(z.tuple([amount, share, share, share])).max(LIMITS.samplesPerReport),
+  /** Since the agent started. */
+  counts: z.object({ samples: amount, sent: amount }),
+});
+export type LoadReport = z.infer<typeof loadReportSchema>;
+
+export const benchmarkResultSchema = z.object({
+  name: nameSchema,
+  level: z.enum(['micro', 'application']),
+  /** The round of the plan that it answers. */
+  round: amount,
+  /**
+   * Higher is better: operations a second for float and integer, bytes a second for the other micro benchmarks, and
+   * runs an hour for an application. Null if it failed, and the note says why.
+   */
+  score: amount.nullable(),
+  note: textSchema.nullable(),
+});
+export type BenchmarkResult = z.infer<typeof benchmarkResultSchema>;
+
+export const benchmarkReportSchema = z.object({
+  results: z.array(benchmarkResultSchema).max(LIMITS.benchmarks + MICRO_BENCHMARKS.length),
+  /** The benchmark that runs now, and those that wait for the host to be idle. */
+  running: nameSchema.nullable(),
+  due: z.array(nameSchema).max(LIMITS.benchmarks + MICRO_BENCHMARKS.length),
+});
+export type BenchmarkReport = z.infer<typeof benchmarkReportSchema>;
+
+/** A benchmark is due when the agent has no result for its round. */
+export interface BenchmarkPlan {
+  microRound: number;
+  applications: { name: string; command: string[]; directory: string | null; round: number }[];
+}
+
+/** Sent once the starter is gone and its spool is delivered. It matters only if the starter never reported. */
+export const launchEndSchema = z.object({
+  job: idSchema,
+  starter: idSchema,
+  /** Null if the agent did not see it end. */
+  exitCode: z.int().min(0).max(255).nullable(),
+  message: textSchema,
+});
+export type LaunchEnd = z.infer<typeof launchEndSchema>;
+
+/** Checked before the rest, whose shape another version may not share. */
+export const agentVersionSchema = z.object({ version: nameSchema });
+
+export const joinSchema = agentVersionSchema.extend({
+  /** Made at an agent's first start and kept with its launches, so the server knows whose word it has on them. */
+  agent: idSchema,
+  facts: hostFactsSchema,
+  report: loadReportSchema,
+  benchmarks: benchmarkReportSchema,
+});
+export type Join = z.infer<typeof joinSchema>;
+
+/** The server sends it again until the starter reports. An agent starts each `starter` once, whatever befalls it. */
+export interface LaunchOrder {
+  job: string;
+  starter: string;
+  name: string;
+  command: string[];
+  labels: Record<string, string>;
+  /** Where to run. One that is not `required` may be missing on the host; the job then runs in the user's home. */
+  directory: { path: string; required: boolean } | null;
+  cores: number;
+  /** What the kernel is to hold the job to, where it can. Null for what the user did not ask for. */
+  limits: { cores: number | null; memoryBytes: number | null };
+  auto: boolean;
+}

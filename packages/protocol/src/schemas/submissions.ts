@@ -1,0 +1,37 @@
+// What people ask of the pool.
+import * as z from 'zod';
+import { LIMITS } from '../limits.ts';
+import { inputsSchema } from './frames.ts';
+import { nameSchema, textSchema } from './status.ts';
+
+/**
+ * The body of `POST /jobs`. The fields of `job` are a job file's keys, and win over those in `file`. The pool package
+ * checks both.
+ */
+export const submitSchema = z.strictObject({
+  job: z.record(z.string(), z.unknown()).default({}),
+  file: z.strictObject({ name: nameSchema, text: z.string() }).optional(),
+  /** Where the submitter is. It is used if the job names no directory and the host has this one. */
+  from: z.string().max(4096).optional(),
+  inputs: inputsSchema.optional(),
+  dryRun: z.boolean().default(false),
+});
+export type SubmitRequest = z.input<typeof submitSchema>;
+
+export const drainSchema = z.strictObject({ on: z.boolean() });
+
+export const newBenchmarkSchema = z.strictObject({
+  /** It must be able to follow `app.` in an expression, or stand in brackets. */
+  name: z.string().regex(/^[A-Za-z][\w-]{0,59}$/, 'Use up to 60 letters, digits, "_" and "-", starting with a letter'),
+  command: z.array(textSchema).min(1).max(100),
+  directory: z.string().startsWith('/').max(4096).nullable().default(null),
+});
+export type Benchmark = z.infer<typeof newBenchmarkSchema>;
+
+/** By default every benchmark, on every host. The name `micro` stands for all the micro benchmarks. */
+export const runBenchmarkSchema = z.strictObject({ name: nameSchema.optional(), host: nameSchema.optional() });
+
+export const loadQuerySchema = z.object({
+  seconds: z.coerce.number().min(30).max(LIMITS.loadHistorySeconds).default(300),
+});
+export type LoadQuery = z.infer<typeof loadQuerySchema>;
