@@ -85,7 +85,11 @@ program
   .command('jobs')
   .description('list jobs, running ones first')
   .argument('[search]', 'text in the name, command, id or labels')
-  .option('--state <state>', 'running (paused too), succeeded, failed, cancelled or lost', readChoice(JOB_STATES))
+  .option(
+    '--state <state>',
+    'queued, running (paused too), succeeded, failed, cancelled or lost',
+    readChoice(JOB_STATES),
+  )
   .option('--limit <count>', 'the most to list (default: 50; with --json, all)', readCount)
   .option('--json', 'print an array of jobs')
   .action(async (search, options) => (await import('./commands/jobs.ts')).listJobs(search, options));

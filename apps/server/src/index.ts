@@ -15,6 +15,7 @@ import { listen } from './listen.ts';
 import { attachSockets } from './live/sockets.ts';
 import { log } from './log.ts';
 import { JobModels } from './needs/models.ts';
+import { loadPool } from './pool/pool.ts';
 import { readRules } from './rules.ts';
 import type { Services } from './services.ts';
 import type { Database } from './store/database.ts';
@@ -29,6 +30,8 @@ export interface ServerOptions {
   /** Names that the server answers to, besides localhost, addresses, `host` and this machine's name. */
   allowedHosts: string[];
   operatorToken: string;
+  /** Agents must have the same. */
+  version: string;
   webDirectory: string;
   rulesDirectory: string;
   onShutdownRequest: () => void;
@@ -57,15 +60,19 @@ async function loadServices(database: Database, host: HostWatch, options: Server
   const rules = await readRules(options.rulesDirectory);
   const ledger = await Ledger.load(database, rules);
   const links = new Links();
+  const models = await JobModels.load(database, ledger);
+  const pool = await loadPool(database, ledger, links, models);
   return {
     checkSite: makeSiteCheck(options.host, options.allowedHosts),
     tokens: await Tokens.load(database, options.operatorToken),
     host,
     ledger,
     links,
-    catalogue: new Catalogue(database, ledger, links, rules),
+    catalogue: new Catalogue(database, ledger, links, pool.queue, rules),
     control: new Control(ledger, links),
-    models: await JobModels.load(database, ledger),
+    models,
+    pool,
+    version: options.version,
   };
 }
 
@@ -86,6 +93,7 @@ async function serve(services: Services, database: Database, options: ServerOpti
     stopWatching();
     stopSteering();
     stopProbing();
+    services.pool.dispatcher.close();
     services.host.close();
     const stopped = new Promise((resolve) => http.close(resolve));
     // Only the transports are closed: a client that is told to disconnect would never dial again.
@@ -94,6 +102,7 @@ async function serve(services: Services, database: Database, options: ServerOpti
     await stopped;
     await services.ledger.drained();
     await services.models.close();
+    await services.pool.loads.drained();
     await database.close();
   }
   let closing: Promise<void> | undefined;

@@ -6,6 +6,7 @@ import type { Control } from './jobs/control.ts';
 import type { Ledger } from './jobs/ledger.ts';
 import type { Links } from './jobs/links.ts';
 import type { JobModels } from './needs/models.ts';
+import type { Pool } from './pool/pool.ts';
 
 /** What the routes and the sockets work with. */
 export interface Services {
@@ -17,4 +18,6 @@ export interface Services {
   catalogue: Catalogue;
   control: Control;
   models: JobModels;
+  pool: Pool;
+  version: string;
 }

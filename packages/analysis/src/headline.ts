@@ -60,7 +60,7 @@ function tuningOf(actions: readonly Action[]): string {
 }
 
 export function endedHeadline(
-  { state, exitCode, totals, reason }: JobFacts,
+  { state, exitCode, totals, reason, outOfMemory }: JobFacts,
   actions: readonly Action[],
   top?: Finding,
 ): Headline {
@@ -69,6 +69,7 @@ export function endedHeadline(
   if (reason === 'unseen') return info(`Ended after ${time} of watching; only its parent knows its status${tuning}.`);
   if (state === 'lost') return { text: `Contact was lost after ${time}, so its end is unknown.`, tone: 'warning' };
   if (state === 'cancelled') return info(`Cancelled after ${time}${tuning}.`);
+  if (outOfMemory) return { text: `The kernel killed it for lack of memory after ${time}.`, tone: 'critical' };
   if (state === 'failed') {
     const signal = SIGNALS[(exitCode ?? 0) - 128];
     const code = exitCode === null ? '' : ` with exit code ${exitCode}${signal ? ` (${signal})` : ''}`;

@@ -50,6 +50,7 @@ export type ActionRequest = ChangeRequest | UndoRequest;
 export interface JobFacts {
   state: JobState;
   exitCode: number | null;
+  outOfMemory?: boolean;
   /** Why an attached job has no exit code. */
   reason?: 'detached' | 'unseen' | undefined;
   totals: { wallSeconds: number; cpuSeconds: number };

@@ -86,7 +86,10 @@ export class JobAnalysis {
   end(atSeconds: number): void {
     this.#ended = true;
     this.#tuner.interrupt('The job ended before the gain could be measured.', atSeconds);
-    for (const { state } of this.#starters.values()) state.rules = [];
+    for (const { state } of this.#starters.values()) {
+      state.rules = [];
+      state.search = { ...state.search, claims: [] };
+    }
     this.#findings = updateFindings(this.#findings, [], atSeconds, atSeconds);
   }
 

@@ -103,6 +103,8 @@ export interface Attempt {
   /** Which of the two the kernel held it to. */
   enforced: HostFacts['enforces'];
   at: number;
+  /** Where it begins on the job's time axis. Null until its starter reports. */
+  fromSeconds: number | null;
   diedOfMemory: boolean;
 }
 

@@ -4,7 +4,7 @@ import { Refusal } from '@scansion/protocol';
 import { PortTaken, startServer } from '@scansion/server';
 import { deliverLeftovers, type Endpoint, givenToken, linkTo } from '../endpoint.ts';
 import { findServer, forgetServer, HOME, makeHome, readHomeToken, readLastPort, recordServer } from '../home.ts';
-import { RULES_DIRECTORY, WEB_DIRECTORY } from '../installation.ts';
+import { RULES_DIRECTORY, VERSION, WEB_DIRECTORY } from '../installation.ts';
 import { print, tell } from '../terminal.ts';
 
 const DEFAULT_PORT = 7717;
@@ -33,6 +33,7 @@ export async function serveHome(options: ServeOptions, onStop: () => void) {
       host: options.host,
       allowedHosts: options.allowHost ?? [],
       operatorToken: token,
+      version: VERSION,
       webDirectory: WEB_DIRECTORY,
       rulesDirectory: RULES_DIRECTORY,
       onShutdownRequest: onStop,

@@ -1,5 +1,6 @@
 import {
   type Action,
+  type Attempt,
   format,
   formatCommand,
   formatKnobRange,
@@ -8,6 +9,7 @@ import {
   stillHolds,
 } from '@scansion/protocol';
 import { call, jobPath } from '../api.ts';
+import { describeMatch } from '../match-text.ts';
 import { columns, print, printJson } from '../terminal.ts';
 import { describeState } from './jobs.ts';
 
@@ -28,6 +30,13 @@ function describeOffer({ id, recommendation, advice }: Job): string[] {
   return [`Try this${gain}:  scansion tune ${id} ${knob}=${to} --wait`, ...(warning ? [warning] : [])];
 }
 
+function describeAttempt({ host, allocation, enforced, diedOfMemory }: Attempt): string[] {
+  const held = (isEnforced: boolean) => (isEnforced ? 'enforced' : 'not enforced');
+  const cores = `${format(allocation.cores, 'cores')} (${held(enforced.cores)})`;
+  const memory = `${format(allocation.memoryBytes, 'bytes')} (${held(enforced.memory)})`;
+  return [host, cores, memory, diedOfMemory ? 'died of memory' : ''];
+}
+
 function section(title: string, lines: string[]): string[] {
   return lines.length === 0 ? [] : ['', title, ...lines.map((line) => `  ${line}`)];
 }
@@ -37,7 +46,7 @@ export async function show(name: string, options: { json?: boolean }): Promise<v
   if (options.json) return printJson(job);
   const seconds = (value: number) => format(value, 'seconds');
   const facts = columns([
-    ['Job', `${job.name} (${job.id}), by ${job.user} on ${job.host}`],
+    ['Job', `${job.name} (${job.id}), by ${job.user}${job.host && ` on ${job.host}`}`],
     ['Command', formatCommand(job.command)],
     ['State', describeState(job) + (isActive(job) && !job.connected ? ', out of touch' : '')],
     ['Pattern', job.pattern + (job.patternProgram ? ` (${job.patternProgram})` : '')],
@@ -56,6 +65,11 @@ export async function show(name: string, options: { json?: boolean }): Promise<v
     ...describeOffer(job),
     '',
     ...facts,
+    ...section(
+      'Match',
+      job.match ? [...(job.match.chosen ? [job.match.summary] : []), ...describeMatch(job.match)] : [],
+    ),
+    ...section('Attempts', columns(job.submission?.attempts.map(describeAttempt) ?? [])),
     ...section('Knobs', knobs),
     ...section('Findings', columns(findings)),
     ...section('Actions', columns(actions)),

@@ -3,6 +3,7 @@ import { type Identity, Refusal, type Role } from '@scansion/protocol';
 const PERMISSIONS = {
   read: { roles: ['operator', 'viewer'], deed: 'read jobs' },
   report: { roles: ['operator', 'runner', 'agent'], deed: 'report jobs' },
+  join: { roles: ['operator', 'agent'], deed: 'join the pool' },
   change: { roles: ['operator'], deed: 'change jobs' },
   administer: { roles: ['operator'], deed: 'manage the server' },
 } satisfies Record<string, { roles: Role[]; deed: string }>;

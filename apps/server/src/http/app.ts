@@ -5,6 +5,7 @@ import type { Services } from '../services.ts';
 import { dashboardRoutes } from './dashboard.ts';
 import { answerError } from './errors.ts';
 import { jobRoutes } from './job-routes.ts';
+import { poolRoutes } from './pool-routes.ts';
 import { serverRoutes } from './server-routes.ts';
 import { sessionRoutes } from './session.ts';
 
@@ -39,7 +40,12 @@ export function makeApp(services: Services, webDirectory: string, onShutdownRequ
     })
     // Any content type, since `curl -d` calls JSON a form. It is the Origin check that keeps out other sites' forms.
     .use(express.json({ limit: LIMITS.requestBytes, type: () => true }))
-    .use(sessionRoutes(services.tokens), serverRoutes(services, onShutdownRequest), jobRoutes(services));
+    .use(
+      sessionRoutes(services.tokens),
+      serverRoutes(services, onShutdownRequest),
+      jobRoutes(services),
+      poolRoutes(services),
+    );
 
   return express()
     .set('etag', false)

@@ -12,7 +12,7 @@ import { Router } from 'express';
 import type { Services } from '../services.ts';
 import { authorize } from './session.ts';
 
-export function jobRoutes({ tokens, catalogue, control, models }: Services): Router {
+export function jobRoutes({ tokens, catalogue, control, models, pool }: Services): Router {
   const router = Router();
 
   router.get('/jobs', async (request, response) => {
@@ -88,7 +88,9 @@ export function jobRoutes({ tokens, catalogue, control, models }: Services): Rou
   for (const kind of ['pause', 'continue', 'cancel'] as const) {
     router.post(`/jobs/:job/${kind}`, async (request, response) => {
       authorize(tokens, request, 'change');
-      await control.command(await catalogue.find(request.params.job), kind);
+      const snapshot = await catalogue.find(request.params.job);
+      if (kind === 'cancel' && snapshot.job.state === 'queued') await pool.queue.cancel(snapshot);
+      else await control.command(snapshot, kind);
       response.json({ ok: true });
     });
   }

@@ -1,4 +1,4 @@
-// Reads jobs: running ones from memory, the rest from the store.
+// Reads jobs: active ones from memory, the rest from the store.
 import { EventEmitter } from 'node:events';
 import { JobAnalysis, type Rule } from '@scansion/analysis';
 import {
@@ -14,6 +14,7 @@ import {
   Refusal,
   type SeriesList,
 } from '@scansion/protocol';
+import type { Queue } from '../pool/queue.ts';
 import type { Reader } from '../store/database.ts';
 import { chartWindow, readChart } from '../store/read-chart.ts';
 import { findHead, readCallTree, readJob, readPage, readSeries } from '../store/read-jobs.ts';
@@ -28,13 +29,15 @@ export class Catalogue extends EventEmitter<{ changed: [JobChange] }> {
   readonly #reader: Reader;
   readonly #ledger: Ledger;
   readonly #links: Links;
+  readonly #queue: Queue;
   readonly #rules: readonly Rule[];
 
-  constructor(reader: Reader, ledger: Ledger, links: Links, rules: readonly Rule[]) {
+  constructor(reader: Reader, ledger: Ledger, links: Links, queue: Queue, rules: readonly Rule[]) {
     super();
     this.#reader = reader;
     this.#ledger = ledger;
     this.#links = links;
+    this.#queue = queue;
     this.#rules = rules;
     ledger.on('changed', (change) => this.emit('changed', change));
     links.on('changed', (id) => {
@@ -44,7 +47,7 @@ export class Catalogue extends EventEmitter<{ changed: [JobChange] }> {
   }
 
   async find(idOrName: string): Promise<Snapshot> {
-    const byId = this.#ledger.running.get(idOrName);
+    const byId = this.#ledger.active(idOrName);
     if (byId) return byId;
     const head = await findHead(this.#reader, idOrName);
     if (!head) {
@@ -53,29 +56,30 @@ export class Catalogue extends EventEmitter<{ changed: [JobChange] }> {
         `No job has the id or name "${idOrName.slice(0, 200)}". "scansion jobs" lists them.`,
       );
     }
-    const running = this.#ledger.running.get(head.id);
-    if (running) return running;
+    const active = this.#ledger.active(head.id);
+    if (active) return active;
     const { record, analysis } = await readJob(this.#reader, head);
     return takeSnapshot(record, new JobAnalysis(this.#rules, analysis));
   }
 
   async job(idOrName: string): Promise<Job> {
-    const { job, openStarters } = await this.find(idOrName);
+    const snapshot = await this.find(idOrName);
+    const { job, openStarters } = snapshot;
     const connected = job.state !== 'running' || openStarters.every((starter) => this.#links.get(job.id, starter));
-    return { ...job, connected };
+    return { ...job, connected, ...(await this.#queue.describe(snapshot)) };
   }
 
   async page(query: JobQuery): Promise<JobPage> {
     return this.refresh(await readPage(this.#reader, query));
   }
 
-  /** The same page, with the latest figures of its running jobs. */
+  /** The same page, with the latest figures of its active jobs. */
   refresh({ jobs, total }: JobPage): JobPage {
     const latest = jobs.map((listed) => {
-      const running = this.#ledger.running.get(listed.id);
-      return running ? summaryOf(running.job) : listed;
+      const active = this.#ledger.active(listed.id);
+      return active ? summaryOf(active.job) : listed;
     });
-    return { jobs: latest, total };
+    return { jobs: this.#queue.withReasons(latest), total };
   }
 
   chart({ head, job, defaultFoci }: Snapshot, query: ChartQuery, sinceSeconds = 0): Promise<Chart> {

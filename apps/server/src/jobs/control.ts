@@ -2,10 +2,10 @@
 import { randomUUID } from 'node:crypto';
 import type { ActionRequest } from '@scansion/analysis';
 import { type Action, formatSeconds, type ProfileRequest, Refusal } from '@scansion/protocol';
-import { wallSecondsOf } from './describe.ts';
 import type { Draft } from './draft.ts';
 import type { Ledger } from './ledger.ts';
 import type { Link, Links } from './links.ts';
+import { wallSecondsOf } from './outcome.ts';
 import type { Snapshot } from './snapshot.ts';
 
 const FRESH_SECONDS = 10;

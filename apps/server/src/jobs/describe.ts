@@ -8,23 +8,36 @@ import {
   LIMITS,
   type Profile,
   type ProgramRow,
+  type Submission,
   usefulShareOf,
 } from '@scansion/protocol';
-import type { JobRecord, Starter } from '../store/records.ts';
+import type { JobRecord, Starter, StoredSubmission } from '../store/records.ts';
+import { currentStarters, outcomeOf, wallSecondsOf } from './outcome.ts';
 
 const SERIES_DROPPED = `Later series were left out: a job may have ${LIMITS.seriesPerJob}. Use fewer metrics or foci.`;
 
-export function outcomeOf({ starters, silent }: JobRecord): Pick<Job, 'state' | 'exitCode'> {
-  const ends = starters.toSorted((a, b) => a.atSeconds - b.atSeconds).flatMap((starter) => starter.end ?? []);
-  if (ends.length < starters.length) return { state: silent ? 'lost' : 'running', exitCode: null };
-  const exitCode = ends.find((end) => end.exitCode)?.exitCode ?? (ends.every((end) => end.exitCode === 0) ? 0 : null);
-  if (exitCode === null) return { state: 'lost', exitCode };
-  if (ends.some((end) => end.cancelled)) return { state: 'cancelled', exitCode };
-  return { state: exitCode === 0 ? 'succeeded' : 'failed', exitCode };
+type Naming = Pick<Job, 'name' | 'command' | 'labels' | 'user' | 'host' | 'directory'>;
+
+function namingOf(record: JobRecord): Naming {
+  const [first] = currentStarters(record);
+  if (first) {
+    const { name, command, labels, user, host, directory } = first.identity;
+    return { name, command, labels, user, host, directory };
+  }
+  const { spec, placement, from } = record.submission ?? {};
+  const { name = '', command = [], labels = {}, directory } = spec ?? {};
+  return { name, command, labels, user: record.owner, host: placement?.host ?? '', directory: directory ?? from ?? '' };
 }
 
-export function wallSecondsOf({ starters }: JobRecord): number {
-  return Math.max(...starters.map((starter) => starter.atSeconds));
+/** For a submitted job that has no starter to speak for it. */
+function unstartedHeadline({ placement, failure, isCancelled }: StoredSubmission): Job['headline'] {
+  if (isCancelled) return { text: 'Cancelled while it was queued.', tone: 'info' };
+  if (failure) return { text: `It did not start on ${placement?.host}. ${failure.message}`.trim(), tone: 'critical' };
+  return { text: placement ? `Starting on ${placement.host}.` : 'Waiting for a host.', tone: 'info' };
+}
+
+function publicPartOf({ spec, submittedAt, allocation, predicted, warnings, attempts }: StoredSubmission): Submission {
+  return structuredClone({ spec, submittedAt, allocation, predicted, warnings, attempts });
 }
 
 /** On the job's clock. */
@@ -33,8 +46,11 @@ export function profilesOf({ status, offsetSeconds }: Starter): Profile[] {
 }
 
 export function describeJob(record: JobRecord, analysis: JobAnalysis): Job {
-  const { name, command, labels, user, host, directory } = record.starters[0].identity;
-  const statuses = record.starters.map((starter) => starter.status);
+  const { submission } = record;
+  const starters = currentStarters(record);
+  const [first] = starters;
+  const statuses = starters.map((starter) => starter.status);
+  const outOfMemory = starters.some(({ end }) => end?.outOfMemory);
   const outcome = outcomeOf(record);
   const pattern = statuses.find((status) => status.pattern && status.pattern.kind !== 'none')?.pattern;
   const totals = {
@@ -48,36 +64,34 @@ export function describeJob(record: JobRecord, analysis: JobAnalysis): Job {
   const useful = ranks.flatMap((rank) => usefulShareOf(rank) ?? []);
   return {
     id: record.id,
-    name,
-    command,
-    labels,
-    user,
-    host,
-    directory,
+    ...namingOf(record),
     ...outcome,
     paused: outcome.state === 'running' && record.starters.some(({ end, status }) => !end && status.paused),
     connected: true,
     capturesOutput: record.starters.some((starter) => starter.identity.capturesOutput),
-    attached: record.starters[0].identity.attached ?? false,
+    attached: first?.identity.attached ?? false,
     pattern: pattern?.kind ?? 'none',
     patternProgram: pattern?.program ?? null,
     stages: pattern?.stages ?? [],
     startedAt: record.startedAt,
-    headline: analysis.headline({ ...outcome, totals, reason: record.starters[0].end?.reason }),
+    headline:
+      submission && !first
+        ? unstartedHeadline(submission)
+        : analysis.headline({ ...outcome, totals, outOfMemory, reason: first?.end?.reason }),
     totals,
     // The analysis goes on changing its own objects before the next commit.
     ...structuredClone({ findings, recommendation, advice, actions, undoable, auto, model, search, timeSpent }),
     ranks,
     efficiency: useful.length > 1 && useful.length === ranks.length ? efficiencyOf(useful) : null,
     profiles: record.starters.flatMap(profilesOf),
-    knobs: mergeKnobs(record),
+    knobs: mergeKnobs(starters),
     processes: statuses.flatMap((status) => status.processes ?? []).slice(0, LIMITS.listedProcesses),
     programs: mergePrograms(statuses.flatMap((status) => status.programs ?? [])),
     unavailable: record.seriesDropped ? [...unavailable, SERIES_DROPPED] : [...unavailable],
     events: record.events,
     match: null,
-    submission: null,
-    outOfMemory: record.starters.some(({ end }) => end?.outOfMemory),
+    submission: submission ? publicPartOf(submission) : null,
+    outOfMemory,
   };
 }
 
@@ -87,7 +101,7 @@ export function summaryOf(job: Job): JobSummary {
 }
 
 /** Each knob once, as the first starter that can still turn it has it. */
-function mergeKnobs({ starters }: JobRecord): Knob[] {
+function mergeKnobs(starters: Starter[]): Knob[] {
   const byName = new Map<string, Knob>();
   for (const { status, end } of starters) {
     for (const knob of status.knobs ?? []) {

@@ -1,11 +1,21 @@
 // The working copy of one job. It runs ahead of the disk, so readers never see it, and a failed commit discards it.
 import { JobAnalysis, REPLAY_SECONDS, type Rule } from '@scansion/analysis';
-import { type Frame, type JobIdentity, LIMITS, type Samples, shiftSpan } from '@scansion/protocol';
+import {
+  type Frame,
+  type JobIdentity,
+  LIMITS,
+  type Match,
+  type MatchEntry,
+  type Samples,
+  shiftSpan,
+} from '@scansion/protocol';
+import { retryIfShort } from '../pool/retry.ts';
 import { asStored, type Reader } from '../store/database.ts';
 import { readJob, readSampleFrames, readSeries } from '../store/read-jobs.ts';
-import { type JobHead, type JobRecord, type Starter, toStoredState } from '../store/records.ts';
+import { type JobHead, type JobRecord, type Starter, type StoredSubmission, toStoredState } from '../store/records.ts';
 import { type JobWrite, noRows } from '../store/write-jobs.ts';
-import { outcomeOf, profilesOf, summaryOf, wallSecondsOf } from './describe.ts';
+import { profilesOf, summaryOf } from './describe.ts';
+import { outcomeOf, wallSecondsOf } from './outcome.ts';
 import { type Snapshot, takeSnapshot } from './snapshot.ts';
 
 export interface Pending {
@@ -30,12 +40,14 @@ export class Draft {
     this.analysis = analysis;
   }
 
-  static create(head: JobHead, identity: JobIdentity, rules: readonly Rule[]): Draft {
-    const starter = newStarter(0, 0, identity);
+  /** A job begins with its first starter, or with its submission. */
+  static create(head: JobHead, origin: JobIdentity | StoredSubmission, rules: readonly Rule[]): Draft {
     const progress = { events: [], outputChars: 0, silent: false, seriesDropped: false };
-    const draft = new Draft({ ...head, ...progress, starters: [starter] }, new JobAnalysis(rules));
-    draft.analysis.setAuto(identity.auto ?? false);
-    draft.#addStarterRow(starter);
+    const draft = new Draft({ ...head, ...progress, starters: [] }, new JobAnalysis(rules));
+    draft.analysis.setAuto('spec' in origin ? origin.spec.auto : (origin.auto ?? false));
+    if ('spec' in origin) draft.record.submission = origin;
+    else draft.join(origin, head.startedAt);
+    draft.touch();
     return draft;
   }
 
@@ -50,11 +62,14 @@ export class Draft {
 
   /** The starter with this identity, added if it is new to the job. */
   join(identity: JobIdentity, startedAt: number): Starter {
-    const { starters } = this.record;
+    const { starters, submission } = this.record;
     const known = starters.find((starter) => starter.identity.starter === identity.starter);
     if (known) return known;
+    if (starters.length === 0) this.record.startedAt = startedAt;
     const starter = newStarter(starters.length, Math.max(0, startedAt - this.record.startedAt) / 1000, identity);
     starters.push(starter);
+    const attempt = submission?.attempts[submission.starters.indexOf(identity.starter)];
+    if (attempt) attempt.fromSeconds = starter.offsetSeconds;
     this.#addStarterRow(starter);
     return starter;
   }
@@ -71,8 +86,10 @@ export class Draft {
     starter.atSeconds = Math.max(starter.atSeconds, atSeconds);
     starter.status = { ...starter.status, ...frame.status };
     starter.end = frame.end ?? null;
-    if (frame.events) {
-      const events = frame.events.map((event) => ({ ...event, atSeconds }));
+    const retry = frame.end && record.submission && retryIfShort(record.submission, starter);
+    if (frame.events || retry) {
+      const told = [...(frame.events ?? []), ...(retry ? [{ kind: 'out-of-memory', text: retry }] : [])];
+      const events = told.map((event) => ({ ...event, atSeconds }));
       record.events = [...record.events, ...events].slice(-LIMITS.eventsPerJob);
     }
     if (frame.output) {
@@ -114,7 +131,12 @@ export class Draft {
     this.#endIfOver();
   }
 
-  /** Says that the analysis was changed from outside. */
+  addMatch(entry: Omit<MatchEntry, 'state'>, match: Match): void {
+    this.#rows.matches.push([this.record.key, match.at, JSON.stringify(entry), JSON.stringify(match)]);
+    this.#changed = true;
+  }
+
+  /** Says that the analysis or the submission was changed from outside. */
   touch(): void {
     this.#changed = true;
   }

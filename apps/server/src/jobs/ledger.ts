@@ -2,14 +2,15 @@
 // and neither the caller nor any reader hears of an edit until it is on disk.
 import { EventEmitter } from 'node:events';
 import type { Rule } from '@scansion/analysis';
-import { type JobIdentity, messageOf, Refusal } from '@scansion/protocol';
+import { isActive, type JobIdentity, messageOf, Refusal } from '@scansion/protocol';
 import { log } from '../log.ts';
 import type { Database } from '../store/database.ts';
-import { readHead, readLastJobKey, readRunningHeads } from '../store/read-jobs.ts';
+import { readActiveHeads, readHead, readLastJobKey } from '../store/read-jobs.ts';
+import type { StoredSubmission } from '../store/records.ts';
 import { type JobWrite, writeJobs } from '../store/write-jobs.ts';
 import { Batcher } from './batcher.ts';
-import { outcomeOf } from './describe.ts';
 import { Draft, type Pending } from './draft.ts';
+import { outcomeOf } from './outcome.ts';
 import { type Snapshot, takeSnapshot } from './snapshot.ts';
 
 export interface JobChange {
@@ -25,7 +26,7 @@ export interface JobChange {
 
 /** What is needed to create a job that the store does not have. */
 interface NewJob {
-  identity: JobIdentity;
+  origin: JobIdentity | StoredSubmission;
   owner: string;
   startedAt: number;
 }
@@ -46,6 +47,7 @@ export class Ledger extends EventEmitter<{ changed: [JobChange] }> {
   readonly #rules: readonly Rule[];
   readonly #drafts = new Map<string, Draft>();
   readonly #running = new Map<string, Snapshot>();
+  readonly #queued = new Map<string, Snapshot>();
   readonly #queues = new Map<string, Batcher<Edit>>();
   readonly #commits = new Batcher<JobWrite>((writes) => this.#commit(writes));
   #lastKey = 0;
@@ -59,10 +61,10 @@ export class Ledger extends EventEmitter<{ changed: [JobChange] }> {
   static async load(database: Database, rules: readonly Rule[]): Promise<Ledger> {
     const ledger = new Ledger(database, rules);
     ledger.#lastKey = await readLastJobKey(database);
-    for (const head of await readRunningHeads(database)) {
+    for (const head of await readActiveHeads(database)) {
       try {
         const draft = await Draft.load(database, head, rules);
-        ledger.#running.set(head.id, takeSnapshot(draft.record, draft.analysis));
+        ledger.#file(takeSnapshot(draft.record, draft.analysis));
         ledger.#drafts.set(head.id, draft);
       } catch (error) {
         log.error({ job: head.id, err: error }, 'Could not restore a running job');
@@ -74,6 +76,15 @@ export class Ledger extends EventEmitter<{ changed: [JobChange] }> {
   /** The running jobs by id, as last committed. */
   get running(): ReadonlyMap<string, Snapshot> {
     return this.#running;
+  }
+
+  /** The submitted jobs that have no starter now. */
+  get queued(): ReadonlyMap<string, Snapshot> {
+    return this.#queued;
+  }
+
+  active(id: string): Snapshot | undefined {
+    return this.#running.get(id) ?? this.#queued.get(id);
   }
 
   /** Unless it is revertible, `work` may refuse only while the draft is as it found it. */
@@ -118,7 +129,7 @@ export class Ledger extends EventEmitter<{ changed: [JobChange] }> {
       if (revertible && !accepted) draft = await this.#loadDraft(id);
     }
     await this.#save(draft);
-    if (draft && outcomeOf(draft.record).state === 'running') this.#drafts.set(id, draft);
+    if (draft && isActive(outcomeOf(draft.record))) this.#drafts.set(id, draft);
   }
 
   async #save(draft: Draft | undefined): Promise<void> {
@@ -133,8 +144,8 @@ export class Ledger extends EventEmitter<{ changed: [JobChange] }> {
     return head && Draft.load(this.#database.urgent, head, this.#rules);
   }
 
-  #createDraft(id: string, { identity, owner, startedAt }: NewJob): Draft {
-    return Draft.create({ key: ++this.#lastKey, id, owner, startedAt }, identity, this.#rules);
+  #createDraft(id: string, { origin, owner, startedAt }: NewJob): Draft {
+    return Draft.create({ key: ++this.#lastKey, id, owner, startedAt }, origin, this.#rules);
   }
 
   async #commit(writes: JobWrite[]): Promise<void> {
@@ -149,9 +160,19 @@ export class Ledger extends EventEmitter<{ changed: [JobChange] }> {
 
   #publish({ snapshot, write, samplesFromSeconds }: Pending): void {
     const { id, name, state } = snapshot.job;
-    if (state === 'running') this.#running.set(id, snapshot);
-    else this.#running.delete(id);
-    const moved = state !== 'running' || write.before?.state !== 'running';
-    this.emit('changed', { id, name, moved, samplesFromSeconds, ended: state === 'running' ? undefined : snapshot });
+    this.#file(snapshot);
+    const moved = !isActive({ state }) || write.before?.state !== state;
+    this.emit('changed', { id, name, moved, samplesFromSeconds, ended: isActive({ state }) ? undefined : snapshot });
+  }
+
+  #file(snapshot: Snapshot): void {
+    const { id, state } = snapshot.job;
+    for (const [own, jobs] of [
+      ['running', this.#running],
+      ['queued', this.#queued],
+    ] as const) {
+      if (state === own) jobs.set(id, snapshot);
+      else jobs.delete(id);
+    }
   }
 }

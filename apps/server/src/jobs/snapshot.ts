@@ -1,6 +1,6 @@
 import type { JobAnalysis } from '@scansion/analysis';
 import { FARM_FOCUS, hostFocus, type Inputs, type Job } from '@scansion/protocol';
-import type { JobHead, JobRecord } from '../store/records.ts';
+import type { JobHead, JobRecord, Placement } from '../store/records.ts';
 import { describeJob } from './describe.ts';
 
 /** A job as of one commit. It never changes. */
@@ -9,6 +9,8 @@ export interface Snapshot {
   job: Job;
   /** Of the files that its command names. */
   inputs: Inputs | undefined;
+  /** For a submitted job. */
+  pool: { placement: Placement | null; from: string | null; isCancelled: boolean } | undefined;
   /** The ids of the starters that have not ended. */
   openStarters: string[];
   /** What a chart shows unless it asks for a focus. */
@@ -21,11 +23,12 @@ export interface Snapshot {
 }
 
 export function takeSnapshot(record: JobRecord, analysis: JobAnalysis): Snapshot {
-  const { key, id, owner, startedAt, starters, outputChars } = record;
+  const { key, id, owner, startedAt, starters, outputChars, submission } = record;
   return {
     head: { key, id, owner, startedAt },
     job: describeJob(record, analysis),
-    inputs: starters[0].identity.inputs,
+    inputs: starters.at(-1)?.identity.inputs ?? submission?.inputs,
+    pool: submission && { placement: submission.placement, from: submission.from, isCancelled: submission.isCancelled },
     openStarters: starters.filter((starter) => !starter.end).map((starter) => starter.identity.starter),
     defaultFoci: [...new Set(starters.map((starter) => hostFocus(starter.identity.host))), FARM_FOCUS],
     outputChars,

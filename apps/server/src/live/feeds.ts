@@ -1,10 +1,11 @@
 // A feed is one watched topic of one viewer. It remembers what that viewer has, to send only what is new.
 import type { JobPage, Topic, TopicData } from '@scansion/protocol';
 import type { JobChange } from '../jobs/ledger.ts';
+import { bucketSecondsOf } from '../pool/load-history.ts';
 import type { Services } from '../services.ts';
 import { chartWindow } from '../store/read-chart.ts';
 
-export type Change = JobChange | 'host';
+export type Change = JobChange | 'host' | 'pool';
 type TopicOf<Kind> = Extract<Topic, { kind: Kind }>;
 
 export interface Feed {
@@ -19,11 +20,13 @@ export function makeFeed(topic: Topic, services: Services): Feed {
     case 'host':
       return { notice: (change) => change === 'host', read: async () => services.host.now };
     case 'hosts':
-    case 'load':
+      return { notice: (change) => change === 'pool', read: async () => ({ hosts: services.pool.board.hosts }) };
     case 'matches':
-      return { notice: () => false, read: async () => undefined };
+      return { notice: (change) => change === 'pool', read: () => services.pool.queue.feed() };
+    case 'load':
+      return loadFeed(topic, services);
     case 'job':
-      return { notice: (change) => isAbout(change, topic.job), read: () => services.catalogue.job(topic.job) };
+      return jobFeed(topic, services);
     case 'jobs':
       return listFeed(topic, services);
     case 'chart':
@@ -36,7 +39,32 @@ export function makeFeed(topic: Topic, services: Services): Feed {
 }
 
 function isAbout(change: Change, idOrName: string): change is JobChange {
-  return change !== 'host' && (change.id === idOrName || change.name === idOrName);
+  return typeof change !== 'string' && (change.id === idOrName || change.name === idOrName);
+}
+
+/** Why a job waits changes with the pool. */
+function jobFeed(topic: TopicOf<'job'>, { catalogue }: Services): Feed {
+  let isQueued = true;
+  return {
+    notice: (change) => (change === 'pool' ? isQueued : isAbout(change, topic.job)),
+    async read() {
+      const job = await catalogue.job(topic.job);
+      isQueued = job.state === 'queued';
+      return job;
+    },
+  };
+}
+
+/** It moves on with the clock, a bucket at a time. */
+function loadFeed(topic: TopicOf<'load'>, { pool }: Services): Feed {
+  let dueAtMs = 0;
+  return {
+    notice: (change) => change === 'host' && performance.now() >= dueAtMs,
+    read() {
+      dueAtMs = performance.now() + Math.min(30, bucketSecondsOf(topic) - 0.5) * 1000;
+      return pool.loads.read(topic);
+    },
+  };
 }
 
 function listFeed(topic: TopicOf<'jobs'>, { catalogue }: Services): Feed {
@@ -45,6 +73,7 @@ function listFeed(topic: TopicOf<'jobs'>, { catalogue }: Services): Feed {
   return {
     notice(change) {
       if (change === 'host') return false;
+      if (change === 'pool') return page?.jobs.some(({ state }) => state === 'queued') ?? false;
       reordered ||= change.moved;
       return change.moved || !page || page.jobs.some((job) => job.id === change.id);
     },

@@ -1,19 +1,23 @@
 // The Socket.IO server, and who may enter each of its namespaces.
 import type { Server as HttpServer, IncomingMessage } from 'node:http';
-import { LIMITS, Refusal, STARTERS_NAMESPACE, VIEWERS_NAMESPACE } from '@scansion/protocol';
+import { AGENTS_NAMESPACE, LIMITS, Refusal, STARTERS_NAMESPACE, VIEWERS_NAMESPACE } from '@scansion/protocol';
 import { type ExtendedError, type Namespace, Server, type Socket } from 'socket.io';
 import { secretOf } from '../access/credentials.ts';
 import { demand, type Permission } from '../access/roles.ts';
 import type { Holder, Tokens } from '../access/tokens.ts';
 import { toRefusal } from '../faults.ts';
 import type { Services } from '../services.ts';
+import { serveAgent } from './agent.ts';
 import { serveStarter } from './starter.ts';
 import { Viewer } from './viewer.ts';
 
 export function attachSockets(http: HttpServer, services: Services): Server {
-  const { tokens, checkSite, catalogue, host } = services;
+  const { tokens, checkSite, catalogue, host, pool } = services;
   const io = new Server(http, {
     serveClient: false,
+    // A cable that is pulled closes nothing, and is noticed only by these.
+    pingInterval: 10_000,
+    pingTimeout: 15_000,
     // A batch can reach two frames' worth of bytes, and quoting its lines can double that.
     maxHttpBufferSize: 4 * LIMITS.frameBytes + LIMITS.requestBytes,
     allowRequest: (request, answer) => {
@@ -26,10 +30,15 @@ export function attachSockets(http: HttpServer, services: Services): Server {
     next(request._query.sid ? checkSite(request.headers) : undefined),
   );
   io.use((_socket, next) =>
-    next(connectError(new Refusal('not-found', `Connect to ${STARTERS_NAMESPACE} or ${VIEWERS_NAMESPACE}.`))),
+    next(
+      connectError(
+        new Refusal('not-found', `Connect to ${STARTERS_NAMESPACE}, ${AGENTS_NAMESPACE} or ${VIEWERS_NAMESPACE}.`),
+      ),
+    ),
   );
 
   admit(io.of(STARTERS_NAMESPACE), tokens, 'report', (socket, holder) => serveStarter(socket, holder, services));
+  admit(io.of(AGENTS_NAMESPACE), tokens, 'join', (socket) => serveAgent(socket, services));
 
   const viewers = new Set<Viewer>();
   admit(io.of(VIEWERS_NAMESPACE), tokens, 'read', (socket) => {
@@ -42,6 +51,9 @@ export function attachSockets(http: HttpServer, services: Services): Server {
   });
   host.on('measured', () => {
     for (const viewer of viewers) viewer.notice('host');
+  });
+  pool.board.on('changed', () => {
+    for (const viewer of viewers) viewer.notice('pool');
   });
   return io;
 }

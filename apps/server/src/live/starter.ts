@@ -2,7 +2,6 @@
 import {
   type Command,
   type Frame,
-  failure,
   formatBytes,
   type Identity,
   type JobIdentity,
@@ -14,13 +13,13 @@ import {
 } from '@scansion/protocol';
 import { batchSchema, frameSchema, helloSchema, parse } from '@scansion/protocol/schemas';
 import type { Socket } from 'socket.io';
-import { toRefusal } from '../faults.ts';
 import type { Link } from '../jobs/links.ts';
 import { log } from '../log.ts';
 import type { Services } from '../services.ts';
+import type { JobRecord } from '../store/records.ts';
+import { makeAnswering } from './answering.ts';
 
 const COMMAND_SECONDS = 5;
-const MOST_UNANSWERED = 16;
 
 type StarterSocket = Socket<StarterToServer, ServerToStarter>;
 
@@ -44,13 +43,13 @@ export function serveStarter(socket: StarterSocket, holder: Identity, { ledger, 
     const lastSeq = await ledger.edit(
       identity.job,
       (draft) => {
-        demandOwner(holder, draft.record.owner, identity.job);
+        demandOwner(holder, draft.record, identity);
         const starter = draft.join(identity, startedAt);
         if (live && !starter.end) draft.setSilent(false);
         for (const frame of valid) draft.accept(starter, frame);
         return starter.lastSeq;
       },
-      { orCreate: { identity, owner: holder.name, startedAt } },
+      { orCreate: { origin: identity, owner: holder.name, startedAt } },
     );
     greeted = { identity, startedAt };
     if (live && socket.connected) {
@@ -75,28 +74,13 @@ export function serveStarter(socket: StarterSocket, holder: Identity, { ledger, 
     return { lastSeq, refused };
   }
 
-  let unanswered = 0;
-  function answering<Result>(handle: (input: unknown) => Promise<Result>) {
-    return async (input: unknown, answer: (reply: Reply<Result>) => void) => {
-      if (typeof answer !== 'function') return;
-      try {
-        if (++unanswered > MOST_UNANSWERED) {
-          throw new Refusal('unavailable', 'Too many messages are unanswered. Wait for each answer before the next.');
-        }
-        answer({ ok: true, ...(await handle(input)) });
-      } catch (error) {
-        answer(failure(toRefusal(error)));
-      } finally {
-        unanswered--;
-      }
-    };
-  }
-
+  const answering = makeAnswering();
   socket.on('hello', answering(hello)).on('frames', answering(frames)).on('disconnect', unlink);
 }
 
-function demandOwner(holder: Identity, owner: string, job: string): void {
-  if (holder.role === 'operator' || holder.name === owner) return;
+function demandOwner(holder: Identity, { owner, submission }: JobRecord, { job, starter }: JobIdentity): void {
+  const wasSent = holder.role === 'agent' && submission?.starters.includes(starter);
+  if (holder.role === 'operator' || holder.name === owner || wasSent) return;
   throw new Refusal('forbidden', `Job ${job} was reported with another token. Use that one, or start a new job.`);
 }
 

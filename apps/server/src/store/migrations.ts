@@ -36,7 +36,8 @@ const MIGRATIONS = [
      name VARCHAR NOT NULL, sampled_at DOUBLE NOT NULL, raw DOUBLE NOT NULL, smoothed DOUBLE NOT NULL,
      heard DOUBLE NOT NULL, pool DOUBLE NOT NULL, reported INTEGER NOT NULL);
    CREATE TABLE benchmarks (name VARCHAR NOT NULL, definition VARCHAR NOT NULL);
-   CREATE TABLE matches (job_key INTEGER NOT NULL, matched_at DOUBLE NOT NULL, match VARCHAR NOT NULL);`,
+   CREATE TABLE matches (
+     job_key INTEGER NOT NULL, matched_at DOUBLE NOT NULL, entry VARCHAR NOT NULL, match VARCHAR NOT NULL);`,
   RUNS_TABLE,
 ];
 

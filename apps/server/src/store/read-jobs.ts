@@ -3,6 +3,7 @@ import { type CallTree, type JobPage, type JobQuery, LIMITS, type Samples } from
 import type { Reader } from './database.ts';
 import type { JobHead, JobRecord, StoredState } from './records.ts';
 
+const IS_ACTIVE = `state IN ('running', 'queued')`;
 const HEAD = 'job_key AS key, id, owner, started_at AS startedAt';
 
 export interface StoredJob {
@@ -27,8 +28,8 @@ export async function findHead(reader: Reader, idOrName: string): Promise<JobHea
   return (await reader.read<JobHead>(sql, [idOrName]))[0];
 }
 
-export function readRunningHeads(reader: Reader): Promise<JobHead[]> {
-  return reader.read<JobHead>(`SELECT ${HEAD} FROM jobs WHERE state = 'running'`);
+export function readActiveHeads(reader: Reader): Promise<JobHead[]> {
+  return reader.read<JobHead>(`SELECT ${HEAD} FROM jobs WHERE ${IS_ACTIVE} ORDER BY job_key`);
 }
 
 export async function readLastJobKey(reader: Reader): Promise<number> {
@@ -46,14 +47,14 @@ export async function readJob(reader: Reader, head: JobHead): Promise<StoredJob>
   );
   if (!row) throw new Error(`The store has no state for job ${head.id}`);
   const { starters: progress, analysis, ...rest }: StoredState = JSON.parse(row.state);
-  const [first, ...others] = heads
+  const starters = heads
     .sort((a, b) => a.key - b.key)
     .flatMap((starter) => {
       const reached = progress[starter.key];
       return reached ? [{ ...starter, identity: JSON.parse(starter.identity), ...reached }] : [];
     });
-  if (!first) throw new Error(`The store has no starter for job ${head.id}`);
-  return { record: { ...head, ...rest, starters: [first, ...others] }, analysis };
+  if (starters.length === 0 && !rest.submission) throw new Error(`The store has no starter for job ${head.id}`);
+  return { record: { ...head, ...rest, starters }, analysis };
 }
 
 export function readSeries(reader: Reader, jobKey: number): Promise<Series[]> {
@@ -82,7 +83,7 @@ export async function readSampleFrames(reader: Reader, record: JobRecord, fromSe
   );
   const frames: (SampleFrame & { samples: Samples })[] = [];
   for (const { starterKey, atSeconds, metric, focus, value } of rows) {
-    const { starter, host } = (record.starters[starterKey] ?? record.starters[0]).identity;
+    const { starter = '', host = '' } = record.starters[starterKey]?.identity ?? {};
     let frame = frames.at(-1);
     if (frame?.starter !== starter || frame.atSeconds !== atSeconds) {
       frame = { starter, host, atSeconds, samples: {} };
@@ -93,12 +94,13 @@ export async function readSampleFrames(reader: Reader, record: JobRecord, fromSe
   return frames;
 }
 
-/** Running jobs first, then the newest. */
+/** Running jobs first, then queued ones, then the newest. */
 export async function readPage(reader: Reader, { search, state, page }: JobQuery): Promise<JobPage> {
   const matching = `FROM jobs WHERE contains(search_text, $1) AND ($2 = '' OR state = $2)`;
   const filter = [search.trim().toLowerCase(), state ?? ''];
   const rows = await reader.read<{ summary: string }>(
-    `SELECT summary ${matching} ORDER BY state = 'running' DESC, started_at DESC, job_key DESC LIMIT $3 OFFSET $4`,
+    `SELECT summary ${matching} 
+     ORDER BY state = 'running' DESC, state = 'queued' DESC, started_at DESC, job_key DESC LIMIT $3 OFFSET $4`,
     [...filter, LIMITS.jobsPerPage, (page - 1) * LIMITS.jobsPerPage],
   );
   const [count] = await reader.read<{ total: number }>(`SELECT count(*)::INTEGER AS total ${matching}`, filter);

@@ -1,12 +1,12 @@
 // The JSON that the store holds. It is a permanent format: a change that old files do not satisfy needs a migration.
 import type { SavedAnalysis } from '@scansion/analysis';
-import type { Frame, Job, JobIdentity, Status } from '@scansion/protocol';
+import type { Frame, Inputs, Job, JobIdentity, Resources, Status, Submission } from '@scansion/protocol';
 
-/** What never changes about a job. */
+/** What never changes about a job, but that a queued one is dated again when it starts. */
 export interface JobHead {
   key: number;
   id: string;
-  /** The name of the token that first reported it. */
+  /** The name of the token that submitted it or first reported it. */
   owner: string;
   startedAt: number;
 }
@@ -29,7 +29,31 @@ interface StarterProgress {
 
 export type Starter = StarterHead & StarterProgress;
 
+/** Where the attempt under way was sent. It is committed before the agent hears of it. */
+export interface Placement extends Resources {
+  host: string;
+  agent: string;
+  starter: string;
+  /** The most that any host which could run the job offers. A retry asks for no more. */
+  mostMemoryBytes: number;
+}
+
+export interface StoredSubmission extends Submission {
+  /** The submitter's directory, and the files there that the command names. */
+  from: string | null;
+  inputs?: Inputs | undefined;
+  /** Null while it waits for a host. */
+  placement: Placement | null;
+  /** The starter of each attempt. */
+  starters: string[];
+  isCancelled: boolean;
+  /** Why its starter never reported. */
+  failure: { exitCode: number | null; message: string } | null;
+}
+
 interface JobProgress {
+  /** Only for a job of the pool. */
+  submission?: StoredSubmission | undefined;
   events: Job['events'];
   outputChars: number;
   /** Lost for want of news, which the next word from a starter undoes. */
@@ -45,12 +69,12 @@ export interface StoredState extends JobProgress {
 }
 
 export interface JobRecord extends JobHead, JobProgress {
-  /** In the order of their keys. The first names the job. */
-  starters: [Starter, ...Starter[]];
+  /** In the order of their keys. A submitted job has none at first, and then one for each attempt. */
+  starters: Starter[];
 }
 
 export function toStoredState(record: JobRecord, analysis: SavedAnalysis): StoredState {
-  const { events, outputChars, silent, seriesDropped } = record;
+  const { events, outputChars, silent, seriesDropped, submission } = record;
   const starters = record.starters.map(({ lastSeq, atSeconds, status, end }) => ({ lastSeq, atSeconds, status, end }));
-  return { events, outputChars, silent, seriesDropped, starters, analysis };
+  return { events, outputChars, silent, seriesDropped, submission, starters, analysis };
 }

@@ -1,17 +1,26 @@
 // Writes what any number of jobs have changed with a fixed number of statements, since each costs about 2 ms.
-import type { Action, JobState, JobSummary } from '@scansion/protocol';
+import { type Action, isActive, type JobState, type JobSummary } from '@scansion/protocol';
 import { type Cell, marks, type Transaction } from './database.ts';
 import type { JobHead, StoredState } from './records.ts';
 
 const MiB = 1024 * 1024;
 const OUTPUT_CHARS_KEPT = 32 * MiB;
-const APPENDED_TABLES = ['starters', 'frames', 'series', 'samples', 'spans', 'output', 'call_trees'] as const;
+const APPENDED_TABLES = [
+  'starters',
+  'frames',
+  'series',
+  'samples',
+  'spans',
+  'output',
+  'call_trees',
+  'matches',
+] as const;
 
 /** New rows by table, each in the order of its table's columns. */
 export type NewRows = Record<(typeof APPENDED_TABLES)[number], Cell[][]>;
 
 export function noRows(): NewRows {
-  return { starters: [], frames: [], series: [], samples: [], spans: [], output: [], call_trees: [] };
+  return { starters: [], frames: [], series: [], samples: [], spans: [], output: [], call_trees: [], matches: [] };
 }
 
 export interface JobWrite {
@@ -39,22 +48,22 @@ export async function writeJobs(transaction: Transaction, writes: JobWrite[]): P
   for (const write of writes) await dropOldOutput(transaction, write);
 }
 
-/** A running job's summary is not kept up: the list takes it from memory. */
+/** An active job's summary is not kept up: the list takes it from memory. */
 async function writeSummaries(transaction: Transaction, writes: JobWrite[]): Promise<void> {
   const [added, changed]: [Cell[][], Cell[][]] = [[], []];
   for (const { head, before, summary } of writes) {
-    if (before?.state === 'running' && summary.state === 'running') continue;
+    if (before?.state === summary.state && isActive(summary)) continue;
     const latest = [summary.state, JSON.stringify(summary)];
-    if (before) changed.push([head.key, ...latest]);
+    if (before) changed.push([head.key, head.startedAt, ...latest]);
     else added.push([head.key, head.id, summary.name, head.owner, head.startedAt, searchText(summary), ...latest]);
   }
   await transaction.append('jobs', added);
-  await transaction.update('jobs', ['job_key'], ['state', 'summary'], changed);
+  await transaction.update('jobs', ['job_key'], ['started_at', 'state', 'summary'], changed);
 }
 
 /** Running jobs have a table of their own, because a checkpoint rewrites every block of a column that was updated. */
 async function writeStates(transaction: Transaction, writes: JobWrite[]): Promise<void> {
-  const tableFor = (state: JobState) => (state === 'running' ? 'running_states' : 'final_states');
+  const tableFor = (state: JobState) => (isActive({ state }) ? 'running_states' : 'final_states');
   const rowOf = (write: JobWrite) => [write.head.key, JSON.stringify(write.state)];
   for (const table of ['running_states', 'final_states']) {
     const wasHere = (write: JobWrite) => write.before !== null && tableFor(write.before.state) === table;

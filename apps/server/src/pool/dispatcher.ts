@@ -1,0 +1,157 @@
+// Sends each job to the host that the matchmaker chose, once. A placement is committed before its agent hears of it,
+// and from then on the job goes nowhere else: an agent that is out of touch may well be running it.
+import { randomBytes } from 'node:crypto';
+import type { Waiting } from '@scansion/pool/match';
+import { type LaunchEnd, type LaunchOrder, type Match, messageOf } from '@scansion/protocol';
+import type { Draft } from '../jobs/draft.ts';
+import type { Ledger } from '../jobs/ledger.ts';
+import type { Links } from '../jobs/links.ts';
+import { outcomeOf } from '../jobs/outcome.ts';
+import type { Snapshot } from '../jobs/snapshot.ts';
+import { log } from '../log.ts';
+import type { Placement } from '../store/records.ts';
+import type { Board } from './board.ts';
+import type { Hosts, KnownHost } from './hosts.ts';
+
+/** Other work gets a turn after this many. */
+const PLACEMENTS_A_TURN = 10;
+/** A store that refuses a placement is not asked again at once. */
+const RETRY_MS = 2000;
+const REPLACED = 'Another agent took the name before this one said whether it had started the job. Submit it again.';
+
+export function entryOf({ id, spec, allocation }: Waiting, { chosen, outcome, summary, funnel, at }: Match) {
+  return { job: id, name: spec.name, allocation, chosen, outcome, summary, funnel, at };
+}
+
+function orderOf({ job: { id, submission }, pool }: Snapshot): LaunchOrder | undefined {
+  if (!submission || !pool?.placement) return undefined;
+  const { name, command, labels, directory, auto, cores: askedCores, memoryBytes: askedBytes } = submission.spec;
+  const { starter, cores, memoryBytes } = pool.placement;
+  const path = directory ?? pool.from;
+  return {
+    ...{ job: id, starter, name, command, labels, cores, auto },
+    directory: path === null ? null : { path, required: directory !== null },
+    limits: { cores: askedCores === null ? null : cores, memoryBytes: askedBytes === null ? null : memoryBytes },
+  };
+}
+
+function record(draft: Draft, job: Waiting, match: Match, placement: Placement, { enforces }: KnownHost): void {
+  const { submission } = draft.record;
+  // It may have been cancelled meanwhile.
+  if (!submission || submission.placement || outcomeOf(draft.record).state !== 'queued') return;
+  const { host, starter, cores, memoryBytes } = placement;
+  submission.placement = placement;
+  submission.starters.push(starter);
+  submission.attempts.push({
+    host,
+    allocation: { ...job.allocation, cores, memoryBytes },
+    enforced: {
+      cores: enforces.cores && job.spec.cores !== null,
+      memory: enforces.memory && job.spec.memoryBytes !== null,
+    },
+    at: match.at,
+    fromSeconds: null,
+    diedOfMemory: false,
+  });
+  draft.addMatch(entryOf(job, match), match);
+}
+
+export class Dispatcher {
+  readonly #ledger: Ledger;
+  readonly #hosts: Hosts;
+  readonly #board: Board;
+  #turn: NodeJS.Immediate | undefined;
+  #isClosed = false;
+
+  constructor(ledger: Ledger, links: Links, hosts: Hosts, board: Board) {
+    this.#ledger = ledger;
+    this.#hosts = hosts;
+    this.#board = board;
+    board.on('changed', () => this.#matchSoon());
+    hosts.on('joined', (name) => {
+      for (const { id } of board.jobsOn(name)) this.#launch(id);
+    });
+    // A job that was cancelled on its way to a host may start there all the same.
+    const cancelIfAsked = (id: string) => {
+      const { placement, isCancelled } = ledger.running.get(id)?.pool ?? {};
+      if (isCancelled && placement)
+        links
+          .get(id, placement.starter)
+          ?.send({ kind: 'cancel' })
+          .catch(() => {});
+    };
+    links.on('changed', cancelIfAsked);
+    ledger.on('changed', ({ id }) => cancelIfAsked(id));
+  }
+
+  /** The agent's word that a starter has gone. A starter that reported speaks for itself. */
+  async hearEnd(host: string, { job, starter, exitCode, message }: LaunchEnd): Promise<void> {
+    if (!this.#ledger.queued.has(job)) return;
+    await this.#ledger.edit(job, (draft) => {
+      const { submission } = draft.record;
+      const isOurs = submission?.placement?.starter === starter && submission.placement.host === host;
+      if (!isOurs || outcomeOf(draft.record).state !== 'queued') return;
+      submission.failure = { exitCode, message };
+      draft.touch();
+    });
+  }
+
+  close(): void {
+    this.#isClosed = true;
+    clearImmediate(this.#turn);
+  }
+
+  #matchSoon(): void {
+    if (this.#turn || this.#isClosed) return;
+    this.#turn = setImmediate(() => {
+      this.#turn = undefined;
+      // Each claim changes the board, which brings another turn.
+      for (let count = 0; count < PLACEMENTS_A_TURN; count++) {
+        const next = this.#board.next();
+        if (!next) return;
+        void this.#place(next.job, next.match);
+      }
+    });
+  }
+
+  async #place(job: Waiting, match: Match): Promise<void> {
+    const host = this.#hosts.find(match.chosen ?? '');
+    const possible = match.hosts.filter(({ failures }) => !failures.some(({ never }) => never));
+    const placement: Placement = {
+      host: host.name,
+      agent: host.agent,
+      starter: randomBytes(8).toString('hex'),
+      cores: Math.min(job.allocation.cores, host.cores),
+      memoryBytes: Math.min(job.allocation.memoryBytes, host.memoryBytes),
+      mostMemoryBytes: Math.max(...possible.map(({ name }) => this.#hosts.get(name)?.memoryBytes ?? 0)),
+    };
+    const claim = this.#board.claim(job.id, placement);
+    const link = this.#hosts.link(host.name);
+    const isReady = await link?.ready().then(
+      () => true,
+      () => link.drop(),
+    );
+    try {
+      if (isReady) await this.#ledger.edit(job.id, (draft) => record(draft, job, match, placement, host));
+      claim.release();
+      this.#launch(job.id);
+    } catch (error) {
+      if (!this.#isClosed) log.warn({ job: job.id, cause: messageOf(error) }, 'Could not place a job');
+      setTimeout(() => claim.release(), RETRY_MS).unref();
+    }
+  }
+
+  /** It is safe to repeat, since an agent starts each starter once. */
+  #launch(id: string): void {
+    const snapshot = this.#ledger.queued.get(id);
+    const [order, placement] = [snapshot && orderOf(snapshot), snapshot?.pool?.placement];
+    if (!order || !placement) return;
+    const { host, starter, agent } = placement;
+    const fail = (exitCode: number | null, message: string) =>
+      this.hearEnd(host, { job: id, starter, exitCode, message }).catch(() => {});
+    if (this.#hosts.get(host)?.agent !== agent) return void fail(null, REPLACED);
+    const link = this.#hosts.link(host);
+    // An agent that is dropped dials again, and is then sent the order again.
+    link?.launch(order).catch((error) => (error.code === 'timeout' ? link.drop() : fail(126, messageOf(error))));
+  }
+}

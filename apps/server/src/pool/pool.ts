@@ -1,0 +1,26 @@
+import type { Ledger } from '../jobs/ledger.ts';
+import type { Links } from '../jobs/links.ts';
+import type { JobModels } from '../needs/models.ts';
+import type { Database } from '../store/database.ts';
+import { Benchmarks } from './benchmarks.ts';
+import { Board } from './board.ts';
+import { Dispatcher } from './dispatcher.ts';
+import { Hosts } from './hosts.ts';
+import { LoadLog } from './load-history.ts';
+import { Queue } from './queue.ts';
+
+export type Pool = Awaited<ReturnType<typeof loadPool>>;
+
+export async function loadPool(database: Database, ledger: Ledger, links: Links, models: JobModels) {
+  const hosts = await Hosts.load(database);
+  const board = new Board(ledger, hosts);
+  const benchmarks = await Benchmarks.load(database, hosts);
+  return {
+    hosts,
+    board,
+    benchmarks,
+    loads: new LoadLog(database, hosts),
+    dispatcher: new Dispatcher(ledger, links, hosts, board),
+    queue: new Queue({ reader: database, ledger, board, models, benchmarks }),
+  };
+}

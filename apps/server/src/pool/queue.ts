@@ -1,0 +1,109 @@
+// Submitting to the pool, and reading why jobs go where they do.
+import { randomBytes } from 'node:crypto';
+import { readJobSpec } from '@scansion/pool/match';
+import { allocate } from '@scansion/pool/needs';
+import {
+  type Job,
+  type JobSummary,
+  LIMITS,
+  type Match,
+  type MatchFeed,
+  Refusal,
+  type Submitted,
+} from '@scansion/protocol';
+import type { submitSchema } from '@scansion/protocol/schemas';
+import type * as z from 'zod';
+import type { Ledger } from '../jobs/ledger.ts';
+import type { Snapshot } from '../jobs/snapshot.ts';
+import type { JobModels } from '../needs/models.ts';
+import type { Reader } from '../store/database.ts';
+import { readLatestMatches, readMatch } from '../store/read-matches.ts';
+import type { Benchmarks } from './benchmarks.ts';
+import type { Board } from './board.ts';
+import { entryOf } from './dispatcher.ts';
+
+const FEED = { waiting: 20, placed: 50 };
+/** In a large pool, the rest of a page's queued jobs get no reason of their own. */
+const EXPLAINING_MS = 20;
+
+interface Parts {
+  reader: Reader;
+  ledger: Ledger;
+  board: Board;
+  models: JobModels;
+  benchmarks: Benchmarks;
+}
+
+const headlineOf = ({ summary, outcome }: Match): Job['headline'] => ({
+  text: summary,
+  tone: outcome === 'never' ? 'warning' : 'info',
+});
+
+export class Queue {
+  readonly #parts: Parts;
+
+  constructor(parts: Parts) {
+    this.#parts = parts;
+  }
+
+  async submit({ job, file, from, inputs, dryRun }: z.output<typeof submitSchema>, owner: string): Promise<Submitted> {
+    const { ledger, board, models, benchmarks } = this.#parts;
+    const spec = readJobSpec(job, file);
+    if (spec.benchmark !== null) benchmarks.demand(spec.benchmark);
+    if (!dryRun && board.queueLength >= LIMITS.queuedJobs) {
+      throw new Refusal('too-large', `At most ${LIMITS.queuedJobs} jobs may wait. Submit this one later.`);
+    }
+    const { name, command } = spec;
+    const predicted = await models.predict({ name, command, directory: spec.directory ?? from ?? null, inputs });
+    const { allocation, warnings } = allocate(spec, predicted);
+    const submission = { spec, submittedAt: Date.now(), allocation, predicted, warnings, attempts: [] };
+    const id = randomBytes(5).toString('hex');
+    const match = board.explain({ id, spec, allocation, predicted });
+    if (dryRun) return { id: null, ...submission, match };
+    const progress = { attempts: [], placement: null, starters: [], isCancelled: false, failure: null };
+    const origin = { ...submission, from: from ?? null, inputs, ...progress };
+    await ledger.edit(id, () => {}, { orCreate: { origin, owner, startedAt: submission.submittedAt } });
+    return { id, ...submission, match };
+  }
+
+  /** For a job that has no starter to tell. If one is on its way, the dispatcher tells it. */
+  cancel({ job }: Snapshot): Promise<void> {
+    return this.#parts.ledger.edit(job.id, (draft) => {
+      if (draft.record.submission) draft.record.submission.isCancelled = true;
+      draft.touch();
+    });
+  }
+
+  /** What the pool adds to a job as it is read: its match, and for a queued one the reason. */
+  async describe({ job, head, pool }: Snapshot): Promise<Partial<Job>> {
+    const { reader, board } = this.#parts;
+    const waiting = board.waiting(job.id);
+    if (waiting) {
+      const match = { ...board.explain(waiting), chosen: null };
+      return { match, headline: headlineOf(match) };
+    }
+    const match = pool ? await readMatch(reader, head.key) : null;
+    const host = job.state === 'queued' && pool?.placement?.host;
+    if (!host || board.hosts.some(({ name, state }) => name === host && (state === 'idle' || state === 'busy'))) {
+      return { match };
+    }
+    const text = `Contact with ${host} was lost as the job was sent there. It waits for word, so that it never runs twice.`;
+    return { match, connected: false, headline: { text, tone: 'warning' } };
+  }
+
+  withReasons(jobs: JobSummary[]): JobSummary[] {
+    const { board } = this.#parts;
+    const untilMs = performance.now() + EXPLAINING_MS;
+    return jobs.map((job) => {
+      const waiting = performance.now() < untilMs && board.waiting(job.id);
+      return waiting ? { ...job, headline: headlineOf(board.explain(waiting)) } : job;
+    });
+  }
+
+  async feed(): Promise<MatchFeed> {
+    const { reader, board } = this.#parts;
+    const placed = await readLatestMatches(reader, FEED.placed);
+    const waiting = board.head(FEED.waiting).map((job) => ({ ...entryOf(job, board.explain(job)), chosen: null }));
+    return { waiting: waiting.map((entry) => ({ ...entry, state: 'queued' })), queueLength: board.queueLength, placed };
+  }
+}

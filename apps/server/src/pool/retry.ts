@@ -1,0 +1,24 @@
+import { formatBytes } from '@scansion/protocol';
+import type { Starter, StoredSubmission } from '../store/records.ts';
+
+const MOST_ATTEMPTS = 5;
+
+/**
+ * Call it when a starter has ended. If the kernel killed its job for lack of memory, the job goes back in the queue
+ * with twice as much and all else the same. Answers with what to record of that.
+ */
+export function retryIfShort(submission: StoredSubmission, { identity, end, status }: Starter): string | undefined {
+  const { placement, attempts, allocation } = submission;
+  const attempt = attempts.at(-1);
+  if (!end?.outOfMemory || end.cancelled || !attempt || placement?.starter !== identity.starter) return undefined;
+  attempt.diedOfMemory = true;
+  const hadBytes = Math.max(placement.memoryBytes, status.totals?.peakMemoryBytes ?? 0);
+  const memoryBytes = Math.min(2 * hadBytes, placement.mostMemoryBytes);
+  const death = `It died of memory on ${placement.host}, with ${formatBytes(placement.memoryBytes)}.`;
+  if (submission.isCancelled) return death;
+  if (memoryBytes <= placement.memoryBytes) return `${death} No host offers more.`;
+  if (attempts.length >= MOST_ATTEMPTS) return `${death} That was the last of ${MOST_ATTEMPTS} attempts.`;
+  submission.allocation = { ...allocation, memoryBytes, memoryFrom: 'retry' };
+  submission.placement = null;
+  return `${death} It is queued again with ${formatBytes(memoryBytes)}.`;
+}

@@ -1,0 +1,18 @@
+import type { JobState, Match, MatchEntry } from '@scansion/protocol';
+import type { Reader } from './database.ts';
+
+/** That of the job's latest attempt. */
+export async function readMatch(reader: Reader, jobKey: number): Promise<Match | null> {
+  const sql = 'SELECT match FROM matches WHERE job_key = ? ORDER BY rowid DESC LIMIT 1';
+  const [row] = await reader.read<{ match: string }>(sql, [jobKey]);
+  return row ? JSON.parse(row.match) : null;
+}
+
+export async function readLatestMatches(reader: Reader, count: number): Promise<MatchEntry[]> {
+  const rows = await reader.read<{ entry: string; state: JobState }>(
+    `SELECT entry, state FROM (SELECT job_key, entry, rowid AS place FROM matches ORDER BY rowid DESC LIMIT ?)
+     JOIN jobs USING (job_key) ORDER BY place DESC`,
+    [count],
+  );
+  return rows.map(({ entry, state }) => ({ ...JSON.parse(entry), state }));
+}
