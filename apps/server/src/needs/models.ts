@@ -1,7 +1,9 @@
+import { predictNeeds, usageOf } from '@scansion/pool/needs';
 import type { Inputs, JobNeeds, Needs } from '@scansion/protocol';
 import type { Ledger } from '../jobs/ledger.ts';
 import type { Snapshot } from '../jobs/snapshot.ts';
 import type { Database } from '../store/database.ts';
+import { describedOf, History, storedKeysOf } from './history.ts';
 
 export interface NewRun {
   name: string;
@@ -12,17 +14,37 @@ export interface NewRun {
 
 /** What earlier runs say about a job. */
 export class JobModels {
-  static async load(_database: Database, _ledger: Ledger): Promise<JobModels> {
-    return new JobModels();
+  readonly #history: History;
+
+  private constructor(history: History) {
+    this.#history = history;
   }
 
-  async predict(_run: NewRun): Promise<Needs | null> {
-    return null;
+  /** It answers at once, and catches up on older jobs in the background. */
+  static async load(database: Database, ledger: Ledger): Promise<JobModels> {
+    return new JobModels(new History(database, ledger));
   }
 
-  async describe(_snapshot: Snapshot): Promise<JobNeeds> {
-    return { predicted: null, next: null, requested: { cores: null, memoryBytes: null }, used: null, warnings: [] };
+  /** From the runs that started before `beforeAt`, or from all. */
+  async predict(run: NewRun, beforeAt?: number): Promise<Needs | null> {
+    const keys = storedKeysOf(run);
+    return predictNeeds(keys, run.inputs?.bytes ?? null, await this.#history.similarTo(keys, beforeAt));
   }
 
-  async close(): Promise<void> {}
+  async describe(snapshot: Snapshot): Promise<JobNeeds> {
+    const { head, job } = snapshot;
+    const { submission } = job;
+    const run = describedOf(snapshot);
+    return {
+      predicted: submission ? submission.predicted : await this.predict(run, head.startedAt),
+      next: await this.predict(run),
+      requested: { cores: submission?.spec.cores ?? null, memoryBytes: submission?.spec.memoryBytes ?? null },
+      used: usageOf(job),
+      warnings: submission?.warnings ?? [],
+    };
+  }
+
+  close(): Promise<void> {
+    return this.#history.close();
+  }
 }
