@@ -12,6 +12,7 @@ export interface Rig {
   serverPid: number;
   /** For a benchmark's files. It is removed afterwards. */
   directory: string;
+  env: NodeJS.ProcessEnv;
   get<Result>(path: string): Promise<Result>;
   run(argv: string[]): Promise<{ seconds: number; stdout: string }>;
 }
@@ -41,7 +42,7 @@ export async function withServer<Result>(measure: (rig: Rig) => Promise<Result>)
   try {
     await Promise.race([once(server.stdout, 'data'), exited]);
     if (server.exitCode !== null) throw new Error(`The server did not start: ${server.stderr.read()}`);
-    return await measure({ serverPid: server.pid ?? 0, directory: home, get, run });
+    return await measure({ serverPid: server.pid ?? 0, directory: home, env, get, run });
   } finally {
     server.kill();
     await exited;

@@ -2,7 +2,7 @@ import { spawn } from 'node:child_process';
 import { randomBytes } from 'node:crypto';
 import { once } from 'node:events';
 import { mkdtempSync, rmSync, writeFileSync } from 'node:fs';
-import { tmpdir } from 'node:os';
+import { hostname, tmpdir } from 'node:os';
 import { join } from 'node:path';
 import { call, jobPath } from '../api.ts';
 import { openInBrowser } from '../browser.ts';
@@ -54,6 +54,17 @@ function startJobs(): () => Promise<void> {
   };
 }
 
+/** Returns the function that stops it. */
+function startAgent(): () => Promise<unknown> {
+  const args = [COMMAND_PATH, 'agent', '--name', `${hostname()}-demo`, '--label', 'demo=yes'];
+  const agent = spawn(process.execPath, args, { stdio: 'ignore' });
+  const exited = once(agent, 'exit');
+  return () => {
+    agent.kill('SIGTERM');
+    return exited;
+  };
+}
+
 export async function demo(): Promise<void> {
   const { stopped, stop } = whenStopped();
   const found = locateServer();
@@ -65,6 +76,7 @@ export async function demo(): Promise<void> {
     throw error;
   });
   const endJobs = process.platform === 'linux' ? startJobs() : undefined;
+  const stopAgent = endJobs && startAgent();
   if (!endJobs) tell('Jobs are measured only on Linux and WSL2, so the dashboard has no examples here.');
   const link = linkTo(endpoint, '/');
   print(
@@ -76,7 +88,7 @@ export async function demo(): Promise<void> {
   const keepAlive = setInterval(() => {}, 60_000);
   await stopped;
   clearInterval(keepAlive);
-  await endJobs?.();
+  await Promise.all([endJobs?.(), stopAgent?.()]);
   await close?.();
   process.exit(0);
 }
