@@ -40,7 +40,11 @@ function traceSeries(trace: Trace, index: number, plot: Plot, palette: Palette):
     {
       ...common,
       step: shape === 'limit' && 'start',
-      lineStyle: { color, width: shape === 'area' ? 1.75 : 1.25, type: dashed ? [4, 3] : 'solid' },
+      lineStyle: {
+        color,
+        width: shape === 'area' || plot.spec.compares ? 1.75 : 1.25,
+        type: dashed ? [4, 3] : 'solid',
+      },
       areaStyle: shape === 'area' ? { color, opacity: 0.14 } : undefined,
     },
   ];

@@ -16,5 +16,7 @@ export interface ChartSpec {
   unit: Unit;
   /** What the axis counts, where its labels do not say. */
   caption?: string;
+  /** Whether its lines are all of one weight, with none there only for reference. */
+  compares?: boolean;
   traces: TraceSpec[];
 }

@@ -42,13 +42,15 @@ export const SeriesPicker = memo(function SeriesPicker({ list, chosen, onAdd }: 
   const metric = metrics.find((name) => name === wanted.metric);
   const plotted = chosen.some((series) => series.focus === focus && series.metric === metric);
   const full = chosen.length >= MOST_SERIES;
+  // Not `disabled`, which would drop the keyboard's focus as soon as the button is pressed.
+  const barred = !metric || plotted || full;
   return (
     <form
       className={styles.picker}
       aria-label="Add a series"
       onSubmit={(event) => {
         event.preventDefault();
-        if (metric) onAdd({ metric, focus });
+        if (metric && !barred) onAdd({ metric, focus });
       }}
     >
       <Select
@@ -66,7 +68,13 @@ export const SeriesPicker = memo(function SeriesPicker({ list, chosen, onAdd }: 
         value={metric ?? null}
         onChange={(value) => setWanted({ focus, metric: value ?? undefined })}
       />
-      <Button type="submit" size="xs" leftSection={<IconPlus size={15} />} disabled={!metric || plotted || full}>
+      <Button
+        type="submit"
+        size="xs"
+        leftSection={<IconPlus size={15} />}
+        data-disabled={barred || undefined}
+        aria-disabled={barred}
+      >
         Plot
       </Button>
       <p>

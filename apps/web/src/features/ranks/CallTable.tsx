@@ -1,6 +1,6 @@
 import { Button } from '@mantine/core';
 import { useDisclosure } from '@mantine/hooks';
-import { format, type RankRow } from '@scansion/protocol';
+import { format, type RankRow, usefulShareOf } from '@scansion/protocol';
 import tableStyles from '../../ui/Table.module.css';
 import { callsOf, PART_LABELS } from './calls.ts';
 import { PartSwatch } from './RankBars.tsx';
@@ -24,7 +24,7 @@ export function CallTable({ ranks, chosen, onAllRanks }: Props) {
         <h3>{title}</h3>
         <span>
           {chosen
-            ? `${chosen.program}, pid ${chosen.pid}${chosen.cpus && `, on CPUs ${chosen.cpus}`}`
+            ? `${format(usefulShareOf(chosen), 'share')} useful · ${chosen.program}, pid ${chosen.pid}${chosen.cpus && `, on CPUs ${chosen.cpus}`}`
             : 'Choose a rank for its own'}
         </span>
         {chosen && (

@@ -1,5 +1,5 @@
 import { formatNumber, isActive, type Job, type Search } from '@scansion/protocol';
-import { useCallback, useMemo } from 'react';
+import { useCallback, useMemo, useRef } from 'react';
 import { Meter } from '../../ui/Meter.tsx';
 import { Panel, Quiet } from '../../ui/Panel.tsx';
 import { useUrlState } from '../../ui/useUrlState.ts';
@@ -40,6 +40,12 @@ export function SearchPanel({ job }: { job: Job }) {
   const chosen = places.find(({ node }) => node.key === params.get('node'));
   const choose = useCallback((node?: string) => change({ node }), [change]);
   const live = isActive(job);
+  const tree = useRef<HTMLDivElement>(null);
+  function close() {
+    // The button that was pressed is about to go, so the keyboard returns to the node.
+    tree.current?.querySelector<HTMLElement>('[aria-selected="true"]')?.focus({ preventScroll: true });
+    choose();
+  }
   const key = (
     <ul className={styles.key} aria-label="Key">
       {(Object.keys(LOOKS) as Look[]).map((look) => (
@@ -63,9 +69,9 @@ export function SearchPanel({ job }: { job: Job }) {
   return (
     <Panel title="Search" aside={key}>
       <Cost search={job.search} live={live} />
-      <SearchTree places={places} chosen={chosen?.node.key} onChoose={choose} />
+      <SearchTree ref={tree} places={places} live={live} chosen={chosen?.node.key} onChoose={choose} />
       {chosen ? (
-        <NodeEvidence job={job} place={chosen} onClose={() => choose()} />
+        <NodeEvidence job={job} place={chosen} onClose={close} />
       ) : (
         <Quiet>
           {params.has('node')

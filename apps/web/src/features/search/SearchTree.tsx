@@ -1,8 +1,8 @@
 import { format } from '@scansion/protocol';
-import { type CSSProperties, memo } from 'react';
+import { type CSSProperties, memo, type Ref } from 'react';
 import { moveInTree } from '../../ui/treeKeys.ts';
 import type { Placed } from './layout.ts';
-import { kindOf, LOOKS, type Look, lookOf, nameOf, toneOf } from './looks.ts';
+import { captionOf, LOOKS, type Look, lookOf, toneOf } from './looks.ts';
 import styles from './SearchTree.module.css';
 
 export function Mark({ look }: { look: Look }) {
@@ -15,23 +15,24 @@ export function Mark({ look }: { look: Look }) {
 }
 
 interface Props {
+  ref: Ref<HTMLDivElement>;
   places: Placed[];
+  live: boolean;
   chosen: string | undefined;
   onChoose: (key: string) => void;
 }
 
-export const SearchTree = memo(function SearchTree({ places, chosen, onChoose }: Props) {
+export const SearchTree = memo(function SearchTree({ ref, places, live, chosen, onChoose }: Props) {
   const columns = Math.max(...places.map(({ ancestors }) => ancestors.length + 1));
   const tabStop = chosen ?? places[0]?.node.key;
   return (
-    <div className={styles.scroller}>
-      <div className={styles.tree} style={{ '--columns': columns } as CSSProperties}>
+    <div ref={ref} className={styles.scroller}>
+      <div className={styles.tree} data-live={live} style={{ '--columns': columns } as CSSProperties}>
         <span className={styles.root}>The job</span>
         <div className={styles.nodes} role="tree" aria-label="Hypotheses" onKeyDown={moveInTree}>
           {places.map(({ node, ancestors, row, rowsBelowParent, linesBelowParent }) => {
             const look = lookOf(node);
-            const name = nameOf(node, ancestors[0]);
-            const kind = ancestors.length > 0 ? kindOf(node.focus) : undefined;
+            const { name, detail } = captionOf(node, ancestors[0]);
             const share = node.share === null ? undefined : format(node.share, 'share');
             const place = {
               '--row': row,
@@ -48,14 +49,16 @@ export const SearchTree = memo(function SearchTree({ places, chosen, onChoose }:
                   data-tone={toneOf(node)}
                   aria-level={ancestors.length + 1}
                   aria-selected={node.key === chosen}
-                  aria-label={[name, kind, LOOKS[look].label.toLowerCase(), share].filter(Boolean).join(', ')}
+                  aria-label={[name, detail, LOOKS[look].label.toLowerCase(), share].filter(Boolean).join(', ')}
                   title={`${name}: ${LOOKS[look].label.toLowerCase()}`}
                   tabIndex={node.key === tabStop ? 0 : -1}
                   onClick={() => onChoose(node.key)}
                 >
                   <Mark look={look} />
                   <b>{name}</b>
-                  <small>{[kind, share ?? LOOKS[look].label.toLowerCase()].filter(Boolean).join(' · ')}</small>
+                  <small>
+                    {[detail, share ?? (look === 'testing' ? 'testing' : look)].filter(Boolean).join(' · ')}
+                  </small>
                 </button>
               </div>
             );

@@ -1,4 +1,4 @@
-import { focusLabel, type NodeState, type SearchNode } from '@scansion/protocol';
+import { focusLabel, HYPOTHESES, type NodeState, type SearchNode } from '@scansion/protocol';
 import {
   type Icon,
   IconCheck,
@@ -32,11 +32,6 @@ export function toneOf(node: SearchNode): Tone {
   return node.hypothesis === 'cpu-bound' ? 'good' : 'warning';
 }
 
-/** What a node adds to its parent: the hypothesis at the top, and after that the focus. */
-export function nameOf(node: SearchNode, parent: SearchNode | undefined): string {
-  return node.hypothesis === parent?.hypothesis ? focusLabel(node.focus) : node.hypothesis;
-}
-
 const MACHINE_LEVELS = ['host', 'program', 'process', 'thread'];
 
 /** What kind of thing a focus is. Undefined for the whole job. */
@@ -48,4 +43,17 @@ export function kindOf(focus: string): string | undefined {
   if (hierarchy === 'Pattern')
     return /^rank-\d+$/.test(steps[0] ?? '') ? 'rank' : steps[0] === 'farm' ? 'pattern' : 'stage';
   return MACHINE_LEVELS[steps.length - 1 + Number(steps[1]?.includes('[') ?? false)];
+}
+
+/** What a node adds to its parent: the hypothesis at the top, and after that the focus. A long name keeps its pid in sight. */
+export function captionOf(node: SearchNode, parent: SearchNode | undefined): { name: string; detail?: string } {
+  const [kind, label] = [kindOf(node.focus), focusLabel(node.focus)];
+  if (node.hypothesis !== parent?.hypothesis)
+    return { name: node.hypothesis, detail: isRule(node) ? label : undefined };
+  const [, name, id] = (kind === 'process' || kind === 'thread' ? label.match(/^(.*)\[(\d+)\]$/) : null) ?? [];
+  return name ? { name, detail: `${kind === 'process' ? 'pid' : 'tid'} ${id}` } : { name: label, detail: kind };
+}
+
+function isRule({ hypothesis }: SearchNode): boolean {
+  return !Object.hasOwn(HYPOTHESES, hypothesis);
 }
