@@ -27,12 +27,14 @@ test('a viewer sees everything and can change nothing', async ({ page, scansion,
   await jobPage.signIn((await scansion.command('token', 'create', 'wall', '--role', 'viewer')).trim());
   await expect(page.getByText('View only')).toBeVisible();
   await expect(jobPage.recommendation).toBeVisible();
-  const controls = jobPage.button(/^(Apply|Undo|Set|Pause|Cancel)$/);
+  const controls = jobPage.button(/^(Apply|Undo|Set|Pause|Cancel|Profile now)$/);
   await expect(controls).toHaveCount(0);
   await expect(jobPage.panel('Knobs')).toContainText('Automatic tuning Off');
   await expect(jobPage.autoSwitch).toHaveCount(0);
 
   await scansion.command('tune', job.id, 'workers=2');
   await expect(jobPage.latestAction).toContainText('workers 1 → 2');
+  await jobPage.tab('Code').click();
+  await expect(jobPage.panel('Code')).toContainText('An operator can ask for one');
   await expect(controls).toHaveCount(0);
 });

@@ -1,3 +1,4 @@
+import { spawn } from 'node:child_process';
 import { copyFileSync, existsSync, writeFileSync } from 'node:fs';
 import { join } from 'node:path';
 import { expect } from '@playwright/test';
@@ -88,4 +89,20 @@ test('the address of an unknown job says so', async ({ page, scansion }) => {
   await expect(page.getByRole('heading', { level: 1 })).toHaveText('This job cannot be shown');
   await scansion.run(['true'], ['--name', 'later']);
   await expect(page.getByRole('heading', { level: 1 })).toHaveText('later');
+});
+
+test('an attached job is left running, which is no alarm', async ({ page, scansion, jobPage }) => {
+  const sleeper = spawn('sleep', ['300'], { stdio: 'ignore' });
+  try {
+    const job = await scansion.attach(sleeper.pid ?? 0);
+    await page.goto(job.link);
+    await jobPage.button('Stop watching').click();
+    await jobPage.button('Leave it running').click();
+    await expect(jobPage.header).toContainText('Unwatched');
+    await expect(jobPage.headline).toContainText('left running');
+    await job.exited;
+    expect([sleeper.exitCode, sleeper.signalCode]).toEqual([null, null]);
+  } finally {
+    sleeper.kill();
+  }
 });

@@ -1,6 +1,7 @@
 import { expect } from '@playwright/test';
 import { test } from './support/fixtures.ts';
-import { sleepingFarm, unevenPipeline } from './support/workloads.ts';
+import { findProgram, requireProgram } from './support/programs.ts';
+import { lateRank, sleepingFarm, unevenPipeline } from './support/workloads.ts';
 
 test('a farm shows its model, and the switch lets the tuner act', async ({ page, scansion, jobPage }) => {
   const job = await scansion.run(sleepingFarm(scansion.directory), ['--max', 'workers=4']);
@@ -34,4 +35,45 @@ test('a pipeline is drawn with its slow stage lit, and its progress', async ({ p
   await expect(jobPage.chart('Workers')).toBeVisible();
   await page.setViewportSize({ width: 390, height: 844 });
   await expect.poll(() => jobPage.sidewaysScrollPixels()).toBe(0);
+});
+
+test('a shell pipeline is drawn from its pipes', async ({ page, scansion, jobPage }) => {
+  await page.goto((await scansion.run(['sh', '-c', 'cat /dev/zero | sha512sum | wc -c'])).link);
+  await expect(jobPage.stage('sha512sum')).toContainText('Slow');
+  await expect(jobPage.stage('cat')).toContainText(/Blocked\d+%.*writes[\d.]+ [KMG]iB\/s/);
+  await expect(jobPage.panel('Pipeline')).not.toContainText(/queued|worker/);
+  await expect(jobPage.panel('Pipeline').getByText('Slow')).toHaveCount(1);
+});
+
+test('MPI ranks are drawn with the late one marked, and are unknown without the probe', async ({
+  page,
+  scansion,
+  jobPage,
+}, testInfo) => {
+  const hasMpi = Boolean(findProgram('mpicc') && findProgram('mpirun'));
+  requireProgram(testInfo, hasMpi, 'Install Open MPI (the packages openmpi-bin and libopenmpi-dev on Debian).');
+  const argv = lateRank(scansion.directory);
+  const openMpi = {
+    OMPI_ALLOW_RUN_AS_ROOT: '1',
+    OMPI_ALLOW_RUN_AS_ROOT_CONFIRM: '1',
+    OMPI_MCA_rmaps_base_oversubscribe: '1',
+  };
+  const ranks = jobPage.panel('Ranks');
+  const job = await scansion.run(argv, [], openMpi);
+  await page.goto(job.link);
+  await expect(jobPage.rank(1)).toHaveAccessibleName(/^Rank 1, slow: Useful \d+%/);
+  await expect(jobPage.rank(0)).toHaveAccessibleName(/^Rank 0: .*Collectives [5-9]\d%/);
+  await expect(ranks).toContainText(/Load balance0\.\d\d below 0\.8/);
+  await expect(ranks.getByRole('table', { name: 'Calls of all ranks' })).toContainText('MPI_Allreduce');
+  await jobPage.rank(0).click();
+  await page.keyboard.press('ArrowDown');
+  await expect(page).toHaveURL(/rank=1/);
+  await expect(ranks.getByRole('table', { name: 'Calls of rank 1' })).toContainText(/MPI_Allreduce.*\d Ki?B|\d B/);
+  await scansion.command('cancel', job.id);
+  await jobPage.expectSoundLooks();
+
+  await page.goto((await scansion.run(argv, [], { ...openMpi, SCANSION_MPICC: 'no-such-mpicc' })).link);
+  await expect(jobPage.rank(1)).toHaveAccessibleName('Rank 1: unknown');
+  await expect(jobPage.figure(ranks, 'Load balance')).toHaveText('unknown');
+  await expect(ranks).toContainText('SCANSION_MPICC is no-such-mpicc');
 });

@@ -30,6 +30,29 @@ export class JobPage extends Screen {
     return this.panel('Pipeline').getByRole('listitem', { name });
   }
 
+  tab(name: string): Locator {
+    return this.page.getByRole('tab', { name });
+  }
+
+  link(name: string): Locator {
+    return this.page.getByRole('link', { name });
+  }
+
+  /** A node of the search, or a frame of the flame graph. */
+  treeItem(name: string | RegExp): Locator {
+    return this.page.getByRole('treeitem', { name });
+  }
+
+  rank(rank: number): Locator {
+    return this.panel('Ranks').getByRole('radio', { name: `Rank ${rank}` });
+  }
+
+  /** Types into one of the explorer's pickers, and takes the first match. */
+  async pick(picker: 'Focus' | 'Metric', text: string): Promise<void> {
+    await this.page.getByRole('combobox', { name: picker }).fill(text);
+    await this.page.getByRole('option', { name: text }).first().click();
+  }
+
   get output(): Locator {
     return this.panel('Output').locator('pre');
   }

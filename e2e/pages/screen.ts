@@ -1,5 +1,7 @@
 import { AxeBuilder } from '@axe-core/playwright';
-import type { Locator, Page } from '@playwright/test';
+import { expect, type Locator, type Page } from '@playwright/test';
+
+const PHONE = { width: 390, height: 844 };
 
 /** What every screen has. */
 export class Screen {
@@ -29,6 +31,21 @@ export class Screen {
   async accessibilityFaults(): Promise<string[]> {
     const { violations } = await new AxeBuilder({ page: this.page }).analyze();
     return violations.flatMap(({ id, nodes }) => nodes.map((node) => `${id}: ${node.html} ${node.failureSummary}`));
+  }
+
+  /** Checks one theme on a desktop and the other on a phone, which takes half as long as every pairing. */
+  async expectSoundLooks(): Promise<void> {
+    const desktop = this.page.viewportSize();
+    for (const [colorScheme, size] of [
+      ['dark', PHONE],
+      ['light', desktop],
+    ] as const) {
+      await this.page.emulateMedia({ colorScheme });
+      if (size) await this.page.setViewportSize(size);
+      await expect(this.page.locator('html')).toHaveAttribute('data-mantine-color-scheme', colorScheme);
+      await expect.poll(() => this.sidewaysScrollPixels()).toBe(0);
+      expect(await this.accessibilityFaults(), colorScheme).toEqual([]);
+    }
   }
 
   sidewaysScrollPixels(): Promise<number> {

@@ -91,9 +91,18 @@ export class Scansion {
     return JSON.parse(await this.command('show', id, '--json'));
   }
 
-  async run(argv: string[], options: string[] = []): Promise<StartedJob> {
-    const starter = spawn(process.execPath, [COMMAND, 'run', ...options, '--', ...argv], {
+  run(argv: string[], options: string[] = [], env: NodeJS.ProcessEnv = {}): Promise<StartedJob> {
+    return this.#watch(['run', ...options, '--', ...argv], env);
+  }
+
+  attach(pid: number): Promise<StartedJob> {
+    return this.#watch(['attach', String(pid)], {});
+  }
+
+  async #watch(words: string[], env: NodeJS.ProcessEnv): Promise<StartedJob> {
+    const starter = spawn(process.execPath, [COMMAND, ...words], {
       ...this.#options,
+      env: { ...this.#options.env, ...env },
       stdio: ['ignore', 'ignore', 'pipe'],
     });
     const job = { id: '', link: '', starter, exited: once(starter, 'exit') };

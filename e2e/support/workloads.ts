@@ -43,6 +43,44 @@ export function unevenPipeline(directory: string): string[] {
   return [process.execPath, 'photos.mjs'];
 }
 
+/** One process holds a file's lock and two wait for it. None needs a core, so a busy machine changes nothing. */
+export function lockQueue(): string[] {
+  return ['sh', '-c', 'for turn in 1 2 3; do flock turn.lock sleep 300 & done; wait'];
+}
+
+/** A Node program that computes in a function of this name, and has a native child. It needs no PATH. */
+export function hotFunction(directory: string, name: string): string[] {
+  const source = `
+    import { spawn } from 'node:child_process';
+    spawn(${JSON.stringify(findProgram('sleep'))}, ['300']);
+    const { ${JSON.stringify(name)}: hot } = { ${JSON.stringify(name)}() {
+      for (let step = 0; step < 2e6; step++) globalThis.sum = Math.sin(step);
+    } };
+    setInterval(function tick() { hot(); }, 20);`;
+  writeFileSync(join(directory, 'hot.mjs'), source);
+  return [process.execPath, 'hot.mjs'];
+}
+
+/** Two ranks that meet in a sum, where rank 1 is always late. It is late by sleeping, so load changes nothing. */
+export function lateRank(directory: string): string[] {
+  const source = `
+    #include <mpi.h>
+    #include <unistd.h>
+    int main(int argc, char **argv) {
+      int rank, sum;
+      MPI_Init(&argc, &argv);
+      MPI_Comm_rank(MPI_COMM_WORLD, &rank);
+      for (int step = 0; step < 1500; step++) {
+        usleep(rank == 1 ? 200000 : 20000);
+        MPI_Allreduce(&rank, &sum, 1, MPI_INT, MPI_SUM, MPI_COMM_WORLD);
+      }
+      return MPI_Finalize();
+    }`;
+  writeFileSync(join(directory, 'late.c'), source);
+  execFileSync('mpicc', ['-o', 'late', 'late.c'], { cwd: directory });
+  return ['mpirun', '-np', '2', './late'];
+}
+
 /** From the kernel, to check what the dashboard claims. */
 export function childCount(pid: number): number {
   return readFileSync(`/proc/${pid}/task/${pid}/children`, 'utf8').split(' ').filter(Boolean).length;

@@ -5,6 +5,8 @@ export interface TraceSpec {
   label: string;
   /** Added together. */
   metrics: string[];
+  /** Taken from their sum, where it was measured. */
+  less?: string;
   colour: ColourName;
   /** A `limit` is a dashed step: what the others could reach. A `layer` lies on the layers before it. */
   shape: 'area' | 'line' | 'dashed' | 'limit' | 'layer';

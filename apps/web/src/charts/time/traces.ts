@@ -22,6 +22,15 @@ export function smooth(buckets: Bucket[], seconds?: number): Bucket[] {
   });
 }
 
+function subtract(buckets: Bucket[], parts: Bucket[]): Bucket[] {
+  if (parts.length === 0) return buckets;
+  const means = new Map(parts.map(([at, , mean]) => [at, mean]));
+  return buckets.map(([at, min, mean, max]) => {
+    const less = (value: number) => Math.max(0, value - (means.get(at) ?? 0));
+    return [at, less(min), less(mean), less(max)];
+  });
+}
+
 export function tracesOf(spec: ChartSpec, buffer: SeriesBuffer): Trace[] {
   // A bucket is named for its first sample, and a sample covers the second before it. Here it is dated by its end.
   const read = (metrics: string[]) =>
@@ -37,7 +46,7 @@ export function tracesOf(spec: ChartSpec, buffer: SeriesBuffer): Trace[] {
   return spec.traces
     .map((trace) => ({
       ...trace,
-      buckets: smooth(read(trace.metrics), trace.smoothingSeconds),
+      buckets: smooth(subtract(read(trace.metrics), read(trace.less ? [trace.less] : [])), trace.smoothingSeconds),
       parts: partsOf(trace.metrics),
     }))
     .filter(seen);

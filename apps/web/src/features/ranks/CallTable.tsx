@@ -6,7 +6,7 @@ import { callsOf, PART_LABELS } from './calls.ts';
 import { PartSwatch } from './RankBars.tsx';
 import styles from './ranks.module.css';
 
-const SHOWN_AT_FIRST = 4;
+const SHOWN_AT_FIRST = 5;
 
 interface Props {
   ranks: RankRow[];

@@ -1,5 +1,5 @@
 import { CloseButton } from '@mantine/core';
-import { focusLabel, format, HYPOTHESES, type Job, type SearchNode } from '@scansion/protocol';
+import { focusLabel, format, HYPOTHESES, type Job } from '@scansion/protocol';
 import { useSeriesList } from '../../api/jobData.ts';
 import { EvidenceList } from '../../ui/EvidenceList.tsx';
 import { Notice } from '../../ui/Notice.tsx';
@@ -9,19 +9,26 @@ import { Tag } from '../../ui/Tag.tsx';
 import { formatMoment } from '../../ui/time.ts';
 import { ViewLink } from '../../ui/ViewLink.tsx';
 import type { Placed } from './layout.ts';
-import { kindOf, LOOKS, lookOf, toneOf } from './looks.ts';
+import { kindOf, LOOKS, lookOf, nameOf, toneOf } from './looks.ts';
 import { seriesBehind } from './nodeSeries.ts';
 import styles from './search.module.css';
 
 const CLAIMS: Record<string, string | undefined> = HYPOTHESES;
 
-function Gauge({ share, threshold }: Pick<SearchNode, 'threshold'> & { share: number }) {
+/** What a node's share is a share of. */
+function wholeOf({ node, ancestors: [parent] }: Placed): string {
+  if (kindOf(node.focus) === 'function') return 'of the samples';
+  if (parent) return `of all that ${parent.parent === null ? 'the job' : nameOf(parent.focus)} has`;
+  return node.hypothesis === 'memory-pressure' ? 'of the time, or of its memory' : 'of the time';
+}
+
+function Gauge({ share, threshold, whole }: { share: number; threshold: number | null; whole: string }) {
   const percent = (value: number) => `${100 * Math.min(1, value)}%`;
   return (
     <div className={styles.gauge}>
       <p>
         <span>
-          <b>{format(share, 'share')}</b> of the time
+          <b>{format(share, 'share')}</b> {whole}
         </span>
         {threshold !== null && <span>true above {format(threshold, 'share')}</span>}
       </p>
@@ -45,7 +52,7 @@ export function NodeEvidence({ job, place, onClose }: { job: Job; place: Placed;
     <section className={styles.evidence} data-tone={toneOf(node)} aria-label="Evidence of the node">
       <header>
         <h3>
-          {node.hypothesis} <span>on</span> {kind ? focusLabel(node.focus) : 'the whole job'}
+          {node.hypothesis} <span>on</span> {nameOf(node.focus)}
         </h3>
         <Tag tone={toneOf(node)} icon={icon}>
           {label}
@@ -55,7 +62,7 @@ export function NodeEvidence({ job, place, onClose }: { job: Job; place: Placed;
       </header>
       <div className={styles.reading}>
         <Quiet>{claim ? `The hypothesis: ${claim}` : finding?.summary}</Quiet>
-        {node.share !== null && <Gauge share={node.share} threshold={node.threshold} />}
+        {node.share !== null && <Gauge share={node.share} threshold={node.threshold} whole={wholeOf(place)} />}
         {!node.current && <Quiet>It is no longer tested. These figures are from when it held.</Quiet>}
         {node.note && <Notice tone="plain">{node.note}</Notice>}
         <p className={styles.links}>

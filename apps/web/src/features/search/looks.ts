@@ -34,12 +34,21 @@ export function toneOf(node: SearchNode): Tone {
 
 const MACHINE_LEVELS = ['host', 'program', 'process', 'thread'];
 
-/** What kind of thing a focus is. Undefined for the whole job. */
+const isUnnamedThreads = (focus: string) => focus.endsWith(']/threads');
+
+/** A focus in a word. Until a finer metric has named the parts, one node stands for them all. */
+export function nameOf(focus: string): string {
+  if (focus === '/Code') return 'its functions';
+  if (focus === '/Sync') return 'its locks and files';
+  return isUnnamedThreads(focus) ? 'its threads' : focusLabel(focus);
+}
+
+/** What kind of thing a focus is. Undefined where it stands for parts that have no names yet. */
 export function kindOf(focus: string): string | undefined {
   const [, hierarchy, ...steps] = focus.split('/');
-  if (steps.length === 0) return undefined;
+  if (steps.length === 0 || isUnnamedThreads(focus)) return undefined;
   if (hierarchy === 'Code') return 'function';
-  if (hierarchy === 'Sync') return steps[0]?.startsWith('MPI_') ? 'call' : 'waits on';
+  if (hierarchy === 'Sync') return steps[0]?.startsWith('MPI_') ? 'call' : 'lock or file';
   if (hierarchy === 'Pattern')
     return /^rank-\d+$/.test(steps[0] ?? '') ? 'rank' : steps[0] === 'farm' ? 'pattern' : 'stage';
   return MACHINE_LEVELS[steps.length - 1 + Number(steps[1]?.includes('[') ?? false)];
@@ -47,7 +56,7 @@ export function kindOf(focus: string): string | undefined {
 
 /** What a node adds to its parent: the hypothesis at the top, and after that the focus. A long name keeps its pid in sight. */
 export function captionOf(node: SearchNode, parent: SearchNode | undefined): { name: string; detail?: string } {
-  const [kind, label] = [kindOf(node.focus), focusLabel(node.focus)];
+  const [kind, label] = [kindOf(node.focus), nameOf(node.focus)];
   if (node.hypothesis !== parent?.hypothesis)
     return { name: node.hypothesis, detail: isRule(node) ? label : undefined };
   const [, name, id] = (kind === 'process' || kind === 'thread' ? label.match(/^(.*)\[(\d+)\]$/) : null) ?? [];

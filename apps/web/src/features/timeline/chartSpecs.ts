@@ -61,10 +61,16 @@ export const CHART_SPECS: ChartSpec[] = [
     ],
   },
   {
-    title: 'Where threads spend their time',
+    title: 'Work and waits',
     unit: 'threads',
-    caption: 'threads',
-    traces: THREAD_STATES.map((state) => ({ ...state, shape: 'layer' })),
+    caption: 'working threads',
+    traces: [
+      // A rank that spins inside MPI is counted as waiting for the others.
+      { ...trace('cpu.cores', 'state-running', 'layer'), less: 'wait.spinningCores' },
+      trace('cpu.waitingThreads', 'state-waiting', 'layer'),
+      trace('wait.io', 'state-io', 'layer'),
+      trace('wait.sync', 'state-sync', 'layer'),
+    ],
   },
   { title: 'Memory', unit: 'bytes', traces: [trace('memory.bytes', 'series-first', 'area', 'In use')] },
   {
@@ -80,6 +86,12 @@ export const CHART_SPECS: ChartSpec[] = [
         shape: 'dashed',
       },
     ],
+  },
+  {
+    title: 'Thread states',
+    unit: 'threads',
+    caption: 'all threads, idle helpers included',
+    traces: THREAD_STATES.map((state) => ({ ...state, shape: 'layer' })),
   },
   {
     title: 'Threads and processes',
