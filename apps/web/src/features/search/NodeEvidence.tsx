@@ -18,7 +18,7 @@ const CLAIMS: Record<string, string | undefined> = HYPOTHESES;
 /** What a node's share is a share of. */
 function wholeOf({ node, ancestors: [parent] }: Placed): string {
   if (kindOf(node.focus) === 'function') return 'of the samples';
-  if (parent) return `of all that ${parent.parent === null ? 'the job' : nameOf(parent.focus)} has`;
+  if (parent) return `of the total for ${parent.parent === null ? 'the job' : nameOf(parent.focus)}`;
   return node.hypothesis === 'memory-pressure' ? 'of the time, or of its memory' : 'of the time';
 }
 
@@ -61,7 +61,7 @@ export function NodeEvidence({ job, place, onClose }: { job: Job; place: Placed;
         <CloseButton ml="auto" size="sm" aria-label="Close the evidence" onClick={onClose} />
       </header>
       <div className={styles.reading}>
-        <Quiet>{claim ? `The hypothesis: ${claim}` : finding?.summary}</Quiet>
+        <Quiet>{claim ? `Hypothesis: ${claim.replace(/^./, (first) => first.toLowerCase())}` : finding?.summary}</Quiet>
         {node.share !== null && <Gauge share={node.share} threshold={node.threshold} whole={wholeOf(place)} />}
         {!node.current && <Quiet>It is no longer tested. These figures are from when it held.</Quiet>}
         {node.note && <Notice tone="plain">{node.note}</Notice>}

@@ -1,5 +1,5 @@
 import { formatNumber, isActive, type Job, type Search } from '@scansion/protocol';
-import { useCallback, useMemo, useRef } from 'react';
+import { useCallback, useEffect, useMemo, useRef } from 'react';
 import { Meter } from '../../ui/Meter.tsx';
 import { Panel, Quiet } from '../../ui/Panel.tsx';
 import { useUrlState } from '../../ui/useUrlState.ts';
@@ -41,9 +41,14 @@ export function SearchPanel({ job }: { job: Job }) {
   const choose = useCallback((node?: string) => change({ node }), [change]);
   const live = isActive(job);
   const tree = useRef<HTMLDivElement>(null);
+  const chosenItem = useCallback(() => tree.current?.querySelector<HTMLElement>('[aria-selected="true"]'), []);
+  // A link may have chosen a node that is far down, or that its own evidence would cover.
+  useEffect(() => {
+    chosenItem()?.scrollIntoView({ block: 'nearest' });
+  }, [chosenItem, chosen?.node.key]);
   function close() {
     // The button that was pressed is about to go, so the keyboard returns to the node.
-    tree.current?.querySelector<HTMLElement>('[aria-selected="true"]')?.focus({ preventScroll: true });
+    chosenItem()?.focus({ preventScroll: true });
     choose();
   }
   const key = (

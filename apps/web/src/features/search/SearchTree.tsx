@@ -56,9 +56,7 @@ export const SearchTree = memo(function SearchTree({ ref, places, live, chosen, 
                 >
                   <Mark look={look} />
                   <b>{name}</b>
-                  <small>
-                    {[detail, share ?? (look === 'testing' ? 'testing' : look)].filter(Boolean).join(' · ')}
-                  </small>
+                  <small>{[detail, share ?? (look !== 'true' && look)].filter(Boolean).join(' · ')}</small>
                 </button>
               </div>
             );

@@ -20,6 +20,8 @@ export function layOut(nodes: readonly SearchNode[]): Placed[] {
   function placeChildren(ancestors: SearchNode[]): void {
     const [parentRow, parentLine] = [row, placed.length - 1];
     const children = nodes.filter((node) => parentOf(node) === (ancestors[0]?.key ?? null));
+    // They come ranked by their share, and would swap places under the pointer.
+    if (ancestors.length > 0) children.sort((a, b) => a.focus.localeCompare(b.focus, 'en', { numeric: true }));
     for (const [index, node] of children.entries()) {
       if (index > 0) row++;
       const linesBelowParent = placed.length - parentLine;

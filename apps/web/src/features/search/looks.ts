@@ -48,7 +48,7 @@ export function kindOf(focus: string): string | undefined {
   const [, hierarchy, ...steps] = focus.split('/');
   if (steps.length === 0 || isUnnamedThreads(focus)) return undefined;
   if (hierarchy === 'Code') return 'function';
-  if (hierarchy === 'Sync') return steps[0]?.startsWith('MPI_') ? 'call' : 'lock or file';
+  if (hierarchy === 'Sync') return steps[0]?.startsWith('MPI_') ? 'call' : 'wait';
   if (hierarchy === 'Pattern')
     return /^rank-\d+$/.test(steps[0] ?? '') ? 'rank' : steps[0] === 'farm' ? 'pattern' : 'stage';
   return MACHINE_LEVELS[steps.length - 1 + Number(steps[1]?.includes('[') ?? false)];
