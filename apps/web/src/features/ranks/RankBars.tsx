@@ -54,7 +54,7 @@ export function RankBars({ ranks, slow, chosen, onChoose }: Props) {
                 <span className={styles.useful}>
                   {parts ? (
                     <span>
-                      <b>{format(parts.useful, 'share')}</b> useful
+                      <b>{format(parts.useful, 'share')}</b> <span className={styles.word}>useful</span>
                     </span>
                   ) : (
                     'unknown'

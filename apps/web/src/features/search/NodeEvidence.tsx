@@ -58,7 +58,7 @@ export function NodeEvidence({ job, place, onClose }: { job: Job; place: Placed;
           {label}
           {node.current && ` since ${formatMoment(node.sinceSeconds)}`}
         </Tag>
-        <CloseButton ml="auto" size="sm" aria-label="Close the evidence" onClick={onClose} />
+        <CloseButton size="sm" aria-label="Close the evidence" onClick={onClose} />
       </header>
       <div className={styles.reading}>
         <Quiet>{claim ? `Hypothesis: ${claim.replace(/^./, (first) => first.toLowerCase())}` : finding?.summary}</Quiet>

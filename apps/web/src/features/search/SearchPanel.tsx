@@ -74,7 +74,9 @@ export function SearchPanel({ job }: { job: Job }) {
   return (
     <Panel title="Search" aside={key}>
       <Cost search={job.search} live={live} />
-      <SearchTree ref={tree} places={places} live={live} chosen={chosen?.node.key} onChoose={choose} />
+      <div ref={tree} className={styles.graph}>
+        <SearchTree places={places} live={live} chosen={chosen?.node.key} onChoose={choose} />
+      </div>
       {chosen ? (
         <NodeEvidence job={job} place={chosen} onClose={close} />
       ) : (

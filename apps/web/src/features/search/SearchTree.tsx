@@ -1,5 +1,5 @@
 import { format } from '@scansion/protocol';
-import { type CSSProperties, memo, type Ref } from 'react';
+import { type CSSProperties, memo } from 'react';
 import { moveInTree } from '../../ui/treeKeys.ts';
 import type { Placed } from './layout.ts';
 import { captionOf, LOOKS, type Look, lookOf, toneOf } from './looks.ts';
@@ -15,18 +15,17 @@ export function Mark({ look }: { look: Look }) {
 }
 
 interface Props {
-  ref: Ref<HTMLDivElement>;
   places: Placed[];
   live: boolean;
   chosen: string | undefined;
   onChoose: (key: string) => void;
 }
 
-export const SearchTree = memo(function SearchTree({ ref, places, live, chosen, onChoose }: Props) {
+export const SearchTree = memo(function SearchTree({ places, live, chosen, onChoose }: Props) {
   const columns = Math.max(...places.map(({ ancestors }) => ancestors.length + 1));
   const tabStop = chosen ?? places[0]?.node.key;
   return (
-    <div ref={ref} className={styles.scroller}>
+    <div className={styles.scroller}>
       <div className={styles.tree} data-live={live} style={{ '--columns': columns } as CSSProperties}>
         <span className={styles.root}>The job</span>
         <div className={styles.nodes} role="tree" aria-label="Hypotheses" onKeyDown={moveInTree}>
