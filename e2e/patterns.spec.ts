@@ -68,12 +68,13 @@ test('MPI ranks are drawn with the late one marked, and are unknown without the 
   await jobPage.rank(0).click();
   await page.keyboard.press('ArrowDown');
   await expect(page).toHaveURL(/rank=1/);
-  await expect(ranks.getByRole('table', { name: 'Calls of rank 1' })).toContainText(/MPI_Allreduce.*\d Ki?B|\d B/);
+  await expect(ranks.getByRole('table', { name: 'Calls of rank 1' })).toContainText(/MPI_Allreduce.*\d (Ki)?B/);
   await scansion.command('cancel', job.id);
   await jobPage.expectSoundLooks();
 
   await page.goto((await scansion.run(argv, [], { ...openMpi, SCANSION_MPICC: 'no-such-mpicc' })).link);
   await expect(jobPage.rank(1)).toHaveAccessibleName('Rank 1: unknown');
   await expect(jobPage.figure(ranks, 'Load balance')).toHaveText('unknown');
+  await expect(jobPage.chart('Where the time went')).toContainText('Synchronisationunknown');
   await expect(ranks).toContainText('SCANSION_MPICC is no-such-mpicc');
 });

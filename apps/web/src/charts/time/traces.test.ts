@@ -7,6 +7,19 @@ import { bucketAt, meanLine, rangeStrokes, smooth, stack, tracesOf } from './tra
 
 const flat = (at: number, value: number): Bucket => [at, value, value, value];
 
+test('ranks that spin inside MPI are taken out of the running threads', () => {
+  const buffer = new SeriesBuffer();
+  const series = [
+    { metric: 'cpu.cores', focus: '/Machine/a', buckets: [flat(1, 2), flat(2, 2)] },
+    { metric: 'wait.spinningCores', focus: '/Machine/a', buckets: [flat(2, 0.5)] },
+  ];
+  buffer.apply({ bucketSeconds: 1, sinceSeconds: 0, series });
+  const traces = CHART_SPECS.filter(({ title }) => title === 'Work and waits').flatMap((spec) =>
+    tracesOf(spec, buffer),
+  );
+  expect(traces).toMatchObject([{ label: 'Running', buckets: [flat(1, 2), flat(2, 1.5)] }]);
+});
+
 test('a line breaks once for each gap, and takes no value that was not measured', () => {
   fc.assert(
     fc.property(fc.uniqueArray(fc.nat(30)), fc.constantFrom(1, 8), (steps, width) => {

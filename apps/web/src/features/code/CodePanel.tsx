@@ -43,11 +43,11 @@ export function CodePanel({ job }: { job: Job }) {
   const live = isActive(job);
   const canProfile = useCanOperate() && live;
   const { profiles } = job;
-  // A profile that is still being taken does not push aside one that can be read.
+  // A profile that is still being taken, or that failed unasked, does not push aside one that can be read.
   const shown =
     profiles.find(({ id }) => id === params.get('profile')) ??
     profiles.findLast(({ hot }) => hot.some(({ name }) => name === params.get('function'))) ??
-    profiles.findLast(({ state }) => state !== 'running') ??
+    profiles.findLast(({ state, who }) => state === 'done' || (state === 'failed' && who !== 'search')) ??
     profiles.at(-1);
   const show = (profile?: string) => change({ profile, frame: undefined, function: undefined });
   return (

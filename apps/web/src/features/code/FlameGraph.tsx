@@ -97,10 +97,10 @@ export const FlameGraph = memo(function FlameGraph({ job, profile }: { job: stri
           </Button>
         )}
       </figcaption>
+      <p className={styles.readout}>{pointed ? describe(pointed) : 'Click a function to zoom to it.'}</p>
       <div className={styles.scroller}>
         <Frames frames={frames} marked={params.get('function')} onZoom={onZoom} onPoint={setPointed} />
       </div>
-      <p>{pointed ? describe(pointed) : 'Click a function to zoom to it.'}</p>
     </figure>
   );
 });

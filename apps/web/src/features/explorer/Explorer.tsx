@@ -82,7 +82,8 @@ export function Explorer({ job }: { job: Job }) {
       </ul>
       <div className={styles.charts}>
         {plots.map((plot) => (
-          <TimeChart key={plot.spec.title} plot={plot} onZoom={onZoom} />
+          // Its series arrive one by one, and a chart that is out of sight is drawn only once.
+          <TimeChart key={`${plot.spec.title} ${plot.traces.length}`} plot={plot} onZoom={onZoom} />
         ))}
       </div>
     </Panel>

@@ -16,9 +16,15 @@ export function Pipeline({ job }: { job: Job }) {
     <>
       {!isActive(job) && <span>Averages of the run</span>}
       <span className={styles.key}>
-        <Swatch colour="state-running" /> Busy
-        <Swatch colour="state-sync" /> Blocked by the next stage
-        <Swatch colour="state-idle" /> {piped ? 'Waiting for input' : 'Idle'}
+        <span>
+          <Swatch colour="state-running" /> Busy
+        </span>
+        <span>
+          <Swatch colour="state-sync" /> Blocked by the next stage
+        </span>
+        <span>
+          <Swatch colour="state-idle" /> {piped ? 'Waiting for input' : 'Idle'}
+        </span>
       </span>
     </>
   );

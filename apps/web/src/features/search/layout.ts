@@ -11,6 +11,12 @@ export interface Placed {
   linesBelowParent: number;
 }
 
+/** The machine's parts come first, since that branch is the longest. */
+function byFocus(a: SearchNode, b: SearchNode): number {
+  const isMachine = ({ focus }: SearchNode) => Number(focus.startsWith('/Machine/'));
+  return isMachine(b) - isMachine(a) || a.focus.localeCompare(b.focus, 'en', { numeric: true });
+}
+
 /** In reading order: each node, then all that refine it. */
 export function layOut(nodes: readonly SearchNode[]): Placed[] {
   const keys = new Set(nodes.map(({ key }) => key));
@@ -21,7 +27,7 @@ export function layOut(nodes: readonly SearchNode[]): Placed[] {
     const [parentRow, parentLine] = [row, placed.length - 1];
     const children = nodes.filter((node) => parentOf(node) === (ancestors[0]?.key ?? null));
     // They come ranked by their share, and would swap places under the pointer.
-    if (ancestors.length > 0) children.sort((a, b) => a.focus.localeCompare(b.focus, 'en', { numeric: true }));
+    if (ancestors.length > 0) children.sort(byFocus);
     for (const [index, node] of children.entries()) {
       if (index > 0) row++;
       const linesBelowParent = placed.length - parentLine;

@@ -41,7 +41,7 @@ export function Answer({ job }: { job: Job }) {
       {latest && <Trial key={latest.id} job={job.id} action={latest} undoable={job.undoable === latest.id} />}
       {job.recommendation && <Offer job={job.id} recommendation={job.recommendation} />}
       {job.advice && <Notice tone="info">{job.advice}</Notice>}
-      <TimeBar timeSpent={job.timeSpent} />
+      <TimeBar job={job} />
     </section>
   );
 }

@@ -1,4 +1,4 @@
-import { format, TIME_USES, type TimeSpent } from '@scansion/protocol';
+import { format, type Job, TIME_USES } from '@scansion/protocol';
 import { Swatch } from '../../ui/Meter.tsx';
 import { cssColour } from '../../ui/palette.ts';
 import { STATE_LABELS } from '../../ui/threadStates.ts';
@@ -7,7 +7,9 @@ import styles from './TimeBar.module.css';
 /** Less than this rounds to nothing, and would be drawn as a gap. */
 const LEAST_SHARE = 0.005;
 
-export function TimeBar({ timeSpent }: { timeSpent: TimeSpent }) {
+export function TimeBar({ job: { timeSpent, ranks } }: { job: Job }) {
+  // Without the MPI probe, a rank that spins while it waits looks like one that computes.
+  const blind = ranks.some(({ calls }) => !calls);
   const totalSeconds = TIME_USES.reduce((sum, use) => sum + timeSpent[use], 0);
   if (totalSeconds === 0) return null;
   const parts = TIME_USES.map((use) => ({
@@ -37,9 +39,9 @@ export function TimeBar({ timeSpent }: { timeSpent: TimeSpent }) {
           <div key={use}>
             <dt>
               <Swatch colour={colour} />
-              {STATE_LABELS[use]}
+              {blind && use === 'running' ? 'Running or spinning' : STATE_LABELS[use]}
             </dt>
-            <dd>{format(share, 'share')}</dd>
+            <dd>{blind && use === 'sync' ? 'unknown' : format(share, 'share')}</dd>
           </div>
         ))}
       </dl>
