@@ -39,11 +39,18 @@ export function readThrottling(cgroups: string[]): { periods: number; throttled:
   return { periods: most(/^nr_periods (\d+)/m), throttled: most(/^nr_throttled (\d+)/m) };
 }
 
-/** Infinity if there is none. Version 1 writes "none" as a number far past any host's memory. */
-export function readMemoryLimitBytes(cgroups: string[]): number {
+/** The tightest among these cgroups. Version 1 writes "none" as a number far past any host's memory. */
+export function findMemoryLimit(cgroups: string[]): { group: string; bytes: number } | undefined {
   const limitOf = (group: string) =>
     Number(readSmall(join(group, 'memory.max')) ?? readSmall(join(group, 'memory.limit_in_bytes')));
-  return Math.min(...cgroups.map(limitOf).filter((bytes) => bytes < 2 ** 60));
+  const limits = cgroups.map((group) => ({ group, bytes: limitOf(group) })).filter(({ bytes }) => bytes < 2 ** 60);
+  return limits.sort((a, b) => a.bytes - b.bytes)[0];
+}
+
+/** How often the cgroup has had to give up pages to stay within its limit. */
+export function readLimitHits(group: string): number {
+  const events = readSmall(join(group, 'memory.events'))?.match(/^max (\d+)/m)?.[1];
+  return Number(events ?? readSmall(join(group, 'memory.failcnt')) ?? 0);
 }
 
 /** The file that tells of stalls for memory: that of the innermost cgroup that has one, or else the host's. */

@@ -32,7 +32,9 @@ export function readWait(pid: number, threadId: number): Wait | undefined {
   const [call, first = '', ...rest] = readSmall(`/proc/${pid}/task/${threadId}/syscall`)?.split(' ') ?? [];
   if (Number(call) === FUTEX) {
     const [operation = 0, value = 0, timeout] = rest.map(Number);
-    return { on: classifyFutex(operation, value, timeout !== 0), address: first };
+    const on = classifyFutex(operation, value, timeout !== 0);
+    // One of glibc's conditions takes turns between two neighbouring words.
+    return { on, address: on === 'condition' ? `0x${(BigInt(first) & ~7n).toString(16)}` : first };
   }
   const target = ON_DESCRIPTOR.includes(Number(call)) ? readDescriptor(pid, Number(first)) : undefined;
   return target === undefined ? undefined : { on: 'descriptor', target };

@@ -46,6 +46,7 @@ export const METRICS = {
   'memory.majorFaultsPerSecond': metric('Page-ins', 'count', 'Page faults each second that had to wait for storage.'),
   'memory.stallShare': metric('Memory stalls', 'share', 'Share of the time that some thread stalled for memory.'),
   'memory.limitBytes': metric('Memory limit', 'bytes', "The tightest limit among the job's cgroups."),
+  'memory.limitHitsPerSecond': metric('At the limit', 'count', 'Times each second that the limit forced pages out.'),
   'io.callsPerSecond': metric('I/O calls', 'count', 'Read and write calls each second.'),
   'io.readBytesPerSecond': metric('Read', 'bytes/s', 'Bytes read from files and pipes, cached or not.'),
   'io.writeBytesPerSecond': metric('Written', 'bytes/s', 'Bytes written to files and pipes.'),

@@ -23,9 +23,10 @@ export function concludeFrom(nodes: readonly Node[], window: SampleWindow): Clai
   const claimsOf = (top: Node, program: Node): Claim[] => {
     const id = top.hypothesis as Hypothesis;
     const [process] = below(program, '/Machine/');
-    const [hot] = below(program, '/Code/');
+    // A stripped program has only its own name to give.
+    const hot = below(program, '/Code/').find(({ focus }) => focusLabel(focus) !== focusLabel(program.focus));
     const objects = [top, program, process ?? program].flatMap((parent) => below(parent, '/Sync/'));
-    const object = objects.find(({ share }) => (share ?? 0) >= MOST_OF_A_WAIT);
+    const object = objects.find(({ share, parent }) => parent === top.key || (share ?? 0) >= MOST_OF_A_WAIT);
     const at = hot ?? object;
     const where = at && { name: focusLabel(at.focus), share: at.share ?? 0 };
     const name = program === top ? undefined : focusLabel(programOf(program.focus));

@@ -19,7 +19,7 @@ export interface Test {
 const SMALL_CALL_BYTES = 2048;
 /** Fewer calls than these cannot account for the time, in the kernel or blocked. */
 const LEAST_CALLS_PER_SECOND = { inKernel: 10_000, blocked: 50 };
-const LEAST_PAGE_INS_PER_SECOND = 10;
+const LEAST_PAGE_INS_PER_SECOND = 30;
 const LEAST_STALL_SHARE = 0.03;
 const NEARLY_FULL = 0.9;
 const THROTTLED_SHARE = 0.2;
@@ -78,12 +78,13 @@ export function memoryRoomOf(job: MetricValues): number {
   return Math.min(job['memory.limitBytes'] ?? Infinity, onHost);
 }
 
-/** The kernel's stalls may be another job's, and page-ins may be a first reading. It takes both. */
+/** Stalls may be another job's, page-ins a first reading, and a full cgroup only cache. It takes two of them. */
 export function stalledShareOf(job: MetricValues): number {
   const stalled = amountOf(job, 'memory.stallShare');
-  if (stalled < LEAST_STALL_SHARE) return 0;
-  if (pageInsOf(job) > 0) return Math.max(stalled, shareIn('io')(job));
-  return amountOf(job, 'disk.readBytesPerSecond') > 0 ? stalled : 0;
+  const isStalling = stalled >= LEAST_STALL_SHARE;
+  const isAtLimit = amountOf(job, 'memory.limitHitsPerSecond') > 0;
+  if (pageInsOf(job) > 0 && (isStalling || isAtLimit)) return Math.max(stalled, shareIn('io')(job));
+  return isStalling && amountOf(job, 'disk.readBytesPerSecond') > 0 ? stalled : 0;
 }
 
 function memoryShareOf(job: MetricValues): number {

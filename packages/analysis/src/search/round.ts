@@ -47,6 +47,12 @@ export interface Situation {
   hasBlindRanks: boolean;
 }
 
+/** A function with no name of its own goes by where it is. */
+function labelOf(name: string, place: string): string {
+  if (name.startsWith('unknown in ')) return name.slice('unknown in '.length);
+  return name === '(anonymous)' && place ? place.slice(place.lastIndexOf('/') + 1) : name;
+}
+
 type Result = Pick<Node, 'state'> & Partial<Pick<Node, 'share' | 'threshold' | 'note' | 'values'>>;
 
 export class Round {
@@ -149,7 +155,7 @@ export class Round {
       const state = share > FUNCTION_THRESHOLD ? 'true' : 'false';
       const note = [place && `In ${place}.`, done?.note].filter(Boolean).join(' ') || null;
       const result = { state, share, threshold: FUNCTION_THRESHOLD, note } as const;
-      if (share >= LEAST_PART_SHOWN) this.#place(hypothesis, codeFocus(name), program, result);
+      if (share >= LEAST_PART_SHOWN) this.#place(hypothesis, codeFocus(labelOf(name, place)), program, result);
     }
     if (done) return;
     const state: NodeState = isGranted || isBusy ? 'testing' : isDue ? 'deferred' : 'unknown';

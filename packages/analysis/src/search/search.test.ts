@@ -127,7 +127,7 @@ test('a probe is on only while its parent is true, and its detail joins the sent
   expect(job.run(1, CONTENDING).probes).toContainEqual({ kind: 'waits', pid: 7 });
   expect(job.node('sync-waiting', '/Sync').state).toBe('testing');
   job.run(2, CONTENDING, { more: { '/Sync/mutex 0x1': { 'wait.sync': 2.9 } } });
-  expect(job.headline).toBe('app waits on a lock 75% of the time, most of all on mutex 0x1.');
+  expect(job.headline).toBe('app waits on a lock 75% of the time, most of all on the mutex at 0x1.');
   expect(job.run(3, { 'cpu.cores': 0 }).probes).toEqual([]);
   expect(job.node('sync-waiting', '/Sync/mutex 0x1')).toMatchObject({ state: 'true', current: false });
 });

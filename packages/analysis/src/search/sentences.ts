@@ -47,8 +47,12 @@ function syncWaiting({ who, job, own, where }: Facts): string {
   if (job['mpi.callsPerSecond'] !== undefined) {
     return `${who} spends ${share} of its ranks' time inside MPI${where ? `, most of all in ${where.name}` : ''}.`;
   }
-  const isPython = /^python/.test(who) && where?.name.startsWith('condition');
-  const what = isPython ? "the interpreter's lock (the GIL) or another of Python's" : where?.name;
+  const [, kind, address] = where?.name.match(/^(mutex|barrier|condition) (0x\w+)$/) ?? [];
+  if (kind === 'barrier') return `${who} waits at a barrier ${share} of the time.`;
+  if (kind === 'condition' && who.startsWith('python')) {
+    return `${who} waits on a lock ${share} of the time, most likely the interpreter's own (the GIL).`;
+  }
+  const what = kind ? `the ${kind} at ${address}` : where?.name;
   return `${who} waits on a lock ${share} of the time${what ? `, most of all on ${what}` : ''}.`;
 }
 

@@ -1,8 +1,9 @@
 // The limits that the job's cgroups set, and how hard it runs into them.
 import {
   findCgroups,
+  findMemoryLimit,
   findMemoryPressure,
-  readMemoryLimitBytes,
+  readLimitHits,
   readQuotaCores,
   readStallSeconds,
   readThrottling,
@@ -17,7 +18,8 @@ const EARLY_LOOKUPS = new Set([1, 4]);
 export class LimitMeter {
   quotaCores = Infinity;
   #cpuGroups: string[] = [];
-  #memoryLimitBytes = Infinity;
+  #memoryLimit: ReturnType<typeof findMemoryLimit>;
+  #limitHits = 0;
   #pressureFile = '';
   #looks = 0;
   #throttling: ReturnType<typeof readThrottling> | undefined;
@@ -41,7 +43,12 @@ export class LimitMeter {
     if (stallSeconds !== undefined && this.#stallSeconds !== undefined) {
       values['memory.stallShare'] = toShare((stallSeconds - this.#stallSeconds) / seconds);
     }
-    if (this.#memoryLimitBytes < Infinity) values['memory.limitBytes'] = this.#memoryLimitBytes;
+    if (this.#memoryLimit) {
+      const hits = readLimitHits(this.#memoryLimit.group);
+      values['memory.limitBytes'] = this.#memoryLimit.bytes;
+      values['memory.limitHitsPerSecond'] = Math.max(0, hits - this.#limitHits) / seconds;
+      this.#limitHits = hits;
+    }
     [this.#throttling, this.#stallSeconds] = [throttling, stallSeconds];
     return values;
   }
@@ -51,7 +58,9 @@ export class LimitMeter {
     // It has just exited.
     if (cpuGroups.length + memoryGroups.length === 0) return;
     this.#cpuGroups = cpuGroups;
-    this.#memoryLimitBytes = readMemoryLimitBytes(memoryGroups);
+    const limit = findMemoryLimit(memoryGroups);
+    if (limit && limit.group !== this.#memoryLimit?.group) this.#limitHits = readLimitHits(limit.group);
+    this.#memoryLimit = limit;
     const pressureFile = findMemoryPressure(memoryGroups);
     if (pressureFile !== this.#pressureFile) this.#stallSeconds = readStallSeconds(pressureFile);
     this.#pressureFile = pressureFile;
