@@ -70,14 +70,21 @@ async function callers(name, { id, hot }) {
   return names.slice(1);
 }
 
-function start(context, argv, options) {
-  const job = place.job(argv, options);
+function endWithTest(context, job, name) {
   context.onTestFinished(async () => {
-    await place.get(`/jobs/${job.name}/cancel`, 'POST');
+    await place.get(`/jobs/${name}/cancel`, 'POST');
     await job.done;
   });
   return job;
 }
+
+function start(context, argv, options) {
+  const job = place.job(argv, options);
+  return endWithTest(context, job, job.name);
+}
+
+const startAsPlainUser = (context, name, command) =>
+  endWithTest(context, place.asPlainUser(`$S run --quiet --name ${name} -- ${command}`), name);
 
 function needPerf(context) {
   need(context, 'perf', 'linux-perf');
@@ -105,7 +112,7 @@ describe('Node programs', () => {
       '-e',
       fork,
     ]);
-    context.onTestFinished(() => place.get('/jobs/spaced/cancel', 'POST'));
+    endWithTest(context, job, 'spaced');
     await job.says('ready');
     const busiest = async () =>
       (await place.get('/jobs/spaced')).processes?.find((row) => row.command.includes('node busy'));
@@ -137,6 +144,31 @@ describe('Node programs', () => {
     expect(job.stdout.replace('User defined signal 2\n', '')).toBe(`ready\nended ${code}\n`);
     const done = async () => (await job.show()).profiles.find(({ state }) => state === 'done');
     await expect.poll(done).toMatchObject({ method: 'inspector', note: expect.stringContaining('ended during') });
+  });
+
+  test("a plain user's loop is named, though it was optimised before the profile began", async (context) => {
+    const script = 'function solve() { for (let i = 0, sum = 0; ; i++) sum += Math.sqrt(i); } solve();';
+    startAsPlainUser(context, 'plain-node', `node -e '${script}'`);
+    const { hot } = await profile('plain-node', 'node');
+    expect(hot[0].name).toBe('solve');
+  });
+
+  test('a program that counts its own coverage keeps its counts', async (context) => {
+    const script = `const session = new (require('node:inspector').Session)();
+      session.connect();
+      session.post('Profiler.enable');
+      session.post('Profiler.startPreciseCoverage', { callCount: true });
+      const counted = require('node:vm').runInThisContext('(function counted() {})');
+      counted();
+      process.stdin.on('data', () => session.post('Profiler.takePreciseCoverage', (_, { result }) => {
+        console.log('calls', result.flatMap((each) => each.functions).find((each) => each.functionName === 'counted')?.ranges[0].count);
+      }));
+      counted();`;
+    const job = start(context, ['node', '-e', script]);
+    expect((await profile(job.name, 'node')).note).toContain('inspector itself');
+    job.child.stdin.write('\n');
+    await job.says('calls');
+    expect(job.stdout).toMatch(/calls \D*2/);
   });
 
   test('the program sees its own options, and no sign of the agent', async () => {
@@ -174,6 +206,14 @@ describe('Node programs', () => {
     expect(await place.job(['sh', '-c', script]).done).toMatchObject({ code: 0, stdout: 'ran\n', stderr: '' });
   });
 
+  test.skipIf(process.getuid() !== 0)('a child of another user does not get the option', async () => {
+    const script = `for (const uid of [0, 65534]) require('node:child_process')
+      .spawn('sh', ['-c', 'echo $0 $NODE_OPTIONS', uid], { uid, cwd: '/', stdio: 'inherit' })`;
+    const { stdout } = await place.job(['node', '-e', script]).done;
+    expect(stdout).toMatch(/^0 --require /m);
+    expect(stdout).toMatch(/^65534$/m);
+  });
+
   test('only a command that seems to run Node, as this user, gets the option', async () => {
     writeFileSync(place.path('tool.sh'), '#!/bin/sh\necho "$NODE_OPTIONS"\n: npx\n', { mode: 0o755 });
     const optionsOf = async (argv, env) => (await place.job(argv, { env: { NODE_OPTIONS: '', ...env } }).done).stdout;
@@ -192,8 +232,7 @@ describe('Node programs', () => {
 describe('native programs', () => {
   test("a plain user's C program is named, with its callers", async (context) => {
     needPerf(context);
-    const job = place.asPlainUser('$S run --quiet --name plain -- ./busy');
-    context.onTestFinished(() => place.get('/jobs/plain/cancel', 'POST'));
+    const job = startAsPlainUser(context, 'plain', './busy');
     const taken = await profile('plain', 'busy', { pid: undefined });
     expect(taken).toMatchObject({ state: 'done', method: 'perf', program: 'busy', note: null });
     expect(taken.hot[0]).toMatchObject({ name: 'inner', place: 'busy' });

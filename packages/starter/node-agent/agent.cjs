@@ -1,9 +1,10 @@
 // The agent's thread. It sleeps on a socket in the job's private directory, and answers each request, a line of JSON,
 // with one profile. It runs none of its code on the job's threads, so it works while they are in a busy loop.
+/// <reference lib="es2024.sharedmemory" />
 const { rmSync, writeFileSync } = require('node:fs');
 const { createServer } = require('node:net');
 const { parentPort, workerData } = require('node:worker_threads');
-const { IS_CONNECTED, IS_EXITING } = require('./shared.cjs');
+const { HAS_OWN_SESSION, IS_CONNECTED, IS_EXITING } = require('./shared.cjs');
 
 const LONGEST_REQUEST_CHARS = 64 * 1024;
 
@@ -11,6 +12,7 @@ const LONGEST_REQUEST_CHARS = 64 * 1024;
 const { path, cells } = workerData;
 let finishEarly = () => {};
 parentPort?.on('message', () => finishEarly());
+void Promise.resolve(Atomics.waitAsync(cells, HAS_OWN_SESSION, 0).value).then(() => finishEarly());
 
 /** @type {(line: string, socket: import('node:net').Socket) => Promise<void>} */
 async function answer(line, socket) {

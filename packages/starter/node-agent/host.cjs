@@ -3,40 +3,25 @@ const fs = require('node:fs');
 const { basename } = require('node:path');
 const { Worker } = require('node:worker_threads');
 const { mayNotReadAgent, withAgent } = require('./option.cjs');
-const { createCells, IS_CONNECTED, IS_EXITING } = require('./shared.cjs');
+const { precede } = require('./precede.cjs');
+const { awaitDisconnection, createCells, IS_CONNECTED, IS_EXITING } = require('./shared.cjs');
 
-const LONGEST_EXIT_WAIT_MS = 1000;
 /** Under these, one more thread would show in the job's output, files or debugger. */
-const WATCHES_THREADS = /--(inspect|prof|cpu[-_]prof|heap[-_]prof|log|perf|trace[-_](gc|opt|deopt|event)|build-snap)/;
+const WATCHES_THREADS =
+  /--(inspect|prof|cpu[-_]prof|heap[-_]prof|log|perf|trace[-_](gc|opt|deopt|event)|build-snap|experimental-test-coverage)/;
 
 function canHostThread() {
   return (
     process.features.inspector &&
-    !('permission' in process) &&
+    !Reflect.has(process, 'permission') &&
     !process.env.NODE_DEBUG &&
+    // The end of a profile would stop the coverage that the job may be counting.
+    !process.env.NODE_V8_COVERAGE &&
+    !String(Reflect.get(process, 'moduleLoadList')).includes('NativeModule inspector') &&
     !WATCHES_THREADS.test([process.env.NODE_OPTIONS, ...process.execArgv].join(' ')) &&
     // V8 ends the whole process if it cannot reserve a thread's address space.
     /^Max address space +unlimited/m.test(fs.readFileSync('/proc/self/limits', 'latin1'))
   );
-}
-
-/**
- * Calls `before` ahead of each call of a method. A fault in it never reaches the caller.
- * @type {(owner: object, name: string, before: (first: never) => void) => void}
- */
-function precede(owner, name, before) {
-  const original = Reflect.get(owner, name);
-  if (typeof original !== 'function') return;
-  /** @type {ProxyHandler<() => unknown>} */
-  const handler = {
-    apply(target, self, args) {
-      try {
-        before(/** @type {never} */ (args[0]));
-      } catch {}
-      return Reflect.apply(target, self, args);
-    },
-  };
-  Reflect.set(owner, name, new Proxy(original, handler));
 }
 
 /** Gives the option back to each child that is sure to be able to read the agent. */
@@ -57,14 +42,14 @@ function passToChildren() {
 
 /**
  * Node prints "Waiting for the debugger to disconnect" if it ends while the agent is connected. So each way out first
- * has the agent hand in what it has. The inspector still serves it during the wait.
+ * has the agent hand in what it has.
  * @type {(worker: Worker, cells: Int32Array) => void}
  */
 function disconnectBeforeExit(worker, cells) {
   const disconnect = () => {
     if (Atomics.load(cells, IS_CONNECTED) === 0) return;
     worker.postMessage('finish');
-    Atomics.wait(cells, IS_CONNECTED, 1, LONGEST_EXIT_WAIT_MS);
+    awaitDisconnection(cells);
   };
   const leave = () => {
     if (Atomics.exchange(cells, IS_EXITING, 1) === 0) disconnect();
@@ -77,8 +62,8 @@ function disconnectBeforeExit(worker, cells) {
   });
 }
 
-function startThread(/** @type {string} */ directory) {
-  const cells = createCells();
+/** @type {(directory: string, cells: Int32Array) => void} */
+function startThread(directory, cells) {
   const { nextTick } = process;
   // The constructor uses it to announce the thread to the job's listeners for 'worker'.
   process.nextTick = () => {};
@@ -104,7 +89,7 @@ function hostAgent(/** @type {string} */ directory) {
   if (isStarter || ['electron', 'bun', 'deno'].some((runtime) => runtime in process.versions)) return;
   if (!canHostThread()) return;
   passToChildren();
-  startThread(directory);
+  startThread(directory, createCells());
 }
 
 module.exports = { hostAgent };

@@ -1,5 +1,6 @@
 // One inspector connection to the main thread, and through it to each worker.
 const { Session } = require('node:inspector');
+const { setImmediate: nextTurn } = require('node:timers/promises');
 
 /**
  * @typedef {object} Target One of the job's JavaScript threads.
@@ -7,7 +8,7 @@ const { Session } = require('node:inspector');
  * @property {(method: string, params?: object) => Promise<unknown>} call Gives undefined if the thread has gone.
  */
 
-/** @type {(onTarget: (target: Target) => void) => { attached: Promise<unknown>, disconnect(): void }} */
+/** @type {(onTarget: (target: Target) => void) => { attached: Promise<unknown>, disconnect(): Promise<void> }} */
 function connect(onTarget) {
   const session = new Session();
   /** @type {Map<number, { sessionId: string, resolve(result?: unknown): void }>} */
@@ -41,7 +42,8 @@ function connect(onTarget) {
   session.connectToMainThread();
   const attached = callMain('NodeWorker.enable', { waitForDebuggerOnStart: false });
   onTarget({ threadId: 0, call: callMain });
-  return { attached, disconnect: () => session.disconnect() };
+  // Node may abort if a session is closed from within one of its own callbacks.
+  return { attached, disconnect: () => nextTurn().then(() => session.disconnect()) };
 }
 
 module.exports = { connect };

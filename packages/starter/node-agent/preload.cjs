@@ -3,7 +3,7 @@
 // biome-ignore lint/style/useNodejsImportProtocol: releases before 14.18 cannot require `node:`.
 const fs = require('fs');
 
-/** The agent's thread costs about 45 ms. A job may start this many at once, and earns another every few seconds. */
+/** The agent's thread costs about 50 ms. A job may start this many at once, and earns another every few seconds. */
 const [FREE_STARTS, SECONDS_PER_START] = [6, 5];
 /** The other processes start theirs at this age, if their event loop turns. */
 const LATE_START_MS = 3000;
@@ -35,7 +35,7 @@ function joinProcess() {
   if (own) process.env.NODE_OPTIONS = own;
   else delete process.env.NODE_OPTIONS;
   const tdpPath = process.env.SCANSION_TDP;
-  if (!tdpPath || Number.parseInt(process.versions.node, 10) < 16) return;
+  if (!tdpPath || Number.parseInt(process.versions.node, 10) < 18) return;
   const directory = tdpPath.slice(0, tdpPath.lastIndexOf('/'));
   const start = () => attempt(() => require('./host.cjs').hostAgent(directory));
   if (claimStart(directory, tdpPath)) start();

@@ -2,7 +2,7 @@
 const { readdirSync, readFileSync } = require('node:fs');
 const { threadId: ownThreadId } = require('node:worker_threads');
 const { connect } = require('./inspector.cjs');
-const { kernelIdOf } = require('./shared.cjs');
+const { kernelIdOf, HAS_OWN_SESSION } = require('./shared.cjs');
 
 const MOST_THREADS = 16;
 /** A thread in a system call or in native code answers only when it returns. */
@@ -10,7 +10,14 @@ const ANSWER_MS = 3000;
 const ANSWER_AT_EXIT_MS = 250;
 
 /** @typedef {import('node:inspector').Profiler.Profile} V8Profile */
-/** @typedef {{ seconds: number, hertz: number, kernelIds?: number[] }} Request With ids, only those threads. */
+/**
+ * @typedef {object} Request
+ * @property {number} seconds
+ * @property {number} hertz
+ * @property {number} recompileBytes A thread with a smaller heap has its code compiled afresh.
+ * @property {boolean} takesUnknown Whether to sample workers that did not load the agent, and so may count coverage.
+ * @property {number[]} [kernelIds] Only these threads.
+ */
 /** @typedef {{ costSeconds: number, started: Promise<number>, stop(): Promise<object | undefined> }} Sampling */
 
 /** @type {(task: number | string | undefined) => string} */
@@ -52,42 +59,56 @@ function flatten({ nodes }) {
 
 /**
  * The profile of one thread. Commands run on that thread, so the CPU time that it spends on them is a cost.
- * @type {(target: import('./inspector.cjs').Target, hertz: number, cells: Int32Array) => Sampling}
+ * @type {(target: import('./inspector.cjs').Target, request: Request, cells: Int32Array) => Sampling}
  */
-function sample({ threadId, call }, hertz, cells) {
+function sample({ threadId, call }, { hertz, recompileBytes }, cells) {
   const cpuSeconds = () => cpuSecondsOf(kernelIdOf(cells, threadId));
-  const command = async (/** @type {string} */ method) => {
+  const command = async (/** @type {string[]} */ ...methods) => {
     const [beforeSeconds, beforeMs] = [cpuSeconds(), performance.now()];
-    const result = await call(method);
+    const result = (await Promise.all(methods.map((method) => call(method)))).at(-1);
     if (result) sampling.costSeconds += cpuSeconds() - beforeSeconds || (performance.now() - beforeMs) / 1000;
     return result;
   };
   void call('Profiler.enable');
   void call('Profiler.setSamplingInterval', { interval: Math.round(1e6 / hertz) });
-  const started = command('Profiler.start').then(cpuSeconds);
+  let isRecompiled = false;
+  /**
+   * V8's profiler cannot see a loop that was optimised in mid-run before the profile began, and blames its caller.
+   * Turning coverage on and off drops the optimised code, and the profiler then sees it being made again.
+   */
+  const recompile = async () => {
+    const heap = /** @type {{ usedSize: number } | undefined} */ (await call('Runtime.getHeapUsage'));
+    if (!heap || heap.usedSize > recompileBytes) return;
+    isRecompiled = Boolean(await command('Profiler.startPreciseCoverage', 'Profiler.stopPreciseCoverage'));
+  };
+  const started = command('Profiler.start').then(recompile).then(cpuSeconds);
   const stop = async () => {
     const startSeconds = await started;
     const usedSeconds = cpuSeconds() - startSeconds;
     const result = /** @type {{ profile: V8Profile } | undefined} */ (await command('Profiler.stop'));
-    return result && { cpuSeconds: usedSeconds, nodes: flatten(result.profile) };
+    return result && { cpuSeconds: usedSeconds, isRecompiled, nodes: flatten(result.profile) };
   };
   const sampling = { costSeconds: 0, started, stop };
   return sampling;
 }
 
 /**
- * `interrupted` settles when the process is about to exit, or the starter has gone.
+ * `interrupted` settles when the process is about to exit or opens a session, or the starter has gone.
  * @type {(request: Request, cells: Int32Array, interrupted: Promise<void>) => Promise<object>}
  */
-async function record({ seconds, hertz, kernelIds }, cells, interrupted) {
+async function record(request, cells, interrupted) {
+  const { seconds, kernelIds } = request;
+  const hasOwnSession = () => Atomics.load(cells, HAS_OWN_SESSION) === 1;
+  if (hasOwnSession()) return { outcome: 'own-session' };
   const ownSeconds = cpuSecondsOf('self');
   /** @type {Sampling[]} */
   const samplings = [];
   let [wanted, isOver] = [0, false];
   const connection = connect((target) => {
     const kernelId = kernelIdOf(cells, target.threadId);
-    if (isOver || target.threadId === ownThreadId || (kernelId && kernelIds && !kernelIds.includes(kernelId))) return;
-    if (++wanted <= MOST_THREADS) samplings.push(sample(target, hertz, cells));
+    if (isOver || target.threadId === ownThreadId) return;
+    if (kernelId ? kernelIds && !kernelIds.includes(kernelId) : !request.takesUnknown) return;
+    if (++wanted <= MOST_THREADS) samplings.push(sample(target, request, cells));
   });
   /** @type {(awaited: Promise<unknown>, ms: number) => Promise<boolean>} */
   const comesWithin = (awaited, ms) =>
@@ -105,14 +126,14 @@ async function record({ seconds, hertz, kernelIds }, cells, interrupted) {
     const threads = (await Promise.all(samplings.map(({ stop }) => Promise.race([stop(), tooLate])))).filter(Boolean);
     const agentSeconds = samplersSeconds + (cpuSecondsOf('self') - ownSeconds || 0);
     return {
-      outcome: isCut ? 'cut' : 'whole',
+      outcome: hasOwnSession() ? 'own-session' : isCut ? 'cut' : 'whole',
       threads,
       missedThreads: wanted - threads.length,
       cpuSeconds: (user + system) / 1e6 - samplersSeconds,
       costSeconds: samplings.reduce((total, { costSeconds }) => total + costSeconds, agentSeconds),
     };
   } finally {
-    connection.disconnect();
+    await connection.disconnect();
   }
 }
 

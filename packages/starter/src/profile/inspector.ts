@@ -8,14 +8,17 @@ import { ROOT } from './call-tree.ts';
 import { CannotProfile, ENDED_EARLY, type Plan, type Recording } from './recording.ts';
 
 const HERTZ = { thrifty: 99, full: 199 };
-const LARGEST_REPLY_BYTES = 8 * 1024 * 1024;
+const MiB = 1024 * 1024;
+/** The heap up to which a thread's code is compiled afresh. A larger program would take long to regain its speed. */
+const RECOMPILE_BYTES = { thrifty: 32 * MiB, full: 256 * MiB };
+const LARGEST_REPLY_BYTES = 8 * MiB;
 /** The agent waits up to 3 s for the job's threads, at each of three steps. */
 const GRACE_SECONDS = 12;
 /** No honest count or time comes near this. */
 const LARGEST_AMOUNT = 1e6;
 
 /** Why perf must do it instead. */
-export type Declined = 'no-agent' | 'no-answer' | 'no-thread';
+export type Declined = 'no-agent' | 'no-answer' | 'no-thread' | 'own-session';
 
 const amountOf = (value: unknown) => (typeof value === 'number' && value > 0 && value < LARGEST_AMOUNT ? value : 0);
 const textOf = (value: unknown) => (typeof value === 'string' ? value : '');
@@ -28,11 +31,12 @@ export const agentSocket = ({ directory, target }: Plan) => join(directory, `js$
 function ask({ plan, signal }: Recording, hertz: number): Promise<boolean> {
   const { seconds, isThrifty, busyThreadIds } = plan;
   const kernelIds = isThrifty && busyThreadIds.length > 0 ? busyThreadIds : undefined;
+  const recompileBytes = isThrifty ? RECOMPILE_BYTES.thrifty : RECOMPILE_BYTES.full;
   return new Promise((resolve) => {
     let connected = false;
     const socket = connect(agentSocket(plan), () => {
       connected = true;
-      socket.write(`${JSON.stringify({ seconds, hertz, kernelIds })}\n`);
+      socket.write(`${JSON.stringify({ seconds, hertz, recompileBytes, takesUnknown: !isThrifty, kernelIds })}\n`);
     });
     const hangUp = () => socket.destroy();
     const timer = setTimeout(hangUp, (seconds + GRACE_SECONDS) * 1000);
@@ -109,6 +113,9 @@ export function addReply(recording: Recording, reply: Record<string, unknown>, h
   if (dilutedSamples > tree.samples / 2) {
     notes.push('The code often waited, for a core or in a synchronous call, and the shares take in that waiting.');
   }
+  if (threads.some((thread) => thread.isRecompiled === false && amountOf(thread.cpuSeconds) > 0.1)) {
+    notes.push('A loop that was already running, or a function that V8 had inlined, may be counted in its caller.');
+  }
   const missed = Math.round(amountOf(reply.missedThreads));
   if (missed > 0)
     notes.push(`It leaves out ${formatCount(missed, 'thread')} that ended, did not answer or came after the 16th.`);
@@ -134,7 +141,7 @@ export async function recordWithInspector(recording: Recording): Promise<Decline
     // A forged cost could stop the search for good, so it is held to what the threads could have spent.
     recording.charge(Math.min(amountOf(reply.costSeconds), plan.seconds + GRACE_SECONDS));
     if (reply.outcome === 'too-large') throw new CannotProfile('The profile was too large. Ask for fewer seconds.');
-    if (reply.outcome === 'no-thread') return 'no-thread';
+    if (reply.outcome === 'no-thread' || reply.outcome === 'own-session') return reply.outcome;
     if (listOf(reply.threads).length > 0) return void addReply(recording, reply, hertz);
     if (readIfAlive(plan.target)) return 'no-answer';
     throw new CannotProfile('The process ended before it could hand in its profile. Ask for fewer seconds.');

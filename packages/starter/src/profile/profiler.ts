@@ -14,6 +14,11 @@ import { CannotProfile, type Plan, Recording } from './recording.ts';
 export { offerNodeAgent } from './offer.ts';
 
 const MOST_AT_ONCE = 2;
+const DECLINED = {
+  'no-thread': 'The busy threads are not known to run JavaScript',
+  'no-answer': 'Node did not answer, as in a long native call',
+  'own-session': "The program uses Node's inspector itself",
+};
 
 export interface ProfilerSettings {
   /** The job's private directory. */
@@ -148,9 +153,7 @@ export class Profiler {
   }
 
   #explain(declined: Declined, { directory }: Plan): string {
-    if (declined === 'no-thread') return 'The busy threads run no JavaScript, so this profile is left to perf.';
-    if (declined === 'no-answer')
-      return 'Node did not answer, as in a long native call, so this profile is left to perf.';
+    if (declined !== 'no-agent') return `${DECLINED[declined]}, so this profile is left to perf.`;
     const fix = this.#settings.attached
       ? 'Start it with `scansion run`, or with `node --perf-basic-prof`, to name them.'
       : wasAgentOffered(directory)
