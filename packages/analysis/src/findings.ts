@@ -25,6 +25,8 @@ const bySeverity = (a: Finding, b: Finding) => RANKS[a.severity] - RANKS[b.sever
 
 /** At the cap the two oldest spans become one, so the time that the finding first held is kept. */
 function opened(spans: Spans, fromSeconds: number): Spans {
+  const last = spans.at(-1);
+  if (last?.toSeconds === fromSeconds) return spans.with(-1, { ...last, toSeconds: null });
   const all = [...spans, { fromSeconds, toSeconds: null }];
   const [first, second, ...rest] = all;
   return first && second && all.length > MAX_SPANS ? [{ ...second, fromSeconds: first.fromSeconds }, ...rest] : all;

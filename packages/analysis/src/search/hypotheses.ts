@@ -57,6 +57,13 @@ function starvedShareOf(job: MetricValues): number {
   return isTolerated && starvationOf(job).cause === 'threads' ? 0 : shareIn('waiting')(job);
 }
 
+/** Threads that wait for cores which the job itself keeps full cost it nothing. */
+function starvedCostOf(job: MetricValues): number {
+  const missedCores = Math.max(0, starvationOf(job).reachableCores - amountOf(job, 'cpu.cores'));
+  const account = accountOf(job);
+  return missedCores / (totalOf(account) - account.waiting + missedCores || 1);
+}
+
 function smallIoShareOf(job: MetricValues, withBlocked: boolean): number {
   if (!(bytesPerCallOf(job) < SMALL_CALL_BYTES)) return 0;
   const [calls, account] = [amountOf(job, 'io.callsPerSecond'), accountOf(job)];
@@ -104,7 +111,7 @@ export const TESTS: Record<Hypothesis, Test> = {
   'cpu-starved': {
     threshold: 0.3,
     shareOf: starvedShareOf,
-    costOf: (job) => Math.max(0, 1 - amountOf(job, 'cpu.cores') / (starvationOf(job).reachableCores || 1)),
+    costOf: starvedCostOf,
     weightOf: (values) => amountOf(values, 'cpu.waitingThreads'),
     evidence: ['cpu.waitingThreads', 'cpu.cores', 'cpu.usableCores', 'cpu.throttledShare', 'host.busyCores'],
     finer: ['threads'],

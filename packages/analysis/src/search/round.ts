@@ -33,6 +33,8 @@ const PREDICTED_PROFILE_SECONDS = 0.1;
 const PROFILE_LASTS_SECONDS = { least: 15, most: 600 };
 
 const NO_ROOM = 'It waits for room in the cost budget.';
+const ONE_ODD_SAMPLE = 'The mean is above the threshold, but most of the samples are not.';
+const STAYS_TRUE = 'It was true, and stays so until it is 5 points under the threshold.';
 const RANKS_SPIN = 'MPI ranks spin while they wait, so without the probe their CPU time says nothing.';
 
 export interface Situation {
@@ -84,7 +86,8 @@ export class Round {
     // One odd second must not carry the mean.
     const holds = share > bar && shares.filter((one) => one > bar).length * 2 > shares.length;
     const state = shares.length < SAMPLES_TO_CONCLUDE ? 'testing' : holds ? 'true' : 'false';
-    return place({ state, share: shares.length > 0 ? share : null, threshold });
+    const note = state === 'false' && share > threshold ? ONE_ODD_SAMPLE : null;
+    return place({ state, share: shares.length > 0 ? share : null, threshold, note });
   }
 
   #refine(hypothesis: Hypothesis, top: Node): void {
@@ -111,8 +114,8 @@ export class Round {
   }
 
   #ranked(hypothesis: Hypothesis, parent: Node, foci: string[]): { focus: string; share: number }[] {
-    const shareOf = (focus: string) => this.#now.window.ratio(focus, parent.focus, TESTS[hypothesis].weightOf);
-    return foci.map((focus) => ({ focus, share: shareOf(focus) })).sort((a, b) => b.share - a.share);
+    const shares = this.#now.window.shares(foci, parent.focus, TESTS[hypothesis].weightOf);
+    return foci.map((focus, at) => ({ focus, share: shares[at] ?? 0 })).sort((a, b) => b.share - a.share);
   }
 
   /** Tests the parts of a true node, and answers with the true ones, the greatest first. */
@@ -179,7 +182,17 @@ export class Round {
     const values: MetricValues = Object.fromEntries(known.map((metric) => [metric, means[metric]]));
     const sinceSeconds = before?.current && before.state === result.state ? before.sinceSeconds : this.#now.atSeconds;
     const blank = { share: null, threshold: null, note: null, current: true };
-    const node = { key, parent: parent?.key ?? null, hypothesis, focus, ...blank, values, sinceSeconds, ...result };
+    const node: Node = {
+      key,
+      parent: parent?.key ?? null,
+      hypothesis,
+      focus,
+      ...blank,
+      values,
+      sinceSeconds,
+      ...result,
+    };
+    if (node.state === 'true' && (node.share ?? 1) <= (node.threshold ?? 0)) node.note ??= STAYS_TRUE;
     // Two functions may have one name.
     if (!this.nodes.some((other) => other.key === key)) this.nodes.push(node);
     return node;

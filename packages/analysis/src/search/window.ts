@@ -1,5 +1,6 @@
 // The last few samples of every focus, which is all that the search reads.
 import { hostFocus, type Metric, type MetricValues, pidOf, programOf, type Samples } from '@scansion/protocol';
+import { sum } from '../history.ts';
 
 export class SampleWindow {
   readonly root: string;
@@ -19,13 +20,16 @@ export class SampleWindow {
     return this.#samples.map((samples) => samples[focus]).filter((values) => values !== undefined);
   }
 
-  /** The mean of `term` on a focus, over the mean of the same on another, in the samples that have the first. */
-  ratio(focus: string, whole: string, term: (values: MetricValues) => number): number {
-    // A program has a series whenever it ran, so its absence is a zero. Finer foci come and go with their probes.
-    const isAlways = this.#parentOf(focus) === this.root;
-    const both = this.#samples.filter((samples) => isAlways || samples[focus]);
-    const total = (one: string) => both.reduce((sum, samples) => sum + (samples[one] ? term(samples[one]) : 0), 0);
-    return Math.min(1, total(focus) / total(whole) || 0);
+  /** Each part's share of the whole's `term`, in the samples that have any part. They add up to 1 at most. */
+  shares(parts: readonly string[], whole: string, term: (values: MetricValues) => number): number[] {
+    const measured = this.#samples.filter((samples) => parts.some((part) => samples[part]));
+    const total = (focus: string) => sum(measured, (samples) => (samples[focus] ? term(samples[focus]) : 0));
+    const totals = parts.map(total);
+    const all = Math.max(
+      total(whole),
+      sum(totals, (one) => one),
+    );
+    return totals.map((one) => one / all || 0);
   }
 
   /** Each metric's mean over the samples that have the focus. One that is missing from some of them is zero there. */

@@ -44,7 +44,8 @@ export class WatchedProcess {
 
   /** How many of its threads, on average, were held up in this way. */
   heldUp(kind: Holdup): number {
-    let threads = kind === 'sync' ? this.mpiShare : 0;
+    // A rank that waits for a core inside MPI is counted once, as waiting for the core.
+    let threads = kind === 'sync' ? this.mpiShare * Math.max(0, 1 - (this.shares.waiting ?? 0)) : 0;
     for (const [thread, holdup] of this.holdups) if (holdup === kind) threads += thread.blocked;
     return threads;
   }
