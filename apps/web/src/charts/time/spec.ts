@@ -5,6 +5,8 @@ export interface TraceSpec {
   label: string;
   /** Added together. */
   metrics: string[];
+  /** Taken from their sum, where it was measured. */
+  less?: string;
   colour: ColourName;
   /** A `limit` is a dashed step: what the others could reach. A `layer` lies on the layers before it. */
   shape: 'area' | 'line' | 'dashed' | 'limit' | 'layer';
@@ -16,5 +18,7 @@ export interface ChartSpec {
   unit: Unit;
   /** What the axis counts, where its labels do not say. */
   caption?: string;
+  /** Whether its lines are all of one weight, with none there only for reference. */
+  compares?: boolean;
   traces: TraceSpec[];
 }

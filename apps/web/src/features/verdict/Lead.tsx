@@ -3,9 +3,9 @@ import { ViewLink } from '../../ui/ViewLink.tsx';
 import styles from './verdict.module.css';
 
 /** Leads from the answer to the node of the search that gave it. */
-export function Lead({ job: { findings, search } }: { job: Job }) {
+export function Lead({ job: { headline, findings, search } }: { job: Job }) {
   if (search.nodes.length === 0) return null;
-  const [top] = findings;
+  const top = findings.find(({ summary }) => headline.text.includes(summary));
   const node = search.nodes.findLast(({ hypothesis, focus }) => hypothesis === top?.id && focus === top.focus);
   return (
     <p className={styles.lead}>
