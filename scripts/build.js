@@ -11,6 +11,7 @@ const { version, dependencies } = JSON.parse(readFileSync('package.json', 'utf8'
 /** The large parts that `run` seldom needs get files of their own, and all files share the one Refusal class. */
 const PARTS = [
   { out: 'server', in: 'apps/server/src/index.ts', importedAs: /^@scansion\/server$/ },
+  { out: 'agent', in: 'packages/agent/src/index.ts', importedAs: /^@scansion\/agent$/ },
   { out: 'wire', in: 'packages/tdp/src/wire.ts', importedAs: /^\.\/wire\.ts$/ },
   { out: 'refusal', in: 'packages/protocol/src/refusal.ts', importedAs: /^\.\.?\/refusal\.ts$/ },
 ];
@@ -45,6 +46,7 @@ async function buildCommand() {
     entryPoints: [
       { out: 'scansion', in: 'apps/cli/src/launcher.ts' },
       { out: 'main', in: 'apps/cli/src/main.ts' },
+      { out: 'benchmark', in: 'packages/agent/src/benchmarks/runner.ts' },
       ...PARTS.map(({ importedAs, ...part }) => part),
     ],
     outdir: 'dist',

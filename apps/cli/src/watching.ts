@@ -10,6 +10,8 @@ export interface WatchFlags {
   name?: string;
   label?: Record<string, string>;
   quiet?: boolean;
+  /** False for a pool job, whose agent has a server. */
+  startsServer?: boolean;
   auto?: boolean;
   max?: Record<string, number>;
 }
@@ -30,12 +32,12 @@ export function loadStarter(command: string) {
 
 export async function watchWith<Result extends { record: RecordState }>(
   identity: JobIdentity,
-  { quiet }: WatchFlags,
+  { quiet, startsServer = true }: WatchFlags,
   watch: (options: WatchOptions) => Promise<Result>,
 ): Promise<Result> {
   const url = givenUrl();
   // Inside another job, that job's starter would adopt the server as its own.
-  if (url === null && !isUnderScheduler() && !process.env.SCANSION_TDP && !findServer()) {
+  if (startsServer && url === null && !isUnderScheduler() && !process.env.SCANSION_TDP && !findServer()) {
     const { ensureServer } = await import('./autostart.ts');
     await ensureServer().catch((error) => tell(`${messageOf(error)} The job runs on.`));
   }

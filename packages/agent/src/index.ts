@@ -1,7 +1,2 @@
-export interface AgentOptions {
-  name?: string;
-  cores?: number;
-  cpus?: string;
-  memoryBytes?: number;
-  labels: Record<string, string>;
-}
+export { runAgent } from './agent.ts';
+export type { AgentOptions } from './offer.ts';

@@ -1,7 +1,9 @@
 // Runs one job on this host, from creating it to its last frame.
 import { setTimeout as delay } from 'node:timers/promises';
 import { readStat } from '@scansion/procfs';
-import { messageOf } from '@scansion/protocol';
+import { type JobEvent, messageOf } from '@scansion/protocol';
+import { confine, type JobCgroup, removeCgroup } from './limits/cgroups.ts';
+import { OomWitness } from './limits/oom.ts';
 import { prepareMpi } from './mpi/setup.ts';
 import { Jobserver } from './patterns/jobserver.ts';
 import { CannotRun, type Executable } from './process/command.ts';
@@ -16,8 +18,18 @@ import { type RecordState, Watch, type WatchOptions } from './watch.ts';
 
 /** Reporting begins once the program has started, or after this long if a tool has stopped it on the way. */
 const EXEC_MS = 100;
+const OUT_OF_MEMORY = 'The kernel killed a process of the job for lack of memory.';
+
+/** What an agent adds to a run. The starter's standard error is then kept for its own words. */
+interface PoolTerms {
+  /** To be made for the job. The starter stays outside them. */
+  cgroups: JobCgroup[];
+  /** The job's first events. */
+  events: JobEvent[];
+}
 
 export interface StarterOptions extends WatchOptions {
+  pool?: PoolTerms;
   executable: Executable;
   inheritance: Inheritance;
   /** The jobserver's slots, if the job is to have one. */
@@ -48,18 +60,26 @@ async function equip({ identity, inheritance, slots, probes }: StarterOptions, d
 }
 
 export async function runJob(options: StarterOptions): Promise<Ending> {
-  const { identity, inheritance, warn } = options;
+  const { identity, inheritance, warn, pool } = options;
   const family = new Family();
   const relay = new SignalRelay(family, inheritance.ignoresHangup);
   const control = new ProcessControl(family, inheritance);
   const watch = new Watch(control, options);
   const { host } = watch;
-  const output = identity.capturesOutput ? captureOutput(family, (text) => host.frames.addOutput(text)) : undefined;
+  const keepOutput = (text: string) => host.frames.addOutput(text);
+  const output = identity.capturesOutput ? captureOutput(family, keepOutput, pool !== undefined) : undefined;
   if (output) host.streams = output.streams;
   await watch.listen();
   // Tools get the environment as it is now, without the job's probes.
   const tools = new Toolbox({ host, family, control, environment: inheritance.environment, warn });
   const settings = await equip(options, host.listener?.directory);
+
+  const cgroups = pool?.cgroups ?? [];
+  const oom = new OomWitness(cgroups.map(({ path }) => path));
+  for (const event of pool?.events ?? []) host.frames.addOwnEvent(event);
+  control.onCreated = (pid) => {
+    for (const text of confine(pid, cgroups)) host.frames.addOwnEvent({ kind: 'limit-not-enforced', text });
+  };
 
   let cancelling: Promise<void> | undefined;
   let askToEnd = () => {};
@@ -73,6 +93,7 @@ export async function runJob(options: StarterOptions): Promise<Ending> {
   const supervise = async () => {
     const { pid, exit } = await control.create(options.executable, host.listener, host.streams);
     const main = readStat(pid) ?? { pid, startTicks: -1 };
+    oom.follow(main);
     relay.onEnding = () => {
       askToEnd();
       // A paused job could not act on Ctrl-C.
@@ -95,6 +116,7 @@ export async function runJob(options: StarterOptions): Promise<Ending> {
   const { ended } = await supervise().catch((error) => ({ ended: failToStart(error) }));
   watch.report();
   const exit = await ended;
+  const outOfMemory = oom.conclude(exit.code) && !cancelling;
   await cancelling;
 
   let { code } = exit;
@@ -107,7 +129,9 @@ export async function runJob(options: StarterOptions): Promise<Ending> {
     }
     host.context.put('exitCode', code);
     await tools.finish();
-    return { exitCode: code, cancelled: Boolean(cancelling) };
+    if (outOfMemory) host.frames.addOwnEvent({ kind: 'out-of-memory', text: OUT_OF_MEMORY });
+    return { exitCode: code, cancelled: Boolean(cancelling), ...(outOfMemory && { outOfMemory }) };
   });
+  for (const { path } of cgroups) removeCgroup(path);
   return { code, signal: exit.signal, record };
 }

@@ -6,7 +6,7 @@ import { JobHost } from './job-host.ts';
 import { Monitor, type MonitorSettings } from './monitor/monitor.ts';
 import type { ProcessControl } from './process/control.ts';
 import type { Kin } from './process/family.ts';
-import type { Endpoint } from './uplink/connection.ts';
+import type { Endpoint } from './uplink/dial.ts';
 import { Spool } from './uplink/spool.ts';
 import { Uplink } from './uplink/uplink.ts';
 

@@ -1,7 +1,64 @@
-export async function agent(_options: {
-  name?: string;
-  cores?: number;
-  cpus?: string;
+import { dirname, join } from 'node:path';
+import { isatty } from 'node:tty';
+import type { AgentOptions } from '@scansion/agent';
+import { messageOf, Refusal } from '@scansion/protocol';
+import { ensureHomeServer } from '../autostart.ts';
+import { deliverLeftovers, givenUrl, locateServer } from '../endpoint.ts';
+import { HOME, makeHome, SPOOL_DIRECTORY } from '../home.ts';
+import { COMMAND_PATH, VERSION } from '../installation.ts';
+import { tell } from '../terminal.ts';
+import { loadStarter } from '../watching.ts';
+
+interface AgentFlags extends Pick<AgentOptions, 'name' | 'cores' | 'cpus'> {
   memory?: number;
   label?: Record<string, string>;
-}): Promise<void> {}
+}
+
+function hearStop(): Promise<void> {
+  // Node undoes `nohup`, so a hangup counts only for an agent that writes to a terminal.
+  const hangsUp = isatty(1) || isatty(2);
+  return new Promise((resolve) => {
+    process.on('SIGINT', resolve).on('SIGTERM', resolve);
+    process.on('SIGHUP', () => hangsUp && resolve());
+  });
+}
+
+/** A fault that comes back each second, such as a full disk, is told once. */
+function surviveFaults(): void {
+  let last = '';
+  process.on('uncaughtException', (error) => {
+    if (messageOf(error) !== last) tell(`The agent met a fault, and goes on: ${messageOf(error)}`);
+    last = messageOf(error);
+  });
+}
+
+export async function agent({ memory: memoryBytes, label: labels = {}, ...flags }: AgentFlags): Promise<never> {
+  await loadStarter('agent');
+  // A bad address is refused before anything is made.
+  givenUrl();
+  makeHome();
+  const { runAgent } = await import('@scansion/agent');
+  surviveFaults();
+  try {
+    await runAgent(
+      { ...flags, memoryBytes, labels },
+      {
+        version: VERSION,
+        home: HOME,
+        spoolDirectory: SPOOL_DIRECTORY,
+        starterArguments: [COMMAND_PATH, 'launch'],
+        benchmarkScript: join(dirname(COMMAND_PATH), 'benchmark.js'),
+        ensureServer: ensureHomeServer,
+        locate: locateServer,
+        deliverLeftovers,
+        tell,
+        stopped: hearStop(),
+      },
+    );
+  } catch (error) {
+    tell(error instanceof Refusal ? error.message : `The agent cannot run: ${messageOf(error)}`);
+    process.exit(1);
+  }
+  // Its starters and timers would keep it waiting.
+  process.exit(0);
+}

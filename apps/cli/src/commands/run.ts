@@ -1,5 +1,6 @@
 import { constants } from 'node:os';
 import { messageOf, Refusal } from '@scansion/protocol';
+import type { StarterOptions } from '@scansion/starter';
 import { CACHE_DIRECTORY } from '../home.ts';
 import { MPI_PROBE_DIRECTORY, NODE_AGENT_DIRECTORY, PYTHON_DIRECTORY } from '../installation.ts';
 import { tell } from '../terminal.ts';
@@ -11,26 +12,41 @@ interface RunOptions extends WatchFlags {
   tool?: string[][];
 }
 
-export async function run(argv: string[], options: RunOptions): Promise<never> {
-  if (argv.length === 0) throw new Refusal('bad-input', 'Give the command to run, as in: scansion run -- make -j4');
-  const starter = await loadStarter('run');
-  const inheritance = starter.takeInheritance();
+interface Job extends Pick<StarterOptions, 'identity' | 'inheritance' | 'pool'> {
+  /** The command, byte for byte. */
+  words: Buffer[];
+}
+
+/** Runs a job, for a user or for an agent, and exits as it did. */
+export async function startJob(
+  starter: Awaited<ReturnType<typeof loadStarter>>,
+  { identity, inheritance, words, pool }: Job,
+  options: RunOptions,
+): Promise<never> {
   // Last, so that the job's own modules win.
   starter.changeVariable(inheritance, 'PYTHONPATH', (old) => (old ? `${old}:${PYTHON_DIRECTORY}` : PYTHON_DIRECTORY));
   let executable: ReturnType<typeof starter.findExecutable>;
   try {
-    executable = starter.findExecutable(starter.readOwnWords('cmdline').slice(-argv.length));
+    executable = starter.findExecutable(words, (line) => `scansion ${pool ? 'submit' : 'run'} -- ${line}`);
   } catch (error) {
     tell(messageOf(error));
     return starter.exitNow(error instanceof starter.CannotRun ? error.exitCode : 126);
   }
-  const { name, label: labels = {}, log: capturesOutput = false, auto, max } = options;
-  const identity = starter.describeJob({ argv, name, labels, capturesOutput, auto, max });
   const { jobserver: slots, tool: tools = [] } = options;
   const probes = { mpiSource: MPI_PROBE_DIRECTORY, nodeAgent: NODE_AGENT_DIRECTORY, cache: CACHE_DIRECTORY };
   const { code, signal } = await watchWith(identity, options, (shared) =>
-    starter.runJob({ ...shared, executable, inheritance, slots, tools, probes }),
+    starter.runJob({ ...shared, executable, inheritance, slots, tools, probes, pool }),
   );
   // A shell stops its script or loop only for a child that died of the interrupt itself.
   return starter.exitNow(code, signal === constants.signals.SIGINT ? signal : undefined);
+}
+
+export async function run(argv: string[], options: RunOptions): Promise<never> {
+  if (argv.length === 0) throw new Refusal('bad-input', 'Give the command to run, as in: scansion run -- make -j4');
+  const starter = await loadStarter('run');
+  const inheritance = starter.takeInheritance();
+  const { name, label: labels = {}, log: capturesOutput = false, auto, max } = options;
+  const identity = starter.describeJob({ argv, name, labels, capturesOutput, auto, max });
+  const words = starter.readOwnWords('cmdline').slice(-argv.length);
+  return startJob(starter, { identity, inheritance, words }, options);
 }

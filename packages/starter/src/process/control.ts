@@ -32,6 +32,8 @@ interface Waiting extends Held {
 
 export class ProcessControl {
   readonly guard: Guard;
+  /** Called with each created process while it is held. */
+  onCreated = (_pid: number) => {};
   readonly #family: Family;
   readonly #inheritance: Inheritance;
   readonly #held = new Map<number, Waiting>();
@@ -72,6 +74,7 @@ export class ProcessControl {
       const gate = tdp && join(tdp.directory, `gate-${++this.#gates}`);
       const held = await launchHeld({ ...launch, closes: this.guard.descriptors }, gate);
       if (openFilesLimit) setOpenFilesLimit(held.pid, openFilesLimit);
+      this.onCreated(held.pid);
       this.#held.set(held.pid, { ...held, asker });
       this.#family.held.add(held.pid);
       return { pid: held.pid, exit: this.#family.exitOf(held.pid) };

@@ -1,8 +1,11 @@
 // The CPUs that threads may run on.
+import { readThreadIds } from '@scansion/procfs';
 import { MOST_CPUS } from '@scansion/protocol';
 import { getAffinity, setAffinity } from './libc.ts';
 
 const OWN_THREAD = 0;
+
+let keptTo: readonly number[] | undefined;
 
 export function maskOf(cpus: readonly number[]): Buffer {
   const mask = Buffer.alloc(MOST_CPUS / 8);
@@ -29,11 +32,18 @@ export function readCpus(threadIds: readonly number[]): number[] {
   return [...cpus].sort((a, b) => a - b);
 }
 
+/** Pins this process, and so all that it starts. From then on no other CPU counts as allowed. */
+export function keepToCpus(cpus: readonly number[]): void {
+  const mask = maskOf(cpus);
+  for (const threadId of readThreadIds(process.pid)) setAffinity(threadId, mask);
+  keptTo = cpus;
+}
+
 /** The online CPUs of the cpuset. The kernel cuts a full mask down to just those, in cgroup v1 and v2 alike. */
 export function readAllowedCpus(): number[] {
   const own = readMask(OWN_THREAD);
   if (!own) return [];
-  setAffinity(OWN_THREAD, maskOf([]).fill(0xff));
+  setAffinity(OWN_THREAD, keptTo ? maskOf(keptTo) : maskOf([]).fill(0xff));
   const cpus = readCpus([OWN_THREAD]);
   setAffinity(OWN_THREAD, own);
   return cpus;

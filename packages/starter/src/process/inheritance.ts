@@ -58,7 +58,9 @@ export function takeInheritance(): Inheritance {
   const parentLimit = readOpenFilesLimit(process.ppid);
   return {
     descriptors,
-    environment: readOwnWords('environ').filter((entry) => !/^SCANSION_(TOKEN|TDP)=/.test(entry.toString('latin1'))),
+    environment: readOwnWords('environ').filter(
+      (entry) => !/^SCANSION_(TOKEN|TDP|LAUNCH)=/.test(entry.toString('latin1')),
+    ),
     ignoresHangup: isUnderNohup(own),
     openFilesLimit: parentLimit?.hard === readOpenFilesLimit(process.pid)?.hard ? parentLimit : undefined,
   };

@@ -63,11 +63,12 @@ function relay(family: Family, targetFd: number, keep: (text: string) => void) {
   return { writeFd, drain };
 }
 
-export function captureOutput(family: Family, keep: (text: string) => void) {
+/** With `merges`, both of the job's streams are passed on to our standard output. */
+export function captureOutput(family: Family, keep: (text: string) => void, merges = false) {
   const [out, err] = [fstatSync(1), fstatSync(2)];
   const first = relay(family, 1, keep);
   // Two pipes into one terminal or file would shuffle the order of the job's lines.
-  const second = out.dev === err.dev && out.ino === err.ino ? first : relay(family, 2, keep);
+  const second = merges || (out.dev === err.dev && out.ino === err.ino) ? first : relay(family, 2, keep);
   const relays = [...new Set([first, second])];
   return {
     streams: new Map([

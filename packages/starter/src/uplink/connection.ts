@@ -5,22 +5,15 @@ import {
   type Hello,
   type JobIdentity,
   type Receipt,
-  Refusal,
-  type RefusalCode,
   type ServerToStarter,
   STARTERS_NAMESPACE,
   type StarterToServer,
   unwrap,
 } from '@scansion/protocol';
-import { io, type Socket } from 'socket.io-client';
+import type { Socket } from 'socket.io-client';
+import { connected, dial, type Endpoint } from './dial.ts';
 
-const CONNECT_MS = 5000;
 const ANSWER_MS = 30_000;
-
-export interface Endpoint {
-  url: string;
-  token: string;
-}
 
 export interface Connection {
   closed: Promise<void>;
@@ -34,14 +27,7 @@ export async function connect(
   starter: JobIdentity & Pick<Hello, 'live'>,
   obey: (command: Command) => Promise<void>,
 ): Promise<Connection> {
-  const { origin, pathname } = new URL(endpoint.url);
-  const socket: Socket<ServerToStarter, StarterToServer> = io(origin + STARTERS_NAMESPACE, {
-    path: `${pathname.replace(/\/$/, '')}/socket.io`,
-    auth: { token: endpoint.token },
-    transports: ['websocket'],
-    reconnection: false,
-    forceNew: true,
-  });
+  const socket: Socket<ServerToStarter, StarterToServer> = dial(endpoint, STARTERS_NAMESPACE);
   socket.on('command', (command, answer) => {
     obey(command).then(
       () => answer({ ok: true }),
@@ -49,20 +35,7 @@ export async function connect(
     );
   });
   const closed = new Promise<void>((resolve) => socket.on('disconnect', () => resolve()));
-  try {
-    await new Promise<void>((resolve, reject) => {
-      // Socket.IO's own timeout would end when the transport opens, before the server has let us in.
-      const giveUp = () => reject(new Error('The server did not answer.'));
-      setTimeout(giveUp, CONNECT_MS).unref();
-      void closed.then(giveUp);
-      socket.on('connect', resolve).on('connect_error', (error: Error & { data?: { code?: RefusalCode } }) => {
-        reject(error.data?.code ? new Refusal(error.data.code, error.message) : error);
-      });
-    });
-  } catch (error) {
-    socket.disconnect();
-    throw error;
-  }
+  await connected(socket);
   let greeted = false;
   const send = async (lines: string[], nowSeconds: number) => {
     const timed = socket.timeout(ANSWER_MS);

@@ -2,7 +2,7 @@
 import { readdirSync } from 'node:fs';
 import { join } from 'node:path';
 import { type Frame, Refusal } from '@scansion/protocol';
-import type { Endpoint } from './connection.ts';
+import type { Endpoint } from './dial.ts';
 import { SPOOL_SUFFIX, Spool } from './spool.ts';
 
 function readFrame(line: string | undefined): Partial<Frame> {

@@ -26,6 +26,10 @@ export interface SpoolHeader {
   startedAt: number;
 }
 
+export function spoolPath(directory: string, { job, starter }: Pick<JobIdentity, 'job' | 'starter'>): string {
+  return join(directory, `${job}.${starter}${SPOOL_SUFFIX}`);
+}
+
 export class Spool {
   readonly header: SpoolHeader;
   #fd: number;
@@ -44,13 +48,14 @@ export class Spool {
 
   static create(directory: string, header: SpoolHeader): Spool {
     mkdirSync(directory, { recursive: true, mode: 0o700 });
-    const path = join(directory, `${header.identity.job}.${header.identity.starter}`);
-    const fd = openSync(path, 'wx+', 0o600);
+    const path = spoolPath(directory, header.identity);
+    const draft = path.slice(0, -SPOOL_SUFFIX.length);
+    const fd = openSync(draft, 'wx+', 0o600);
     tryLock(fd);
     const headerBytes = writeSync(fd, `${JSON.stringify(header)}\n`);
     // It gets the name that others look for only once it is locked.
-    renameSync(path, path + SPOOL_SUFFIX);
-    return new Spool(header, fd, path + SPOOL_SUFFIX, headerBytes);
+    renameSync(draft, path);
+    return new Spool(header, fd, path, headerBytes);
   }
 
   static inMemory(header: SpoolHeader): Spool {

@@ -1,7 +1,8 @@
 // Keeps the spool flowing to the server, and reconnects for as long as the job runs. Nothing here can fail the job.
 import { setTimeout as delay } from 'node:timers/promises';
 import { type Command, Refusal } from '@scansion/protocol';
-import type { Connection, Endpoint } from './connection.ts';
+import type { Connection } from './connection.ts';
+import type { Endpoint } from './dial.ts';
 import type { Spool } from './spool.ts';
 
 const RETRY_MS = { least: 250, most: 2000 };

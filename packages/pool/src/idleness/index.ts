@@ -1,0 +1,1 @@
+export { IdlenessTracker, type LoadSample } from './tracker.ts';

@@ -1,0 +1,44 @@
+// The host's counters of work done. Each only grows, until its device is removed or comes back.
+import { readFileSync } from 'node:fs';
+import { attempt, readSmall } from './read.ts';
+
+/** These files come a page at a time. */
+const readWhole = (path: string) => attempt(() => readFileSync(path, 'latin1')) ?? '';
+
+/** Ticks by CPU. Time that a hypervisor took, and time spent waiting for a disk, are no one's work on this host. */
+export function readCpuTicks(text = readWhole('/proc/stat')): Map<number, { busy: number; all: number }> {
+  const ticks = new Map<number, { busy: number; all: number }>();
+  for (const [, cpu, counters = ''] of text.matchAll(/^cpu(\d+) (.*)$/gm)) {
+    const [user = 0, nice = 0, system = 0, idle = 0, iowait = 0, irq = 0, softirq = 0, steal = 0] = counters
+      .split(' ')
+      .map(Number);
+    const busy = user + nice + system + irq + softirq;
+    ticks.set(Number(cpu), { busy, all: busy + idle + iowait + steal });
+  }
+  return ticks;
+}
+
+/** By disk, the time in which it had requests under way. */
+export function readDiskSeconds(text = readWhole('/proc/diskstats')): Map<string, number> {
+  const seconds = new Map<string, number>();
+  for (const line of text.split('\n')) {
+    const [, , name, ...counters] = line.trim().split(/ +/);
+    if (name && counters[9] && !/^(loop|z?ram)\d/.test(name)) seconds.set(name, Number(counters[9]) / 1000);
+  }
+  return seconds;
+}
+
+/** By interface, the bytes received and sent. Loopback is left out. */
+export function readNetworkBytes(text = readWhole('/proc/net/dev')): Map<string, number> {
+  const bytes = new Map<string, number>();
+  for (const [, name = '', line = ''] of text.matchAll(/^ *(\S+): *(\d.*)$/gm)) {
+    const counters = line.split(/ +/).map(Number);
+    if (name !== 'lo') bytes.set(name, (counters[0] ?? 0) + (counters[8] ?? 0));
+  }
+  return bytes;
+}
+
+/** Start times count from boot, so a process's identity holds only within one. */
+export function readBootId(): string {
+  return readSmall('/proc/sys/kernel/random/boot_id')?.trim() ?? '';
+}
