@@ -1,45 +1,21 @@
 // Whatever is wrong with a rule's text is found here, and refused with its place. A parsed rule cannot fail later.
 import { AFFINITY_KNOB, formatBytes, LIMITS, messageOf, Refusal } from '@scansion/protocol';
-import { isMap, isNode, isScalar, isSeq, LineCounter, parseDocument } from 'yaml';
+import type { Catalogue } from './catalogue.ts';
 import { Scope } from './cel.ts';
 import type { Rule } from './rule.ts';
 import { ruleSchema } from './schema.ts';
+import { suggest } from './suggest.ts';
 import { compileTemplate } from './template.ts';
-import { isVariable } from './variables.ts';
+import { isVariable, VARIABLES } from './variables.ts';
+import { type Path, readYaml } from './yaml-file.ts';
 
-type Path = PropertyKey[];
+const RULE_FILE = { noun: 'rule', needs: '"id", "when" and "say"' };
 
-/** Where the key at the end of the path is written; failing that, the nearest key above it. */
-function offsetOf(node: unknown, [step, ...rest]: Path): number | undefined {
-  if (isSeq(node) && typeof step === 'number') {
-    const item = node.items[step];
-    return offsetOf(item, rest) ?? (isNode(item) ? item.range?.[0] : undefined);
-  }
-  if (!isMap(node)) return undefined;
-  const pair = node.items.find(({ key }) => isScalar(key) && String(key.value) === step);
-  return pair && (offsetOf(pair.value, rest) ?? (isNode(pair.key) ? pair.key.range?.[0] : undefined));
-}
-
-function readYaml(text: string, sourceName: string) {
-  const lineCounter = new LineCounter();
-  const plain = text.replace(/^\uFEFF/, '').replace(/\r\n?/g, '\n');
-  const document = parseDocument(plain, { lineCounter, prettyErrors: false, logLevel: 'error' });
-  const refusal = (offset: number, cause: string) => {
-    const { line, col } = lineCounter.linePos(offset);
-    return new Refusal('bad-input', `${sourceName}:${line}:${col}: ${cause}${/[.?]$/.test(cause) ? '' : '.'}`);
-  };
-  const refusalAt = (path: Path, cause: string) =>
-    refusal(offsetOf(document.contents, path) ?? 0, path.length ? `${path.join('.').slice(0, 200)}: ${cause}` : cause);
-  const [error] = document.errors;
-  if (error?.code === 'MULTIPLE_DOCS') throw refusal(error.pos[0], 'A file holds one rule. Move this to its own file');
-  if (error) throw refusal(error.pos[0], `This is not valid YAML: ${error.message}`);
-  if (!document.contents) throw refusal(0, 'The file is empty. A rule needs "id", "when" and "say"');
-  try {
-    return { data: document.toJS({ maxAliasCount: 100 }) as unknown, refusalAt };
-  } catch (cause) {
-    throw refusal(0, `Its YAML aliases cannot be expanded, so write the values out: ${messageOf(cause)}`);
-  }
-}
+const CATALOGUE: Catalogue = {
+  users: 'Rules',
+  variables: VARIABLES,
+  explainUnknown: (name, known) => `"${name}" is not a variable or an earlier "let". ${suggest(name, known)}`,
+};
 
 /** Throws a Refusal that names the line, the key and the cause. */
 export function parseRule(text: string, sourceName: string): Rule {
@@ -49,7 +25,7 @@ export function parseRule(text: string, sourceName: string): Rule {
       `${sourceName} is over ${formatBytes(LIMITS.ruleBytes)}. Shorten or split the rule.`,
     );
   }
-  const { data, refusalAt } = readYaml(text, sourceName);
+  const { data, refusalAt } = readYaml(text, sourceName, RULE_FILE);
   const parsed = ruleSchema.safeParse(data, {
     error: (issue) => (issue.input === undefined ? 'This key is missing. Add it' : undefined),
   });
@@ -69,7 +45,7 @@ export function parseRule(text: string, sourceName: string): Rule {
     }
   };
   const file = parsed.data;
-  const scope = new Scope();
+  const scope = new Scope(CATALOGUE);
   const lets: Rule['lets'] = Object.entries(file.let).map(([name, source]) =>
     at(['let', name], () => {
       const expression = scope.compile(source);

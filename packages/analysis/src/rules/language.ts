@@ -1,0 +1,5 @@
+// What job files share with rules: expressions, YAML whose mistakes have a place, and the answer to a typo.
+export type { Catalogue, VariableInfo } from './catalogue.ts';
+export { type Bindings, type Expression, Scope } from './cel.ts';
+export { suggest } from './suggest.ts';
+export { type Path, readYaml } from './yaml-file.ts';

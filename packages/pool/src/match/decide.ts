@@ -1,0 +1,77 @@
+// The decision for one job. The record is made by the steps that decide, so it cannot drift from them.
+import {
+  type Allocation,
+  FILTERS,
+  type Filter,
+  type JobSpec,
+  type Match,
+  type MatchedHost,
+  type Needs,
+} from '@scansion/protocol';
+import type { Demand } from './demands.ts';
+import { CHECKS } from './filters.ts';
+import type { Holds } from './holds.ts';
+import type { Offer } from './offer.ts';
+import { rankHosts } from './ranking.ts';
+import { whyChosen, whyWaiting } from './summary.ts';
+
+export interface Waiting {
+  id: string;
+  spec: JobSpec;
+  allocation: Allocation;
+  predicted: Needs | null;
+}
+
+/** A job, with the holds of those ahead of it. */
+export interface Case {
+  job: Waiting;
+  demand: Demand;
+  holds: Holds;
+  at: number;
+}
+
+/** `offers` are in the order of their names. */
+export function decide(subject: Case, offers: Offer[]): Match {
+  const { job, demand, holds, at } = subject;
+  const rows = offers.map(
+    ({ host }): MatchedHost => ({
+      name: host.name,
+      eligible: false,
+      reasons: [],
+      failures: [],
+      score: null,
+      parts: [],
+      basis: 'none',
+      expectedSeconds: null,
+    }),
+  );
+  const funnel = FILTERS.map((filter: Filter) => {
+    const check = CHECKS[filter];
+    let row: MatchedHost | undefined;
+    const fail = (reason: string, never = false) => {
+      row?.reasons.push(reason);
+      row?.failures.push({ filter, never });
+    };
+    let left = 0;
+    offers.forEach((offer, index) => {
+      row = rows[index];
+      check(offer, subject, fail);
+      if (row?.failures.length === 0) left++;
+    });
+    return { filter, left };
+  });
+
+  const eligible = offers.filter((_, index) => rows[index]?.failures.length === 0);
+  const notNow = rows.filter(({ failures }) => failures.length > 0 && !failures.some(({ never }) => never));
+  const notEver = rows.filter(({ failures }) => failures.some(({ never }) => never));
+  const ranking = rankHosts(job, eligible, offers);
+  const out = [...notNow, ...notEver];
+  const hosts = [...ranking.ranked.map(({ row }) => row), ...out];
+  const [winner] = ranking.ranked;
+  if (winner) {
+    return { chosen: winner.row.name, outcome: 'placed', summary: whyChosen(winner, ranking, out), hosts, funnel, at };
+  }
+  const outcome = notEver.length > 0 && notNow.length === 0 ? 'never' : 'waiting';
+  const summary = whyWaiting(notNow, notEver, holds.hostToHold(demand)?.host.name);
+  return { chosen: null, outcome, summary, hosts, funnel, at };
+}

@@ -1,0 +1,102 @@
+// How much of a host a new job could have, and whether that is enough.
+import type { Allocation, Host, Resources } from '@scansion/protocol';
+
+export interface Room extends Resources {
+  jobs: number;
+  /** The two limits of which `memoryBytes` is the lesser: what is offered and not reserved, and what the machine has. */
+  unreservedBytes: number;
+  machineBytes: number;
+}
+
+export interface Space {
+  size: Resources;
+  reserved: Resources;
+  ownerCores: number;
+  now: Room;
+  /** Once the pool's jobs on it have ended. */
+  emptied: Room;
+  availableBytes: number;
+  /** What was reserved before a job ended. The smoothed report goes on counting that memory as used for a while. */
+  lingering: { bytes: number; untilAt: number };
+}
+
+const LINGER_MS = 60_000;
+/** One busy thread measures a little under one core. */
+const CORE_SLACK = 0.1;
+/** No machine has all its memory available, so this much of what it offers must do for an estimate. */
+const ENOUGH_OF_A_HOST = 2 / 3;
+
+function lingeringOf(host: Host, reservedBytes: number, before: Space | undefined): Space['lingering'] {
+  if (before && reservedBytes < before.reserved.memoryBytes) {
+    const bytes = Math.max(before.lingering.bytes, before.reserved.memoryBytes);
+    return { bytes, untilAt: host.lastHeardAt + LINGER_MS };
+  }
+  return before && host.lastHeardAt < before.lingering.untilAt ? before.lingering : { bytes: 0, untilAt: 0 };
+}
+
+/**
+ * What the machine would have available without the pool's jobs. A report does not say whose memory is in use, so the
+ * owner's part is taken to be unchanged until the figures rule that out. Thus a job that has not yet touched its memory
+ * is counted, and one that has is not counted twice.
+ */
+function bytesBesideOwner(availableBytes: number, mostOursBytes: number, before: Space | undefined): number {
+  if (!before) return availableBytes + mostOursBytes;
+  const earlier = before.emptied.machineBytes;
+  const ours = earlier - (availableBytes > earlier ? before.availableBytes : availableBytes);
+  return availableBytes + Math.min(ours, mostOursBytes);
+}
+
+export function spaceOf(host: Host, before?: Space): Space {
+  const reserved = { cores: 0, memoryBytes: 0 };
+  for (const job of host.jobs) {
+    reserved.cores += job.cores;
+    reserved.memoryBytes += job.memoryBytes;
+  }
+  const ownerCores = Math.floor(host.load.cpu * host.cores + CORE_SLACK);
+  const availableBytes = host.load.memoryAvailableBytes;
+  const lingering = lingeringOf(host, reserved.memoryBytes, before);
+  const mostOursBytes = Math.max(reserved.memoryBytes, lingering.bytes);
+  const besideOwnerBytes = bytesBesideOwner(availableBytes, mostOursBytes, before);
+  const roomOf = (jobs: number, taken: Resources, machineBytes: number): Room => {
+    const unreservedBytes = Math.max(0, host.memoryBytes - taken.memoryBytes);
+    const cores = Math.max(0, host.cores - ownerCores - taken.cores);
+    return { jobs, cores, memoryBytes: Math.min(unreservedBytes, machineBytes), unreservedBytes, machineBytes };
+  };
+  const leftBytes = Math.max(0, Math.min(availableBytes, besideOwnerBytes - reserved.memoryBytes));
+  return {
+    size: { cores: host.cores, memoryBytes: host.memoryBytes },
+    reserved,
+    ownerCores,
+    now: roomOf(host.jobs.length, reserved, leftBytes),
+    emptied: roomOf(0, { cores: 0, memoryBytes: 0 }, besideOwnerBytes),
+    availableBytes,
+    lingering,
+  };
+}
+
+// A figure from the model or a default is only an estimate. It shrinks to fit a smaller host, by taking all of it.
+
+export function coresNeeded({ cores, coresFrom }: Allocation, { emptied }: Space): number {
+  return coresFrom === 'request' ? cores : Math.min(cores, Math.max(1, emptied.cores));
+}
+
+const isMemoryFirm = ({ memoryFrom }: Allocation) => memoryFrom === 'request' || memoryFrom === 'retry';
+
+export function bytesNeeded(allocation: Allocation, { size }: Space): number {
+  return isMemoryFirm(allocation) ? allocation.memoryBytes : Math.min(allocation.memoryBytes, size.memoryBytes);
+}
+
+export function hasCores(allocation: Allocation, space: Space, room: Room): boolean {
+  return coresNeeded(allocation, space) <= room.cores;
+}
+
+export function hasMemory(allocation: Allocation, space: Space, room: Room): boolean {
+  if (allocation.memoryBytes <= room.memoryBytes) return true;
+  if (isMemoryFirm(allocation) || bytesNeeded(allocation, space) > room.unreservedBytes) return false;
+  return room.machineBytes >= ENOUGH_OF_A_HOST * space.size.memoryBytes;
+}
+
+/** The share of its allocation that a job would get: 1 where it truly fits. */
+export function fitOf({ cores, memoryBytes }: Allocation, room: Room): number {
+  return Math.min(1, room.cores / cores, memoryBytes > 0 ? room.memoryBytes / memoryBytes : 1);
+}
