@@ -63,7 +63,7 @@ export function rewrite(node: ASTNode, catalogue: Catalogue, read: (name: string
   throw new Refusal('bad-input', `${catalogue.users} cannot use "${text}". ${advice}`);
 }
 
-const STRINGS_AND_COMMENTS = /"""[^]*?"""|'''[^]*?'''|"(?:\\[^]|[^"\\])*"|'(?:\\[^]|[^'\\])*'|\/\/.*/g;
+const STRINGS_AND_COMMENTS = /""".*?"""|'''.*?'''|"(?:\\.|[^"\\])*"|'(?:\\.|[^'\\])*'|\/\/[^\n]*/gs;
 
 /** A node's range leaves out the parentheses at its ends, as in `(a + b) > c`, so they are put back. */
 function textOf({ input, start, end }: ASTNode): string {

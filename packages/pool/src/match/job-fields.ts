@@ -26,7 +26,7 @@ function readText(value: unknown, mostLength: number = LIMITS.textLength): strin
   return text;
 }
 
-const QUOTED = /\\[^]|\$'(?:\\[^]|[^'\\])*'|'[^']*'|"(?:\\[^]|[^"\\])*"/g;
+const QUOTED = /\\.|\$'(?:\\.|[^'\\])*'|'[^']*'|"(?:\\.|[^"\\])*"/gs;
 
 function splitCommand(line: string): string[] {
   let words: string[];

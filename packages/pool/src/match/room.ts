@@ -23,7 +23,7 @@ export interface Space {
 const LINGER_MS = 60_000;
 /** One busy thread measures a little under one core. */
 const CORE_SLACK = 0.1;
-/** No machine has all its memory available, so this much of what it offers must do for an estimate. */
+/** No machine has all its memory available, so this much of what it offers must do for a figure of our own. */
 const ENOUGH_OF_A_HOST = 2 / 3;
 
 function lingeringOf(host: Host, reservedBytes: number, before: Space | undefined): Space['lingering'] {
@@ -80,10 +80,9 @@ export function coresNeeded({ cores, coresFrom }: Allocation, { emptied }: Space
   return coresFrom === 'request' ? cores : Math.min(cores, Math.max(1, emptied.cores));
 }
 
-const isMemoryFirm = ({ memoryFrom }: Allocation) => memoryFrom === 'request' || memoryFrom === 'retry';
-
-export function bytesNeeded(allocation: Allocation, { size }: Space): number {
-  return isMemoryFirm(allocation) ? allocation.memoryBytes : Math.min(allocation.memoryBytes, size.memoryBytes);
+/** A retry does not shrink, since the job has died with less. */
+export function bytesNeeded({ memoryBytes, memoryFrom }: Allocation, { size }: Space): number {
+  return memoryFrom === 'request' || memoryFrom === 'retry' ? memoryBytes : Math.min(memoryBytes, size.memoryBytes);
 }
 
 export function hasCores(allocation: Allocation, space: Space, room: Room): boolean {
@@ -92,7 +91,7 @@ export function hasCores(allocation: Allocation, space: Space, room: Room): bool
 
 export function hasMemory(allocation: Allocation, space: Space, room: Room): boolean {
   if (allocation.memoryBytes <= room.memoryBytes) return true;
-  if (isMemoryFirm(allocation) || bytesNeeded(allocation, space) > room.unreservedBytes) return false;
+  if (allocation.memoryFrom === 'request' || bytesNeeded(allocation, space) > room.unreservedBytes) return false;
   return room.machineBytes >= ENOUGH_OF_A_HOST * space.size.memoryBytes;
 }
 
