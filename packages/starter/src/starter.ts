@@ -43,7 +43,7 @@ async function equip({ identity, inheritance, slots, probes }: StarterOptions, d
   const mpi = directory
     ? await prepareMpi({ argv, inheritance, directory, sourceDirectory, cacheDirectory })
     : undefined;
-  if (directory) offerNodeAgent(inheritance, directory, nodeAgent);
+  if (directory) offerNodeAgent(inheritance, directory, nodeAgent, argv);
   return { farms: { jobserver, maxWorkers: identity.max?.workers }, mpi };
 }
 

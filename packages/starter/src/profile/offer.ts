@@ -63,18 +63,12 @@ function isWanted(argv: string[]): boolean {
   return !mayNotReadAgent([text, process.env.NODE_OPTIONS, scripts].join('\n'));
 }
 
-/** The starter's own arguments end with the job's command. */
-function ownCommand(): string[] {
-  const words = process.argv.slice(3);
-  return words.slice(words.indexOf('--') + 1);
-}
-
 /** `directory` is the job's private one, and `agentDirectory` is where the agent is installed. */
 export function offerNodeAgent(
   inheritance: Inheritance,
   directory: string,
   agentDirectory: string,
-  argv = ownCommand(),
+  argv: string[],
 ): void {
   // Inside another job, the variable may still name that job's agent.
   inheritance.environment = inheritance.environment.flatMap((entry) => {
