@@ -1,6 +1,6 @@
 // What the agent offers to the pool: the user's flags, checked against the machine, and the machine for the rest.
 import { hostname, cpus as listProcessors, machine, totalmem } from 'node:os';
-import { findCgroups, readMemoryLimitBytes, readQuotaCores } from '@scansion/procfs';
+import { findCgroups, findMemoryLimit, readQuotaCores } from '@scansion/procfs';
 import { formatBytes, formatCount, formatCpuList, LIMITS, MOST_CPUS, parseCpuList, Refusal } from '@scansion/protocol';
 import type { HostFacts } from '@scansion/protocol/schemas';
 import { readAllowedCpus, readCpus } from '@scansion/starter/system';
@@ -37,7 +37,7 @@ export function makeOffer(options: AgentOptions): Offer {
   const cpus = chooseCpus(options.cpus);
   const quotaCores = readQuotaCores(findCgroups(process.pid, 'cpu'));
   const usableCores = Math.max(1, Math.floor(Math.min(cpus.length, quotaCores)));
-  const usableBytes = Math.min(totalmem(), readMemoryLimitBytes(findCgroups(process.pid, 'memory')));
+  const usableBytes = Math.min(totalmem(), findMemoryLimit(findCgroups(process.pid, 'memory'))?.bytes ?? Infinity);
   const { cores = usableCores, memoryBytes = usableBytes, labels } = options;
   const [ownCores, ownMemory] = [formatCount(usableCores, 'core'), formatBytes(usableBytes)];
 
