@@ -37,7 +37,7 @@ export async function writeRuns(transaction: Transaction, rows: RunRow[]): Promi
 }
 
 /** For each way of being alike, the newest runs that started before this time. Newest first. */
-export async function readSimilarRuns(reader: Reader, keys: Keys, beforeAt = Number.MAX_VALUE): Promise<Run[]> {
+export async function readSimilarRuns(reader: Reader, keys: Keys, beforeAt = Number.MAX_SAFE_INTEGER): Promise<Run[]> {
   const known = LIKENESSES.filter((likeness) => keys[likeness] !== undefined);
   const newest = known.map(
     (likeness, at) =>
