@@ -19,8 +19,9 @@ const SPECIAL = /^\/(dev(?!\/shm\/)|proc|sys)\//;
 
 /** The words that may name an input, including those in a line of shell and the FILE of `--option=FILE`. */
 function candidatesOf(argv: readonly string[]): string[] {
+  const shellAt = argv.findIndex((word) => /(^|\/)(ba|da|z|k)?sh$/.test(word));
   const words = argv.flatMap((word, at) => {
-    const isLine = /sh$/.test(argv[at - 2] ?? '') && /^-\w*c$/.test(argv[at - 1] ?? '');
+    const isLine = at > shellAt && shellAt >= 0 && /^-\w*c$/.test(argv[at - 1] ?? '');
     if (!isLine) return [word];
     const tokens = word.slice(0, MOST_LINE_CHARS).match(/'[^']*'|"[^"]*"|\d?>+|[^\s;|&<>()'"]+/g) ?? [];
     return tokens.map((token) => token.replace(/^['"]|['"]$/g, ''));

@@ -78,6 +78,7 @@ function judgeCores({ cores: asked }: Request, needs: Needs): string | undefined
   return `${facts} ${harm}: use --cores ${reserve}, or leave it out.`;
 }
 
-function contrast(asked: string, need: string, { runCount }: Needs): string {
-  return `The job asks for ${asked}, but by ${formatCount(runCount, 'similar run')} it needs ${need}.`;
+function contrast(asked: string, need: string, { runCount, usesInputSize }: Needs): string {
+  const runs = formatCount(runCount, 'similar run');
+  return `The job asks for ${asked}, but ${runs}${usesInputSize ? ', scaled to its input,' : ''} needed ${need}.`;
 }

@@ -10,10 +10,13 @@ type Curve = (points: readonly Point[], inputBytes: number) => number;
 
 /** Size must cut the error to this share, since one of several curves is often a little better by chance. */
 const WORTHWHILE = 0.8;
-const STEEPEST_POWER = 3;
+/** A relative error of this size is not worth explaining. */
+const NOISE = 0.01;
+/** A steep curve runs wild beyond the sizes seen, so one past proportion must explain this share of the variance. */
+const STEEP = { power: 3, explained: 0.98 };
 
 function fit(points: readonly Point[], map: (point: Point) => [x: number, y: number, weight: number]) {
-  let [total, sumX, sumY, sumXX, sumXY] = [0, 0, 0, 0, 0];
+  let [total, sumX, sumY, sumXX, sumXY, sumYY] = [0, 0, 0, 0, 0, 0];
   for (const point of points) {
     const [x, y, weight] = map(point);
     total += weight;
@@ -21,11 +24,12 @@ function fit(points: readonly Point[], map: (point: Point) => [x: number, y: num
     sumY += weight * y;
     sumXX += weight * x * x;
     sumXY += weight * x * y;
+    sumYY += weight * y * y;
   }
   const [x, y] = [sumX / total, sumY / total];
   const variance = sumXX / total - x * x;
   const slope = variance > 1e-9 * x * x ? Math.max(0, (sumXY / total - x * y) / variance) : undefined;
-  return { x, y, slope };
+  return { x, y, slope, explained: ((slope ?? 0) ** 2 * variance) / (sumYY / total - y * y) };
 }
 
 const fitLogs = (points: readonly Point[]) => fit(points, (p) => [Math.log(p.inputBytes), Math.log(p.value), 1]);
@@ -39,8 +43,9 @@ const line: Curve = (points, inputBytes) => {
 };
 
 const power: Curve = (points, inputBytes) => {
-  const { x, y, slope = 0 } = fitLogs(points);
-  return Math.exp(y + Math.min(slope, STEEPEST_POWER) * (Math.log(inputBytes) - x));
+  const { x, y, slope = 0, explained } = fitLogs(points);
+  const steepest = points.length > 2 && explained > STEEP.explained ? STEEP.power : 1;
+  return Math.exp(y + Math.min(slope, steepest) * (Math.log(inputBytes) - x));
 };
 
 /** Between the nearest sizes on each side, for needs that level off or jump. */
@@ -75,7 +80,7 @@ export function scaleTo(inputBytes: number, points: readonly Point[]): Scaling |
     return { curve, misses, error: misses.reduce((sum, miss) => sum + Math.abs(Math.log(miss)), 0) };
   };
   const best = [line, power, neighbours].map(judge).reduce((a, b) => (b.error < a.error ? b : a));
-  if (!(best.error < WORTHWHILE * judge(flat).error)) return undefined;
+  if (!(best.error + NOISE * points.length < WORTHWHILE * judge(flat).error)) return undefined;
   const value = best.curve(points, inputBytes);
   return {
     values: best.misses.map((miss) => value * miss),

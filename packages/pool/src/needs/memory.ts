@@ -5,8 +5,10 @@ import { marginFor, outlookOf, quantile, type Sample, summarise } from './outloo
 
 /** A try that runs out of memory is followed by one with this many times as much. */
 const RETRY_FACTOR = 2;
-/** Beyond the memory that it held, a failed try costs its owner this many runs' worth. */
+/** Beyond the memory that it held, a failed try costs its owner as much as this many runs. */
 const FAILURE_PENALTY = 3;
+/** A job is growing if more than this share of its runs set a record, among at least this many. */
+const GROWTH = { share: 0.2, runs: 5 };
 
 /** The memory that a run with this peak holds over all its tries, with the penalty if the first fails. */
 function costOf(firstBytes: number, peakBytes: number): number {
@@ -15,62 +17,73 @@ function costOf(firstBytes: number, peakBytes: number): number {
     bytes *= RETRY_FACTOR;
     total += bytes;
   }
-  return peakBytes > firstBytes ? total + FAILURE_PENALTY * firstBytes : total;
+  return peakBytes > firstBytes ? total + FAILURE_PENALTY * peakBytes : total;
 }
 
-/** Of the past peaks with their margin, the one that would have cost least (after Tovar et al.). */
+/** The past peak that would have cost least as every run's first try (after Tovar et al.). */
 function leastWaste(samples: readonly Sample[]): number {
-  const margin = marginFor(samples.length);
   let best = { bytes: 0, cost: Infinity };
-  for (const candidate of samples) {
-    const bytes = candidate.value * margin;
+  for (const { value: bytes } of samples) {
     const cost = samples.reduce((sum, { value, weight }) => sum + weight * costOf(bytes, value), 0);
     if (cost < best.cost) best = { bytes, cost };
   }
   return best.bytes;
 }
 
+/** By how much a growing job's runs pass all those before them. It is 1 for any other job. */
+function growthOf(samples: readonly Sample[]): number {
+  if (samples.length < GROWTH.runs) return 1;
+  let record = 0;
+  const steps = samples.toReversed().map((sample) => {
+    const step = { ...sample, value: sample.value / (record || sample.value) };
+    record = Math.max(record, sample.value);
+    return step;
+  });
+  return Math.max(1, quantile(steps, 1 - GROWTH.share));
+}
+
 export function predictMemory(
   { runs, closerBounds }: Similar,
   inputBytes: number | null,
-): { memoryBytes: Needs['memoryBytes']; usesInputSize: boolean } {
-  const { samples, factorFrom } = outlookOf(runs, (run) => (run.isLowerBound ? null : run.peakMemoryBytes), inputBytes);
+): Pick<Needs, 'memoryBytes' | 'usesInputSize'> {
+  const wholePeakOf = (run: Run) => (run.isLowerBound ? null : run.peakMemoryBytes || null);
+  const { samples, factorFrom } = outlookOf(runs, wholePeakOf, inputBytes);
   const usesInputSize = factorFrom !== undefined;
-  const peakOf = (run: Run) =>
-    (run.peakMemoryBytes ?? 0) * (factorFrom && run.inputBytes ? factorFrom(run.inputBytes) : 1);
+  const usualBytes = samples.length > 0 ? quantile(samples, 0.5) : 0;
+  // A run that was cut short is news only if it had already passed the usual peak.
+  const highBounds = (among: Run[], weight: number): Sample[] =>
+    among
+      .filter((run) => run.isLowerBound)
+      .map((run) => {
+        const factor = factorFrom && run.inputBytes ? factorFrom(run.inputBytes) : 1;
+        return { run, value: (run.peakMemoryBytes ?? 0) * factor, weight };
+      })
+      .filter(({ value }) => value > usualBytes);
 
-  // A run that was cut short can only raise the figures. It sets a floor until a whole run comes after it.
-  const newestWhole = samples[0] ? runs.indexOf(samples[0].run) : runs.length;
-  const floors = [...closerBounds, ...runs.slice(0, newestWhole)];
-  const floorBytes = Math.max(0, ...floors.map(peakOf));
-  const wantedBytes = Math.max(
+  // It sets a floor until a whole run comes after it, and is then one more peak.
+  const places = [...samples.map(({ run }) => runs.indexOf(run)), runs.length];
+  const floors = highBounds([...closerBounds, ...runs.slice(0, places[0])], 1);
+  const peaks = samples.flatMap((sample, at) => {
+    const older = at + 1 < samples.length ? runs.slice(places[at], places[at + 1]) : [];
+    return [sample, ...highBounds(older, sample.weight)];
+  });
+  const floorBytes = Math.max(0, ...floors.map(({ value }) => value));
+  const roomBytes = Math.max(
     0,
-    ...floors.map((run) => peakOf(run) * (run.diedOfMemory ? RETRY_FACTOR : marginFor(runs.length))),
+    ...floors.map(({ run, value }) => value * (run.diedOfMemory ? RETRY_FACTOR : marginFor(1))),
   );
-  if (samples.length === 0) {
-    const memoryBytes = { expected: floorBytes, low: floorBytes, high: wantedBytes, reserve: wantedBytes };
+  if (peaks.length === 0) {
+    const memoryBytes = { expected: floorBytes, low: floorBytes, high: roomBytes, reserve: roomBytes };
     return { memoryBytes: floorBytes > 0 ? memoryBytes : null, usesInputSize };
   }
-  // After that it is one more peak, if it is a high one.
-  const usual = quantile(samples, 0.5);
-  const bounds = samples.flatMap(({ run, weight }, at) => {
-    const between = runs.slice(runs.indexOf(samples[at - 1]?.run ?? run), runs.indexOf(run));
-    return between
-      .filter((each) => each.isLowerBound && peakOf(each) > usual)
-      .map((each) => ({ run: each, value: peakOf(each), weight }));
-  });
-  const all = [...samples, ...bounds];
-  const { expected, low, high } = summarise(all);
-  const reserve = leastWaste(all);
-  // Dying under a limit that was set too low is no news.
-  const raised = floorBytes > usual ? wantedBytes : 0;
-  return {
-    memoryBytes: {
-      expected: Math.max(expected, floorBytes),
-      low: Math.max(low, floorBytes > usual ? floorBytes : 0),
-      high: Math.max(high, raised),
-      reserve: Math.max(reserve, raised),
-    },
-    usesInputSize,
+  const { expected, low, high } = summarise(peaks);
+  // The margin comes after the choice. Before it, a lower peak would be chosen whose margin just covers the rest.
+  const reserve = leastWaste(peaks) * marginFor(peaks.length) * growthOf(peaks);
+  const memoryBytes = {
+    expected: Math.max(expected, floorBytes),
+    low: Math.max(low, floorBytes),
+    high: Math.max(high, roomBytes),
+    reserve: Math.max(reserve, expected, roomBytes),
   };
+  return { memoryBytes, usesInputSize };
 }

@@ -4,7 +4,7 @@ import { scaleTo } from './input-size.ts';
 import type { Run } from './likeness.ts';
 
 /** A run counts half as much as the one that came this many runs after it. */
-const HALF_LIFE_RUNS = 20;
+const HALF_LIFE_RUNS = 10;
 /** Needs have changed when `runs` in a row are all `factor` above, or below, each of the `before` before them. */
 const CHANGE = { runs: 3, before: 10, factor: 1.25 };
 const RANGE = { low: 0.1, high: 0.9 };
@@ -74,7 +74,7 @@ export function quantile(samples: readonly Sample[], share: number): number {
 
 /** The next run may well pass all of a few runs, and seldom all of many. */
 export function marginFor(runCount: number): number {
-  return 1.03 + 0.3 / runCount;
+  return 1.02 + 0.3 / runCount;
 }
 
 export function summarise(samples: readonly Sample[]): Prediction {

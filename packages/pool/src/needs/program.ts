@@ -53,14 +53,16 @@ export function programOf(command: readonly string[], directory: string, depth =
     if (inner.length === 0) return verbatim;
     // GNU parallel takes a line of shell in one word.
     const isLine = name === 'parallel' && /\s/.test(inner[0] ?? '');
-    return isLine ? programsOfLine(inner[0] ?? '', directory, depth) : programOf(inner, directory, depth + 1);
+    return isLine
+      ? (programsOfLine(inner[0] ?? '', directory, depth) ?? verbatim)
+      : programOf(inner, directory, depth + 1);
   }
   if (SHELL.test(name)) {
     const at = words.findIndex((word, index) => !/^[-+]/.test(word) && !/^[-+]\w*o$/i.test(words[index - 1] ?? ''));
     const operand = words[at];
     if (operand === undefined) return verbatim;
     const isLine = words.slice(0, at).some((word) => /^-\w*c/.test(word));
-    return isLine ? programsOfLine(operand, directory, depth) : resolve(operand, directory);
+    return isLine ? (programsOfLine(operand, directory, depth) ?? verbatim) : resolve(operand, directory);
   }
   if (INTERPRETER.test(name)) return scriptOf(name, words, directory) ?? verbatim;
   if (PROJECT_TOOL.test(name)) {
@@ -92,14 +94,14 @@ function scriptOf(interpreter: string, words: string[], directory: string): stri
   return undefined;
 }
 
-/** The programs of a list or a pipeline. A line with loops, conditions or computed commands is a program itself. */
-function programsOfLine(line: string, directory: string, depth: number): string {
+/** The programs of a list or a pipeline. Undefined for a line with loops, conditions or computed commands. */
+function programsOfLine(line: string, directory: string, depth: number): string | undefined {
   const commands: string[][] = [[]];
   for (const token of line.match(SHELL_TOKEN) ?? []) {
     const current = commands.at(-1) ?? [];
     if (/^[;|&\n]/.test(token)) commands.push([]);
     else if (current.length > 0) current.push(token.replace(/^(['"])(.*)\1$/s, '$2'));
-    else if (SHELL_GRAMMAR.test(token)) return JSON.stringify([directory, line]);
+    else if (SHELL_GRAMMAR.test(token)) return undefined;
     else if (!SETTING.test(token)) current.push(token.replace(/^(['"])(.*)\1$/s, '$2'));
   }
   let here = directory;
@@ -108,7 +110,7 @@ function programsOfLine(line: string, directory: string, depth: number): string 
     if (command[0] === 'cd') here = resolve(command[1] ?? '~', here);
     else if (command.length > 0) programs.push(programOf(command, here, depth + 1));
   }
-  return programs.join(' | ') || JSON.stringify([directory, line]);
+  return programs.join(' | ') || undefined;
 }
 
 function resolve(path: string, directory: string): string {
