@@ -24,7 +24,6 @@ export interface Waiting {
 
 /** A job, with the holds of those ahead of it. */
 export interface Case {
-  job: Waiting;
   demand: Demand;
   holds: Holds;
   at: number;
@@ -32,7 +31,7 @@ export interface Case {
 
 /** `offers` are in the order of their names. */
 export function decide(subject: Case, offers: Offer[]): Match {
-  const { job, demand, holds, at } = subject;
+  const { demand, holds, at } = subject;
   const rows = offers.map(
     ({ host }): MatchedHost => ({
       name: host.name,
@@ -64,7 +63,7 @@ export function decide(subject: Case, offers: Offer[]): Match {
   const eligible = offers.filter((_, index) => rows[index]?.failures.length === 0);
   const notNow = rows.filter(({ failures }) => failures.length > 0 && !failures.some(({ never }) => never));
   const notEver = rows.filter(({ failures }) => failures.some(({ never }) => never));
-  const ranking = rankHosts(job, eligible, offers);
+  const ranking = rankHosts(demand.job, eligible, offers);
   const out = [...notNow, ...notEver];
   const hosts = [...ranking.ranked.map(({ row }) => row), ...out];
   const [winner] = ranking.ranked;
@@ -72,6 +71,7 @@ export function decide(subject: Case, offers: Offer[]): Match {
     return { chosen: winner.row.name, outcome: 'placed', summary: whyChosen(winner, ranking, out), hosts, funnel, at };
   }
   const outcome = notEver.length > 0 && notNow.length === 0 ? 'never' : 'waiting';
-  const summary = whyWaiting(notNow, notEver, holds.hostToHold(demand)?.host.name);
+  const heldSlot = holds.slotToHold(demand);
+  const summary = whyWaiting(notNow, notEver, offers.find(({ slot }) => slot === heldSlot)?.host.name);
   return { chosen: null, outcome, summary, hosts, funnel, at };
 }

@@ -1,27 +1,31 @@
-// Which hosts each waiting job could take, kept up to date as hosts change. Jobs that ask for the same share one entry,
-// and an entry goes with its last job, so memory is bounded by the queue.
-import type { Allocation } from '@scansion/protocol';
+// Which hosts each waiting job could take, kept up to date as hosts change. Jobs share the conditions that they have in
+// common, and a condition goes with its last job, so memory is bounded by the queue.
+import { formatBytes, formatCount } from '@scansion/protocol';
+import type { Waiting } from './decide.ts';
 import { compileRequirement, type HostExpression, partsOf } from './expressions.ts';
-import { HostSet } from './host-set.ts';
+import { FitTable } from './fit-table.ts';
+import { bitOf, HostSet, wordOf } from './host-set.ts';
 import type { Moment, Offer } from './offer.ts';
-import { hasCores, hasMemory } from './room.ts';
 
-/** The hosts that will do, at each moment. */
-interface Entry extends Record<Moment, HostSet> {
-  key: string;
+/** One `&&` part of a requirement, with the hosts that meet it at each moment. */
+interface Condition extends Record<Moment, HostSet> {
+  source: string;
+  expression: HostExpression;
   users: number;
 }
 
-/** One `&&` part of a requirement. */
-export interface Condition extends Entry {
-  expression: HostExpression;
+/** A job, with all that it asks of a host. */
+export interface Demand {
+  job: Waiting;
+  position: number;
+  row: number;
+  conditions: Condition[];
+  memoryText: string;
+  /** What a later job is told of a host that this one holds. */
+  heldReason: string;
 }
 
-/** All that a job asks of a host. */
-export interface Demand extends Entry {
-  allocation: Allocation;
-  conditions: Condition[];
-}
+const NO_CONDITIONS: Condition[] = [];
 
 function check({ expression, now, emptied }: Condition, { slot, values }: Offer): boolean {
   const holds = expression.evaluate(values.now) === true;
@@ -31,46 +35,28 @@ function check({ expression, now, emptied }: Condition, { slot, values }: Offer)
   return emptied.set(slot, willHold) || changed;
 }
 
-function place({ allocation, conditions, now, emptied }: Demand, offer: Offer): void {
-  const { slot, isOpen } = offer;
-  let fits = isOpen && hasCores(allocation, offer, offer.now) && hasMemory(allocation, offer, offer.now);
-  let willFit = isOpen && hasCores(allocation, offer, offer.emptied) && hasMemory(allocation, offer, offer.emptied);
-  for (const condition of conditions) {
-    fits &&= condition.now.has(slot);
-    willFit &&= condition.emptied.has(slot);
-  }
-  now.set(slot, fits);
-  emptied.set(slot, willFit);
-}
-
 export class Demands {
-  readonly #demands = new Map<string, Demand>();
+  readonly #fits = new FitTable();
   readonly #conditions = new Map<string, Condition>();
   /** By variable, the conditions that read it. */
   readonly #readers = new Map<string, Set<Condition>>();
 
   /** Each call is to be paired with a `release`. */
-  acquire(allocation: Allocation, require: string[], offers: Offer[]): Demand {
-    const { cores, coresFrom, memoryBytes, memoryFrom } = allocation;
-    const key = JSON.stringify([cores, coresFrom, memoryBytes, memoryFrom, require]);
-    let demand = this.#demands.get(key);
-    if (!demand) {
-      const conditions = partsOf(require).map((source) => this.#acquireCondition(source, offers));
-      const own = { cores, coresFrom, memoryBytes, memoryFrom };
-      demand = { key, users: 0, now: new HostSet(), emptied: new HostSet(), allocation: own, conditions };
-      for (const offer of offers) place(demand, offer);
-      this.#demands.set(key, demand);
-    }
-    demand.users++;
-    return demand;
+  acquire(job: Waiting, position: number, offers: Offer[]): Demand {
+    const { id, spec, allocation } = job;
+    const parts = partsOf(spec.require);
+    const conditions = parts.length > 0 ? parts.map((part) => this.#acquireCondition(part, offers)) : NO_CONDITIONS;
+    const memoryText = formatBytes(allocation.memoryBytes);
+    const needs = `${formatCount(allocation.cores, 'core')} and ${memoryText}`;
+    const heldReason = `It is held for the earlier job ${spec.name} (${id}), which needs ${needs}.`;
+    return { job, position, row: this.#fits.add(allocation, offers), conditions, memoryText, heldReason };
   }
 
-  release(demand: Demand): void {
-    if (--demand.users > 0) return;
-    this.#demands.delete(demand.key);
-    for (const condition of demand.conditions) {
+  release({ row, conditions }: Demand): void {
+    this.#fits.delete(row);
+    for (const condition of conditions) {
       if (--condition.users > 0) continue;
-      this.#conditions.delete(condition.key);
+      this.#conditions.delete(condition.source);
       for (const { name } of condition.expression.variables) {
         const readers = this.#readers.get(name);
         readers?.delete(condition);
@@ -87,20 +73,40 @@ export class Demands {
     return changed;
   }
 
-  /** Works out again which jobs a host could take. */
-  replace(offer: Offer): void {
-    for (const demand of this.#demands.values()) place(demand, offer);
+  /** Checks a host against every job's size. Returns whether an answer changed. */
+  refit(offer: Offer): boolean {
+    return this.#fits.refit(offer);
   }
 
-  #acquireCondition(key: string, offers: Offer[]): Condition {
-    let condition = this.#conditions.get(key);
+  /** Whether one of these hosts would do for the job. Only the listed words of the set are looked at. */
+  hasHost({ row, conditions }: Demand, moment: Moment, hosts: HostSet, words: number[]): boolean {
+    const isNow = moment === 'now';
+    const columns = isNow ? this.#fits.columns.now : this.#fits.columns.emptied;
+    for (const word of words) {
+      let bits = (columns[word]?.[row] ?? 0) & (hosts.words[word] ?? 0);
+      if (bits === 0) continue;
+      for (const condition of conditions) bits &= (isNow ? condition.now : condition.emptied).words[word] ?? 0;
+      if (bits !== 0) return true;
+    }
+    return false;
+  }
+
+  /** Whether this host would do for the job, once the pool's jobs on it have ended. */
+  willDo({ row, conditions }: Demand, slot: number): boolean {
+    const fits = ((this.#fits.columns.emptied[wordOf(slot)]?.[row] ?? 0) & bitOf(slot)) !== 0;
+    return fits && conditions.every(({ emptied }) => emptied.has(slot));
+  }
+
+  #acquireCondition(source: string, offers: Offer[]): Condition {
+    let condition = this.#conditions.get(source);
     if (!condition) {
-      condition = { key, users: 0, now: new HostSet(), emptied: new HostSet(), expression: compileRequirement(key) };
+      const expression = compileRequirement(source);
+      condition = { source, expression, users: 0, now: new HostSet(), emptied: new HostSet() };
       for (const offer of offers) check(condition, offer);
-      for (const { name } of condition.expression.variables) {
+      for (const { name } of expression.variables) {
         this.#readers.set(name, (this.#readers.get(name) ?? new Set()).add(condition));
       }
-      this.#conditions.set(key, condition);
+      this.#conditions.set(source, condition);
     }
     condition.users++;
     return condition;

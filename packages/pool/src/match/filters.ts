@@ -1,33 +1,25 @@
 // Why a host is out. Every reason starts with "It", so that a summary can put the host's name there.
-import { type Filter, format, formatBytes, formatCount, formatNumber, formatSeconds } from '@scansion/protocol';
+import { type Filter, formatBytes, formatSeconds } from '@scansion/protocol';
 import type { Case } from './decide.ts';
-import type { Offer } from './offer.ts';
+import { type Offer, readingOf } from './offer.ts';
 import { bytesNeeded, coresNeeded, hasCores, hasMemory } from './room.ts';
-import { describeReading, mayChange } from './variables.ts';
+import { mayChange } from './variables.ts';
 
 /** Calls `fail` once for each reason that it finds. `never` says that no waiting would help. */
 type Check = (offer: Offer, subject: Case, fail: (reason: string, never?: boolean) => void) => void;
 
-/** Two sizes that differ may round to the same figure. */
-function needsBytes(needed: number, had: number): string {
-  const text = formatBytes(needed);
-  return `the job needs ${needed < had * 1.01 && text === formatBytes(had) ? `${formatBytes(needed - had)} more` : text}`;
+function needsBytes(offer: Offer, { demand }: Case, hadBytes: number): string {
+  const { job } = demand;
+  const needed = bytesNeeded(job.allocation, offer);
+  const text = needed === job.allocation.memoryBytes ? demand.memoryText : formatBytes(needed);
+  // Two sizes that differ may round to the same figure.
+  return needed < hadBytes * 1.01 && text === formatBytes(hadBytes) ? `${formatBytes(needed - hadBytes)} more` : text;
 }
 
-const hasFewCores = (offer: Offer, { job }: Case) => coresNeeded(job.allocation, offer) > offer.size.cores;
-const hasLittleMemory = (offer: Offer, { job }: Case) => bytesNeeded(job.allocation, offer) > offer.size.memoryBytes;
+const hasFewCores = (offer: Offer, { demand }: Case) => coresNeeded(demand.job.allocation, offer) > offer.size.cores;
+const hasLittleMemory = (offer: Offer, { demand }: Case) =>
+  bytesNeeded(demand.job.allocation, offer) > offer.size.memoryBytes;
 const isTooSmall = (offer: Offer, subject: Case) => hasFewCores(offer, subject) || hasLittleMemory(offer, subject);
-
-function whoHasCores({ reserved, ownerCores }: Offer): string {
-  const owner = `its owner uses ${ownerCores}`;
-  if (reserved.cores === 0) return owner;
-  return `pool jobs have ${formatNumber(reserved.cores)}${ownerCores > 0 ? `, and ${owner}` : ''}`;
-}
-
-function whoHasMemory({ reserved, now }: Offer): string {
-  if (now.machineBytes < now.unreservedBytes) return 'the machine has no more to give';
-  return `pool jobs have ${formatBytes(reserved.memoryBytes)}`;
-}
 
 export const CHECKS: Record<Filter, Check> = {
   contact({ host }, { at }, fail) {
@@ -41,53 +33,43 @@ export const CHECKS: Record<Filter, Check> = {
   },
 
   size(offer, subject, fail) {
-    const { cores, memoryBytes } = subject.job.allocation;
-    const { size } = offer;
-    if (hasFewCores(offer, subject)) {
-      fail(`It offers ${formatCount(size.cores, 'core')}, and the job needs ${cores}.`, true);
-    }
+    const { phrases, size } = offer;
+    if (hasFewCores(offer, subject))
+      fail(`${phrases.cores}, and the job needs ${subject.demand.job.allocation.cores}.`, true);
     if (hasLittleMemory(offer, subject)) {
-      fail(`It offers ${formatBytes(size.memoryBytes)}, and ${needsBytes(memoryBytes, size.memoryBytes)}.`, true);
+      fail(`${phrases.memory}, and the job needs ${needsBytes(offer, subject, size.memoryBytes)}.`, true);
     }
   },
 
-  requirement({ host, slot, values }, { demand }, fail) {
+  requirement(offer, { demand }, fail) {
     for (const { now, expression } of demand.conditions) {
-      if (now.has(slot)) continue;
+      if (now.has(offer.slot)) continue;
       let readings = '';
       let never = true;
       for (const variable of expression.variables) {
-        readings += `${readings ? ', and' : ':'} ${describeReading(variable, host, values.now)}`;
-        never &&= !mayChange(variable, host);
+        readings += `${readings ? ', and' : ':'} ${readingOf(offer, variable)}`;
+        never &&= !mayChange(variable, offer.host);
       }
       fail(`It does not meet ${expression.text}${readings}.`, never);
     }
   },
 
-  idleness({ host }, _subject, fail) {
-    if (host.state !== 'busy') return;
-    fail(`It is busy with its owner's work, which takes ${format(host.load.cpu, 'share')} of its CPUs.`);
+  idleness({ host, phrases }, _subject, fail) {
+    if (host.state === 'busy') fail(phrases.busy);
   },
 
   room(offer, subject, fail) {
     if (isTooSmall(offer, subject)) return;
-    const { allocation } = subject.job;
-    const { now, size } = offer;
-    if (!hasCores(allocation, offer, now)) {
-      const free = `${formatNumber(now.cores)} of ${formatCount(size.cores, 'core')} free (${whoHasCores(offer)})`;
-      fail(`It has ${free}, and the job needs ${formatNumber(coresNeeded(allocation, offer))}.`);
-    }
-    if (!hasMemory(allocation, offer, now)) {
-      const free = `${formatBytes(now.memoryBytes)} of ${formatBytes(size.memoryBytes)} free (${whoHasMemory(offer)})`;
-      fail(`It has ${free}, and ${needsBytes(bytesNeeded(allocation, offer), now.memoryBytes)}.`);
+    const { allocation } = subject.demand.job;
+    const { now, phrases } = offer;
+    if (!hasCores(allocation, now)) fail(`${phrases.freeCores}, and the job needs ${coresNeeded(allocation, offer)}.`);
+    if (!hasMemory(allocation, now)) {
+      fail(`${phrases.freeMemory}, and the job needs ${needsBytes(offer, subject, now.memoryBytes)}.`);
     }
   },
 
   held(offer, subject, fail) {
     const holder = subject.holds.holders[offer.slot];
-    if (!holder || isTooSmall(offer, subject)) return;
-    const { cores, memoryBytes } = holder.allocation;
-    const needs = `${formatCount(cores, 'core')} and ${formatBytes(memoryBytes)}`;
-    fail(`It is held for the earlier job ${holder.spec.name} (${holder.id}), which needs ${needs}.`);
+    if (holder && !isTooSmall(offer, subject)) fail(holder.heldReason);
   },
 };

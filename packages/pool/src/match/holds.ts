@@ -1,48 +1,56 @@
 // One pass down the queue. A job that cannot start, but could once the pool's jobs on some host have ended, holds that
 // host against the jobs behind it. It holds the one with the most room. That room can only grow while it is held, so the
 // job moves its hold only to a host that is nearer still, and starts in the end.
-import type { Waiting } from './decide.ts';
-import type { Demand } from './demands.ts';
-import { HostSet } from './host-set.ts';
-import type { Offer } from './offer.ts';
+import type { Demand, Demands } from './demands.ts';
+import { HostSet, wordOf } from './host-set.ts';
+import { byName, type Offer } from './offer.ts';
 
 /** Of two hosts with the same room, the one with fewer jobs to wait for comes first. */
-export function byRoom({ now: a, host: first }: Offer, { now: b, host: second }: Offer): number {
-  const order = b.cores - a.cores || b.unreservedBytes - a.unreservedBytes || a.jobs - b.jobs;
-  return order || (first.name < second.name ? -1 : 1);
+export function byRoom(first: Offer, second: Offer): number {
+  const [a, b] = [first.now, second.now];
+  return b.cores - a.cores || b.unreservedBytes - a.unreservedBytes || a.jobs - b.jobs || byName(first, second);
 }
 
 export class Holds {
   /** By slot, the job that holds the host. */
-  readonly holders: (Waiting | undefined)[];
-  readonly #unheld: Offer[];
-  readonly #unheldSet = new HostSet();
+  readonly holders: (Demand | undefined)[];
+  readonly #demands: Demands;
+  /** The open hosts that no job holds: their slots with the most room last, their set, and its words that are not 0. */
+  readonly #slots: number[] = [];
+  readonly #unheld = new HostSet();
+  readonly #words: number[] = [];
 
   /** The offers are in the order of `byRoom`. */
-  constructor(offers: Offer[], slotCount: number) {
+  constructor(offers: Offer[], slotCount: number, demands: Demands) {
     this.holders = new Array(slotCount).fill(undefined);
-    this.#unheld = offers.filter(({ isOpen }) => isOpen);
-    for (const { slot } of this.#unheld) this.#unheldSet.set(slot, true);
+    this.#demands = demands;
+    for (const { slot, isOpen } of offers.toReversed()) {
+      if (!isOpen) continue;
+      if (this.#unheld.words[wordOf(slot)] === 0) this.#words.push(wordOf(slot));
+      this.#unheld.set(slot, true);
+      this.#slots.push(slot);
+    }
   }
 
   get isEveryHostHeld(): boolean {
-    return this.#unheld.length === 0;
+    return this.#slots.length === 0;
   }
 
   canStart(demand: Demand): boolean {
-    return demand.now.meets(this.#unheldSet, this.holders.length);
+    return this.#demands.hasHost(demand, 'now', this.#unheld, this.#words);
   }
 
-  hostToHold({ emptied }: Demand): Offer | undefined {
-    if (!emptied.meets(this.#unheldSet, this.holders.length)) return undefined;
-    return this.#unheld.find(({ slot }) => emptied.has(slot));
+  slotToHold(demand: Demand): number | undefined {
+    if (!this.#demands.hasHost(demand, 'emptied', this.#unheld, this.#words)) return undefined;
+    return this.#slots.findLast((slot) => this.#demands.willDo(demand, slot));
   }
 
-  hold(job: Waiting, demand: Demand): void {
-    const offer = this.hostToHold(demand);
-    if (!offer) return;
-    this.#unheld.splice(this.#unheld.indexOf(offer), 1);
-    this.#unheldSet.set(offer.slot, false);
-    this.holders[offer.slot] = job;
+  hold(demand: Demand): void {
+    const slot = this.slotToHold(demand);
+    if (slot === undefined) return;
+    this.holders[slot] = demand;
+    this.#slots.splice(this.#slots.lastIndexOf(slot), 1);
+    this.#unheld.set(slot, false);
+    if (this.#unheld.words[wordOf(slot)] === 0) this.#words.splice(this.#words.indexOf(wordOf(slot)), 1);
   }
 }

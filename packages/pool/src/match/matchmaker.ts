@@ -2,14 +2,8 @@ import { type Host, LIMITS, type Match, Refusal } from '@scansion/protocol';
 import { decide, type Waiting } from './decide.ts';
 import { type Demand, Demands } from './demands.ts';
 import { byRoom, Holds } from './holds.ts';
-import { type Offer, offerOf } from './offer.ts';
-import { IDLE_SECONDS, idleSecondsOf } from './variables.ts';
-
-interface Queued {
-  job: Waiting;
-  position: number;
-  demand: Demand;
-}
+import { advanceTo, byName, type Offer, offerOf } from './offer.ts';
+import { IDLE_SECONDS } from './variables.ts';
 
 function changedVariables({ values: before }: Offer, { values: after }: Offer): string[] {
   return Object.keys({ ...before.now, ...after.now }).filter(
@@ -17,21 +11,25 @@ function changedVariables({ values: before }: Offer, { values: after }: Offer): 
   );
 }
 
-/** All that decides, apart from requirements, which jobs a host can take and which job holds it. */
-function roomKey({ isOpen, size, now, emptied }: Offer): string {
-  const rooms = [now, emptied].flatMap((room) => [room.jobs, room.cores, room.unreservedBytes, room.memoryBytes]);
-  return [isOpen, size.memoryBytes, Math.min(now.machineBytes, size.memoryBytes), ...rooms].join();
+/** Puts the item after all that do not come later. */
+function insert<Item>(sorted: Item[], item: Item, order: (a: Item, b: Item) => number): void {
+  let [low, high] = [0, sorted.length];
+  while (low < high) {
+    const middle = (low + high) >> 1;
+    if (order(sorted[middle] as Item, item) <= 0) low = middle + 1;
+    else high = middle;
+  }
+  sorted.splice(low, 0, item);
 }
 
 /** The hosts and the queue, and every decision about them. It has no clock. */
 export class Matchmaker {
   readonly #offers = new Map<string, Offer>();
-  /** The same offers in two orders. The second is sorted when it is needed, which is quick since few have moved. */
   readonly #byName: Offer[] = [];
   readonly #byRoom: Offer[] = [];
   readonly #freeSlots: number[] = [];
-  readonly #queue: Queued[] = [];
-  readonly #queued = new Map<string, Queued>();
+  readonly #queue: Demand[] = [];
+  readonly #queued = new Map<string, Demand>();
   readonly #demands = new Demands();
   #at = 0;
   /** No job could start at the last look, and nothing that bears on that has changed since. */
@@ -44,38 +42,41 @@ export class Matchmaker {
       throw new Refusal('too-large', `A pool has at most ${LIMITS.hosts} hosts. Forget one that has gone.`);
     }
     const offer = offerOf(host, before?.slot ?? this.#freeSlots.pop() ?? this.#offers.size, this.#at, before);
+    if (before) this.#unlist(before);
     this.#offers.set(host.name, offer);
-    this.#byRoom[before ? this.#byRoom.indexOf(before) : this.#byRoom.length] = offer;
-    if (before) this.#byName[this.#byName.indexOf(before)] = offer;
-    else this.#byName.splice(this.#byName.findLastIndex((other) => other.host.name < host.name) + 1, 0, offer);
+    insert(this.#byName, offer, byName);
+    insert(this.#byRoom, offer, byRoom);
     const hasFlipped = this.#demands.recheck(offer, before && changedVariables(before, offer));
-    if (!before || hasFlipped || roomKey(before) !== roomKey(offer)) this.#replace(offer);
+    const fitsOthers = this.#demands.refit(offer);
+    if (!before || hasFlipped || fitsOthers || before.isOpen !== offer.isOpen || byRoom(before, offer) !== 0) {
+      this.#isStuck = false;
+    }
   }
 
   removeHost(name: string): void {
     const offer = this.#offers.get(name);
     if (!offer) return;
     this.#offers.delete(name);
-    for (const offers of [this.#byName, this.#byRoom]) offers.splice(offers.indexOf(offer), 1);
+    this.#unlist(offer);
     this.#freeSlots.push(offer.slot);
     this.#isStuck = false;
   }
 
   /** The queue is in the order of `position`, so a retry keeps its place. */
   enqueue(job: Waiting, position: number): void {
-    const queued = { job, position, demand: this.#acquire(job) };
+    const demand = this.#demands.acquire(job, position, this.#byName);
     this.remove(job.id);
-    this.#queue.splice(this.#queue.findLastIndex((other) => other.position <= position) + 1, 0, queued);
-    this.#queued.set(job.id, queued);
+    insert(this.#queue, demand, (a, b) => a.position - b.position);
+    this.#queued.set(job.id, demand);
     this.#isStuck = false;
   }
 
   remove(id: string): void {
-    const queued = this.#queued.get(id);
-    if (!queued) return;
+    const demand = this.#queued.get(id);
+    if (!demand) return;
     this.#queued.delete(id);
-    this.#queue.splice(this.#queue.indexOf(queued), 1);
-    this.#demands.release(queued.demand);
+    this.#queue.splice(this.#queue.indexOf(demand), 1);
+    this.#demands.release(demand);
     this.#isStuck = false;
   }
 
@@ -94,10 +95,10 @@ export class Matchmaker {
     this.#advance(at);
     if (this.#isStuck) return undefined;
     const holds = this.#newHolds();
-    for (const { job, demand } of this.#queue) {
+    for (const demand of this.#queue) {
       if (holds.isEveryHostHeld) break;
-      if (holds.canStart(demand)) return { job, match: decide({ job, demand, holds, at }, this.#byName) };
-      holds.hold(job, demand);
+      if (holds.canStart(demand)) return { job: demand.job, match: decide({ demand, holds, at }, this.#byName) };
+      holds.hold(demand);
     }
     this.#isStuck = true;
     return undefined;
@@ -109,27 +110,22 @@ export class Matchmaker {
     const holds = this.#newHolds();
     for (const earlier of this.#queue) {
       if (earlier.job.id === job.id || holds.isEveryHostHeld) break;
-      if (!holds.canStart(earlier.demand)) holds.hold(earlier.job, earlier.demand);
+      if (!holds.canStart(earlier)) holds.hold(earlier);
     }
-    const demand = this.#acquire(job);
+    const demand = this.#demands.acquire(job, Number.POSITIVE_INFINITY, this.#byName);
     try {
-      return decide({ job, demand, holds, at }, this.#byName);
+      return decide({ demand, holds, at }, this.#byName);
     } finally {
       this.#demands.release(demand);
     }
   }
 
-  #acquire({ allocation, spec }: Waiting): Demand {
-    return this.#demands.acquire(allocation, spec.require, this.#byName);
+  #unlist(offer: Offer): void {
+    for (const offers of [this.#byName, this.#byRoom]) offers.splice(offers.indexOf(offer), 1);
   }
 
   #newHolds(): Holds {
-    return new Holds(this.#byRoom.sort(byRoom), this.#offers.size + this.#freeSlots.length);
-  }
-
-  #replace(offer: Offer): void {
-    this.#demands.replace(offer);
-    this.#isStuck = false;
+    return new Holds(this.#byRoom, this.#offers.size + this.#freeSlots.length, this.#demands);
   }
 
   /** Time in the idle state is the one variable that changes with no word from the host. */
@@ -137,11 +133,7 @@ export class Matchmaker {
     if (at === this.#at) return;
     this.#at = at;
     for (const offer of this.#byName) {
-      const { now, emptied } = offer.values;
-      const seconds = idleSecondsOf(offer.host, at);
-      if (now[IDLE_SECONDS] === seconds) continue;
-      now[IDLE_SECONDS] = emptied[IDLE_SECONDS] = seconds;
-      if (this.#demands.recheck(offer, [IDLE_SECONDS])) this.#replace(offer);
+      if (advanceTo(offer, at) && this.#demands.recheck(offer, [IDLE_SECONDS])) this.#isStuck = false;
     }
   }
 }

@@ -1,7 +1,7 @@
 import type { Bindings } from '@scansion/analysis/language';
-import type { Host } from '@scansion/protocol';
+import { format, formatBytes, formatCount, formatNumber, type Host } from '@scansion/protocol';
 import { type Space, spaceOf } from './room.ts';
-import { valuesOf } from './variables.ts';
+import { describeReading, IDLE_SECONDS, idleSecondsOf, type Variable, valuesOf } from './variables.ts';
 
 /** A host is judged as it is now, and as it will be once the pool's jobs on it have ended. */
 export type Moment = 'now' | 'emptied';
@@ -14,15 +14,77 @@ export interface Offer extends Space {
   /** Whether it takes jobs at all. */
   isOpen: boolean;
   values: Record<Moment, Bindings>;
+  idleSeconds: number;
+  /** The logarithms of its scores: of the MICRO_VARIABLES, and of each application benchmark that it has run. */
+  microLogs: number[];
+  applicationLogs: Map<string, number>;
+  /** The host's half of each reason. */
+  phrases: ReturnType<typeof phrasesOf>;
+  readings: Map<string, string>;
+}
+
+/** The disk and the link differ a hundredfold between hosts and bound few jobs, so they are no part of a speed. */
+export const MICRO_VARIABLES = ['bench.float', 'bench.integer', 'bench.memory'];
+
+/** Speeds are kept as logarithms, so that means are geometric. NaN is unknown. */
+export const logOf = (value: unknown) => (typeof value === 'number' && value > 0 ? Math.log(value) : Number.NaN);
+
+export function byName({ host: a }: Offer, { host: b }: Offer): number {
+  return a.name < b.name ? -1 : Number(a.name > b.name);
+}
+
+function phrasesOf({ load }: Host, { size, reserved, ownerCores, now }: Space) {
+  const [cores, memory] = [formatCount(size.cores, 'core'), formatBytes(size.memoryBytes)];
+  const coreTakers = [
+    ...(reserved.cores > 0 ? [`pool jobs have ${formatNumber(reserved.cores)}`] : []),
+    ...(ownerCores > 0 ? [`its owner uses ${ownerCores}`] : []),
+  ];
+  const memoryTaker =
+    now.machineBytes < now.unreservedBytes
+      ? 'the machine has no more to give'
+      : `pool jobs have ${formatBytes(reserved.memoryBytes)}`;
+  return {
+    cores: `It offers ${cores}`,
+    memory: `It offers ${memory}`,
+    busy: `It is busy with its owner's work, which takes ${format(load.cpu, 'share')} of its CPUs.`,
+    freeCores: `It has ${formatNumber(now.cores)} of ${cores} free (${coreTakers.join(', and ')})`,
+    freeMemory: `It has ${formatBytes(now.memoryBytes)} of ${memory} free (${memoryTaker})`,
+  };
 }
 
 export function offerOf(host: Host, slot: number, at: number, before?: Offer): Offer {
   const space = spaceOf(host, before);
+  const values = { now: valuesOf(host, space.now, at), emptied: valuesOf(host, space.emptied, at) };
+  const applications = host.benchmarks.results.filter(({ level, score }) => level === 'application' && score);
   return {
     host: { ...host },
     slot,
     isOpen: host.state === 'idle' && !host.draining,
-    values: { now: valuesOf(host, space.now, at), emptied: valuesOf(host, space.emptied, at) },
+    values,
+    idleSeconds: idleSecondsOf(host, at),
+    microLogs: MICRO_VARIABLES.map((name) => logOf(values.now[name])),
+    applicationLogs: new Map(applications.map(({ name, score }) => [name, logOf(score)])),
+    phrases: phrasesOf(host, space),
+    readings: new Map(),
     ...space,
   };
+}
+
+/** Returns whether the host's time in the idle state has changed. */
+export function advanceTo(offer: Offer, at: number): boolean {
+  const seconds = idleSecondsOf(offer.host, at);
+  if (seconds === offer.idleSeconds) return false;
+  offer.idleSeconds = offer.values.now[IDLE_SECONDS] = offer.values.emptied[IDLE_SECONDS] = seconds;
+  offer.readings.delete(IDLE_SECONDS);
+  return true;
+}
+
+export function readingOf({ host, values, readings }: Offer, variable: Variable): string {
+  const kept = readings.get(variable.name);
+  if (kept !== undefined) return kept;
+  const value = values.now[variable.name];
+  const reading = describeReading(variable, host, value);
+  // Jobs can ask for any number of names that the host lacks, so those are not kept.
+  if (value !== undefined) readings.set(variable.name, reading);
+  return reading;
 }

@@ -6,6 +6,9 @@ export interface Room extends Resources {
   /** The two limits of which `memoryBytes` is the lesser: what is offered and not reserved, and what the machine has. */
   unreservedBytes: number;
   machineBytes: number;
+  /** The largest allocation that fits, for each of the SOURCES of its figure. */
+  mostCores: number[];
+  mostBytes: number[];
 }
 
 export interface Space {
@@ -19,6 +22,12 @@ export interface Space {
   /** What was reserved before a job ended. The smoothed report goes on counting that memory as used for a while. */
   lingering: { bytes: number; untilAt: number };
 }
+
+/**
+ * A request is firm. A figure from the model or a default is an estimate, which shrinks to fit a smaller host by taking
+ * all of it. A retry does not shrink, since the job has died with less.
+ */
+export const SOURCES = { request: 0, retry: 1, model: 2, default: 2 };
 
 const LINGER_MS = 60_000;
 /** One busy thread measures a little under one core. */
@@ -60,7 +69,13 @@ export function spaceOf(host: Host, before?: Space): Space {
   const roomOf = (jobs: number, taken: Resources, machineBytes: number): Room => {
     const unreservedBytes = Math.max(0, host.memoryBytes - taken.memoryBytes);
     const cores = Math.max(0, host.cores - ownerCores - taken.cores);
-    return { jobs, cores, memoryBytes: Math.min(unreservedBytes, machineBytes), unreservedBytes, machineBytes };
+    const memoryBytes = Math.min(unreservedBytes, machineBytes);
+    const estimatedCores = cores >= Math.max(1, host.cores - ownerCores) ? Number.POSITIVE_INFINITY : cores;
+    const retriedBytes = machineBytes >= ENOUGH_OF_A_HOST * host.memoryBytes ? unreservedBytes : memoryBytes;
+    const estimatedBytes = retriedBytes >= host.memoryBytes ? Number.POSITIVE_INFINITY : retriedBytes;
+    const mostCores = [cores, cores, estimatedCores];
+    const mostBytes = [memoryBytes, retriedBytes, estimatedBytes];
+    return { jobs, cores, memoryBytes, unreservedBytes, machineBytes, mostCores, mostBytes };
   };
   const leftBytes = Math.max(0, Math.min(availableBytes, besideOwnerBytes - reserved.memoryBytes));
   return {
@@ -74,25 +89,20 @@ export function spaceOf(host: Host, before?: Space): Space {
   };
 }
 
-// A figure from the model or a default is only an estimate. It shrinks to fit a smaller host, by taking all of it.
-
 export function coresNeeded({ cores, coresFrom }: Allocation, { emptied }: Space): number {
   return coresFrom === 'request' ? cores : Math.min(cores, Math.max(1, emptied.cores));
 }
 
-/** A retry does not shrink, since the job has died with less. */
 export function bytesNeeded({ memoryBytes, memoryFrom }: Allocation, { size }: Space): number {
   return memoryFrom === 'request' || memoryFrom === 'retry' ? memoryBytes : Math.min(memoryBytes, size.memoryBytes);
 }
 
-export function hasCores(allocation: Allocation, space: Space, room: Room): boolean {
-  return coresNeeded(allocation, space) <= room.cores;
+export function hasCores({ cores, coresFrom }: Allocation, { mostCores }: Room): boolean {
+  return cores <= (mostCores[SOURCES[coresFrom]] ?? 0);
 }
 
-export function hasMemory(allocation: Allocation, space: Space, room: Room): boolean {
-  if (allocation.memoryBytes <= room.memoryBytes) return true;
-  if (allocation.memoryFrom === 'request' || bytesNeeded(allocation, space) > room.unreservedBytes) return false;
-  return room.machineBytes >= ENOUGH_OF_A_HOST * space.size.memoryBytes;
+export function hasMemory({ memoryBytes, memoryFrom }: Allocation, { mostBytes }: Room): boolean {
+  return memoryBytes <= (mostBytes[SOURCES[memoryFrom]] ?? 0);
 }
 
 /** The share of its allocation that a job would get: 1 where it truly fits. */

@@ -4,7 +4,7 @@
 import type { MatchedHost } from '@scansion/protocol';
 import type { Waiting } from './decide.ts';
 import { programOf } from './job-spec.ts';
-import type { Offer } from './offer.ts';
+import { logOf, MICRO_VARIABLES, type Offer } from './offer.ts';
 
 export interface Speed {
   ratio: number;
@@ -19,12 +19,6 @@ export interface Speeds {
   averageSeconds: number | null;
 }
 
-/** The disk and the link differ a hundredfold between hosts, and bound few jobs. */
-const MICRO = ['bench.float', 'bench.integer', 'bench.memory'];
-
-/** Speeds are kept as logarithms, so that means are geometric. NaN is unknown. */
-const logOf = (value: unknown) => (typeof value === 'number' && value > 0 ? Math.log(value) : Number.NaN);
-
 function meanOfKnown(values: number[]): number {
   let sum = 0;
   let count = 0;
@@ -37,7 +31,6 @@ function meanOfKnown(values: number[]): number {
 }
 
 export function speedsOf({ spec, predicted }: Waiting, offers: Offer[]): Speeds {
-  const scores = (variable: string) => offers.map(({ values }) => logOf(values.now[variable]));
   const logs = offers.map(() => 0);
   const bases = offers.map((): Speed['basis'] => 'none');
   /** Returns what it took from each of the level's figures to put it on the common scale. */
@@ -51,18 +44,21 @@ export function speedsOf({ spec, predicted }: Waiting, offers: Offer[]): Speeds 
     return offset;
   };
 
-  const micro = MICRO.map(scores).map((level) => ({ level, mean: meanOfKnown(level) }));
+  const means = MICRO_VARIABLES.map((_, kind) => meanOfKnown(offers.map(({ microLogs }) => microLogs[kind] ?? 0)));
+  const overMean = (value: number, kind: number) => value - (means[kind] ?? 0);
   refine(
     'micro',
-    offers.map((_, index) => meanOfKnown(micro.map(({ level, mean }) => (level[index] ?? Number.NaN) - mean))),
+    offers.map(({ microLogs }) => meanOfKnown(microLogs.map(overMean))),
   );
 
   const names = spec.benchmark === null ? [spec.name, programOf(spec.command)] : [spec.benchmark];
-  const application = names.find((name) => {
-    const variable = `app.${name}`;
-    return offers.some(({ values }) => values.now[variable] !== undefined);
-  });
-  if (application !== undefined) refine('application', scores(`app.${application}`));
+  const application = names.find((name) => offers.some(({ applicationLogs }) => applicationLogs.has(name)));
+  if (application !== undefined) {
+    refine(
+      'application',
+      offers.map(({ applicationLogs }) => applicationLogs.get(application) ?? Number.NaN),
+    );
+  }
 
   const past = new Map(predicted?.secondsByHost.map(({ host, seconds }) => [host, seconds]));
   const rates = past.size > 0 ? offers.map(({ host }) => -logOf(past.get(host.name))) : [];

@@ -1,7 +1,7 @@
 // The one sentence at the head of a match.
 import { type Filter, format, formatCount, formatNumber, formatSeconds, type MatchedHost } from '@scansion/protocol';
+import { readingOf } from './offer.ts';
 import { decidingCriterion, type Ranked, type Ranking } from './ranking.ts';
-import { describeReading } from './variables.ts';
 
 const OF_SEVERAL: Record<Filter, string> = {
   contact: 'are offline or out of contact',
@@ -81,8 +81,7 @@ function whyBetter(winner: Ranked, second: Ranked, ranking: Ranking): string {
       const unit = rank.variables.find((variable) => variable.name === rank.text)?.unit ?? 'count';
       return `it ranks higher by ${rank.text} (${against(format(winner.row.score, unit), format(score, unit))})`;
     }
-    const { host, values } = second.offer;
-    const readings = rank.variables.map((variable) => describeReading(variable, host, values.now));
+    const readings = rank.variables.map((variable) => readingOf(second.offer, variable));
     return `${name} has no value for the rank ${rank.text} (${readings.join(', and ')})`;
   }
   const tie = rank ? `the rank ${rank.text} does not tell them apart` : 'they should finish at the same time';

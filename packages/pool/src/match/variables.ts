@@ -89,9 +89,8 @@ export function mayChange(variable: Variable, host: Host): boolean {
 }
 
 /** "host.cores is 4", or why there is no value. */
-export function describeReading(variable: Variable, host: Host, values: Bindings): string {
+export function describeReading(variable: Variable, host: Host, value: Bindings[string]): string {
   const { name, group, key, unit = 'count' } = variable;
-  const value = values[name];
   if (typeof value === 'number') {
     // A share is shown as an expression would write it.
     return `${name} is ${format(value, unit === 'cores' || unit === 'share' ? 'count' : unit)}`;
