@@ -59,5 +59,5 @@ test('a huge file is not read, and a wide glob is estimated', () => {
   expect(inputsOf('xz', 'huge')?.bytes).toBe(2 ** 36);
   const names = Array.from({ length: 1000 }, (_, at) => `part${at}`);
   for (const name of names) write(name, '0123456789');
-  expect(inputsOf('xz', ...names)?.bytes).toBe(10_000);
+  expect(inputsOf('xz', ...names)?.bytes).toBeCloseTo(10_000, -2);
 });

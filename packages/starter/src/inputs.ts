@@ -54,12 +54,12 @@ function addEnds(hash: Hash, path: string, sizeBytes: number): void {
  * since a new version may have new needs, but add nothing to the size.
  */
 export function describeInputs(argv: readonly string[], directory: string): Inputs | undefined {
-  const words = [...new Set(candidatesOf(argv))];
-  const step = Math.max(1, words.length / MOST_WORDS);
+  const step = Math.max(1, argv.length / MOST_WORDS);
+  const length = Math.min(argv.length, MOST_WORDS);
+  const taken = Array.from({ length }, (_, at) => argv[Math.floor(at * step)] ?? '');
   let hash: Hash | undefined;
   let [bytes, fileCount] = [0, 0];
-  for (let at = 0; at < words.length; at += step) {
-    const word = words[Math.floor(at)] ?? '';
+  for (const word of [...new Set(candidatesOf(taken))].slice(0, 2 * MOST_WORDS)) {
     try {
       const path = resolve(directory, word);
       const stat = SPECIAL.test(path) ? undefined : statSync(path, { throwIfNoEntry: false });
