@@ -22,7 +22,9 @@ function readRows(path: string): Row[] {
     if (statSync(path).size > MOST_BYTES) throw new Error(`it is over ${formatBytes(MOST_BYTES)}`);
     const skipping = { skip_empty_lines: true, skip_records_with_empty_values: true, relax_column_count: true };
     const options = { ...skipping, bom: true, trim: true, info: true, record_delimiter: ['\r\n', '\n', '\r'] };
-    return parse(readFileSync(path), options) as unknown as Row[];
+    const bytes = readFileSync(path);
+    const delimiter = bytes.toString('latin1', 0, 1000).match(/[,;\t]/)?.[0] ?? ',';
+    return parse(bytes, { ...options, delimiter }) as unknown as Row[];
   } catch (error) {
     throw new Refusal('bad-input', `Cannot read ${path}: ${messageOf(error)}.`);
   }
@@ -33,8 +35,7 @@ export function readTrace(path: string): TracedRun[] {
   const columns = header?.record.map((column) => column.toLowerCase()) ?? [];
   const missing = REQUIRED.find((column) => !columns.includes(column));
   if (missing) {
-    const wanted =
-      'Its first line must name the columns, with commas: name,input_bytes,peak_bytes,seconds,requested_bytes';
+    const wanted = 'Its first line must name the columns: name,input_bytes,peak_bytes,seconds,requested_bytes';
     throw new Refusal('bad-input', `${path} has no column "${missing}". ${wanted}`);
   }
   return rows.map(({ record, info }) => {

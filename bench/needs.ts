@@ -17,40 +17,53 @@ interface Score {
 interface Past {
   /** The latest, newest first, as the server would read them. */
   runs: Run[];
-  /** Of all of them, in rising order. */
-  peaks: number[];
+  /** All of them, by rising peak. */
+  sorted: TracedRun[];
 }
 
 /** The first allocation. Null if the policy has none for this run. */
 type Policy = (next: Omit<TracedRun, 'peakBytes' | 'seconds'>, past: Past) => number | null;
 
-function percentile(sorted: number[], share: number): number {
-  return sorted[Math.min(sorted.length - 1, Math.floor(share * sorted.length))] ?? 0;
+function percentile(sorted: TracedRun[], share: number): number {
+  return sorted[Math.min(sorted.length - 1, Math.floor(share * sorted.length))]?.peakBytes ?? 0;
 }
 
 const POLICIES = {
   scansion: ({ name, inputBytes }, { runs }) => predictNeeds({ name }, inputBytes, runs)?.memoryBytes?.reserve ?? 0,
   request: ({ requestedBytes }) => requestedBytes,
-  largestPeak: (_, { peaks }) => percentile(peaks, 1),
-  largestPeakPlus10: (_, { peaks }) => 1.1 * percentile(peaks, 1),
-  percentile90Plus15: (_, { peaks }) => 1.15 * percentile(peaks, 0.9),
-  leastWaste: (_, { runs }) => plainLeastWaste(runs),
+  largestPeak: (_, { sorted }) => percentile(sorted, 1),
+  largestPeakPlus10: (_, { sorted }) => 1.1 * percentile(sorted, 1),
+  percentile90Plus15: (_, { sorted }) => 1.15 * percentile(sorted, 0.9),
+  leastWaste: (_, { sorted }) => plainLeastWaste(sorted),
 } satisfies Record<string, Policy>;
 
-/** Least expected waste alone: every run counts alike, and input size is ignored. */
-function plainLeastWaste(runs: Run[]): number {
-  const penaltySeconds = 3 * mean(runs.map((run) => run.seconds));
+/** Least expected waste alone: every run counts alike, and input size is ignored. A failure costs three mean runs. */
+function plainLeastWaste(sorted: TracedRun[]): number {
+  const penalty = 3 * mean(sorted.map((run) => run.seconds)) * mean(sorted.map((run) => run.peakBytes));
+  const secondsBefore = [0];
+  for (const { seconds } of sorted) secondsBefore.push((secondsBefore.at(-1) ?? 0) + seconds);
+  const secondsFrom = (at: number) => (secondsBefore.at(-1) ?? 0) - (secondsBefore[at] ?? 0);
   let best = { bytes: 0, cost: Infinity };
-  for (const candidate of runs) {
-    const bytes = (candidate.peakMemoryBytes ?? 0) * (1.03 + 0.3 / runs.length);
-    let cost = 0;
-    for (const { peakMemoryBytes, seconds } of runs) {
-      const peakBytes = peakMemoryBytes ?? 0;
-      cost += heldBytes(bytes, peakBytes) * seconds + (bytes < peakBytes ? bytes * penaltySeconds : 0);
+  for (const { peakBytes } of sorted) {
+    const bytes = Math.max(LEAST_BYTES, peakBytes * (1.03 + 0.3 / sorted.length));
+    let cost = penalty * (sorted.length - countFitting(sorted, bytes));
+    for (let [tried, done] = [bytes, 0]; done < sorted.length; tried *= 2) {
+      cost += tried * secondsFrom(done);
+      done = countFitting(sorted, tried);
     }
     if (cost < best.cost) best = { bytes, cost };
   }
   return best.bytes;
+}
+
+function countFitting(sorted: TracedRun[], bytes: number): number {
+  let [low, high] = [0, sorted.length];
+  while (low < high) {
+    const middle = (low + high) >> 1;
+    if ((sorted[middle]?.peakBytes ?? 0) <= bytes) low = middle + 1;
+    else high = middle;
+  }
+  return low;
 }
 
 /** Summed over the tries, each with twice the last, until one fits. */
@@ -83,7 +96,7 @@ function score(trace: TracedRun[], policy: Policy): Score | null {
   let [used, held, tries, failures] = [0, 0, 0, 0];
   for (const [row, run] of trace.entries()) {
     const { peakBytes, seconds, ...known } = run;
-    const past = pasts.get(run.name) ?? { runs: [], peaks: [] };
+    const past = pasts.get(run.name) ?? { runs: [], sorted: [] };
     const bytes = past.runs.length > 0 ? policy(known, past) : null;
     if (bytes !== null) {
       used += peakBytes * seconds;
@@ -92,7 +105,7 @@ function score(trace: TracedRun[], policy: Policy): Score | null {
       if (bytes < peakBytes) failures++;
     }
     past.runs = [asRun(run, row), ...past.runs.slice(0, MOST_RUNS - 1)];
-    past.peaks.splice(past.peaks.findLastIndex((peak) => peak <= peakBytes) + 1, 0, peakBytes);
+    past.sorted.splice(countFitting(past.sorted, peakBytes), 0, run);
     pasts.set(run.name, past);
   }
   return held > 0 ? { quality: used / held, firstTryFailures: failures / tries } : null;
