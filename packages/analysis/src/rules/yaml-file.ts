@@ -1,6 +1,6 @@
 // Reads a YAML file that a person wrote, and keeps the place of each key for the refusals that follow.
 import { messageOf, Refusal } from '@scansion/protocol';
-import { isMap, isNode, isScalar, isSeq, LineCounter, parseDocument } from 'yaml';
+import { isMap, isNode, isScalar, isSeq, LineCounter, parseDocument, type YAMLError } from 'yaml';
 
 export type Path = PropertyKey[];
 
@@ -27,6 +27,12 @@ function restoreNulls(node: unknown): void {
   for (const { value } of isMap(node) ? node.items : []) {
     if (isScalar(value) && value.type === 'PLAIN' && /^(~|null)$/i.test(String(value.value))) value.value = null;
   }
+}
+
+function adviceOn({ code, pos }: YAMLError, text: string): string {
+  const [line = ''] = text.slice(text.lastIndexOf('\n', pos[0]) + 1).split('\n', 1);
+  if (line.includes('\u00a0')) return '. This line holds a no-break space: type a plain one';
+  return code === 'BLOCK_AS_IMPLICIT_KEY' ? '. Check the indent, and quote a value that holds ": "' : '';
 }
 
 export function readYaml(text: string, sourceName: string, { noun, needs, asTyped }: FileKind) {
@@ -56,11 +62,7 @@ export function readYaml(text: string, sourceName: string, { noun, needs, asType
   if (error?.code === 'MULTIPLE_DOCS') {
     throw refusal(error.pos[0], `A file holds one ${noun}. Move this to its own file`);
   }
-  if (error) {
-    const advice =
-      error.code === 'BLOCK_AS_IMPLICIT_KEY' ? '. Check the indent, and quote a value that holds ": "' : '';
-    throw refusal(error.pos[0], `This is not valid YAML: ${error.message}${advice}`);
-  }
+  if (error) throw refusal(error.pos[0], `This is not valid YAML: ${error.message}${adviceOn(error, plain)}`);
   if (!document.contents) throw refusal(0, `The file is empty. A ${noun} needs ${needs}`);
   try {
     return { data: document.toJS({ maxAliasCount: 100 }) as unknown, refusalAt };

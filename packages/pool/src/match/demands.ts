@@ -20,6 +20,9 @@ export interface Demand {
   position: number;
   row: number;
   conditions: Condition[];
+  /** Jobs of one kind differ at most in their memory. */
+  kind: string;
+  memoryBytes: number;
   memoryText: string;
   /** What a later job is told of a host that this one holds. */
   heldReason: string;
@@ -46,10 +49,13 @@ export class Demands {
     const { id, spec, allocation } = job;
     const parts = partsOf(spec.require);
     const conditions = parts.length > 0 ? parts.map((part) => this.#acquireCondition(part, offers)) : NO_CONDITIONS;
-    const memoryText = formatBytes(allocation.memoryBytes);
-    const needs = `${formatCount(allocation.cores, 'core')} and ${memoryText}`;
+    const { cores, coresFrom, memoryBytes, memoryFrom } = allocation;
+    const kind = JSON.stringify([cores, coresFrom, memoryFrom, parts]);
+    const memoryText = formatBytes(memoryBytes);
+    const needs = `${formatCount(cores, 'core')} and ${memoryText}`;
     const heldReason = `It is held for the earlier job ${spec.name} (${id}), which needs ${needs}.`;
-    return { job, position, row: this.#fits.add(allocation, offers), conditions, memoryText, heldReason };
+    const row = this.#fits.add(allocation, offers);
+    return { job, position, row, conditions, kind, memoryBytes, memoryText, heldReason };
   }
 
   release({ row, conditions }: Demand): void {

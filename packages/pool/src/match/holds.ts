@@ -19,6 +19,8 @@ export class Holds {
   readonly #slots: number[] = [];
   readonly #unheld = new HostSet();
   readonly #words: number[] = [];
+  /** By kind, the least memory for which no host was left. Hosts only leave, so a job with as much need not look. */
+  readonly #hopelessBytes = new Map<string, number>();
 
   /** The offers are in the order of `byRoom`. */
   constructor(offers: Offer[], slotCount: number, demands: Demands) {
@@ -36,8 +38,15 @@ export class Holds {
     return this.#slots.length === 0;
   }
 
-  canStart(demand: Demand): boolean {
-    return this.#demands.hasHost(demand, 'now', this.#unheld, this.#words);
+  /** Gives a job its turn, and returns whether it can start. If not, it holds a host where it can. */
+  takeTurn(demand: Demand): boolean {
+    const { kind, memoryBytes } = demand;
+    if (memoryBytes >= (this.#hopelessBytes.get(kind) ?? Number.POSITIVE_INFINITY)) return false;
+    if (this.#demands.hasHost(demand, 'now', this.#unheld, this.#words)) return true;
+    const slot = this.slotToHold(demand);
+    if (slot === undefined) this.#hopelessBytes.set(kind, memoryBytes);
+    else this.#hold(demand, slot);
+    return false;
   }
 
   slotToHold(demand: Demand): number | undefined {
@@ -45,9 +54,7 @@ export class Holds {
     return this.#slots.findLast((slot) => this.#demands.willDo(demand, slot));
   }
 
-  hold(demand: Demand): void {
-    const slot = this.slotToHold(demand);
-    if (slot === undefined) return;
+  #hold(demand: Demand, slot: number): void {
     this.holders[slot] = demand;
     this.#slots.splice(this.#slots.lastIndexOf(slot), 1);
     this.#unheld.set(slot, false);

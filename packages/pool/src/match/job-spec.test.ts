@@ -111,6 +111,7 @@ test.each([
   ['require: !has(labels.gpu)', /:2:10: YAML reads a leading "!" as a tag/],
   ['rank: has(labels.gpu)', /:2:1: rank: This must give a number.*\? 1 : 0/],
   ['rank: has(labels.gpu) ? 1 : 0', /:2:\d+: .*quote a value/],
+  ['cores:\u00a02', /:2:\d+: .*no-break space/],
   ['---\ncommand: x', /:2:1: A file holds one job/],
   ['name: caf\uFFFD', /:2:10: This is not UTF-8/],
   [`k0: &k0 x\n${bomb.join('\n')}`, /aliases cannot be expanded/],

@@ -186,7 +186,7 @@ describe('the queue', () => {
   test.each([{ cores: 4 }, { require: ['host.jobs == 0'] }])('a job with %j holds one host', (sketch) => {
     const large = aJob('large', sketch);
     const pool = poolOf([running(aHost('a'), 1), running(aHost('b'), 2)], [large, small]);
-    expect(pool.explain(large, 0).summary).toMatch(/^The job waits, and is next on a: it /);
+    expect(pool.explain(large, 0).summary).toMatch(/^The job waits first in line for a, which /);
     const { chosen, hosts } = pool.next(0)?.match ?? {};
     expect(chosen).toBe('b');
     expect(hosts?.[1]?.reasons[0]).toMatch(/^It is held for the earlier job large/);

@@ -97,8 +97,7 @@ export class Matchmaker {
     const holds = this.#newHolds();
     for (const demand of this.#queue) {
       if (holds.isEveryHostHeld) break;
-      if (holds.canStart(demand)) return { job: demand.job, match: decide({ demand, holds, at }, this.#byName) };
-      holds.hold(demand);
+      if (holds.takeTurn(demand)) return { job: demand.job, match: decide({ demand, holds, at }, this.#byName) };
     }
     this.#isStuck = true;
     return undefined;
@@ -110,7 +109,7 @@ export class Matchmaker {
     const holds = this.#newHolds();
     for (const earlier of this.#queue) {
       if (earlier.job.id === job.id || holds.isEveryHostHeld) break;
-      if (!holds.canStart(earlier)) holds.hold(earlier);
+      holds.takeTurn(earlier);
     }
     const demand = this.#demands.acquire(job, Number.POSITIVE_INFINITY, this.#byName);
     try {

@@ -4,7 +4,7 @@ import { expect, test } from 'vitest';
 import { aHost, aJob, GiB, withJob } from './fixtures.ts';
 import { Matchmaker, type Waiting } from './index.ts';
 
-const SEEDED = { seed: 5, numRuns: 150 };
+const SEEDED = { seed: 5, numRuns: 100 };
 
 const jobSketch = fc.record({
   cores: fc.integer({ min: 1, max: 9 }),

@@ -38,7 +38,7 @@ function whyOut(hosts: MatchedHost[]): string {
   const chief = [...groups.values()].sort((a, b) => b.count - a.count).slice(0, MOST_CAUSES);
   const clauses = chief.map(({ first, count }, place) => {
     if (count === 1) return tell(first);
-    return `${count} hosts ${OF_SEVERAL[first.filter]}${place === 0 ? ` (for one, ${tell(first)})` : ''}`;
+    return `${count} hosts ${OF_SEVERAL[first.filter]}${place === 0 ? ` (for example, ${tell(first)})` : ''}`;
   });
   const rest = chief.reduce((left, { count }) => left - count, hosts.length);
   if (rest > 0) clauses.push(`${rest} more ${rest === 1 ? 'is out for another reason' : 'are out for other reasons'}`);
@@ -106,7 +106,7 @@ export function whyChosen(winner: Ranked, ranking: Ranking, out: MatchedHost[]):
 /** `heldName` is the host that the job holds against later ones. */
 export function whyWaiting(notNow: MatchedHost[], notEver: MatchedHost[], heldName: string | undefined): string {
   const held = notNow.find(({ name }) => name === heldName);
-  if (held) return `The job waits, and is next on ${held.name}: ${tell({ ...chiefCause(held), name: 'it' })}.`;
+  if (held) return `The job waits first in line for ${held.name}, ${tell({ ...chiefCause(held), name: 'which' })}.`;
   if (notNow.length > 0) {
     const never = notEver.length > 0 ? `; ${formatCount(notEver.length, 'other host')} can never run it` : '';
     return `The job waits: ${whyOut(notNow)}${never}.`;
