@@ -8,8 +8,8 @@ import { median } from './statistics.ts';
 
 const FULL_POOL_DECISIONS = 500;
 const REPORTS = 300;
-/** The baseline is slow, so it takes only every so many turns. */
-const BASELINE_EVERY = 25;
+/** The baseline is slow. It takes every turn up to this many pairs of a host and a job, and ever fewer beyond. */
+const BASELINE_PAIRS = 400_000;
 
 class Timings {
   readonly #times: number[] = [];
@@ -38,6 +38,7 @@ function measure(hostCount: number, queueLength: number) {
   const [matchmaker, plain] = [new Matchmaker(), new PlainScan()];
   const hosts = new Map<string, Host>();
   const [filling, full, report, enqueue] = [newPhase(), newPhase(), newPhase(), new Timings()];
+  const baselineEvery = Math.ceil((hostCount * queueLength) / BASELINE_PAIRS);
   let turn = 0;
   let position = 0;
 
@@ -55,7 +56,7 @@ function measure(hostCount: number, queueLength: number) {
   const step = (phase: typeof full, isTimed: (placed: boolean) => boolean, spentMs = 0) => {
     const [nextMs, next] = timed(() => matchmaker.next(turn));
     const counts = isTimed(next !== undefined);
-    if (counts && turn++ % BASELINE_EVERY === 0) {
+    if (counts && turn++ % baselineEvery === 0) {
       const [baselineMs, expected] = timed(() => plain.next());
       if (expected?.job !== next?.job) throw new Error('The matchmaker and the plain scan chose different jobs.');
       phase.baseline.add(baselineMs);
