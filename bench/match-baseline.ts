@@ -1,4 +1,5 @@
-// The matchmaker's policy, written the plain way: every waiting job against every host, with no index and no explanation.
+// The matchmaker's policy, written the plain way: every waiting job against every host, with no index and no
+// explanation.
 import type { Host } from '@scansion/protocol';
 import { compileRequirement, type HostExpression } from '../packages/pool/src/match/expressions.ts';
 import { byRoom } from '../packages/pool/src/match/holds.ts';

@@ -1,5 +1,6 @@
 // The adapter: only this and cel-tree.ts know the CEL library. Every number is a double, so `x * 2`, `x == 4` and `1/2`
-// mean what a person means. There are no loops or regular expressions, so an expression's cost is bounded by its length.
+// mean what a person means. There are no loops or regular expressions, so an expression's cost is bounded by its
+// length.
 import { TypeError as CelTypeError, Environment, EvaluationError, ParseError } from '@marcbachmann/cel-js';
 import { LIMITS, Refusal, type Unit } from '@scansion/protocol';
 import { type Catalogue, lookUp, own } from './catalogue.ts';

@@ -1,5 +1,5 @@
-// Whether each waiting job fits each host by size: a row a job, and a column for each 32 hosts. A host's report rewrites
-// one column from flat arrays, since visiting an object for each job is several times slower.
+// Whether each waiting job fits each host by size: a row a job, and a column for each 32 hosts. A host's report
+// rewrites one column from flat arrays, since visiting an object for each job is several times slower.
 import type { Allocation } from '@scansion/protocol';
 import { bitOf, wordOf } from './host-set.ts';
 import type { Moment, Offer } from './offer.ts';

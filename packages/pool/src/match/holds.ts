@@ -1,6 +1,6 @@
 // One pass down the queue. A job that cannot start, but could once the pool's jobs on some host have ended, holds that
-// host against the jobs behind it. It holds the one with the most room. That room can only grow while it is held, so the
-// job moves its hold only to a host that is nearer still, and starts in the end.
+// host against the jobs behind it. It holds the one with the most room. That room can only grow while it is held, so
+// the job moves its hold only to a host that is nearer still, and starts in the end.
 import type { Demand, Demands } from './demands.ts';
 import { HostSet, wordOf } from './host-set.ts';
 import { byName, type Offer } from './offer.ts';

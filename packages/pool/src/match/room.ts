@@ -3,7 +3,7 @@ import type { Allocation, Host, Resources } from '@scansion/protocol';
 
 export interface Room extends Resources {
   jobs: number;
-  /** The two limits of which `memoryBytes` is the lesser: what is offered and not reserved, and what the machine has. */
+  /** `memoryBytes` is the lesser of these: what is offered and not reserved, and what the machine has. */
   unreservedBytes: number;
   machineBytes: number;
   /** The largest allocation that fits, for each of the SOURCES of its figure. */

@@ -1,12 +1,12 @@
-// How fast each host would run a job, where 1 is the pool's average. Each level of evidence says only how the hosts that
-// have it compare with each other. So it is scaled until their mean agrees with what the levels below say of the same
-// hosts: two fast hosts that alone have run the job stay fast beside the rest.
+// How fast each host would run a job, where 1 is the pool's average. Each level of evidence says only how the hosts
+// that have it compare with each other. So it is scaled until their mean agrees with what the levels below say of the
+// same hosts: two fast hosts that alone have run the job stay fast beside the rest.
 import type { MatchedHost } from '@scansion/protocol';
 import type { Waiting } from './decide.ts';
 import { programOf } from './job-spec.ts';
 import { logOf, MICRO_VARIABLES, type Offer } from './offer.ts';
 
-export interface Speed {
+interface Speed {
   ratio: number;
   basis: MatchedHost['basis'];
 }
