@@ -14,12 +14,9 @@ test('a request wins over the model, and the model over the default', () => {
   });
 });
 
-test('what is filled in has a floor, and fits the largest host', () => {
+test('what is filled in has a floor', () => {
   expect(allocate(NOTHING, after([1])).allocation.memoryBytes).toBe(64 * MiB);
   expect(allocate(NOTHING, after([{ peak: 40, isLowerBound: true }])).allocation.memoryFrom).toBe('default');
-  const most = { cores: 2, memoryBytes: 1200 * MiB };
-  expect(allocate(NOTHING, model, most).allocation).toMatchObject(most);
-  expect(allocate({ ...NOTHING, cores: 8 }, model, most).allocation.cores).toBe(8);
 });
 
 test('a request that is far off either way is flagged, with the flag to use', () => {

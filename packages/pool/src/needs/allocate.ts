@@ -1,12 +1,5 @@
 // From a request and a model to what a job is matched with.
-import {
-  type Allocation,
-  formatBytes,
-  formatCount,
-  type JobSpec,
-  type Needs,
-  type Resources,
-} from '@scansion/protocol';
+import { type Allocation, formatBytes, formatCount, type JobSpec, type Needs } from '@scansion/protocol';
 import { wholeCores } from './predict.ts';
 
 const MiB = 2 ** 20;
@@ -33,21 +26,14 @@ function learnedBytes(needs: Needs | null): number | undefined {
   return hasWholeRun(needs) || bytes > DEFAULT_BYTES ? bytes : undefined;
 }
 
-/**
- * Fills in what the user left out, and flags a request that is far from the model. What it fills in stays within
- * `most`, the size of the pool's largest host, so that no job waits for ever on a figure that nobody asked for.
- */
-export function allocate(
-  request: Request,
-  needs: Needs | null,
-  most: Resources = { cores: Infinity, memoryBytes: Infinity },
-): { allocation: Allocation; warnings: string[] } {
+/** Fills in what the user left out, and flags a request that is far from the model. */
+export function allocate(request: Request, needs: Needs | null): { allocation: Allocation; warnings: string[] } {
   const [cores, memoryBytes] = [needs?.cores?.reserve, learnedBytes(needs)];
   const sourceOf = (asked: number | null, learned?: number) =>
     asked !== null ? 'request' : learned ? 'model' : 'default';
   const allocation: Allocation = {
-    cores: request.cores ?? Math.min(cores ?? 1, most.cores),
-    memoryBytes: request.memoryBytes ?? Math.min(memoryBytes ?? DEFAULT_BYTES, most.memoryBytes),
+    cores: request.cores ?? cores ?? 1,
+    memoryBytes: request.memoryBytes ?? memoryBytes ?? DEFAULT_BYTES,
     coresFrom: sourceOf(request.cores, cores),
     memoryFrom: sourceOf(request.memoryBytes, memoryBytes),
   };
