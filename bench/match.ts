@@ -1,10 +1,13 @@
 // The time of a placement with its explanation, from an empty pool to a full one, beside a plain scan of the queue.
+
 import type { Host } from '@scansion/protocol';
+import { formatSeconds } from '@scansion/protocol';
 import { withJob } from '../packages/pool/src/match/fixtures.ts';
 import { Matchmaker } from '../packages/pool/src/match/index.ts';
 import { PlainScan } from './match-baseline.ts';
 import { Workload } from './match-workload.ts';
 import { median } from './statistics.ts';
+import { measureStarts } from './submit.ts';
 
 const FULL_POOL_DECISIONS = 500;
 const REPORTS = 300;
@@ -100,6 +103,7 @@ export async function match([hostsText = '1000', jobsText = '10000']: string[]) 
   }
   const phases = measure(hosts, queuedJobs);
   const { filling, full, report, enqueue } = phases;
+  const start = await measureStarts();
   // The headline is the slower of the two kinds of decision.
   const { medianMs, p95Ms, baseline } = full.medianMs > filling.medianMs ? full : filling;
   const times = (of: typeof enqueue) => `${of.medianMs.toFixed(2)} ms (95%: ${of.p95Ms.toFixed(2)})`;
@@ -110,6 +114,11 @@ export async function match([hostsText = '1000', jobsText = '10000']: string[]) 
     `  the same in a full pool, as jobs end                 ${beside(full)}`,
     `  a load report after which nothing can start          ${beside(report)}`,
     `  queueing a job                                       ${times(enqueue)}`,
+    `From "submit" to a job's start on a real agent: ${formatSeconds(start.medianSeconds)} at the median, ` +
+      `${formatSeconds(start.longestSeconds)} at most; from "run", ${formatSeconds(start.runSeconds)}`,
   ];
-  return { figures: { hosts, queuedJobs, medianMs, p95Ms, baselineMedianMs: baseline.medianMs, ...phases }, lines };
+  return {
+    figures: { hosts, queuedJobs, medianMs, p95Ms, baselineMedianMs: baseline.medianMs, ...phases, start },
+    lines,
+  };
 }

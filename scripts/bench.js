@@ -4,5 +4,7 @@ import { pathToFileURL } from 'node:url';
 import { build } from 'esbuild';
 
 const outfile = resolve('node_modules/.cache/bench.mjs');
-await build({ entryPoints: ['bench/main.ts'], outfile, bundle: true, platform: 'node', format: 'esm' });
+// Some of the bundled libraries are CommonJS.
+const banner = { js: "import { createRequire } from 'node:module'; const require = createRequire(import.meta.url);" };
+await build({ entryPoints: ['bench/main.ts'], outfile, banner, bundle: true, platform: 'node', format: 'esm' });
 await import(pathToFileURL(outfile).href);
