@@ -11,6 +11,7 @@ export * from './metrics.ts';
 export type * from './needs.ts';
 export * from './pool.ts';
 export * from './refusal.ts';
+export * from './rules.ts';
 export type * from './schemas/index.ts';
 export * from './search.ts';
 export * from './spmd.ts';

@@ -38,6 +38,8 @@ export const LIMITS = {
   outputCharsShown: 256 * KiB,
   spoolBytes: 64 * MiB,
   ruleBytes: 64 * KiB,
+  rules: 500,
+  ruleRequestBytes: 4 * MiB,
   jobFileBytes: 32 * KiB,
   queuedJobs: 20_000,
   hosts: 2000,

@@ -4,6 +4,7 @@ export * from './parse.ts';
 export * from './profiles.ts';
 export * from './ranks.ts';
 export * from './requests.ts';
+export * from './rules.ts';
 export * from './status.ts';
 export * from './submissions.ts';
 export * from './tdp.ts';
