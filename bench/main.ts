@@ -3,6 +3,7 @@ import { diagnosis } from './diagnosis.ts';
 import { farm } from './farm.ts';
 import { mpi } from './mpi.ts';
 import { overhead } from './overhead.ts';
+import { rules } from './rules.ts';
 import { tuning } from './tuning.ts';
 
 type Benchmark = (args: string[]) => Promise<{ figures: object; lines: string[] }>;
@@ -11,6 +12,7 @@ const BENCHMARKS = new Map<string, Benchmark>([
   ['farm', farm],
   ['mpi', mpi],
   ['overhead', overhead],
+  ['rules', rules],
   ['tuning', tuning],
 ]);
 

@@ -13,7 +13,10 @@ export interface Rig {
   /** For a benchmark's files. It is removed afterwards. */
   directory: string;
   env: NodeJS.ProcessEnv;
+  url: string;
+  token: string;
   get<Result>(path: string): Promise<Result>;
+  post<Result>(path: string, body: object): Promise<Result>;
   run(argv: string[]): Promise<{ seconds: number; stdout: string }>;
 }
 
@@ -34,15 +37,16 @@ export async function withServer<Result>(measure: (rig: Rig) => Promise<Result>)
     const { stdout } = await promisify(execFile)(program, args, { env });
     return { seconds: (performance.now() - startedAt) / 1000, stdout };
   };
-  const get = async <Result>(path: string) => {
-    const [port, token] = ['port', 'token'].map((name) => readFileSync(join(home, name), 'utf8').trim());
-    const headers = { authorization: `Bearer ${token}` };
-    return (await (await fetch(`http://127.0.0.1:${port}/api/v1${path}`, { headers })).json()) as Result;
-  };
   try {
     await Promise.race([once(server.stdout, 'data'), exited]);
     if (server.exitCode !== null) throw new Error(`The server did not start: ${server.stderr.read()}`);
-    return await measure({ serverPid: server.pid ?? 0, directory: home, env, get, run });
+    const [port, token = ''] = ['port', 'token'].map((name) => readFileSync(join(home, name), 'utf8').trim());
+    const url = `http://127.0.0.1:${port}`;
+    const call = async <Answer>(path: string, body?: object) => {
+      const request = { method: body ? 'POST' : 'GET', headers: { authorization: `Bearer ${token}` }, body: JSON.stringify(body) };
+      return (await (await fetch(`${url}/api/v1${path}`, request)).json()) as Answer;
+    };
+    return await measure({ serverPid: server.pid ?? 0, directory: home, env, url, token, get: call, post: call, run });
   } finally {
     server.kill();
     await exited;

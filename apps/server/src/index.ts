@@ -16,7 +16,10 @@ import { attachSockets } from './live/sockets.ts';
 import { log } from './log.ts';
 import { JobModels } from './needs/models.ts';
 import { loadPool } from './pool/pool.ts';
-import { readRules } from './rules.ts';
+import { Drafts } from './rules/drafts.ts';
+import { Editing } from './rules/editing.ts';
+import { Rulebook } from './rules/rulebook.ts';
+import { Standing } from './rules/standing.ts';
 import type { Services } from './services.ts';
 import type { Database } from './store/database.ts';
 import { openStore } from './store/open.ts';
@@ -57,21 +60,27 @@ export async function startServer(options: ServerOptions): Promise<RunningServer
 }
 
 async function loadServices(database: Database, host: HostWatch, options: ServerOptions): Promise<Services> {
-  const rules = await readRules(options.rulesDirectory);
-  const ledger = await Ledger.load(database, rules);
+  const rulebook = await Rulebook.load(database, options.rulesDirectory);
+  const ledger = await Ledger.load(database, rulebook);
   const links = new Links();
   const models = await JobModels.load(database, ledger);
   const pool = await loadPool(database, ledger, links, models);
+  const catalogue = new Catalogue(database, ledger, links, pool.queue, rulebook);
   return {
     checkSite: makeSiteCheck(options.host, options.allowedHosts),
     tokens: await Tokens.load(database, options.operatorToken),
     host,
     ledger,
     links,
-    catalogue: new Catalogue(database, ledger, links, pool.queue, rules),
+    catalogue,
     control: new Control(ledger, links),
     models,
     pool,
+    rules: {
+      editing: new Editing(database, rulebook),
+      standing: new Standing(database, ledger, rulebook),
+      drafts: new Drafts(database, catalogue, rulebook),
+    },
     version: options.version,
   };
 }

@@ -7,6 +7,9 @@ import type { Ledger } from './jobs/ledger.ts';
 import type { Links } from './jobs/links.ts';
 import type { JobModels } from './needs/models.ts';
 import type { Pool } from './pool/pool.ts';
+import type { Drafts } from './rules/drafts.ts';
+import type { Editing } from './rules/editing.ts';
+import type { Standing } from './rules/standing.ts';
 
 /** What the routes and the sockets work with. */
 export interface Services {
@@ -19,5 +22,6 @@ export interface Services {
   control: Control;
   models: JobModels;
   pool: Pool;
+  rules: { editing: Editing; standing: Standing; drafts: Drafts };
   version: string;
 }

@@ -23,6 +23,13 @@ const isSame = (a: Subject, b: Subject) =>
   a.id === b.id && (programOf(a.focus) === programOf(b.focus) || isCall(a) || isCall(b));
 const bySeverity = (a: Finding, b: Finding) => RANKS[a.severity] - RANKS[b.severity];
 
+/** Gives the first of these that is about the same thing. */
+function indexOf<Each extends Subject>(all: readonly Each[]): (subject: Subject) => Each | undefined {
+  const byId = new Map<string, Each[]>();
+  for (const each of all) if (!byId.get(each.id)?.push(each)) byId.set(each.id, [each]);
+  return (subject) => byId.get(subject.id)?.find((each) => each.focus === subject.focus || isSame(each, subject));
+}
+
 /** At the cap the two oldest spans become one, so the time that the finding first held is kept. */
 function opened(spans: Spans, fromSeconds: number): Spans {
   const last = spans.at(-1);
@@ -61,15 +68,17 @@ export function updateFindings(
   fromSeconds: number,
   toSeconds: number,
 ): Finding[] {
-  const distinct = claims.filter((claim, index) => claims.findIndex((other) => isSame(claim, other)) === index);
+  const [claimed, found] = [indexOf(claims), indexOf(findings)];
+  const distinct = claims.filter((claim) => claimed(claim) === claim);
   const [top] = findings.filter(stillHolds);
   const ranked = distinct.map((claim) => {
-    const known = findings.find((finding) => isSame(finding, claim));
+    const known = found(claim);
     const lead = known && known === top ? LEAD_TO_OVERTAKE : 0;
     return { claim, finding: held(claim, known, fromSeconds, toSeconds), weight: claim.cost + lead, depth: 0 };
   });
   // Twice, for a cause of a cause.
-  for (const cause of [...ranked, ...ranked]) {
+  const causes = ranked.filter(({ claim }) => claim.explains.length > 0);
+  for (const cause of [...causes, ...causes]) {
     for (const symptom of ranked.filter(({ claim }) => cause.claim.explains.includes(claim.id))) {
       cause.finding.cost = Math.max(cause.finding.cost, symptom.finding.cost);
       cause.finding.lostSeconds = Math.max(cause.finding.lostSeconds, symptom.finding.lostSeconds);
@@ -78,7 +87,7 @@ export function updateFindings(
     }
   }
   ranked.sort((a, b) => bySeverity(a.finding, b.finding) || b.weight - a.weight || b.depth - a.depth);
-  const past = findings.filter((finding) => !claims.some((claim) => isSame(finding, claim)));
+  const past = findings.filter((finding) => !claimed(finding));
   past.sort((a, b) => bySeverity(a, b) || b.lostSeconds - a.lostSeconds);
   const all = [...ranked.map(({ finding }) => finding), ...past.map((finding) => closed(finding, toSeconds))];
   return all.slice(0, MAX_FINDINGS);

@@ -96,9 +96,9 @@ function actionHeadline(action: Action): Headline {
 }
 
 /** Whether the search has ruled every fault out, and no rule is about to fire. */
-function isClear({ state }: StarterAnalysis): boolean {
+function isClear({ state, isUneasy }: StarterAnalysis): boolean {
   const faults = state.search.nodes.filter(({ parent, hypothesis }) => parent === null && hypothesis !== 'cpu-bound');
-  return state.rules.length === 0 && faults.length > 0 && faults.every((node) => node.state === 'false');
+  return !isUneasy && faults.length > 0 && faults.every((node) => node.state === 'false');
 }
 
 /** `note` is the top finding, which is information. */

@@ -1,5 +1,5 @@
 // One starter's recent samples. Nothing looks further back than REPLAY_SECONDS, so replaying that much restores it.
-import { FARM_FOCUS, hostFocus, type Metric, type MetricValues, patternFocus, type Samples } from '@scansion/protocol';
+import { codeFocus, FARM_FOCUS, focusLabel, hostFocus, type Metric, type MetricValues, patternFocus, type Samples } from '@scansion/protocol';
 import type { SampleFrame } from './inputs.ts';
 
 /** How many seconds of stored samples a restored analysis needs. */
@@ -22,6 +22,8 @@ export interface Reading {
   stages: Record<string, MetricValues>;
   /** By focus, for each rank that the MPI probe measures. */
   usefulShares: Record<string, number>;
+  /** By name, the regions that the program times. */
+  regions: Map<string, MetricValues>;
 }
 
 export const secondsOf = (reading: Reading): number => reading.toSeconds - reading.fromSeconds;
@@ -35,9 +37,14 @@ export function sum<Item>(items: readonly Item[], term: (item: Item) => number):
 
 /** Weighted by time, over the readings that have the metric. */
 export function meanOf(readings: readonly Reading[], metric: Metric): number | undefined {
-  const known = readings.filter(({ values }) => values[metric] !== undefined);
-  if (known.length === 0) return undefined;
-  return sum(known, (reading) => (reading.values[metric] ?? 0) * secondsOf(reading)) / sum(known, secondsOf);
+  let [total, seconds] = [0, 0];
+  for (const reading of readings) {
+    const value = reading.values[metric];
+    if (typeof value !== 'number') continue;
+    total += value * secondsOf(reading);
+    seconds += secondsOf(reading);
+  }
+  return seconds > 0 ? total / seconds : undefined;
 }
 
 export function lastSeconds(readings: readonly Reading[], seconds: number): Reading[] {
@@ -47,8 +54,19 @@ export function lastSeconds(readings: readonly Reading[], seconds: number): Read
 
 export const windowOf = (readings: readonly Reading[]): Reading[] => lastSeconds(readings, WINDOW_SECONDS);
 
-const isStage = ([focus, values]: [string, MetricValues]) =>
-  focus !== FARM_FOCUS && focus.startsWith(patternFocus('')) && values['farm.workers'] !== undefined;
+const [PATTERN, CODE] = [patternFocus(''), codeFocus('')];
+
+function partsOf(samples: Samples): Pick<Reading, 'stages' | 'usefulShares' | 'regions'> {
+  const parts: ReturnType<typeof partsOf> = { stages: {}, usefulShares: {}, regions: new Map() };
+  for (const [focus, values] of Object.entries(samples)) {
+    const usefulShare = values['mpi.usefulShare'];
+    if (focus.startsWith(CODE)) parts.regions.set(focusLabel(focus), values);
+    if (!focus.startsWith(PATTERN)) continue;
+    if (usefulShare !== undefined) parts.usefulShares[focus] = usefulShare;
+    if (focus !== FARM_FOCUS && values['farm.workers'] !== undefined) parts.stages[focus] = values;
+  }
+  return parts;
+}
 
 /** Whether the same farm ran at the same setting, with no pause or gap, from one reading to the next. */
 function continues(earlier: Reading, later: Reading): boolean {
@@ -57,10 +75,19 @@ function continues(earlier: Reading, later: Reading): boolean {
   return adjoins && !later.values['job.paused'] && same('farm.generation') && same('farm.workers');
 }
 
+interface Settled {
+  turnedSeconds: number;
+  steady: Reading[];
+  window: Reading[];
+}
+
 export class History {
   readonly #turnedSeconds: () => number;
   #readings: Reading[] = [];
   #samples: Samples[] = [];
+  /** How many of the latest readings each continue the one before. */
+  #alike = 0;
+  #known: Settled | undefined;
 
   /** `turnedSeconds` gives the time of the last change of any knob, which samples do not show. */
   constructor(turnedSeconds: () => number) {
@@ -73,18 +100,15 @@ export class History {
     const seconds = job?.['sample.seconds'] ?? 0;
     if (!(seconds > 0) || atSeconds <= (this.latest?.toSeconds ?? 0)) return false;
     const values = { ...job, ...samples?.[FARM_FOCUS] };
-    const stages = Object.fromEntries(Object.entries(samples ?? {}).filter(isStage));
-    const usefulShares = Object.fromEntries(
-      Object.entries(samples ?? {}).flatMap(([focus, { 'mpi.usefulShare': share }]) =>
-        share === undefined ? [] : [[focus, share]],
-      ),
-    );
     const isAfterGap = atSeconds - seconds - (this.latest?.toSeconds ?? 0) > MAX_GAP_SECONDS;
     const earlier = isAfterGap ? [] : this.#samples;
     this.#samples = job?.['job.paused'] ? [] : [...earlier, samples ?? {}].slice(-WHOLE_SAMPLES);
-    this.#readings = this.#readings.filter(({ toSeconds }) => toSeconds > atSeconds - REPLAY_SECONDS + 1);
-    this.#readings.push({ fromSeconds: atSeconds - seconds, toSeconds: atSeconds, values, stages, usefulShares });
-    if (this.#readings.length > MAX_READINGS) this.#readings.shift();
+    const reading = { fromSeconds: atSeconds - seconds, toSeconds: atSeconds, values, ...partsOf(samples ?? {}) };
+    this.#alike = this.latest && continues(this.latest, reading) ? this.#alike + 1 : 0;
+    this.#known = undefined;
+    this.#readings.push(reading);
+    const isStale = ({ toSeconds }: Reading) => toSeconds <= atSeconds - REPLAY_SECONDS + 1;
+    while (this.#readings.length > MAX_READINGS || isStale(this.#readings[0] ?? reading)) this.#readings.shift();
     return true;
   }
 
@@ -102,18 +126,23 @@ export class History {
   }
 
   /** The readings since the last change of farm or setting. The one that holds the change is a mixture, and left out. */
-  get steady(): Reading[] {
-    const changedAt = this.#readings.findLastIndex((reading, index) => {
-      const earlier = this.#readings[index - 1];
-      return !earlier || !continues(earlier, reading);
-    });
-    const turnedSeconds = this.#turnedSeconds() - JITTER_SECONDS;
-    return this.#readings.slice(changedAt + 1).filter(({ fromSeconds }) => fromSeconds >= turnedSeconds);
+  get steady(): readonly Reading[] {
+    return this.#settled.steady;
   }
 
   /** What rules see. Empty just after a change. */
-  get window(): Reading[] {
-    return windowOf(this.steady);
+  get window(): readonly Reading[] {
+    return this.#settled.window;
+  }
+
+  get #settled(): Settled {
+    const turnedSeconds = this.#turnedSeconds() - JITTER_SECONDS;
+    if (this.#known?.turnedSeconds === turnedSeconds) return this.#known;
+    // The oldest reading has nothing before it to show that it is no mixture.
+    const first = Math.max(1, this.#readings.length - this.#alike);
+    const steady = this.#readings.slice(first).filter(({ fromSeconds }) => fromSeconds >= turnedSeconds);
+    this.#known = { turnedSeconds, steady, window: windowOf(steady) };
+    return this.#known;
   }
 
   /** The last few seconds, whatever changed in them. */

@@ -11,6 +11,8 @@ export interface SampleFrame {
 
 /** A frame, with its starter's status as it stands after that frame. */
 export interface Observation extends SampleFrame {
+  name?: string;
+  labels?: Record<string, string>;
   pattern: Pattern | null;
   knobs: readonly Knob[];
   paused: boolean;

@@ -3,7 +3,8 @@ import { type JobState, stillHolds } from '@scansion/protocol';
 import fc from 'fast-check';
 import { describe, expect, test } from 'vitest';
 import { faultsOf } from './faults.fixture.ts';
-import { JobAnalysis, parseRule, REPLAY_SECONDS } from './index.ts';
+import { JobAnalysis, REPLAY_SECONDS } from './index.ts';
+import { parseRule } from './rules/index.ts';
 import { SimulatedFarm, type Workload } from './simulated-farm.fixture.ts';
 
 const rules = [parseRule(readFileSync(new URL('../rules/too-few-workers.yaml', import.meta.url), 'utf8'), 'rule')];
@@ -124,7 +125,7 @@ test('a restart at any second changes no conclusion', () => {
       if (job.seconds === startSeconds + 15) job.undo();
       if (job.seconds === restartSeconds) {
         const recent = job.frames.filter(({ atSeconds }) => atSeconds > job.seconds - REPLAY_SECONDS);
-        job.analysis = new JobAnalysis(rules, JSON.parse(JSON.stringify(job.analysis.save())), recent);
+        job.analysis = new JobAnalysis({ rules }, JSON.parse(JSON.stringify(job.analysis.save())), recent);
       }
       seen.push([job.analysis.save(), job.analysis.recommendation, job.headline]);
     }

@@ -14,7 +14,10 @@ import {
 import { updateFindings } from './findings.ts';
 import { endedHeadline, runningHeadline } from './headline.ts';
 import { type ActionRequest, AUTO, type JobFacts, type Observation, type SampleFrame } from './inputs.ts';
-import type { Rule } from './rules/rule.ts';
+import type { Policy } from './policy.ts';
+import type { JobScope } from './rule-runner.ts';
+import { type Moment, valuesOf } from './rules/values.ts';
+import type { Variables } from './rules/variables.ts';
 import { ordersOf, type SearchState } from './search/search.ts';
 import { totalTimeSpent, viewSearch } from './search/view.ts';
 import { type Firing, StarterAnalysis } from './starter-analysis.ts';
@@ -38,9 +41,19 @@ export interface SavedAnalysis {
   tuner: TunerState;
 }
 
+export type RecordedAction = Plan & Pick<Action, 'who' | 'atSeconds'>;
+
+/** What the rules read at one sample. */
+export interface RuleInput {
+  atSeconds: number;
+  scope: JobScope;
+  /** By default, all that have a value. */
+  variables(names?: Iterable<string>): Variables;
+}
+
 /** All that is concluded about one job. The same frames and requests always give the same conclusions. */
 export class JobAnalysis {
-  readonly #rules: readonly Rule[];
+  readonly #policy: Policy;
   readonly #starters = new Map<string, StarterAnalysis>();
   readonly #tuner: Tuner;
   #atSeconds: number;
@@ -52,33 +65,39 @@ export class JobAnalysis {
    * To restore, pass what `save` gave and the last REPLAY_SECONDS of samples up to that save, oldest first.
    * A finished job needs no samples.
    */
-  constructor(rules: readonly Rule[], saved?: SavedAnalysis, recent: readonly SampleFrame[] = []) {
+  constructor(policy: Policy, saved?: SavedAnalysis, recent: readonly SampleFrame[] = []) {
     const state = structuredClone(saved);
-    this.#rules = rules;
+    this.#policy = policy;
     this.#atSeconds = state?.atSeconds ?? 0;
     this.#ended = state?.ended ?? false;
     this.#findings = (state?.findings ?? []).map((finding) => Object.assign({ cost: 0, lostSeconds: 0 }, finding));
     this.#advice = state?.advice ?? null;
     this.#tuner = new Tuner(() => this.#inTouch, state?.tuner);
-    for (const starter of state?.starters ?? []) this.#starters.set(starter.id, new StarterAnalysis(rules, starter));
+    for (const starter of state?.starters ?? []) this.#starters.set(starter.id, new StarterAnalysis(policy, starter));
     for (const frame of recent) this.#starters.get(frame.starter)?.history.add(frame);
   }
 
-  /** Takes every frame, with or without samples, in its starter's order. */
-  observe(frame: Observation): void {
+  /** Takes every frame, with or without samples, in its starter's order. Answers with the rules that began to fire. */
+  observe(frame: Observation): Firing[] {
     const { starter: id, host } = frame;
-    const starter = this.#starters.get(id) ?? new StarterAnalysis(this.#rules, { id, host });
+    const starter = this.#starters.get(id) ?? new StarterAnalysis(this.#policy, { id, host });
     this.#starters.set(id, starter);
     this.#ended = false;
     const fromSeconds = this.#atSeconds;
     this.#atSeconds = Math.max(this.#atSeconds, frame.atSeconds);
+    const fired = new Set(starter.firingOrShadowed.map(({ rule }) => rule));
     this.#tuner.observe(starter, starter.observe(frame));
+    if (!this.#policy.isRulesOnly) this.#conclude(starter, fromSeconds);
+    return starter.firingOrShadowed.filter(({ rule }) => !fired.has(rule));
+  }
+
+  #conclude(starter: StarterAnalysis, fromSeconds: number): void {
     const claims = this.#inTouch.flatMap((one) => one.claims);
     this.#findings = updateFindings(this.#findings, claims, fromSeconds, this.#atSeconds);
     for (const { state } of starter.firing) {
       const { proposal } = state.diagnosis;
       if (!proposal || starter.knob(proposal.knob) || !ADVISED_KNOBS.test(proposal.knob)) continue;
-      this.#advice = frame.pattern?.advice?.replaceAll('{value}', String(proposal.value)) ?? this.#advice;
+      this.#advice = starter.state.pattern?.advice?.replaceAll('{value}', String(proposal.value)) ?? this.#advice;
     }
   }
 
@@ -104,11 +123,18 @@ export class JobAnalysis {
     if (repeated) return { action: repeated, isNew: false };
     this.#demandRunning();
     const tuner = this.#tuner;
-    const plan = 'undoes' in request ? tuner.planUndo(request.undoes) : tuner.planChange(request, this.#advised[0]);
+    const [advised] = this.#advise();
+    const plan = 'undoes' in request ? tuner.planUndo(request.undoes) : tuner.planChange(request, advised);
     const action = tuner.begin(plan, request.who, request.atSeconds);
     // Someone who applies the advice agrees with the rules.
     if (!action.recommendation) tuner.state.held = [...new Set([...tuner.state.held, action.knob])];
     return { action, isNew: true };
+  }
+
+  /** Makes again an action that a recorded job had, whatever the rules now say. */
+  redo(action: RecordedAction): void {
+    const { who, atSeconds, ...plan } = action;
+    this.#tuner.begin(plan, who, atSeconds);
   }
 
   /** Switching on also hands back the knobs that people have set. */
@@ -129,6 +155,19 @@ export class JobAnalysis {
     return this.#findings;
   }
 
+  /** The rules that fire now, those in shadow too. */
+  get firing(): Firing[] {
+    return this.#inTouch.flatMap((starter) => starter.firingOrShadowed);
+  }
+
+  /** The latest that any starter has. It stays as it is while the job goes on. */
+  get ruleInput(): RuleInput | undefined {
+    const timeOf = (moment: Moment | undefined) => moment?.latest?.toSeconds ?? 0;
+    const [starter] = [...this.#starters.values()].sort((a, b) => timeOf(b.moment) - timeOf(a.moment));
+    const moment = starter?.moment;
+    return moment && { atSeconds: timeOf(moment), scope: starter.scope, variables: (names) => valuesOf(moment, names) };
+  }
+
   get search(): Search {
     return viewSearch(this.#searches, this.#findings, this.#ended);
   }
@@ -145,15 +184,16 @@ export class JobAnalysis {
   }
 
   get recommendation(): Recommendation | null {
-    const [advised] = this.#advised;
+    const [advised] = this.#advise();
     if (!advised) return null;
-    const { summary: _, rule: _rule, ...recommendation } = advised;
+    const { summary: _, rule: _rule, mayAct: _mayAct, statedGain: _statedGain, ...recommendation } = advised;
     return recommendation;
   }
 
   /** Why the tuner does not apply the recommendation; or what to do next time, which outlasts its finding. */
   get advice(): string | null {
-    const [advised] = this.auto ? this.#advised : [];
+    const [advised] = this.auto ? this.#advise() : [];
+    if (advised && !advised.mayAct) return `The tuner leaves this to you: the rule ${advised.rule} may only advise.`;
     return (advised && restraintOn(this.#tuner, advised.knob)) ?? this.#advice;
   }
 
@@ -213,17 +253,17 @@ export class JobAnalysis {
     return [...this.#starters.values()].map(({ state }) => state.search);
   }
 
-  get #firing(): Firing[] {
-    return this.#inTouch.flatMap((starter) => starter.firing);
-  }
-
   /** In the order of the rules. However many fire, the first is the one decision. */
-  get #advised(): Advised[] {
-    return this.#firing.flatMap((firing) => this.#tuner.recommend(firing) ?? []);
+  *#advise(): Generator<Advised, undefined> {
+    for (const firing of this.#inTouch.flatMap((starter) => starter.firing)) {
+      const advised = this.#tuner.recommend(firing);
+      if (advised) yield advised;
+    }
   }
 
   get #nextMove(): Plan | undefined {
-    return this.auto ? nextMove(this.#tuner, this.#advised, this.#atSeconds) : undefined;
+    if (!this.auto) return undefined;
+    return nextMove(this.#tuner, [...this.#advise()].filter(({ mayAct }) => mayAct), this.#atSeconds);
   }
 
   #demandRunning(): void {

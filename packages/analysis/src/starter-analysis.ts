@@ -5,9 +5,11 @@ import type { Claim } from './findings.ts';
 import { History, type Reading, windowOf } from './history.ts';
 import type { Observation } from './inputs.ts';
 import { JobModel, WORKERS_KNOB } from './job-model.ts';
-import { evaluateRule, type Rule } from './rules/rule.ts';
-import { advance, type RuleState } from './rules/rule-state.ts';
-import { valuesOf } from './rules/values.ts';
+import type { Policy } from './policy.ts';
+import { type JobScope, RuleRunner } from './rule-runner.ts';
+import type { Rule } from './rules/rule.ts';
+import type { RuleState } from './rules/rule-state.ts';
+import { Moment } from './rules/values.ts';
 import { advanceSearch, noteMeasuring } from './search/search.ts';
 import { blankState, type StarterState } from './starter-state.ts';
 import { hasShifted, hasSlowed, stillStands } from './tuner/experience.ts';
@@ -25,10 +27,14 @@ export interface Firing {
 export class StarterAnalysis {
   readonly history = new History(() => this.state.turnedSeconds);
   readonly state: StarterState;
-  readonly #rules: readonly Rule[];
+  /** What the rules last read. */
+  moment: Moment | undefined;
+  readonly #policy: Policy;
+  readonly #runner: RuleRunner;
 
-  constructor(rules: readonly Rule[], state: Pick<StarterState, 'id' | 'host'> & Partial<StarterState>) {
-    this.#rules = rules;
+  constructor(policy: Policy, state: Pick<StarterState, 'id' | 'host'> & Partial<StarterState>) {
+    this.#policy = policy;
+    this.#runner = new RuleRunner(policy, () => this.scope);
     this.state = { ...blankState(), ...state };
   }
 
@@ -37,6 +43,8 @@ export class StarterAnalysis {
     const { state, history } = this;
     state.atSeconds = Math.max(state.atSeconds, frame.atSeconds);
     this.#noteTurns(frame.knobs);
+    state.name = frame.name ?? '';
+    state.labels = frame.labels ?? {};
     state.pattern = frame.pattern;
     state.knobs = [...frame.knobs];
     state.max = frame.max ?? {};
@@ -44,7 +52,8 @@ export class StarterAnalysis {
     state.phase = frame.phase ?? state.phase;
     state.search = noteMeasuring(state.search, frame);
     if (!history.add(frame)) return undefined;
-    state.search = advanceSearch(state.search, history, frame);
+    const { isRulesOnly, thresholds } = this.#policy;
+    if (!isRulesOnly) state.search = advanceSearch(state.search, history, frame, thresholds);
     if (state.experience && hasShifted(state.experience, history)) {
       state.slowed = hasSlowed(state.experience, history);
       state.experience = null;
@@ -54,7 +63,7 @@ export class StarterAnalysis {
     }
     state.setbacks = state.setbacks.filter((one) => stillStands(one, history, this.knob(one.knob)?.value));
     this.#runRules(history.window);
-    state.chart = this.model.chart ?? state.chart;
+    if (!isRulesOnly) state.chart = this.model.chart ?? state.chart;
     return history.latest;
   }
 
@@ -66,7 +75,7 @@ export class StarterAnalysis {
     for (const reading of window) this.#runRules(windowOf(steady.slice(0, steady.indexOf(reading) + 1)));
     // A rule that waits for longer than the window keeps the time it has served.
     this.state.rules = this.state.rules.map((now) => {
-      const old = before.find(({ id, diagnosis }) => id === now.id && diagnosis.part === now.diagnosis.part);
+      const old = before.find(({ stamp, id, diagnosis }) => id === now.id && stamp === now.stamp && diagnosis.part === now.diagnosis.part);
       if (!old) return now;
       return { ...now, firing: now.firing || old.firing, sinceSeconds: Math.min(now.sinceSeconds, old.sinceSeconds) };
     });
@@ -85,11 +94,30 @@ export class StarterAnalysis {
     return latest !== undefined && isDraining(latest);
   }
 
+  get scope(): JobScope {
+    const { pattern, name, labels } = this.state;
+    return { pattern: pattern?.kind ?? 'none', name, labels };
+  }
+
+  /** Whether a rule that is not in shadow fires, or is about to. */
+  get isUneasy(): boolean {
+    return this.state.rules.some((state) => (this.#runner.ruleOf(state)?.mode ?? 'shadow') !== 'shadow');
+  }
+
+  /** The tuner tries counts of its own only where a rule that follows the farm's model may act. */
+  get mayExplore(): boolean {
+    return this.#runner.rules.some(({ mode, reads }) => mode === 'act' && reads.includes('model.bestWorkers'));
+  }
+
   get firing(): Firing[] {
+    return this.firingOrShadowed.filter(({ rule }) => rule.mode !== 'shadow');
+  }
+
+  get firingOrShadowed(): Firing[] {
     const { pattern, host, rules, search } = this.state;
-    return this.#rules.flatMap((rule) => {
-      const state = rules.find(({ id, firing }) => firing && id === rule.id);
-      if (!state) return [];
+    return rules.flatMap((state) => {
+      const rule = state.firing && this.#runner.ruleOf(state);
+      if (!rule) return [];
       const part = state.diagnosis.part ?? (rule.patterns ? pattern?.program : undefined);
       // A rule for any job is about the part of it where the search has found the symptom.
       const symptom = search.claims.find(({ id }) => rule.explains.includes(id));
@@ -100,7 +128,7 @@ export class StarterAnalysis {
   /** What the rules and the search say holds now. */
   get claims(): Claim[] {
     const ofRules = this.firing.map(({ rule, state, focus }) => {
-      const { summary, evidence, proposal, cost = this.#costOf(proposal) } = state.diagnosis;
+      const { summary, evidence, proposal, cost = this.#costOf(state.diagnosis) } = state.diagnosis;
       const { finding: id, severity, explains } = rule;
       return { id, focus, severity, summary, evidence, proposal, cost, sinceSeconds: state.sinceSeconds, explains };
     });
@@ -108,8 +136,8 @@ export class StarterAnalysis {
   }
 
   /** The share of the time that the proposed setting is predicted to save. */
-  #costOf(proposal: Claim['proposal']): number {
-    const gain = (proposal && this.model.predictGain(proposal.knob, proposal.value)) || 1;
+  #costOf({ proposal, predictedGain }: RuleState['diagnosis']): number {
+    const gain = predictedGain || (proposal && this.model.predictGain(proposal.knob, proposal.value)) || 1;
     return Math.max(0, 1 - 1 / gain);
   }
 
@@ -130,13 +158,8 @@ export class StarterAnalysis {
       state.rules = [];
       return;
     }
-    const variables = valuesOf(state, window);
-    state.rules = this.#rules.flatMap((rule) => {
-      if (rule.patterns && !rule.patterns.includes(state.pattern?.kind ?? 'none')) return [];
-      const result = evaluateRule(rule, variables);
-      const previous = state.rules.find(({ id }) => id === rule.id);
-      const next = advance(previous, typeof result === 'string' ? null : result, atSeconds, rule.forSeconds);
-      return next ? [{ ...next, id: rule.id }] : [];
-    });
+    // A copy, since a moment is read again later.
+    this.moment = new Moment({ ...state }, window);
+    state.rules = this.#runner.run(state.rules, this.moment, atSeconds);
   }
 }

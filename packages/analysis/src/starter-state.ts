@@ -1,6 +1,6 @@
 // What is saved of one starter's analysis. A field that older saves lack takes its value from `blankState`.
 import { type CountKnob, isCountKnob, type Knob, type Model, type Pattern } from '@scansion/protocol';
-import type { RuleState } from './rules/rule-state.ts';
+import type { KeptRuleState } from './rule-runner.ts';
 import { blankSearch, type SearchState } from './search/search.ts';
 import type { Experience, Setback } from './tuner/experience.ts';
 import type { Estimate } from './tuner/gain.ts';
@@ -8,6 +8,9 @@ import type { Estimate } from './tuner/gain.ts';
 export interface StarterState {
   id: string;
   host: string;
+  /** The job's, for the rules' scopes. */
+  name: string;
+  labels: Record<string, string>;
   atSeconds: number;
   pattern: Pattern | null;
   knobs: Knob[];
@@ -19,7 +22,7 @@ export interface StarterState {
   phase: string;
   /** How many times the workload has been seen to shift. */
   shifts: number;
-  rules: (RuleState & { id: string })[];
+  rules: KeptRuleState[];
   search: SearchState;
   experience: Experience | null;
   setbacks: Setback[];
@@ -33,6 +36,8 @@ export interface StarterState {
 
 export function blankState(): Omit<StarterState, 'id' | 'host'> {
   const status = {
+    name: '',
+    labels: {},
     atSeconds: 0,
     pattern: null,
     knobs: [],

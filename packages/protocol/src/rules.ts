@@ -85,7 +85,9 @@ export interface Replay {
     state: JobState;
     pattern: Pattern['kind'];
     startedAt: number;
+    /** What was replayed. `isCut` says that the job went on for longer. */
     wallSeconds: number;
+    isCut: boolean;
     draft: ReplayedRule;
     /** Null if no rule of this id is saved. */
     saved: ReplayedRule | null;

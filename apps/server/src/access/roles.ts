@@ -5,6 +5,7 @@ const PERMISSIONS = {
   report: { roles: ['operator', 'runner', 'agent'], deed: 'report jobs' },
   join: { roles: ['operator', 'agent'], deed: 'join the pool' },
   change: { roles: ['operator'], deed: 'change jobs' },
+  edit: { roles: ['operator'], deed: 'edit rules' },
   administer: { roles: ['operator'], deed: 'manage the server' },
 } satisfies Record<string, { roles: Role[]; deed: string }>;
 

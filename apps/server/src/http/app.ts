@@ -6,6 +6,7 @@ import { dashboardRoutes } from './dashboard.ts';
 import { answerError } from './errors.ts';
 import { jobRoutes } from './job-routes.ts';
 import { poolRoutes } from './pool-routes.ts';
+import { ruleRoutes } from './rule-routes.ts';
 import { serverRoutes } from './server-routes.ts';
 import { sessionRoutes } from './session.ts';
 
@@ -39,12 +40,13 @@ export function makeApp(services: Services, webDirectory: string, onShutdownRequ
       next();
     })
     // Any content type, since `curl -d` calls JSON a form. It is the Origin check that keeps out other sites' forms.
+    .use(['/rules', '/drafts'], express.json({ limit: LIMITS.ruleRequestBytes, type: () => true }))
     .use(express.json({ limit: LIMITS.requestBytes, type: () => true }))
     .use(
       sessionRoutes(services.tokens),
       serverRoutes(services, onShutdownRequest),
       jobRoutes(services),
-      poolRoutes(services),
+      poolRoutes(services), ruleRoutes(services),
     );
 
   return express()

@@ -1,6 +1,6 @@
 // Reads jobs: active ones from memory, the rest from the store.
 import { EventEmitter } from 'node:events';
-import { JobAnalysis, type Rule } from '@scansion/analysis';
+import { JobAnalysis, type Policy } from '@scansion/analysis';
 import {
   type CallTree,
   type Chart,
@@ -30,15 +30,15 @@ export class Catalogue extends EventEmitter<{ changed: [JobChange] }> {
   readonly #ledger: Ledger;
   readonly #links: Links;
   readonly #queue: Queue;
-  readonly #rules: readonly Rule[];
+  readonly #policy: Policy;
 
-  constructor(reader: Reader, ledger: Ledger, links: Links, queue: Queue, rules: readonly Rule[]) {
+  constructor(reader: Reader, ledger: Ledger, links: Links, queue: Queue, policy: Policy) {
     super();
     this.#reader = reader;
     this.#ledger = ledger;
     this.#links = links;
     this.#queue = queue;
-    this.#rules = rules;
+    this.#policy = policy;
     ledger.on('changed', (change) => this.emit('changed', change));
     links.on('changed', (id) => {
       const name = ledger.running.get(id)?.job.name;
@@ -59,7 +59,7 @@ export class Catalogue extends EventEmitter<{ changed: [JobChange] }> {
     const active = this.#ledger.active(head.id);
     if (active) return active;
     const { record, analysis } = await readJob(this.#reader, head);
-    return takeSnapshot(record, new JobAnalysis(this.#rules, analysis));
+    return takeSnapshot(record, new JobAnalysis(this.#policy, analysis));
   }
 
   async job(idOrName: string): Promise<Job> {

@@ -31,7 +31,7 @@ export class Control {
       if (isNew) {
         if (action.recommendation) demandFresh(atSeconds - wallSecondsOf(draft.record));
         await this.#setKnob(draft, action);
-        draft.touch();
+        draft.addAction(action);
       }
       return structuredClone(action);
     };
@@ -49,7 +49,7 @@ export class Control {
       const action = isLinked && isFresh && analysis.steer(atSeconds);
       if (!action) return;
       await this.#setKnob(draft, action);
-      draft.touch();
+      draft.addAction(action);
     };
     return this.#ledger.edit(job, change, { revertible: true });
   }

@@ -1,6 +1,7 @@
 // The working copy of one job. It runs ahead of the disk, so readers never see it, and a failed commit discards it.
-import { JobAnalysis, REPLAY_SECONDS, type Rule } from '@scansion/analysis';
+import { JobAnalysis, REPLAY_SECONDS, type Policy } from '@scansion/analysis';
 import {
+  type Action,
   type Frame,
   type JobIdentity,
   LIMITS,
@@ -14,8 +15,9 @@ import { asStored, type Reader } from '../store/database.ts';
 import { readJob, readSampleFrames, readSeries } from '../store/read-jobs.ts';
 import { type JobHead, type JobRecord, type Starter, type StoredSubmission, toStoredState } from '../store/records.ts';
 import { type JobWrite, noRows } from '../store/write-jobs.ts';
-import { profilesOf, summaryOf } from './describe.ts';
+import { summaryOf } from './describe.ts';
 import { outcomeOf, wallSecondsOf } from './outcome.ts';
+import { changesOf, observationOf, recordedAs, SERVER_KEY, type ServerChanges } from './recording.ts';
 import { type Snapshot, takeSnapshot } from './snapshot.ts';
 
 export interface Pending {
@@ -41,9 +43,9 @@ export class Draft {
   }
 
   /** A job begins with its first starter, or with its submission. */
-  static create(head: JobHead, origin: JobIdentity | StoredSubmission, rules: readonly Rule[]): Draft {
+  static create(head: JobHead, origin: JobIdentity | StoredSubmission, policy: Policy): Draft {
     const progress = { events: [], outputChars: 0, silent: false, seriesDropped: false };
-    const draft = new Draft({ ...head, ...progress, starters: [] }, new JobAnalysis(rules));
+    const draft = new Draft({ ...head, ...progress, starters: [] }, new JobAnalysis(policy));
     draft.analysis.setAuto('spec' in origin ? origin.spec.auto : (origin.auto ?? false));
     if ('spec' in origin) draft.record.submission = origin;
     else draft.join(origin, head.startedAt);
@@ -51,10 +53,10 @@ export class Draft {
     return draft;
   }
 
-  static async load(reader: Reader, head: JobHead, rules: readonly Rule[]): Promise<Draft> {
+  static async load(reader: Reader, head: JobHead, policy: Policy): Promise<Draft> {
     const { record, analysis } = await readJob(reader, head);
     const recent = await readSampleFrames(reader, record, wallSecondsOf(record) - REPLAY_SECONDS);
-    const draft = new Draft(record, new JobAnalysis(rules, analysis, recent));
+    const draft = new Draft(record, new JobAnalysis(policy, analysis, recent));
     for (const { key, metric, focus } of await readSeries(reader, head.key)) draft.#seriesKeys.set(metric + focus, key);
     draft.#markStored();
     return draft;
@@ -102,25 +104,12 @@ export class Draft {
     }
     const { callTree } = frame;
     if (callTree) this.#rows.call_trees.push([record.key, callTree.profile, JSON.stringify(callTree)]);
-    this.#rows.frames.push([record.key, starter.key, frame.seq, atSeconds, replayedParts(frame)]);
+    this.#rows.frames.push([record.key, starter.key, frame.seq, atSeconds, changesOf(frame)]);
     const samples = frame.samples && this.#addSamples(starter, atSeconds, frame.samples);
-    const { pattern = null, knobs = [], paused = false, probes } = starter.status;
-    const profiles = profilesOf(starter);
-    const { starter: id, host, max } = starter.identity;
-    const phase = frame.events?.findLast(({ kind }) => kind === 'phase')?.text;
-    this.analysis.observe({
-      starter: id,
-      host,
-      atSeconds,
-      samples,
-      pattern,
-      knobs,
-      paused,
-      max,
-      phase,
-      probes,
-      profiles,
-    });
+    for (const { rule, state } of this.analysis.observe(observationOf(starter, atSeconds, frame.events, samples))) {
+      const said = JSON.stringify({ summary: state.diagnosis.summary, proposal: state.diagnosis.proposal });
+      this.#rows.firings.push([record.key, rule.id, atSeconds, Number(rule.mode === 'shadow'), said]);
+    }
     this.#endIfOver();
   }
 
@@ -129,6 +118,11 @@ export class Draft {
     this.record.silent = silent;
     this.#changed = true;
     this.#endIfOver();
+  }
+
+  /** Call it for each action that the analysis has begun and a starter has taken. */
+  addAction(action: Action): void {
+    this.#note(action.atSeconds, recordedAs(action));
   }
 
   addMatch(entry: Omit<MatchEntry, 'state'>, match: Match): void {
@@ -172,7 +166,14 @@ export class Draft {
   }
 
   #endIfOver(): void {
-    if (outcomeOf(this.record).state !== 'running') this.analysis.end(wallSecondsOf(this.record));
+    if (outcomeOf(this.record).state === 'running') return;
+    this.analysis.end(wallSecondsOf(this.record));
+    this.#note(wallSecondsOf(this.record), { isOver: true });
+  }
+
+  #note(atSeconds: number, changes: ServerChanges): void {
+    this.#rows.frames.push([this.record.key, SERVER_KEY, 0, atSeconds, JSON.stringify(changes)]);
+    this.#changed = true;
   }
 
   #addStarterRow({ key, offsetSeconds, identity }: Starter): void {
@@ -213,14 +214,4 @@ export class Draft {
 
 function newStarter(key: number, offsetSeconds: number, identity: JobIdentity): Starter {
   return { key, offsetSeconds, identity, lastSeq: 0, atSeconds: offsetSeconds, status: {}, end: null };
-}
-
-/** What a replay of the rules needs besides the samples. Of the other parts of a status, only the latest is kept. */
-function replayedParts({
-  status: { pattern, knobs, paused, probes, profiles } = {},
-  events,
-  end,
-}: Frame): string | null {
-  const text = JSON.stringify({ pattern, knobs, paused, probes, profiles, events, end });
-  return text === '{}' ? null : text;
 }

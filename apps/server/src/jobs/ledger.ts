@@ -1,7 +1,7 @@
 // Every change to a job goes through here. A job's edits run one at a time, the edits of all jobs share commits,
 // and neither the caller nor any reader hears of an edit until it is on disk.
 import { EventEmitter } from 'node:events';
-import type { Rule } from '@scansion/analysis';
+import type { Policy } from '@scansion/analysis';
 import { isActive, type JobIdentity, messageOf, Refusal } from '@scansion/protocol';
 import { log } from '../log.ts';
 import type { Database } from '../store/database.ts';
@@ -44,7 +44,7 @@ interface Edit extends EditOptions {
 
 export class Ledger extends EventEmitter<{ changed: [JobChange] }> {
   readonly #database: Database;
-  readonly #rules: readonly Rule[];
+  readonly #policy: Policy;
   readonly #drafts = new Map<string, Draft>();
   readonly #running = new Map<string, Snapshot>();
   readonly #queued = new Map<string, Snapshot>();
@@ -52,18 +52,18 @@ export class Ledger extends EventEmitter<{ changed: [JobChange] }> {
   readonly #commits = new Batcher<JobWrite>((writes) => this.#commit(writes));
   #lastKey = 0;
 
-  private constructor(database: Database, rules: readonly Rule[]) {
+  private constructor(database: Database, policy: Policy) {
     super();
     this.#database = database;
-    this.#rules = rules;
+    this.#policy = policy;
   }
 
-  static async load(database: Database, rules: readonly Rule[]): Promise<Ledger> {
-    const ledger = new Ledger(database, rules);
+  static async load(database: Database, policy: Policy): Promise<Ledger> {
+    const ledger = new Ledger(database, policy);
     ledger.#lastKey = await readLastJobKey(database);
     for (const head of await readActiveHeads(database)) {
       try {
-        const draft = await Draft.load(database, head, rules);
+        const draft = await Draft.load(database, head, policy);
         ledger.#file(takeSnapshot(draft.record, draft.analysis));
         ledger.#drafts.set(head.id, draft);
       } catch (error) {
@@ -141,11 +141,11 @@ export class Ledger extends EventEmitter<{ changed: [JobChange] }> {
 
   async #loadDraft(id: string): Promise<Draft | undefined> {
     const head = await readHead(this.#database.urgent, id);
-    return head && Draft.load(this.#database.urgent, head, this.#rules);
+    return head && Draft.load(this.#database.urgent, head, this.#policy);
   }
 
   #createDraft(id: string, { origin, owner, startedAt }: NewJob): Draft {
-    return Draft.create({ key: ++this.#lastKey, id, owner, startedAt }, origin, this.#rules);
+    return Draft.create({ key: ++this.#lastKey, id, owner, startedAt }, origin, this.#policy);
   }
 
   async #commit(writes: JobWrite[]): Promise<void> {

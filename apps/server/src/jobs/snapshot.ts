@@ -1,4 +1,4 @@
-import type { JobAnalysis } from '@scansion/analysis';
+import type { JobAnalysis, RuleInput } from '@scansion/analysis';
 import { FARM_FOCUS, hostFocus, type Inputs, type Job } from '@scansion/protocol';
 import type { JobHead, JobRecord, Placement } from '../store/records.ts';
 import { describeJob } from './describe.ts';
@@ -18,6 +18,8 @@ export interface Snapshot {
   outputChars: number;
   /** Whether the automatic tuner has an action to take. */
   wantsToSteer: boolean;
+  /** What the rules last read, unless the job was loaded from the store since. */
+  ruleInput: RuleInput | undefined;
   /** What the search needs of each starter. */
   orders: JobAnalysis['orders'];
 }
@@ -34,5 +36,6 @@ export function takeSnapshot(record: JobRecord, analysis: JobAnalysis): Snapshot
     outputChars,
     wantsToSteer: analysis.wantsToSteer,
     orders: analysis.orders,
+    ruleInput: analysis.ruleInput,
   };
 }

@@ -100,6 +100,6 @@ export class History {
   async #read(head: JobHead): Promise<Snapshot> {
     const { record, analysis } = await readJob(this.#database, head);
     // No rule runs on a job that has ended.
-    return takeSnapshot(record, new JobAnalysis([], analysis));
+    return takeSnapshot(record, new JobAnalysis({ rules: [] }, analysis));
   }
 }

@@ -39,6 +39,12 @@ const MIGRATIONS = [
    CREATE TABLE matches (
      job_key INTEGER NOT NULL, matched_at DOUBLE NOT NULL, entry VARCHAR NOT NULL, match VARCHAR NOT NULL);`,
   RUNS_TABLE,
+  `CREATE TABLE rule_versions (
+     id VARCHAR NOT NULL, version INTEGER NOT NULL, author VARCHAR NOT NULL, saved_at DOUBLE NOT NULL,
+     note VARCHAR, text VARCHAR);
+   CREATE TABLE firings (
+     job_key INTEGER NOT NULL, rule VARCHAR NOT NULL, at_seconds DOUBLE NOT NULL, is_shadow INTEGER NOT NULL,
+     said VARCHAR NOT NULL);`,
 ];
 
 export const LATEST_VERSION = MIGRATIONS.length;

@@ -106,3 +106,9 @@ export async function readPage(reader: Reader, { search, state, page }: JobQuery
   const [count] = await reader.read<{ total: number }>(`SELECT count(*)::INTEGER AS total ${matching}`, filter);
   return { jobs: rows.map((row) => JSON.parse(row.summary)), total: count?.total ?? 0 };
 }
+
+/** Newest first. */
+export async function readLastStartedIds(reader: Reader, count: number): Promise<string[]> {
+  const sql = 'SELECT id FROM jobs SEMI JOIN starters USING (job_key) ORDER BY started_at DESC, job_key DESC LIMIT ?';
+  return (await reader.read<{ id: string }>(sql, [count])).map(({ id }) => id);
+}

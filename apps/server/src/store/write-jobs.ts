@@ -14,13 +14,14 @@ const APPENDED_TABLES = [
   'output',
   'call_trees',
   'matches',
+  'firings',
 ] as const;
 
 /** New rows by table, each in the order of its table's columns. */
 export type NewRows = Record<(typeof APPENDED_TABLES)[number], Cell[][]>;
 
 export function noRows(): NewRows {
-  return { starters: [], frames: [], series: [], samples: [], spans: [], output: [], call_trees: [], matches: [] };
+  return { starters: [], frames: [], series: [], samples: [], spans: [], output: [], call_trees: [], matches: [], firings: [] };
 }
 
 export interface JobWrite {

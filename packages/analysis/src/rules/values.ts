@@ -1,64 +1,154 @@
-// The value of each variable over a window of readings.
-import { AFFINITY_KNOB } from '@scansion/protocol';
+// The value of each variable over a window of readings. Only those that are asked for are worked out.
+import { AFFINITY_KNOB, isCountKnob, type Metric } from '@scansion/protocol';
 import { isDraining, meanTaskSeconds, taskSpreadOf } from '../farm/readings.ts';
 import { meanOf, type Reading } from '../history.ts';
 import { CHUNK_KNOB, CUTOFF_KNOB, JobModel, WORKERS_KNOB } from '../job-model.ts';
 import { replicasKnob } from '../pipeline/model.ts';
 import { rankLoadOf } from '../spmd.ts';
-import { countKnobOf, type StarterState } from '../starter-state.ts';
-import type { Variables } from './variables.ts';
+import { countKnobOf, limitOf, type StarterState } from '../starter-state.ts';
+import type { Value, VariableName, Variables } from './variables.ts';
 
-export function valuesOf(state: StarterState, window: readonly Reading[]): Variables {
-  const latest = window.at(-1);
-  const workers = latest?.values['farm.workers'];
-  const busyWorkers = meanOf(window, 'farm.busyWorkers');
-  const model = new JobModel(state, window);
-  const { bestWorkers, bestChunk, bestCutoff, bestReplicas, pipeline } = model;
-  const stage = pipeline?.slowest;
-  const spmd = rankLoadOf(window);
-  const affinity = state.knobs.find(({ name }) => name === AFFINITY_KNOB);
+/** One starter at one sample. */
+export class Moment {
+  readonly state: StarterState;
+  readonly window: readonly Reading[];
+  #model: JobModel | undefined;
+  #ranks: ReturnType<typeof rankLoadOf>;
+
+  constructor(state: StarterState, window: readonly Reading[]) {
+    this.state = state;
+    this.window = window;
+  }
+
+  get latest(): Reading | undefined {
+    return this.window.at(-1);
+  }
+
+  get model(): JobModel {
+    this.#model ??= new JobModel(this.state, this.window);
+    return this.#model;
+  }
+
+  get ranks(): ReturnType<typeof rankLoadOf> {
+    this.#ranks ??= rankLoadOf(this.window);
+    return this.#ranks;
+  }
+}
+
+type Read = (moment: Moment) => Value | undefined;
+
+const mean = (metric: Metric): Read => ({ window }) => meanOf(window, metric);
+const workersOf = ({ latest }: Moment) => latest?.values['farm.workers'];
+const stageOf = ({ model }: Moment) => model.pipeline?.slowest;
+const affinityOf = ({ state }: Moment) => state.knobs.find(({ name }) => name === AFFINITY_KNOB);
+
+const READS: Record<VariableName, Read> = {
+  'job.ageSeconds': ({ latest }) => latest?.toSeconds,
+  'cpu.cores': mean('cpu.cores'),
+  'cpu.usableCores': mean('cpu.usableCores'),
+  'cpu.waitingThreads': mean('cpu.waitingThreads'),
+  'memory.bytes': mean('memory.bytes'),
+  'host.idleCores': mean('host.idleCores'),
+  'host.idleCoresElsewhere': mean('host.idleCoresElsewhere'),
+  'host.memoryAvailableBytes': mean('host.memoryAvailableBytes'),
+  'affinity.cpus': (moment) => affinityOf(moment)?.value,
+  'affinity.allowed': (moment) => {
+    const knob = affinityOf(moment);
+    return knob && 'allowed' in knob ? knob.allowed : undefined;
+  },
+  'farm.workers': workersOf,
+  'farm.busyShare': (moment) => {
+    const [workers, busy] = [workersOf(moment), meanOf(moment.window, 'farm.busyWorkers')];
+    return workers && busy !== undefined ? Math.min(1, busy / workers) : undefined;
+  },
+  'farm.coresPerWorker': ({ model }) => model.farm?.coresPerWorker,
+  'farm.tasksPerSecond': mean('farm.tasksPerSecond'),
+  'farm.taskSeconds': ({ window }) => meanTaskSeconds(window),
+  'farm.taskSpread': ({ window }) => taskSpreadOf(window),
+  'farm.draining': (moment) => (workersOf(moment) && moment.latest ? isDraining(moment.latest) : undefined),
+  'farm.chunk': ({ state }) => countKnobOf(state, CHUNK_KNOB)?.value,
+  'farm.cutoff': ({ model }) => model.leaves?.cutoff,
+  'farm.itemsPerMessage': mean('farm.itemsPerMessage'),
+  'farm.messageShare': ({ model }) => model.chunks?.messageShare,
+  'farm.masterShare': mean('farm.masterShare'),
+  'stage.name': (moment) => stageOf(moment)?.name,
+  'stage.replicas': (moment) => stageOf(moment)?.replicas,
+  'stage.busyShare': (moment) => stageOf(moment)?.busyShare,
+  'stage.taskSeconds': (moment) => stageOf(moment)?.taskSeconds,
+  'stage.nextBusyShare': ({ model: { pipeline } }) => pipeline && (pipeline.others[0]?.busyShare ?? 0),
+  'spmd.ranks': ({ ranks }) => ranks?.ranks,
+  'spmd.loadBalance': ({ ranks }) => ranks?.loadBalance,
+  'spmd.communicationEfficiency': ({ ranks }) => ranks?.communicationEfficiency,
+  'spmd.parallelEfficiency': ({ ranks }) => ranks?.parallelEfficiency,
+  'spmd.slowestRank': ({ ranks }) => ranks?.slowestRank,
+  'spmd.othersWaitShare': ({ ranks }) => ranks && 1 - ranks.othersUsefulShare,
+  'model.bestWorkers': ({ model }) => model.bestWorkers,
+  'model.gainAtBest': ({ model }) => model.predictGain(WORKERS_KNOB, model.bestWorkers),
+  'model.measuredCounts': ({ model }) => model.farm && model.measured.length,
+  'model.bestChunk': ({ model }) => model.bestChunk,
+  'model.gainAtBestChunk': ({ model }) => model.predictGain(CHUNK_KNOB, model.bestChunk),
+  'model.bestCutoff': ({ model }) => model.bestCutoff,
+  'model.gainAtBestCutoff': ({ model }) => model.predictGain(CUTOFF_KNOB, model.bestCutoff),
+  'model.bestReplicas': ({ model }) => model.bestReplicas,
+  'model.gainAtBestReplicas': (moment) => {
+    const stage = stageOf(moment);
+    return stage && moment.model.predictGain(replicasKnob(stage.name), moment.model.bestReplicas);
+  },
+};
+
+interface Group {
+  names(moment: Moment): string[];
+  read(moment: Moment, name: string): number | undefined;
+}
+
+function knobGroup(read: (state: StarterState, name: string) => number | undefined): Group {
   return {
-    'job.ageSeconds': latest?.toSeconds,
-    'cpu.cores': meanOf(window, 'cpu.cores'),
-    'cpu.usableCores': meanOf(window, 'cpu.usableCores'),
-    'cpu.waitingThreads': meanOf(window, 'cpu.waitingThreads'),
-    'memory.bytes': meanOf(window, 'memory.bytes'),
-    'host.idleCores': meanOf(window, 'host.idleCores'),
-    'host.idleCoresElsewhere': meanOf(window, 'host.idleCoresElsewhere'),
-    'affinity.cpus': affinity?.value,
-    'affinity.allowed': affinity && 'allowed' in affinity ? affinity.allowed : undefined,
-    'host.memoryAvailableBytes': meanOf(window, 'host.memoryAvailableBytes'),
-    'farm.workers': workers,
-    'farm.busyShare': workers && busyWorkers !== undefined ? Math.min(1, busyWorkers / workers) : undefined,
-    'farm.coresPerWorker': model.farm?.coresPerWorker,
-    'farm.tasksPerSecond': meanOf(window, 'farm.tasksPerSecond'),
-    'farm.taskSeconds': meanTaskSeconds(window),
-    'farm.taskSpread': taskSpreadOf(window),
-    'farm.draining': workers && latest ? isDraining(latest) : undefined,
-    'farm.chunk': countKnobOf(state, CHUNK_KNOB)?.value,
-    'farm.cutoff': model.leaves?.cutoff,
-    'farm.itemsPerMessage': meanOf(window, 'farm.itemsPerMessage'),
-    'farm.messageShare': model.chunks?.messageShare,
-    'farm.masterShare': meanOf(window, 'farm.masterShare'),
-    'stage.name': stage?.name,
-    'stage.replicas': stage?.replicas,
-    'stage.busyShare': stage?.busyShare,
-    'stage.taskSeconds': stage?.taskSeconds,
-    'stage.nextBusyShare': pipeline && (pipeline.others[0]?.busyShare ?? 0),
-    'spmd.ranks': spmd?.ranks,
-    'spmd.loadBalance': spmd?.loadBalance,
-    'spmd.communicationEfficiency': spmd?.communicationEfficiency,
-    'spmd.parallelEfficiency': spmd?.parallelEfficiency,
-    'spmd.slowestRank': spmd?.slowestRank,
-    'spmd.othersWaitShare': spmd && 1 - spmd.othersUsefulShare,
-    'model.bestWorkers': bestWorkers,
-    'model.gainAtBest': model.predictGain(WORKERS_KNOB, bestWorkers),
-    'model.measuredCounts': model.farm && model.measured.length,
-    'model.bestChunk': bestChunk,
-    'model.gainAtBestChunk': model.predictGain(CHUNK_KNOB, bestChunk),
-    'model.bestCutoff': bestCutoff,
-    'model.gainAtBestCutoff': model.predictGain(CUTOFF_KNOB, bestCutoff),
-    'model.bestReplicas': bestReplicas,
-    'model.gainAtBestReplicas': stage && model.predictGain(replicasKnob(stage.name), bestReplicas),
+    names: ({ state }) => state.knobs.filter(isCountKnob).map(({ name }) => name),
+    read: ({ state }, name) => (countKnobOf(state, name)?.available ? read(state, name) : undefined),
   };
+}
+
+function regionGroup(metric: string): Group {
+  const ownOf = (window: readonly Reading[], name: string) =>
+    window.map((reading) => ({ ...reading, values: reading.regions.get(name) ?? {} }));
+  return {
+    names: ({ window }) => window.flatMap(({ regions }) => [...regions.keys()]),
+    read: ({ window }, name) => meanOf(ownOf(window, name), metric as Metric),
+  };
+}
+
+const GROUPS = new Map<string, Group>([
+  ['knob', knobGroup((state, name) => countKnobOf(state, name)?.value)],
+  ['knobMin', knobGroup((state, name) => countKnobOf(state, name)?.min)],
+  ['knobMax', knobGroup(limitOf)],
+  [
+    'metric',
+    {
+      names: ({ window }) => window.flatMap(({ values }) => Object.keys(values)),
+      read: ({ window }, name) => meanOf(window, name as Metric),
+    },
+  ],
+  ['region', regionGroup('region.busyThreads')],
+  ['regionCalls', regionGroup('region.callsPerSecond')],
+]);
+
+function read(moment: Moment, name: string): Value | undefined {
+  if (Object.hasOwn(READS, name)) return READS[name as VariableName](moment);
+  const dot = name.indexOf('.');
+  return GROUPS.get(name.slice(0, dot))?.read(moment, name.slice(dot + 1));
+}
+
+function allNames(moment: Moment): Set<string> {
+  const open = [...GROUPS].flatMap(([group, { names }]) => names(moment).map((name) => `${group}.${name}`));
+  return new Set([...Object.keys(READS), ...open]);
+}
+
+/** By default, all that have a value. */
+export function valuesOf(moment: Moment, names: Iterable<string> = allNames(moment)): Variables {
+  const variables: Variables = {};
+  for (const name of names) {
+    const value = read(moment, name);
+    if (typeof value === 'number' ? Number.isFinite(value) : value !== undefined) variables[name] = value;
+  }
+  return variables;
 }

@@ -151,3 +151,7 @@ export const TESTS: Record<Hypothesis, Test> = {
     finer: [],
   },
 };
+
+export const DEFAULT_THRESHOLDS = Object.fromEntries(
+  Object.entries(TESTS).map(([hypothesis, { threshold }]) => [hypothesis, threshold]),
+) as Record<Hypothesis, number>;

@@ -44,6 +44,7 @@ export interface Situation {
   window: SampleWindow;
   before: readonly Node[];
   budget: Budget;
+  thresholds: Partial<Record<Hypothesis, number>>;
   profiles: readonly Profile[];
   /** Ranks are running that the MPI probe does not measure. */
   hasBlindRanks: boolean;
@@ -74,8 +75,9 @@ export class Round {
   }
 
   #top(hypothesis: Hypothesis): Node {
-    const { window, hasBlindRanks } = this.#now;
-    const { threshold, shareOf } = TESTS[hypothesis];
+    const { window, hasBlindRanks, thresholds } = this.#now;
+    const { shareOf } = TESTS[hypothesis];
+    const threshold = thresholds[hypothesis] ?? TESTS[hypothesis].threshold;
     const place = (result: Result) => this.#place(hypothesis, window.root, null, result);
     if (hasBlindRanks && (hypothesis === 'cpu-bound' || hypothesis === 'sync-waiting')) {
       return place({ state: 'unknown', note: RANKS_SPIN });

@@ -3,7 +3,8 @@ import { stillHolds } from '@scansion/protocol';
 import fc from 'fast-check';
 import { describe, expect, test } from 'vitest';
 import { faultsOf } from '../faults.fixture.ts';
-import { JobAnalysis, parseRule } from '../index.ts';
+import { JobAnalysis } from '../index.ts';
+import { parseRule } from '../rules/index.ts';
 
 const RULES = new URL('../../rules/', import.meta.url);
 const rules = readdirSync(RULES).map((name) => parseRule(readFileSync(new URL(name, RULES), 'utf8'), name));
@@ -11,7 +12,7 @@ const MiB = 2 ** 20;
 
 /** A job of one process, whose starter obeys the search's orders. */
 class Job {
-  analysis = new JobAnalysis(rules);
+  analysis = new JobAnalysis({ rules });
   seconds = 0;
   probes = [];
   profiles = [];

@@ -3,6 +3,7 @@ import type { Command, Probe, Profile, TimeSpent } from '@scansion/protocol';
 import type { Claim } from '../findings.ts';
 import { type History, secondsOf } from '../history.ts';
 import type { Observation } from '../inputs.ts';
+import type { Policy } from '../policy.ts';
 import { accountOf } from './account.ts';
 import { Budget } from './budget.ts';
 import { concludeFrom } from './conclusions.ts';
@@ -45,7 +46,7 @@ export function noteMeasuring(state: SearchState, { starter, probes = [], profil
 }
 
 /** Call it once for each new reading. */
-export function advanceSearch(state: SearchState, history: History, frame: Observation): SearchState {
+export function advanceSearch(state: SearchState, history: History, frame: Observation, thresholds: Policy['thresholds'] = {}): SearchState {
   const { latest } = history;
   if (!latest) return state;
   const timeSpent = { ...state.timeSpent };
@@ -61,6 +62,7 @@ export function advanceSearch(state: SearchState, history: History, frame: Obser
     window,
     before: state.nodes,
     budget,
+    thresholds,
     profiles: frame.profiles ?? [],
     hasBlindRanks: hasRanks && window.mean(window.root)['mpi.callsPerSecond'] === undefined,
   });

@@ -3,7 +3,8 @@ import fc from 'fast-check';
 import { describe, expect, test } from 'vitest';
 import { chunkedFarm, DeclaredJob, dividedWork, pipeline } from '../declared-job.fixture.ts';
 import { faultsOf } from '../faults.fixture.ts';
-import { JobAnalysis, parseRule } from '../index.ts';
+import { JobAnalysis } from '../index.ts';
+import { parseRule } from '../rules/index.ts';
 import { SimulatedFarm, type Workload } from '../simulated-farm.fixture.ts';
 
 const FOLDER = new URL('../../rules/', import.meta.url);
@@ -142,7 +143,7 @@ describe('the tuner', () => {
     const saved = JSON.stringify(job.analysis.save(), function (key, value) {
       return newer.test(key) && !isKnob(this) ? undefined : value;
     });
-    job.analysis = new JobAnalysis(rules, JSON.parse(saved), job.frames);
+    job.analysis = new JobAnalysis({ rules }, JSON.parse(saved), job.frames);
     expect([job.analysis.auto, job.analysis.model, job.conclude()?.verdict]).toEqual([false, null, 'helped']);
   });
 });
@@ -207,7 +208,7 @@ describe('a declared pattern', () => {
     const expected = start().run(25).analysis.save();
     for (let seconds = 1; seconds < 25; seconds++) {
       const job = start().run(seconds);
-      job.analysis = new JobAnalysis(rules, JSON.parse(JSON.stringify(job.analysis.save())), job.frames);
+      job.analysis = new JobAnalysis({ rules }, JSON.parse(JSON.stringify(job.analysis.save())), job.frames);
       expect(job.run(25 - seconds).analysis.save()).toEqual(expected);
     }
   });

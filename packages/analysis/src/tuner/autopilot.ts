@@ -75,12 +75,13 @@ export function nextMove(tuner: Tuner, advised: readonly Advised[], atSeconds: n
     (!chosen || (chosen.knob === WORKERS_KNOB && chosen.to > chosen.from && holder?.model.measured.length === 0)) &&
     !actions.some(isFailedProbe) &&
     !tuner.isSettling(atSeconds);
-  const change = holder && mayProbe && probe(holder);
+  const change = holder?.mayExplore && mayProbe && probe(holder);
   if (change && mayTry(tuner, change, atSeconds)) {
     return { knob: change.knob, to: change.to, why: change.why, rule: null, recommendation: null, undoes: null };
   }
   if (!chosen) return undefined;
-  const { knob, to, summary, rule, id } = chosen;
-  const short = holder && scout(holder, chosen);
-  return { knob, to: short ?? to, why: summary, rule, recommendation: short ? null : id, undoes: null };
+  const { knob, to, summary, rule, id, statedGain } = chosen;
+  // A rule with a model of its own is taken at its word.
+  const short = holder && statedGain === undefined ? scout(holder, chosen) : undefined;
+  return { knob, to: short ?? to, why: summary, rule, recommendation: short ? null : id, undoes: null, statedGain };
 }

@@ -1,7 +1,7 @@
 // Work that grows steadily heavier or lighter would pass for the effect of a change.
 import type { Throughput } from '@scansion/protocol';
 import { type Reading, sum } from '../history.ts';
-import { plainRateOf } from './estimate.ts';
+import { hasFarm, plainRateOf } from './estimate.ts';
 import type { Gain } from './gain.ts';
 
 const MIN_READINGS = 5;
@@ -10,7 +10,7 @@ const LEAST_FIT = 0.85;
 
 function rateOf(reading: Reading, unit: Throughput['unit']): number | undefined {
   const { 'farm.busyWorkers': busy = 0, 'farm.taskSeconds': taskSeconds } = reading.values;
-  return unit === 'tasks/s' ? taskSeconds && busy / taskSeconds : plainRateOf(reading, unit);
+  return unit === 'tasks/s' && hasFarm(reading) ? taskSeconds && busy / taskSeconds : plainRateOf(reading, unit);
 }
 
 /** The change in the logarithm of throughput each second. Zero unless the readings lie close to a line. */

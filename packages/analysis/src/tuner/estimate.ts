@@ -1,5 +1,5 @@
 // A farm's throughput over some readings, with its uncertainty.
-import type { Throughput } from '@scansion/protocol';
+import type { Metric, Throughput } from '@scansion/protocol';
 import { countsTasks, isOverfull, meanTaskSeconds, tasksIn } from '../farm/readings.ts';
 import { generationOf, lastSeconds, meanOf, type Reading, secondsOf, sum } from '../history.ts';
 import { compare, differs, type Estimate } from './gain.ts';
@@ -64,15 +64,21 @@ function bytesPerSecondOf(reading: Reading): number | undefined {
   return generationOf(reading) !== 0 || read === undefined ? ofFarm : read + (written ?? 0);
 }
 
-/** For the units that are plain rates. */
-export const plainRateOf = (reading: Reading, unit: 'bytes/s' | 'cores'): number | undefined =>
-  unit === 'cores' ? reading.values['cpu.cores'] : bytesPerSecondOf(reading);
+/** A job with no farm may count its own work, in a counter of this name. */
+const PROGRESS = 'progress' as Metric;
 
-function fromRate(readings: readonly Reading[], unit: 'bytes/s' | 'cores'): Spread | undefined {
+/** For a throughput that is not worked out from a farm's tasks. */
+export function plainRateOf(reading: Reading, unit: Throughput['unit']): number | undefined {
+  return unit === 'bytes/s' ? bytesPerSecondOf(reading) : reading.values[unit === 'cores' ? 'cpu.cores' : PROGRESS];
+}
+
+export const hasFarm = (reading: Reading | undefined): boolean => generationOf(reading) !== 0;
+
+function fromRate(readings: readonly Reading[], unit: Throughput['unit']): Spread | undefined {
   const known = readings.filter((one) => plainRateOf(one, unit) !== undefined);
   const seconds = sum(known, secondsOf);
   const value = sum(known, (one) => (plainRateOf(one, unit) ?? 0) * secondsOf(one)) / seconds;
-  const isWork = generationOf(known[0]) || known[0]?.values['mpi.bytesPerSecond'] !== undefined;
+  const isWork = unit === 'tasks/s' || hasFarm(known[0]) || known[0]?.values['mpi.bytesPerSecond'] !== undefined;
   const least = unit === 'cores' ? LEAST_CORES : isWork ? 0 : LEAST_JOB_BYTES_PER_SECOND;
   if (known.length < MIN_READINGS || value <= least) return undefined;
   const error = (one: Reading) => (((plainRateOf(one, unit) ?? 0) / value - 1) * secondsOf(one)) / seconds;
@@ -83,7 +89,7 @@ function fromRate(readings: readonly Reading[], unit: 'bytes/s' | 'cores'): Spre
 export function estimate(readings: readonly Reading[], unit: Throughput['unit']): Estimate | undefined {
   const [first, last] = [readings[0], readings.at(-1)];
   if (!first || !last || readings.length < MIN_READINGS) return undefined;
-  const spread = unit === 'tasks/s' ? fromTasks(readings) : fromRate(readings, unit);
+  const spread = unit === 'tasks/s' && readings.some(hasFarm) ? fromTasks(readings) : fromRate(readings, unit);
   return spread && { ...spread, unit, fromSeconds: first.fromSeconds, toSeconds: last.toSeconds };
 }
 

@@ -1,7 +1,7 @@
 import { readFileSync } from 'node:fs';
 import fc from 'fast-check';
 import { describe, expect, test } from 'vitest';
-import { parseRule } from '../index.ts';
+import { parseRule } from '../rules/index.ts';
 import { SimulatedFarm, type Workload } from '../simulated-farm.fixture.ts';
 
 const rules = [parseRule(readFileSync(new URL('../../rules/too-few-workers.yaml', import.meta.url), 'utf8'), 'rule')];

@@ -29,10 +29,10 @@ export interface TunerState {
   held: string[];
 }
 
-/** A recommendation, with its rule's id and sentence. */
-export type Advised = Recommendation & { rule: string; summary: string };
+/** A recommendation, with its rule's id and sentence, and the gain that the rule itself predicts. */
+export type Advised = Recommendation & { rule: string; summary: string; mayAct: boolean; statedGain: number | undefined };
 
-export type Plan = Pick<Action, 'knob' | 'to' | 'why' | 'rule' | 'recommendation' | 'undoes'>;
+export type Plan = Pick<Action, 'knob' | 'to' | 'why' | 'rule' | 'recommendation' | 'undoes'> & { statedGain?: number | undefined };
 
 export class Tuner {
   readonly state: TunerState;
@@ -83,15 +83,22 @@ export class Tuner {
 
   recommend(firing: Firing): Advised | undefined {
     const { rule, state, starter } = firing;
-    const change = !this.isSettling(starter.state.atSeconds) && changeFor(firing);
+    const { atSeconds } = starter.state;
+    const last = this.state.actions.findLast((action) => action.rule === rule.id);
+    const isCooling = last !== undefined && atSeconds < last.atSeconds + rule.cooldownSeconds;
+    const change = !this.isSettling(atSeconds) && !isCooling && changeFor(firing);
     if (!change) return undefined;
     const { knob, from, to } = change;
+    // The rule's gain is for the value that it asked for, which a bound may have cut short.
+    const statedGain = state.diagnosis.proposal?.value === to ? state.diagnosis.predictedGain : undefined;
     return {
       id: `${rule.id}.${from}-${to}.${this.state.nextId}`,
       finding: rule.finding,
       rule: rule.id,
       ...change,
-      predictedGain: this.#predictGain(knob, to),
+      mayAct: rule.mode === 'act',
+      statedGain,
+      predictedGain: statedGain ?? this.#predictGain(knob, to),
       warning: starter.knob(knob)?.warning ?? null,
       summary: state.diagnosis.summary,
     };
@@ -122,10 +129,10 @@ export class Tuner {
     if (advised?.id !== recommendation || advised.knob !== knob || advised.to !== to) {
       throw new Refusal('conflict', 'That recommendation no longer stands. Look at the job again for the current one.');
     }
-    return { ...plan, why: why || advised.summary, rule: advised.rule, recommendation };
+    return { ...plan, why: why || advised.summary, rule: advised.rule, recommendation, statedGain: advised.statedGain };
   }
 
-  begin(asked: Plan, who: string, atSeconds: number): Action {
+  begin({ statedGain, ...asked }: Plan, who: string, atSeconds: number): Action {
     const knobs = this.#knobsNamed(asked.knob);
     const plan = { ...asked, to: knobs.reduce((value, knob) => settingFor(knob, value), asked.to) };
     // A change that was only just sent does not show in the knob yet.
@@ -139,7 +146,7 @@ export class Tuner {
     // The tuner probes just where it doubts the model.
     const isProbe = who === AUTO && plan.rule === null && plan.undoes === null;
     const predictedGain =
-      !isProbe && knobs.some((knob) => knob.value === from) ? this.#predictGain(plan.knob, plan.to) : null;
+      !isProbe && knobs.some((knob) => knob.value === from) ? (statedGain ?? this.#predictGain(plan.knob, plan.to)) : null;
     const action = { id: this.state.nextId++, ...plan, from, who, atSeconds, predictedGain, ...outcome };
     this.state.actions = [...this.state.actions, action].slice(-MAX_ACTIONS);
     this.state.arms = arms;

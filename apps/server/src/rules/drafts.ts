@@ -1,0 +1,123 @@
+// Trying a rule that is not saved on real jobs. Nothing here changes anything.
+import type { RuleInput } from '@scansion/analysis';
+import { checkRule, outOfScope, parseRule, type Rule, viewRule, withTest } from '@scansion/analysis/rules';
+import { type Finding, formatSeconds, type Inspection, Refusal, type Replay, type RuleValue } from '@scansion/protocol';
+import type { Catalogue } from '../jobs/catalogue.ts';
+import type { Snapshot } from '../jobs/snapshot.ts';
+import type { Reader } from '../store/database.ts';
+import { readLastStartedIds } from '../store/read-jobs.ts';
+import { replayJob } from './replay.ts';
+import type { Rulebook } from './rulebook.ts';
+import { StretchLog } from './stretches.ts';
+
+const SOURCE = 'The draft';
+/** Of many jobs, only the first hour of each is replayed. */
+const MANY = { jobs: 50, seconds: 3600 };
+const MOST_AT_ONCE = 4;
+/** A moment that is clicked is seldom a sample's own time. */
+const NEAREST_SECONDS = 0.5;
+
+interface Asked {
+  text: string;
+  job: string;
+  atSeconds?: number | undefined;
+}
+
+export class Drafts {
+  readonly #reader: Reader;
+  readonly #catalogue: Catalogue;
+  readonly #rulebook: Rulebook;
+  #replays = 0;
+  /** An editor asks about one moment again at each key. */
+  #last: { key: string; input: RuleInput | undefined } | undefined;
+
+  constructor(reader: Reader, catalogue: Catalogue, rulebook: Rulebook) {
+    this.#reader = reader;
+    this.#catalogue = catalogue;
+    this.#rulebook = rulebook;
+  }
+
+  async inspect({ text, job, atSeconds }: Asked): Promise<Inspection> {
+    const snapshot = await this.#catalogue.find(job);
+    const input = await this.#inputOf(snapshot, atSeconds);
+    const rule = checkRule(text).id === null ? undefined : parseRule(text, SOURCE);
+    const variables = input?.variables() ?? {};
+    return {
+      job: snapshot.job.id,
+      atSeconds: input?.atSeconds ?? null,
+      variables: variables as Record<string, RuleValue>,
+      outOfScope: rule ? outOfScope(rule, input?.scope ?? snapshot.job) : null,
+      view: rule ? viewRule(rule, variables) : null,
+    };
+  }
+
+  async capture({ text, job, atSeconds }: Asked): Promise<{ text: string }> {
+    parseRule(text, SOURCE);
+    const snapshot = await this.#catalogue.find(job);
+    const input = await this.#inputOf(snapshot, atSeconds);
+    if (!input) throw new Refusal('conflict', 'Rules had read nothing of the job by then. Choose a later moment.');
+    return { text: withTest(text, input.variables(), `${snapshot.job.name} at ${formatSeconds(input.atSeconds)}`) };
+  }
+
+  async replay(text: string, job: string | undefined, signal: AbortSignal): Promise<Replay> {
+    const draft = parseRule(text, SOURCE);
+    const saved = this.#rulebook.rule(draft.id);
+    const ids = job === undefined ? await readLastStartedIds(this.#reader, MANY.jobs) : [job];
+    const jobs: Replay['jobs'] = [];
+    await this.#inTurn(async () => {
+      for (const id of ids) {
+        if (signal.aborted) return;
+        const untilSeconds = job === undefined ? MANY.seconds : Infinity;
+        jobs.push(await this.#replayOne(await this.#catalogue.find(id), draft, saved, { untilSeconds, signal }));
+      }
+    });
+    return { jobs };
+  }
+
+  /** What the search and today's rules find in a recorded job. */
+  async findingsOf(job: string): Promise<{ findings: Finding[] }> {
+    const { head } = await this.#catalogue.find(job);
+    const { rules, thresholds } = this.#rulebook;
+    const { findings } = await this.#inTurn(() => replayJob(this.#reader, head, { rules, thresholds }));
+    return { findings };
+  }
+
+  async #replayOne(
+    { head, job }: Snapshot,
+    draft: Rule,
+    saved: Rule | undefined,
+    limits: { untilSeconds: number; signal: AbortSignal },
+  ): Promise<Replay['jobs'][number]> {
+    const [ofDraft, ofSaved] = [new StretchLog(draft, 'draft'), saved && new StretchLog(saved, 'saved')];
+    const logs = ofSaved ? [ofDraft, ofSaved] : [ofDraft];
+    const policy = { rules: logs.map(({ rule }) => rule), isRulesOnly: true };
+    await replayJob(this.#reader, head, policy, {
+      ...limits,
+      watch(analysis, atSeconds) {
+        for (const log of logs) log.watch(analysis, atSeconds);
+      },
+    });
+    const { id, name, state, pattern, startedAt, totals } = job;
+    const time = { wallSeconds: Math.min(totals.wallSeconds, limits.untilSeconds), isCut: totals.wallSeconds > limits.untilSeconds };
+    return { id, name, state, pattern, startedAt, ...time, draft: ofDraft.result, saved: ofSaved?.result ?? null };
+  }
+
+  async #inputOf({ head, job, ruleInput }: Snapshot, atSeconds: number | undefined): Promise<RuleInput | undefined> {
+    if (atSeconds === undefined && job.state === 'running') return ruleInput;
+    const untilSeconds = Math.min(job.totals.wallSeconds, (atSeconds ?? Infinity) + NEAREST_SECONDS);
+    const key = `${job.id} ${untilSeconds}`;
+    if (this.#last?.key === key) return this.#last.input;
+    const policy = { rules: [], isRulesOnly: true };
+    const { ruleInput: input } = await this.#inTurn(() => replayJob(this.#reader, head, policy, { untilSeconds }));
+    this.#last = { key, input };
+    return input;
+  }
+
+  async #inTurn<Result>(work: () => Promise<Result>): Promise<Result> {
+    if (this.#replays >= MOST_AT_ONCE) {
+      throw new Refusal('unavailable', `${MOST_AT_ONCE} replays are under way. Try again when one has ended.`);
+    }
+    this.#replays++;
+    return work().finally(() => this.#replays--);
+  }
+}

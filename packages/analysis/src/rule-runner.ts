@@ -1,0 +1,68 @@
+// Runs the rules that apply to one starter's job, and keeps the state of each.
+import type { Pattern } from '@scansion/protocol';
+import type { Policy } from './policy.ts';
+import { evaluateRule, outOfScope, type Rule } from './rules/index.ts';
+import { advance, type RuleState } from './rules/rule-state.ts';
+import { type Moment, valuesOf } from './rules/values.ts';
+
+export interface JobScope {
+  pattern: Pattern['kind'];
+  name: string;
+  labels: Record<string, string>;
+}
+
+/** `stamp` tells the rule's versions apart. An edited rule starts afresh, and the others keep their state. */
+export type KeptRuleState = RuleState & { id: string; stamp: string };
+
+interface Selection {
+  of: readonly Rule[];
+  pattern: Pattern['kind'];
+  rules: Rule[];
+  byId: Map<string, Rule>;
+  reads: Set<string>;
+}
+
+export class RuleRunner {
+  readonly #policy: Policy;
+  readonly #scope: () => JobScope;
+  #selection: Selection | undefined;
+
+  constructor(policy: Policy, scope: () => JobScope) {
+    this.#policy = policy;
+    this.#scope = scope;
+  }
+
+  get rules(): readonly Rule[] {
+    return this.#selected.rules;
+  }
+
+  /** The rule that this state belongs to, unless it has since been edited or switched off. */
+  ruleOf({ id, stamp }: KeptRuleState): Rule | undefined {
+    const rule = this.#selected.byId.get(id);
+    return rule?.stamp === stamp ? rule : undefined;
+  }
+
+  /** The states after this moment, in the rules' order. */
+  run(before: readonly KeptRuleState[], moment: Moment, atSeconds: number): KeptRuleState[] {
+    const { rules, reads } = this.#selected;
+    const variables = valuesOf(moment, reads);
+    const previous = new Map(before.map((state) => [state.id, state]));
+    const after: KeptRuleState[] = [];
+    for (const rule of rules) {
+      const [result, old] = [evaluateRule(rule, variables), previous.get(rule.id)];
+      const diagnosis = typeof result === 'string' ? null : result;
+      const next = advance(old?.stamp === rule.stamp ? old : undefined, diagnosis, atSeconds, rule.forSeconds);
+      if (next) after.push({ ...next, id: rule.id, stamp: rule.stamp });
+    }
+    return after;
+  }
+
+  get #selected(): Selection {
+    const [all, scope] = [this.#policy.rules, this.#scope()];
+    if (this.#selection?.of === all && this.#selection.pattern === scope.pattern) return this.#selection;
+    const rules = all.filter((rule) => rule.mode !== 'off' && outOfScope(rule, scope) === null);
+    const byId = new Map(rules.map((rule) => [rule.id, rule]));
+    this.#selection = { of: all, pattern: scope.pattern, rules, byId, reads: new Set(rules.flatMap((one) => one.reads)) };
+    return this.#selection;
+  }
+}
