@@ -1,10 +1,11 @@
 // The parts of a job that are too large to send each second, and are fetched when a view needs them.
-import { type CallTree, isActive, type Job, type SeriesList } from '@scansion/protocol';
-import { useQuery } from '@tanstack/react-query';
+import { type CallTree, isActive, type Job, type JobNeeds, type SeriesList } from '@scansion/protocol';
+import { keepPreviousData, useQuery } from '@tanstack/react-query';
 import { get } from './request.ts';
 
 /** A running job gains series as processes start and the search goes deeper. */
 const SERIES_REFRESH_MS = 3000;
+const RETRY_MS = 3000;
 
 export function useSeriesList(job: Job) {
   return useQuery({
@@ -19,5 +20,16 @@ export function useCallTree(job: string, profile: string) {
   return useQuery({
     queryKey: ['profile', job, profile],
     queryFn: () => get<CallTree>(['jobs', job, 'profiles', profile]),
+  });
+}
+
+/** A job's model changes only as the job starts and ends. */
+export function useNeeds({ id, state }: Job) {
+  return useQuery({
+    queryKey: ['needs', id, state],
+    queryFn: () => get<JobNeeds>(['jobs', id, 'needs']),
+    staleTime: 0,
+    placeholderData: keepPreviousData,
+    refetchInterval: (query) => query.state.status === 'error' && RETRY_MS,
   });
 }

@@ -20,7 +20,20 @@ export async function get<Result>(steps: Steps): Promise<Result> {
   return (await send(steps)).json();
 }
 
+function sendJson(steps: Steps, body: object): Promise<Response> {
+  return send(steps, { method: 'POST', headers: { 'content-type': 'application/json' }, body: JSON.stringify(body) });
+}
+
 /** What a request changes comes back on the live connection, so its answer is not read. */
 export async function post(steps: Steps, body: object = {}): Promise<void> {
-  await send(steps, { method: 'POST', headers: { 'content-type': 'application/json' }, body: JSON.stringify(body) });
+  await sendJson(steps, body);
+}
+
+/** For an answer that is given nowhere else. */
+export async function postFor<Result>(steps: Steps, body: object): Promise<Result> {
+  return (await sendJson(steps, body)).json();
+}
+
+export async function remove(steps: Steps): Promise<void> {
+  await send(steps, { method: 'DELETE' });
 }

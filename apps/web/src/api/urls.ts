@@ -13,3 +13,12 @@ export function apiUrl(steps: readonly (string | number)[]): string {
 export function jobRoute(id: string): string {
   return `/jobs/${encodeURIComponent(id)}`;
 }
+
+export function hostRoute(name: string): string {
+  return `/hosts?${new URLSearchParams({ host: name })}`;
+}
+
+/** What an agent dials, if it reaches the server as this browser does. */
+export function serverUrl(): string {
+  return window.location.origin + BASE_PATH.slice(0, -1);
+}

@@ -6,7 +6,10 @@ import { BASE_PATH } from '../api/urls.ts';
 import { SessionGate } from '../features/session/SessionGate.tsx';
 import { CrashPage, NotFoundPage } from '../pages/DeadEnds.tsx';
 import { HomePage } from '../pages/HomePage.tsx';
+import { HostsPage } from '../pages/HostsPage.tsx';
 import { JobPage } from '../pages/JobPage.tsx';
+import { MatchesPage } from '../pages/MatchesPage.tsx';
+import { SubmitPage } from '../pages/SubmitPage.tsx';
 import { Shell } from './Shell.tsx';
 import { theme, themeVariables } from './theme.ts';
 
@@ -18,6 +21,9 @@ const router = createBrowserRouter(
       children: [
         { index: true, element: <HomePage /> },
         { path: 'jobs/:id', element: <JobPage /> },
+        { path: 'hosts', element: <HostsPage /> },
+        { path: 'matches', element: <MatchesPage /> },
+        { path: 'submit', element: <SubmitPage /> },
         { path: '*', element: <NotFoundPage /> },
       ],
     },

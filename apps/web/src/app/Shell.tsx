@@ -1,6 +1,6 @@
-import { ActionIcon, useComputedColorScheme, useMantineColorScheme } from '@mantine/core';
+import { ActionIcon, Button, useComputedColorScheme, useMantineColorScheme } from '@mantine/core';
 import { useColorScheme } from '@mantine/hooks';
-import { IconEye, IconMoon, IconSun } from '@tabler/icons-react';
+import { IconEye, IconMoon, IconPlus, IconSun } from '@tabler/icons-react';
 import { Link, NavLink, Outlet, ScrollRestoration } from 'react-router';
 import { useCanOperate } from '../api/identity.ts';
 import { AwayBanner, ContactLight } from '../features/session/Contact.tsx';
@@ -36,6 +36,13 @@ export function Shell() {
           </Link>
           <nav className={styles.places} aria-label="Main">
             <NavLink to="/">Jobs</NavLink>
+            <NavLink to="/hosts">Hosts</NavLink>
+            <NavLink to="/matches">Matches</NavLink>
+            {canOperate && (
+              <Button component={Link} to="/submit" size="xs" ml="auto" leftSection={<IconPlus size={15} />}>
+                Submit
+              </Button>
+            )}
           </nav>
           {!canOperate && (
             <Tag tone="plain" icon={IconEye}>

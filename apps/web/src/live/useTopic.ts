@@ -8,7 +8,7 @@ import { type TopicReply, watch } from './connection.ts';
  * The latest reply of a topic that is sent whole. It passes through the query cache, which keeps the parts that
  * did not change identical, so that memoised panels skip their render.
  */
-export function useTopic<Kind extends 'host' | 'jobs' | 'job' | 'lanes'>(
+export function useTopic<Kind extends Exclude<Topic['kind'], 'chart' | 'output'>>(
   topic: Topic & { kind: Kind },
 ): TopicReply<Kind> | undefined {
   const text = JSON.stringify(topic);

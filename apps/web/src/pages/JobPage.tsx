@@ -8,6 +8,9 @@ import { JobFacts } from '../features/job-header/JobFacts.tsx';
 import { JobHeader } from '../features/job-header/JobHeader.tsx';
 import { Totals } from '../features/job-header/Totals.tsx';
 import { Knobs } from '../features/knobs/Knobs.tsx';
+import { JobMatch } from '../features/match/JobMatch.tsx';
+import { Placement } from '../features/match/Placement.tsx';
+import { NeedsPanel } from '../features/needs/NeedsPanel.tsx';
 import { ModelPanel } from '../features/model/ModelPanel.tsx';
 import { OutputPanel } from '../features/output/OutputPanel.tsx';
 import { Pipeline } from '../features/pattern/Pipeline.tsx';
@@ -26,6 +29,61 @@ function PatternView({ job }: { job: Job }) {
   if (job.pattern === 'spmd') return <Ranks job={job} />;
   if (job.stages.length > 0) return <Pipeline job={job} />;
   return job.pattern === 'none' ? null : <WorkerLanes job={job} />;
+}
+
+/** A job that went back to the queue keeps the charts of its earlier attempts. */
+function hasStarted({ submission }: Job): boolean {
+  return !submission || submission.attempts.some(({ fromSeconds }) => fromSeconds !== null);
+}
+
+function StartedJob({ job }: { job: Job }) {
+  return (<>
+      <div className={styles.main}>
+        <div className={styles.answer}>
+          <Answer job={job} />
+          <PatternView job={job} />
+        </div>
+        <JobViews job={job} />
+        <div className={styles.record}>
+          <Findings findings={job.findings} />
+          <ActionHistory actions={job.actions} tunable={isActive(job) && job.knobs.length > 0} />
+          <OutputPanel job={job} />
+        </div>
+      </div>
+      <div className={styles.side}>
+        <div className={styles.dials}>
+          {isActive(job) && job.pattern !== 'none' && <Progress job={job} />}
+          <Totals job={job} />
+          {job.model && <ModelPanel model={job.model} />}
+          <Knobs job={job} />
+          <Placement job={job} explains />
+        </div>
+        <NeedsPanel job={job} />
+        <ProcessTree job={job} />
+        <Programs job={job} />
+        <div className={styles.facts}>
+          <Events events={job.events} />
+          <JobFacts job={job} />
+        </div>
+      </div>
+</>);
+}
+
+/** It has no samples, so the match takes the charts' place. */
+function UnstartedJob({ job }: { job: Job }) {
+  return (
+    <>
+      <div className={styles.main}>
+        <Answer job={job} />
+        <JobMatch job={job} />
+      </div>
+      <div className={styles.side}>
+        <Placement job={job} />
+        <NeedsPanel job={job} />
+        <JobFacts job={job} />
+      </div>
+    </>
+  );
 }
 
 function WatchedJob({ id }: { id: string }) {
@@ -48,32 +106,7 @@ function WatchedJob({ id }: { id: string }) {
       <div className={styles.header}>
         <JobHeader job={job} />
       </div>
-      <div className={styles.main}>
-        <div className={styles.answer}>
-          <Answer job={job} />
-          <PatternView job={job} />
-        </div>
-        <JobViews job={job} />
-        <div className={styles.record}>
-          <Findings findings={job.findings} />
-          <ActionHistory actions={job.actions} tunable={isActive(job) && job.knobs.length > 0} />
-          <OutputPanel job={job} />
-        </div>
-      </div>
-      <div className={styles.side}>
-        <div className={styles.dials}>
-          {isActive(job) && job.pattern !== 'none' && <Progress job={job} />}
-          <Totals job={job} />
-          {job.model && <ModelPanel model={job.model} />}
-          <Knobs job={job} />
-        </div>
-        <ProcessTree job={job} />
-        <Programs job={job} />
-        <div className={styles.facts}>
-          <Events events={job.events} />
-          <JobFacts job={job} />
-        </div>
-      </div>
+      {hasStarted(job) ? <StartedJob job={job} /> : <UnstartedJob job={job} />}
     </div>
   );
 }

@@ -26,12 +26,14 @@ const PAUSED = { label: 'Paused', tone: 'warning', icon: IconPlayerPause } as co
 /** An attached job that was left running, or whose status nobody could learn. Nothing went wrong. */
 const UNWATCHED = { label: 'Unwatched', tone: 'plain', icon: IconEyeOff } as const;
 
-function lookOf({ state, paused, headline }: JobSummary) {
+type Shown = Pick<JobSummary, 'state'> & Partial<Pick<JobSummary, 'paused' | 'headline'>>;
+
+function lookOf({ state, paused, headline }: Shown) {
   if (state === 'running' && paused) return PAUSED;
-  return state === 'lost' && headline.tone === 'info' ? UNWATCHED : JOB_STATE_LOOKS[state];
+  return state === 'lost' && headline?.tone === 'info' ? UNWATCHED : JOB_STATE_LOOKS[state];
 }
 
-export function StateTag({ job }: { job: JobSummary }) {
+export function StateTag({ job }: { job: Shown }) {
   const { label, tone, icon } = lookOf(job);
   return (
     <Tag tone={tone} icon={icon}>

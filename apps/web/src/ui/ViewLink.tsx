@@ -3,7 +3,7 @@ import { Link } from 'react-router';
 import { type Changes, useUrlState, withChanges } from './useUrlState.ts';
 
 /** The deeper views of a job's page. The first needs no word in the address. */
-export type JobView = 'timeline' | 'search' | 'code' | 'explore';
+export type JobView = 'timeline' | 'search' | 'code' | 'explore' | 'match';
 
 export const VIEWS_ID = 'views';
 

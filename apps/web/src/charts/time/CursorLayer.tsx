@@ -12,14 +12,16 @@ const LEAST_DRAG = 0.015;
 
 interface Props {
   plot: Plot;
-  onZoom: (span?: Span) => void;
+  onZoom?: (span?: Span) => void;
+  /** For a drawing that writes the values at the cursor itself. */
+  withoutTooltip?: boolean;
   /** For the bands of the findings, which have margins of their own and need no marks under them. */
   bandMargins?: CSSProperties;
 }
 
 /** Lies over a chart's plot: shows the shared cursor and the findings, and takes the pointer and the keys. */
-export function CursorLayer({ plot, onZoom, bandMargins }: Props) {
-  const { span, spec, marks, bucketSeconds } = plot;
+export function CursorLayer({ plot, onZoom, bandMargins, withoutTooltip }: Props) {
+  const { span, spec, marks, bucketSeconds, formatTime = formatMoment } = plot;
   const { seconds, chart, anchorSeconds } = useCursor();
   const moveTo = (moment: number) => useCursor.setState({ seconds: moment, chart: spec.title });
   useEffect(() => clearCursor, []);
@@ -32,14 +34,14 @@ export function CursorLayer({ plot, onZoom, bandMargins }: Props) {
   function onPointerDown(event: PointerEvent) {
     if (event.button !== 0) return;
     event.currentTarget.setPointerCapture(event.pointerId);
-    useCursor.setState({ seconds: pointed(event), anchorSeconds: pointed(event), chart: spec.title });
+    useCursor.setState({ seconds: pointed(event), anchorSeconds: onZoom ? pointed(event) : null, chart: spec.title });
   }
 
   function onPointerUp(event: PointerEvent) {
     const [start, end] = [useCursor.getState().anchorSeconds, pointed(event)];
     useCursor.setState({ anchorSeconds: null });
     if (start !== null && Math.abs(shareOf(span, end) - shareOf(span, start)) > LEAST_DRAG) {
-      onZoom(spanBetween(start, end));
+      onZoom?.(spanBetween(start, end));
     }
   }
 
@@ -54,8 +56,8 @@ export function CursorLayer({ plot, onZoom, bandMargins }: Props) {
       ArrowRight: () => step(1),
       Home: () => moveTo(span.fromSeconds),
       End: () => moveTo(span.toSeconds),
-      '+': () => onZoom(halve(span, now)),
-      '-': () => onZoom(),
+      '+': () => onZoom?.(halve(span, now)),
+      '-': () => onZoom?.(),
       Escape: clearCursor,
     };
     if (!keys[event.key]) return;
@@ -71,11 +73,11 @@ export function CursorLayer({ plot, onZoom, bandMargins }: Props) {
       style={bandMargins ?? PLOT_MARGINS}
       role="slider"
       tabIndex={0}
-      aria-label={`Time in ${spec.title}. Plus zooms in, minus zooms out.`}
+      aria-label={`Time in ${spec.title}.${onZoom ? ' Plus zooms in, minus zooms out.' : ''}`}
       aria-valuemin={span.fromSeconds}
       aria-valuemax={span.toSeconds}
       aria-valuenow={seconds ?? span.toSeconds}
-      aria-valuetext={mine ? describeMoment(plot, seconds) : formatMoment(seconds ?? span.toSeconds)}
+      aria-valuetext={mine ? describeMoment(plot, seconds) : formatTime(seconds ?? span.toSeconds)}
       onPointerMove={(event) => moveTo(pointed(event))}
       onPointerDown={onPointerDown}
       onPointerUp={onPointerUp}
@@ -83,7 +85,7 @@ export function CursorLayer({ plot, onZoom, bandMargins }: Props) {
       onPointerLeave={(event) => event.pointerType !== 'touch' && clearCursor()}
       onPointerCancel={clearCursor}
       onBlur={() => mine && clearCursor()}
-      onDoubleClick={() => onZoom()}
+      onDoubleClick={() => onZoom?.()}
       onKeyDown={onKeyDown}
     >
       {faults.map(({ label, severity, fromSeconds, toSeconds }, index) => (
@@ -95,7 +97,7 @@ export function CursorLayer({ plot, onZoom, bandMargins }: Props) {
         />
       ))}
       {seconds !== null && <span className={styles.cursor} style={stretch(span, anchorSeconds ?? seconds, seconds)} />}
-      {mine && anchorSeconds === null && <Tooltip plot={plot} seconds={seconds} />}
+      {mine && anchorSeconds === null && !withoutTooltip && <Tooltip plot={plot} seconds={seconds} />}
     </div>
   );
 }

@@ -25,13 +25,14 @@ function withRange(bucket: Bucket | undefined, unit: Unit): string {
   return min === max ? `${mean}` : `${mean} (${min} to ${max})`;
 }
 
-export function describeMoment({ traces, bucketSeconds, spec, marks }: Plot, seconds: number): string {
+export function describeMoment(plot: Plot, seconds: number): string {
+  const { traces, bucketSeconds, spec, marks, formatTime = formatMoment } = plot;
   const values = traces.map(
     ({ label, buckets }) => `${label} ${withRange(bucketAt(buckets, seconds, bucketSeconds), spec.unit)}`,
   );
   // The bands of the findings have no values.
   const words = values.length > 0 ? values : marksAt(marks, seconds, 0);
-  return `${formatMoment(seconds)}: ${words.join(', ') || 'nothing'}`;
+  return `${formatTime(seconds)}: ${words.join(', ') || 'nothing'}`;
 }
 
 export function Legend({ plot: { traces, spec, bucketSeconds, resting } }: { plot: Plot }) {
@@ -39,10 +40,11 @@ export function Legend({ plot: { traces, spec, bucketSeconds, resting } }: { plo
   const seconds = useCursor((cursor) => cursor.seconds);
   // A cause of blocking is sent only from when it is first seen. Before that, its layer was empty.
   const sampled = Math.max(...traces.map(({ buckets }) => buckets.length));
-  const valueIn = ({ buckets, shape }: Trace) =>
-    seconds === null && resting === 'mean'
-      ? buckets.reduce((sum, [, , mean]) => sum + mean, 0) / (shape === 'layer' ? sampled : buckets.length)
-      : bucketAt(buckets, seconds ?? latest, bucketSeconds)?.[2];
+  const valueIn = ({ buckets, shape }: Trace) => {
+    if (seconds !== null || resting === 'latest') return bucketAt(buckets, seconds ?? latest, bucketSeconds)?.[2];
+    if (resting === 'own-latest') return buckets.at(-1)?.[2];
+    return buckets.reduce((sum, [, , mean]) => sum + mean, 0) / (shape === 'layer' ? sampled : buckets.length);
+  };
   return (
     <dl className={styles.legend}>
       {traces.map((trace) => (
@@ -59,14 +61,14 @@ export function Legend({ plot: { traces, spec, bucketSeconds, resting } }: { plo
 }
 
 export function Tooltip({ plot, seconds }: { plot: Plot; seconds: number }) {
-  const { traces, spec, span, marks, bucketSeconds } = plot;
+  const { traces, spec, span, marks, bucketSeconds, formatTime = formatMoment } = plot;
   const share = shareOf(span, seconds);
   const reachSeconds = Math.max(bucketSeconds / 2, (span.toSeconds - span.fromSeconds) / 80);
   const valueIn = (buckets: Bucket[]) => withRange(bucketAt(buckets, seconds, bucketSeconds), spec.unit);
   return (
     // It keeps to the side that the cursor is not on, where it can neither hide the moment nor leave the screen.
     <div className={styles.tooltip} style={share > 0.5 ? { left: -48 } : { right: 0 }} data-testid="chart-tooltip">
-      <strong>{formatMoment(seconds)}</strong>
+      <strong>{formatTime(seconds)}</strong>
       {traces.map((trace) => (
         <Fragment key={trace.label}>
           <div>

@@ -7,7 +7,7 @@ import { Legend } from './Readouts.tsx';
 import type { Span } from './span.ts';
 import styles from './time.module.css';
 
-export const TimeChart = memo(function TimeChart({ plot, onZoom }: { plot: Plot; onZoom: (span?: Span) => void }) {
+export const TimeChart = memo(function TimeChart({ plot, onZoom }: { plot: Plot; onZoom?: (span?: Span) => void }) {
   const option = useCallback((palette: Palette, width: number) => chartOption(plot, palette, width), [plot]);
   return (
     <figure className={styles.chart} aria-label={plot.spec.title}>

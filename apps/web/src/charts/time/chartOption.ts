@@ -7,7 +7,7 @@ import { timeTicks, valueAxis } from '../ticks.ts';
 import type { Marks } from './marks.ts';
 import { type Span, shareOf } from './span.ts';
 import type { ChartSpec } from './spec.ts';
-import { meanLine, rangeStrokes, stack, type Trace } from './traces.ts';
+import { meanLine, type Point, rangeStrokes, stack, type Trace } from './traces.ts';
 
 /** The same for every chart, so that their times line up and the cursor can be laid over them. */
 export const PLOT_MARGINS = { left: 62, right: 14, top: 16, bottom: 24 };
@@ -18,8 +18,12 @@ export interface Plot {
   bucketSeconds: number;
   span: Span;
   marks: Marks;
-  /** What the legend gives while there is no cursor. */
-  resting: 'latest' | 'mean';
+  /** What the legend gives while there is no cursor. `own-latest` is for traces that end at different times. */
+  resting: 'latest' | 'own-latest' | 'mean';
+  /** For an axis that is not a job's stopwatch. */
+  formatTime?: (seconds: number) => string;
+  /** Moments to mark with a dot. */
+  dots?: Point[];
 }
 
 const LINE = { type: 'line', symbol: 'none', silent: true, emphasis: { disabled: true } } as const;
@@ -81,6 +85,11 @@ function markSeries({ marks, span }: Plot, palette: Palette, plotPixels: number)
   };
 }
 
+function dotSeries(data: Point[], palette: Palette): LineSeriesOption {
+  const look = { symbol: 'circle', symbolSize: 5, itemStyle: { color: palette('text') }, lineStyle: { width: 0 } };
+  return { ...LINE, ...look, id: 'dots', z: 25, showAllSymbol: true, data };
+}
+
 function axisLabel(value: number, { unit, caption }: { unit: Unit; caption?: string }): string {
   return caption || value === 0 ? formatNumber(value) : format(value, unit);
 }
@@ -89,7 +98,7 @@ export function chartOption(plot: Plot, palette: Palette, widthPixels: number): 
   const { spec, span } = plot;
   const tops = spec.traces[0]?.shape === 'layer' ? stack(plot.traces.map(({ buckets }) => buckets)) : [];
   const traces = plot.traces.map((trace, index) => ({ ...trace, buckets: tops[index] ?? trace.buckets }));
-  const peak = Math.max(0, ...traces.flatMap(({ buckets }) => buckets.map(([, , , max]) => max)));
+  const peak = Math.max(spec.leastPeak ?? 0, ...traces.flatMap(({ buckets }) => buckets.map(([, , , max]) => max)));
   const { max, interval } = valueAxis(peak, spec.unit);
   const plotPixels = widthPixels - PLOT_MARGINS.left - PLOT_MARGINS.right;
   const text = { color: palette('muted'), fontSize: 10.5 };
@@ -105,8 +114,8 @@ export function chartOption(plot: Plot, palette: Palette, widthPixels: number): 
       axisLabel: {
         ...text,
         margin: 11,
-        formatter: formatMoment,
-        customValues: timeTicks(span.fromSeconds, span.toSeconds, Math.max(2, plotPixels / 64)),
+        formatter: plot.formatTime ?? formatMoment,
+        customValues: timeTicks(span.fromSeconds, span.toSeconds, Math.max(2, plotPixels / (plot.formatTime ? 80 : 64))),
       },
     },
     yAxis: {
@@ -121,6 +130,7 @@ export function chartOption(plot: Plot, palette: Palette, widthPixels: number): 
     },
     series: [
       ...traces.flatMap((trace, index) => traceSeries(trace, index, plot, palette)),
+      ...(plot.dots ? [dotSeries(plot.dots, palette)] : []),
       markSeries(plot, palette, plotPixels),
     ],
   };

@@ -20,5 +20,7 @@ export interface ChartSpec {
   caption?: string;
   /** Whether its lines are all of one weight, with none there only for reference. */
   compares?: boolean;
+  /** The axis reaches at least this. */
+  leastPeak?: number;
   traces: TraceSpec[];
 }

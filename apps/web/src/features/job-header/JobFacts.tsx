@@ -1,16 +1,18 @@
 import { formatCommand, type Job } from '@scansion/protocol';
+import { Fragment } from 'react';
 import { Ago } from '../../ui/Ago.tsx';
 import { Panel } from '../../ui/Panel.tsx';
-import styles from './job-header.module.css';
+import { Facts } from '../../ui/Facts.tsx';
 
 export function JobFacts({ job }: { job: Job }) {
   const labels = Object.entries(job.labels).map(([name, value]) => `${name}=${value}`);
   return (
     <Panel title="Details">
-      <dl className={styles.facts}>
-        <dt>Started</dt>
+      <Facts>
+        <dt>{job.submission ? 'Submitted' : 'Started'}</dt>
         <dd>
-          <Ago at={job.startedAt} /> by {job.user} on {job.host}
+          <Ago at={job.submission?.submittedAt ?? job.startedAt} /> by {job.user}
+          {!job.submission && ` on ${job.host}`}
         </dd>
         <dt>Command</dt>
         <dd>
@@ -18,8 +20,19 @@ export function JobFacts({ job }: { job: Job }) {
         </dd>
         <dt>Directory</dt>
         <dd>
-          <code>{job.directory}</code>
-        </dd>
+{job.directory ? <code>{job.directory}</code> : 'The agent’s home'}</dd>
+        {job.submission?.spec.require.map((requirement) => (
+          <Fragment key={requirement}>
+            <dt>Requires</dt>
+            <dd><code>{requirement}</code></dd>
+          </Fragment>
+        ))}
+        {job.submission?.spec.rank && (
+          <>
+            <dt>Rank</dt>
+            <dd><code>{job.submission.spec.rank}</code></dd>
+          </>
+        )}
         <dt>Id</dt>
         <dd>
           <code>{job.id}</code>
@@ -30,7 +43,7 @@ export function JobFacts({ job }: { job: Job }) {
             <dd>{labels.join(', ')}</dd>
           </>
         )}
-      </dl>
+      </Facts>
     </Panel>
   );
 }

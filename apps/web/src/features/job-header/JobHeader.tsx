@@ -22,7 +22,7 @@ export function JobHeader({ job }: { job: Job }) {
         <code title={command}>{command}</code>
       </div>
       {canOperate && isActive(job) && (
-        <JobControls id={job.id} name={job.name} paused={job.paused} attached={job.attached} />
+        <JobControls id={job.id} name={job.name} state={job.state} paused={job.paused} attached={job.attached} />
       )}
       {job.state === 'running' && !job.connected && (
         <div className={styles.wide}>

@@ -1,7 +1,7 @@
 import { format, type Job } from '@scansion/protocol';
 import { Notice } from '../../ui/Notice.tsx';
 import { Panel } from '../../ui/Panel.tsx';
-import styles from './job-header.module.css';
+import { Figures } from '../../ui/Facts.tsx';
 
 export function Totals({ job }: { job: Job }) {
   const { wallSeconds, cpuSeconds, peakMemoryBytes } = job.totals;
@@ -13,14 +13,7 @@ export function Totals({ job }: { job: Job }) {
   };
   return (
     <Panel title="Totals">
-      <dl className={styles.totals}>
-        {Object.entries(totals).map(([name, value]) => (
-          <div key={name}>
-            <dt>{name}</dt>
-            <dd>{value}</dd>
-          </div>
-        ))}
-      </dl>
+      <Figures figures={totals} />
       {job.unavailable.map((reason) => (
         <Notice key={reason} tone="plain">
           {reason}

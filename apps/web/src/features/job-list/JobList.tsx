@@ -1,8 +1,8 @@
-import { Button, Group, NativeSelect, Pagination, TextInput } from '@mantine/core';
-import { useDebouncedValue, useHotkeys } from '@mantine/hooks';
+import { Button, Group, NativeSelect } from '@mantine/core';
+import { useDebouncedValue } from '@mantine/hooks';
 import { formatCount, JOB_STATES, LIMITS } from '@scansion/protocol';
-import { IconSearch } from '@tabler/icons-react';
-import { useEffect, useRef } from 'react';
+import { Pager } from '../../ui/Pager.tsx';
+import { SearchBox } from '../../ui/SearchBox.tsx';
 import { useTopic } from '../../live/useTopic.ts';
 import { CommandLine, Empty } from '../../ui/Empty.tsx';
 import { Refused } from '../../ui/Notice.tsx';
@@ -16,27 +16,6 @@ const STATE_OPTIONS = [
   { value: '', label: 'Any state' },
   ...JOB_STATES.map((state) => ({ value: state, label: JOB_STATE_LOOKS[state].label })),
 ];
-
-function SearchBox({ search, onSearch }: { search: string; onSearch: (search: string) => void }) {
-  // The address changes a moment after a key, too late to drive the field without losing the caret.
-  const field = useRef<HTMLInputElement>(null);
-  useEffect(() => {
-    if (field.current) field.current.value = parseListQuery(new URLSearchParams(window.location.search)).search;
-  }, [search]);
-  useHotkeys([['/', () => field.current?.focus()]]);
-  return (
-    <TextInput
-      ref={field}
-      type="search"
-      aria-label="Search jobs"
-      placeholder="Search jobs"
-      leftSection={<IconSearch size={15} />}
-      maxLength={LIMITS.nameLength}
-      w="clamp(160px, 24vw, 320px)"
-      onChange={(event) => onSearch(event.currentTarget.value)}
-    />
-  );
-}
 
 function NoJobsYet() {
   return (
@@ -59,10 +38,7 @@ export function JobList() {
 
   const filters = (
     <>
-      <SearchBox
-        search={query.search}
-        onSearch={(text) => change({ search: text, page: undefined }, { replace: true })}
-      />
+      <SearchBox label="Search jobs" />
       <NativeSelect
         aria-label="State"
         data={STATE_OPTIONS}
@@ -88,14 +64,7 @@ export function JobList() {
           <JobTable jobs={list.jobs} />
           <Group justify="space-between">
             <Quiet>{formatCount(list.total, 'job')}</Quiet>
-            <Pagination
-              size="sm"
-              hideWithOnePage
-              total={Math.ceil(list.total / LIMITS.jobsPerPage)}
-              value={query.page}
-              onChange={(page) => change({ page: page > 1 ? page : undefined })}
-              getControlProps={(control) => ({ 'aria-label': `Go to the ${control} page` })}
-            />
+            <Pager page={query.page} pages={Math.ceil(list.total / LIMITS.jobsPerPage)} />
           </Group>
         </>
       )}

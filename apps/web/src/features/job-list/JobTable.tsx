@@ -9,6 +9,7 @@ import styles from './JobTable.module.css';
 
 const JobRow = memo(function JobRow({ job }: { job: JobSummary }) {
   const Shape = TONE_ICONS[job.headline.tone];
+  const totals = job.state === 'queued' ? undefined : job.totals;
   return (
     <tr>
       <td className={styles.job}>
@@ -24,11 +25,11 @@ const JobRow = memo(function JobRow({ job }: { job: JobSummary }) {
           {job.headline.text}
         </div>
       </td>
-      <td data-label="Elapsed">{format(job.totals.wallSeconds, 'seconds')}</td>
-      <td data-label="CPU time">{format(job.totals.cpuSeconds, 'seconds')}</td>
-      <td data-label="Peak memory">{format(job.totals.peakMemoryBytes, 'bytes')}</td>
+      <td data-label="Elapsed">{format(totals?.wallSeconds, 'seconds')}</td>
+      <td data-label="CPU time">{format(totals?.cpuSeconds, 'seconds')}</td>
+      <td data-label="Peak memory">{format(totals?.peakMemoryBytes, 'bytes')}</td>
       <td data-label="Started">
-        <Ago at={job.startedAt} />
+        {totals ? <Ago at={job.startedAt} /> : 'not yet'}
       </td>
     </tr>
   );

@@ -1,7 +1,7 @@
 import { isActive, type Job, stillHolds } from '@scansion/protocol';
 import { EvidenceList } from '../../ui/EvidenceList.tsx';
 import { Notice } from '../../ui/Notice.tsx';
-import { TONE_ICONS } from '../../ui/Tag.tsx';
+import { AnswerCard } from '../../ui/AnswerCard.tsx';
 import { Lead } from './Lead.tsx';
 import { Offer } from './Offer.tsx';
 import { TimeBar } from './TimeBar.tsx';
@@ -10,19 +10,11 @@ import styles from './verdict.module.css';
 
 /** What holds the job back, what to do about it, and how the last change went. */
 export function Answer({ job }: { job: Job }) {
-  const Shape = TONE_ICONS[job.headline.tone];
   const latest = job.actions.toSorted((a, b) => a.id - b.id).at(-1);
   const grounds = job.findings.filter(
     (finding) => finding.evidence.length > 0 && (stillHolds(finding) || !isActive(job)),
   );
-  return (
-    <section className={styles.answer} data-tone={job.headline.tone} aria-label="Verdict">
-      <div className={styles.headline}>
-        <span className={styles.badge}>
-          <Shape size={20} aria-hidden />
-        </span>
-        <div>
-          <h2>{job.headline.text}</h2>
+  const under = (<>
           <Lead job={job} />
           {grounds.length > 0 && (
             <details>
@@ -35,13 +27,14 @@ export function Answer({ job }: { job: Job }) {
               ))}
             </details>
           )}
-        </div>
-      </div>
+</>);
+  return (
+    <AnswerCard label="Verdict" {...job.headline} under={under}>
       {/* Above the offer, so that a new one never takes the place where Undo was about to be pressed. */}
       {latest && <Trial key={latest.id} job={job.id} action={latest} undoable={job.undoable === latest.id} />}
       {job.recommendation && <Offer job={job.id} recommendation={job.recommendation} />}
       {job.advice && <Notice tone="info">{job.advice}</Notice>}
       <TimeBar job={job} />
-    </section>
+    </AnswerCard>
   );
 }

@@ -1,0 +1,100 @@
+import { Button, Group, Modal, Stack, TextInput } from '@mantine/core';
+import { formatCommand, LIMITS } from '@scansion/protocol';
+import { IconServerSpark } from '@tabler/icons-react';
+import { useState } from 'react';
+import { useCanOperate } from '../../api/identity.ts';
+import { useNewAgentToken } from '../../api/poolCommands.ts';
+import { serverUrl } from '../../api/urls.ts';
+import { CommandLine } from '../../ui/Empty.tsx';
+import { Notice, Refused } from '../../ui/Notice.tsx';
+import { Quiet } from '../../ui/Panel.tsx';
+import { useUrlState } from '../../ui/useUrlState.ts';
+
+const LOOPBACK = /^(localhost|.*\.localhost|127(\.\d+){3}|0\.0\.0\.0|\[::1?\])$/;
+
+export function AddHostButton() {
+  const [, change] = useUrlState();
+  if (!useCanOperate()) return null;
+  return (
+    <Button variant="default" leftSection={<IconServerSpark size={17} />} onClick={() => change({ add: 'host' })}>
+      Add a host
+    </Button>
+  );
+}
+
+function Invitation({ onClose }: { onClose: () => void }) {
+  // A token's name must be new, and few people care what it is.
+  const [name, setName] = useState(() => `agent-${Math.random().toString(36).slice(2, 6)}`);
+  const create = useNewAgentToken();
+  const made = create.data;
+  return (
+    <form
+      onSubmit={(event) => {
+        event.preventDefault();
+        if (made) onClose();
+        else create.mutate(name.trim());
+      }}
+    >
+      <Stack gap={12}>
+        {made ? (
+          <>
+            <p>Run this on each host, with the same version of Scansion. It appears here as it joins.</p>
+            <CommandLine command={`SCANSION_URL=${formatCommand([serverUrl()])} SCANSION_TOKEN=${made.token} scansion agent`} />
+            <Quiet>
+              The token is not shown again. To withdraw it, run{' '}
+              <code>{formatCommand(['scansion', 'token', 'revoke', made.name])}</code>.
+            </Quiet>
+          </>
+        ) : (
+          <TextInput
+            label="Name of the token"
+            description="A host joins with one command, which holds a new token. Several hosts can share it."
+            required
+            withAsterisk={false}
+            maxLength={LIMITS.nameLength}
+            value={name}
+            onChange={(event) => setName(event.currentTarget.value)}
+          />
+        )}
+        {LOOPBACK.test(window.location.hostname) && (
+          <Notice tone="warning">
+            <strong>Only this machine can reach {window.location.host}.</strong> For another one, restart the server with{' '}
+            <code>scansion serve --host 0.0.0.0</code>, and put the name of its machine in the address. On a network
+            that you do not trust, keep the address and use an SSH tunnel.
+          </Notice>
+        )}
+        <Refused error={create.error} />
+        <Group justify="end" gap={8}>
+          {!made && (
+            <Button variant="default" onClick={onClose}>
+              Close
+            </Button>
+          )}
+          {/* A double click must not put the command away unseen. */}
+          <Button type="submit" data-autofocus onClick={(event) => (event.detail > 1 || create.isPending) && event.preventDefault()}>
+            {made ? 'Done' : 'Make the command'}
+          </Button>
+        </Group>
+      </Stack>
+    </form>
+  );
+}
+
+export function AddHostDialog() {
+  const [params, change] = useUrlState();
+  const canOperate = useCanOperate();
+  const close = () => change({ add: undefined });
+  return (
+    <Modal
+      opened={canOperate && params.has('add')}
+      onClose={close}
+      title={<strong>Add a host</strong>}
+      size="lg"
+      withCloseButton={false}
+      closeOnClickOutside={false}
+      centered
+    >
+      <Invitation onClose={close} />
+    </Modal>
+  );
+}

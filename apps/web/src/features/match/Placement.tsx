@@ -1,0 +1,70 @@
+import { type Attempt, formatBytes, formatCount, type Job } from '@scansion/protocol';
+import { Link } from 'react-router';
+import { hostRoute } from '../../api/urls.ts';
+import { Ago } from '../../ui/Ago.tsx';
+import { SOURCE_LABELS } from '../../ui/allocation.ts';
+import { Panel } from '../../ui/Panel.tsx';
+import { Tag, TONE_ICONS } from '../../ui/Tag.tsx';
+import { formatMoment } from '../../ui/time.ts';
+import { ViewLink } from '../../ui/ViewLink.tsx';
+import styles from './match.module.css';
+
+function Room({ allocation, enforced }: Pick<Attempt, 'allocation'> & Partial<Pick<Attempt, 'enforced'>>) {
+  const rows = [
+    [formatCount(allocation.cores, 'core'), allocation.coresFrom, enforced?.cores],
+    [formatBytes(allocation.memoryBytes), allocation.memoryFrom, enforced?.memory],
+  ] as const;
+  return rows.map(([amount, source, isEnforced]) => (
+    <p key={amount} className={styles.room}>
+      <span>
+        {amount} <small>{SOURCE_LABELS[source]}</small>
+      </span>
+      {enforced && <small>{isEnforced ? 'limit enforced' : 'reserved, not enforced'}</small>}
+    </p>
+  ));
+}
+
+/** Where a submitted job went, attempt by attempt. `explains` is for a page whose match is behind a tab. */
+export function Placement({ job: { submission, match, state }, explains }: { job: Job; explains?: boolean }) {
+  if (!submission) return null;
+  const { attempts, allocation } = submission;
+  const waits = state === 'queued' && match?.chosen === null;
+  if (attempts.length === 0 && !waits) return null;
+  const why = (
+    <ViewLink view="match" state={{}}>
+      {waits ? 'Why it waits' : 'How it was chosen'}
+    </ViewLink>
+  );
+  return (
+    <Panel title="Placement" aside={explains && match && why}>
+      {explains && match?.chosen && <p className={styles.why}>{match.summary}</p>}
+      <ol className={styles.attempts} aria-label="Attempts">
+        {attempts.map((attempt, index) => (
+          <li key={index}>
+            <p className={styles.host}>
+              <span>
+                {attempts.length > 1 || waits ? `Attempt ${index + 1} on` : 'On'}{' '}
+                <Link to={hostRoute(attempt.host)}>{attempt.host}</Link>
+              </span>
+              {attempt.diedOfMemory && (
+                <Tag tone="critical" icon={TONE_ICONS.critical}>
+                  Died of memory
+                </Tag>
+              )}
+              <small className={styles.when}>
+                {attempt.fromSeconds ? `from ${formatMoment(attempt.fromSeconds)}` : <Ago at={attempt.at} />}
+              </small>
+            </p>
+            <Room {...attempt} />
+          </li>
+        ))}
+        {waits && (
+          <li>
+            <p className={styles.host}>Waits for a host with</p>
+            <Room allocation={allocation} />
+          </li>
+        )}
+      </ol>
+    </Panel>
+  );
+}

@@ -1,0 +1,47 @@
+import { format, isActive, type Job, type JobNeeds, type Needs } from '@scansion/protocol';
+import { useNeeds } from '../../api/jobData.ts';
+import { Notice, Refused } from '../../ui/Notice.tsx';
+import { Panel, Quiet } from '../../ui/Panel.tsx';
+import { Comparison } from './Comparison.tsx';
+import { EarlierSetting } from './EarlierSetting.tsx';
+import { PastRuns } from './PastRuns.tsx';
+
+/** The totals come every second, so a running job's use needs no request of its own. */
+function usedSoFar({ totals: { wallSeconds, cpuSeconds, peakMemoryBytes } }: Job): JobNeeds['used'] {
+  return { cores: wallSeconds > 0 ? cpuSeconds / wallSeconds : 0, peakMemoryBytes, seconds: wallSeconds };
+}
+
+function describeNext({ memoryBytes, cores, seconds }: Needs): string {
+  const parts = [
+    memoryBytes && format(memoryBytes.expected, 'bytes'),
+    cores && format(cores.expected, 'cores'),
+    seconds && format(seconds.expected, 'seconds'),
+  ].filter((part) => part !== null);
+  const list = new Intl.ListFormat('en-GB').format(parts);
+  return list && `The next run should need ${seconds ? 'about' : 'at least'} ${list}.`;
+}
+
+export function NeedsPanel({ job }: { job: Job }) {
+  const { data: needs, error } = useNeeds(job);
+  const isRunning = job.state === 'running';
+  return (
+    <Panel title="Needs">
+      {!needs && <Refused error={error} />}
+      {needs && (
+        <>
+          {needs.predicted?.settings.map((setting) => (
+            <EarlierSetting key={setting.knob} job={job} setting={setting} />
+          ))}
+          <Comparison {...needs} used={isRunning ? usedSoFar(job) : needs.used} soFar={isRunning} />
+          {needs.warnings.map((warning) => (
+            <Notice key={warning} tone="warning">
+              {warning}
+            </Notice>
+          ))}
+          {needs.predicted ? <PastRuns needs={needs.predicted} /> : <Quiet>No earlier run was like this one, so nothing was predicted.</Quiet>}
+          {!isActive(job) && needs.next && <Quiet>{describeNext(needs.next)}</Quiet>}
+        </>
+      )}
+    </Panel>
+  );
+}

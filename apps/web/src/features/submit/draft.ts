@@ -1,0 +1,29 @@
+// What is typed into the form, and the request that it makes. The server alone reads and checks the values.
+import type { SubmitRequest } from '@scansion/protocol';
+
+export const BLANK_FIELDS = { command: '', name: '', cores: '', memory: '', require: '', rank: '', benchmark: '', directory: '' };
+export type Field = keyof typeof BLANK_FIELDS;
+
+export interface Draft extends Record<Field, string> {
+  auto: boolean;
+  file: string;
+}
+
+export type Source = 'form' | 'file';
+
+export function requestOf({ file, auto, require, ...fields }: Draft, source: Source): SubmitRequest {
+  if (source === 'file') return { file: { name: 'job.yaml', text: file } };
+  const given = Object.entries(fields).filter(([, text]) => text.trim() !== '');
+  return { job: { ...Object.fromEntries(given), require: require.split('\n').filter((line) => line.trim()), auto } };
+}
+
+export function isBegun(draft: Draft, source: Source): boolean {
+  return (source === 'file' ? draft.file : draft.command).trim() !== '';
+}
+
+/** A refusal of one field starts with its key. */
+export function faultIn(message: string, source: Source): { field: Field | 'file' | null; cause: string } {
+  if (source === 'file') return { field: message.startsWith('job.yaml') ? 'file' : null, cause: message };
+  const field = (Object.keys(BLANK_FIELDS) as Field[]).find((key) => message.startsWith(`${key}: `)) ?? null;
+  return { field, cause: field ? message.slice(field.length + 2) : message };
+}
