@@ -2,6 +2,7 @@ import { existsSync } from 'node:fs';
 import { test as base, chromium, expect } from '@playwright/test';
 import { HomePage } from '../pages/home-page.ts';
 import { JobPage } from '../pages/job-page.ts';
+import { PoolPages } from '../pages/pool-pages.ts';
 import { findProgram, requireProgram } from './programs.ts';
 import { Scansion } from './scansion.ts';
 
@@ -18,6 +19,7 @@ interface Fixtures {
   consoleErrors: ConsoleErrors;
   homePage: HomePage;
   jobPage: JobPage;
+  poolPages: PoolPages;
 }
 
 const hasBrowser = Boolean(findProgram('chromium')) || existsSync(chromium.executablePath());
@@ -65,5 +67,6 @@ export const test = withBrowser.extend<Fixtures>({
     { auto: true },
   ],
   homePage: ({ page }, use) => use(new HomePage(page)),
+  poolPages: ({ page }, use) => use(new PoolPages(page)),
   jobPage: ({ page }, use) => use(new JobPage(page)),
 });

@@ -7,7 +7,7 @@ import { join } from 'node:path';
 import type { Readable } from 'node:stream';
 import { fileURLToPath } from 'node:url';
 import { promisify } from 'node:util';
-import type { Job } from '@scansion/protocol';
+import type { Host, Job } from '@scansion/protocol';
 
 const COMMAND = fileURLToPath(new URL('../../dist/scansion.js', import.meta.url));
 
@@ -16,6 +16,11 @@ export interface StartedJob {
   /** As printed: it signs the browser in. */
   link: string;
   starter: ChildProcess;
+  exited: Promise<unknown>;
+}
+
+export interface StartedAgent {
+  process: ChildProcess;
   exited: Promise<unknown>;
 }
 
@@ -39,6 +44,7 @@ export class Scansion {
   readonly #root = mkdtempSync(join(tmpdir(), 'scansion-'));
   readonly #home = join(this.#root, 'home');
   readonly #jobs: StartedJob[] = [];
+  readonly #agents: StartedAgent[] = [];
   #server: { process: ChildProcess; exited: Promise<unknown> } | undefined;
   /** Where jobs run. */
   readonly directory = join(this.#root, 'work');
@@ -99,6 +105,31 @@ export class Scansion {
     return this.#watch(['attach', String(pid)], {});
   }
 
+  /** An agent that offers one CPU and runs on it, whatever CPUs this process is held to. */
+  agent(name: string, cpu: number, env: NodeJS.ProcessEnv = {}): StartedAgent {
+    const words = [COMMAND, 'agent', '--name', name, '--cpus', String(cpu), '--memory', '1G'];
+    const child = spawn('taskset', ['-c', String(cpu), process.execPath, ...words], {
+      ...this.#options,
+      env: { ...this.#options.env, ...env },
+      stdio: 'ignore',
+    });
+    const agent = { process: child, exited: once(child, 'exit') };
+    this.#agents.push(agent);
+    return agent;
+  }
+
+  /** A submitted job outlives its agent, so it is ended through the server. */
+  async #endPool(): Promise<void> {
+    if (this.#agents.length === 0) return;
+    for (const agent of this.#agents) agent.process.kill();
+    await Promise.all(this.#agents.map(({ exited }) => exited));
+    const { hosts }: { hosts: Host[] } = JSON.parse(await this.command('hosts', '--json'));
+    for (const { id } of hosts.flatMap(({ jobs }) => jobs)) {
+      await this.command('cancel', id);
+      await this.command('wait', id).catch(() => {});
+    }
+  }
+
   async #watch(words: string[], env: NodeJS.ProcessEnv): Promise<StartedJob> {
     const starter = spawn(process.execPath, [COMMAND, ...words], {
       ...this.#options,
@@ -120,6 +151,7 @@ export class Scansion {
       await this.command('cancel', id).catch(() => starter.kill());
       await exited;
     }
+    await this.#endPool().catch(console.warn);
     this.#server?.process.kill();
     await this.#server?.exited;
     rmSync(this.#root, { recursive: true, force: true });

@@ -39,7 +39,7 @@ export function Shell() {
             <NavLink to="/hosts">Hosts</NavLink>
             <NavLink to="/matches">Matches</NavLink>
             {canOperate && (
-              <Button component={Link} to="/submit" size="xs" ml="auto" leftSection={<IconPlus size={15} />}>
+              <Button component={Link} to="/submit" size="xs" ml="auto" c="white" leftSection={<IconPlus size={15} />}>
                 Submit
               </Button>
             )}

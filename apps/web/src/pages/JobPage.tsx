@@ -10,8 +10,9 @@ import { Totals } from '../features/job-header/Totals.tsx';
 import { Knobs } from '../features/knobs/Knobs.tsx';
 import { JobMatch } from '../features/match/JobMatch.tsx';
 import { Placement } from '../features/match/Placement.tsx';
-import { NeedsPanel } from '../features/needs/NeedsPanel.tsx';
 import { ModelPanel } from '../features/model/ModelPanel.tsx';
+import { EarlierSettings } from '../features/needs/EarlierSettings.tsx';
+import { NeedsPanel } from '../features/needs/NeedsPanel.tsx';
 import { OutputPanel } from '../features/output/OutputPanel.tsx';
 import { Pipeline } from '../features/pattern/Pipeline.tsx';
 import { Progress } from '../features/pattern/Progress.tsx';
@@ -37,10 +38,11 @@ function hasStarted({ submission }: Job): boolean {
 }
 
 function StartedJob({ job }: { job: Job }) {
-  return (<>
+  return (
+    <>
       <div className={styles.main}>
         <div className={styles.answer}>
-          <Answer job={job} />
+          <Answer job={job}><EarlierSettings job={job} fresh /></Answer>
           <PatternView job={job} />
         </div>
         <JobViews job={job} />
@@ -66,7 +68,8 @@ function StartedJob({ job }: { job: Job }) {
           <JobFacts job={job} />
         </div>
       </div>
-</>);
+    </>
+  );
 }
 
 /** It has no samples, so the match takes the charts' place. */

@@ -27,8 +27,16 @@ function Submitting() {
           <AnswerCard
             label="Dry run"
             tone="plain"
-            text={isRefused ? 'The job cannot be submitted yet. The form says why.' : 'Give a command, and see where it would go.'}
-            under={<Quiet>Nothing runs until you submit it. Cores and memory that you leave out come from earlier runs.</Quiet>}
+            text={
+              isRefused
+                ? 'The job cannot be submitted yet. The form says why.'
+                : 'Give a command, and see where it would go.'
+            }
+            under={
+              <Quiet>
+                Nothing runs until you submit it. Cores and memory that you leave out come from earlier runs.
+              </Quiet>
+            }
           />
         )}
       </div>

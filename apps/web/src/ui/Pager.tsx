@@ -1,5 +1,5 @@
-import { clamp } from '@mantine/hooks';
 import { Pagination } from '@mantine/core';
+import { clamp } from '@mantine/hooks';
 import { useUrlState } from './useUrlState.ts';
 
 /** Edits `page` in the address. */

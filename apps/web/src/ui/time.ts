@@ -16,3 +16,7 @@ export function formatAgo(seconds: number): string {
   if (seconds < 48 * 3600) return `${Math.floor(seconds / 3600)} h ago`;
   return `${Math.floor(seconds / 86_400)} d ago`;
 }
+
+export function formatLasting(seconds: number): string {
+  return `for ${formatAgo(Math.max(1, seconds)).replace(' ago', '')}`;
+}

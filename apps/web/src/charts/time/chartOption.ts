@@ -86,7 +86,7 @@ function markSeries({ marks, span }: Plot, palette: Palette, plotPixels: number)
 }
 
 function dotSeries(data: Point[], palette: Palette): LineSeriesOption {
-  const look = { symbol: 'circle', symbolSize: 5, itemStyle: { color: palette('text') }, lineStyle: { width: 0 } };
+  const look = { symbol: 'circle', symbolSize: 4, itemStyle: { color: palette('text') }, lineStyle: { width: 0 } };
   return { ...LINE, ...look, id: 'dots', z: 25, showAllSymbol: true, data };
 }
 
@@ -115,7 +115,11 @@ export function chartOption(plot: Plot, palette: Palette, widthPixels: number): 
         ...text,
         margin: 11,
         formatter: plot.formatTime ?? formatMoment,
-        customValues: timeTicks(span.fromSeconds, span.toSeconds, Math.max(2, plotPixels / (plot.formatTime ? 80 : 64))),
+        customValues: timeTicks(
+          span.fromSeconds,
+          span.toSeconds,
+          Math.max(2, plotPixels / (plot.formatTime ? 80 : 64)),
+        ),
       },
     },
     yAxis: {

@@ -39,7 +39,9 @@ function Invitation({ onClose }: { onClose: () => void }) {
         {made ? (
           <>
             <p>Run this on each host, with the same version of Scansion. It appears here as it joins.</p>
-            <CommandLine command={`SCANSION_URL=${formatCommand([serverUrl()])} SCANSION_TOKEN=${made.token} scansion agent`} />
+            <CommandLine
+              command={`SCANSION_URL=${formatCommand([serverUrl()])} SCANSION_TOKEN=${made.token} scansion agent`}
+            />
             <Quiet>
               The token is not shown again. To withdraw it, run{' '}
               <code>{formatCommand(['scansion', 'token', 'revoke', made.name])}</code>.
@@ -58,9 +60,9 @@ function Invitation({ onClose }: { onClose: () => void }) {
         )}
         {LOOPBACK.test(window.location.hostname) && (
           <Notice tone="warning">
-            <strong>Only this machine can reach {window.location.host}.</strong> For another one, restart the server with{' '}
-            <code>scansion serve --host 0.0.0.0</code>, and put the name of its machine in the address. On a network
-            that you do not trust, keep the address and use an SSH tunnel.
+            <strong>Only this machine can reach {window.location.host}.</strong> For another one, restart the server
+            with <code>scansion serve --host 0.0.0.0</code>, and put the name of its machine in the address. On a
+            network that you do not trust, keep the address and use an SSH tunnel.
           </Notice>
         )}
         <Refused error={create.error} />
@@ -71,7 +73,11 @@ function Invitation({ onClose }: { onClose: () => void }) {
             </Button>
           )}
           {/* A double click must not put the command away unseen. */}
-          <Button type="submit" data-autofocus onClick={(event) => (event.detail > 1 || create.isPending) && event.preventDefault()}>
+          <Button
+            type="submit"
+            data-autofocus
+            onClick={(event) => (event.detail > 1 || create.isPending) && event.preventDefault()}
+          >
             {made ? 'Done' : 'Make the command'}
           </Button>
         </Group>

@@ -28,7 +28,10 @@ function Score({ host, name, best }: { host: Host; name: string; best: number })
   return (
     <li>
       <span title={host.name}>{host.name}</span>
-      <Meter share={(result?.score ?? 0) / (best || 1)} colour={result?.score === best ? 'series-first' : 'series-faint'} />
+      <Meter
+        share={(result?.score ?? 0) / (best || 1)}
+        colour={result?.score === best ? 'series-first' : 'series-faint'}
+      />
       <span data-tone={result?.score === null ? 'critical' : undefined}>
         {result && <b>{formatScore(result)}</b>} {progress ?? (!result && '–')}
       </span>

@@ -26,7 +26,12 @@ function HostControls({ host }: { host: Host }) {
   return (
     <>
       <Group gap={8}>
-        <Button size="xs" variant="default" leftSection={<Door size={15} />} onClick={() => drain.mutate(!host.draining)}>
+        <Button
+          size="xs"
+          variant="default"
+          leftSection={<Door size={15} />}
+          onClick={() => drain.mutate(!host.draining)}
+        >
           {host.draining ? 'Undrain' : 'Drain'}
         </Button>
         {isInTouch(host) ? (
@@ -75,12 +80,15 @@ function HostFacts({ host }: { host: Host }) {
     Offers: `${formatResources(host)}, on CPU ${host.cpus}`,
     Machine: [host.machine, host.processor, host.arch].filter(Boolean).join(', '),
     'In use': `memory ${format(load.memory, 'share')}, disk ${format(load.disk, 'share')}, network ${format(load.networkBytesPerSecond, 'bytes/s')}`,
-    Limits: `memory is ${held(enforces.memory)}, and cores are ${held(enforces.cores)}`,
+    Limits: `memory ${held(enforces.memory)}, cores ${held(enforces.cores)}`,
     Labels: labelsOf(host).join(', ') || 'none',
   };
   return (
     <Facts>
-      {Object.entries(facts).flatMap(([name, value]) => [<dt key={name}>{name}</dt>, <dd key={`${name}:`}>{value}</dd>])}
+      {Object.entries(facts).flatMap(([name, value]) => [
+        <dt key={name}>{name}</dt>,
+        <dd key={`${name}:`}>{value}</dd>,
+      ])}
       <dt>Jobs</dt>
       <dd>
         {jobs.length === 0 && 'none'}

@@ -4,15 +4,15 @@ import { Ago } from '../../ui/Ago.tsx';
 import { Tag, type Tone } from '../../ui/Tag.tsx';
 import styles from './hosts.module.css';
 
-const LOOKS: Record<State, { label: string; tone: Tone; icon: Icon; since: string }> = {
-  idle: { label: 'Idle', tone: 'good', icon: IconCheck, since: 'since' },
-  busy: { label: 'Busy', tone: 'warning', icon: IconUser, since: 'since' },
-  'contact-lost': { label: 'Contact lost', tone: 'critical', icon: IconPlugOff, since: 'heard' },
-  offline: { label: 'Offline', tone: 'plain', icon: IconPower, since: 'left' },
+const LOOKS: Record<State, { label: string; tone: Tone; icon: Icon }> = {
+  idle: { label: 'Idle', tone: 'good', icon: IconCheck },
+  busy: { label: 'Busy', tone: 'warning', icon: IconUser },
+  'contact-lost': { label: 'Contact lost', tone: 'critical', icon: IconPlugOff },
+  offline: { label: 'Offline', tone: 'plain', icon: IconPower },
 };
 
 export function HostState({ host }: { host: Host }) {
-  const { label, tone, icon, since } = LOOKS[host.state];
+  const { label, tone, icon } = LOOKS[host.state];
   return (
     <div className={styles.state}>
       <Tag tone={tone} icon={icon}>
@@ -24,7 +24,7 @@ export function HostState({ host }: { host: Host }) {
         </Tag>
       )}
       <small>
-        {since} <Ago at={host.state === 'contact-lost' ? host.lastHeardAt : host.stateSinceAt} />
+        {host.state === 'contact-lost' ? <>heard <Ago at={host.lastHeardAt} /></> : <Ago at={host.stateSinceAt} lasts />}
       </small>
     </div>
   );

@@ -34,7 +34,11 @@ export function poolLoads({ pool, heard }: HostHistory, latest: number): Loads {
 
 const endOf = (index: number, count: number, bucketSeconds: number) => (index + 1 - count) * bucketSeconds;
 
-export function traceOf(look: Pick<TraceSpec, 'label' | 'colour' | 'shape'>, loads: Loads, bucketSeconds: number): Trace {
+export function traceOf(
+  look: Pick<TraceSpec, 'label' | 'colour' | 'shape'>,
+  loads: Loads,
+  bucketSeconds: number,
+): Trace {
   const buckets = loads.flatMap((load, index): Bucket[] =>
     load === null ? [] : [[endOf(index, loads.length, bucketSeconds), load, load, load]],
   );
@@ -57,7 +61,7 @@ export function plotOf(title: string, { bucketSeconds, hosts }: LoadHistory, tra
 export function hostPlot(history: LoadHistory, { raw, smoothed, heard, reports }: HostHistory): Plot {
   const { bucketSeconds } = history;
   const traces = [
-    traceOf({ label: 'Raw', colour: 'series-faint', shape: 'line' }, raw, bucketSeconds),
+    traceOf({ label: 'Raw', colour: 'state-idle', shape: 'line' }, raw, bucketSeconds),
     traceOf({ label: 'Smoothed', colour: LOAD_COLOURS.owner, shape: 'area' }, smoothed, bucketSeconds),
     traceOf({ label: 'Last heard', colour: 'text', shape: 'limit' }, heard, bucketSeconds),
   ];

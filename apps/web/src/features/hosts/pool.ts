@@ -34,7 +34,11 @@ export function savedShare(hosts: Host[]): number | null {
 
 const OTHERWISE: [holds: (host: Host) => boolean, ofOne: string, ofSeveral: string][] = [
   [({ state }) => state === 'contact-lost', 'is out of contact', 'are out of contact'],
-  [({ state, draining }) => state === 'busy' && !draining, 'is busy with its owner’s work', 'are busy with their owners’ work'],
+  [
+    ({ state, draining }) => state === 'busy' && !draining,
+    'is busy with its owner’s work',
+    'are busy with their owners’ work',
+  ],
   [(host) => isInTouch(host) && host.draining, 'is draining', 'are draining'],
   [({ state }) => state === 'offline', 'is offline', 'are offline'],
 ];

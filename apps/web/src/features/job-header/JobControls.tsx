@@ -36,14 +36,16 @@ export const JobControls = memo(function JobControls(job: Pick<Job, 'id' | 'name
   return (
     <>
       <Group gap={8}>
-        {!isQueued && <Button
-          size="xs"
-          variant="default"
-          leftSection={job.paused ? <IconPlayerPlay size={15} /> : <IconPlayerPause size={15} />}
-          onClick={() => control.mutate(job.paused ? 'continue' : 'pause')}
-        >
-          {job.paused ? 'Continue' : 'Pause'}
-        </Button>}
+        {!isQueued && (
+          <Button
+            size="xs"
+            variant="default"
+            leftSection={job.paused ? <IconPlayerPlay size={15} /> : <IconPlayerPause size={15} />}
+            onClick={() => control.mutate(job.paused ? 'continue' : 'pause')}
+          >
+            {job.paused ? 'Continue' : 'Pause'}
+          </Button>
+        )}
         <Button size="xs" variant="default" leftSection={<ending.icon size={15} />} onClick={confirmation.open}>
           {ending.verb}
         </Button>

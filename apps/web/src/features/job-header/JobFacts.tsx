@@ -1,8 +1,8 @@
 import { formatCommand, type Job } from '@scansion/protocol';
 import { Fragment } from 'react';
 import { Ago } from '../../ui/Ago.tsx';
-import { Panel } from '../../ui/Panel.tsx';
 import { Facts } from '../../ui/Facts.tsx';
+import { Panel } from '../../ui/Panel.tsx';
 
 export function JobFacts({ job }: { job: Job }) {
   const labels = Object.entries(job.labels).map(([name, value]) => `${name}=${value}`);
@@ -19,18 +19,21 @@ export function JobFacts({ job }: { job: Job }) {
           <code>{formatCommand(job.command)}</code>
         </dd>
         <dt>Directory</dt>
-        <dd>
-{job.directory ? <code>{job.directory}</code> : 'The agent’s home'}</dd>
+        <dd>{job.directory ? <code>{job.directory}</code> : 'The agent’s home'}</dd>
         {job.submission?.spec.require.map((requirement) => (
           <Fragment key={requirement}>
             <dt>Requires</dt>
-            <dd><code>{requirement}</code></dd>
+            <dd>
+              <code>{requirement}</code>
+            </dd>
           </Fragment>
         ))}
         {job.submission?.spec.rank && (
           <>
             <dt>Rank</dt>
-            <dd><code>{job.submission.spec.rank}</code></dd>
+            <dd>
+              <code>{job.submission.spec.rank}</code>
+            </dd>
           </>
         )}
         <dt>Id</dt>

@@ -1,7 +1,7 @@
 import { format, type Job } from '@scansion/protocol';
+import { Figures } from '../../ui/Facts.tsx';
 import { Notice } from '../../ui/Notice.tsx';
 import { Panel } from '../../ui/Panel.tsx';
-import { Figures } from '../../ui/Facts.tsx';
 
 export function Totals({ job }: { job: Job }) {
   const { wallSeconds, cpuSeconds, peakMemoryBytes } = job.totals;

@@ -1,12 +1,12 @@
 import { Button, Group, NativeSelect } from '@mantine/core';
 import { useDebouncedValue } from '@mantine/hooks';
 import { formatCount, JOB_STATES, LIMITS } from '@scansion/protocol';
-import { Pager } from '../../ui/Pager.tsx';
-import { SearchBox } from '../../ui/SearchBox.tsx';
 import { useTopic } from '../../live/useTopic.ts';
 import { CommandLine, Empty } from '../../ui/Empty.tsx';
 import { Refused } from '../../ui/Notice.tsx';
+import { Pager } from '../../ui/Pager.tsx';
 import { Panel, Quiet } from '../../ui/Panel.tsx';
+import { SearchBox } from '../../ui/SearchBox.tsx';
 import { JOB_STATE_LOOKS } from '../../ui/StateTag.tsx';
 import { useUrlState } from '../../ui/useUrlState.ts';
 import { JobTable } from './JobTable.tsx';

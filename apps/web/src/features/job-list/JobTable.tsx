@@ -28,9 +28,7 @@ const JobRow = memo(function JobRow({ job }: { job: JobSummary }) {
       <td data-label="Elapsed">{format(totals?.wallSeconds, 'seconds')}</td>
       <td data-label="CPU time">{format(totals?.cpuSeconds, 'seconds')}</td>
       <td data-label="Peak memory">{format(totals?.peakMemoryBytes, 'bytes')}</td>
-      <td data-label="Started">
-        {totals ? <Ago at={job.startedAt} /> : 'not yet'}
-      </td>
+      <td data-label="Started">{totals ? <Ago at={job.startedAt} /> : 'not yet'}</td>
     </tr>
   );
 });

@@ -25,7 +25,11 @@ function Entry({ entry, chosen }: { entry: MatchEntry; chosen: boolean }) {
             <b>{entry.chosen}</b>
           </>
         )}
-        {isPlaced ? <StateTag job={entry} /> : <OutcomeTag outcome={outcome} label={noneInTouch ? 'No host now' : undefined} />}
+        {isPlaced ? (
+          <StateTag job={entry} />
+        ) : (
+          <OutcomeTag outcome={outcome} label={noneInTouch ? 'No host now' : undefined} />
+        )}
       </div>
       <p>{summary}</p>
       <small>
@@ -39,7 +43,11 @@ function Entry({ entry, chosen }: { entry: MatchEntry; chosen: boolean }) {
 export function Feed({ feed: { waiting, queueLength, placed }, chosen }: { feed: MatchFeed; chosen: string }) {
   // A job that was retried is listed once for each attempt, and its match is that of the latest.
   const current = [...waiting, ...placed].find(({ job }) => job === chosen);
-  const queue = <Link to="/?state=queued">{queueLength > waiting.length ? `The first ${waiting.length} of ${queueLength}` : `${queueLength} in the queue`}</Link>;
+  const queue = (
+    <Link to="/?state=queued">
+      {queueLength > waiting.length ? `The first ${waiting.length} of ${queueLength}` : `${queueLength} in the queue`}
+    </Link>
+  );
   return (
     <>
       <Panel title="Waiting" aside={queueLength > 0 ? queue : 'No job waits.'}>

@@ -32,7 +32,10 @@ export function Ranking({ hosts, match }: { hosts: MatchedHost[]; match: Match }
                 )}
               </p>
               <p className={styles.score}>
-                <Meter share={((score ?? least) - least) / (most - least || 1)} colour={isChosen ? 'series-first' : 'series-faint'} />
+                <Meter
+                  share={((score ?? least) - least) / (most - least || 1)}
+                  colour={isChosen ? 'series-first' : 'series-faint'}
+                />
                 <span>
                   <small>score</small> <b>{score === null ? '–' : formatNumber(score)}</b>
                 </span>
@@ -76,7 +79,10 @@ export function RuledOut({ hosts }: { hosts: MatchedHost[] }) {
             <li key={name}>
               <p className={styles.host}>
                 <Link to={hostRoute(name)}>{name}</Link>
-                <OutcomeTag outcome={isNever ? 'never' : 'waiting'} label={isAway && !isNever ? 'Away now' : undefined} />
+                <OutcomeTag
+                  outcome={isNever ? 'never' : 'waiting'}
+                  label={isAway && !isNever ? 'Away now' : undefined}
+                />
               </p>
               <div className={styles.reasons}>
                 {reasons.map((reason, index) => (

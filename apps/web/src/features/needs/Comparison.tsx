@@ -10,12 +10,14 @@ interface Measure {
 }
 
 /** The three on one scale: a bar for what was used, a band for the prediction's range, and a line for the request. */
-function Scale({ requested, predicted, used }: Measure) {
-  const most = 1.04 * Math.max(requested ?? 0, predicted?.high ?? 0, used ?? 0) || 1;
+function Scale({ unit, requested, predicted, used }: Measure) {
+  const most = 1.04 * Math.max(Number(unit === 'cores'), requested ?? 0, predicted?.high ?? 0, used ?? 0) || 1;
   const at = (value: number) => `${(100 * value) / most}%`;
   return (
     <div className={styles.scale} aria-hidden>
-      {predicted && <i data-mark="predicted" style={{ left: at(predicted.low), width: at(predicted.high - predicted.low) }} />}
+      {predicted && (
+        <i data-mark="predicted" style={{ left: at(predicted.low), width: at(predicted.high - predicted.low) }} />
+      )}
       <i data-mark="used" style={{ left: 0, width: at(used ?? 0) }} />
       {requested !== null && <i data-mark="requested" style={{ left: at(requested) }} />}
     </div>
@@ -29,7 +31,13 @@ function formatRange({ low, high }: Prediction, unit: Unit): string {
 
 export function Comparison({ requested, predicted, used, soFar }: JobNeeds & { soFar: boolean }) {
   const measures: Measure[] = [
-    { name: 'Memory', unit: 'bytes', requested: requested.memoryBytes, predicted: predicted?.memoryBytes, used: used?.peakMemoryBytes },
+    {
+      name: 'Memory',
+      unit: 'bytes',
+      requested: requested.memoryBytes,
+      predicted: predicted?.memoryBytes,
+      used: used?.peakMemoryBytes,
+    },
     { name: 'Cores', unit: 'cores', requested: requested.cores, predicted: predicted?.cores, used: used?.cores },
     { name: 'Time', unit: 'seconds', requested: null, predicted: predicted?.seconds, used: used?.seconds },
   ];

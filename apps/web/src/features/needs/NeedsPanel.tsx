@@ -3,7 +3,7 @@ import { useNeeds } from '../../api/jobData.ts';
 import { Notice, Refused } from '../../ui/Notice.tsx';
 import { Panel, Quiet } from '../../ui/Panel.tsx';
 import { Comparison } from './Comparison.tsx';
-import { EarlierSetting } from './EarlierSetting.tsx';
+import { EarlierSettings } from './EarlierSettings.tsx';
 import { PastRuns } from './PastRuns.tsx';
 
 /** The totals come every second, so a running job's use needs no request of its own. */
@@ -29,16 +29,18 @@ export function NeedsPanel({ job }: { job: Job }) {
       {!needs && <Refused error={error} />}
       {needs && (
         <>
-          {needs.predicted?.settings.map((setting) => (
-            <EarlierSetting key={setting.knob} job={job} setting={setting} />
-          ))}
+          <EarlierSettings job={job} />
           <Comparison {...needs} used={isRunning ? usedSoFar(job) : needs.used} soFar={isRunning} />
           {needs.warnings.map((warning) => (
             <Notice key={warning} tone="warning">
               {warning}
             </Notice>
           ))}
-          {needs.predicted ? <PastRuns needs={needs.predicted} /> : <Quiet>No earlier run was like this one, so nothing was predicted.</Quiet>}
+          {needs.predicted ? (
+            <PastRuns needs={needs.predicted} />
+          ) : (
+            <Quiet>No earlier run was like this one, so nothing was predicted.</Quiet>
+          )}
           {!isActive(job) && needs.next && <Quiet>{describeNext(needs.next)}</Quiet>}
         </>
       )}

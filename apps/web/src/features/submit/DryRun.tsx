@@ -22,7 +22,10 @@ function Filled({ amount, source }: { amount: string; source: string }) {
 
 /** What would become of the job if it were submitted now. */
 export function DryRun({ trial: { match, spec, allocation, predicted, warnings } }: { trial: Submitted }) {
-  const verdict = match.outcome === 'placed' ? { text: `It would start now on ${match.chosen}.`, tone: 'good' as const } : VERDICTS[match.outcome];
+  const verdict =
+    match.outcome === 'placed'
+      ? { text: `It would start now on ${match.chosen}.`, tone: 'good' as const }
+      : VERDICTS[match.outcome];
   const seconds = match.hosts[0]?.expectedSeconds ?? predicted?.seconds?.expected;
   const figures = {
     Cores: <Filled amount={format(allocation.cores, 'cores')} source={SOURCE_LABELS[allocation.coresFrom]} />,
@@ -39,7 +42,8 @@ export function DryRun({ trial: { match, spec, allocation, predicted, warnings }
         </Quiet>
         {predicted?.settings.map(({ knob, value, gain }) => (
           <Notice key={knob} tone="info">
-            {knob} at {briefKnobValue(knob, value)} gave {format(gain, 'gain')} in an earlier run. The job’s page will offer it.
+            {knob} at {briefKnobValue(knob, value)} gave {format(gain, 'gain')} in an earlier run. The job’s page will
+            offer it.
           </Notice>
         ))}
         {warnings.map((warning) => (

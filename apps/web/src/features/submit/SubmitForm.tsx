@@ -19,7 +19,8 @@ const CODE = { classNames: { input: styles.code } };
 function bind({ draft, edit, fault }: Submission, field: Field | 'file') {
   return {
     value: draft[field],
-    onChange: (event: ChangeEvent<HTMLInputElement | HTMLTextAreaElement>) => edit({ [field]: event.currentTarget.value }),
+    onChange: (event: ChangeEvent<HTMLInputElement | HTMLTextAreaElement>) =>
+      edit({ [field]: event.currentTarget.value }),
     error: fault?.field === field && fault.cause,
     errorProps: { role: 'alert' },
     inputWrapperOrder: ['label' as const, 'input' as const, 'error' as const, 'description' as const],
@@ -44,7 +45,13 @@ function Fields({ submission }: { submission: Submission }) {
         {...field('command')}
       />
       <div className={styles.row}>
-        <TextInput label="Cores" inputMode="numeric" placeholder="Automatic" description="A whole number." {...field('cores')} />
+        <TextInput
+          label="Cores"
+          inputMode="numeric"
+          placeholder="Automatic"
+          description="A whole number."
+          {...field('cores')}
+        />
         <TextInput
           label="Memory"
           placeholder="Automatic"
@@ -58,7 +65,7 @@ function Fields({ submission }: { submission: Submission }) {
       </div>
       <Textarea
         label="Requirements"
-        description={'CEL, one on each line, such as labels.gpu == "yes" or host.memoryBytes >= 16 * GiB.'}
+        description={'CEL, one on each line, such as labels.gpu == "yes".'}
         autosize
         minRows={2}
         maxRows={8}
@@ -67,17 +74,21 @@ function Fields({ submission }: { submission: Submission }) {
       />
       <TextInput
         label="Rank"
-        description="CEL, such as bench.float. The highest wins. By default, the host that should finish first."
+        description="CEL, such as bench.float. The highest wins." placeholder="The host that should finish first"
         {...CODE}
         {...field('rank')}
       />
       <TextInput
         label="Directory"
-        description="A whole path on the host. By default, the agent’s home. Files are not copied."
+        description="A whole path on the host. Files are not copied." placeholder="The agent’s home"
         {...CODE}
         {...field('directory')}
       />
-      <Checkbox label="Tune automatically" checked={draft.auto} onChange={(event) => edit({ auto: event.currentTarget.checked })} />
+      <Checkbox
+        label="Tune automatically"
+        checked={draft.auto}
+        onChange={(event) => edit({ auto: event.currentTarget.checked })}
+      />
     </>
   );
 }
@@ -122,7 +133,10 @@ export function SubmitForm({ submission }: { submission: Submission }) {
           <Button type="submit" leftSection={<IconSend size={17} />} loading={isSending}>
             Submit the job
           </Button>
-          <Button variant="default" onClick={() => edit(source === 'file' ? { file: '' } : { ...BLANK_DRAFT, file: submission.draft.file })}>
+          <Button
+            variant="default"
+            onClick={() => edit(source === 'file' ? { file: '' } : { ...BLANK_DRAFT, file: submission.draft.file })}
+          >
             Clear
           </Button>
         </Group>

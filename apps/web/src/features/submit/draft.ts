@@ -1,7 +1,16 @@
 // What is typed into the form, and the request that it makes. The server alone reads and checks the values.
 import type { SubmitRequest } from '@scansion/protocol';
 
-export const BLANK_FIELDS = { command: '', name: '', cores: '', memory: '', require: '', rank: '', benchmark: '', directory: '' };
+export const BLANK_FIELDS = {
+  command: '',
+  name: '',
+  cores: '',
+  memory: '',
+  require: '',
+  rank: '',
+  benchmark: '',
+  directory: '',
+};
 export type Field = keyof typeof BLANK_FIELDS;
 
 export interface Draft extends Record<Field, string> {

@@ -1,7 +1,8 @@
 import { isActive, type Job, stillHolds } from '@scansion/protocol';
+import type { ReactNode } from 'react';
+import { AnswerCard } from '../../ui/AnswerCard.tsx';
 import { EvidenceList } from '../../ui/EvidenceList.tsx';
 import { Notice } from '../../ui/Notice.tsx';
-import { AnswerCard } from '../../ui/AnswerCard.tsx';
 import { Lead } from './Lead.tsx';
 import { Offer } from './Offer.tsx';
 import { TimeBar } from './TimeBar.tsx';
@@ -9,30 +10,33 @@ import { Trial } from './Trial.tsx';
 import styles from './verdict.module.css';
 
 /** What holds the job back, what to do about it, and how the last change went. */
-export function Answer({ job }: { job: Job }) {
+export function Answer({ job, children }: { job: Job; children?: ReactNode }) {
   const latest = job.actions.toSorted((a, b) => a.id - b.id).at(-1);
   const grounds = job.findings.filter(
     (finding) => finding.evidence.length > 0 && (stillHolds(finding) || !isActive(job)),
   );
-  const under = (<>
-          <Lead job={job} />
-          {grounds.length > 0 && (
-            <details>
-              <summary>Evidence</summary>
-              {grounds.map(({ id, focus, summary, evidence }) => (
-                <div key={id + focus} className={styles.ground}>
-                  {summary !== job.headline.text && <strong>{summary}</strong>}
-                  <EvidenceList evidence={evidence} />
-                </div>
-              ))}
-            </details>
-          )}
-</>);
+  const under = (
+    <>
+      <Lead job={job} />
+      {grounds.length > 0 && (
+        <details>
+          <summary>Evidence</summary>
+          {grounds.map(({ id, focus, summary, evidence }) => (
+            <div key={id + focus} className={styles.ground}>
+              {summary !== job.headline.text && <strong>{summary}</strong>}
+              <EvidenceList evidence={evidence} />
+            </div>
+          ))}
+        </details>
+      )}
+    </>
+  );
   return (
     <AnswerCard label="Verdict" {...job.headline} under={under}>
       {/* Above the offer, so that a new one never takes the place where Undo was about to be pressed. */}
       {latest && <Trial key={latest.id} job={job.id} action={latest} undoable={job.undoable === latest.id} />}
       {job.recommendation && <Offer job={job.id} recommendation={job.recommendation} />}
+      {children}
       {job.advice && <Notice tone="info">{job.advice}</Notice>}
       <TimeBar job={job} />
     </AnswerCard>

@@ -3,6 +3,7 @@ import { format, type Job, type Needs } from '@scansion/protocol';
 import { IconBolt } from '@tabler/icons-react';
 import { Link } from 'react-router';
 import { useCanOperate } from '../../api/identity.ts';
+import { useNeeds } from '../../api/jobData.ts';
 import { useTune } from '../../api/jobCommands.ts';
 import { jobRoute } from '../../api/urls.ts';
 import { briefKnobValue } from '../../ui/knobValue.ts';
@@ -10,11 +11,23 @@ import { Refused } from '../../ui/Notice.tsx';
 import { Tag } from '../../ui/Tag.tsx';
 import styles from './needs.module.css';
 
-export function EarlierSetting({ job, setting }: { job: Job; setting: Needs['settings'][number] }) {
+type Setting = Needs['settings'][number];
+
+function knobOf({ state, knobs }: Job, { knob }: Setting) {
+  return state === 'running' ? knobs.find(({ name, available }) => name === knob && available) : undefined;
+}
+
+/** Once the knob has been turned in this run, what was measured here matters more. */
+function isFresh(job: Job, setting: Setting): boolean {
+  const now = knobOf(job, setting);
+  return now !== undefined && now.value !== setting.value && !job.actions.some(({ knob }) => knob === setting.knob);
+}
+
+function EarlierSetting({ job, setting }: { job: Job; setting: Setting }) {
   const canOperate = useCanOperate();
   const tune = useTune(job.id);
   const { knob, value, gain } = setting;
-  const now = job.state === 'running' ? job.knobs.find(({ name, available }) => name === knob && available) : undefined;
+  const now = knobOf(job, setting);
   const isOffered = now !== undefined && now.value !== value;
   const words = `${knob} at ${briefKnobValue(knob, value)}`;
   return (
@@ -40,4 +53,12 @@ export function EarlierSetting({ job, setting }: { job: Job; setting: Needs['set
       <Refused error={tune.error} />
     </>
   );
+}
+
+/** The settings that helped before. The `fresh` ones stand with the answer, and the rest with the job's needs. */
+export function EarlierSettings({ job, fresh = false }: { job: Job; fresh?: boolean }) {
+  const settings = useNeeds(job).data?.predicted?.settings ?? [];
+  return settings
+    .filter((setting) => isFresh(job, setting) === fresh)
+    .map((setting) => <EarlierSetting key={setting.knob} job={job} setting={setting} />);
 }
