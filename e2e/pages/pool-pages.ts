@@ -32,7 +32,10 @@ export class PoolPages extends Screen {
   async invite(): Promise<Record<string, string>> {
     await this.button('Add a host').click();
     await this.button('Make the command').click();
-    const command = await this.page.getByRole('dialog').getByText(/^SCANSION_URL=.* scansion agent$/).innerText();
+    const command = await this.page
+      .getByRole('dialog')
+      .getByText(/^SCANSION_URL=.* scansion agent$/)
+      .innerText();
     await this.button('Done').click();
     return Object.fromEntries([...command.matchAll(/(\w+)=(\S+)/g)].map(([, name, value]) => [name, value]));
   }

@@ -123,7 +123,7 @@ export class Scansion {
     if (this.#agents.length === 0) return;
     for (const agent of this.#agents) agent.process.kill();
     await Promise.all(this.#agents.map(({ exited }) => exited));
-    const { hosts }: { hosts: Host[] } = JSON.parse(await this.command('hosts', '--json'));
+    const hosts: Host[] = JSON.parse(await this.command('hosts', '--json'));
     for (const { id } of hosts.flatMap(({ jobs }) => jobs)) {
       await this.command('cancel', id);
       await this.command('wait', id).catch(() => {});

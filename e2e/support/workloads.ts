@@ -25,8 +25,8 @@ export function compressionFarm(directory: string): string[] {
 }
 
 /** A farm whose tasks need no CPU, so that it is offered more workers however busy the machine is. */
-export function sleepingFarm(directory: string): string[] {
-  writeFileSync(join(directory, 'naps.txt'), '0.3\n'.repeat(TASKS));
+export function sleepingFarm(directory: string, tasks = TASKS, seconds = 0.3): string[] {
+  writeFileSync(join(directory, 'naps.txt'), `${seconds}\n`.repeat(tasks));
   return ['xargs', '-a', 'naps.txt', '-P', '1', '-n', '1', 'sleep'];
 }
 

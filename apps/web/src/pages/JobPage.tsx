@@ -42,7 +42,9 @@ function StartedJob({ job }: { job: Job }) {
     <>
       <div className={styles.main}>
         <div className={styles.answer}>
-          <Answer job={job}><EarlierSettings job={job} fresh /></Answer>
+          <Answer job={job}>
+            <EarlierSettings job={job} fresh />
+          </Answer>
           <PatternView job={job} />
         </div>
         <JobViews job={job} />

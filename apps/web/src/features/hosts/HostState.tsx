@@ -24,7 +24,13 @@ export function HostState({ host }: { host: Host }) {
         </Tag>
       )}
       <small>
-        {host.state === 'contact-lost' ? <>heard <Ago at={host.lastHeardAt} /></> : <Ago at={host.stateSinceAt} lasts />}
+        {host.state === 'contact-lost' ? (
+          <>
+            heard <Ago at={host.lastHeardAt} />
+          </>
+        ) : (
+          <Ago at={host.stateSinceAt} lasts />
+        )}
       </small>
     </div>
   );

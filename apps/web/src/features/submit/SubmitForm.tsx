@@ -74,13 +74,15 @@ function Fields({ submission }: { submission: Submission }) {
       />
       <TextInput
         label="Rank"
-        description="CEL, such as bench.float. The highest wins." placeholder="The host that should finish first"
+        description="CEL, such as bench.float. The highest wins."
+        placeholder="The host that should finish first"
         {...CODE}
         {...field('rank')}
       />
       <TextInput
         label="Directory"
-        description="A whole path on the host. Files are not copied." placeholder="The agent’s home"
+        description="A whole path on the host. Files are not copied."
+        placeholder="The agent’s home"
         {...CODE}
         {...field('directory')}
       />
