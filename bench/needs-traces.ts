@@ -17,7 +17,7 @@ export interface TracedRun {
 
 type Row = { record: string[]; info: { lines: number } };
 
-function readRows(path: string): Row[] {
+export function readRows(path: string): Row[] {
   try {
     if (statSync(path).size > MOST_BYTES) throw new Error(`it is over ${formatBytes(MOST_BYTES)}`);
     const skipping = { skip_empty_lines: true, skip_records_with_empty_values: true, relax_column_count: true };
