@@ -38,7 +38,8 @@ test("a job's load is ours, also in brief children and after a restart; an outsi
   await expect.poll(() => rig.loads.at(-1).state).toBe('idle');
 });
 
-test('benchmarks run, are cached, give way to a job, and leave nothing behind', async (context) => {
+test('benchmarks run, are cached, give way to the owner and to a job, and leave nothing behind', async (context) => {
+  need(context, 'taskset', 'util-linux');
   const rig = await agentRig(context);
   const { place } = rig;
   const plan = (...applications) => rig.socket.emit('plan', { microRound: 0, applications });
@@ -50,6 +51,13 @@ test('benchmarks run, are cached, give way to a job, and leave nothing behind', 
   expect(resultOf('bad')).toMatchObject({ score: null, note: 'It exited with status 9. no input' });
   expect(isAlive(await strayOf(place))).toBe(false);
   expect(place.read('env')).not.toContain(TOKEN);
+
+  plan(application('disturbed', `echo try >> tries; ${untilExists(place, 'calm')}`));
+  await expect.poll(() => existsSync(place.path('tries'))).toBe(true);
+  await place.start('taskset', ['-c', CPU, 'timeout', '1', 'sh', '-c', 'while :; do :; done']).done;
+  writeFileSync(place.path('calm'), '');
+  await expect.poll(() => resultOf('disturbed')).toBeDefined();
+  expect(place.read('tries')).toMatch(/^try\ntry\n/);
 
   plan(application('long', `${STRAY}; sleep 60`));
   const aborted = await strayOf(place);

@@ -68,6 +68,7 @@ test("the pool's own load never makes a host busy, but an owner who must share w
   const tracker = settledAt(0);
   expect(feed(tracker, repeat(60, { cpu: 0.03, poolCpu: 0.97 })).states).not.toContain('busy');
   expect(feed(tracker, repeat(5, { cpu: 0.48, poolCpu: 0.52 })).states.at(-1)).toBe('busy');
+  expect(feed(settledAt(0.45), repeat(60, { cpu: 0.45, poolCpu: 0.55 })).states).not.toContain('busy');
 });
 
 test('a first sample that caught other programs starting is soon forgotten', () => {

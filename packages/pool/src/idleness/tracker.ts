@@ -40,6 +40,7 @@ export class IdlenessTracker {
   readonly #networkBytesPerSecond = new ExponentialAverage(10);
   readonly #counts = { samples: 0, sent: 0 };
   #nowSeconds = 0;
+  #uncrowdedCpu = 0;
   #unsent: [atSeconds: number, raw: number, smoothed: number, pool: number][] = [];
   #heard: (Pick<LoadReport, 'load' | 'state'> & { atSeconds: number }) | undefined;
 
@@ -74,7 +75,10 @@ export class IdlenessTracker {
 
     const cpu = this.#cpu.value;
     const isCrowded = sample.poolCpu > IDLE_AT_MOST && sample.cpu + sample.poolCpu >= CROWDED.totalFrom;
-    if (cpu >= (isCrowded ? CROWDED.busyFrom : BUSY_FROM)) this.state = 'busy';
+    if (!isCrowded) this.#uncrowdedCpu = cpu;
+    // Only for load that came after the job's, or starting a job could itself turn a host busy.
+    const isHeldBack = isCrowded && this.#uncrowdedCpu <= IDLE_AT_MOST;
+    if (cpu >= (isHeldBack ? CROWDED.busyFrom : BUSY_FROM)) this.state = 'busy';
     else if (cpu <= IDLE_AT_MOST) this.state = 'idle';
 
     this.#unsent.push([this.#nowSeconds, rounded(sample.cpu), rounded(cpu), rounded(sample.poolCpu)]);
