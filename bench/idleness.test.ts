@@ -24,7 +24,7 @@ test.for([
   ['a,b\n1,2\n3\n', 'line 3: it has 1 fields'],
   ['a,b\n1,2\n3,101\n', 'line 3: b has "101"'],
   ['a,b\n1,\n3,4\n', 'line 2: b has ""'],
-  ['a;b\n1;2\n3;4\n', 'with commas'],
+  ['a;b\n1,5;2\n3;4\n', 'line 2: a has "1,5"'],
 ])('refuses %j', async ([text, message]) => {
   await expect(scoreOf(text)).rejects.toThrow(message);
 });

@@ -5,7 +5,7 @@ import { readRows } from './needs-traces.ts';
 
 const OTHER_LOADS = { poolCpu: 0, memory: 0, memoryAvailableBytes: 0, disk: 0, networkBytesPerSecond: 0 };
 const PERCENT = /^\+?((?:\d+\.?\d*|\.\d+)(?:e[+-]?\d+)?) ?%?$/i;
-const FORM = 'Give a line of host names, then a line of loads in percent for each sample, all with commas.';
+const FORM = 'Give a line of host names, then a line of loads in percent for each sample, such as 12.5.';
 
 /** Each host's loads, in percent. */
 function readLoads(path: string): number[][] {

@@ -26,8 +26,7 @@ test("a job's load is ours, also in brief children and after a restart; an outsi
   first.child.kill('SIGKILL');
   await first.exited;
   await rig.joinAgent(['--cpus', CPU]);
-  await expect.poll(() => rig.loads.at(-1)).toMatchObject({ state: 'idle' });
-  expect(rig.loads.at(-1).load.poolCpu).toBeGreaterThan(0.5);
+  await expect.poll(() => rig.loads.at(-1)).toSatisfy(({ state, load }) => state === 'idle' && load.poolCpu > 0.5);
   writeFileSync(rig.place.path('go'), '');
 
   const outsider = rig.place.start('taskset', ['-c', CPU, 'timeout', '60', 'sh', '-c', 'while :; do :; done']);

@@ -149,6 +149,15 @@ describe('limits', () => {
     return rig;
   }
 
+  test('a plain user is told what is enforced, and the kernel agrees', async (context) => {
+    const rig = await agentRig(context);
+    await rig.place.serve();
+    const agent = rig.place.asPlainUser('exec "$S" agent', rig.env);
+    await expect.poll(() => agent.stderr).toContain('enforced');
+    const { end } = await rig.run(['sh', '-c', HOG], limited);
+    expect(end.exitCode).toBe(rig.joins[0].facts.enforces.memory ? 137 : 0);
+  });
+
   test('a death for lack of memory is told from a kill -9, and from a job that got over it', async (context) => {
     const rig = await enforcingRig(context, 'memory');
     const [starved, killed, survived] = await Promise.all(
