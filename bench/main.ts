@@ -1,7 +1,11 @@
 // npm run bench -- NAME [ARG…] [--json]
+import { Refusal } from '@scansion/protocol';
 import { diagnosis } from './diagnosis.ts';
 import { farm } from './farm.ts';
+import { idleness } from './idleness.ts';
+import { match } from './match.ts';
 import { mpi } from './mpi.ts';
+import { needs } from './needs.ts';
 import { overhead } from './overhead.ts';
 import { tuning } from './tuning.ts';
 
@@ -9,7 +13,10 @@ type Benchmark = (args: string[]) => Promise<{ figures: object; lines: string[] 
 const BENCHMARKS = new Map<string, Benchmark>([
   ['diagnosis', diagnosis],
   ['farm', farm],
+  ['idleness', idleness],
+  ['match', match],
   ['mpi', mpi],
+  ['needs', needs],
   ['overhead', overhead],
   ['tuning', tuning],
 ]);
@@ -20,5 +27,9 @@ if (!benchmark) {
   console.error(`Name a benchmark: npm run bench -- ${[...BENCHMARKS.keys()].join(' | ')}`);
   process.exit(1);
 }
-const { figures, lines } = await benchmark(args);
+const { figures, lines } = await benchmark(args).catch((error) => {
+  if (!(error instanceof Refusal)) throw error;
+  console.error(error.message);
+  process.exit(1);
+});
 console.log(process.argv.includes('--json') ? JSON.stringify(figures, null, 2) : lines.join('\n'));
