@@ -104,9 +104,9 @@ test('a job that never fits is explained and cancelled, and a host is drained an
     await pool.field('Command').fill('sleep 300');
     await pool.field('Name').fill(name);
     await pool.field('Memory').fill('plenty');
-    await pool.field('Memory').press('Enter');
+    await pool.button('Submit the job').click();
     await expect(pool.refusal).toContainText('plenty');
-    await expect(pool.field('Memory')).toHaveAttribute('aria-invalid', 'true');
+    await expect(pool.field('Memory')).toBeFocused();
 
     await pool.panel('Submit a job').getByText('Job file').click();
     await pool.field('Job file').fill('command: sleep 300\ncpus: 2');
@@ -153,6 +153,12 @@ test('a job that never fits is explained and cancelled, and a host is drained an
     await expect(jobPage.header).toContainText('Cancelled');
 
     await pool.open('Hosts');
+    await pool.panel('Idleness').getByText('1 min', { exact: true }).click();
+    await expect(page).toHaveURL(/seconds=60/);
+    const cursor = pool.panel('Idleness').getByRole('slider');
+    await expect(cursor).toHaveAttribute('aria-valuemin', '-60');
+    await cursor.press('ArrowLeft');
+    await expect(cursor).toHaveAttribute('aria-valuetext', /^1 s ago: small \d+%/);
     await pool.button('Drain').click();
     await expect(pool.host('small')).toContainText('Draining');
     await pool.button('Undrain').click();

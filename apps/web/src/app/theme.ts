@@ -34,5 +34,6 @@ export const themeVariables: CSSVariablesResolver = () => ({
     '--mantine-color-dark-4': 'var(--border-strong)',
     '--mantine-color-dark-5': 'var(--border)',
     '--mantine-color-dark-6': 'var(--sunken)',
+    '--mantine-color-dark-8': 'var(--page)',
   },
 });

@@ -7,7 +7,7 @@ export type ColourName =
   | 'muted'
   | 'accent'
   | `state-${'running' | 'waiting' | 'io' | 'sync' | 'idle' | 'other'}`
-  | `series-${'first' | 'faint' | 'second' | 'third' | 'fourth' | 'guide'}`;
+  | `series-${'first' | 'faint' | 'second' | 'third' | 'fourth' | 'guide' | 'raw'}`;
 
 /** Gives a colour's value in the current theme, for a canvas, which cannot read CSS variables. */
 export type Palette = (name: ColourName) => string;

@@ -61,7 +61,7 @@ export function plotOf(title: string, { bucketSeconds, hosts }: LoadHistory, tra
 export function hostPlot(history: LoadHistory, { raw, smoothed, heard, reports }: HostHistory): Plot {
   const { bucketSeconds } = history;
   const traces = [
-    traceOf({ label: 'Raw', colour: 'state-idle', shape: 'line' }, raw, bucketSeconds),
+    traceOf({ label: 'Raw', colour: 'series-raw', shape: 'line' }, raw, bucketSeconds),
     traceOf({ label: 'Smoothed', colour: LOAD_COLOURS.owner, shape: 'area' }, smoothed, bucketSeconds),
     traceOf({ label: 'Last heard', colour: 'text', shape: 'limit' }, heard, bucketSeconds),
   ];

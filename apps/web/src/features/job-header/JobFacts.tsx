@@ -6,13 +6,17 @@ import { Panel } from '../../ui/Panel.tsx';
 
 export function JobFacts({ job }: { job: Job }) {
   const labels = Object.entries(job.labels).map(([name, value]) => `${name}=${value}`);
+  // A submitted job's user is its submitter until a starter reports, and then the agent's.
+  const hasRun = job.state !== 'queued' && typeof job.submission?.attempts.at(-1)?.fromSeconds === 'number';
   return (
     <Panel title="Details">
       <Facts>
         <dt>{job.submission ? 'Submitted' : 'Started'}</dt>
         <dd>
-          <Ago at={job.submission?.submittedAt ?? job.startedAt} /> by {job.user}
-          {!job.submission && ` on ${job.host}`}
+          <Ago at={job.submission?.submittedAt ?? job.startedAt} />
+          {!job.submission && ` by ${job.user} on ${job.host}`}
+          {job.submission?.attempts.length === 0 && ` by ${job.user}`}
+          {hasRun && `, and run as ${job.user} on ${job.host}`}
         </dd>
         <dt>Command</dt>
         <dd>

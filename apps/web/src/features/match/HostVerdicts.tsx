@@ -23,7 +23,7 @@ export function Ranking({ hosts, match }: { hosts: MatchedHost[]; match: Match }
           return (
             <li key={name} className={styles.ranked}>
               <p className={styles.host}>
-                <small>{match.hosts.indexOf(host) + 1}</small>
+                <small className={styles.place}>{match.hosts.indexOf(host) + 1}</small>
                 <Link to={hostRoute(name)}>{name}</Link>
                 {isChosen && (
                   <Tag tone="good" icon={IconCheck}>

@@ -11,6 +11,8 @@ interface Measure {
 
 /** The three on one scale: a bar for what was used, a band for the prediction's range, and a line for the request. */
 function Scale({ unit, requested, predicted, used }: Measure) {
+  // One figure alone has nothing to be compared with.
+  if ([requested, predicted, used].filter((figure) => figure !== null && figure !== undefined).length < 2) return null;
   const most = 1.04 * Math.max(Number(unit === 'cores'), requested ?? 0, predicted?.high ?? 0, used ?? 0) || 1;
   const at = (value: number) => `${(100 * value) / most}%`;
   return (

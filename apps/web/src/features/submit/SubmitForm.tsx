@@ -1,7 +1,7 @@
 import { Button, Checkbox, Group, SegmentedControl, Textarea, TextInput } from '@mantine/core';
 import { formatBytes } from '@scansion/protocol';
 import { IconSend } from '@tabler/icons-react';
-import type { ChangeEvent } from 'react';
+import { type ChangeEvent, useEffect, useRef } from 'react';
 import { Notice } from '../../ui/Notice.tsx';
 import { Panel } from '../../ui/Panel.tsx';
 import { useUrlState } from '../../ui/useUrlState.ts';
@@ -97,7 +97,12 @@ function Fields({ submission }: { submission: Submission }) {
 
 export function SubmitForm({ submission }: { submission: Submission }) {
   const [, change] = useUrlState();
-  const { source, fault, isSending, send, edit } = submission;
+  const { source, fault, lastRefusal, isSending, send, edit } = submission;
+  const form = useRef<HTMLFormElement>(null);
+  // The field at fault may be out of sight of the button.
+  useEffect(() => {
+    if (lastRefusal) form.current?.querySelector<HTMLElement>('[aria-invalid="true"]')?.focus();
+  }, [lastRefusal]);
   const sources = (
     <SegmentedControl
       size="xs"
@@ -110,6 +115,7 @@ export function SubmitForm({ submission }: { submission: Submission }) {
   return (
     <Panel title="Submit a job" aside={sources}>
       <form
+        ref={form}
         className={styles.form}
         onSubmit={(event) => {
           event.preventDefault();

@@ -31,6 +31,7 @@ export function useSubmission() {
     trial: dryRun.error ? undefined : dryRun.data,
     isRefused: dryRun.error !== null,
     fault: error && faultIn(error.message, source),
+    lastRefusal: submit.error,
     isSending: submit.isPending,
     send: () => submit.mutate(request, { onSuccess: ({ id }) => id && navigate(jobRoute(id)) }),
   };
