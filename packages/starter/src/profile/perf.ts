@@ -17,6 +17,7 @@ const LAST_SIGNAL = 31;
 const [CAP_SETPCAP, CAP_SYSLOG] = [8n, 34n];
 
 const BY_FRAME_POINTERS = ['--call-graph=fp', '--mmap-pages=32'];
+const FEW_CALLERS = 'Callers are missing where code keeps no frame pointers. A profile that you ask for finds them.';
 const BY_DWARF = ['--call-graph=dwarf,16384'];
 /** User space only, which is all that a plain user may see, and nothing that perf would gather for later. */
 const RECORD = [
@@ -88,6 +89,7 @@ async function sample(helpers: Helpers, recording: Recording, folder: string, un
     addKernelTime(recording, after.userSeconds - before.userSeconds, after.kernelSeconds - before.kernelSeconds, hertz);
   }
   if (!after) notes.push(ENDED_EARLY);
+  if (plan.isThrifty) notes.push(FEW_CALLERS);
   notes.push(...explainNames(program, reader.unnamedSamples, tree.samples));
 }
 
