@@ -1,25 +1,45 @@
 import { formatCommand, type Job } from '@scansion/protocol';
+import { Fragment } from 'react';
 import { Ago } from '../../ui/Ago.tsx';
+import { Facts } from '../../ui/Facts.tsx';
 import { Panel } from '../../ui/Panel.tsx';
-import styles from './job-header.module.css';
 
 export function JobFacts({ job }: { job: Job }) {
   const labels = Object.entries(job.labels).map(([name, value]) => `${name}=${value}`);
+  // A submitted job's user is its submitter until a starter reports, and then the agent's.
+  const hasRun = job.state !== 'queued' && typeof job.submission?.attempts.at(-1)?.fromSeconds === 'number';
   return (
     <Panel title="Details">
-      <dl className={styles.facts}>
-        <dt>Started</dt>
+      <Facts>
+        <dt>{job.submission ? 'Submitted' : 'Started'}</dt>
         <dd>
-          <Ago at={job.startedAt} /> by {job.user} on {job.host}
+          <Ago at={job.submission?.submittedAt ?? job.startedAt} />
+          {!job.submission && ` by ${job.user} on ${job.host}`}
+          {job.submission?.attempts.length === 0 && ` by ${job.user}`}
+          {hasRun && `, and run as ${job.user} on ${job.host}`}
         </dd>
         <dt>Command</dt>
         <dd>
           <code>{formatCommand(job.command)}</code>
         </dd>
         <dt>Directory</dt>
-        <dd>
-          <code>{job.directory}</code>
-        </dd>
+        <dd>{job.directory ? <code>{job.directory}</code> : 'The agent’s home'}</dd>
+        {job.submission?.spec.require.map((requirement) => (
+          <Fragment key={requirement}>
+            <dt>Requires</dt>
+            <dd>
+              <code>{requirement}</code>
+            </dd>
+          </Fragment>
+        ))}
+        {job.submission?.spec.rank && (
+          <>
+            <dt>Rank</dt>
+            <dd>
+              <code>{job.submission.spec.rank}</code>
+            </dd>
+          </>
+        )}
         <dt>Id</dt>
         <dd>
           <code>{job.id}</code>
@@ -30,7 +50,7 @@ export function JobFacts({ job }: { job: Job }) {
             <dd>{labels.join(', ')}</dd>
           </>
         )}
-      </dl>
+      </Facts>
     </Panel>
   );
 }
