@@ -16,6 +16,8 @@ export interface Catalogue {
   /** Groups in which any name is a variable, written as `labels.gpu` or `labels["a-b"]`. */
   openGroups?: Record<string, VariableInfo>;
   constants?: Record<string, number>;
+  /** Whether a name in an open group is too like a known one to be meant. */
+  isTypo?(name: string): boolean;
   /** The refusal for a name that is none of these. */
   explainUnknown(name: string, known: string[]): string;
 }
@@ -24,7 +26,7 @@ export function own<Entry>(table: Record<string, Entry> | undefined, name: strin
   return table && Object.hasOwn(table, name) ? table[name] : undefined;
 }
 
-export function lookUp({ variables, openGroups }: Catalogue, name: string): VariableInfo | undefined {
+export function lookUp({ variables, openGroups, isTypo }: Catalogue, name: string): VariableInfo | undefined {
   const dot = name.indexOf('.');
-  return own(variables, name) ?? (dot > 0 ? own(openGroups, name.slice(0, dot)) : undefined);
+  return own(variables, name) ?? (dot > 0 && !isTypo?.(name) ? own(openGroups, name.slice(0, dot)) : undefined);
 }

@@ -1,12 +1,55 @@
-// The part of the CEL adapter that works on syntax trees.
-import type { ASTNode } from '@marcbachmann/cel-js';
-import { Refusal } from '@scansion/protocol';
+// The part of the CEL adapter that reads text into syntax trees, and names and text out of them.
+import { type ASTNode, Environment, ParseError } from '@marcbachmann/cel-js';
 import { type Catalogue, own } from './catalogue.ts';
-import { suggest } from './suggest.ts';
 
-const FUNCTIONS = ['abs', 'ceil', 'floor', 'has', 'max', 'min', 'round', 'sqrt', 'string'];
-const OPERATORS = new Set(['&&', '||', '==', '!=', '<', '<=', '>', '>=', 'in']);
-const ARITHMETIC = new Set(['+', '-', '*', '/', '%']);
+/** A mistake, and the stretch of an expression's text that it is about. */
+export interface Fault {
+  message: string;
+  start: number;
+  end: number;
+  /** Whether the message makes sense only beside the expression. */
+  needsSource?: true;
+}
+
+/** Keeps a chain of `let` values well within the stack. */
+export const MOST_DEPTH = 128;
+export const TOO_DEEP = `An expression is at most ${MOST_DEPTH} operations deep. Split this one`;
+
+const PARSER = new Environment({ limits: { maxDepth: MOST_DEPTH } });
+const CLOSERS: Record<string, string> = { RPAREN: ')', RBRACKET: ']', COLON: ':' };
+
+function syntaxFault({ code, summary, range }: ParseError, source: string): Fault {
+  const last = source.trimEnd().length;
+  if (code === 'limit_exceeded') {
+    return { message: /Depth/.test(summary) ? TOO_DEEP : 'This list is too long', start: 0, end: last };
+  }
+  const { start = 0, end = last } = range ?? {};
+  if (!/^(unexpected|expected)_/.test(code)) return { message: summary, start, end };
+  const closer = own(CLOSERS, /^Expected (\w+)/.exec(summary)?.[1] ?? '');
+  if (start >= last) {
+    const message = closer ? `A "${closer}" is missing at the end` : 'The expression ends too soon';
+    return { message, start: Math.max(0, source.slice(0, last).search(/(?<!\S)\S+$/)), end: last };
+  }
+  const [found = ''] = /^(?:\w+|[&|=<>!]+|"[^"]*"|'[^']*'|.)/su.exec(source.slice(start)) ?? [];
+  const message = `"${found.slice(0, 100)}" is not expected here${closer ? `: a "${closer}" is missing` : ''}`;
+  return { message, start, end: start + found.length };
+}
+
+export function parseTree(source: string): ASTNode | Fault {
+  try {
+    return PARSER.parse(source).ast;
+  } catch (error) {
+    if (error instanceof ParseError) return { ...syntaxFault(error, source), needsSource: true };
+    if (error instanceof RangeError) return { message: TOO_DEEP, start: 0, end: source.length };
+    throw error;
+  }
+}
+
+/** Whether CEL has no meaning of its own for a word. */
+export function isFreeWord(word: string): boolean {
+  const tree = parseTree(word);
+  return 'op' in tree && tree.op === 'id' && !PARSER.hasVariable(word);
+}
 
 /** `labels["a-b"]` is the variable `labels.a-b`. */
 function memberOf(group: ASTNode, key: ASTNode, { openGroups }: Catalogue): string | undefined {
@@ -22,51 +65,25 @@ export function nameOf(node: ASTNode, catalogue: Catalogue): string | undefined 
 }
 
 /** The variable that `has(labels.gpu)` or `"gpu" in labels` asks about. */
-function testedBy(node: ASTNode, catalogue: Catalogue): string | undefined {
+export function testedBy(node: ASTNode, catalogue: Catalogue): string | undefined {
   if (node.op === 'in') return memberOf(node.args[1], node.args[0], catalogue);
   if (node.op !== 'call' || node.args[0] !== 'has') return undefined;
   const [argument, extra] = node.args[1];
   return argument && !extra && argument.op !== 'id' ? nameOf(argument, catalogue) : undefined;
 }
 
-/**
- * Writes the tree out again, with integers as doubles and every sum or quotient checked to be finite. `read` writes
- * each name, for its value or for whether it has one.
- */
-export function rewrite(node: ASTNode, catalogue: Catalogue, read: (name: string, isTest: boolean) => string): string {
+/** Every name in a tree, with where it stands. */
+export function namesIn(node: ASTNode, catalogue: Catalogue): { name: string; start: number; end: number }[] {
   const name = nameOf(node, catalogue);
-  if (name !== undefined) return read(name, false);
-  const tested = testedBy(node, catalogue);
-  if (tested !== undefined) return read(tested, true);
-  const each = (nodes: ASTNode[]) => nodes.map((child) => rewrite(child, catalogue, read));
-  if (node.op === 'value') {
-    const literal = typeof node.args === 'bigint' ? Number(node.args) : node.args;
-    if (typeof literal === 'number') return literal.toExponential();
-    if (typeof literal === 'string' || typeof literal === 'boolean') return JSON.stringify(literal);
-  }
-  if (node.op === '!_' || node.op === '-_') return `${node.op[0]}(${rewrite(node.args, catalogue, read)})`;
-  if (node.op === 'list') return `[${each(node.args).join(', ')}]`;
-  if (node.op === '?:') {
-    const [test, yes, no] = each(node.args);
-    return `(${test} ? ${yes} : ${no})`;
-  }
-  if (node.op === 'call') {
-    const [called, args] = node.args;
-    if (FUNCTIONS.includes(called)) return `${called}(${each(args).join(', ')})`;
-    throw new Refusal('bad-input', `There is no function "${called}". ${suggest(called, FUNCTIONS)}`);
-  }
-  if (OPERATORS.has(node.op) || ARITHMETIC.has(node.op)) {
-    return `${ARITHMETIC.has(node.op) ? 'finite' : ''}(${each(node.args as ASTNode[]).join(` ${node.op} `)})`;
-  }
-  const text = node.input.slice(node.start, node.end).slice(0, 100);
-  const advice = 'Use variables, literals, operators and functions.';
-  throw new Refusal('bad-input', `${catalogue.users} cannot use "${text}". ${advice}`);
+  if (name !== undefined) return [{ name, start: node.start, end: node.end }];
+  const children = node.op === 'value' ? [] : [node.args].flat(2).filter((child) => typeof child === 'object');
+  return children.flatMap((child) => namesIn(child, catalogue));
 }
 
 const STRINGS_AND_COMMENTS = /""".*?"""|'''.*?'''|"(?:\\.|[^"\\])*"|'(?:\\.|[^'\\])*'|\/\/[^\n]*/gs;
 
 /** A node's range leaves out the parentheses at its ends, as in `(a + b) > c`, so they are put back. */
-function textOf({ input, start, end }: ASTNode): string {
+export function textOf({ input, start, end }: ASTNode): string {
   const text = input.slice(start, end);
   let unopened = 0;
   let unclosed = 0;

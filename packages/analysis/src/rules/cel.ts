@@ -1,140 +1,102 @@
-// The adapter: only this and cel-tree.ts know the CEL library. Every number is a double, so `x * 2`, `x == 4` and `1/2`
-// mean what a person means. There are no loops or regular expressions, so an expression's cost is bounded by its
-// length.
-import { TypeError as CelTypeError, Environment, EvaluationError, ParseError } from '@marcbachmann/cel-js';
-import { LIMITS, Refusal, type Unit } from '@scansion/protocol';
+// The adapter: only this and the other cel-*.ts files know the CEL library. It parses and checks types, and closures
+// evaluate. Every number is a double, so `x * 2`, `x == 4` and `1/2` mean what a person means. There are no loops or
+// regular expressions, so an expression's cost is bounded by its length.
+import { Refusal } from '@scansion/protocol';
 import { type Catalogue, lookUp, own } from './catalogue.ts';
-import { conjunctsOf, nameOf, rewrite } from './cel-tree.ts';
-import type { Value, ValueType } from './variables.ts';
+import { buildTerm, literal, type Part, type Term } from './cel-terms.ts';
+import { conjunctsOf, type Fault, isFreeWord, namesIn, parseTree, textOf } from './cel-tree.ts';
+import { type Run, read, readIfThere } from './operations.ts';
+import type { ValueType, Variables } from './variables.ts';
 
-/** Variables and `let` values, by full name. */
-export type Bindings = Record<string, Value | undefined>;
+export type Bindings = Variables;
 
-export interface Expression {
-  type: ValueType;
-  /** Known only if the expression is just a name. */
-  unit: Unit | undefined;
+export interface Expression extends Term {
+  /** The catalogue's variables that it names itself. */
   reads: string[];
-  /** Undefined means no data: something that it needs is missing, or a number is not finite. */
-  evaluate(bindings: Bindings): Value | undefined;
+  /** The operations of one evaluation, at most. */
+  steps: number;
+  /** The parts that `&&` joins, each as it was typed. */
+  conjuncts(): { text: string; evaluate: Run }[];
 }
 
-const CEL_TYPES = { number: 'double', boolean: 'bool', string: 'string' } as const;
-const VALUE_TYPES: Record<string, ValueType> = { double: 'number', bool: 'boolean', string: 'string' };
+const joined = (part: Part): Part[] => (part.node.op === '&&' ? part.operands.flatMap(joined) : [part]);
 
-// One error serves every time, since taking a stack trace costs more than an evaluation.
-const NO_DATA = new EvaluationError('No data');
-
-function finite(value: number): number {
-  if (!Number.isFinite(value)) throw NO_DATA;
-  return value;
+function presenceOf(run: Run): Term {
+  return { type: 'boolean', evaluate: (variables) => run(variables) !== undefined };
 }
 
-// Each variable is rewritten as a call that reads these. So one environment serves every catalogue, open groups too.
-let current: Bindings = {};
-
-const ENVIRONMENT = new Environment()
-  .registerOperator('double % double', (a: number, b: number) => a % b)
-  .registerFunction('finite(double): double', finite)
-  .registerFunction('finite(string): string', (text: string) => text.slice(0, LIMITS.textLength))
-  .registerFunction('min(double, double): double', (a: number, b: number) => Math.min(a, b))
-  .registerFunction('max(double, double): double', (a: number, b: number) => Math.max(a, b))
-  .registerFunction('known(string): bool', (name: string) => current[name] !== undefined);
-for (const name of ['abs', 'ceil', 'floor', 'round', 'sqrt'] as const) {
-  ENVIRONMENT.registerFunction(`${name}(double): double`, (value: number) => finite(Math[name](value)));
-}
-for (const [type, celType] of Object.entries(CEL_TYPES)) {
-  ENVIRONMENT.registerFunction(`read_${type}(string): ${celType}`, (name: string) => {
-    const value = current[name];
-    if (typeof value !== type) throw NO_DATA;
-    return value;
-  });
-}
-
-/** A copy, in which a number that is not finite is unknown. */
-export function bind(variables: Bindings): Bindings {
-  const known = Object.entries(variables).filter(([, value]) => typeof value !== 'number' || Number.isFinite(value));
-  return Object.fromEntries(known);
-}
-
-/** The names that expressions may read: a catalogue, and a rule's `let` values so far. */
+/** The names that expressions may read: a catalogue, and what a rule defines. */
 export class Scope {
   readonly #catalogue: Catalogue;
-  readonly #locals = new Map<string, Expression>();
+  readonly #locals = new Map<string, Term | undefined>();
 
   constructor(catalogue: Catalogue) {
     this.#catalogue = catalogue;
   }
 
-  define(name: string, expression: Expression): void {
-    const isGroup = Object.keys(this.#catalogue.variables).some((variable) => variable.startsWith(`${name}.`));
-    if (isGroup || this.#locals.has(name) || ENVIRONMENT.hasVariable(name) || /^(true|false|null|in)$/.test(name)) {
-      throw new Refusal('bad-input', `The name "${name}" is taken. Choose another.`);
-    }
-    try {
-      ENVIRONMENT.clone().registerVariable(name, CEL_TYPES[expression.type]);
-    } catch {
-      throw new Refusal('bad-input', `CEL reserves the name "${name}". Choose another.`);
-    }
-    this.#locals.set(name, expression);
+  isFree(name: string): boolean {
+    return isFreeWord(name) && !Object.keys(this.#catalogue.variables).some((known) => known.startsWith(`${name}.`));
+  }
+
+  /** A name with no term is one whose own mistake is reported, so what reads it fails without a word. */
+  define(name: string, term: Term | undefined): void {
+    this.#locals.set(name, term);
+  }
+
+  undefine(name: string): void {
+    this.#locals.delete(name);
   }
 
   /** Throws a Refusal for an expression that is not valid, or not of the wanted type. */
   compile(source: string, wanted?: ValueType): Expression {
-    try {
-      const expression = this.#compile(source);
-      if (!wanted || expression.type === wanted) return expression;
-      throw new Refusal('bad-input', `This must give a ${wanted}, but gives a ${expression.type}.`);
-    } catch (error) {
-      if (error instanceof ParseError || error instanceof CelTypeError || error instanceof EvaluationError) {
-        throw new Refusal('bad-input', `${error.summary}, in "${source.trim().slice(0, 200)}".`);
-      }
-      throw error;
+    const { expression, faults } = this.check(source, wanted);
+    if (expression) return expression;
+    const { message = 'This is not an expression.', needsSource } = faults[0] ?? {};
+    throw new Refusal('bad-input', needsSource ? `${message}, in "${source.trim().slice(0, 200)}".` : message);
+  }
+
+  check(source: string, wanted?: ValueType): { expression?: Expression; faults: Fault[] } {
+    const tree = parseTree(source);
+    if (!('op' in tree)) return { faults: [tree] };
+    const reads = new Set<string>();
+    const { part, faults, steps } = buildTerm(tree, this.#catalogue, (name, isTest) =>
+      this.#resolve(name, isTest, reads),
+    );
+    if (!part) return { faults };
+    const { type, unit, evaluate } = part;
+    if (wanted && type !== wanted) {
+      return {
+        faults: [{ message: `This must give a ${wanted}, but gives a ${type}.`, start: 0, end: source.length }],
+      };
     }
+    const conjuncts = () => joined(part).map((one) => ({ text: textOf(one.node), evaluate: one.evaluate }));
+    return { expression: { type, unit, evaluate, reads: [...reads], steps, conjuncts }, faults };
   }
 
   /** The parts that `&&` joins in a valid expression, each as it was typed. */
   conjuncts(source: string): string[] {
-    return conjunctsOf(ENVIRONMENT.parse(source).ast);
+    const tree = parseTree(source);
+    return 'op' in tree ? conjunctsOf(tree) : [source];
   }
 
-  #find(name: string) {
-    return lookUp(this.#catalogue, name) ?? this.#locals.get(name);
+  /** The names in an expression, whether or not they mean anything. */
+  namesIn(source: string): ReturnType<typeof namesIn> {
+    const tree = parseTree(source);
+    return 'op' in tree ? namesIn(tree, this.#catalogue) : [];
   }
 
-  #compile(source: string): Expression {
+  #resolve(name: string, isTest: boolean, reads: Set<string>): Term | string | undefined {
     const catalogue = this.#catalogue;
-    const names = new Set<string>();
-    const { ast } = ENVIRONMENT.parse(source);
-    const rewritten = rewrite(ast, catalogue, (name, isTest) => {
-      const constant = own(catalogue.constants, name);
-      if (constant !== undefined) return constant.toExponential();
-      const variable = this.#find(name);
-      if (!variable) {
-        const known = [...Object.keys(catalogue.variables), ...this.#locals.keys()];
-        throw new Refusal('bad-input', catalogue.explainUnknown(name, known));
-      }
-      names.add(name);
-      return `${isTest ? 'known' : `read_${variable.type}`}(${JSON.stringify(name)})`;
-    });
-    const program = ENVIRONMENT.parse(rewritten);
-    const checked = program.check();
-    if (checked.error) throw checked.error;
-    const type = VALUE_TYPES[checked.type ?? ''];
-    if (!type) throw new Refusal('bad-input', `This must give a number, a boolean or a string, not ${checked.type}.`);
-    const reads = [...names];
-    // With no branch, one missing name settles the answer, and looking for it is far quicker than a throw.
-    const needs = /&&|\|\||\?|known\(/.test(rewritten) ? [] : reads;
-    const evaluate = (bindings: Bindings): Value | undefined => {
-      for (const name of needs) if (bindings[name] === undefined) return undefined;
-      current = bindings;
-      try {
-        return program();
-      } catch (error) {
-        if (error instanceof EvaluationError) return undefined;
-        throw error;
-      }
-    };
-    return { type, unit: this.#find(nameOf(ast, catalogue) ?? '')?.unit, reads, evaluate };
+    const constant = own(catalogue.constants, name);
+    if (constant !== undefined) return literal(constant);
+    if (this.#locals.has(name)) {
+      const local = this.#locals.get(name);
+      return local && isTest ? presenceOf(local.evaluate) : local;
+    }
+    const variable = lookUp(catalogue, name);
+    if (!variable) return catalogue.explainUnknown(name, [...this.#locals.keys(), ...Object.keys(catalogue.variables)]);
+    reads.add(name);
+    const { type, unit } = variable;
+    return isTest ? presenceOf(readIfThere(name, read(name, type))) : { type, unit, evaluate: read(name, type) };
   }
 }

@@ -1,76 +1,131 @@
 // Whatever is wrong with a rule's text is found here, and refused with its place. A parsed rule cannot fail later.
-import { AFFINITY_KNOB, formatBytes, LIMITS, messageOf, Refusal } from '@scansion/protocol';
-import type { Catalogue } from './catalogue.ts';
-import { Scope } from './cel.ts';
-import type { Rule } from './rule.ts';
-import { ruleSchema } from './schema.ts';
-import { suggest } from './suggest.ts';
-import { compileTemplate } from './template.ts';
-import { isVariable, VARIABLES } from './variables.ts';
-import { type Path, readYaml } from './yaml-file.ts';
+import { formatBytes, LIMITS, Refusal, type RuleCheck, type RuleProblem } from '@scansion/protocol';
+import { isScalar } from 'yaml';
+import { compileBody } from './compile-rule.ts';
+import { givenMistakes, type Mistake, MOST_MISTAKES, shapeMistakes } from './mistakes.ts';
+import type { Rule, RuleBody } from './rule.ts';
+import { type RuleFile, ruleSchema } from './schema.ts';
+import { faultOf } from './test-rule.ts';
+import { openYaml, plainOf, positionOf, problemOf, refusalOf } from './yaml-file.ts';
+import { entryAt, type Path, type Span, spanOf, spanWithin } from './yaml-places.ts';
 
-const RULE_FILE = { noun: 'rule', needs: '"id", "when" and "say"' };
+export const RULE_FILE = { noun: 'rule', needs: '"id", "when" and "say"', typedKeys: ['job', 'labels'] };
+const TOO_LARGE = `The rule is over ${formatBytes(LIMITS.ruleBytes)}. Shorten or split it.`;
 
-const CATALOGUE: Catalogue = {
-  users: 'Rules',
-  variables: VARIABLES,
-  explainUnknown: (name, known) => `"${name}" is not a variable or an earlier "let". ${suggest(name, known)}`,
-};
+type Placed = { problem: RuleProblem; path?: Path };
+type Reading = { rule: Rule; root: unknown; plain: string } | { placed: [Placed, ...Placed[]] };
 
-/** Throws a Refusal that names the line, the key and the cause. */
-export function parseRule(text: string, sourceName: string): Rule {
-  if (new TextEncoder().encode(text).length > LIMITS.ruleBytes) {
-    throw new Refusal(
-      'too-large',
-      `${sourceName} is over ${formatBytes(LIMITS.ruleBytes)}. Shorten or split the rule.`,
-    );
+/** FNV-1a, twice over with different primes. It tells texts apart, and guards nothing. */
+function stampOf(text: string): string {
+  let [first, second] = [0x811c9dc5, 0x811c9dc5];
+  for (let at = 0; at < text.length; at++) {
+    first = Math.imul(first ^ text.charCodeAt(at), 0x01000193);
+    second = Math.imul(second ^ text.charCodeAt(at), 0x5bd1e995);
   }
-  const { data, refusalAt } = readYaml(text, sourceName, RULE_FILE);
-  const parsed = ruleSchema.safeParse(data, {
-    error: (issue) => (issue.input === undefined ? 'This key is missing. Add it' : undefined),
-  });
-  if (!parsed.success) {
-    // A mistyped key also leaves the right one missing, and the typo is the cause.
-    const { issues } = parsed.error;
-    const typo = issues.find((issue) => issue.code === 'unrecognized_keys');
-    if (typo) throw refusalAt([...typo.path, ...typo.keys.slice(0, 1)], typo.message);
-    throw refusalAt(issues[0]?.path ?? [], issues[0]?.message ?? 'This is not a rule');
-  }
+  return [first, second].map((half) => (half >>> 0).toString(36).padStart(7, '0')).join('');
+}
 
-  const at = <Result>(path: Path, compile: () => Result): Result => {
-    try {
-      return compile();
-    } catch (error) {
-      throw refusalAt(path, messageOf(error));
-    }
-  };
-  const file = parsed.data;
-  const scope = new Scope(CATALOGUE);
-  const lets: Rule['lets'] = Object.entries(file.let).map(([name, source]) =>
-    at(['let', name], () => {
-      const expression = scope.compile(source);
-      scope.define(name, expression);
-      return [name, expression];
-    }),
+function aboutOf(plain: string, say: string): string {
+  const lines = plain.split('\n').map((line) => line.trim());
+  const top = lines.slice(
+    0,
+    lines.findIndex((line) => !/^(#|---$|$)/.test(line)),
   );
-  const when = at(['when'], () => scope.compile(file.when, 'boolean'));
-  const say = at(['say'], () => compileTemplate(file.say, scope));
-  const part = file.focus;
-  const focus = part ? at(['focus'], () => scope.compile(part, 'string')) : null;
-  const price = file.cost;
-  const cost = price ? at(['cost'], () => scope.compile(price, 'number')) : null;
-  const written = file.action;
-  const action = written
-    ? {
-        knob: at(['action', 'knob'], () => compileTemplate(written.knob, scope)),
-        value: at(['action', 'value'], () =>
-          scope.compile(written.value, written.knob === AFFINITY_KNOB ? 'string' : 'number'),
-        ),
-      }
-    : null;
-  const parts = [when, ...lets.map(([, expression]) => expression), ...say, action?.value, cost ?? undefined];
-  const reads = [...new Set(parts.flatMap((part) => (typeof part === 'object' ? part.reads : [])))].filter(isVariable);
-  const { id, finding = id, explains, severity, for: forSeconds, tests } = file;
-  const patterns = file.pattern ?? null;
-  return { id, finding, explains, patterns, focus, severity, lets, when, forSeconds, say, cost, action, reads, tests };
+  const comments = top.filter((line) => line.startsWith('#') && !line.includes('yaml-language-server:'));
+  const about = comments.map((line) => line.replace(/^#+/, '')).join(' ');
+  return (about.trim() || say).replace(/\s+/g, ' ').trim().slice(0, LIMITS.textLength);
+}
+
+function spanFor({ path, at }: Mistake, root: unknown, plain: string): Span {
+  const { key, value, isExact } = entryAt(root, path);
+  const within = isExact && typeof at === 'object' && isScalar(value) && spanWithin(value, plain, at);
+  const ofValue = isExact && at !== 'key' ? spanOf(value, plain) : undefined;
+  const exact = within || ofValue || spanOf(key, plain);
+  if (exact) return exact;
+  // A key is missing from a mapping that has no key of its own, so its first line stands for it.
+  const { start = 0, end = 0 } = spanOf(value, plain) ?? {};
+  return { start, end: Math.min(end, `${plain}\n`.indexOf('\n', start)) };
+}
+
+/** The file without its faulty keys, so that the expressions in the rest can be checked in the same pass. */
+function soundPartOf(data: unknown, issues: { path: Path }[]): RuleFile | undefined {
+  const faulty = new Set(issues.map(({ path }) => path[0]));
+  if (typeof data !== 'object' || !data || faulty.has('let') || faulty.has('minimise')) return undefined;
+  const entries = Object.entries(data);
+  // An unknown key may be a mistyped `let`, whose names would then all seem unknown.
+  if (entries.some(([key, value]) => !Object.hasOwn(ruleSchema.shape, key) && typeof value === 'object')) return;
+  const sound = entries.filter(([key]) => Object.hasOwn(ruleSchema.shape, key) && !faulty.has(key));
+  return ruleSchema.safeParse({ id: 'x', when: true, say: 'x', ...Object.fromEntries(sound) }).data;
+}
+
+function ruleOf(file: RuleFile, body: RuleBody, text: string, plain: string): Rule {
+  const { id, finding = id, explains = [], mode, priority, severity } = file;
+  return {
+    ...body,
+    id,
+    about: aboutOf(plain, file.say),
+    stamp: stampOf(text),
+    mode,
+    priority,
+    finding,
+    explains,
+    patterns: file.pattern ?? null,
+    jobs: file.job ?? null,
+    labels: file.labels ?? null,
+    severity,
+    forSeconds: file.for,
+    cooldownSeconds: file.cooldown,
+    tests: file.tests ?? [],
+  };
+}
+
+function readRule(text: string): Reading {
+  const { read } = new TextEncoder().encodeInto(text, new Uint8Array(LIMITS.ruleBytes));
+  if (read < text.length) {
+    const kept = plainOf(text.slice(0, read + 1));
+    return { placed: [{ problem: problemOf(kept, { start: kept.length - 1, end: 0, message: TOO_LARGE }) }] };
+  }
+  const plain = plainOf(text);
+  const opened = openYaml(plain, RULE_FILE);
+  if ('message' in opened) return { placed: [{ problem: problemOf(plain, opened) }] };
+  const { data, root } = opened;
+  const parsed = ruleSchema.safeParse(data, { reportInput: true });
+  const issues = parsed.error?.issues ?? [];
+  const file = parsed.data ?? soundPartOf(data, issues);
+  const body = file ? compileBody(file) : [];
+  const mistakes = [
+    ...shapeMistakes(issues),
+    ...(Array.isArray(body) ? body : []),
+    ...givenMistakes(file?.tests ?? []),
+  ];
+  if (file && !Array.isArray(body) && mistakes.length === 0)
+    return { rule: ruleOf(file, body, text, plain), root, plain };
+  const [first = { problem: problemOf(plain, { start: 0, end: 0, message: 'This is not a rule' }) }, ...rest] = mistakes
+    .slice(0, MOST_MISTAKES)
+    .map((mistake) => ({ ...spanFor(mistake, root, plain), message: mistake.message, path: mistake.path }))
+    .sort((a, b) => a.start - b.start)
+    .map((fault) => ({ problem: problemOf(plain, fault), path: fault.path }));
+  return { placed: [first, ...rest] };
+}
+
+/** Throws a Refusal that names the line, the column, the key and the cause of the first mistake. */
+export function parseRule(text: string, sourceName: string): Rule {
+  const reading = readRule(text);
+  if ('rule' in reading) return reading.rule;
+  const [{ problem, path }] = reading.placed;
+  const refusal = refusalOf(sourceName, problem, path);
+  throw problem.message === TOO_LARGE ? new Refusal('too-large', refusal.message) : refusal;
+}
+
+/** A text's mistakes, or else how its tests come out. */
+export function checkRule(text: string): RuleCheck {
+  const reading = readRule(text);
+  if (!('rule' in reading)) return { id: null, problems: reading.placed.map(({ problem }) => problem), tests: [] };
+  const { rule, root, plain } = reading;
+  const tests = rule.tests.map((test, index) => ({
+    name: test.name ?? `test ${index + 1}`,
+    line: positionOf(plain, entryAt(root, ['tests', index]).value?.range?.[0] ?? 0).line,
+    fault: faultOf(rule, test),
+  }));
+  return { id: rule.id, problems: [], tests };
 }

@@ -1,28 +1,42 @@
-// The shape of a rule file.
-import { LIMITS } from '@scansion/protocol';
+// The shape of a rule file. Its descriptions feed the editor's help, the JSON Schema and the manual.
+import { LIMITS, RULE_MODES } from '@scansion/protocol';
 import { metricSchema, patternSchema } from '@scansion/protocol/schemas';
 import * as z from 'zod';
 import { suggest } from './suggest.ts';
-import { VARIABLE_NAMES, VARIABLES } from './variables.ts';
 
-const MAX_LETS = 32;
+const MOST_LETS = 32;
+const MOST_NAMES = 32;
 const SECONDS_IN = { ms: 0.001, s: 1, m: 60, h: 3600 };
 const DURATION = /^(\d{1,6}(?:\.\d+)?) ?(ms|s|m|h)$/;
 const DURATION_HELP = 'Write a time with its unit, such as 500ms, 2s or 1m';
+const TEXT_HELP = 'Write text here. If it starts with "{" or "[", put it in quotes';
 
-function mapping<Shape extends z.ZodRawShape>(shape: Shape) {
-  return z.strictObject(shape, {
-    error: (issue) => {
-      if (issue.code !== 'unrecognized_keys') return issue.input === undefined ? undefined : 'Write "key: value" pairs';
-      return `There is no such key. ${suggest(issue.keys[0] ?? '', Object.keys(shape))}`;
-    },
-  });
+const pairs = { error: 'Write "key: value" pairs' };
+const mapping = <Shape extends z.ZodRawShape>(shape: Shape) => z.strictObject(shape, pairs);
+const textOf = (most: number) =>
+  z.string(TEXT_HELP).min(1, 'This is empty').max(most, `Use at most ${most} characters`);
+const text = textOf(LIMITS.textLength);
+
+function choice<const Choices extends readonly string[]>(choices: Choices) {
+  const error = ({ input }: { input?: unknown }) =>
+    `This is not a choice. ${suggest(typeof input === 'string' ? input : '?'.repeat(9), choices)}`;
+  return z.enum(choices, { error });
 }
 
-const text = z.string().min(1).max(LIMITS.textLength);
+/** A list, in which one item may stand alone. */
+function oneOrMore<Item extends z.ZodType<string>>(item: Item, least = 1) {
+  const list = z.array(item).min(least, 'Name one or more').max(MOST_NAMES, `Name at most ${MOST_NAMES}`);
+  return z.union([item, list]).transform((items) => [items].flat() as z.output<Item>[]);
+}
+
+function table<Key extends z.ZodString, Entry extends z.ZodType>(key: Key, entry: Entry, most: number) {
+  return z
+    .record(key, entry, pairs)
+    .refine((entries) => Object.keys(entries).length <= most, `A rule has at most ${most} of these`);
+}
 
 // YAML reads `value: 4` as a number and `when: true` as a boolean; both are expressions too.
-const expression = z.preprocess((value) => (/^(number|boolean)$/.test(typeof value) ? String(value) : value), text);
+const expression = z.union([text, z.number(), z.boolean()]).transform(String);
 
 const duration = z
   .string(DURATION_HELP)
@@ -32,47 +46,96 @@ const duration = z
     return Number(amount) * SECONDS_IN[unit as keyof typeof SECONDS_IN];
   });
 
-const VALUE_SCHEMAS = { number: z.number(), boolean: z.boolean(), string: text };
-
-const given = Object.fromEntries(VARIABLE_NAMES.map((name) => [name, VALUE_SCHEMAS[VARIABLES[name].type].optional()]));
+const ID_HELP = 'Use up to 64 small letters, digits and "-", starting with a letter';
+const id = z.string(ID_HELP).regex(/^[a-z][a-z0-9-]{0,63}$/, ID_HELP);
+const WORD_HELP = 'Use letters and digits, a small letter first';
+const word = z.string(WORD_HELP).regex(/^[a-z][A-Za-z0-9]{0,63}$/, WORD_HELP);
+const name = textOf(LIMITS.nameLength);
 
 const knob = text.refine(
-  (name) => metricSchema.safeParse(name.replace(/\{[^{}]*\}/g, 'x')).success,
+  (written) => metricSchema.safeParse(written.replace(/\{[^{}]*\}/g, 'x')).success,
   'Use letters, digits, ".", "_" and "-", or a value in braces',
 );
 
+const setting = z.record(metricSchema, z.union([z.number(), text])).refine((one) => Object.keys(one).length === 1, {
+  error: 'A rule sets one knob, so write one setting, such as { workers: 8 }',
+});
+
 const testSchema = mapping({
-  name: text.optional(),
-  given: mapping(given),
-  expect: z.union(
-    [z.enum(['fires', 'quiet', 'no-data']), z.record(metricSchema, z.union([z.number(), text]))],
-    'Write fires, quiet, no-data, or a setting such as { workers: 8 }',
-  ),
-  say: text.optional(),
+  name: text.optional().describe('What the test is about.'),
+  given: z
+    .record(z.string(), z.union([z.number(), z.boolean(), text], 'Write a number, true, false or text'), pairs)
+    .describe('The variables that have data.'),
+  expect: z
+    .union([z.enum(['fires', 'quiet', 'no-data']), setting], {
+      error: 'Write fires, quiet, no-data, or a setting such as { workers: 8 }',
+    })
+    .describe('A setting such as `{ workers: 8 }`, or `fires`, `quiet` or `no-data`.'),
+  say: text.optional().describe('The exact sentence.'),
 });
 export type RuleTest = z.infer<typeof testSchema>;
 
-const id = z
-  .string()
-  .regex(/^[a-z][a-z0-9-]{0,63}$/, 'Use up to 64 small letters, digits and "-", starting with a letter');
+const minimise = mapping({
+  knob: knob.describe('The knob that the function is of. It may hold an `{expression}`.'),
+  as: word.default('n').describe('The name by which `time` reads a value of the knob.'),
+  time: expression.describe('An expression for the seconds that a fixed amount of work takes at that value.'),
+  from: expression.optional().describe("An expression for the least value to try, if above the knob's own bound."),
+  to: expression.optional().describe("An expression for the greatest value to try, if below the knob's own bound."),
+});
+
+const action = mapping({
+  knob: knob.describe('The knob to set. It may hold an `{expression}`, as in `replicas.{stage.name}`.'),
+  value: expression.describe('An expression for the value, which is rounded. For `affinity` it is a CPU list.'),
+  gain: expression.optional().describe('An expression for the predicted gain, where 2 is twice as fast.'),
+});
+
+const PRIORITY_HELP = 'Write a whole number from -1000 to 1000';
 
 export const ruleSchema = mapping({
-  id,
-  finding: id.optional(),
-  explains: z.preprocess((ids) => [ids].flat(), z.array(id)).default([]),
-  pattern: z.preprocess((kinds) => [kinds].flat(), z.array(patternSchema.shape.kind).min(1)).optional(),
-  focus: text.optional(),
-  severity: z.enum(['info', 'warning', 'critical']).default('warning'),
-  let: z
-    .record(z.string().regex(/^[a-z][A-Za-z0-9]{0,63}$/), expression, {
-      error: (issue) => (issue.code === 'invalid_key' ? 'Use letters and digits, a small letter first' : undefined),
-    })
-    .refine((lets) => Object.keys(lets).length <= MAX_LETS, `A rule has at most ${MAX_LETS} of these`)
-    .default({}),
-  when: expression,
-  for: duration.default(0),
-  say: text,
-  cost: expression.optional(),
-  action: mapping({ knob, value: expression }).optional(),
-  tests: z.array(testSchema).default([]),
+  id: id.describe("The rule's name: small letters, digits and `-`."),
+  mode: choice(RULE_MODES)
+    .default('act')
+    .describe('`off`; `shadow` only records; `advise` gives findings and advice; `act` lets `--auto` apply that.'),
+  priority: z
+    .int(PRIORITY_HELP)
+    .min(-1000, PRIORITY_HELP)
+    .max(1000, PRIORITY_HELP)
+    .default(0)
+    .describe('Where several rules ask for a change, the highest wins. Equal ones go by id.'),
+  cooldown: duration.prefault('0s').describe('How long after its last action on a job the rule asks for no other.'),
+  pattern: oneOrMore(choice(patternSchema.shape.kind.options))
+    .optional()
+    .describe('Run only on jobs of this pattern, or list of patterns.'),
+  job: oneOrMore(name).optional().describe('Run only on jobs of this name, or list of names. `*` stands for any text.'),
+  labels: table(name, z.string(TEXT_HELP).max(LIMITS.nameLength), LIMITS.labels)
+    .optional()
+    .describe('Run only on jobs that have all these labels. `*` in a value stands for any text.'),
+  finding: id.optional().describe("The id of its finding, if not the rule's own."),
+  explains: oneOrMore(id, 0)
+    .optional()
+    .describe('The findings that are its symptoms. While both hold, it is charged with their cost and ranks above.'),
+  focus: text.optional().describe('An expression that names the part that the finding is about, such as `stage.name`.'),
+  severity: choice(['info', 'warning', 'critical']).default('warning').describe('`info`, `warning` or `critical`.'),
+  let: table(word, expression, MOST_LETS)
+    .optional()
+    .describe(`Up to ${MOST_LETS} named expressions. They may read each other, but not in a cycle.`),
+  minimise: minimise.optional().describe('A performance function of a knob. It gives `best.value` and `best.gain`.'),
+  when: expression.describe('The condition.'),
+  for: duration.prefault('0s').describe('How long the condition must hold first, in `ms`, `s`, `m` or `h`.'),
+  say: text.describe("The finding's sentence. `{expression}` inserts a value."),
+  cost: expression
+    .optional()
+    .describe("An expression for the share of the job's time that the finding costs, by which findings are ranked."),
+  action: action.optional().describe('The change that the rule asks for.'),
+  tests: z
+    .array(testSchema, 'Write a list, with "- " before each test')
+    .nullish()
+    .describe('Moments, and what the rule must make of each. `for` plays no part in them.'),
 });
+export type RuleFile = z.infer<typeof ruleSchema>;
+
+/** The keys that may stand in the mapping at a path. */
+export function keysAt([key]: PropertyKey[]): string[] {
+  const inner = key === 'tests' ? testSchema : key === 'action' ? action : minimise;
+  return Object.keys((key === undefined ? ruleSchema : inner).shape);
+}

@@ -1,4 +1,4 @@
-function editDistance(from: string, to: string): number {
+export function editDistance(from: string, to: string): number {
   let row = Array.from({ length: to.length + 1 }, (_, index) => index);
   for (const letter of from) {
     const above = row;
@@ -11,13 +11,18 @@ function editDistance(from: string, to: string): number {
   return row.at(-1) ?? 0;
 }
 
+/** The likely word for a typo. */
+export function nearestTo(word: string, choices: readonly string[]): string | undefined {
+  const typed = word.slice(0, 100).toLowerCase();
+  const distances = choices.map((choice) =>
+    choice.toLowerCase().endsWith(`.${typed}`) ? 0 : editDistance(typed, choice.toLowerCase()),
+  );
+  const least = Math.min(...distances);
+  return least <= Math.max(2, typed.length / 3) ? choices[distances.indexOf(least)] : undefined;
+}
+
 /** A sentence that names the likely word for a typo, or else all the choices. */
 export function suggest(word: string, choices: readonly string[]): string {
-  const typed = word.slice(0, 100).toLowerCase();
-  const distanceTo = (choice: string) =>
-    choice.toLowerCase().endsWith(`.${typed}`) ? 0 : editDistance(typed, choice.toLowerCase());
-  const [nearest] = choices.toSorted((a, b) => distanceTo(a) - distanceTo(b));
-  return nearest !== undefined && distanceTo(nearest) <= Math.max(2, typed.length / 3)
-    ? `Did you mean "${nearest}"?`
-    : `Use one of: ${choices.join(', ')}.`;
+  const nearest = nearestTo(word, choices);
+  return nearest === undefined ? `Use one of: ${choices.join(', ')}.` : `Did you mean "${nearest}"?`;
 }

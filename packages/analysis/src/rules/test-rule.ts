@@ -1,15 +1,21 @@
 import { evaluateRule, type Rule } from './rule.ts';
 import type { RuleTest } from './schema.ts';
+import { missingOf } from './view-rule.ts';
 
 const showSettings = (settings: [string, number | string][]) =>
   settings.map(([knob, value]) => `${knob}: ${value}`).join(', ');
 
-function faultOf(rule: Rule, { given, expect, say }: RuleTest): string | null {
+/** Null for a test that passes. */
+export function faultOf(rule: Rule, { given, expect, say }: RuleTest): string | null {
   const result = evaluateRule(rule, given);
   const wanted = typeof expect === 'string' ? expect : showSettings(Object.entries(expect));
-  if (typeof result === 'string') return result === wanted ? null : `expected ${wanted}, but got ${result}`;
+  const mismatch = (got: string) => {
+    const missing = missingOf(rule, given);
+    return `expected ${wanted}, but got ${got}${missing.length > 0 ? ` (not given: ${missing.join(', ')})` : ''}`;
+  };
+  if (typeof result === 'string') return result === wanted ? null : mismatch(result);
   const got = result.proposal ? showSettings([[result.proposal.knob, result.proposal.value]]) : 'fires';
-  if (wanted !== 'fires' && wanted !== got) return `expected ${wanted}, but got ${got}`;
+  if (wanted !== 'fires' && wanted !== got) return mismatch(got);
   return say === undefined || say === result.summary ? null : `expected "${say}", but it said "${result.summary}"`;
 }
 

@@ -1,5 +1,5 @@
 // Users' rules depend on these names: add to them, and never rename one.
-import type { Evidence, Unit } from '@scansion/protocol';
+import { METRICS, type Unit } from '@scansion/protocol';
 
 export type ValueType = 'number' | 'boolean' | 'string';
 export type Value = number | boolean | string;
@@ -56,23 +56,29 @@ export const VARIABLES = {
   'model.gainAtBestCutoff': number('gain', 'Predicted throughput with that cutoff, over the present one.'),
   'model.bestReplicas': number('count', 'Replicas that the busiest stage needs for the flow within reach.'),
   'model.gainAtBestReplicas': number('gain', 'Predicted throughput with those replicas, over the present one.'),
-} as const satisfies Record<string, VariableInfo>;
+} satisfies Record<string, VariableInfo>;
 
-export type VariableName = keyof typeof VARIABLES;
+/** In these groups any name may follow the dot, since programs name their own knobs, counters and regions. */
+export const OPEN_GROUPS = {
+  knob: number('count', "The knob's present value."),
+  knobMin: number('count', 'The least that the knob may be set to.'),
+  knobMax: number('count', 'The most that the knob may be set to.'),
+  metric: number('count', "A metric of the whole job or its farm. A program's counter is its amount each second."),
+  region: number('threads', 'Mean number of threads inside the timed region.'),
+  regionCalls: number('count', 'Calls of the timed region each second.'),
+};
 
-/** What is not known is absent or undefined. */
-export type Variables = { [Name in VariableName]?: Value | undefined };
+/** The members of `metric` whose unit and meaning are known. */
+export const METRIC_VARIABLES = Object.fromEntries(
+  Object.entries(METRICS).map(([name, { unit, meaning }]) => [`metric.${name}`, number(unit, meaning)]),
+);
 
-export const VARIABLE_NAMES = Object.keys(VARIABLES) as VariableName[];
+/** What a rule's `minimise` finds. */
+export const BEST_VARIABLES = {
+  'best.value': number('count', "The knob's value at which the `time` of `minimise` is least."),
+  'best.time': number('seconds', 'That least time.'),
+  'best.gain': number('gain', "The time at the knob's present value, over the least."),
+};
 
-export function isVariable(name: string): name is VariableName {
-  return Object.hasOwn(VARIABLES, name);
-}
-
-export function evidenceOf(names: readonly VariableName[], variables: Variables): Evidence[] {
-  return names.flatMap((name) => {
-    const { meaning, unit } = VARIABLES[name];
-    const value = variables[name];
-    return unit && typeof value === 'number' && Number.isFinite(value) ? [{ name, meaning, value, unit }] : [];
-  });
-}
+/** By full name. What is not known is absent or undefined. */
+export type Variables = Record<string, Value | undefined>;

@@ -1,8 +1,8 @@
 // Reads a YAML file that a person wrote, and keeps the place of each key for the refusals that follow.
-import { messageOf, Refusal } from '@scansion/protocol';
-import { isMap, isNode, isScalar, isSeq, LineCounter, parseDocument, type YAMLError } from 'yaml';
-
-export type Path = PropertyKey[];
+import { Refusal, type RuleProblem } from '@scansion/protocol';
+import { isMap, isNode, isScalar, parseDocument, visit } from 'yaml';
+import { MOST_ALIASES, repeatedKey, screen, syntaxFault, type YamlFault } from './yaml-faults.ts';
+import { entryAt, type Path } from './yaml-places.ts';
 
 interface FileKind {
   /** What one file holds, and the keys that it cannot do without. */
@@ -10,17 +10,35 @@ interface FileKind {
   needs: string;
   /** Every value is the text that was typed, so 1.10 and 007 survive. Only a top-level key can be null. */
   asTyped?: boolean;
+  /** The same, but only under these top-level keys. */
+  typedKeys?: string[];
 }
 
-/** Where the key at the end of the path is written; failing that, the nearest key above it. */
-function offsetOf(node: unknown, [step, ...rest]: Path): number | undefined {
-  if (isSeq(node) && typeof step === 'number') {
-    const item = node.items[step];
-    return offsetOf(item, rest) ?? (isNode(item) ? item.range?.[0] : undefined);
+/** The text that offsets count in: with no byte order mark, and one kind of line end. */
+export const plainOf = (text: string) => text.replace(/^\uFEFF/, '').replace(/\r\n?/g, '\n');
+
+export function positionOf(plain: string, offset: number): { line: number; column: number } {
+  let line = 1;
+  let lineStart = 0;
+  for (let at = plain.indexOf('\n'); at >= 0 && at < offset; at = plain.indexOf('\n', at + 1)) {
+    line++;
+    lineStart = at + 1;
   }
-  if (!isMap(node)) return undefined;
-  const pair = node.items.find(({ key }) => isScalar(key) && String(key.value) === step);
-  return pair && (offsetOf(pair.value, rest) ?? (isNode(pair.key) ? pair.key.range?.[0] : undefined));
+  return { line, column: offset - lineStart + 1 };
+}
+
+const sentence = (cause: string) => `${cause}${/[.?]$/.test(cause) ? '' : '.'}`;
+
+/** A fault past the end of the text, or of no length, is given a character to underline. */
+export function problemOf(plain: string, fault: YamlFault): RuleProblem {
+  const start = Math.max(0, Math.min(fault.start, plain.trimEnd().length - 1));
+  const end = positionOf(plain, Math.min(plain.length, Math.max(fault.end, start + 1)));
+  return { message: sentence(fault.message), ...positionOf(plain, start), endLine: end.line, endColumn: end.column };
+}
+
+export function refusalOf(sourceName: string, { line, column, message }: RuleProblem, path: Path = []): Refusal {
+  const key = path.length ? `${path.join('.').slice(0, 200)}: ` : '';
+  return new Refusal('bad-input', `${sourceName}:${line}:${column}: ${key}${message}`);
 }
 
 function restoreNulls(node: unknown): void {
@@ -29,44 +47,51 @@ function restoreNulls(node: unknown): void {
   }
 }
 
-function adviceOn({ code, pos }: YAMLError, text: string): string {
-  const [line = ''] = text.slice(text.lastIndexOf('\n', pos[0]) + 1).split('\n', 1);
-  if (line.includes('\u00a0')) return '. This line holds a no-break space: type a plain one';
-  return code === 'BLOCK_AS_IMPLICIT_KEY' ? '. Check the indent, and quote a value that holds ": "' : '';
+function keepAsTyped(node: unknown): void {
+  if (!isNode(node)) return;
+  visit(node, {
+    Scalar(_, scalar) {
+      if (scalar.source) scalar.value = scalar.source;
+    },
+  });
 }
 
-export function readYaml(text: string, sourceName: string, { noun, needs, asTyped }: FileKind) {
-  const lineCounter = new LineCounter();
-  const plain = text.replace(/^\uFEFF/, '').replace(/\r\n?/g, '\n');
+/** Gives the data and its syntax tree, or the first thing that is wrong. */
+export function openYaml(plain: string, kind: FileKind): { data: unknown; root: unknown } | YamlFault {
+  const { noun, needs, asTyped, typedKeys = [] } = kind;
+  const garbled = plain.search(/[\0\uFFFD]/);
+  if (garbled >= 0) return { start: garbled, end: garbled, message: 'This is not UTF-8 text. Save the file as UTF-8' };
+  const { fault, aliases } = screen(plain);
+  if (fault) return fault;
   const document = parseDocument(plain, {
-    lineCounter,
     prettyErrors: false,
     logLevel: 'error',
+    uniqueKeys: false,
     ...(asTyped && { schema: 'failsafe', resolveKnownTags: false }),
   });
-  const refusal = (offset: number, cause: string) => {
-    const { line, col } = lineCounter.linePos(offset);
-    return new Refusal('bad-input', `${sourceName}:${line}:${col}: ${cause}${/[.?]$/.test(cause) ? '' : '.'}`);
-  };
-  const refusalAt = (path: Path, cause: string) =>
-    refusal(offsetOf(document.contents, path) ?? 0, path.length ? `${path.join('.').slice(0, 200)}: ${cause}` : cause);
-  if (asTyped) {
-    const garbled = plain.search(/[\0\uFFFD]/);
-    if (garbled >= 0) throw refusal(garbled, 'This is not UTF-8 text. Save the file as UTF-8');
-    // YAML would drop the start of `!has(labels.gpu)` as a tag that it does not know.
-    const tag = document.warnings.find(({ code }) => code === 'TAG_RESOLVE_FAILED');
-    if (tag) throw refusal(tag.pos[0], 'YAML reads a leading "!" as a tag. Put the value in quotes');
-    restoreNulls(document.contents);
-  }
   const [error] = document.errors;
-  if (error?.code === 'MULTIPLE_DOCS') {
-    throw refusal(error.pos[0], `A file holds one ${noun}. Move this to its own file`);
-  }
-  if (error) throw refusal(error.pos[0], `This is not valid YAML: ${error.message}${adviceOn(error, plain)}`);
-  if (!document.contents) throw refusal(0, `The file is empty. A ${noun} needs ${needs}`);
+  if (error) return syntaxFault(error, plain, noun);
+  const root = document.contents;
+  if (!root) return { start: 0, end: 0, message: `The file is empty. A ${noun} needs ${needs}` };
+  if (asTyped) restoreNulls(root);
+  for (const key of isMap(root) ? typedKeys : []) keepAsTyped(document.get(key, true));
   try {
-    return { data: document.toJS({ maxAliasCount: 100 }) as unknown, refusalAt };
-  } catch (cause) {
-    throw refusal(0, `Its YAML aliases cannot be expanded, so write the values out: ${messageOf(cause)}`);
+    return repeatedKey(document) ?? { data: document.toJS({ maxAliasCount: MOST_ALIASES }), root };
+  } catch {
+    const message = 'These YAML aliases expand to too much. Write the values out';
+    return { start: 0, end: 0, ...aliases[0], message };
   }
+}
+
+/** Throws a Refusal for a text that is not YAML. */
+export function readYaml(text: string, sourceName: string, kind: FileKind) {
+  const plain = plainOf(text);
+  const opened = openYaml(plain, kind);
+  if ('message' in opened) throw refusalOf(sourceName, problemOf(plain, opened));
+  const refusalAt = (path: Path, message: string) => {
+    const { key, value } = entryAt(opened.root, path);
+    const start = (key ?? (value === opened.root ? undefined : value))?.range?.[0] ?? 0;
+    return refusalOf(sourceName, problemOf(plain, { start, end: start, message }), path);
+  };
+  return { ...opened, plain, refusalAt };
 }

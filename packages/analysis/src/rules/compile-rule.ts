@@ -1,0 +1,34 @@
+import { AFFINITY_KNOB } from '@scansion/protocol';
+import { lookUp } from './catalogue.ts';
+import { compileLocals, readsOf } from './compile-locals.ts';
+import { Compiler } from './compiler.ts';
+import type { Mistake } from './mistakes.ts';
+import type { RuleBody } from './rule.ts';
+import { RULE_CATALOGUE } from './rule-catalogue.ts';
+import type { RuleFile } from './schema.ts';
+
+function evidenceFor(name: string): RuleBody['evidence'] {
+  const { unit, meaning = '' } = lookUp(RULE_CATALOGUE, name) ?? {};
+  // A knob's bounds say nothing about the job.
+  return unit && !/^knobM(in|ax)\./.test(name) ? [{ name, meaning, unit }] : [];
+}
+
+/** Gives the rule's expressions, or all that is wrong with them. */
+export function compileBody(file: RuleFile): RuleBody | Mistake[] {
+  const compiler = new Compiler();
+  const { lets, solve, reads: localReads } = compileLocals(file, compiler);
+  const when = compiler.expression(['when'], file.when, 'boolean');
+  const say = compiler.template(['say'], file.say);
+  const focus = compiler.expression(['focus'], file.focus, 'string');
+  const cost = compiler.expression(['cost'], file.cost, 'number');
+  const knob = file.action ? compiler.template(['action', 'knob'], file.action.knob) : [];
+  const wanted = file.action?.knob === AFFINITY_KNOB ? 'string' : 'number';
+  const value = compiler.expression(['action', 'value'], file.action?.value, wanted);
+  const gain = compiler.expression(['action', 'gain'], file.action?.gain, 'number');
+  compiler.checkCost();
+  if (!when || compiler.mistakes.length > 0) return compiler.mistakes;
+  const reads = [...new Set([...when.reads, ...localReads, ...readsOf([...say, value, cost, gain, focus, ...knob])])];
+  const action = value && { knob, value, gain };
+  const { moment } = compiler;
+  return { moment, lets, solve, when, say, focus, cost, action, reads, evidence: reads.flatMap(evidenceFor) };
+}
