@@ -20,8 +20,9 @@ export async function get<Result>(steps: Steps): Promise<Result> {
   return (await send(steps)).json();
 }
 
-function sendJson(steps: Steps, body: object): Promise<Response> {
-  return send(steps, { method: 'POST', headers: { 'content-type': 'application/json' }, body: JSON.stringify(body) });
+function sendJson(steps: Steps, body: object, init?: RequestInit): Promise<Response> {
+  const headers = { 'content-type': 'application/json' };
+  return send(steps, { method: 'POST', headers, body: JSON.stringify(body), ...init });
 }
 
 /** What a request changes comes back on the live connection, so its answer is not read. */
@@ -30,10 +31,14 @@ export async function post(steps: Steps, body: object = {}): Promise<void> {
 }
 
 /** For an answer that is given nowhere else. */
-export async function postFor<Result>(steps: Steps, body: object): Promise<Result> {
-  return (await sendJson(steps, body)).json();
+export async function postFor<Result>(steps: Steps, body: object, signal?: AbortSignal): Promise<Result> {
+  return (await sendJson(steps, body, { signal })).json();
 }
 
-export async function remove(steps: Steps): Promise<void> {
-  await send(steps, { method: 'DELETE' });
+export async function put<Result>(steps: Steps, body: object): Promise<Result> {
+  return (await sendJson(steps, body, { method: 'PUT' })).json();
+}
+
+export async function remove(steps: Steps, body: object = {}): Promise<void> {
+  await sendJson(steps, body, { method: 'DELETE' });
 }

@@ -18,6 +18,12 @@ export function hostRoute(name: string): string {
   return `/hosts?${new URLSearchParams({ host: name })}`;
 }
 
+/** `/rules/new` starts a rule, so one whose id is `new` says that it is saved. */
+export function ruleRoute(id: string, state: Record<string, string> = {}): string {
+  const search = String(new URLSearchParams(id === 'new' ? { ...state, saved: '1' } : state));
+  return `/rules/${encodeURIComponent(id)}${search && `?${search}`}`;
+}
+
 /** What an agent dials, if it reaches the server as this browser does. */
 export function serverUrl(): string {
   return window.location.origin + BASE_PATH.slice(0, -1);

@@ -1,5 +1,6 @@
 import { MantineProvider } from '@mantine/core';
 import { QueryClientProvider } from '@tanstack/react-query';
+import { lazy, Suspense } from 'react';
 import { createBrowserRouter, RouterProvider } from 'react-router';
 import { queryClient } from '../api/queryClient.ts';
 import { BASE_PATH } from '../api/urls.ts';
@@ -9,9 +10,13 @@ import { HomePage } from '../pages/HomePage.tsx';
 import { HostsPage } from '../pages/HostsPage.tsx';
 import { JobPage } from '../pages/JobPage.tsx';
 import { MatchesPage } from '../pages/MatchesPage.tsx';
+import { RulesPage } from '../pages/RulesPage.tsx';
 import { SubmitPage } from '../pages/SubmitPage.tsx';
 import { Shell } from './Shell.tsx';
 import { theme, themeVariables } from './theme.ts';
+
+// The editor is large, and no other page needs it.
+const RulePage = lazy(async () => ({ default: (await import('../pages/RulePage.tsx')).RulePage }));
 
 const router = createBrowserRouter(
   [
@@ -23,6 +28,15 @@ const router = createBrowserRouter(
         { path: 'jobs/:id', element: <JobPage /> },
         { path: 'hosts', element: <HostsPage /> },
         { path: 'matches', element: <MatchesPage /> },
+        { path: 'rules', element: <RulesPage /> },
+        {
+          path: 'rules/:id',
+          element: (
+            <Suspense>
+              <RulePage />
+            </Suspense>
+          ),
+        },
         { path: 'submit', element: <SubmitPage /> },
         { path: '*', element: <NotFoundPage /> },
       ],

@@ -38,6 +38,7 @@ export function Shell() {
             <NavLink to="/">Jobs</NavLink>
             <NavLink to="/hosts">Hosts</NavLink>
             <NavLink to="/matches">Matches</NavLink>
+            <NavLink to="/rules">Rules</NavLink>
             {canOperate && (
               <Button component={Link} to="/submit" size="xs" ml="auto" c="white" leftSection={<IconPlus size={15} />}>
                 Submit

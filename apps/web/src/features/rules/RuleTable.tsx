@@ -1,0 +1,63 @@
+import type { RuleSummary } from '@scansion/protocol';
+import { memo } from 'react';
+import { Link } from 'react-router';
+import { ruleRoute } from '../../api/urls.ts';
+import { ModeMenu } from '../../ui/ModeMenu.tsx';
+import { HealthTag, ORIGIN_LABELS, recordFigures } from '../../ui/RuleTags.tsx';
+import { Tag } from '../../ui/Tag.tsx';
+import styles from './RuleTable.module.css';
+
+const RuleRow = memo(function RuleRow({ rule }: { rule: RuleSummary }) {
+  return (
+    <tr>
+      <td className={styles.rule}>
+        <div>
+          <Link to={ruleRoute(rule.id)}>{rule.id}</Link>
+          <Tag tone={rule.origin === 'built-in' ? 'plain' : 'info'}>{ORIGIN_LABELS[rule.origin]}</Tag>
+        </div>
+        <small title={rule.about}>{rule.about}</small>
+      </td>
+      <td className={styles.mode}>
+        <ModeMenu rule={rule} />
+      </td>
+      <td className={styles.scope}>
+        {rule.patterns?.join(', ') ?? 'any pattern'}
+        {rule.priority !== 0 && <small>priority {rule.priority}</small>}
+      </td>
+      <td className={styles.health}>
+        <HealthTag rule={rule} />
+        {rule.health.note && <small title={rule.health.note}>{rule.health.note}</small>}
+      </td>
+      {Object.entries(recordFigures(rule.record)).map(([name, value]) => (
+        <td key={name} data-label={name} data-nil={value === '0' || value === '–' || undefined}>
+          {value}
+        </td>
+      ))}
+    </tr>
+  );
+});
+
+export function RuleTable({ rules }: { rules: RuleSummary[] }) {
+  return (
+    <table className={styles.table}>
+      <thead>
+        <tr>
+          <th className={styles.rule}>Rule</th>
+          <th className={styles.mode}>Mode</th>
+          <th className={styles.scope}>Scope</th>
+          <th className={styles.health}>Health</th>
+          <th>Fired</th>
+          <th>Applied</th>
+          <th>Helped</th>
+          <th>Hurt</th>
+          <th title="The median gap between the predicted gain and the measured one">Prediction error</th>
+        </tr>
+      </thead>
+      <tbody>
+        {rules.map((rule) => (
+          <RuleRow key={rule.id} rule={rule} />
+        ))}
+      </tbody>
+    </table>
+  );
+}

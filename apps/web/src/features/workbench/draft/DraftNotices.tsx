@@ -1,0 +1,42 @@
+import type { RuleDetail } from '@scansion/protocol';
+import { Notice, Refused } from '../../../ui/Notice.tsx';
+import { WhoSaved } from './Conflict.tsx';
+import styles from './draft.module.css';
+import type { DraftState } from './useDraft.ts';
+import type { Saving } from './useSaving.ts';
+
+function Choice({ onClick, children }: { onClick: () => void; children: string }) {
+  return (
+    <button type="button" className={styles.choice} onClick={onClick}>
+      {children}
+    </button>
+  );
+}
+
+export function DraftNotices({ saved, draft, saving }: { saved: RuleDetail | null; draft: DraftState; saving: Saving }) {
+  return (
+    <>
+      <Refused error={saving.error} />
+      {saving.outcome === 'faulty' && (
+        <Notice tone="critical">
+          <strong>Not saved.</strong> Fix what is listed here first. {saved && 'The saved rule stays in force.'}
+        </Notice>
+      )}
+      {draft.isBehind && !saving.isPending && (
+        <Notice tone="warning">
+          {saved ? <WhoSaved rule={saved} /> : 'This rule has been removed.'} Your draft started from version{' '}
+          {draft.base ?? 0}. {saved && <Choice onClick={() => saving.setConflict({ rival: saved })}>Compare</Choice>}
+        </Notice>
+      )}
+      {draft.hasAside && (
+        <Notice tone="plain">
+          An earlier draft is set aside. <Choice onClick={draft.bringBack}>Bring it back</Choice>{' '}
+          <Choice onClick={draft.forgetAside}>Forget it</Choice>
+        </Notice>
+      )}
+      {draft.isEdited && !draft.isStored && (
+        <Notice tone="warning">This browser’s storage is full or off, so a reload would lose the draft.</Notice>
+      )}
+    </>
+  );
+}

@@ -1,0 +1,69 @@
+import { formatNumber, type RuleView } from '@scansion/protocol';
+import { useCallback } from 'react';
+import { type ChartOption, EChart } from '../../../charts/EChart.tsx';
+import type { Palette } from '../../../ui/palette.ts';
+import styles from './inspector.module.css';
+
+type RuleCurve = NonNullable<RuleView['curve']>;
+
+const QUIET = { type: 'line', silent: true, emphasis: { disabled: true } } as const;
+const brief = (value: number) => (Math.abs(value) < 1 ? String(Number(value.toPrecision(2))) : formatNumber(value));
+
+function curveOption({ now, best, points }: RuleCurve, palette: Palette): ChartOption {
+  const values = [now, ...points.map(([value]) => value)];
+  const [min, max] = [Math.min(...values), Math.max(...values)];
+  const axis = { axisTick: { show: false }, axisLine: { show: false } };
+  const axisLabel = { color: palette('muted'), fontSize: 10.5, hideOverlap: true, formatter: brief };
+  return {
+    grid: { left: 42, right: 16, top: 20, bottom: 22, outerBoundsMode: 'none' },
+    xAxis: {
+      ...axis,
+      ...(min > 0 && max / min > 100 ? { type: 'log', logBase: 2 } : { type: 'value', minInterval: 1 }),
+      min,
+      max,
+      axisLabel,
+      splitLine: { show: false },
+    },
+    yAxis: { ...axis, type: 'value', splitNumber: 3, axisLabel, splitLine: { lineStyle: { color: palette('border') } } },
+    series: [
+      {
+        ...QUIET,
+        id: 'curve',
+        symbol: 'none',
+        data: points,
+        lineStyle: { color: palette('series-first'), width: 1.75 },
+        areaStyle: { color: palette('series-first'), opacity: 0.1 },
+        markLine: {
+          silent: true,
+          symbol: 'none',
+          lineStyle: { color: palette('accent'), type: 'solid', width: 1 },
+          label: { formatter: 'Now', color: palette('accent'), fontSize: 10.5, fontWeight: 600 },
+          data: [{ xAxis: now }],
+        },
+      },
+      {
+        ...QUIET,
+        id: 'best',
+        symbol: 'diamond',
+        symbolSize: 15,
+        itemStyle: { color: palette('surface'), borderColor: palette('state-running'), borderWidth: 2 },
+        data: points.filter(([value]) => value === best),
+      },
+    ],
+  };
+}
+
+/** The rule's own performance function. */
+export function Curve({ curve }: { curve: RuleCurve }) {
+  const option = useCallback((palette: Palette) => curveOption(curve, palette), [curve]);
+  return (
+    <figure className={styles.curve}>
+      <figcaption>
+        <strong>Its model’s cost by {curve.knob}</strong> is least at {curve.best}; now {curve.now}
+      </figcaption>
+      <div>
+        <EChart option={option} />
+      </div>
+    </figure>
+  );
+}
