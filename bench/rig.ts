@@ -43,7 +43,11 @@ export async function withServer<Result>(measure: (rig: Rig) => Promise<Result>)
     const [port, token = ''] = ['port', 'token'].map((name) => readFileSync(join(home, name), 'utf8').trim());
     const url = `http://127.0.0.1:${port}`;
     const call = async <Answer>(path: string, body?: object) => {
-      const request = { method: body ? 'POST' : 'GET', headers: { authorization: `Bearer ${token}` }, body: JSON.stringify(body) };
+      const request = {
+        method: body ? 'POST' : 'GET',
+        headers: { authorization: `Bearer ${token}` },
+        body: JSON.stringify(body),
+      };
       return (await (await fetch(`${url}/api/v1${path}`, request)).json()) as Answer;
     };
     return await measure({ serverPid: server.pid ?? 0, directory: home, env, url, token, get: call, post: call, run });

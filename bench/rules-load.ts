@@ -22,7 +22,8 @@ export async function recordFarm(rig: Rig): Promise<Recording> {
   const { host, knobs, patternProgram } = await rig.get<Job>('/jobs/farm');
   const samples = Array.from({ length: RECORDED.toSeconds - RECORDED.fromSeconds + 1 }, (): Samples => ({}));
   for (const { focus } of (await rig.get<SeriesList>('/jobs/farm/series')).foci) {
-    for (const { metric, buckets } of (await rig.get<Chart>(`/jobs/farm/chart?focus=${encodeURIComponent(focus)}`)).series) {
+    for (const { metric, buckets } of (await rig.get<Chart>(`/jobs/farm/chart?focus=${encodeURIComponent(focus)}`))
+      .series) {
       for (const [atSeconds, , value] of buckets) {
         const second = samples[atSeconds - RECORDED.fromSeconds];
         if (second) second[focus] = { ...second[focus], [metric]: value };
@@ -38,6 +39,9 @@ export function makeRules(count: number): { name: string; text: string }[] {
   const texts = readdirSync(RULES).map((name) => readFileSync(join(RULES, name), 'utf8'));
   return Array.from({ length: count }, (_, index) => {
     const text = texts[index % texts.length] ?? '';
-    return { name: `${index}.yaml`, text: text.replace(/^id: .*/m, `id: copy-${index}`).replace(/^pattern: .*\n/m, '') };
+    return {
+      name: `${index}.yaml`,
+      text: text.replace(/^id: .*/m, `id: copy-${index}`).replace(/^pattern: .*\n/m, ''),
+    };
   });
 }

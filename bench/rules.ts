@@ -1,5 +1,4 @@
 // What many rules cost on many live jobs, and how long a replay takes.
-import { once } from 'node:events';
 import { setTimeout as delay } from 'node:timers/promises';
 import { JobAnalysis } from '@scansion/analysis';
 import { parseRule } from '@scansion/analysis/rules';
@@ -33,14 +32,30 @@ function analysisShare(recording: Recording, count: number): number {
 
 /** A starter that speaks the real protocol, and sends the recorded seconds over and over. */
 async function playJob(rig: Rig, recording: Recording, job: string) {
-  const socket = io(rig.url + STARTERS_NAMESPACE, { auth: { token: rig.token }, transports: ['websocket'], forceNew: true });
+  const socket = io(rig.url + STARTERS_NAMESPACE, {
+    auth: { token: rig.token },
+    transports: ['websocket'],
+    forceNew: true,
+  });
   socket.on('command', (_command, answer) => answer({ ok: true }));
-  await once(socket, 'connect');
+  await new Promise<void>((resolve) => socket.once('connect', resolve));
   const { host, status } = recording;
-  const identity = { job, starter: 'a', name: job, command: ['xargs'], labels: {}, directory: '/', user: 'bench', host };
-  unwrap(await socket.emitWithAck('hello', { ...identity, capturesOutput: false, protocol: 1, nowSeconds: 0, live: true }));
+  const identity = {
+    job,
+    starter: 'a',
+    name: job,
+    command: ['xargs'],
+    labels: {},
+    directory: '/',
+    user: 'bench',
+    host,
+  };
+  unwrap(
+    await socket.emitWithAck('hello', { ...identity, capturesOutput: false, protocol: 1, nowSeconds: 0, live: true }),
+  );
   let seq = 0;
-  const frame = () => JSON.stringify({ seq: ++seq, atSeconds: seq, samples: samplesAt(recording, seq), ...(seq === 1 && { status }) });
+  const frame = () =>
+    JSON.stringify({ seq: ++seq, atSeconds: seq, samples: samplesAt(recording, seq), ...(seq === 1 && { status }) });
   return {
     async send(seconds: number) {
       const lines = Array.from({ length: seconds }, frame);
@@ -85,7 +100,9 @@ export function rules() {
     const series = median(recording.samples.map((second) => Object.values(second).flatMap(Object.keys).length));
     const analysis = { share: analysisShare(recording, RULES), baselineShare: analysisShare(recording, 0) };
     const hourSeconds = await replaySeconds(rig, recording);
-    const starters = await Promise.all(Array.from({ length: JOBS }, (_, index) => playJob(rig, recording, `job-${index}`)));
+    const starters = await Promise.all(
+      Array.from({ length: JOBS }, (_, index) => playJob(rig, recording, `job-${index}`)),
+    );
     const baselineShare = await serverShare(rig, starters);
     await rig.post('/rules', { files: makeRules(RULES) });
     const server = { share: await serverShare(rig, starters), baselineShare };

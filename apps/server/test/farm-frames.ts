@@ -16,4 +16,3 @@ export function work(starter: TestStarter, workers: number, fromSecond: number, 
   const length = toSecond - fromSecond + 1;
   return starter.send(...Array.from({ length }, (_, index) => ({ atSeconds: fromSecond + index, status, samples })));
 }
-

@@ -10,7 +10,9 @@ const rule = (more = '', when = 'farm.workers < 3') =>
 const save = (server, text, base = null, id = 'mine', token = undefined) =>
   server.call(`PUT /rules/${id}`, { text, base }, token);
 const holding = async (server, job = 'j1') =>
-  (await server.job(job)).findings.filter(({ spans, severity }) => !spans.at(-1).toSeconds && severity !== 'info').map(({ id }) => id);
+  (await server.job(job)).findings
+    .filter(({ spans, severity }) => !spans.at(-1).toSeconds && severity !== 'info')
+    .map(({ id }) => id);
 
 async function runningFarm(hello = {}) {
   const server = await serve();
@@ -127,14 +129,21 @@ describe('the life cycle', () => {
     for (const [job, [name, team]] of Object.entries(jobs)) {
       await work(await server.starter({ job, name, labels: { team } }), 1, 1, 6);
     }
-    const advised = await Promise.all(Object.keys(jobs).map(async (job) => (await server.job(job)).recommendation.finding));
+    const advised = await Promise.all(
+      Object.keys(jobs).map(async (job) => (await server.job(job)).recommendation.finding),
+    );
     expect(advised).toEqual(['mine', BUILT_IN, BUILT_IN]);
   });
 
   test('a rule is held to its bounds and its cooldown, and its record shows how it did', async () => {
     const { server, starter } = await runningFarm({ max: { workers: 2 } });
     await setMode(server, 'off');
-    await save(server, rule('cooldown: 1m', 'true').replace('farm.workers * 3', 'farm.workers == 1 ? 1e9 : 1').replace(/value: (.*) }/, 'value: "$1" }'));
+    await save(
+      server,
+      rule('cooldown: 1m', 'true')
+        .replace('farm.workers * 3', 'farm.workers == 1 ? 1e9 : 1')
+        .replace(/value: (.*) }/, 'value: "$1" }'),
+    );
     await work(starter, 1, 11, 11);
     const { id: recommendation, to: value } = (await server.job()).recommendation;
     expect(value).toBe(2);
@@ -175,7 +184,10 @@ describe('a draft', () => {
     const { body } = await server.call('POST /drafts/replay', { text: rule('for: 3s') });
     const [{ draft, saved }] = body.jobs;
     expect(saved.stretches).toMatchObject([{ fromSeconds: 2, toSeconds: 11, proposal: { value: 3 } }]);
-    expect(draft.stretches).toMatchObject([{ fromSeconds: 5 }, { fromSeconds: 15, toSeconds: 20, proposal: { value: 6 } }]);
+    expect(draft.stretches).toMatchObject([
+      { fromSeconds: 5 },
+      { fromSeconds: 15, toSeconds: 20, proposal: { value: 6 } },
+    ]);
     expect((await server.get('/rules/mine')).firings).toEqual([]);
   });
 
@@ -183,9 +195,14 @@ describe('a draft', () => {
     const { server, starter } = await runningFarm();
     await work(starter, 2, 11, 20);
     const text = rule('', 'cpu.cores > 0 && farm.workers == 1');
-    const inspect = async (atSeconds) => (await server.call('POST /drafts/inspect', { text, job: 'j1', atSeconds })).body;
+    const inspect = async (atSeconds) =>
+      (await server.call('POST /drafts/inspect', { text, job: 'j1', atSeconds })).body;
     expect(await inspect()).toMatchObject({ atSeconds: 20, view: { parts: [{ holds: true }, { holds: false }] } });
-    expect(await inspect(6.8)).toMatchObject({ atSeconds: 7, variables: { 'knob.workers': 1 }, view: { outcome: 'fires' } });
+    expect(await inspect(6.8)).toMatchObject({
+      atSeconds: 7,
+      variables: { 'knob.workers': 1 },
+      view: { outcome: 'fires' },
+    });
     const captured = (await server.call('POST /drafts/capture', { text, job: 'j1', atSeconds: 7 })).body;
     expect((await server.call('POST /drafts/check', captured)).body.tests).toMatchObject([{ fault: null }]);
   });

@@ -1,7 +1,7 @@
 // A program that declares its pattern, given as its steady flow at each setting, under the automatic tuner. For tests only.
 import { FARM_FOCUS, hostFocus, type MetricValues, type Pattern, patternFocus } from '@scansion/protocol';
 import { JobAnalysis, type Observation } from './index.ts';
-import { type Rule } from './rules/index.ts';
+import type { Rule } from './rules/index.ts';
 
 type Settings = Record<string, number>;
 

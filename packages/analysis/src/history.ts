@@ -1,5 +1,14 @@
 // One starter's recent samples. Nothing looks further back than REPLAY_SECONDS, so replaying that much restores it.
-import { codeFocus, FARM_FOCUS, focusLabel, hostFocus, type Metric, type MetricValues, patternFocus, type Samples } from '@scansion/protocol';
+import {
+  codeFocus,
+  FARM_FOCUS,
+  focusLabel,
+  hostFocus,
+  type Metric,
+  type MetricValues,
+  patternFocus,
+  type Samples,
+} from '@scansion/protocol';
 import type { SampleFrame } from './inputs.ts';
 
 /** How many seconds of stored samples a restored analysis needs. */

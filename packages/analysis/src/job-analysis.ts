@@ -263,7 +263,11 @@ export class JobAnalysis {
 
   get #nextMove(): Plan | undefined {
     if (!this.auto) return undefined;
-    return nextMove(this.#tuner, [...this.#advise()].filter(({ mayAct }) => mayAct), this.#atSeconds);
+    return nextMove(
+      this.#tuner,
+      [...this.#advise()].filter(({ mayAct }) => mayAct),
+      this.#atSeconds,
+    );
   }
 
   #demandRunning(): void {

@@ -62,7 +62,13 @@ export class RuleRunner {
     if (this.#selection?.of === all && this.#selection.pattern === scope.pattern) return this.#selection;
     const rules = all.filter((rule) => rule.mode !== 'off' && outOfScope(rule, scope) === null);
     const byId = new Map(rules.map((rule) => [rule.id, rule]));
-    this.#selection = { of: all, pattern: scope.pattern, rules, byId, reads: new Set(rules.flatMap((one) => one.reads)) };
+    this.#selection = {
+      of: all,
+      pattern: scope.pattern,
+      rules,
+      byId,
+      reads: new Set(rules.flatMap((one) => one.reads)),
+    };
     return this.#selection;
   }
 }

@@ -1,7 +1,7 @@
 // A farm run task by task, whose frames go to a real analysis, and whose knob the automatic tuner may turn. For tests only.
 import { FARM_FOCUS, hostFocus, type Knob, type KnobValue, type MetricValues } from '@scansion/protocol';
 import { JobAnalysis, type Observation } from './index.ts';
-import { type Rule } from './rules/index.ts';
+import type { Rule } from './rules/index.ts';
 
 const STEPS = 100;
 

@@ -75,7 +75,9 @@ export class StarterAnalysis {
     for (const reading of window) this.#runRules(windowOf(steady.slice(0, steady.indexOf(reading) + 1)));
     // A rule that waits for longer than the window keeps the time it has served.
     this.state.rules = this.state.rules.map((now) => {
-      const old = before.find(({ stamp, id, diagnosis }) => id === now.id && stamp === now.stamp && diagnosis.part === now.diagnosis.part);
+      const old = before.find(
+        ({ stamp, id, diagnosis }) => id === now.id && stamp === now.stamp && diagnosis.part === now.diagnosis.part,
+      );
       if (!old) return now;
       return { ...now, firing: now.firing || old.firing, sinceSeconds: Math.min(now.sinceSeconds, old.sinceSeconds) };
     });

@@ -46,7 +46,8 @@ export function makeApp(services: Services, webDirectory: string, onShutdownRequ
       sessionRoutes(services.tokens),
       serverRoutes(services, onShutdownRequest),
       jobRoutes(services),
-      poolRoutes(services), ruleRoutes(services),
+      poolRoutes(services),
+      ruleRoutes(services),
     );
 
   return express()

@@ -22,7 +22,10 @@ export const answerError: ErrorRequestHandler = (error, _request, response, _nex
 /** The parser's own messages quote the body, which may hold a token. */
 function fromExpress(error: { type?: string; status?: number; limit?: number }): Refusal | undefined {
   if (error.type === 'entity.too.large') {
-    return new Refusal('too-large', `The request's body is over ${formatBytes(error.limit ?? LIMITS.requestBytes)}. Send less.`);
+    return new Refusal(
+      'too-large',
+      `The request's body is over ${formatBytes(error.limit ?? LIMITS.requestBytes)}. Send less.`,
+    );
   }
   if (error.type === 'entity.parse.failed') {
     return new Refusal('bad-input', "The request's body is not valid JSON. Send one JSON object.");

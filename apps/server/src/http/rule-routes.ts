@@ -18,13 +18,16 @@ import { authorize } from './session.ts';
 type RuleRequest = Request<{ id: string }>;
 
 export function ruleRoutes({ tokens, rules: { editing, standing, drafts } }: Services): Router {
-  const reading = (read: (request: RuleRequest, response: Response) => unknown) => async (request: RuleRequest, response: Response) => {
-    authorize(tokens, request, 'read');
-    response.json(await read(request, response));
-  };
-  const writing = (write: (request: RuleRequest, who: string) => unknown) => async (request: RuleRequest, response: Response) => {
-    response.json(await write(request, authorize(tokens, request, 'edit').name));
-  };
+  const reading =
+    (read: (request: RuleRequest, response: Response) => unknown) =>
+    async (request: RuleRequest, response: Response) => {
+      authorize(tokens, request, 'read');
+      response.json(await read(request, response));
+    };
+  const writing =
+    (write: (request: RuleRequest, who: string) => unknown) => async (request: RuleRequest, response: Response) => {
+      response.json(await write(request, authorize(tokens, request, 'edit').name));
+    };
   /** An edit answers with the rule as it then is. */
   const changing = (change: (id: string, body: unknown, who: string) => Promise<void>) =>
     writing(async ({ params: { id }, body }, who) => {
@@ -61,20 +64,44 @@ export function ruleRoutes({ tokens, rules: { editing, standing, drafts } }: Ser
   });
 
   return Router()
-    .get('/rules', reading(async () => ({ rules: await standing.list() })))
-    .post('/rules', writing(({ body }, who) => editing.import(parse(importRulesSchema, body, 'The import').files, who)))
-    .get('/rules/:id', reading(({ params }) => standing.detail(params.id)))
+    .get(
+      '/rules',
+      reading(async () => ({ rules: await standing.list() })),
+    )
+    .post(
+      '/rules',
+      writing(({ body }, who) => editing.import(parse(importRulesSchema, body, 'The import').files, who)),
+    )
+    .get(
+      '/rules/:id',
+      reading(({ params }) => standing.detail(params.id)),
+    )
     .put('/rules/:id', save)
     .delete('/rules/:id', remove)
     .post('/rules/:id/mode', setMode)
     .post('/rules/:id/restore', restore)
-    .get('/jobs/:id/replay', reading(({ params }) => drafts.findingsOf(params.id)))
+    .get(
+      '/jobs/:id/replay',
+      reading(({ params }) => drafts.findingsOf(params.id)),
+    )
     .get('/language', reading(describeLanguage))
     .get('/language/schema', reading(ruleJsonSchema))
-    .get('/thresholds', reading(() => editing.thresholds))
+    .get(
+      '/thresholds',
+      reading(() => editing.thresholds),
+    )
     .put('/thresholds', setThresholds)
-    .post('/drafts/check', reading(({ body }) => checkRule(parse(draftSchema, body, 'The draft').text)))
-    .post('/drafts/inspect', reading(({ body }) => drafts.inspect(parse(inspectSchema, body, 'The draft'))))
-    .post('/drafts/capture', reading(({ body }) => drafts.capture(parse(inspectSchema, body, 'The draft'))))
+    .post(
+      '/drafts/check',
+      reading(({ body }) => checkRule(parse(draftSchema, body, 'The draft').text)),
+    )
+    .post(
+      '/drafts/inspect',
+      reading(({ body }) => drafts.inspect(parse(inspectSchema, body, 'The draft'))),
+    )
+    .post(
+      '/drafts/capture',
+      reading(({ body }) => drafts.capture(parse(inspectSchema, body, 'The draft'))),
+    )
     .post('/drafts/replay', replay);
 }

@@ -1,5 +1,5 @@
 // The working copy of one job. It runs ahead of the disk, so readers never see it, and a failed commit discards it.
-import { JobAnalysis, REPLAY_SECONDS, type Policy } from '@scansion/analysis';
+import { JobAnalysis, type Policy, REPLAY_SECONDS } from '@scansion/analysis';
 import {
   type Action,
   type Frame,

@@ -19,7 +19,9 @@ export function changesOf({ status: { pattern, knobs, paused, probes, profiles }
 
 export function recordedAs({ knob, to, why, rule, recommendation, undoes, who, atSeconds, predictedGain }: Action) {
   const statedGain = predictedGain ?? undefined;
-  return { action: { knob, to, why, rule, recommendation, undoes, who, atSeconds, statedGain } } satisfies ServerChanges;
+  return {
+    action: { knob, to, why, rule, recommendation, undoes, who, atSeconds, statedGain },
+  } satisfies ServerChanges;
 }
 
 /** `starter.status` is as it stands after the frame. */

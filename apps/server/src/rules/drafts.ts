@@ -98,7 +98,10 @@ export class Drafts {
       },
     });
     const { id, name, state, pattern, startedAt, totals } = job;
-    const time = { wallSeconds: Math.min(totals.wallSeconds, limits.untilSeconds), isCut: totals.wallSeconds > limits.untilSeconds };
+    const time = {
+      wallSeconds: Math.min(totals.wallSeconds, limits.untilSeconds),
+      isCut: totals.wallSeconds > limits.untilSeconds,
+    };
     return { id, name, state, pattern, startedAt, ...time, draft: ofDraft.result, saved: ofSaved?.result ?? null };
   }
 

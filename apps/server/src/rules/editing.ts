@@ -18,7 +18,10 @@ function vet(text: string, sourceName: string): string {
   const rule = parseRule(text, sourceName);
   const [fault, ...more] = testRule(rule);
   if (fault === undefined) return rule.id;
-  throw new Refusal('bad-input', `Not saved, since a test fails${more.length ? ` (and ${more.length} more)` : ''}. ${fault}`);
+  throw new Refusal(
+    'bad-input',
+    `Not saved, since a test fails${more.length ? ` (and ${more.length} more)` : ''}. ${fault}`,
+  );
 }
 
 export class Editing {
@@ -60,7 +63,10 @@ export class Editing {
     await this.#rulebook.write([{ id, text: null, note, base }], who);
   }
 
-  async import(files: { name: string; text: string }[], who: string): Promise<{ saved: string[]; unchanged: string[] }> {
+  async import(
+    files: { name: string; text: string }[],
+    who: string,
+  ): Promise<{ saved: string[]; unchanged: string[] }> {
     if (files.length > LIMITS.rules) throw new Refusal('too-large', `A server has at most ${LIMITS.rules} rules.`);
     const byId = new Map<string, { name: string; text: string }>();
     for (const { name, text: given } of files) {
@@ -71,7 +77,12 @@ export class Editing {
       byId.set(id, { name, text });
       await nextTurn();
     }
-    const edits = [...byId].map(([id, { name, text }]) => ({ id, text, note: `Imported from ${name}.`, base: undefined }));
+    const edits = [...byId].map(([id, { name, text }]) => ({
+      id,
+      text,
+      note: `Imported from ${name}.`,
+      base: undefined,
+    }));
     const saved = await this.#rulebook.write(edits, who);
     return { saved, unchanged: [...byId.keys()].filter((id) => !saved.includes(id)) };
   }

@@ -17,7 +17,8 @@ function healthOf(rule: Rule, sampled: Sampled[]): RuleHealth {
   const results = own.map(({ variables }) => evaluateRule(rule, variables));
   const lacking = own.filter((_, at) => results[at] === 'no-data');
   const missing = [...new Set(lacking.flatMap(({ variables }) => missingOf(rule, variables)))];
-  const cause = missing.length > 0 ? `No value for ${missing.join(', ')}.` : 'A number is not finite, as after a division by zero.';
+  const cause =
+    missing.length > 0 ? `No value for ${missing.join(', ')}.` : 'A number is not finite, as after a division by zero.';
   return {
     state: own.length === 0 ? 'idle' : lacking.length > 0 ? 'no-data' : 'ok',
     jobs: own.length,
@@ -55,7 +56,11 @@ export class Standing {
 
   async detail(id: string): Promise<RuleDetail> {
     const entry = this.#rulebook.find(id);
-    const summary = summaryOf(entry, await readTrackRecords(this.#reader), this.#sample(entry.rule ? [entry.rule] : []));
+    const summary = summaryOf(
+      entry,
+      await readTrackRecords(this.#reader),
+      this.#sample(entry.rule ? [entry.rule] : []),
+    );
     const [versions, firings] = [await readVersions(this.#reader, id), await readFirings(this.#reader, id)];
     return { ...summary, text: entry.text, builtInText: entry.builtInText, versions, firings };
   }

@@ -26,7 +26,8 @@ export class StretchLog {
     if (!diagnosis) this.#open = undefined;
     else if (!this.#open || was?.knob !== is?.knob || was?.value !== is?.value) {
       const { summary, proposal } = diagnosis;
-      if (stretches.length < MOST_STRETCHES) stretches.push({ fromSeconds: atSeconds, toSeconds: atSeconds, summary, proposal });
+      if (stretches.length < MOST_STRETCHES)
+        stretches.push({ fromSeconds: atSeconds, toSeconds: atSeconds, summary, proposal });
       this.#open = stretches.at(-1);
     }
   }

@@ -17,7 +17,9 @@ type Row = Omit<RecordedFrame, 'takeSamples'> & { place: number };
 
 /** `keeps` chooses the foci. */
 export async function* readRecording(reader: Reader, jobKey: number, keeps: (focus: string) => boolean) {
-  const series = new Map((await readSeries(reader, jobKey)).filter(({ focus }) => keeps(focus)).map((one) => [one.key, one]));
+  const series = new Map(
+    (await readSeries(reader, jobKey)).filter(({ focus }) => keeps(focus)).map((one) => [one.key, one]),
+  );
   const keys = [...series.keys()];
   const unpack = (keysText: string, valuesText: string) => {
     const [samples, values]: [Samples, number[]] = [{}, JSON.parse(valuesText)];

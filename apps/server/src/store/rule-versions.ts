@@ -23,6 +23,13 @@ export async function readVersion(reader: Reader, id: string, version: number): 
 }
 
 export function addVersions(transaction: Transaction, versions: StoredVersion[]): Promise<void> {
-  const rows = versions.map(({ id, version, author, savedAt, note, text }) => [id, version, author, savedAt, note, text]);
+  const rows = versions.map(({ id, version, author, savedAt, note, text }) => [
+    id,
+    version,
+    author,
+    savedAt,
+    note,
+    text,
+  ]);
   return transaction.append('rule_versions', rows);
 }

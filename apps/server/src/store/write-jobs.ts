@@ -21,7 +21,17 @@ const APPENDED_TABLES = [
 export type NewRows = Record<(typeof APPENDED_TABLES)[number], Cell[][]>;
 
 export function noRows(): NewRows {
-  return { starters: [], frames: [], series: [], samples: [], spans: [], output: [], call_trees: [], matches: [], firings: [] };
+  return {
+    starters: [],
+    frames: [],
+    series: [],
+    samples: [],
+    spans: [],
+    output: [],
+    call_trees: [],
+    matches: [],
+    firings: [],
+  };
 }
 
 export interface JobWrite {

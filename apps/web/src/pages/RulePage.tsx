@@ -49,7 +49,14 @@ function SavedRule({ id, language }: { id: string; language: RuleLanguage }) {
     );
   }
   return (
-    <Workbench id={id} draftName={id} saved={saved} template="" patterns={saved?.patterns ?? null} language={language} />
+    <Workbench
+      id={id}
+      draftName={id}
+      saved={saved}
+      template=""
+      patterns={saved?.patterns ?? null}
+      language={language}
+    />
   );
 }
 

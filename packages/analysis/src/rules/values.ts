@@ -37,7 +37,10 @@ export class Moment {
 
 type Read = (moment: Moment) => Value | undefined;
 
-const mean = (metric: Metric): Read => ({ window }) => meanOf(window, metric);
+const mean =
+  (metric: Metric): Read =>
+  ({ window }) =>
+    meanOf(window, metric);
 const workersOf = ({ latest }: Moment) => latest?.values['farm.workers'];
 const stageOf = ({ model }: Moment) => model.pipeline?.slowest;
 const affinityOf = ({ state }: Moment) => state.knobs.find(({ name }) => name === AFFINITY_KNOB);

@@ -58,6 +58,8 @@ export const VARIABLES = {
   'model.gainAtBestReplicas': number('gain', 'Predicted throughput with those replicas, over the present one.'),
 } satisfies Record<string, VariableInfo>;
 
+export type VariableName = keyof typeof VARIABLES;
+
 /** In these groups any name may follow the dot, since programs name their own knobs, counters and regions. */
 export const OPEN_GROUPS = {
   knob: number('count', "The knob's present value."),

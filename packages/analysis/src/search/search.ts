@@ -46,7 +46,12 @@ export function noteMeasuring(state: SearchState, { starter, probes = [], profil
 }
 
 /** Call it once for each new reading. */
-export function advanceSearch(state: SearchState, history: History, frame: Observation, thresholds: Policy['thresholds'] = {}): SearchState {
+export function advanceSearch(
+  state: SearchState,
+  history: History,
+  frame: Observation,
+  thresholds: Policy['thresholds'] = {},
+): SearchState {
   const { latest } = history;
   if (!latest) return state;
   const timeSpent = { ...state.timeSpent };

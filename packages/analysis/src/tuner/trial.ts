@@ -50,7 +50,9 @@ export function openTrial(change: Change, starters: readonly StarterAnalysis[]):
   const arms = starters.flatMap((starter) => openArm(starter, change) ?? []);
   const before = arms.length === starters.length ? total(baselinesOf(arms, UNITS)) : null;
   if (!before && starters.every(({ state }) => !state.pattern)) {
-    return refuse('The job has no tasks or "progress" counter, and moved too few bytes before the change to compare with.');
+    return refuse(
+      'The job has no tasks or "progress" counter, and moved too few bytes before the change to compare with.',
+    );
   }
   if (!before) return refuse('Too little work was measured before the change to compare with.');
   return { arms, outcome: { ...UNMEASURED, verdict: 'pending', before, note: reaching(change) } };
@@ -98,7 +100,10 @@ export function judge(action: Action, sides: readonly Side[], atSeconds: number)
     return wait('Waiting for tasks that began before the change.', 'tasks from before the change were still running');
   }
   const stretches = sides.map(({ arm, starter }) => readingsAfter(arm, starter));
-  const before = baselinesOf(arms, stretches.flat().every((one) => countsTasks(one) || !hasFarm(one)) ? UNITS : UNITS.slice(1));
+  const before = baselinesOf(
+    arms,
+    stretches.flat().every((one) => countsTasks(one) || !hasFarm(one)) ? UNITS : UNITS.slice(1),
+  );
   const after = measure(stretches, before);
   const mayBeEnding = !isLastLook && stretches.some((readings) => readings.slice(-1).some(isThinning));
   const measuring = 'Measuring the new throughput.';

@@ -30,9 +30,16 @@ export interface TunerState {
 }
 
 /** A recommendation, with its rule's id and sentence, and the gain that the rule itself predicts. */
-export type Advised = Recommendation & { rule: string; summary: string; mayAct: boolean; statedGain: number | undefined };
+export type Advised = Recommendation & {
+  rule: string;
+  summary: string;
+  mayAct: boolean;
+  statedGain: number | undefined;
+};
 
-export type Plan = Pick<Action, 'knob' | 'to' | 'why' | 'rule' | 'recommendation' | 'undoes'> & { statedGain?: number | undefined };
+export type Plan = Pick<Action, 'knob' | 'to' | 'why' | 'rule' | 'recommendation' | 'undoes'> & {
+  statedGain?: number | undefined;
+};
 
 export class Tuner {
   readonly state: TunerState;
@@ -146,7 +153,9 @@ export class Tuner {
     // The tuner probes just where it doubts the model.
     const isProbe = who === AUTO && plan.rule === null && plan.undoes === null;
     const predictedGain =
-      !isProbe && knobs.some((knob) => knob.value === from) ? (statedGain ?? this.#predictGain(plan.knob, plan.to)) : null;
+      !isProbe && knobs.some((knob) => knob.value === from)
+        ? (statedGain ?? this.#predictGain(plan.knob, plan.to))
+        : null;
     const action = { id: this.state.nextId++, ...plan, from, who, atSeconds, predictedGain, ...outcome };
     this.state.actions = [...this.state.actions, action].slice(-MAX_ACTIONS);
     this.state.arms = arms;

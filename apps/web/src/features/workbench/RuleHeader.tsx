@@ -51,7 +51,9 @@ function Removal({ rule, draft }: { rule: RuleDetail; draft: DraftState }) {
         onClose={() => setAsking(false)}
         onConfirm={() => removal.mutate(undefined, { onSuccess: removed })}
       >
-        {isReset && <Diff before={{ name: `version ${version}`, text }} after={{ name: 'as shipped', text: builtInText }} />}
+        {isReset && (
+          <Diff before={{ name: `version ${version}`, text }} after={{ name: 'as shipped', text: builtInText }} />
+        )}
       </Confirmation>
     </>
   );

@@ -71,7 +71,12 @@ export function Workbench({ id, draftName, saved, template, patterns, language }
     />
   );
   const history = saved && [
-    { name: 'versions', label: 'Versions', Icon: IconHistory, view: <Versions rule={saved} onRestored={draft.setAside} /> },
+    {
+      name: 'versions',
+      label: 'Versions',
+      Icon: IconHistory,
+      view: <Versions rule={saved} onRestored={draft.setAside} />,
+    },
     { name: 'record', label: 'Track record', Icon: IconReportAnalytics, view: <Record rule={saved} /> },
   ];
   return (

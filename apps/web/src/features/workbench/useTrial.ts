@@ -1,7 +1,7 @@
 import { useDebouncedValue } from '@mantine/hooks';
 import { useState } from 'react';
-import { useCheck, useInspection } from '../../api/ruleDrafts.ts';
 import { useChosenJob } from '../../api/jobData.ts';
+import { useCheck, useInspection } from '../../api/ruleDrafts.ts';
 import { useUrlState } from '../../ui/useUrlState.ts';
 
 const TYPING_MS = 250;

@@ -1,6 +1,7 @@
 // The names that a rule may use, and their values on the chosen job.
-import { format, formatNumber, type RuleLanguage, type RuleValue, type Unit } from '@scansion/protocol';
+
 import type { KnobValue } from '@scansion/protocol';
+import { format, formatNumber, type RuleLanguage, type RuleValue, type Unit } from '@scansion/protocol';
 import { briefKnobValue } from '../../ui/knobValue.ts';
 
 export type Variable = RuleLanguage['variables'][number];

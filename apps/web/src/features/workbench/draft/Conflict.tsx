@@ -47,9 +47,7 @@ export function Conflict({ pageId, rival, draft, saving }: Props) {
   return (
     <Modal opened onClose={close} title={<strong>{title}</strong>} size={860} withCloseButton={false} centered>
       <Stack gap={12}>
-        <p>
-          {rival && <WhoSaved rule={rival} />} Your draft is not saved yet.
-        </p>
+        <p>{rival && <WhoSaved rule={rival} />} Your draft is not saved yet.</p>
         {rival && (
           <>
             <Diff

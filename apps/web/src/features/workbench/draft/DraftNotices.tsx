@@ -13,7 +13,15 @@ function Choice({ onClick, children }: { onClick: () => void; children: string }
   );
 }
 
-export function DraftNotices({ saved, draft, saving }: { saved: RuleDetail | null; draft: DraftState; saving: Saving }) {
+export function DraftNotices({
+  saved,
+  draft,
+  saving,
+}: {
+  saved: RuleDetail | null;
+  draft: DraftState;
+  saving: Saving;
+}) {
   return (
     <>
       <Refused error={saving.error} />

@@ -2,7 +2,7 @@ import { Button, TextInput } from '@mantine/core';
 import { useHotkeys } from '@mantine/hooks';
 import { LIMITS, type RuleDetail } from '@scansion/protocol';
 import { IconDeviceFloppy, IconPencil } from '@tabler/icons-react';
-import { type FormEvent, type RefObject } from 'react';
+import type { FormEvent, RefObject } from 'react';
 import { useCanOperate } from '../../../api/identity.ts';
 import type { Checked } from '../../../api/ruleDrafts.ts';
 import { Refused } from '../../../ui/Notice.tsx';
@@ -30,7 +30,9 @@ interface Props {
 function standing(saved: RuleDetail | null, draft: DraftState, isJustSaved: boolean): string {
   if (!saved) return 'Not saved yet.';
   if (draft.isEdited) return `Version ${saved.version} is in force.`;
-  return isJustSaved ? `Saved as version ${saved.version}, and in force.` : `This is version ${saved.version}, as saved.`;
+  return isJustSaved
+    ? `Saved as version ${saved.version}, and in force.`
+    : `This is version ${saved.version}, as saved.`;
 }
 
 export function DraftPanel({ pageId, saved, draft, check, checkError, knowledge, editor }: Props) {
@@ -83,12 +85,19 @@ export function DraftPanel({ pageId, saved, draft, check, checkError, knowledge,
           <Button variant="default" disabled={!draft.isEdited} onClick={draft.setAside}>
             Discard
           </Button>
-          <Button type="submit" disabled={!canSave} loading={saving.isPending} leftSection={<IconDeviceFloppy size={16} />}>
+          <Button
+            type="submit"
+            disabled={!canSave}
+            loading={saving.isPending}
+            leftSection={<IconDeviceFloppy size={16} />}
+          >
             {otherId ? 'Save as a new rule' : 'Save'}
           </Button>
         </form>
       ) : (
-        <Quiet>You are signed in to view only. You can inspect and replay this rule, and an operator can edit it.</Quiet>
+        <Quiet>
+          You are signed in to view only. You can inspect and replay this rule, and an operator can edit it.
+        </Quiet>
       )}
       <DraftNotices saved={saved} draft={draft} saving={saving} />
       {!saving.error && <Refused error={checkError} />}

@@ -27,7 +27,8 @@ function decorate({ tokens, lets, scalars }: Reading, text: (from: number, to: n
   );
   const inYaml = scalars.flatMap(({ role, path, from, to }) => {
     if (from === to) return [];
-    if (role === 'value') return /^(-?[\d.]+[a-z]{0,2}|true|false)$/.test(text(from, to)) ? mark('number').range(from, to) : [];
+    if (role === 'value')
+      return /^(-?[\d.]+[a-z]{0,2}|true|false)$/.test(text(from, to)) ? mark('number').range(from, to) : [];
     if (path.startsWith('let.')) return mark('let').range(from, to);
     return path.startsWith('tests.given.') ? mark('name').range(from, to) : [];
   });

@@ -24,7 +24,13 @@ function curveOption({ now, best, points }: RuleCurve, palette: Palette): ChartO
       axisLabel,
       splitLine: { show: false },
     },
-    yAxis: { ...axis, type: 'value', splitNumber: 3, axisLabel, splitLine: { lineStyle: { color: palette('border') } } },
+    yAxis: {
+      ...axis,
+      type: 'value',
+      splitNumber: 3,
+      axisLabel,
+      splitLine: { lineStyle: { color: palette('border') } },
+    },
     series: [
       {
         ...QUIET,

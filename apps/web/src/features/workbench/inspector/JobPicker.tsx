@@ -37,7 +37,9 @@ export function JobPicker({ chosen, patterns }: Props) {
       maxLength={LIMITS.nameLength}
       nothingFoundMessage="No such job"
       data={[...jobs.values()].map(({ id, name }) => ({ value: id, label: name }))}
-      filter={({ options }) => options.filter((option) => found.some(({ id }) => 'value' in option && id === option.value))}
+      filter={({ options }) =>
+        options.filter((option) => found.some(({ id }) => 'value' in option && id === option.value))
+      }
       value={chosen?.id ?? null}
       onFocus={(event) => event.currentTarget.select()}
       onSearchChange={setTyped}

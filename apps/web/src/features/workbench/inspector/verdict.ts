@@ -10,12 +10,15 @@ interface Verdict {
 
 function verdictOfView({ outcome, summary, proposal, parts, values }: RuleView): Verdict {
   if (outcome === 'fires') {
-    const text = proposal ? `Would fire, and ask for ${formatProposal(proposal)}.` : 'Would fire, and ask for no change.';
+    const text = proposal
+      ? `Would fire, and ask for ${formatProposal(proposal)}.`
+      : 'Would fire, and ask for no change.';
     return { tone: 'info', text, detail: summary && `“${summary}”` };
   }
   if (outcome === 'quiet') {
     const failing = parts.filter(({ holds }) => holds === false);
-    const detail = failing.length === 1 ? `${failing[0]?.text} is false.` : `${failing.length} parts of “when” are false.`;
+    const detail =
+      failing.length === 1 ? `${failing[0]?.text} is false.` : `${failing.length} parts of “when” are false.`;
     return { tone: 'plain', text: 'Would stay quiet.', detail: failing.length > 0 ? detail : null };
   }
   const missing = values.filter(({ kind, value }) => kind === 'variable' && value === null).map(({ name }) => name);

@@ -1,5 +1,4 @@
-import { useElementSize } from '@mantine/hooks';
-import { clamp } from '@mantine/hooks';
+import { clamp, useElementSize } from '@mantine/hooks';
 import type { ReplayedRule } from '@scansion/protocol';
 import { type KeyboardEvent, type MouseEvent, memo, useState } from 'react';
 import { timeTicks } from '../../../charts/ticks.ts';

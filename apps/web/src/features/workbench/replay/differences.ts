@@ -1,4 +1,4 @@
-import { type Replay, type Stretch } from '@scansion/protocol';
+import type { Replay, Stretch } from '@scansion/protocol';
 import type { Span } from '../../../charts/time/span.ts';
 import { formatProposal } from '../vocabulary.ts';
 
@@ -14,7 +14,9 @@ export function stretchAt(stretches: Stretch[], seconds: number): Stretch | unde
 
 export function edgesOf({ draft, saved }: ReplayedJob): number[] {
   const stretches = [...draft.stretches, ...(saved?.stretches ?? [])];
-  return [...new Set(stretches.flatMap(({ fromSeconds, toSeconds }) => [fromSeconds, toSeconds]))].sort((a, b) => a - b);
+  return [...new Set(stretches.flatMap(({ fromSeconds, toSeconds }) => [fromSeconds, toSeconds]))].sort(
+    (a, b) => a - b,
+  );
 }
 
 /** When only one of the two fires, or they ask for different things. */
