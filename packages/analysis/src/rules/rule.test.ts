@@ -5,7 +5,7 @@ import { describe, expect, test } from 'vitest';
 import { parseRule } from './parse-rule.ts';
 import { evaluateRule } from './rule.ts';
 import { testRule } from './test-rule.ts';
-import { VARIABLE_NAMES, VARIABLES, type Variables } from './variables.ts';
+import { VARIABLES, type Variables } from './variables.ts';
 
 const BUILT_IN = new URL('../../rules/', import.meta.url);
 const MANUAL = readFileSync(new URL('../../../../docs/rules.md', import.meta.url), 'utf8');
@@ -35,8 +35,7 @@ test.each(readdirSync(BUILT_IN))('%s passes its own tests', (name) => {
 
 test('the manual has a working example, and the variables of the catalogue', () => {
   expect(MANUAL).toContain(EXAMPLE);
-  const rows = VARIABLE_NAMES.map((name) => {
-    const { unit, type, meaning } = VARIABLES[name];
+  const rows = Object.entries(VARIABLES).map(([name, { unit, type, meaning }]) => {
     return `| \`${name}\` | ${unit ?? type} | ${meaning} |`;
   });
   expect(MANUAL.match(/^\| `\w+\.\w+` \|.*/gm)).toEqual(rows);
@@ -101,17 +100,17 @@ describe('refusals', () => {
   test.each([
     ['when:', 'wehn:', /^r.yaml:5:1: wehn: .*Did you mean "when"/],
     ['knob:', 'knbo:', /:8:11: action.knbo: .*Did you mean "knob"/],
-    ['farm.busyShare >', 'farm.busyshare >', /:5:1: when: .*Did you mean "farm.busyShare"/],
+    ['farm.busyShare >', 'farm.busyshare >', /:5:7: when: .*Did you mean "farm.busyShare"/],
     ['farm.busyShare:', 'busyShare:', /:10:14: .*Did you mean "farm.busyShare"/],
-    ['> 0.9', '> > 0.9', /:5:1: when: Unexpected token/],
-    ['> 0.9', '> "a"', /:5:1: when: no such overload/],
+    ['> 0.9', '> > 0.9', /:5:24: when: ">" is not expected/],
+    ['> 0.9', '> "a"', /:5:7: when: ">" compares values of one type/],
     ['value: target', 'value: target > 1', /action.value: This must give a number/],
-    ['target: model.bestWorkers', 'target: target + 1', /:4:3: let.target: "target" is not a variable or an earlier/],
+    ['target: model.bestWorkers', 'target: target + 1', /:4:11: let.target: This makes a cycle/],
     ['target: model', 'farm: model', /"farm" is taken/],
     ['model.bestWorkers\n', '"[1].map(x, x)"\n', /Rules cannot use/],
-    ['2s', '2', /:6:1: for: Write a time with its unit/],
+    ['2s', '2', /:6:6: for: Write a time with its unit/],
     ['{host.idleCores}', '{host.idleCores', /say: A brace has no partner/],
-    ['id: too-few-workers', '', /id: This key is missing/],
+    ['id: too-few-workers', '', /The key "id" is missing/],
     ['for: 2s', 'for: 2s\nfor: 3s', /:7:1: This is not valid YAML/],
     ['for: 2s', '---', /one rule/],
     [EXAMPLE, '\n', /empty/],

@@ -114,8 +114,8 @@ test.each([
   ['cores:\u00a02', /:2:\d+: .*no-break space/],
   ['---\ncommand: x', /:2:1: A file holds one job/],
   ['name: caf\uFFFD', /:2:10: This is not UTF-8/],
-  [`k0: &k0 x\n${bomb.join('\n')}`, /aliases cannot be expanded/],
-  [`name: ${'['.repeat(20_000)}`, /^job.yaml:\d+:\d+: This is not valid YAML/],
+  [`k0: &k0 x\n${bomb.join('\n')}`, /:3:10: These YAML aliases expand to too much/],
+  [`name: ${'['.repeat(20_000)}`, /^job.yaml:2:\d+: This is nested over 32 deep/],
   [`rank: ${'('.repeat(400)}1${')'.repeat(400)}`, /:2:1: rank: /],
   [`# ${'é'.repeat(17_000)}`, /job.yaml is over 32 KiB/],
 ])('%#: a bad file is refused with its place', (line, message) => {

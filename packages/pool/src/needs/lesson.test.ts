@@ -25,7 +25,9 @@ test('an instant failure and a job that never started teach nothing', () => {
   const totals = { wallSeconds: 0.01, cpuSeconds: 0, peakMemoryBytes: MiB };
   expect(learn({ totals })).toBeDefined();
   expect(learn({ totals, state: 'failed' })).toBeUndefined();
-  expect(learn({ totals: { ...totals, wallSeconds: 0 }, state: 'cancelled', submission: {} })).toBeUndefined();
+  expect(
+    learn({ totals: { ...totals, wallSeconds: 0 }, state: 'cancelled', submission: { attempts: [] } }),
+  ).toBeUndefined();
 });
 
 test('a job that died at an enforced limit had reached it', () => {
