@@ -1,11 +1,21 @@
 // The parts of a job that are too large to send each second, and are fetched when a view needs them.
 import { type CallTree, isActive, type Job, type JobNeeds, type SeriesList } from '@scansion/protocol';
-import { keepPreviousData, useQuery } from '@tanstack/react-query';
+import { keepPreviousData, skipToken, useQuery } from '@tanstack/react-query';
 import { get } from './request.ts';
 
 /** A running job gains series as processes start and the search goes deeper. */
 const SERIES_REFRESH_MS = 3000;
 const RETRY_MS = 3000;
+
+/** For a screen that needs only a job's name and state, and so does not watch it. */
+export function useChosenJob(id: string | null) {
+  return useQuery({
+    queryKey: ['chosen', id],
+    queryFn: id === null ? skipToken : () => get<Job>(['jobs', id]),
+    gcTime: 0,
+    refetchInterval: ({ state: { data } }) => (!data || isActive(data)) && RETRY_MS,
+  });
+}
 
 export function useSeriesList(job: Job) {
   return useQuery({

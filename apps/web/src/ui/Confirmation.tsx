@@ -1,4 +1,5 @@
 import { Button, Group, Modal, Stack } from '@mantine/core';
+import type { ReactNode } from 'react';
 
 interface Props {
   opened: boolean;
@@ -9,14 +10,24 @@ interface Props {
   colour: string | undefined;
   onClose: () => void;
   onConfirm: () => void;
+  /** What would change, in detail. */
+  children?: ReactNode;
 }
 
 /** Asks before what cannot be undone. The safe answer has the focus. */
-export function Confirmation({ opened, question, effect, no, yes, colour, onClose, onConfirm }: Props) {
+export function Confirmation({ opened, question, effect, no, yes, colour, onClose, onConfirm, children }: Props) {
   return (
-    <Modal opened={opened} onClose={onClose} title={<strong>{question}</strong>} withCloseButton={false} centered>
+    <Modal
+      opened={opened}
+      onClose={onClose}
+      title={<strong>{question}</strong>}
+      size={children ? 860 : undefined}
+      withCloseButton={false}
+      centered
+    >
       <Stack>
         <p>{effect}</p>
+        {children}
         <Group justify="end" gap={8}>
           <Button variant="default" onClick={onClose} data-autofocus>
             {no}

@@ -9,7 +9,7 @@ export interface Range {
 }
 
 /** A key or a plain value. `path` names the key, such as `action.knob`; a list adds no step. */
-export interface Scalar extends Range {
+interface Scalar extends Range {
   role: 'key' | 'value';
   path: string;
 }
@@ -24,7 +24,7 @@ const EXPRESSION_PATH = /^(when|focus|cost|action\.value|let\..+)$/;
 const TEMPLATE_PATH = /^(say|action\.knob)$/;
 const SCALARS = ['Literal', 'QuotedLiteral', 'BlockLiteralContent'];
 
-export const isExpression = (path: string) => EXPRESSION_PATH.test(path);
+const isExpression = (path: string) => EXPRESSION_PATH.test(path);
 
 function pathOf(node: Node, text: string): string {
   const steps: string[] = [];

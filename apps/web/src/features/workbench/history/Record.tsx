@@ -26,7 +26,9 @@ export function Record({ rule: { record, firings } }: { rule: RuleDetail }) {
           {firings.map(({ job, name, atSeconds, isShadow, summary, proposal }, index) => (
             <li key={index}>
               <div>
-                <Link to={jobRoute(job)}>{name}</Link>
+                <Link className={styles.job} to={jobRoute(job)}>
+                  {name}
+                </Link>
                 {proposal && <Tag tone="info">{formatProposal(proposal)}</Tag>}
                 {isShadow && <ModeTag mode="shadow" />}
                 <Quiet>{summary}</Quiet>

@@ -18,7 +18,7 @@ export function JobPicker({ chosen, patterns }: Props) {
   const [params, change] = useUrlState();
   const [typed, setTyped] = useState('');
   const search = typed === chosen?.name ? '' : typed;
-  const reply = useTopic({ kind: 'jobs', search: search || undefined });
+  const reply = useTopic({ kind: 'jobs', search, page: 1 });
   const found = reply?.ok ? reply.data.jobs.filter(({ state }) => state !== 'queued') : [];
   const jobs = new Map([...found, ...(chosen ? [chosen] : [])].map((job) => [job.id, job]));
 
