@@ -49,7 +49,8 @@ function syncWaiting({ who, job, own, where }: Facts): string {
   }
   const [, kind, address] = where?.name.match(/^(mutex|barrier|condition) (0x\w+)$/) ?? [];
   if (kind === 'barrier') return `${who} waits at a barrier ${share} of the time.`;
-  if (kind === 'condition' && who.startsWith('python')) {
+  // Threads that take turns at the interpreter keep just one core busy between them.
+  if (who.startsWith('python') && Math.abs(computingOf(own) - 1) < 0.35) {
     return `${who} waits on a lock ${share} of the time, most likely the interpreter's own (the GIL).`;
   }
   const what = kind ? `the ${kind} at ${address}` : where?.name;
