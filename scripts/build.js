@@ -1,4 +1,4 @@
-// Builds dist/: the command, the built-in rules, the SDK, the Python client and the dashboard.
+// Builds dist/: the command, the built-in rules and their schema, the SDK, the Python client and the dashboard.
 // `node scripts/build.js cli` leaves out the dashboard; `web` or `skeletons` builds only that part.
 import { execFileSync } from 'node:child_process';
 import { cpSync, existsSync, readdirSync, readFileSync, rmSync, writeFileSync } from 'node:fs';
@@ -12,6 +12,7 @@ const { version, dependencies } = JSON.parse(readFileSync('package.json', 'utf8'
 const PARTS = [
   { out: 'server', in: 'apps/server/src/index.ts', importedAs: /^@scansion\/server$/ },
   { out: 'agent', in: 'packages/agent/src/index.ts', importedAs: /^@scansion\/agent$/ },
+  { out: 'rule-commands', in: 'apps/cli/src/commands/rules.ts', importedAs: /^\.\/commands\/rules\.ts$/ },
   { out: 'wire', in: 'packages/tdp/src/wire.ts', importedAs: /^\.\/wire\.ts$/ },
   { out: 'refusal', in: 'packages/protocol/src/refusal.ts', importedAs: /^\.\.?\/refusal\.ts$/ },
 ];
@@ -72,6 +73,7 @@ async function buildCommand() {
   compileMain();
   writeFileSync('dist/package.json', '{ "type": "commonjs" }\n');
   cpSync('packages/analysis/rules', 'dist/rules', { recursive: true });
+  writeFileSync('dist/rule.schema.json', execFileSync(process.execPath, ['dist/scansion.js', 'rules', 'schema']));
   cpSync('packages/mpi-probe/src', 'dist/mpi-probe', { recursive: true });
   cpSync('packages/starter/node-agent', 'dist/node-agent', { recursive: true });
   cpSync('packages/python/scansion', 'dist/python/scansion', {

@@ -8,7 +8,12 @@ let leftovers: Promise<void> | undefined;
 export const jobPath = (job: string) => `/jobs/${encodeURIComponent(job)}`;
 
 /** Calls a route under /api/v1. A server that cannot be reached is a Refusal with the code `unavailable`. */
-export async function call<Result>(method: 'GET' | 'POST' | 'DELETE', path: string, body?: object): Promise<Result> {
+export async function call<Result>(
+  method: 'GET' | 'POST' | 'DELETE',
+  path: string,
+  body?: object,
+  answerMs = ANSWER_MS,
+): Promise<Result> {
   const endpoint = locateServer();
   if (!endpoint) throw new Refusal('unavailable', `No server is running for ${HOME}. Start one with: scansion serve`);
   if (/[^ -~]/.test(endpoint.token)) {
@@ -20,7 +25,7 @@ export async function call<Result>(method: 'GET' | 'POST' | 'DELETE', path: stri
     method,
     headers: { authorization: `Bearer ${endpoint.token}`, ...(body && { 'content-type': 'application/json' }) },
     body: body && JSON.stringify(body),
-    signal: AbortSignal.timeout(ANSWER_MS),
+    signal: AbortSignal.timeout(answerMs),
   }).catch((error: Error) => {
     const fix = givenUrl() ? 'Check SCANSION_URL, and that the server runs.' : 'Start it with: scansion serve';
     throw new Refusal('unavailable', `Cannot reach ${endpoint.url} (${messageOf(error.cause ?? error)}). ${fix}`);

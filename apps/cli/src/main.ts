@@ -18,6 +18,7 @@ import {
 import { examples, JOB } from './help.ts';
 import { VERSION } from './installation.ts';
 import { addPoolCommands } from './pool-commands.ts';
+import { addRuleCommands } from './rule-commands.ts';
 import { tell } from './terminal.ts';
 
 const ENVIRONMENT = `
@@ -134,6 +135,7 @@ program
   .argument('<job>', JOB, readName)
   .action(async (job) => (await import('./commands/act.ts')).wait(job));
 
+addRuleCommands(program);
 addPoolCommands(program);
 
 program.commandsGroup('Server:');

@@ -38,6 +38,10 @@ export function print(...lines: string[]): void {
   writeAll(1, lines.map((line) => `${plain(line)}\n`).join(''));
 }
 
+export function printError(...lines: string[]): void {
+  writeAll(2, lines.map((line) => `${plain(line)}\n`).join(''));
+}
+
 export function printJson(value: unknown): void {
   writeAll(1, `${JSON.stringify(value, null, 2)}\n`);
 }

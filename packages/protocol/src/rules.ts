@@ -24,7 +24,7 @@ export interface RuleCheck {
   id: string | null;
   problems: RuleProblem[];
   /** Of a valid rule. `fault` is null for a test that passes. */
-  tests: { name: string; line: number; fault: string | null }[];
+  tests: { name: string; line: number; column: number; fault: string | null }[];
 }
 
 export interface RuleLanguage {

@@ -124,7 +124,7 @@ export function checkRule(text: string): RuleCheck {
   const { rule, root, plain } = reading;
   const tests = rule.tests.map((test, index) => ({
     name: test.name ?? `test ${index + 1}`,
-    line: positionOf(plain, entryAt(root, ['tests', index]).value?.range?.[0] ?? 0).line,
+    ...positionOf(plain, entryAt(root, ['tests', index]).value?.range?.[0] ?? 0),
     fault: faultOf(rule, test),
   }));
   return { id: rule.id, problems: [], tests };
