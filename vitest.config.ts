@@ -1,7 +1,7 @@
 import { defineConfig } from 'vitest/config';
 
 const ALONE = '**/*.alone.test.ts';
-const limits = { testTimeout: 90_000, hookTimeout: 90_000, expect: { poll: { timeout: 45_000, interval: 50 } } };
+const limits = { testTimeout: 90_000, hookTimeout: 90_000, expect: { poll: { timeout: 45_000, interval: 120 } } };
 
 export default defineConfig({
   test: {

@@ -1,8 +1,8 @@
 import { expect, test } from 'vitest';
-import { match } from './match.ts';
+import { measureDecisions } from './match.ts';
 
 // The benchmark throws where the two differ. 100 hosts span several words of a host set.
-test('the matchmaker starts the jobs that a plain scan would', async () => {
-  const { figures } = await match(['100', '500']);
+test('the matchmaker starts the jobs that a plain scan would', () => {
+  const figures = measureDecisions(100, 500);
   for (const phase of [figures.filling, figures.full, figures.report]) expect(phase.baseline.count).toBeGreaterThan(0);
 });

@@ -36,7 +36,7 @@ function timed<Result>(work: () => Result): [ms: number, result: Result] {
 
 const newPhase = () => ({ ours: new Timings(), baseline: new Timings() });
 
-function measure(hostCount: number, queueLength: number) {
+export function measureDecisions(hostCount: number, queueLength: number) {
   const workload = new Workload(20_031, hostCount);
   const [matchmaker, plain] = [new Matchmaker(), new PlainScan()];
   const hosts = new Map<string, Host>();
@@ -101,7 +101,7 @@ export async function match([hostsText = '1000', jobsText = '10000']: string[]) 
   if (![hosts, queuedJobs].every((count) => Number.isInteger(count) && count > 0)) {
     throw new Error('Give HOSTS and JOBS as whole numbers above 0.');
   }
-  const phases = measure(hosts, queuedJobs);
+  const phases = measureDecisions(hosts, queuedJobs);
   const { filling, full, report, enqueue } = phases;
   const start = await measureStarts();
   // The headline is the slower of the two kinds of decision.

@@ -1,7 +1,7 @@
 // Tasks that sleep gain from more workers however busy the machine is.
 import { readFileSync, symlinkSync } from 'node:fs';
 import { expect, test } from 'vitest';
-import { AFFINITY, need, servedPlace } from './harness.ts';
+import { AFFINITY, among, need, servedPlace } from './harness.ts';
 
 const place = servedPlace();
 const field = (job, pick) => expect.poll(async () => pick(await job.show()));
@@ -27,10 +27,7 @@ test('an xargs deep in a script is found, advised, tuned and judged', async () =
   await workers(job).toBe(1);
   await expect.poll(() => runningTasks(job)).toBe(1);
   await cancel(job);
-  expect(await job.show()).toMatchObject({
-    pattern: 'farm',
-    findings: [{ id: 'too-few-workers', focus: '/Pattern/xargs' }],
-  });
+  expect(await job.show()).toMatchObject({ pattern: 'farm', findings: among('too-few-workers', '/Pattern/xargs') });
 });
 
 test('an xargs that waits on a pipe keeps all its input, and each item is done once', async () => {

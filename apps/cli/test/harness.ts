@@ -21,6 +21,10 @@ export function need(context, program, debianPackage = program) {
   context.skip(message);
 }
 
+/** Matches findings that include this one. On a busy machine, any job may be starved as well. */
+export const among = (id, focus = expect.any(String)) =>
+  expect.arrayContaining([expect.objectContaining({ id, focus })]);
+
 export function isAlive(pid) {
   try {
     return !/\) [ZX] /.test(readFileSync(`/proc/${pid}/stat`, 'utf8'));

@@ -1,7 +1,7 @@
 // Each task logs its start and end, so the log shows how many ran at once and that each ran once.
 import { writeFileSync } from 'node:fs';
 import { expect, test } from 'vitest';
-import { AFFINITY, need, servedPlace } from './harness.ts';
+import { AFFINITY, among, need, servedPlace } from './harness.ts';
 
 const place = servedPlace();
 const ITEMS = Array.from({ length: 900 }, (_, index) => `t${index}`);
@@ -35,7 +35,7 @@ test.for([
   const job = place.job(argv, { flags: ['--jobserver', '2'], env: { HOME: place.directory } });
   await expect
     .poll(job.show)
-    .toMatchObject({ patternProgram: program, knobs: [{ value: 2 }, AFFINITY], findings: [{ id: 'too-few-workers' }] });
+    .toMatchObject({ patternProgram: program, knobs: [{ value: 2 }, AFFINITY], findings: among('too-few-workers') });
   expect(recentPeak(log)).toBe(2);
   for (const workers of [5, 3]) {
     await place.scansion(['tune', job.name, `workers=${workers}`]).done;

@@ -34,9 +34,9 @@ test('a parent with 400 MB and 8 forked sleepers needs about 400 MB', async (con
     'import os, time\nb = b"x" * (400 << 20)\nfor _ in range(8):\n  if not os.fork(): break\ntime.sleep(100)';
   const job = place.job(['python3', '-c', script]);
   await expect.poll(async () => (await place.series(job.name, 'processes.count')).slice(-2)).toEqual([9, 9]);
-  const now = (await latest(job, 'memory.bytes')) / MiB;
-  const peak = (await end(job)).totals.peakMemoryBytes / MiB;
-  for (const size of [now, peak]) expect(Math.abs(size - 410)).toBeLessThan(50);
+  const errorOf = (bytes) => Math.abs(bytes / MiB - 410);
+  await expect.poll(async () => errorOf(await latest(job, 'memory.bytes'))).toBeLessThan(50);
+  expect(errorOf((await end(job)).totals.peakMemoryBytes)).toBeLessThan(50);
 });
 
 test.for(['', '; time.sleep(1.2)'])('a brief spike is in the peak%s', async (rest, context) => {

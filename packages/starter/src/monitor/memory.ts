@@ -15,12 +15,19 @@ export class MemoryMeter {
   #sampledPeakBytes: number | null = null;
   #mostFileBytes = 0;
   #nextSplitAt = 0;
+  #wasSplitEarly = false;
+  #splitCount = 0;
   readonly #splits = new WeakMap<WatchedProcess, { bytes: number; of: Memory }>();
   readonly #highWater = new WeakMap<WatchedProcess, { peakBytes: number; fileBytes: number }>();
 
   measure(processes: WatchedProcess[]): Map<WatchedProcess, number> {
     const sharers = this.#findSharers(processes);
-    if (performance.now() >= this.#nextSplitAt) this.#split(sharers);
+    // A split taken amid a burst of forks misses their shares, so it may be taken once more ahead of its time.
+    const isDue = performance.now() >= this.#nextSplitAt;
+    if (isDue || (!this.#wasSplitEarly && sharers.size > this.#splitCount)) {
+      this.#wasSplitEarly = !isDue;
+      this.#split(sharers);
+    }
     const mappers = [...sharers].filter(({ memory }) => (memory?.sharedBytes ?? 0) >= WORTH_SPLITTING_BYTES).length;
     const bytes = new Map<WatchedProcess, number>();
     let [totalBytes, spikeBytes] = [0, 0];
@@ -53,11 +60,14 @@ export class MemoryMeter {
 
   #split(sharers: Set<WatchedProcess>): void {
     const startedAt = performance.now();
+    this.#splitCount = 0;
     for (const watched of sharers) {
       const bytes = watched.ageSeconds < JUST_FORKED_SECONDS ? undefined : readProportionalBytes(watched.stat.pid);
-      if (bytes !== undefined && watched.memory) this.#splits.set(watched, { bytes, of: watched.memory });
+      if (bytes === undefined || !watched.memory) continue;
+      this.#splits.set(watched, { bytes, of: watched.memory });
+      this.#splitCount++;
     }
-    this.#nextSplitAt = startedAt + (performance.now() - startedAt) / SPLITTING_BUDGET;
+    this.#nextSplitAt = Math.max(this.#nextSplitAt, startedAt) + (performance.now() - startedAt) / SPLITTING_BUDGET;
   }
 
   /**
