@@ -19,7 +19,8 @@ interface Selection {
   pattern: Pattern['kind'];
   rules: Rule[];
   byId: Map<string, Rule>;
-  reads: Set<string>;
+  /** Undefined is all of them. */
+  reads: Set<string> | undefined;
 }
 
 export class RuleRunner {
@@ -67,7 +68,7 @@ export class RuleRunner {
       pattern: scope.pattern,
       rules,
       byId,
-      reads: new Set(rules.flatMap((one) => one.reads)),
+      reads: rules.some((one) => one.readsAnyKnob) ? undefined : new Set(rules.flatMap((one) => one.reads)),
     };
     return this.#selection;
   }

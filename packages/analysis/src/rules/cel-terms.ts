@@ -25,6 +25,8 @@ export interface Part extends Term {
 type Resolve = (name: string, isTest: boolean) => Term | string | undefined;
 
 const MOST_FAULTS = 10;
+/** Joining two of the longest strings takes as long as this many operations on numbers. */
+const JOIN_STEPS = 50;
 
 export const literal = (value: Value): Term => ({ type: typeof value as ValueType, evaluate: () => value });
 
@@ -97,7 +99,10 @@ export function buildTerm(root: ASTNode, catalogue: Catalogue, resolve: Resolve)
     }
     if (operation === 'has') return refuse(node, 'Give has one variable, as in has(host.idleCores).');
     if (node.op === 'call' && !own(FUNCTIONS, operation)) {
-      const advice = suggest(operation, Object.keys(FUNCTIONS));
+      const isCast = /^(u?int|double|float)$/.test(operation);
+      const advice = isCast
+        ? 'All numbers are of one type; floor(x) rounds down.'
+        : suggest(operation, Object.keys(FUNCTIONS));
       const place = { start: node.start, end: node.start + operation.length };
       return refuse(place, `There is no function "${operation.slice(0, 100)}". ${advice}`);
     }
@@ -111,6 +116,7 @@ export function buildTerm(root: ASTNode, catalogue: Catalogue, resolve: Resolve)
       const culprit = /^(&&|\|\|)$/.test(operation) && operands.find((operand) => operand.type !== 'boolean');
       return refuse(culprit ? culprit.node : node, mismatch(operation, operands), true);
     }
+    if (operation === '+' && type === 'string') steps += JOIN_STEPS;
     const runs = operands.map((operand) => operand.evaluate);
     return { type, evaluate: runOf(operation, type, runs), node, operands };
   }

@@ -22,13 +22,28 @@ export function compileBody(file: RuleFile): RuleBody | Mistake[] {
   const focus = compiler.expression(['focus'], file.focus, 'string');
   const cost = compiler.expression(['cost'], file.cost, 'number');
   const knob = file.action ? compiler.template(['action', 'knob'], file.action.knob) : [];
-  const wanted = file.action?.knob === AFFINITY_KNOB ? 'string' : 'number';
-  const value = compiler.expression(['action', 'value'], file.action?.value, wanted);
+  const isAffinity = file.action?.knob === AFFINITY_KNOB;
+  // `0-3` is a list of CPUs here, and no subtraction.
+  const source = isAffinity ? file.action?.value.replace(/^\d+([-,]\d+)*$/, "'$&'") : file.action?.value;
+  const value = compiler.expression(['action', 'value'], source, isAffinity ? 'string' : 'number');
   const gain = compiler.expression(['action', 'gain'], file.action?.gain, 'number');
   compiler.checkCost();
   if (!when || compiler.mistakes.length > 0) return compiler.mistakes;
+  const readsAnyKnob = Boolean(file.minimise?.knob.includes('{'));
   const reads = [...new Set([...when.reads, ...localReads, ...readsOf([...say, value, cost, gain, focus, ...knob])])];
   const action = value && { knob, value, gain };
   const { moment } = compiler;
-  return { moment, lets, solve, when, say, focus, cost, action, reads, evidence: reads.flatMap(evidenceFor) };
+  return {
+    moment,
+    lets,
+    solve,
+    when,
+    say,
+    focus,
+    cost,
+    action,
+    reads,
+    readsAnyKnob,
+    evidence: reads.flatMap(evidenceFor),
+  };
 }

@@ -8,7 +8,7 @@ import { checkTemplate, type Template } from './template.ts';
 import type { ValueType } from './variables.ts';
 import type { Path } from './yaml-places.ts';
 
-/** A rule runs on every job each second. At this many steps, it takes about 2% of a core for 200 jobs. */
+/** A rule runs on every job each second. At this many steps, it takes about 5% of a core for 200 jobs. */
 const MOST_STEPS = 10_000;
 
 export class Compiler {

@@ -2,6 +2,7 @@
 import { formatBytes, LIMITS, Refusal, type RuleCheck, type RuleProblem } from '@scansion/protocol';
 import { isScalar } from 'yaml';
 import { compileBody } from './compile-rule.ts';
+import { foldCase } from './letter-case.ts';
 import { givenMistakes, type Mistake, MOST_MISTAKES, shapeMistakes } from './mistakes.ts';
 import type { Rule, RuleBody } from './rule.ts';
 import { type RuleFile, ruleSchema } from './schema.ts';
@@ -9,7 +10,12 @@ import { faultOf } from './test-rule.ts';
 import { openYaml, plainOf, positionOf, problemOf, refusalOf } from './yaml-file.ts';
 import { entryAt, type Path, type Span, spanOf, spanWithin } from './yaml-places.ts';
 
-export const RULE_FILE = { noun: 'rule', needs: '"id", "when" and "say"', typedKeys: ['job', 'labels'] };
+export const RULE_FILE = {
+  noun: 'rule',
+  needs: '"id", "when" and "say"',
+  typedKeys: ['job', 'labels'],
+  tidy: foldCase,
+};
 const TOO_LARGE = `The rule is over ${formatBytes(LIMITS.ruleBytes)}. Shorten or split it.`;
 
 type Placed = { problem: RuleProblem; path?: Path };
@@ -96,7 +102,7 @@ function readRule(text: string): Reading {
   const mistakes = [
     ...shapeMistakes(issues),
     ...(Array.isArray(body) ? body : []),
-    ...givenMistakes(file?.tests ?? []),
+    ...(file ? givenMistakes(file) : []),
   ];
   if (file && !Array.isArray(body) && mistakes.length === 0)
     return { rule: ruleOf(file, body, text, plain), root, plain };

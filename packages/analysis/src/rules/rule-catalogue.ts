@@ -1,20 +1,23 @@
 // The names that rules may read, and advice on the mistakes that people make in expressions.
 import { type Catalogue, own } from './catalogue.ts';
 import type { Fault } from './cel-tree.ts';
-import { editDistance, nearestTo } from './suggest.ts';
+import { isWithin, nearestTo } from './suggest.ts';
 import { BEST_VARIABLES, METRIC_VARIABLES, OPEN_GROUPS, VARIABLES } from './variables.ts';
 
 /** Short names are alike by chance: a program's `wait.db` is no slip for `wait.io`. */
 const TYPO_LENGTH = 'metric.'.length + 10;
 
+const METRIC_NAMES = Object.keys(METRIC_VARIABLES);
+
 function isTypo(name: string): boolean {
   const family = name.slice(0, name.lastIndexOf('.') + 1);
   if (name.length < TYPO_LENGTH || family === 'metric.') return false;
-  return Object.keys(METRIC_VARIABLES).some((known) => known.startsWith(family) && editDistance(name, known) <= 2);
+  return METRIC_NAMES.some((known) => known.startsWith(family) && isWithin(2, name, known));
 }
 
 function adviseOnName(name: string, known: string[]): string {
   if (own(BEST_VARIABLES, name)) return 'It is what "minimise" finds, and this rule has none.';
+  if (/^(true|false)$/i.test(name)) return `Write ${name.toLowerCase()}.`;
   if (own(OPEN_GROUPS, name)) return `Name one, as in ${name}.NAME or ${name}["a-b"].`;
   if (/^labels?\b|^job\.name$/.test(name)) return 'Choose jobs with the keys "job" and "labels".';
   const [, group = '', member] = /^(\w+)\.(.+)$/.exec(name) ?? [];

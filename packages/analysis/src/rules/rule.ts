@@ -22,6 +22,8 @@ export interface RuleBody {
   action: { knob: Template; value: Expression; gain: Expression | null } | null;
   /** The variables that it reads. If the knob of `minimise` holds an expression, that knob's are not among them. */
   reads: string[];
+  /** Whether it needs the variables of a knob that is known only at each moment. */
+  readsAnyKnob: boolean;
   /** Those that are numbers, which become its finding's evidence. */
   evidence: Omit<Evidence, 'value'>[];
 }

@@ -5,16 +5,17 @@ import * as z from 'zod';
 import { suggest } from './suggest.ts';
 
 const MOST_LETS = 32;
+const MOST_TESTS = 200;
 const MOST_NAMES = 32;
-const SECONDS_IN = { ms: 0.001, s: 1, m: 60, h: 3600 };
-const DURATION = /^(\d{1,6}(?:\.\d+)?) ?(ms|s|m|h)$/;
+const SECONDS_IN = { ms: 0.001, s: 1, m: 60, min: 60, h: 3600 };
+const DURATION = /^(\d{1,6}(?:\.\d+)?) ?(ms|s|m|min|h)$/;
 const DURATION_HELP = 'Write a time with its unit, such as 500ms, 2s or 1m';
 const TEXT_HELP = 'Write text here. If it starts with "{" or "[", put it in quotes';
 
 const pairs = { error: 'Write "key: value" pairs' };
 const mapping = <Shape extends z.ZodRawShape>(shape: Shape) => z.strictObject(shape, pairs);
 const textOf = (most: number) =>
-  z.string(TEXT_HELP).min(1, 'This is empty').max(most, `Use at most ${most} characters`);
+  z.string(TEXT_HELP).regex(/\S/, 'This is empty').max(most, `Use at most ${most} characters`);
 const text = textOf(LIMITS.textLength);
 
 function choice<const Choices extends readonly string[]>(choices: Choices) {
@@ -48,8 +49,8 @@ const duration = z
 
 const ID_HELP = 'Use up to 64 small letters, digits and "-", starting with a letter';
 const id = z.string(ID_HELP).regex(/^[a-z][a-z0-9-]{0,63}$/, ID_HELP);
-const WORD_HELP = 'Use letters and digits, a small letter first';
-const word = z.string(WORD_HELP).regex(/^[a-z][A-Za-z0-9]{0,63}$/, WORD_HELP);
+const WORD_HELP = 'Use letters, digits and "_", a small letter first';
+const word = z.string(WORD_HELP).regex(/^[a-z]\w{0,63}$/, WORD_HELP);
 const name = textOf(LIMITS.nameLength);
 
 const knob = text.refine(
@@ -61,10 +62,12 @@ const setting = z.record(metricSchema, z.union([z.number(), text])).refine((one)
   error: 'A rule sets one knob, so write one setting, such as { workers: 8 }',
 });
 
+const GIVEN_HELP = 'Write a number, true, false or text after a whole name, as in farm.workers: 4';
+
 const testSchema = mapping({
   name: text.optional().describe('What the test is about.'),
   given: z
-    .record(z.string(), z.union([z.number(), z.boolean(), text], 'Write a number, true, false or text'), pairs)
+    .record(z.string(), z.union([z.number(), z.boolean(), text], GIVEN_HELP), pairs)
     .describe('The variables that have data.'),
   expect: z
     .union([z.enum(['fires', 'quiet', 'no-data']), setting], {
@@ -129,8 +132,9 @@ export const ruleSchema = mapping({
   action: action.optional().describe('The change that the rule asks for.'),
   tests: z
     .array(testSchema, 'Write a list, with "- " before each test')
+    .max(MOST_TESTS, `A rule has at most ${MOST_TESTS} tests`)
     .nullish()
-    .describe('Moments, and what the rule must make of each. `for` plays no part in them.'),
+    .describe(`Up to ${MOST_TESTS} moments, and what the rule must make of each. \`for\` plays no part in them.`),
 });
 export type RuleFile = z.infer<typeof ruleSchema>;
 

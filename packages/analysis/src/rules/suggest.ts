@@ -1,4 +1,4 @@
-export function editDistance(from: string, to: string): number {
+function editDistance(from: string, to: string): number {
   let row = Array.from({ length: to.length + 1 }, (_, index) => index);
   for (const letter of from) {
     const above = row;
@@ -9,6 +9,16 @@ export function editDistance(from: string, to: string): number {
     }
   }
   return row.at(-1) ?? 0;
+}
+
+/** Whether so many edits turn one word into the other. For a few edits this is far quicker than their distance. */
+export function isWithin(edits: number, from: string, to: string): boolean {
+  if (from === to) return true;
+  if (edits === 0 || Math.abs(from.length - to.length) > edits) return false;
+  let at = 0;
+  while (from[at] === to[at]) at++;
+  const isRestWithin = (ofFrom: number, ofTo: number) => isWithin(edits - 1, from.slice(ofFrom), to.slice(ofTo));
+  return isRestWithin(at + 1, at + 1) || isRestWithin(at + 1, at) || isRestWithin(at, at + 1);
 }
 
 /** The likely word for a typo. */

@@ -1,7 +1,7 @@
 // Reads a YAML file that a person wrote, and keeps the place of each key for the refusals that follow.
 import { Refusal, type RuleProblem } from '@scansion/protocol';
 import { isMap, isNode, isScalar, parseDocument, visit } from 'yaml';
-import { MOST_ALIASES, repeatedKey, screen, syntaxFault, type YamlFault } from './yaml-faults.ts';
+import { isSwollen, MOST_ALIASES, repeatedKey, screen, syntaxFault, type YamlFault } from './yaml-faults.ts';
 import { entryAt, type Path } from './yaml-places.ts';
 
 interface FileKind {
@@ -12,7 +12,11 @@ interface FileKind {
   asTyped?: boolean;
   /** The same, but only under these top-level keys. */
   typedKeys?: string[];
+  /** Changes the syntax tree before it is read. */
+  tidy?(root: unknown): void;
 }
+
+const SWOLLEN = 'These YAML aliases expand to too much. Write the values out';
 
 /** The text that offsets count in: with no byte order mark, and one kind of line end. */
 export const plainOf = (text: string) => text.replace(/^\uFEFF/, '').replace(/\r\n?/g, '\n');
@@ -61,9 +65,9 @@ export function openYaml(plain: string, kind: FileKind): { data: unknown; root: 
   const { noun, needs, asTyped, typedKeys = [] } = kind;
   const garbled = plain.search(/[\0\uFFFD]/);
   if (garbled >= 0) return { start: garbled, end: garbled, message: 'This is not UTF-8 text. Save the file as UTF-8' };
-  const { fault, aliases } = screen(plain);
+  const { fault, aliases, readableTo } = screen(plain);
   if (fault) return fault;
-  const document = parseDocument(plain, {
+  const document = parseDocument(plain.slice(0, readableTo), {
     prettyErrors: false,
     logLevel: 'error',
     uniqueKeys: false,
@@ -73,13 +77,15 @@ export function openYaml(plain: string, kind: FileKind): { data: unknown; root: 
   if (error) return syntaxFault(error, plain, noun);
   const root = document.contents;
   if (!root) return { start: 0, end: 0, message: `The file is empty. A ${noun} needs ${needs}` };
+  kind.tidy?.(root);
   if (asTyped) restoreNulls(root);
   for (const key of isMap(root) ? typedKeys : []) keepAsTyped(document.get(key, true));
+  const swollen = { start: 0, end: 0, ...aliases[0], message: SWOLLEN };
   try {
-    return repeatedKey(document) ?? { data: document.toJS({ maxAliasCount: MOST_ALIASES }), root };
+    const data: unknown = document.toJS({ maxAliasCount: MOST_ALIASES });
+    return repeatedKey(document) ?? (aliases.length > 0 && isSwollen(data) ? swollen : { data, root });
   } catch {
-    const message = 'These YAML aliases expand to too much. Write the values out';
-    return { start: 0, end: 0, ...aliases[0], message };
+    return swollen;
   }
 }
 
