@@ -82,11 +82,12 @@ async function loadServices(database: Database, host: HostWatch, options: Server
       drafts: new Drafts(database, catalogue, rulebook),
     },
     version: options.version,
+    requestShutdown: options.onShutdownRequest,
   };
 }
 
 async function serve(services: Services, database: Database, options: ServerOptions): Promise<RunningServer> {
-  const http = createServer(makeApp(services, options.webDirectory, options.onShutdownRequest));
+  const http = createServer(makeApp(services, options.webDirectory));
   const io = attachSockets(http, services);
   // `closeAllConnections` misses WebSockets, and a stopped starter would hold its own open for half a minute.
   const connections = new Set<Socket>();

@@ -24,4 +24,5 @@ export interface Services {
   pool: Pool;
   rules: { editing: Editing; standing: Standing; drafts: Drafts };
   version: string;
+  requestShutdown: () => void;
 }

@@ -1,14 +1,11 @@
-import { LIMITS, Refusal } from '@scansion/protocol';
-import express, { type Express, type RequestHandler, Router } from 'express';
+import { Refusal } from '@scansion/protocol';
+import express, { type Express, type RequestHandler } from 'express';
 import helmet from 'helmet';
 import type { Services } from '../services.ts';
 import { dashboardRoutes } from './dashboard.ts';
 import { answerError } from './errors.ts';
-import { jobRoutes } from './job-routes.ts';
-import { poolRoutes } from './pool-routes.ts';
-import { ruleRoutes } from './rule-routes.ts';
-import { serverRoutes } from './server-routes.ts';
-import { sessionRoutes } from './session.ts';
+import { makeRouter } from './router.ts';
+import { ROUTES } from './routes.ts';
 
 // The server is often reached over plain http on a LAN, where the headers that presume https break the page or warn.
 const protectiveHeaders = helmet({
@@ -33,23 +30,7 @@ const noSuchRoute: RequestHandler = ({ method, baseUrl, path }) => {
   );
 };
 
-export function makeApp(services: Services, webDirectory: string, onShutdownRequest: () => void): Express {
-  const api = Router()
-    .use((_request, response, next) => {
-      response.set('Cache-Control', 'no-store');
-      next();
-    })
-    // Any content type, since `curl -d` calls JSON a form. It is the Origin check that keeps out other sites' forms.
-    .use(['/rules', '/drafts'], express.json({ limit: LIMITS.ruleRequestBytes, type: () => true }))
-    .use(express.json({ limit: LIMITS.requestBytes, type: () => true }))
-    .use(
-      sessionRoutes(services.tokens),
-      serverRoutes(services, onShutdownRequest),
-      jobRoutes(services),
-      poolRoutes(services),
-      ruleRoutes(services),
-    );
-
+export function makeApp(services: Services, webDirectory: string): Express {
   return express()
     .set('etag', false)
     .use(protectiveHeaders)
@@ -57,7 +38,7 @@ export function makeApp(services: Services, webDirectory: string, onShutdownRequ
     .get('/healthz', (_request, response) => {
       response.json({ ok: true, service: 'scansion' });
     })
-    .use('/api/v1', api)
+    .use('/api/v1', makeRouter(Object.values(ROUTES).flat(), services))
     .use('/api', noSuchRoute)
     .use(dashboardRoutes(services.tokens, webDirectory), noSuchRoute)
     .use(answerError);

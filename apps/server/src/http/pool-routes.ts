@@ -3,64 +3,103 @@ import {
   drainSchema,
   loadQuerySchema,
   newBenchmarkSchema,
-  parse,
   runBenchmarkSchema,
   submitSchema,
 } from '@scansion/protocol/schemas';
-import { Router } from 'express';
-import type { Services } from '../services.ts';
-import { authorize } from './session.ts';
+import { done, route } from './route.ts';
 
-export function poolRoutes({ tokens, pool: { queue, board, hosts, loads, benchmarks } }: Services): Router {
-  return Router()
-    .post('/jobs', async (request, response) => {
-      const who = authorize(tokens, request, 'change').name;
-      response.json(await queue.submit(parse(submitSchema, request.body, 'The submission'), who));
-    })
-    .get('/matches', async (request, response) => {
-      authorize(tokens, request, 'read');
-      response.json(await queue.feed());
-    })
-    .get('/load', async (request, response) => {
-      authorize(tokens, request, 'read');
-      response.json(await loads.read(parse(loadQuerySchema, request.query, 'The query')));
-    })
-    .get('/hosts', (request, response) => {
-      authorize(tokens, request, 'read');
-      response.json({ hosts: board.hosts });
-    })
-    .post('/hosts/:host/drain', async (request, response) => {
-      authorize(tokens, request, 'change');
-      await hosts.set(request.params.host, { draining: parse(drainSchema, request.body, 'The switch').on });
-      response.json(board.host(request.params.host));
-    })
-    .delete('/hosts/:host', async (request, response) => {
-      authorize(tokens, request, 'change');
-      const { name, jobs } = board.host(request.params.host);
-      if (jobs.length > 0) {
-        const names = jobs.map((job) => job.id).join(', ');
-        throw new Refusal('conflict', `${name} still has jobs (${names}). Wait for them, or cancel them first.`);
-      }
-      await hosts.forget(name);
-      response.json({ ok: true });
-    })
-    .get('/benchmarks', (request, response) => {
-      authorize(tokens, request, 'read');
-      response.json({ benchmarks: benchmarks.list() });
-    })
-    .post('/benchmarks', async (request, response) => {
-      authorize(tokens, request, 'change');
-      await benchmarks.add(parse(newBenchmarkSchema, request.body, 'The benchmark'));
-      response.json({ ok: true });
-    })
-    .post('/benchmarks/run', async (request, response) => {
-      authorize(tokens, request, 'change');
-      await benchmarks.repeat(parse(runBenchmarkSchema, request.body ?? {}, 'The request'));
-      response.json({ ok: true });
-    })
-    .delete('/benchmarks/:name', async (request, response) => {
-      authorize(tokens, request, 'change');
-      await benchmarks.remove(request.params.name);
-      response.json({ ok: true });
-    });
-}
+export const POOL_ROUTES = [
+  route({
+    method: 'POST',
+    path: '/jobs',
+    summary: 'Submit a job to the pool',
+    permission: 'change',
+    changes: true,
+    body: { name: 'The submission', schema: submitSchema },
+    handle: ({ body, holder }, { pool }) => pool.queue.submit(body, holder.name),
+  }),
+  route({
+    method: 'GET',
+    path: '/matches',
+    summary: 'List the waiting jobs and the latest placements',
+    permission: 'read',
+    changes: false,
+    handle: (_, { pool }) => pool.queue.feed(),
+  }),
+  route({
+    method: 'GET',
+    path: '/load',
+    summary: "Get each host's load over time",
+    permission: 'read',
+    changes: false,
+    query: loadQuerySchema,
+    handle: ({ query }, { pool }) => pool.loads.read(query),
+  }),
+  route({
+    method: 'GET',
+    path: '/hosts',
+    summary: "List the pool's hosts",
+    permission: 'read',
+    changes: false,
+    handle: (_, { pool }) => ({ hosts: pool.board.hosts }),
+  }),
+  route({
+    method: 'POST',
+    path: '/hosts/:host/drain',
+    summary: 'Switch whether a host takes new jobs',
+    permission: 'change',
+    changes: true,
+    body: { name: 'The switch', schema: drainSchema },
+    async handle({ params, body }, { pool }) {
+      await pool.hosts.set(params.host, { draining: body.on });
+      return pool.board.host(params.host);
+    },
+  }),
+  route({
+    method: 'DELETE',
+    path: '/hosts/:host',
+    summary: 'Forget a host that has no agent and no jobs',
+    permission: 'change',
+    changes: true,
+    handle({ params }, { pool }) {
+      const { name, jobs } = pool.board.host(params.host);
+      if (jobs.length === 0) return done(pool.hosts.forget(name));
+      const names = jobs.map((job) => job.id).join(', ');
+      throw new Refusal('conflict', `${name} still has jobs (${names}). Wait for them, or cancel them first.`);
+    },
+  }),
+  route({
+    method: 'GET',
+    path: '/benchmarks',
+    summary: 'List the application benchmarks',
+    permission: 'read',
+    changes: false,
+    handle: (_, { pool }) => ({ benchmarks: pool.benchmarks.list() }),
+  }),
+  route({
+    method: 'POST',
+    path: '/benchmarks',
+    summary: 'Add an application benchmark',
+    permission: 'change',
+    changes: true,
+    body: { name: 'The benchmark', schema: newBenchmarkSchema },
+    handle: ({ body }, { pool }) => done(pool.benchmarks.add(body)),
+  }),
+  route({
+    method: 'POST',
+    path: '/benchmarks/run',
+    summary: 'Run benchmarks again',
+    permission: 'change',
+    changes: true,
+    body: { name: 'The request', schema: runBenchmarkSchema },
+    handle: ({ body }, { pool }) => done(pool.benchmarks.repeat(body)),
+  }),
+  route({
+    method: 'DELETE',
+    path: '/benchmarks/:name',
+    summary: 'Remove an application benchmark',
+    permission: 'change',
+    changes: true,
+    handle: ({ params }, { pool }) => done(pool.benchmarks.remove(params.name)),
+  }),
+];

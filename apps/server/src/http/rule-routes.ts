@@ -1,107 +1,107 @@
-import { checkRule, describeLanguage, ruleJsonSchema } from '@scansion/analysis/rules';
+// The saved rules and the search's thresholds.
+import { LIMITS } from '@scansion/protocol';
 import {
-  draftSchema,
   importRulesSchema,
-  inspectSchema,
-  parse,
   removeRuleSchema,
-  replaySchema,
   restoreRuleSchema,
   ruleModeSchema,
   saveRuleSchema,
   thresholdsSchema,
 } from '@scansion/protocol/schemas';
-import { type Request, type Response, Router } from 'express';
-import type { Services } from '../services.ts';
-import { authorize } from './session.ts';
+import { done, route } from './route.ts';
 
-type RuleRequest = Request<{ id: string }>;
+const limitBytes = LIMITS.ruleRequestBytes;
 
-export function ruleRoutes({ tokens, rules: { editing, standing, drafts } }: Services): Router {
-  const reading =
-    (read: (request: RuleRequest, response: Response) => unknown) =>
-    async (request: RuleRequest, response: Response) => {
-      authorize(tokens, request, 'read');
-      response.json(await read(request, response));
-    };
-  const writing =
-    (write: (request: RuleRequest, who: string) => unknown) => async (request: RuleRequest, response: Response) => {
-      response.json(await write(request, authorize(tokens, request, 'edit').name));
-    };
-  /** An edit answers with the rule as it then is. */
-  const changing = (change: (id: string, body: unknown, who: string) => Promise<void>) =>
-    writing(async ({ params: { id }, body }, who) => {
-      await change(id, body, who);
-      return standing.detail(id);
-    });
-
-  const save = changing((id, body, who) => {
-    const { text, base, note } = parse(saveRuleSchema, body, 'The rule');
-    return editing.save(id, text, { who, base }, note || null);
-  });
-  const setMode = changing((id, body, who) => {
-    const { mode, base } = parse(ruleModeSchema, body, 'The mode');
-    return editing.setMode(id, mode, { who, base });
-  });
-  const restore = changing((id, body, who) => {
-    const { version, base } = parse(restoreRuleSchema, body, 'The version');
-    return editing.restore(id, version, { who, base });
-  });
-  const remove = writing(async ({ params, body }, who) => {
-    await editing.remove(params.id, { who, ...parse(removeRuleSchema, body, 'The removal') });
-    return { ok: true };
-  });
-  const setThresholds = writing(async ({ body }, who) => {
-    const { values, base } = parse(thresholdsSchema, body, 'The thresholds');
-    await editing.setThresholds(values, { who, base });
-    return editing.thresholds;
-  });
-  const replay = reading(({ body }, response) => {
-    const { text, job } = parse(replaySchema, body, 'The replay');
-    const left = new AbortController();
-    response.on('close', () => left.abort());
-    return drafts.replay(text, job, left.signal);
-  });
-
-  return Router()
-    .get(
-      '/rules',
-      reading(async () => ({ rules: await standing.list() })),
-    )
-    .post(
-      '/rules',
-      writing(({ body }, who) => editing.import(parse(importRulesSchema, body, 'The import').files, who)),
-    )
-    .get(
-      '/rules/:id',
-      reading(({ params }) => standing.detail(params.id)),
-    )
-    .put('/rules/:id', save)
-    .delete('/rules/:id', remove)
-    .post('/rules/:id/mode', setMode)
-    .post('/rules/:id/restore', restore)
-    .get(
-      '/jobs/:id/replay',
-      reading(({ params }) => drafts.findingsOf(params.id)),
-    )
-    .get('/language', reading(describeLanguage))
-    .get('/language/schema', reading(ruleJsonSchema))
-    .get(
-      '/thresholds',
-      reading(() => editing.thresholds),
-    )
-    .put('/thresholds', setThresholds)
-    .post(
-      '/drafts/check',
-      reading(({ body }) => checkRule(parse(draftSchema, body, 'The draft').text)),
-    )
-    .post(
-      '/drafts/inspect',
-      reading(({ body }) => drafts.inspect(parse(inspectSchema, body, 'The draft'))),
-    )
-    .post(
-      '/drafts/capture',
-      reading(({ body }) => drafts.capture(parse(inspectSchema, body, 'The draft'))),
-    )
-    .post('/drafts/replay', replay);
-}
+export const RULE_ROUTES = [
+  route({
+    method: 'GET',
+    path: '/rules',
+    summary: 'List the rules',
+    permission: 'read',
+    changes: false,
+    handle: async (_, { rules }) => ({ rules: await rules.standing.list() }),
+  }),
+  route({
+    method: 'POST',
+    path: '/rules',
+    summary: 'Import rule files, all or none',
+    permission: 'edit',
+    changes: true,
+    body: { name: 'The import', schema: importRulesSchema, limitBytes },
+    handle: ({ body, holder }, { rules }) => rules.editing.import(body.files, holder.name),
+  }),
+  route({
+    method: 'GET',
+    path: '/rules/:id',
+    summary: 'Get a rule, with its versions',
+    permission: 'read',
+    changes: false,
+    handle: ({ params }, { rules }) => rules.standing.detail(params.id),
+  }),
+  route({
+    method: 'PUT',
+    path: '/rules/:id',
+    summary: 'Save a rule whose tests pass',
+    permission: 'edit',
+    changes: true,
+    body: { name: 'The rule', schema: saveRuleSchema, limitBytes },
+    async handle({ params: { id }, body, holder }, { rules }) {
+      await rules.editing.save(id, body.text, { who: holder.name, base: body.base }, body.note || null);
+      return rules.standing.detail(id);
+    },
+  }),
+  route({
+    method: 'DELETE',
+    path: '/rules/:id',
+    summary: 'Remove a rule, or reset a built-in one',
+    permission: 'edit',
+    changes: true,
+    body: { name: 'The removal', schema: removeRuleSchema },
+    handle: ({ params, body, holder }, { rules }) =>
+      done(rules.editing.remove(params.id, { who: holder.name, base: body.base })),
+  }),
+  route({
+    method: 'POST',
+    path: '/rules/:id/mode',
+    summary: "Set a rule's mode",
+    permission: 'edit',
+    changes: true,
+    body: { name: 'The mode', schema: ruleModeSchema },
+    async handle({ params: { id }, body, holder }, { rules }) {
+      await rules.editing.setMode(id, body.mode, { who: holder.name, base: body.base });
+      return rules.standing.detail(id);
+    },
+  }),
+  route({
+    method: 'POST',
+    path: '/rules/:id/restore',
+    summary: 'Bring back an earlier version of a rule',
+    permission: 'edit',
+    changes: true,
+    body: { name: 'The version', schema: restoreRuleSchema },
+    async handle({ params: { id }, body, holder }, { rules }) {
+      await rules.editing.restore(id, body.version, { who: holder.name, base: body.base });
+      return rules.standing.detail(id);
+    },
+  }),
+  route({
+    method: 'GET',
+    path: '/thresholds',
+    summary: "Get the search's thresholds",
+    permission: 'read',
+    changes: false,
+    handle: (_, { rules }) => rules.editing.thresholds,
+  }),
+  route({
+    method: 'PUT',
+    path: '/thresholds',
+    summary: "Set the search's thresholds",
+    permission: 'edit',
+    changes: true,
+    body: { name: 'The thresholds', schema: thresholdsSchema },
+    async handle({ body, holder }, { rules }) {
+      await rules.editing.setThresholds(body.values, { who: holder.name, base: body.base });
+      return rules.editing.thresholds;
+    },
+  }),
+];

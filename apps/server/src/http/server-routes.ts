@@ -1,30 +1,47 @@
 // The routes about the server itself: its host, its tokens, and stopping it.
-import { newTokenSchema, parse } from '@scansion/protocol/schemas';
-import { Router } from 'express';
-import type { Services } from '../services.ts';
-import { authorize } from './session.ts';
+import { newTokenSchema } from '@scansion/protocol/schemas';
+import { done, route } from './route.ts';
 
-export function serverRoutes({ tokens, host }: Services, onShutdownRequest: () => void): Router {
-  return Router()
-    .get('/host', (request, response) => {
-      authorize(tokens, request, 'read');
-      response.json(host.now);
-    })
-    .get('/tokens', (request, response) => {
-      authorize(tokens, request, 'administer');
-      response.json({ tokens: tokens.list() });
-    })
-    .post('/tokens', async (request, response) => {
-      authorize(tokens, request, 'administer');
-      response.json(await tokens.create(parse(newTokenSchema, request.body, 'The new token')));
-    })
-    .delete('/tokens/:name', async (request, response) => {
-      authorize(tokens, request, 'administer');
-      await tokens.revoke(request.params.name);
-      response.json({ ok: true });
-    })
-    .post('/shutdown', (request, response) => {
-      authorize(tokens, request, 'administer');
-      response.once('close', () => onShutdownRequest()).json({ ok: true });
-    });
-}
+export const SERVER_ROUTES = [
+  route({
+    method: 'GET',
+    path: '/host',
+    summary: "Get two minutes of the load on the server's own cores",
+    permission: 'read',
+    changes: false,
+    handle: (_, { host }) => host.now,
+  }),
+  route({
+    method: 'GET',
+    path: '/tokens',
+    summary: 'List the tokens',
+    permission: 'administer',
+    changes: false,
+    handle: (_, { tokens }) => ({ tokens: tokens.list() }),
+  }),
+  route({
+    method: 'POST',
+    path: '/tokens',
+    summary: 'Make a token, which is shown only this once',
+    permission: 'administer',
+    changes: true,
+    body: { name: 'The new token', schema: newTokenSchema },
+    handle: ({ body }, { tokens }) => tokens.create(body),
+  }),
+  route({
+    method: 'DELETE',
+    path: '/tokens/:name',
+    summary: 'Revoke a token, with its tickets and sockets',
+    permission: 'administer',
+    changes: true,
+    handle: ({ params }, { tokens }) => done(tokens.revoke(params.name)),
+  }),
+  route({
+    method: 'POST',
+    path: '/shutdown',
+    summary: 'Stop the server',
+    permission: 'administer',
+    changes: true,
+    handle: ({ response }, { requestShutdown }) => done(response.once('close', () => requestShutdown())),
+  }),
+];

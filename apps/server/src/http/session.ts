@@ -1,35 +1,44 @@
 // Signing in: a token or a link's ticket is traded for a cookie, which holds a ticket and never the token.
-import { parse, signInSchema } from '@scansion/protocol/schemas';
-import { type CookieOptions, type Request, type RequestHandler, type Response, Router } from 'express';
-import { cookieName, secretOf } from '../access/credentials.ts';
-import { demand, type Permission } from '../access/roles.ts';
+import { signInSchema } from '@scansion/protocol/schemas';
+import type { CookieOptions, Request, RequestHandler, Response } from 'express';
+import { cookieName } from '../access/credentials.ts';
 import type { Holder, Tokens } from '../access/tokens.ts';
+import { done, route } from './route.ts';
 
 const COOKIE_SECONDS = 30 * 24 * 60 * 60;
 const COOKIE: CookieOptions = { httpOnly: true, sameSite: 'strict', path: '/' };
 
-/** Who sent the request. Refuses unless their role has the permission. */
-export function authorize(tokens: Tokens, request: Request, permission: Permission): Holder {
-  const holder = tokens.identify(secretOf(request));
-  demand(holder, permission);
-  return holder;
-}
-
-export function sessionRoutes(tokens: Tokens): Router {
-  return Router()
-    .post('/session', (request, response) => {
-      const holder = tokens.identify(parse(signInSchema, request.body, 'The sign-in').token.trim());
+export const SESSION_ROUTES = [
+  route({
+    method: 'POST',
+    path: '/session',
+    summary: 'Trade a token for a cookie',
+    permission: 'open',
+    changes: false,
+    body: { name: 'The sign-in', schema: signInSchema },
+    handle({ body, request, response }, { tokens }) {
+      const holder = tokens.identify(body.token.trim());
       setCookie(tokens, holder, request, response);
-      response.json({ name: holder.name, role: holder.role });
-    })
-    .delete('/session', (request, response) => {
-      response.clearCookie(cookieName(request), COOKIE).json({ ok: true });
-    })
-    .get('/me', (request, response) => {
-      const { name, role } = tokens.identify(secretOf(request));
-      response.json({ name, role });
-    });
-}
+      return { name: holder.name, role: holder.role };
+    },
+  }),
+  route({
+    method: 'DELETE',
+    path: '/session',
+    summary: 'Clear the cookie',
+    permission: 'open',
+    changes: false,
+    handle: ({ request, response }) => done(response.clearCookie(cookieName(request), COOKIE)),
+  }),
+  route({
+    method: 'GET',
+    path: '/me',
+    summary: "Get the caller's name and role",
+    permission: 'identify',
+    changes: false,
+    handle: ({ holder: { name, role } }) => ({ name, role }),
+  }),
+];
 
 /** Takes `?token=` out of a page's address, good or bad, so that it stays out of the browser's history. */
 export function tradeLink(tokens: Tokens): RequestHandler {

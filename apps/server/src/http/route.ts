@@ -1,0 +1,61 @@
+// One row of the route table. A handler runs only for a caller with the row's permission, on input that fits its schemas.
+import type { Request, Response } from 'express';
+import type * as z from 'zod';
+import type { Permission } from '../access/roles.ts';
+import type { Holder } from '../access/tokens.ts';
+import type { Services } from '../services.ts';
+
+/** `identify` takes a token of any role, and `open` needs none. */
+type Access = Permission | 'identify' | 'open';
+
+type ParamsOf<Path> = Path extends `${string}:${infer Rest}`
+  ? Rest extends `${infer Name}/${infer Tail}`
+    ? Name | ParamsOf<Tail>
+    : Rest
+  : never;
+
+interface Call<Path, Needed, Query, Body> {
+  params: Record<ParamsOf<Path>, string>;
+  query: Query;
+  body: Body;
+  holder: Needed extends 'open' ? undefined : Holder;
+  request: Request;
+  response: Response;
+}
+
+interface Row<Path, Needed, Query, Body, Answer> {
+  method: 'GET' | 'POST' | 'PUT' | 'DELETE';
+  /** Under /api/v1, with parameters as `:name`. */
+  path: Path;
+  summary: string;
+  permission: Needed;
+  /** Whether it changes a job, the pool, the rules or the server. */
+  changes: boolean;
+  query?: z.ZodType<Query>;
+  /** `name` is what a refusal calls it, such as "The rule". */
+  body?: { name: string; schema: z.ZodType<Body>; limitBytes?: number };
+  /** The fields that the answer is sure to have. The compiler holds the handler to it. */
+  answer?: z.ZodType<Answer>;
+  /** The media types of an answer that the handler writes to `response` itself. Otherwise its result is sent as JSON. */
+  sends?: string[];
+  handle(call: Call<Path, Needed, Query, Body>, services: Services): NoInfer<Answer> | Promise<NoInfer<Answer>>;
+}
+
+export type Route = Row<string, Access, unknown, unknown, unknown>;
+
+/** Gives a row's handler the types of its path and schemas. */
+export function route<
+  Path extends string,
+  Needed extends Access,
+  Query = undefined,
+  Body = undefined,
+  Answer = unknown,
+>(row: Row<Path, Needed, Query, Body, Answer>): Route {
+  return row as Route;
+}
+
+/** The answer of a route that has nothing more to say, once its work is done. */
+export async function done(work: unknown): Promise<{ ok: true }> {
+  await work;
+  return { ok: true };
+}

@@ -1,0 +1,39 @@
+// The one place where a request is authorised and its input is parsed, in that order.
+import { promisify } from 'node:util';
+import { LIMITS } from '@scansion/protocol';
+import { parse } from '@scansion/protocol/schemas';
+import express, { type Request, type RequestHandler, Router } from 'express';
+import { secretOf } from '../access/credentials.ts';
+import { demand } from '../access/roles.ts';
+import type { Holder, Tokens } from '../access/tokens.ts';
+import type { Services } from '../services.ts';
+import type { Route } from './route.ts';
+
+const VERBS = { GET: 'get', POST: 'post', PUT: 'put', DELETE: 'delete' } as const;
+
+export function makeRouter(routes: Route[], services: Services): Router {
+  const router = Router();
+  for (const route of routes) router[VERBS[route.method]](route.path, serveRoute(route, services));
+  return router;
+}
+
+function authorize({ permission }: Route, request: Request, tokens: Tokens): Holder | undefined {
+  if (permission === 'open') return undefined;
+  const holder = tokens.identify(secretOf(request));
+  if (permission !== 'identify') demand(holder, permission);
+  return holder;
+}
+
+function serveRoute(route: Route, services: Services): RequestHandler {
+  // Any content type, since `curl -d` calls JSON a form. It is the Origin check that keeps out other sites' forms.
+  const readJson = promisify(express.json({ limit: route.body?.limitBytes ?? LIMITS.requestBytes, type: () => true }));
+  return async (request, response) => {
+    response.set('Cache-Control', 'no-store');
+    const holder = authorize(route, request, services.tokens);
+    await readJson(request, response);
+    const query = route.query && parse(route.query, request.query, 'The query');
+    const body = route.body && parse(route.body.schema, request.body ?? {}, route.body.name);
+    const answer = await route.handle({ params: request.params, query, body, holder, request, response }, services);
+    if (!route.sends) response.json(answer);
+  };
+}

@@ -1,0 +1,17 @@
+// Every route under /api/v1. The router, the OpenAPI document and the access tests are all made from this table.
+import { DRAFT_ROUTES } from './draft-routes.ts';
+import { JOB_CONTROL_ROUTES } from './job-control-routes.ts';
+import { JOB_ROUTES } from './job-routes.ts';
+import { POOL_ROUTES } from './pool-routes.ts';
+import type { Route } from './route.ts';
+import { RULE_ROUTES } from './rule-routes.ts';
+import { SERVER_ROUTES } from './server-routes.ts';
+import { SESSION_ROUTES } from './session.ts';
+
+/** By topic. */
+export const ROUTES: Record<string, Route[]> = {
+  Jobs: [...JOB_ROUTES, ...JOB_CONTROL_ROUTES],
+  Pool: POOL_ROUTES,
+  Rules: [...RULE_ROUTES, ...DRAFT_ROUTES],
+  Server: [...SESSION_ROUTES, ...SERVER_ROUTES],
+};
