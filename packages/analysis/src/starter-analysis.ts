@@ -132,7 +132,8 @@ export class StarterAnalysis {
     const ofRules = this.firing.map(({ rule, state, focus }) => {
       const { summary, evidence, proposal, cost = this.#costOf(state.diagnosis) } = state.diagnosis;
       const { finding: id, severity, explains } = rule;
-      return { id, focus, severity, summary, evidence, proposal, cost, sinceSeconds: state.sinceSeconds, explains };
+      const { sinceSeconds } = state;
+      return { id, rule: rule.id, focus, severity, summary, evidence, proposal, cost, sinceSeconds, explains };
     });
     return [...ofRules, ...this.state.search.claims];
   }

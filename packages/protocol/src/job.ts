@@ -30,6 +30,8 @@ export interface Finding {
   /** When it held. The last span has no end while it still does. */
   spans: { fromSeconds: number; toSeconds: number | null }[];
   evidence: Evidence[];
+  /** The id of the rule that gave it. Those of the search have none. */
+  rule?: string;
   /** The setting that its rule asks for. */
   proposal: { knob: string; value: KnobValue } | null;
 }

@@ -49,7 +49,7 @@ function StartedJob({ job }: { job: Job }) {
         </div>
         <JobViews job={job} />
         <div className={styles.record}>
-          <Findings findings={job.findings} />
+          <Findings job={job.id} findings={job.findings} />
           <ActionHistory actions={job.actions} tunable={isActive(job) && job.knobs.length > 0} />
           <OutputPanel job={job} />
         </div>

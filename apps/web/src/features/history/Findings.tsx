@@ -2,6 +2,7 @@ import { type Finding, focusLabel, format, stillHolds } from '@scansion/protocol
 import { memo } from 'react';
 import { EvidenceList } from '../../ui/EvidenceList.tsx';
 import { Panel, Quiet } from '../../ui/Panel.tsx';
+import { RuleLink } from '../../ui/RuleLink.tsx';
 import { Tag, TONE_ICONS } from '../../ui/Tag.tsx';
 import { formatMoment } from '../../ui/time.ts';
 import styles from './history.module.css';
@@ -30,7 +31,7 @@ function Cost({ finding: { severity, cost, lostSeconds } }: { finding: Finding }
   );
 }
 
-export const Findings = memo(function Findings({ findings }: { findings: Finding[] }) {
+export const Findings = memo(function Findings({ job, findings }: { job: string; findings: Finding[] }) {
   return (
     <Panel title="Findings">
       {findings.length === 0 ? (
@@ -50,6 +51,8 @@ export const Findings = memo(function Findings({ findings }: { findings: Finding
                 <Cost finding={finding} />
                 <Quiet>
                   {stillHolds(finding) ? 'Holds' : 'Held'} for {focusLabel(finding.focus)} {describeSpans(finding)}
+                  {finding.rule && ' · '}
+                  <RuleLink job={job} finding={finding} />
                 </Quiet>
                 {finding.evidence.length > 0 && (
                   <details>

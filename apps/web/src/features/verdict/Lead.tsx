@@ -1,17 +1,22 @@
 import type { Job } from '@scansion/protocol';
+import { RuleLink } from '../../ui/RuleLink.tsx';
 import { ViewLink } from '../../ui/ViewLink.tsx';
 import styles from './verdict.module.css';
 
-/** Leads from the answer to the node of the search that gave it. */
-export function Lead({ job: { headline, findings, search } }: { job: Job }) {
-  if (search.nodes.length === 0) return null;
+/** Leads from the answer to the rule, or the node of the search, that gave it. */
+export function Lead({ job: { id, headline, findings, search } }: { job: Job }) {
   const top = findings.find(({ summary }) => headline.text.includes(summary));
   const node = search.nodes.findLast(({ hypothesis, focus }) => hypothesis === top?.id && focus === top.focus);
+  const hasSearch = search.nodes.length > 0;
+  if (!hasSearch && !top?.rule) return null;
   return (
     <p className={styles.lead}>
-      <ViewLink view="search" state={{ node: node?.key }}>
-        {node ? 'How this was found' : 'What was tested'}
-      </ViewLink>
+      {hasSearch && (
+        <ViewLink view="search" state={{ node: node?.key }}>
+          {node ? 'How this was found' : 'What was tested'}
+        </ViewLink>
+      )}
+      {top && <RuleLink job={id} finding={top} />}
     </p>
   );
 }
