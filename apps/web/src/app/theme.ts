@@ -9,7 +9,11 @@ export const theme = createTheme({
   },
   defaultRadius: 8,
   respectReducedMotion: true,
-  components: { Button: Button.extend({ defaultProps: { fw: 560 } }) },
+  components: {
+    Button: Button.extend({ defaultProps: { fw: 560 } }),
+    // As a `header`, it would be announced as a second banner of the page.
+    ModalHeader: { defaultProps: { component: 'div' } },
+  },
 });
 
 const surfaces = {
