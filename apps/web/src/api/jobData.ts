@@ -13,6 +13,7 @@ export function useChosenJob(id: string | null) {
     queryKey: ['chosen', id],
     queryFn: id === null ? skipToken : () => get<Job>(['jobs', id]),
     gcTime: 0,
+    placeholderData: keepPreviousData,
     refetchInterval: ({ state: { data } }) => (!data || isActive(data)) && RETRY_MS,
   });
 }

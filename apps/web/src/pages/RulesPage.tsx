@@ -3,7 +3,6 @@ import { useDocumentTitle } from '@mantine/hooks';
 import type { RuleSummary } from '@scansion/protocol';
 import { useCanOperate } from '../api/identity.ts';
 import { useRules } from '../api/rules.ts';
-import { Modes } from '../features/rules/Modes.tsx';
 import { NewRule } from '../features/rules/NewRule.tsx';
 import { RulesAnswer } from '../features/rules/RulesAnswer.tsx';
 import { RuleTable } from '../features/rules/RuleTable.tsx';
@@ -12,7 +11,6 @@ import { Refused } from '../ui/Notice.tsx';
 import { Pager, usePage } from '../ui/Pager.tsx';
 import { Panel, Quiet } from '../ui/Panel.tsx';
 import { SearchBox } from '../ui/SearchBox.tsx';
-import styles from './RulePages.module.css';
 
 const RULES_A_PAGE = 25;
 
@@ -23,7 +21,7 @@ function Rules({ rules }: { rules: RuleSummary[] }) {
   const { shown, found, search, ...pager } = usePage(rules, RULES_A_PAGE, wordsOf);
   const tools = (
     <>
-      <SearchBox label="Id, mode or pattern" />
+      <SearchBox label="Find a rule" />
       {canOperate && <NewRule />}
     </>
   );
@@ -34,10 +32,7 @@ function Rules({ rules }: { rules: RuleSummary[] }) {
         {found > 0 ? <RuleTable rules={shown} /> : <Quiet>No rule matches “{search}”.</Quiet>}
         <Pager {...pager} />
       </Panel>
-      <div className={styles.settings}>
-        <SearchThresholds />
-        <Modes />
-      </div>
+      <SearchThresholds />
     </>
   );
 }

@@ -40,7 +40,12 @@ export function ModeTag({ mode }: { mode: RuleMode }) {
 /** A choice is saved at once, as a new version of the rule. */
 export function ModeMenu({ rule, onSaved }: { rule: RuleSummary; onSaved?: (rule: RuleDetail) => void }) {
   const setMode = useSetMode(rule);
-  if (!useCanOperate()) return <ModeTag mode={rule.mode} />;
+  if (!useCanOperate())
+    return (
+      <span title={MODE_LOOKS[rule.mode].meaning}>
+        <ModeTag mode={rule.mode} />
+      </span>
+    );
   const { label, tone, icon: Shape } = MODE_LOOKS[rule.mode];
   return (
     <>

@@ -2,11 +2,15 @@ import { format, formatCount, type RuleSummary, type TrackRecord } from '@scansi
 import { IconAlertOctagon, IconCheck, IconFlare, IconQuestionMark, IconZzz } from '@tabler/icons-react';
 import { Tag } from './Tag.tsx';
 
-export const ORIGIN_LABELS: Record<RuleSummary['origin'], string> = {
+const ORIGIN_LABELS: Record<RuleSummary['origin'], string> = {
   'built-in': 'built in',
   overridden: 'built in, changed',
   custom: 'custom',
 };
+
+export function OriginTag({ rule: { origin } }: { rule: RuleSummary }) {
+  return <Tag tone={origin === 'built-in' ? 'plain' : 'info'}>{ORIGIN_LABELS[origin]}</Tag>;
+}
 
 function healthLook({ mode, health: { state, jobs, firing, lacking } }: RuleSummary) {
   if (state === 'broken') return { tone: 'critical', icon: IconAlertOctagon, label: 'Broken' } as const;

@@ -3,8 +3,7 @@ import { memo } from 'react';
 import { Link } from 'react-router';
 import { ruleRoute } from '../../api/urls.ts';
 import { ModeMenu } from '../../ui/ModeMenu.tsx';
-import { HealthTag, ORIGIN_LABELS, recordFigures } from '../../ui/RuleTags.tsx';
-import { Tag } from '../../ui/Tag.tsx';
+import { HealthTag, OriginTag, recordFigures } from '../../ui/RuleTags.tsx';
 import styles from './RuleTable.module.css';
 
 const RuleRow = memo(function RuleRow({ rule }: { rule: RuleSummary }) {
@@ -13,7 +12,7 @@ const RuleRow = memo(function RuleRow({ rule }: { rule: RuleSummary }) {
       <td className={styles.rule}>
         <div>
           <Link to={ruleRoute(rule.id)}>{rule.id}</Link>
-          <Tag tone={rule.origin === 'built-in' ? 'plain' : 'info'}>{ORIGIN_LABELS[rule.origin]}</Tag>
+          <OriginTag rule={rule} />
         </div>
         <small title={rule.about}>{rule.about}</small>
       </td>
@@ -44,7 +43,7 @@ export function RuleTable({ rules }: { rules: RuleSummary[] }) {
         <tr>
           <th className={styles.rule}>Rule</th>
           <th className={styles.mode}>Mode</th>
-          <th className={styles.scope}>Scope</th>
+          <th className={styles.scope}>Patterns</th>
           <th className={styles.health}>Health</th>
           <th>Fired</th>
           <th>Applied</th>

@@ -29,16 +29,16 @@ function headlineOf(rules: RuleSummary[]): { text: string; tone: Tone } {
 export function RulesAnswer({ rules }: { rules: RuleSummary[] }) {
   const modes = RULE_MODES.toReversed().flatMap((mode) => {
     const count = rules.filter((rule) => rule.mode === mode).length;
-    return count > 0 ? `${count} set to ${MODE_LOOKS[mode].label}` : [];
+    return count > 0 ? `${count === rules.length ? 'all' : count} set to ${MODE_LOOKS[mode].label}` : [];
   });
   const total = (name: 'applied' | 'helped' | 'hurt') => rules.reduce((sum, { record }) => sum + record[name], 0);
   const record =
     total('applied') === 0
       ? 'None of their advice has been applied yet.'
-      : `Their advice was applied ${formatCount(total('applied'), 'time')}: ${total('helped')} helped and ${total('hurt')} hurt.`;
+      : `They have led to ${formatCount(total('applied'), 'action')}: ${total('helped')} helped and ${total('hurt')} hurt.`;
   const under = (
     <Quiet>
-      {formatCount(rules.length, 'rule')}: {modes.join(', ')}. {record}
+      {formatCount(rules.length, 'rule')}, {modes.join(', ')}. {record}
     </Quiet>
   );
   return <AnswerCard label="Rules now" {...headlineOf(rules)} under={under} />;

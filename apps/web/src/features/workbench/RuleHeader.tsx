@@ -8,8 +8,7 @@ import { reloadRule, useRemoveRule } from '../../api/rules.ts';
 import { Confirmation } from '../../ui/Confirmation.tsx';
 import { ModeMenu } from '../../ui/ModeMenu.tsx';
 import { Notice, Refused } from '../../ui/Notice.tsx';
-import { HealthTag, ORIGIN_LABELS } from '../../ui/RuleTags.tsx';
-import { Tag } from '../../ui/Tag.tsx';
+import { HealthTag, OriginTag } from '../../ui/RuleTags.tsx';
 import type { DraftState } from './draft/useDraft.ts';
 import { Diff } from './editor/Diff.tsx';
 import styles from './workbench.module.css';
@@ -43,7 +42,7 @@ function Removal({ rule, draft }: { rule: RuleDetail; draft: DraftState }) {
         effect={
           isReset
             ? `Running jobs get the shipped text at once. Version ${version} stays among the versions.`
-            : 'It stops running on every job at once.'
+            : 'It stops running on every job at once. Its versions are kept, and show under a new rule of this id.'
         }
         no="Keep it"
         yes={isReset ? 'Reset the rule' : 'Remove the rule'}
@@ -68,7 +67,7 @@ export function RuleHeader({ title, saved, draft }: { title: string; saved: Rule
         <h1>{title}</h1>
         {saved && (
           <>
-            <Tag tone={saved.origin === 'built-in' ? 'plain' : 'info'}>{ORIGIN_LABELS[saved.origin]}</Tag>
+            <OriginTag rule={saved} />
             <HealthTag rule={saved} />
           </>
         )}

@@ -12,7 +12,6 @@ import { Record } from './history/Record.tsx';
 import { Versions } from './history/Versions.tsx';
 import { Capture } from './inspector/Capture.tsx';
 import { Inspector } from './inspector/Inspector.tsx';
-import { verdictOf } from './inspector/verdict.ts';
 import { RuleHeader } from './RuleHeader.tsx';
 import { ReplayPanel } from './replay/ReplayPanel.tsx';
 import { useTrial } from './useTrial.ts';
@@ -62,12 +61,7 @@ export function Workbench({ id, draftName, saved, template, patterns, language }
       savedVersion={saved?.version ?? null}
       job={job}
       atSeconds={trial.atSeconds}
-      moment={
-        <>
-          {capture}
-          {inspection && verdictOf(inspection).text}
-        </>
-      }
+      capture={capture}
     />
   );
   const history = saved && [
@@ -102,6 +96,7 @@ export function Workbench({ id, draftName, saved, template, patterns, language }
             error={trial.error}
             language={language}
             isOfEarlierText={isOfEarlierText}
+            wait={trial.wait}
             capture={capture}
           />
         </div>

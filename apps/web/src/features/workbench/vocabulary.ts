@@ -1,10 +1,8 @@
 // The names that a rule may use, and their values on the chosen job.
-
-import type { KnobValue } from '@scansion/protocol';
-import { format, formatNumber, type RuleLanguage, type RuleValue, type Unit } from '@scansion/protocol';
+import { format, formatNumber, type KnobValue, type RuleLanguage, type RuleValue, type Unit } from '@scansion/protocol';
 import { briefKnobValue } from '../../ui/knobValue.ts';
 
-export type Variable = RuleLanguage['variables'][number];
+type Variable = RuleLanguage['variables'][number];
 
 /** A name in an open group, such as `knob.*`, has that group's entry. */
 export function findVariable({ variables }: RuleLanguage, name: string): Variable | undefined {
@@ -21,13 +19,14 @@ export function formatValue(value: RuleValue | null | undefined): string {
   return String(Math.abs(value) >= 1000 ? Math.round(value) : Number(value.toPrecision(3)));
 }
 
-/** What a bare number means: "MiB" for 2097152 would mislead, so that gets "2 MiB" whole. */
+/** What follows a bare number. "MiB" after 2097152 would mislead, so that gets "(2 MiB)". */
 export function formatUnit(value: RuleValue | null | undefined, unit: Unit | null | undefined): string {
   if (typeof value !== 'number' || !unit || unit === 'count') return '';
   if (unit === 'gain') return '×';
   const whole = format(value, unit);
-  const number = `${formatNumber(value)} `;
-  return whole.startsWith(number) ? whole.slice(number.length) : `(${whole})`;
+  if (unit === 'seconds' && value >= 1 && value < 60) return ' s';
+  const number = formatNumber(value);
+  return whole.startsWith(`${number} `) ? whole.slice(number.length) : ` (${whole})`;
 }
 
 export function formatProposal({ knob, value }: { knob: string; value: KnobValue }): string {

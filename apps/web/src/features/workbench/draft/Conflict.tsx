@@ -14,8 +14,8 @@ export function WhoSaved({ rule: { versions, version } }: { rule: RuleDetail }) 
   if (!latest) return 'It is built in.';
   return (
     <>
-      <strong>{latest.author}</strong> saved version {version} <Ago at={latest.savedAt} />
-      {latest.note ? `: “${latest.note}”` : '.'}
+      Version {version} was saved by <strong>{latest.author}</strong>, <Ago at={latest.savedAt} />
+      {latest.note && ` (“${latest.note}”)`}.
     </>
   );
 }
@@ -73,14 +73,16 @@ export function Conflict({ pageId, rival, draft, saving }: Props) {
               Take theirs
             </Button>
           )}
-          {rival && combined !== null && (
-            <Button variant="default" onClick={choose(() => draft.rebase(rival, combined))}>
-              Combine both
-            </Button>
-          )}
-          <Button loading={saving.isPending} onClick={() => saving.saveOver(rival)}>
+          <Button
+            variant={combined === null ? 'filled' : 'default'}
+            loading={saving.isPending}
+            onClick={() => saving.saveOver(rival)}
+          >
             {rival ? 'Save mine on top' : 'Save it again'}
           </Button>
+          {rival && combined !== null && (
+            <Button onClick={choose(() => draft.rebase(rival, combined))}>Combine both</Button>
+          )}
         </Group>
       </Stack>
     </Modal>

@@ -25,7 +25,7 @@ export function DraftNotices({
   return (
     <>
       <Refused error={saving.error} />
-      {saving.outcome === 'faulty' && (
+      {saving.isRefused && (
         <Notice tone="critical">
           <strong>Not saved.</strong> Fix what is listed here first. {saved && 'The saved rule stays in force.'}
         </Notice>

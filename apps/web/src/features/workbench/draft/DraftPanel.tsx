@@ -10,7 +10,7 @@ import { Panel, Quiet } from '../../../ui/Panel.tsx';
 import { Tag } from '../../../ui/Tag.tsx';
 import { Editor, type EditorHandle } from '../editor/Editor.tsx';
 import type { Knowledge } from '../editor/hints.ts';
-import { Checks, CheckTag } from './Checks.tsx';
+import { CheckTag, Faults } from './Checks.tsx';
 import { Conflict } from './Conflict.tsx';
 import { DraftNotices } from './DraftNotices.tsx';
 import styles from './draft.module.css';
@@ -27,12 +27,10 @@ interface Props {
   editor: RefObject<EditorHandle | null>;
 }
 
-function standing(saved: RuleDetail | null, draft: DraftState, isJustSaved: boolean): string {
+function standing(saved: RuleDetail | null, isJustSaved: boolean): string {
   if (!saved) return 'Not saved yet.';
-  if (draft.isEdited) return `Version ${saved.version} is in force.`;
-  return isJustSaved
-    ? `Saved as version ${saved.version}, and in force.`
-    : `This is version ${saved.version}, as saved.`;
+  if (isJustSaved) return `Saved as version ${saved.version}, and in force.`;
+  return saved.version === 0 ? 'The shipped rule is in force.' : `Version ${saved.version} is in force.`;
 }
 
 export function DraftPanel({ pageId, saved, draft, check, checkError, knowledge, editor }: Props) {
@@ -51,7 +49,7 @@ export function DraftPanel({ pageId, saved, draft, check, checkError, knowledge,
   const otherId = pageId !== null && check?.id !== pageId && check?.id;
   const state = (
     <span role="status" className={styles.state} aria-busy={check?.text !== draft.text}>
-      {standing(saved, draft, saving.outcome === 'saved')}
+      {standing(saved, saving.savedVersion === saved?.version && !draft.isEdited)}
       {draft.isEdited && (
         <Tag tone="info" icon={IconPencil}>
           Unsaved draft
@@ -101,7 +99,7 @@ export function DraftPanel({ pageId, saved, draft, check, checkError, knowledge,
       )}
       <DraftNotices saved={saved} draft={draft} saving={saving} />
       {!saving.error && <Refused error={checkError} />}
-      {check && <Checks check={check} goTo={goTo} />}
+      {check && <Faults check={check} goTo={goTo} />}
       {saving.conflict && <Conflict pageId={pageId} rival={saving.conflict.rival} draft={draft} saving={saving} />}
     </Panel>
   );

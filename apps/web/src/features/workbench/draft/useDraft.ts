@@ -34,7 +34,9 @@ export function useDraft(name: string, saved: RuleDetail | null, template: strin
     isBehind: base !== start.base,
     isStored,
     hasAside: drafts.aside !== null,
-    edit: (text: string) => change({ open: text === start.baseText ? null : { text, base, baseText } }),
+    // The editor ends lines with LF, and an imported rule may not.
+    edit: (text: string) =>
+      change({ open: text === start.baseText.replaceAll('\r\n', '\n') ? null : { text, base, baseText } }),
     latestText: () => latest.current.open?.text ?? start.baseText,
     setAside: () => latest.current.open && change({ open: null, aside: latest.current.open }),
     bringBack: () => change({ open: drafts.aside, aside: open }),

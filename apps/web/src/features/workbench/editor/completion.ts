@@ -1,5 +1,14 @@
 import type { Completion, CompletionContext, CompletionResult } from '@codemirror/autocomplete';
-import { functionHint, type Hint, hintCard, type Knowledge, keyHint, letHint, variableHint } from './hints.ts';
+import {
+  argumentHint,
+  functionHint,
+  type Hint,
+  hintCard,
+  type Knowledge,
+  keyHint,
+  letHint,
+  variableHint,
+} from './hints.ts';
 import { outlineOf, type Place, placeAt } from './outline.ts';
 import { endsInString } from './tokens.ts';
 
@@ -37,9 +46,14 @@ function optionsAt(place: Place, knowledge: Knowledge, text: string, position: n
     return values.map((value) => option(value, 'enum', undefined));
   }
   if (endsInString(place.before)) return [];
-  const lets = outlineOf(text).lets.filter((name) => place.path !== `let.${name}`);
+  const { lets, argument } = outlineOf(text);
   return [
-    ...lets.map((name) => option(name, 'constant', letHint(knowledge, name), { boost: 2 })),
+    ...(argument && place.path === 'minimise.time'
+      ? [option(argument, 'constant', argumentHint(argument), { boost: 2 })]
+      : []),
+    ...lets
+      .filter((name) => place.path !== `let.${name}`)
+      .map((name) => option(name, 'constant', letHint(knowledge, name), { boost: 2 })),
     ...variableOptions(knowledge),
     ...functions.map(({ name }) => option(name, 'function', functionHint(knowledge, name), { apply: `${name}(` })),
   ];

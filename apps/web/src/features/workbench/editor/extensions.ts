@@ -7,17 +7,27 @@ import { EditorState, type Extension, type Text } from '@codemirror/state';
 import { EditorView, highlightActiveLine, highlightSpecialChars, hoverTooltip, keymap } from '@codemirror/view';
 import type { RuleCheck } from '@scansion/protocol';
 import { complete } from './completion.ts';
-import { functionHint, type Hint, hintCard, type Knowledge, keyHint, letHint, variableHint } from './hints.ts';
+import {
+  argumentHint,
+  functionHint,
+  type Hint,
+  hintCard,
+  type Knowledge,
+  keyHint,
+  letHint,
+  variableHint,
+} from './hints.ts';
 import { around, type Range } from './outline.ts';
 import { reading, ruleSyntax } from './syntax.ts';
 
 function hintAt(state: EditorState, position: number, knowledge: Knowledge): [Range, Hint | undefined] | null {
-  const { tokens, scalars, lets } = state.field(reading);
+  const { tokens, scalars, lets, argument } = state.field(reading);
   const token = around(
     tokens.filter(({ kind }) => kind === 'name' || kind === 'function'),
     position,
   );
   if (token?.kind === 'function') return [token, functionHint(knowledge, token.text)];
+  if (token && token.text === argument) return [token, argumentHint(argument)];
   if (token) return [token, (lets.includes(token.text) ? letHint : variableHint)(knowledge, token.text)];
   const key = around(scalars, position);
   if (key?.role !== 'key') return null;
@@ -39,10 +49,13 @@ export function editing(know: () => Knowledge, isReadOnly: boolean): Extension {
     closeBrackets(),
     lintGutter(),
     autocompletion({ override: [(context) => complete(context, know())], icons: false }),
-    hoverTooltip(({ state }, position) => {
-      const [range, hint] = hintAt(state, position, know()) ?? [];
-      return range && hint ? { pos: range.from, end: range.to, create: () => ({ dom: hintCard(hint) }) } : null;
-    }),
+    hoverTooltip(
+      ({ state }, position) => {
+        const [range, hint] = hintAt(state, position, know()) ?? [];
+        return range && hint ? { pos: range.from, end: range.to, create: () => ({ dom: hintCard(hint) }) } : null;
+      },
+      { hideOnChange: true },
+    ),
     // Tab leaves the editor unless it has a completion to take, so the keyboard is never trapped.
     keymap.of([
       { key: 'Tab', run: acceptCompletion },

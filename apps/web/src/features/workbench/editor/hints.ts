@@ -16,20 +16,26 @@ export interface Hint {
 }
 
 function shown(value: RuleValue | null | undefined, unit: Parameters<typeof formatUnit>[1]): string {
-  return `${formatValue(value)} ${formatUnit(value, unit)}`.trim();
+  return formatValue(value) + formatUnit(value, unit);
 }
 
 export function variableHint({ language, inspection }: Knowledge, name: string): Hint | undefined {
   const variable = findVariable(language, name);
   if (!variable) return undefined;
   const { type, unit, meaning } = variable;
-  const value = inspection && shown(inspection.variables[name], unit);
-  return { title: name, kind: unit ? `${type}, ${unit}` : type, meaning, value };
+  // What `minimise` gives is the rule's own, and not among the job's variables.
+  const own = inspection?.view?.values.find((entry) => entry.name === name);
+  const value = inspection && shown(own ? own.value : inspection.variables[name], unit);
+  return { title: name, kind: unit ?? type, meaning, value };
 }
 
 export function letHint({ inspection }: Knowledge, name: string): Hint {
   const found = inspection?.view?.values.find((entry) => entry.kind === 'let' && entry.name === name);
   return { title: name, kind: 'let', meaning: 'Defined in this rule.', value: found && shown(found.value, found.unit) };
+}
+
+export function argumentHint(name: string): Hint {
+  return { title: name, kind: 'number', meaning: 'Each value of the knob that `minimise` tries.' };
 }
 
 export function functionHint({ language }: Knowledge, name: string): Hint | undefined {

@@ -18,10 +18,12 @@ export interface Outline {
   scalars: Scalar[];
   expressions: Range[];
   lets: string[];
+  /** The name by which `minimise.time` reads its knob, if the rule has a `minimise`. */
+  argument: string | undefined;
 }
 
-const EXPRESSION_PATH = /^(when|focus|cost|action\.value|let\..+)$/;
-const TEMPLATE_PATH = /^(say|action\.knob)$/;
+const EXPRESSION_PATH = /^(when|focus|cost|action\.(value|gain)|minimise\.(time|from|to)|let\..+)$/;
+const TEMPLATE_PATH = /^(say|(action|minimise)\.knob)$/;
 const SCALARS = ['Literal', 'QuotedLiteral', 'BlockLiteralContent'];
 
 const isExpression = (path: string) => EXPRESSION_PATH.test(path);
@@ -65,7 +67,16 @@ export function outlineOf(text: string): Outline {
     scalars,
     expressions: scalars.flatMap((scalar) => expressionsIn(scalar, text)),
     lets: scalars.flatMap(({ role, path }) => (role === 'key' && /^let\.\w+$/.test(path) ? path.slice(4) : [])),
+    argument: scalars.some(({ path }) => path === 'minimise')
+      ? (valueAt(text, 'minimise.as', scalars) ?? 'n')
+      : undefined,
   };
+}
+
+/** The plain value of a key, as it was typed. */
+export function valueAt(text: string, path: string, scalars = outlineOf(text).scalars): string | undefined {
+  const found = scalars.find((scalar) => scalar.role === 'value' && scalar.path === path);
+  return found && text.slice(found.from, found.to);
 }
 
 export function around<Found extends Range>(ranges: Found[], position: number): Found | undefined {

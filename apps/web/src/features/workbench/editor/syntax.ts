@@ -21,9 +21,9 @@ function read(whole: string): Reading {
 
 const mark = (kind: string) => Decoration.mark({ class: `cm-rule-${kind}` });
 
-function decorate({ tokens, lets, scalars }: Reading, text: (from: number, to: number) => string) {
+function decorate({ tokens, lets, argument, scalars }: Reading, text: (from: number, to: number) => string) {
   const inExpressions = tokens.map(({ kind, text: word, from, to }) =>
-    mark(kind === 'name' && lets.includes(word) ? 'let' : kind).range(from, to),
+    mark(kind === 'name' && (lets.includes(word) || word === argument) ? 'let' : kind).range(from, to),
   );
   const inYaml = scalars.flatMap(({ role, path, from, to }) => {
     if (from === to) return [];

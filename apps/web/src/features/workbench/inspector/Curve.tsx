@@ -1,4 +1,4 @@
-import { formatNumber, type RuleView } from '@scansion/protocol';
+import { formatNumber, formatSeconds, type RuleView } from '@scansion/protocol';
 import { useCallback } from 'react';
 import { type ChartOption, EChart } from '../../../charts/EChart.tsx';
 import type { Palette } from '../../../ui/palette.ts';
@@ -7,28 +7,27 @@ import styles from './inspector.module.css';
 type RuleCurve = NonNullable<RuleView['curve']>;
 
 const QUIET = { type: 'line', silent: true, emphasis: { disabled: true } } as const;
-const brief = (value: number) => (Math.abs(value) < 1 ? String(Number(value.toPrecision(2))) : formatNumber(value));
 
 function curveOption({ now, best, points }: RuleCurve, palette: Palette): ChartOption {
   const values = [now, ...points.map(([value]) => value)];
   const [min, max] = [Math.min(...values), Math.max(...values)];
   const axis = { axisTick: { show: false }, axisLine: { show: false } };
-  const axisLabel = { color: palette('muted'), fontSize: 10.5, hideOverlap: true, formatter: brief };
+  const axisLabel = { color: palette('muted'), fontSize: 10.5, hideOverlap: true };
   return {
-    grid: { left: 42, right: 16, top: 20, bottom: 22, outerBoundsMode: 'none' },
+    grid: { left: 54, right: 16, top: 20, bottom: 22, outerBoundsMode: 'none' },
     xAxis: {
       ...axis,
       ...(min > 0 && max / min > 100 ? { type: 'log', logBase: 2 } : { type: 'value', minInterval: 1 }),
       min,
       max,
-      axisLabel,
+      axisLabel: { ...axisLabel, formatter: formatNumber },
       splitLine: { show: false },
     },
     yAxis: {
       ...axis,
       type: 'value',
       splitNumber: 3,
-      axisLabel,
+      axisLabel: { ...axisLabel, formatter: (seconds: number) => (seconds > 0 ? formatSeconds(seconds) : '0') },
       splitLine: { lineStyle: { color: palette('border') } },
     },
     series: [
@@ -43,7 +42,7 @@ function curveOption({ now, best, points }: RuleCurve, palette: Palette): ChartO
           silent: true,
           symbol: 'none',
           lineStyle: { color: palette('accent'), type: 'solid', width: 1 },
-          label: { formatter: 'Now', color: palette('accent'), fontSize: 10.5, fontWeight: 600 },
+          label: { formatter: `Now ${now}`, color: palette('accent'), fontSize: 10.5, fontWeight: 600 },
           data: [{ xAxis: now }],
         },
       },
@@ -65,7 +64,7 @@ export function Curve({ curve }: { curve: RuleCurve }) {
   return (
     <figure className={styles.curve}>
       <figcaption>
-        <strong>Its model’s cost by {curve.knob}</strong> is least at {curve.best}; now {curve.now}
+        <strong>Its model’s time by {curve.knob}</strong> is least at {curve.best}
       </figcaption>
       <div>
         <EChart option={option} />

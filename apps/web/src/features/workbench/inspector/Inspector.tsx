@@ -5,7 +5,7 @@ import { Link } from 'react-router';
 import { jobRoute } from '../../../api/urls.ts';
 import { AnswerCard } from '../../../ui/AnswerCard.tsx';
 import { CommandLine } from '../../../ui/Empty.tsx';
-import { Notice, Refused } from '../../../ui/Notice.tsx';
+import { Refused } from '../../../ui/Notice.tsx';
 import { Panel, Quiet } from '../../../ui/Panel.tsx';
 import { StateTag } from '../../../ui/StateTag.tsx';
 import { formatMoment } from '../../../ui/time.ts';
@@ -24,6 +24,8 @@ interface Props {
   language: RuleLanguage;
   /** Whether the text has problems, so that an earlier one is inspected. */
   isOfEarlierText: boolean;
+  /** The rule's `for`, which one moment cannot show. */
+  wait: string | undefined;
   capture: ReactNode;
 }
 
@@ -46,7 +48,7 @@ function Moment({ job, atSeconds }: { job: JobSummary; atSeconds: number | null 
   );
 }
 
-export function Inspector({ job, patterns, inspection, error, language, isOfEarlierText, capture }: Props) {
+export function Inspector({ job, patterns, inspection, error, language, isOfEarlierText, wait, capture }: Props) {
   const view = inspection?.atSeconds === null ? null : inspection?.view;
   const { detail, ...verdict } = inspection
     ? verdictOf(inspection)
@@ -71,13 +73,19 @@ export function Inspector({ job, patterns, inspection, error, language, isOfEarl
         )}
         {view && (
           <>
-            {isOfEarlierText && <Notice tone="plain">This is the rule as it last was without problems.</Notice>}
-            <h3 className={styles.heading}>When</h3>
+            <div className={styles.heading}>
+              <h3>When</h3>
+              <small data-tone={isOfEarlierText ? 'warning' : 'plain'}>
+                {isOfEarlierText ? 'Of the last valid draft' : wait && `Must hold for ${wait} before it fires`}
+              </small>
+            </div>
             <Parts parts={view.parts} />
             {view.curve && <Curve curve={view.curve} />}
-            <h3 className={styles.heading}>Values</h3>
+            <div className={styles.heading}>
+              <h3>Values</h3>
+              {capture}
+            </div>
             <Values values={view.values} language={language} />
-            {capture}
           </>
         )}
         {inspection && <OtherVariables inspection={inspection} language={language} />}

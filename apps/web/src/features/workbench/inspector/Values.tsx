@@ -36,11 +36,12 @@ export function Values({ values, language }: Pick<RuleView, 'values'> & { langua
       {values.map(({ name, kind, value, unit }) => (
         <div key={kind + name} title={findVariable(language, name)?.meaning}>
           <dt>
-            {kind === 'let' && <small>let </small>}
+            {kind === 'let' && !findVariable(language, name) && <small>let </small>}
             <code data-kind={kind}>{name}</code>
           </dt>
           <dd data-missing={value === null || undefined}>
-            {formatValue(value)} <small>{formatUnit(value, unit)}</small>
+            {formatValue(value)}
+            <small>{formatUnit(value, unit)}</small>
           </dd>
         </div>
       ))}

@@ -11,7 +11,7 @@ interface Verdict {
 function verdictOfView({ outcome, summary, proposal, parts, values }: RuleView): Verdict {
   if (outcome === 'fires') {
     const text = proposal
-      ? `Would fire, and ask for ${formatProposal(proposal)}.`
+      ? `Would fire, and ask for ${formatProposal(proposal).replace(' = ', '\u00a0=\u00a0')}.`
       : 'Would fire, and ask for no change.';
     return { tone: 'info', text, detail: summary && `“${summary}”` };
   }

@@ -16,7 +16,7 @@ interface Props {
   savedVersion: number | null;
   job: JobSummary | undefined;
   atSeconds: number | undefined;
-  moment: ReactNode;
+  capture: ReactNode;
 }
 
 const SCOPES = [
@@ -24,7 +24,7 @@ const SCOPES = [
   { value: 'all', label: 'Last fifty jobs' },
 ];
 
-export function ReplayPanel({ text, isOfEarlierText, savedVersion, job, atSeconds, moment }: Props) {
+export function ReplayPanel({ text, isOfEarlierText, savedVersion, job, atSeconds, capture }: Props) {
   const [params, change] = useUrlState();
   const isAll = params.get('replay') === 'all';
   // One job follows the typing. Fifty are too much work for that, so they keep their text until asked again.
@@ -58,10 +58,14 @@ export function ReplayPanel({ text, isOfEarlierText, savedVersion, job, atSecond
       <Refused error={replay.error} />
       {!request && <Quiet>{text === null ? 'A rule can be replayed once it has no problems.' : 'Choose a job.'}</Quiet>}
       {request && held !== text && <Notice tone="warning">The draft has changed since this replay.</Notice>}
-      {request && isOfEarlierText && <Notice tone="plain">This is the rule as it last was without problems.</Notice>}
       {request && replay.data && (
         <div className={styles.result} aria-busy={replay.isPlaceholderData}>
-          <ReplayedJobs replay={replay.data} chosen={{ job: job?.id, atSeconds }} moment={moment} />
+          <ReplayedJobs
+            replay={replay.data}
+            chosen={{ job: job?.id, atSeconds }}
+            subject={isOfEarlierText ? 'The last valid draft' : 'The draft'}
+            capture={capture}
+          />
         </div>
       )}
       <Quiet>

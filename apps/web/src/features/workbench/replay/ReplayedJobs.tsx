@@ -8,18 +8,18 @@ import { Ago } from '../../../ui/Ago.tsx';
 import { Quiet } from '../../../ui/Panel.tsx';
 import { Tag } from '../../../ui/Tag.tsx';
 import { useUrlState } from '../../../ui/useUrlState.ts';
-import { differencesOf, type ReplayedJob } from './differences.ts';
+import { differencesOf, type ReplayedJob, readingAt } from './differences.ts';
 import styles from './replay.module.css';
 import { Strip } from './Strip.tsx';
 
 const ran = ({ draft, saved }: ReplayedJob) => draft.samples > 0 || Boolean(saved?.samples);
 
-function sentenceOf(jobs: ReplayedJob[], differing: number): string {
+function sentenceOf(subject: string, jobs: ReplayedJob[], differing: number): string {
   const fired = jobs.filter(({ draft }) => draft.stretches.length > 0).length;
   const isOne = jobs.length === 1;
   const first = isOne
-    ? `The draft would ${fired ? '' : 'not '}have fired on this job.`
-    : `The draft would have fired on ${fired} of ${jobs.length} jobs.`;
+    ? `${subject} would ${fired ? '' : 'not '}have fired on this job.`
+    : `${subject} would have fired on ${fired} of ${jobs.length} jobs.`;
   if (!jobs[0]?.saved) return first;
   if (differing === 0) return `${first} The saved version does the same.`;
   return `${first} It differs from the saved version${isOne ? '' : ` on ${formatCount(differing, 'job')}`}.`;
@@ -27,12 +27,13 @@ function sentenceOf(jobs: ReplayedJob[], differing: number): string {
 
 interface Props {
   replay: Replay;
+  subject: string;
   chosen: { job: string | undefined; atSeconds: number | undefined };
   /** Set under the strip whose moment is inspected. */
-  moment: ReactNode;
+  capture: ReactNode;
 }
 
-export function ReplayedJobs({ replay: { jobs }, chosen, moment }: Props) {
+export function ReplayedJobs({ replay: { jobs }, subject, chosen, capture }: Props) {
   const [params, change] = useUrlState();
   const rows = useMemo(
     () => jobs.filter((job) => jobs.length === 1 || ran(job)).map((job) => ({ job, differences: differencesOf(job) })),
@@ -45,7 +46,7 @@ export function ReplayedJobs({ replay: { jobs }, chosen, moment }: Props) {
   return (
     <>
       <div className={styles.tools}>
-        <h3>{sentenceOf(jobs, differing.length)}</h3>
+        <h3>{sentenceOf(subject, jobs, differing.length)}</h3>
         {canFilter && (
           <Switch
             size="xs"
@@ -62,7 +63,10 @@ export function ReplayedJobs({ replay: { jobs }, chosen, moment }: Props) {
             <li key={job.id}>
               <div className={styles.name}>
                 <Link to={jobRoute(job.id)}>{job.name}</Link>
-                <small>{job.state === 'running' ? 'running' : <Ago at={job.startedAt} />}</small>
+                <small>
+                  {job.state === 'running' ? 'running' : <Ago at={job.startedAt} />}
+                  {job.isCut && ', first hour'}
+                </small>
                 {job.saved &&
                   (differences.length > 0 ? (
                     <Tag tone="warning" icon={IconEqualNot}>
@@ -84,7 +88,12 @@ export function ReplayedJobs({ replay: { jobs }, chosen, moment }: Props) {
                 atSeconds={atSeconds}
                 onPick={(id, at) => change({ job: id, at }, { replace: true })}
               />
-              {atSeconds !== undefined && <div className={styles.moment}>{moment}</div>}
+              {atSeconds !== undefined && (
+                <div className={styles.moment}>
+                  {readingAt(job, atSeconds)}
+                  {capture}
+                </div>
+              )}
             </li>
           );
         })}

@@ -3,21 +3,13 @@ import type { ReplayedRule } from '@scansion/protocol';
 import { type KeyboardEvent, type MouseEvent, memo, useState } from 'react';
 import { timeTicks } from '../../../charts/ticks.ts';
 import { momentOf, type Span, shareOf, stretch } from '../../../charts/time/span.ts';
+import { briefKnobValue } from '../../../ui/knobValue.ts';
 import { formatMoment } from '../../../ui/time.ts';
-import { adviceOf, edgesOf, type ReplayedJob, stretchAt } from './differences.ts';
+import { edgesOf, type ReplayedJob, readingAt, stretchAt } from './differences.ts';
 import styles from './replay.module.css';
 
 const TICK_PIXELS = 72;
 const LONG_STEP_SECONDS = 10;
-
-function doingAt({ stretches, samples }: ReplayedRule, seconds: number): string {
-  const found = stretchAt(stretches, seconds);
-  return found ? adviceOf(found) : samples === 0 ? 'does not run' : 'quiet';
-}
-
-function readingAt({ draft, saved }: ReplayedJob, seconds: number): string {
-  return `${formatMoment(seconds)}. Draft: ${doingAt(draft, seconds)}${saved ? `. Saved: ${doingAt(saved, seconds)}` : ''}`;
-}
 
 const Track = memo(function Track({ rule, side, toSeconds }: { rule: ReplayedRule; side: string; toSeconds: number }) {
   const span = { fromSeconds: 0, toSeconds };
@@ -27,7 +19,16 @@ const Track = memo(function Track({ rule, side, toSeconds }: { rule: ReplayedRul
       {rule.stretches.length === 0 && <small>{silence}</small>}
       {rule.stretches.map((each, index) => (
         <i key={index} style={stretch(span, each.fromSeconds, each.toSeconds)}>
-          <span>{adviceOf(each)}</span>
+          <span>
+            {each.proposal ? (
+              <>
+                <em>{each.proposal.knob} = </em>
+                {briefKnobValue(each.proposal.knob, each.proposal.value)}
+              </>
+            ) : (
+              <em>fires</em>
+            )}
+          </span>
         </i>
       ))}
     </div>

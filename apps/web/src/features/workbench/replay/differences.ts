@@ -1,15 +1,25 @@
-import type { Replay, Stretch } from '@scansion/protocol';
+import type { Replay, ReplayedRule, Stretch } from '@scansion/protocol';
 import type { Span } from '../../../charts/time/span.ts';
+import { formatMoment } from '../../../ui/time.ts';
 import { formatProposal } from '../vocabulary.ts';
 
 export type ReplayedJob = Replay['jobs'][number];
 
 /** What a rule does while it fires. Its wording is left out, since that moves with the job's numbers. */
-export const adviceOf = ({ proposal }: Stretch) => (proposal ? formatProposal(proposal) : 'fires');
+const adviceOf = ({ proposal }: Stretch) => (proposal ? formatProposal(proposal) : 'fires');
 
 /** Where one stretch ends as the next begins, the moment is the later one's. */
 export function stretchAt(stretches: Stretch[], seconds: number): Stretch | undefined {
   return stretches.findLast(({ fromSeconds, toSeconds }) => fromSeconds <= seconds && seconds <= toSeconds);
+}
+
+function doingAt({ stretches, samples }: ReplayedRule, seconds: number): string {
+  const found = stretchAt(stretches, seconds);
+  return found ? adviceOf(found) : samples === 0 ? 'does not run' : 'quiet';
+}
+
+export function readingAt({ draft, saved }: ReplayedJob, seconds: number): string {
+  return `${formatMoment(seconds)}. Draft: ${doingAt(draft, seconds)}${saved ? `. Saved: ${doingAt(saved, seconds)}` : ''}`;
 }
 
 export function edgesOf({ draft, saved }: ReplayedJob): number[] {
