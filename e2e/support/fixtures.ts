@@ -3,6 +3,7 @@ import { test as base, chromium, expect } from '@playwright/test';
 import { HomePage } from '../pages/home-page.ts';
 import { JobPage } from '../pages/job-page.ts';
 import { PoolPages } from '../pages/pool-pages.ts';
+import { RulePages } from '../pages/rule-pages.ts';
 import { findProgram, requireProgram } from './programs.ts';
 import { Scansion } from './scansion.ts';
 
@@ -20,6 +21,7 @@ interface Fixtures {
   homePage: HomePage;
   jobPage: JobPage;
   poolPages: PoolPages;
+  rulePages: RulePages;
 }
 
 const hasBrowser = Boolean(findProgram('chromium')) || existsSync(chromium.executablePath());
@@ -68,5 +70,6 @@ export const test = withBrowser.extend<Fixtures>({
   ],
   homePage: ({ page }, use) => use(new HomePage(page)),
   poolPages: ({ page }, use) => use(new PoolPages(page)),
+  rulePages: ({ page }, use) => use(new RulePages(page)),
   jobPage: ({ page }, use) => use(new JobPage(page)),
 });
