@@ -16,6 +16,7 @@ import { attachSockets } from './live/sockets.ts';
 import { log } from './log.ts';
 import { JobModels } from './needs/models.ts';
 import { loadPool } from './pool/pool.ts';
+import { Presenting } from './presenting.ts';
 import { Drafts } from './rules/drafts.ts';
 import { Editing } from './rules/editing.ts';
 import { Rulebook } from './rules/rulebook.ts';
@@ -76,6 +77,7 @@ async function loadServices(database: Database, host: HostWatch, options: Server
     control: new Control(ledger, links),
     models,
     pool,
+    presenting: new Presenting(),
     rules: {
       editing: new Editing(database, rulebook),
       standing: new Standing(database, ledger, rulebook),

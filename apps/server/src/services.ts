@@ -7,6 +7,7 @@ import type { Ledger } from './jobs/ledger.ts';
 import type { Links } from './jobs/links.ts';
 import type { JobModels } from './needs/models.ts';
 import type { Pool } from './pool/pool.ts';
+import type { Presenting } from './presenting.ts';
 import type { Drafts } from './rules/drafts.ts';
 import type { Editing } from './rules/editing.ts';
 import type { Standing } from './rules/standing.ts';
@@ -22,6 +23,7 @@ export interface Services {
   control: Control;
   models: JobModels;
   pool: Pool;
+  presenting: Presenting;
   rules: { editing: Editing; standing: Standing; drafts: Drafts };
   version: string;
   requestShutdown: () => void;

@@ -10,6 +10,7 @@ export * from './live.ts';
 export * from './metrics.ts';
 export type * from './needs.ts';
 export * from './pool.ts';
+export * from './presenting.ts';
 export * from './refusal.ts';
 export * from './rules.ts';
 export type * from './schemas/index.ts';

@@ -6,6 +6,7 @@ export const LIMITS = {
   nameLength: 200,
   labels: 32,
   textLength: 1000,
+  pathLength: 4 * KiB,
   commandLength: 16 * KiB,
   requestBytes: 64 * KiB,
   tdpLineBytes: 64 * KiB,

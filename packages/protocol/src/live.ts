@@ -1,6 +1,7 @@
 // What travels on the Socket.IO namespaces.
 import type { Job, JobPage } from './job.ts';
 import type { Host, LoadHistory, MatchFeed } from './pool.ts';
+import type { Stage } from './presenting.ts';
 import type { Reply } from './refusal.ts';
 import type { BenchmarkPlan, Command, LaunchOrder, Role, TaskSpan } from './schemas/index.ts';
 
@@ -85,6 +86,7 @@ export interface TopicData {
   chart: Chart;
   lanes: Lanes;
   output: Output;
+  stage: Stage;
   host: HostNow;
   hosts: { hosts: Host[] };
   load: LoadHistory;

@@ -6,6 +6,7 @@ const PERMISSIONS = {
   join: { roles: ['operator', 'agent'], deed: 'join the pool' },
   change: { roles: ['operator'], deed: 'change jobs' },
   edit: { roles: ['operator'], deed: 'edit rules' },
+  present: { roles: ['operator'], deed: 'present' },
   administer: { roles: ['operator'], deed: 'manage the server' },
 } satisfies Record<string, { roles: Role[]; deed: string }>;
 

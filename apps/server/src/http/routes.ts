@@ -3,6 +3,7 @@ import { DRAFT_ROUTES } from './draft-routes.ts';
 import { JOB_CONTROL_ROUTES } from './job-control-routes.ts';
 import { JOB_ROUTES } from './job-routes.ts';
 import { POOL_ROUTES } from './pool-routes.ts';
+import { PRESENTING_ROUTES } from './presenting-routes.ts';
 import type { Route } from './route.ts';
 import { RULE_ROUTES } from './rule-routes.ts';
 import { SERVER_ROUTES } from './server-routes.ts';
@@ -12,6 +13,7 @@ import { SESSION_ROUTES } from './session.ts';
 export const ROUTES: Record<string, Route[]> = {
   Jobs: [...JOB_ROUTES, ...JOB_CONTROL_ROUTES],
   Pool: POOL_ROUTES,
+  Presenting: PRESENTING_ROUTES,
   Rules: [...RULE_ROUTES, ...DRAFT_ROUTES],
   Server: [...SESSION_ROUTES, ...SERVER_ROUTES],
 };

@@ -5,7 +5,7 @@ import { bucketSecondsOf } from '../pool/load-history.ts';
 import type { Services } from '../services.ts';
 import { chartWindow } from '../store/read-chart.ts';
 
-export type Change = JobChange | 'host' | 'pool';
+export type Change = JobChange | 'host' | 'pool' | 'stage';
 type TopicOf<Kind> = Extract<Topic, { kind: Kind }>;
 
 export interface Feed {
@@ -17,6 +17,8 @@ export interface Feed {
 
 export function makeFeed(topic: Topic, services: Services): Feed {
   switch (topic.kind) {
+    case 'stage':
+      return { notice: (change) => change === 'stage', read: async () => services.presenting.stage };
     case 'host':
       return { notice: (change) => change === 'host', read: async () => services.host.now };
     case 'hosts':
@@ -72,7 +74,7 @@ function listFeed(topic: TopicOf<'jobs'>, { catalogue }: Services): Feed {
   let reordered = false;
   return {
     notice(change) {
-      if (change === 'host') return false;
+      if (change === 'host' || change === 'stage') return false;
       if (change === 'pool') return page?.jobs.some(({ state }) => state === 'queued') ?? false;
       reordered ||= change.moved;
       return change.moved || !page || page.jobs.some((job) => job.id === change.id);

@@ -55,6 +55,9 @@ export function attachSockets(http: HttpServer, services: Services): Server {
   pool.board.on('changed', () => {
     for (const viewer of viewers) viewer.notice('pool');
   });
+  services.presenting.on('changed', () => {
+    for (const viewer of viewers) viewer.notice('stage');
+  });
   return io;
 }
 

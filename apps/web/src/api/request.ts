@@ -40,5 +40,6 @@ export async function put<Result>(steps: Steps, body: object): Promise<Result> {
 }
 
 export async function remove(steps: Steps, body: object = {}): Promise<void> {
-  await sendJson(steps, body, { method: 'DELETE' });
+  // It must go out even from a tab that is closing.
+  await sendJson(steps, body, { method: 'DELETE', keepalive: true });
 }

@@ -4,6 +4,7 @@ import { lazy, Suspense } from 'react';
 import { createBrowserRouter, RouterProvider } from 'react-router';
 import { queryClient } from '../api/queryClient.ts';
 import { BASE_PATH } from '../api/urls.ts';
+import { Presenting } from '../features/presenting/Presenting.tsx';
 import { SessionGate } from '../features/session/SessionGate.tsx';
 import { CrashPage, NotFoundPage } from '../pages/DeadEnds.tsx';
 import { HomePage } from '../pages/HomePage.tsx';
@@ -18,32 +19,32 @@ import { theme, themeVariables } from './theme.ts';
 // The editor is large, and no other page needs it.
 const RulePage = lazy(async () => ({ default: (await import('../pages/RulePage.tsx')).RulePage }));
 
-const router = createBrowserRouter(
-  [
-    {
-      element: <Shell />,
-      errorElement: <CrashPage />,
-      children: [
-        { index: true, element: <HomePage /> },
-        { path: 'jobs/:id', element: <JobPage /> },
-        { path: 'hosts', element: <HostsPage /> },
-        { path: 'matches', element: <MatchesPage /> },
-        { path: 'rules', element: <RulesPage /> },
-        {
-          path: 'rules/:id',
-          element: (
-            <Suspense>
-              <RulePage />
-            </Suspense>
-          ),
-        },
-        { path: 'submit', element: <SubmitPage /> },
-        { path: '*', element: <NotFoundPage /> },
-      ],
-    },
-  ],
-  { basename: BASE_PATH },
-);
+const routes = [
+  {
+    element: <Shell />,
+    errorElement: <CrashPage />,
+    children: [
+      { index: true, element: <HomePage /> },
+      { path: 'jobs/:id', element: <JobPage /> },
+      { path: 'hosts', element: <HostsPage /> },
+      { path: 'matches', element: <MatchesPage /> },
+      { path: 'rules', element: <RulesPage /> },
+      {
+        path: 'rules/:id',
+        element: (
+          <Suspense>
+            <RulePage />
+          </Suspense>
+        ),
+      },
+      { path: 'submit', element: <SubmitPage /> },
+      { path: '*', element: <NotFoundPage /> },
+    ],
+  },
+];
+
+// Presenting and following go on from any page to any other.
+const router = createBrowserRouter([{ element: <Presenting />, children: routes }], { basename: BASE_PATH });
 
 export function App() {
   return (

@@ -3,6 +3,7 @@ import { useColorScheme } from '@mantine/hooks';
 import { IconEye, IconMoon, IconPlus, IconSun } from '@tabler/icons-react';
 import { Link, NavLink, Outlet, ScrollRestoration } from 'react-router';
 import { useCanOperate } from '../api/identity.ts';
+import { PresentButton, PresentingBar } from '../features/presenting/PresentingBar.tsx';
 import { AwayBanner, ContactLight } from '../features/session/Contact.tsx';
 import { Brand } from '../ui/Brand.tsx';
 import { Tag } from '../ui/Tag.tsx';
@@ -51,6 +52,7 @@ export function Shell() {
             </Tag>
           )}
           <ContactLight />
+          {canOperate && <PresentButton />}
           <SchemeToggle />
         </div>
         <AwayBanner />
@@ -58,6 +60,7 @@ export function Shell() {
       <main className={styles.page}>
         <Outlet />
       </main>
+      <PresentingBar />
       <ScrollRestoration />
     </>
   );

@@ -1,6 +1,7 @@
 export * from './agents.ts';
 export * from './frames.ts';
 export * from './parse.ts';
+export * from './presenting.ts';
 export * from './profiles.ts';
 export * from './ranks.ts';
 export * from './requests.ts';

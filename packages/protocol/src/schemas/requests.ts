@@ -46,6 +46,7 @@ export const newProfileSchema = z.strictObject({
 export const autoSchema = z.strictObject({ on: z.boolean() });
 
 export const topicSchema = z.discriminatedUnion('kind', [
+  z.object({ kind: z.literal('stage') }),
   z.object({ kind: z.literal('host') }),
   z.object({ kind: z.literal('hosts') }),
   z.object({ kind: z.literal('matches') }),
