@@ -1,4 +1,4 @@
-// What the MPI probe costs: `npm run bench -- mpi [ROUNDS] [SECONDS]`.
+// What the MPI probe costs: `npm run bench -- mpi [SECONDS]`.
 import { mkdirSync, readdirSync } from 'node:fs';
 import { join } from 'node:path';
 import type { Job } from '@scansion/protocol';
@@ -8,7 +8,6 @@ import { median, summariseRatios } from './statistics.ts';
 const TARGETS = { addedNanoseconds: 200, solverRatio: 1.02 };
 const CALL_PAIRS = 8;
 const RANKS = 2;
-const TRIAL_STEPS = 3000;
 const ENV = [
   'env',
   'OMPI_ALLOW_RUN_AS_ROOT=1',
@@ -56,61 +55,39 @@ async function measureCall(rig: Rig, probe: string[]) {
   return { bareNanoseconds, addedNanoseconds: added(ratio), interval: interval.map(added) };
 }
 
-async function measureSolver(rig: Rig, probe: string[], rounds: number, seconds: number) {
-  const program = await compile(rig, 'examples/heat.c', 'heat');
-  const time = async (prefix: string[], steps: number) => {
-    const { stdout } = await rig.run([
-      ...ENV,
-      ...prefix,
-      'mpirun',
-      '-np',
-      `${RANKS}`,
-      program,
-      '--iterations',
-      `${steps}`,
-    ]);
-    return Number(/ in ([\d.]+) s/.exec(stdout)?.[1]);
-  };
-  const steps = Math.ceil((TRIAL_STEPS * seconds) / (await time([], TRIAL_STEPS)));
-  const runs = await inRounds(rounds, {
-    bare: () => time([], steps),
-    probed: () => time(probe, steps),
-    watched: () => time(WATCHED, steps),
-  });
+async function measureSolver(rig: Rig, seconds: number) {
+  const program = await compile(rig, 'bench/mpi-solver.c', 'solver');
+  const { stdout } = await rig.run([...ENV, ...WATCHED, 'mpirun', '-np', `${RANKS}`, program, `${seconds}`]);
+  const pairs = stdout
+    .trim()
+    .split('\n')
+    .map((line) => line.split(' ').map(Number) as [bare: number, probed: number]);
   const { ranks, unavailable } = await rig.get<Job>('/jobs/mpi');
   const counted = ranks[0]?.calls?.reduce((total, { count }) => total + count, 0);
   if (!counted) throw new Error(`The probe counted nothing. ${unavailable.join(' ')}`);
-  const loopSeconds = median(runs.map(({ bare }) => bare));
   return {
-    rounds,
-    loopSeconds,
-    callsPerSecond: counted / loopSeconds,
-    probeAlone: summariseRatios(runs.map(({ bare, probed }) => probed / bare)),
-    underRun: summariseRatios(runs.map(({ bare, watched }) => watched / bare)),
+    pairs: pairs.length,
+    callsPerSecond: counted / pairs.reduce((total, [, probed]) => total + probed, 0),
+    ...summariseRatios(pairs.map(([bare, probed]) => probed / bare)),
   };
 }
 
-export async function mpi([rounds = '18', seconds = '1']: string[]) {
-  if (!(Number.isInteger(Number(rounds)) && Number(rounds) >= 2 && Number(seconds) > 0)) {
-    throw new Error('Give ROUNDS of 2 or more, and SECONDS above 0.');
-  }
+export async function mpi([seconds = '30']: string[]) {
+  if (!(Number(seconds) >= 1)) throw new Error('Give SECONDS as a number of 1 or more.');
   const figures = await withServer(async (rig) => {
     const counters = join(rig.directory, 'counters');
     const probe = await probeAlone(rig, counters);
     const call = await measureCall(rig, probe);
     if (readdirSync(counters).length < CALL_PAIRS) throw new Error('The probe was not loaded, so there is no figure.');
-    return { call, solver: await measureSolver(rig, probe, Number(rounds), Number(seconds)), targets: TARGETS };
+    return { call, solver: await measureSolver(rig, Number(seconds)), targets: TARGETS };
   });
   const { call, solver } = figures;
   const percent = (ratio: number) => `${ratio < 1 ? '' : '+'}${((ratio - 1) * 100).toFixed(2)}%`;
-  const change = ({ ratio, interval }: typeof solver.probeAlone) =>
-    `${percent(ratio)} (95%: ${interval.map(percent).join(' to ')})`;
   const lines = [
     `A call of ${call.bareNanoseconds.toFixed(0)} ns, in ${CALL_PAIRS} pairs, probed against bare:`,
     `  added               ${call.addedNanoseconds.toFixed(0)} ns (95%: ${call.interval.map((ns) => ns.toFixed(0)).join(' to ')}); target under ${TARGETS.addedNanoseconds} ns`,
-    `A ${solver.loopSeconds.toFixed(1)} s solver loop on ${RANKS} ranks, each making ${solver.callsPerSecond.toFixed(0)} calls a second, in ${solver.rounds} rounds against bare:`,
-    `  the probe alone     ${change(solver.probeAlone)}; target at most ${percent(TARGETS.solverRatio)}`,
-    `  under scansion run  ${change(solver.underRun)}`,
+    `A solver loop on ${RANKS} ranks under "run", each making ${solver.callsPerSecond.toFixed(0)} calls a second, in ${solver.pairs} pairs of turns:`,
+    `  added               ${percent(solver.ratio)} (95%: ${solver.interval.map(percent).join(' to ')}); target at most ${percent(TARGETS.solverRatio)}`,
   ];
   return { figures, lines };
 }
