@@ -3,6 +3,7 @@ import { Refusal } from '@scansion/protocol';
 import { diagnosis } from './diagnosis.ts';
 import { farm } from './farm.ts';
 import { idleness } from './idleness.ts';
+import { ingest } from './ingest.ts';
 import { match } from './match.ts';
 import { mpi } from './mpi.ts';
 import { needs } from './needs.ts';
@@ -15,6 +16,7 @@ const BENCHMARKS = new Map<string, Benchmark>([
   ['diagnosis', diagnosis],
   ['farm', farm],
   ['idleness', idleness],
+  ['ingest', ingest],
   ['match', match],
   ['mpi', mpi],
   ['needs', needs],

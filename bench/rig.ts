@@ -5,6 +5,7 @@ import { mkdtempSync, readFileSync, rmSync } from 'node:fs';
 import { tmpdir } from 'node:os';
 import { join, resolve } from 'node:path';
 import { promisify } from 'node:util';
+import { readStat } from '@scansion/procfs';
 
 export const SCANSION = [process.execPath, resolve('dist/scansion.js')];
 
@@ -56,4 +57,12 @@ export async function withServer<Result>(measure: (rig: Rig) => Promise<Result>)
     await exited;
     rmSync(home, { recursive: true, force: true });
   }
+}
+
+/** The share of one core that a process takes during the work. */
+export async function coreShareOf<Result>(pid: number, work: () => Promise<Result>) {
+  const cpuSeconds = () => readStat(pid)?.cpuSeconds ?? 0;
+  const [before, startMs] = [cpuSeconds(), performance.now()];
+  const result = await work();
+  return { share: (cpuSeconds() - before) / ((performance.now() - startMs) / 1000), result };
 }

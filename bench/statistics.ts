@@ -19,3 +19,7 @@ export function summariseRatios(ratios: number[]): { ratio: number; interval: [n
   const reach = studentT(logs.length - 1) * Math.sqrt(variance);
   return { ratio: Math.exp(centre), interval: [Math.exp(centre - reach), Math.exp(centre + reach)] };
 }
+
+export function percentile(values: number[], share: number): number {
+  return values.toSorted((a, b) => a - b)[Math.ceil(share * values.length) - 1] ?? Number.NaN;
+}
