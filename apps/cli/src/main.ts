@@ -17,6 +17,7 @@ import {
 } from './arguments.ts';
 import { examples, JOB } from './help.ts';
 import { VERSION } from './installation.ts';
+import { addLinkCommands } from './link-commands.ts';
 import { addPoolCommands } from './pool-commands.ts';
 import { addRuleCommands } from './rule-commands.ts';
 import { tell } from './terminal.ts';
@@ -162,6 +163,8 @@ program
   .command('stop')
   .description('stop the server; jobs run on, and report when it is back')
   .action(async () => (await import('./commands/stop.ts')).stop());
+
+addLinkCommands(program);
 
 const token = program.command('token').description('create, list and revoke access tokens');
 token

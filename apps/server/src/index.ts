@@ -15,6 +15,7 @@ import { listen } from './listen.ts';
 import { attachSockets } from './live/sockets.ts';
 import { log } from './log.ts';
 import { JobModels } from './needs/models.ts';
+import { Lookout } from './overview/lookout.ts';
 import { loadPool } from './pool/pool.ts';
 import { Presenting } from './presenting.ts';
 import { Drafts } from './rules/drafts.ts';
@@ -78,6 +79,7 @@ async function loadServices(database: Database, host: HostWatch, options: Server
     models,
     pool,
     presenting: new Presenting(),
+    lookout: new Lookout(database, ledger, pool, host),
     rules: {
       editing: new Editing(database, rulebook),
       standing: new Standing(database, ledger, rulebook),

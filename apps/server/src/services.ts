@@ -6,6 +6,7 @@ import type { Control } from './jobs/control.ts';
 import type { Ledger } from './jobs/ledger.ts';
 import type { Links } from './jobs/links.ts';
 import type { JobModels } from './needs/models.ts';
+import type { Lookout } from './overview/lookout.ts';
 import type { Pool } from './pool/pool.ts';
 import type { Presenting } from './presenting.ts';
 import type { Drafts } from './rules/drafts.ts';
@@ -24,6 +25,7 @@ export interface Services {
   models: JobModels;
   pool: Pool;
   presenting: Presenting;
+  lookout: Lookout;
   rules: { editing: Editing; standing: Standing; drafts: Drafts };
   version: string;
   requestShutdown: () => void;

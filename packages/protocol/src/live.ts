@@ -1,5 +1,6 @@
 // What travels on the Socket.IO namespaces.
 import type { Job, JobPage } from './job.ts';
+import type { Overview } from './overview.ts';
 import type { Host, LoadHistory, MatchFeed } from './pool.ts';
 import type { Stage } from './presenting.ts';
 import type { Reply } from './refusal.ts';
@@ -91,6 +92,7 @@ export interface TopicData {
   hosts: { hosts: Host[] };
   load: LoadHistory;
   matches: MatchFeed;
+  overview: Overview;
 }
 
 export interface ViewerFrame {
@@ -111,4 +113,14 @@ export interface ServerToViewer {
 export interface Identity {
   name: string;
   role: Role;
+  /** Set for a viewer link that is shown no command lines and no output. */
+  hidesCommands?: true;
+}
+
+export interface ViewerLink {
+  name: string;
+  hidesCommands: boolean;
+  createdAt: number;
+  /** What follows the server's address. It holds a ticket that lasts until the link is revoked. */
+  path: string;
 }

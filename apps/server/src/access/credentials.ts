@@ -1,14 +1,26 @@
 import type { IncomingMessage } from 'node:http';
 import { parse } from 'cookie';
+import type { Holder, Tokens } from './tokens.ts';
 
-/** Browsers share cookies among the ports of a host, so two servers on it need two names. */
-export function cookieName(request: IncomingMessage): string {
-  // The port that the browser sees tells apart servers reached through tunnels too.
-  return `scansion_${/:(\d+)$/.exec(request.headers.host ?? '')?.[1] ?? request.socket.localPort}`;
+/**
+ * A viewer's ticket has a cookie of its own, so that opening a viewer link never replaces an operator's sign-in. The
+ * server could not check first: a link that is followed from another site comes without any cookie.
+ */
+export function cookieNames(request: IncomingMessage): { main: string; viewer: string } {
+  // Browsers share cookies among the ports of a host. The port that the browser sees tells apart tunnels too.
+  const main = `scansion_${/:(\d+)$/.exec(request.headers.host ?? '')?.[1] ?? request.socket.localPort}`;
+  return { main, viewer: `${main}_viewer` };
 }
 
-/** The token or ticket of a request. An Authorization header wins over the cookie, even a wrong one. */
-export function secretOf(request: IncomingMessage): string | undefined {
-  const { authorization = '', cookie = '' } = request.headers;
-  return /^Bearer +(.+)$/i.exec(authorization)?.[1] ?? parse(cookie)[cookieName(request)];
+export function cookiesOf(request: IncomingMessage): { main: string | undefined; viewer: string | undefined } {
+  const [cookies, names] = [parse(request.headers.cookie ?? ''), cookieNames(request)];
+  return { main: cookies[names.main], viewer: cookies[names.viewer] };
+}
+
+/** Who sent the request. An Authorization header wins over the cookies, even a wrong one. */
+export function holderOf(request: IncomingMessage, tokens: Tokens): Holder {
+  const bearer = /^Bearer +(.+)$/i.exec(request.headers.authorization ?? '')?.[1];
+  if (bearer) return tokens.identify(bearer);
+  const { main, viewer } = cookiesOf(request);
+  return tokens.find(main) ?? tokens.identify(viewer ?? main);
 }

@@ -1,17 +1,30 @@
 // Only hashes of tokens are kept. The operator's own token is given at start-up and never stored.
 import { randomBytes } from 'node:crypto';
 import { EventEmitter } from 'node:events';
-import { type Identity, Refusal } from '@scansion/protocol';
+import { type Identity, Refusal, type ViewerLink } from '@scansion/protocol';
 import { hashToken, makeTicket, ticketExpiry } from '@scansion/protocol/ticket';
 import type { Database } from '../store/database.ts';
 
 const OPERATOR = 'operator';
+/** A viewer link ends only when it is revoked. */
+const VIEWER_LINK_SECONDS = 100 * 365 * 24 * 60 * 60;
 
 export interface Holder extends Identity {
   hash: string;
 }
 
 type StoredToken = Holder & { createdAt: number };
+
+export function identityOf({ name, role, hidesCommands }: Identity): Identity {
+  return { name, role, ...(hidesCommands && { hidesCommands }) };
+}
+
+function linkOf({ name, hash, createdAt, hidesCommands }: StoredToken): ViewerLink {
+  const token = makeTicket(hash, createdAt / 1000 + VIEWER_LINK_SECONDS);
+  // `link` outlives the trade of the ticket, so that the page can tell an operator why they are not its viewer.
+  const path = `/wall?link&token=${token}`;
+  return { name, hidesCommands: hidesCommands ?? false, createdAt, path };
+}
 
 export class Tokens extends EventEmitter<{ revoked: [name: string] }> {
   readonly #database: Database;
@@ -26,8 +39,11 @@ export class Tokens extends EventEmitter<{ revoked: [name: string] }> {
   }
 
   static async load(database: Database, operatorToken: string): Promise<Tokens> {
-    const sql = 'SELECT name, role, hash, created_at AS createdAt FROM tokens ORDER BY created_at';
-    return new Tokens(database, operatorToken, await database.read<StoredToken>(sql));
+    const rows = await database.read<StoredToken & { hides: number }>(
+      'SELECT name, role, hash, created_at AS createdAt, hides_commands AS hides FROM tokens ORDER BY created_at',
+    );
+    const stored = rows.map(({ hides, ...token }): StoredToken => (hides ? { ...token, hidesCommands: true } : token));
+    return new Tokens(database, operatorToken, stored);
   }
 
   /** Who holds this token, or the token behind this unexpired ticket. */
@@ -59,21 +75,33 @@ export class Tokens extends EventEmitter<{ revoked: [name: string] }> {
   }
 
   list(): (Identity & { createdAt: number })[] {
-    return [...this.#byHash.values()].map(({ name, role, createdAt }) => ({ name, role, createdAt }));
+    return [...this.#byHash.values()].map((token) => ({ ...identityOf(token), createdAt: token.createdAt }));
   }
 
-  async create({ name, role }: Identity): Promise<Identity & { token: string }> {
+  /** Each viewer token has one. */
+  links(): ViewerLink[] {
+    return [...this.#byHash.values()].filter(({ role }) => role === 'viewer').map(linkOf);
+  }
+
+  link(name: string): ViewerLink {
+    const link = this.links().find((each) => each.name === name);
+    if (link) return link;
+    throw new Refusal('not-found', `No viewer link is named "${name.slice(0, 200)}". "scansion link list" lists them.`);
+  }
+
+  async create(identity: Identity): Promise<Identity & { token: string }> {
+    const { name, role, hidesCommands } = identity;
     if (/[\p{Cc}\p{Cs}]/u.test(name)) {
       throw new Refusal('bad-input', "A token's name cannot hold control characters. Use plain text.");
     }
     const token = `scn_${randomBytes(24).toString('base64url')}`;
-    const stored = { name, role, hash: hashToken(token), createdAt: Date.now() };
+    const stored = { ...identity, hash: hashToken(token), createdAt: Date.now() };
     await this.#database.write(async (transaction) => {
       const taken = await transaction.read('SELECT 1 FROM tokens WHERE name = ?', [name]);
       if (name === OPERATOR || taken.length > 0) {
-        throw new Refusal('conflict', `A token named "${name}" already exists. Choose another name.`);
+        throw new Refusal('conflict', `A token or link named "${name}" already exists. Choose another name.`);
       }
-      await transaction.append('tokens', [[name, role, stored.hash, stored.createdAt]]);
+      await transaction.append('tokens', [[name, role, stored.hash, stored.createdAt, hidesCommands ? 1 : 0]]);
     });
     this.#byHash.set(stored.hash, stored);
     return { name, role, token };

@@ -3,9 +3,10 @@ import { promisify } from 'node:util';
 import { LIMITS } from '@scansion/protocol';
 import { parse } from '@scansion/protocol/schemas';
 import express, { type Request, type RequestHandler, Router } from 'express';
-import { secretOf } from '../access/credentials.ts';
+import { holderOf } from '../access/credentials.ts';
 import { demand } from '../access/roles.ts';
 import type { Holder, Tokens } from '../access/tokens.ts';
+import { answerFor, demandUnveiled, questionFrom } from '../access/veil.ts';
 import type { Services } from '../services.ts';
 import type { Route } from './route.ts';
 
@@ -19,7 +20,7 @@ export function makeRouter(routes: Route[], services: Services): Router {
 
 function authorize({ permission }: Route, request: Request, tokens: Tokens): Holder | undefined {
   if (permission === 'open') return undefined;
-  const holder = tokens.identify(secretOf(request));
+  const holder = holderOf(request, tokens);
   if (permission !== 'identify') demand(holder, permission);
   return holder;
 }
@@ -30,10 +31,11 @@ function serveRoute(route: Route, services: Services): RequestHandler {
   return async (request, response) => {
     response.set('Cache-Control', 'no-store');
     const holder = authorize(route, request, services.tokens);
+    if (route.sends) demandUnveiled(holder);
     await readJson(request, response);
-    const query = route.query && parse(route.query, request.query, 'The query');
+    const query = route.query && questionFrom(holder, parse(route.query, request.query, 'The query'));
     const body = route.body && parse(route.body.schema, request.body ?? {}, route.body.name);
     const answer = await route.handle({ params: request.params, query, body, holder, request, response }, services);
-    if (!route.sends) response.json(answer);
+    if (!route.sends) response.json(answerFor(holder, answer));
   };
 }

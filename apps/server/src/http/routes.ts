@@ -8,6 +8,7 @@ import type { Route } from './route.ts';
 import { RULE_ROUTES } from './rule-routes.ts';
 import { SERVER_ROUTES } from './server-routes.ts';
 import { SESSION_ROUTES } from './session.ts';
+import { WALL_ROUTES } from './wall-routes.ts';
 
 /** By topic. */
 export const ROUTES: Record<string, Route[]> = {
@@ -15,5 +16,6 @@ export const ROUTES: Record<string, Route[]> = {
   Pool: POOL_ROUTES,
   Presenting: PRESENTING_ROUTES,
   Rules: [...RULE_ROUTES, ...DRAFT_ROUTES],
+  Wall: WALL_ROUTES,
   Server: [...SESSION_ROUTES, ...SERVER_ROUTES],
 };

@@ -1,8 +1,8 @@
 // Signing in: a token or a link's ticket is traded for a cookie, which holds a ticket and never the token.
 import { signInSchema } from '@scansion/protocol/schemas';
 import type { CookieOptions, Request, RequestHandler, Response } from 'express';
-import { cookieName } from '../access/credentials.ts';
-import type { Holder, Tokens } from '../access/tokens.ts';
+import { cookieNames, cookiesOf } from '../access/credentials.ts';
+import { type Holder, identityOf, type Tokens } from '../access/tokens.ts';
 import { done, route } from './route.ts';
 
 const COOKIE_SECONDS = 30 * 24 * 60 * 60;
@@ -19,16 +19,22 @@ export const SESSION_ROUTES = [
     handle({ body, request, response }, { tokens }) {
       const holder = tokens.identify(body.token.trim());
       setCookie(tokens, holder, request, response);
-      return { name: holder.name, role: holder.role };
+      // Unlike following a link, signing in is meant to change who one is.
+      if (holder.role === 'viewer' && cookiesOf(request).main) response.clearCookie(cookieNames(request).main, COOKIE);
+      return identityOf(holder);
     },
   }),
   route({
     method: 'DELETE',
     path: '/session',
-    summary: 'Clear the cookie',
+    summary: "Clear the cookie. A viewer link's cookie that it stood in front of then counts",
     permission: 'open',
     changes: false,
-    handle: ({ request, response }) => done(response.clearCookie(cookieName(request), COOKIE)),
+    handle({ request, response }, { tokens }) {
+      const { main, viewer } = cookieNames(request);
+      if (!tokens.find(cookiesOf(request).main)) response.clearCookie(viewer, COOKIE);
+      return done(response.clearCookie(main, COOKIE));
+    },
   }),
   route({
     method: 'GET',
@@ -36,7 +42,12 @@ export const SESSION_ROUTES = [
     summary: "Get the caller's name and role",
     permission: 'identify',
     changes: false,
-    handle: ({ holder: { name, role } }) => ({ name, role }),
+    handle({ holder, request, response }, { tokens }) {
+      // Nobody is at a wall to sign in again, so its page asks this now and then, and its cookie starts afresh.
+      const isByLink = holder.role === 'viewer' && tokens.find(cookiesOf(request).viewer) === holder;
+      if (isByLink) setCookie(tokens, holder, request, response);
+      return identityOf(holder);
+    },
   }),
 ];
 
@@ -58,5 +69,6 @@ export function tradeLink(tokens: Tokens): RequestHandler {
 function setCookie(tokens: Tokens, holder: Holder, request: Request, response: Response): void {
   const secure = request.get('X-Forwarded-Proto') === 'https';
   const ticket = tokens.ticketFor(holder, COOKIE_SECONDS);
-  response.cookie(cookieName(request), ticket, { ...COOKIE, secure, maxAge: COOKIE_SECONDS * 1000 });
+  const name = cookieNames(request)[holder.role === 'viewer' ? 'viewer' : 'main'];
+  response.cookie(name, ticket, { ...COOKIE, secure, maxAge: COOKIE_SECONDS * 1000 });
 }

@@ -25,6 +25,9 @@ export function makeFeed(topic: Topic, services: Services): Feed {
       return { notice: (change) => change === 'pool', read: async () => ({ hosts: services.pool.board.hosts }) };
     case 'matches':
       return { notice: (change) => change === 'pool', read: () => services.pool.queue.feed() };
+    case 'overview':
+      // Once a second, however many jobs change.
+      return { notice: (change) => change === 'host', read: () => services.lookout.read() };
     case 'load':
       return loadFeed(topic, services);
     case 'job':

@@ -2,7 +2,7 @@
 import type { Server as HttpServer, IncomingMessage } from 'node:http';
 import { AGENTS_NAMESPACE, LIMITS, Refusal, STARTERS_NAMESPACE, VIEWERS_NAMESPACE } from '@scansion/protocol';
 import { type ExtendedError, type Namespace, Server, type Socket } from 'socket.io';
-import { secretOf } from '../access/credentials.ts';
+import { holderOf } from '../access/credentials.ts';
 import { demand, type Permission } from '../access/roles.ts';
 import type { Holder, Tokens } from '../access/tokens.ts';
 import { toRefusal } from '../faults.ts';
@@ -70,7 +70,7 @@ function admit(
   namespace.use((socket, next) => {
     try {
       const { token } = socket.handshake.auth;
-      const holder = tokens.identify(typeof token === 'string' && token ? token : secretOf(socket.request));
+      const holder = typeof token === 'string' && token ? tokens.identify(token) : holderOf(socket.request, tokens);
       demand(holder, permission);
       socket.data = holder;
       next();

@@ -11,6 +11,7 @@ import {
 } from '@scansion/protocol';
 import { parse, topicSchema } from '@scansion/protocol/schemas';
 import type { Socket } from 'socket.io';
+import { answerFor, questionFrom } from '../access/veil.ts';
 import { toRefusal } from '../faults.ts';
 import type { Services } from '../services.ts';
 import { type Change, type Feed, makeFeed } from './feeds.ts';
@@ -63,7 +64,7 @@ export class Viewer {
       if (this.#watches.size >= MOST_TOPICS) {
         throw new Refusal('too-large', `A connection may watch ${MOST_TOPICS} topics. Unwatch one first.`);
       }
-      const topic = parse(topicSchema, input, 'The topic');
+      const topic = questionFrom(this.#socket.data, parse(topicSchema, input, 'The topic'));
       this.#watches.set(key, { topic, feed: makeFeed(topic, this.#services), stale: true });
     } catch (error) {
       if (this.#refusals.size < MOST_TOPICS) this.#refusals.set(key, toRefusal(error));
@@ -107,7 +108,7 @@ export class Viewer {
     watch.stale = false;
     try {
       const data = await watch.feed.read();
-      return data && { ok: true, data };
+      return data && { ok: true, data: answerFor(this.#socket.data, data) };
     } catch (error) {
       // After an error the viewer needs a snapshot. One that was not expected is tried again with the next frame.
       watch.feed = makeFeed(watch.topic, this.#services);

@@ -37,6 +37,7 @@ export class StretchLog {
     this.#sampledSeconds = input.atSeconds;
     if (outOfScope(this.rule, input.scope) !== null) return;
     this.result.samples++;
-    if (evaluateRule(this.rule, input.variables(this.rule.readsAnyKnob ? undefined : this.rule.reads)) === 'no-data') this.result.noDataSamples++;
+    if (evaluateRule(this.rule, input.variables(this.rule.readsAnyKnob ? undefined : this.rule.reads)) === 'no-data')
+      this.result.noDataSamples++;
   }
 }

@@ -45,6 +45,7 @@ const MIGRATIONS = [
    CREATE TABLE firings (
      job_key INTEGER NOT NULL, rule VARCHAR NOT NULL, at_seconds DOUBLE NOT NULL, is_shadow INTEGER NOT NULL,
      said VARCHAR NOT NULL);`,
+  'ALTER TABLE tokens ADD COLUMN hides_commands INTEGER DEFAULT 0;',
 ];
 
 export const LATEST_VERSION = MIGRATIONS.length;

@@ -95,8 +95,9 @@ export async function readSampleFrames(reader: Reader, record: JobRecord, fromSe
 }
 
 /** Running jobs first, then queued ones, then the newest. */
-export async function readPage(reader: Reader, { search, state, page }: JobQuery): Promise<JobPage> {
-  const matching = `FROM jobs WHERE contains(search_text, $1) AND ($2 = '' OR state = $2)`;
+export async function readPage(reader: Reader, { search, state, page, namesOnly }: JobQuery): Promise<JobPage> {
+  const searched = namesOnly ? 'lower(id || chr(10) || name)' : 'search_text';
+  const matching = `FROM jobs WHERE contains(${searched}, $1) AND ($2 = '' OR state = $2)`;
   const filter = [search.trim().toLowerCase(), state ?? ''];
   const rows = await reader.read<{ summary: string }>(
     `SELECT summary ${matching} 

@@ -9,6 +9,7 @@ const roleSchema = z.enum(['operator', 'viewer', 'agent', 'runner']);
 export type Role = z.infer<typeof roleSchema>;
 
 export const newTokenSchema = z.strictObject({ name: nameSchema, role: roleSchema });
+export const newLinkSchema = z.strictObject({ name: nameSchema, hidesCommands: z.boolean().default(false) });
 export const signInSchema = z.strictObject({ token: textSchema });
 
 export const jobQuerySchema = z.object({
@@ -16,7 +17,8 @@ export const jobQuerySchema = z.object({
   state: z.enum(JOB_STATES).optional(),
   page: z.coerce.number().int().min(1).max(1e6).default(1),
 });
-export type JobQuery = z.infer<typeof jobQuerySchema>;
+/** The server sets `namesOnly` for a reader who must not learn what commands hold. */
+export type JobQuery = z.infer<typeof jobQuerySchema> & { namesOnly?: boolean };
 
 export const chartQuerySchema = z.object({
   /** By default the whole job and its pattern. */
@@ -50,6 +52,7 @@ export const topicSchema = z.discriminatedUnion('kind', [
   z.object({ kind: z.literal('host') }),
   z.object({ kind: z.literal('hosts') }),
   z.object({ kind: z.literal('matches') }),
+  z.object({ kind: z.literal('overview') }),
   loadQuerySchema.extend({ kind: z.literal('load') }),
   jobQuerySchema.extend({ kind: z.literal('jobs') }),
   z.object({ kind: z.literal('job'), job: nameSchema }),

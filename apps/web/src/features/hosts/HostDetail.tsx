@@ -1,6 +1,6 @@
 import { Button, Group } from '@mantine/core';
 import { useDisclosure } from '@mantine/hooks';
-import { format, formatCount, type Host, type LoadHistory } from '@scansion/protocol';
+import { format, formatCount, type Host, isInTouch, type LoadHistory } from '@scansion/protocol';
 import { IconDoorEnter, IconDoorExit, IconTrash } from '@tabler/icons-react';
 import { useMemo } from 'react';
 import { Link } from 'react-router';
@@ -17,7 +17,7 @@ import { RunAgain } from './Benchmarks.tsx';
 import { HostState } from './HostState.tsx';
 import styles from './hosts.module.css';
 import { hostPlot, marksReports } from './loadPlot.ts';
-import { isInTouch, labelsOf, savedShare } from './pool.ts';
+import { labelsOf, savedShare } from './pool.ts';
 
 function HostControls({ host }: { host: Host }) {
   const [drain, forget] = [useDrain(host.name), useForget(host.name)];

@@ -1,4 +1,4 @@
-import { format, formatBytes, formatCount, formatNumber, type Host } from '@scansion/protocol';
+import { format, formatBytes, formatCount, formatNumber, freeOn, type Host, isInTouch } from '@scansion/protocol';
 import { memo } from 'react';
 import { Link } from 'react-router';
 import { jobRoute } from '../../api/urls.ts';
@@ -8,7 +8,7 @@ import { Panel } from '../../ui/Panel.tsx';
 import { HostState } from './HostState.tsx';
 import styles from './HostTable.module.css';
 import { LOAD_COLOURS } from './loadPlot.ts';
-import { describeLimits, freeOn, isInTouch, labelsOf } from './pool.ts';
+import { describeLimits, labelsOf } from './pool.ts';
 
 const NAMED_JOBS = 2;
 

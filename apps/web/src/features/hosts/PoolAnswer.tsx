@@ -1,9 +1,9 @@
-import { format, formatNumber, type Host } from '@scansion/protocol';
+import { format, formatNumber, freeInPool, type Host } from '@scansion/protocol';
 import { AnswerCard } from '../../ui/AnswerCard.tsx';
 import { Figures } from '../../ui/Facts.tsx';
 import { AddHostButton } from './AddHost.tsx';
 import styles from './hosts.module.css';
-import { describePool, freeInPool, savedShare } from './pool.ts';
+import { describePool, savedShare } from './pool.ts';
 
 export function PoolAnswer({ hosts }: { hosts: Host[] }) {
   const free = freeInPool(hosts);

@@ -1,6 +1,6 @@
-import type { Host } from '@scansion/protocol';
+import { freeOn, type Host } from '@scansion/protocol';
 import { expect, test } from 'vitest';
-import { describePool, freeOn, savedShare } from './pool.ts';
+import { describePool, savedShare } from './pool.ts';
 
 const GiB = 2 ** 30;
 const LOAD = { cpu: 0, poolCpu: 0, memory: 0, memoryAvailableBytes: 6 * GiB, disk: 0, networkBytesPerSecond: 0 };

@@ -1,0 +1,86 @@
+import type { ViewerLink } from '@scansion/protocol';
+import { expect, test, vi } from 'vitest';
+import { serve, type TestServer, TOKEN } from './harness.ts';
+import { TestAgent } from './test-agent.ts';
+
+const DAY_MS = 86_400_000;
+
+/** Keeps cookies as a browser does. */
+class Browser {
+  readonly cookies = new Map<string, string>();
+
+  async open(server: TestServer, path: string, { method = 'GET', sendsCookies = true } = {}) {
+    const cookie = sendsCookies ? [...this.cookies].map((pair) => pair.join('=')).join('; ') : '';
+    const response = await fetch(server.url + path, { method, headers: { cookie }, redirect: 'manual' });
+    for (const line of response.headers.getSetCookie()) {
+      const [name, value] = line.split(';')[0].split('=');
+      if (value) this.cookies.set(name, value);
+      else this.cookies.delete(name);
+    }
+    return response;
+  }
+
+  me = async (server: TestServer) => (await this.open(server, '/api/v1/me')).json();
+}
+
+const makeLink = async (server: TestServer, name = 'lobby') =>
+  (await server.call<ViewerLink>('POST /links', { name, hidesCommands: true })).body;
+
+test('a link lasts for years, and its cookie for as long as it is used', async ({ onTestFinished }) => {
+  const server = await serve();
+  const [link, wall, forgotten] = [await makeLink(server), new Browser(), new Browser()];
+  const lobby = { name: 'lobby', role: 'viewer', hidesCommands: true };
+  expect((await wall.open(server, link.path)).headers.get('location')).toBe('/wall?link=');
+  await forgotten.open(server, link.path);
+  vi.useFakeTimers({ toFake: ['Date'], now: Date.now() });
+  onTestFinished(() => void vi.useRealTimers());
+  for (let month = 0; month < 25; month++) {
+    vi.setSystemTime(Date.now() + 29 * DAY_MS);
+    expect(await wall.me(server)).toEqual(lobby);
+  }
+  expect(await forgotten.me(server)).toMatchObject({ error: { code: 'unauthorized' } });
+  await forgotten.open(server, link.path);
+  expect(await forgotten.me(server)).toEqual(lobby);
+});
+
+test("a link never replaces an operator's sign-in, and counts once they sign out", async () => {
+  const [server, browser] = [await serve(), new Browser()];
+  await browser.open(server, `/?token=${TOKEN}`);
+  // As when it is clicked in a chat on another site.
+  await browser.open(server, (await makeLink(server)).path, { sendsCookies: false });
+  expect(await browser.me(server)).toMatchObject({ role: 'operator' });
+  await browser.open(server, '/api/v1/session', { method: 'DELETE' });
+  expect(await browser.me(server)).toMatchObject({ name: 'lobby' });
+  await browser.open(server, '/api/v1/session', { method: 'DELETE' });
+  expect(browser.cookies.size).toBe(0);
+});
+
+test('links outlast a restart, and one that is revoked stays ended though its name is used again', async () => {
+  const first = await serve();
+  const link = await makeLink(first);
+  await first.token('runner');
+  const server = await first.restart();
+  expect(await server.get('/links')).toEqual({ links: [link] });
+  expect((await server.call('POST /links', { name: 'lobby' })).status).toBe(409);
+  expect((await server.call('DELETE /links/runner')).status).toBe(404);
+  await server.call('DELETE /links/lobby');
+  await makeLink(server);
+  expect((await server.call('GET /me', undefined, link.path.split('token=')[1])).status).toBe(401);
+});
+
+test('what a failed start or benchmark printed is hidden too, and what a presenter searches for', async () => {
+  const server = await serve();
+  const ticket = (await makeLink(server)).path.split('token=')[1];
+  const agent = await TestAgent.join(server, 'oak.example.org');
+  const result = { name: 'trial', level: 'application', round: 1, score: null, note: 'It exited. bad key hunter2' };
+  agent.socket.emit('benchmarks', { results: [result], running: null, due: [] });
+  await server.call('POST /jobs', { job: { name: 'mesh', command: ['true'] } });
+  const { job, starter } = await agent.order();
+  await agent.socket.emitWithAck('ended', { job, starter, exitCode: 126, message: 'No folder. Make\n/data/hunter2.' });
+  const page = `/?${new URLSearchParams({ search: 'hunter2', focus: '/Sync/%2Fdata%2Fhunter2' })}`;
+  await server.call('PUT /presentation', { id: 'tab', path: page });
+  for (const path of ['/presentation', '/hosts', '/jobs', '/jobs/mesh', '/overview']) {
+    expect(JSON.stringify(await server.get(path)), path).toContain('hunter2');
+    expect(JSON.stringify(await server.call(`GET ${path}`, undefined, ticket)), path).not.toContain('hunter2');
+  }
+});
