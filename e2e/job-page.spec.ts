@@ -78,7 +78,7 @@ test('hostile names stay text', async ({ page, scansion, jobPage, homePage }) =>
   await expect(jobPage.tooltip).toBeVisible();
   await expect(injected).toHaveCount(0);
 
-  await page.getByRole('link', { name: 'Jobs' }).click();
+  await page.getByRole('link', { name: 'Overview' }).click();
   await expect(homePage.jobNames).toHaveText([hostile]);
   await expect(injected).toHaveCount(0);
 });

@@ -31,7 +31,7 @@ test('every screen is accessible in light and dark, and fits a phone', async ({
   await expect(jobPage.button('Undo')).toBeVisible();
   await check(jobPage);
 
-  await page.getByRole('link', { name: 'Jobs' }).click();
+  await page.getByRole('link', { name: 'Overview' }).click();
   await expect(homePage.jobNames).toHaveText([name]);
   await check(homePage);
 

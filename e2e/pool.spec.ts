@@ -123,7 +123,7 @@ test('a job that never fits is explained and cancelled, and a host is drained an
   await test.step('it waits, and every screen says why', async () => {
     await expect(jobPage.headline).toContainText('can ever run');
     await expect(jobPage.panel('Needs').getByRole('row', { name: 'Memory' })).toContainText('64 GiB');
-    await pool.open('Jobs');
+    await pool.open('Overview');
     await homePage.stateFilter.selectOption('Queued');
     await expect(homePage.panel('Jobs')).toContainText(/mesh.*Queued.*can ever run/);
     await pool.open('Matches');

@@ -3,7 +3,7 @@ import { Screen } from './screen.ts';
 
 /** Hosts, Matches and Submit, and the match wherever it is shown. */
 export class PoolPages extends Screen {
-  async open(place: 'Jobs' | 'Hosts' | 'Matches' | 'Submit'): Promise<void> {
+  async open(place: 'Overview' | 'Hosts' | 'Matches' | 'Submit'): Promise<void> {
     await this.page.getByRole('navigation').getByRole('link', { name: place }).click();
   }
 

@@ -1,9 +1,11 @@
 import { type Identity, Refusal } from '@scansion/protocol';
 import { useQuery } from '@tanstack/react-query';
 import { queryClient } from './queryClient.ts';
-import { get, post } from './request.ts';
+import { get, post, remove } from './request.ts';
 
 const queryKey = ['identity'];
+/** Asking renews a viewer link's cookie, which would otherwise run out under a wall that nobody touches. */
+const RENEW_MS = 3_600_000;
 
 async function fetchIdentity(): Promise<Identity | null> {
   try {
@@ -20,12 +22,23 @@ export function useIdentity() {
     queryKey,
     queryFn: fetchIdentity,
     retryOnMount: false,
-    refetchInterval: (query) => (query.state.status === 'error' ? 2000 : false),
+    refetchInterval: (query) => (query.state.status === 'error' ? 2000 : RENEW_MS),
+    refetchIntervalInBackground: true,
   });
 }
 
 export function useCanOperate(): boolean {
   return useIdentity().data?.role === 'operator';
+}
+
+export function useHidesCommands(): boolean {
+  return useIdentity().data?.hidesCommands ?? false;
+}
+
+/** The page loads again, since its socket is still open under the old name. */
+export async function signOut(): Promise<void> {
+  await remove(['session']);
+  window.location.reload();
 }
 
 export async function signIn(token: string): Promise<void> {

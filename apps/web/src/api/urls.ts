@@ -14,6 +14,8 @@ export function jobRoute(id: string): string {
   return `/jobs/${encodeURIComponent(id)}`;
 }
 
+export const WALL_ROUTE = '/wall';
+
 export function hostRoute(name: string): string {
   return `/hosts?${new URLSearchParams({ host: name })}`;
 }

@@ -3,7 +3,8 @@ import { QueryClientProvider } from '@tanstack/react-query';
 import { lazy, Suspense } from 'react';
 import { createBrowserRouter, RouterProvider } from 'react-router';
 import { queryClient } from '../api/queryClient.ts';
-import { BASE_PATH } from '../api/urls.ts';
+import { BASE_PATH, jobRoute, WALL_ROUTE } from '../api/urls.ts';
+import { TabAlerts } from '../features/alerts/TabAlerts.tsx';
 import { Presenting } from '../features/presenting/Presenting.tsx';
 import { SessionGate } from '../features/session/SessionGate.tsx';
 import { CrashPage, NotFoundPage } from '../pages/DeadEnds.tsx';
@@ -18,8 +19,18 @@ import { theme, themeVariables } from './theme.ts';
 
 // The editor is large, and no other page needs it.
 const RulePage = lazy(async () => ({ default: (await import('../pages/RulePage.tsx')).RulePage }));
+const WallPage = lazy(async () => ({ default: (await import('../pages/WallPage.tsx')).WallPage }));
 
 const routes = [
+  {
+    path: WALL_ROUTE,
+    element: (
+      <Suspense>
+        <WallPage />
+      </Suspense>
+    ),
+    errorElement: <CrashPage />,
+  },
   {
     element: <Shell />,
     errorElement: <CrashPage />,
@@ -52,6 +63,7 @@ export function App() {
       <QueryClientProvider client={queryClient}>
         <SessionGate>
           <RouterProvider router={router} />
+          <TabAlerts onOpen={(job) => router.navigate(jobRoute(job))} />
         </SessionGate>
       </QueryClientProvider>
     </MantineProvider>

@@ -1,30 +1,14 @@
-import { ActionIcon, Button, useComputedColorScheme, useMantineColorScheme } from '@mantine/core';
-import { useColorScheme } from '@mantine/hooks';
-import { IconEye, IconMoon, IconPlus, IconSun } from '@tabler/icons-react';
+import { Button } from '@mantine/core';
+import { IconEye, IconPlus } from '@tabler/icons-react';
 import { Link, NavLink, Outlet, ScrollRestoration } from 'react-router';
 import { useCanOperate } from '../api/identity.ts';
+import { WALL_ROUTE } from '../api/urls.ts';
 import { PresentButton, PresentingBar } from '../features/presenting/PresentingBar.tsx';
 import { AwayBanner, ContactLight } from '../features/session/Contact.tsx';
 import { Brand } from '../ui/Brand.tsx';
+import { SchemeToggle } from '../ui/SchemeToggle.tsx';
 import { Tag } from '../ui/Tag.tsx';
 import styles from './Shell.module.css';
-
-function SchemeToggle() {
-  const { setColorScheme } = useMantineColorScheme();
-  const system = useColorScheme();
-  const other = useComputedColorScheme() === 'dark' ? 'light' : 'dark';
-  return (
-    <ActionIcon
-      variant="default"
-      size={32}
-      aria-label={`Switch to the ${other} theme`}
-      // Switching back to what the system has means following the system again.
-      onClick={() => setColorScheme(other === system ? 'auto' : other)}
-    >
-      {other === 'dark' ? <IconMoon size={17} /> : <IconSun size={17} />}
-    </ActionIcon>
-  );
-}
 
 export function Shell() {
   const canOperate = useCanOperate();
@@ -36,10 +20,11 @@ export function Shell() {
             <Brand />
           </Link>
           <nav className={styles.places} aria-label="Main">
-            <NavLink to="/">Jobs</NavLink>
+            <NavLink to="/">Overview</NavLink>
             <NavLink to="/hosts">Hosts</NavLink>
             <NavLink to="/matches">Matches</NavLink>
             <NavLink to="/rules">Rules</NavLink>
+            <NavLink to={WALL_ROUTE}>Wall</NavLink>
             {canOperate && (
               <Button component={Link} to="/submit" size="xs" ml="auto" c="white" leftSection={<IconPlus size={15} />}>
                 Submit

@@ -17,7 +17,7 @@ async function copyText(element: HTMLElement): Promise<boolean> {
   }
 }
 
-export function CommandLine({ command }: { command: string }) {
+export function CommandLine({ command, isLink }: { command: string; isLink?: boolean }) {
   const code = useRef<HTMLElement>(null);
   const [copied, setCopied] = useState(false);
   const reset = useTimeout(() => setCopied(false), COPIED_MS);
@@ -26,9 +26,14 @@ export function CommandLine({ command }: { command: string }) {
     reset.start();
   }
   return (
-    <div className={styles.command}>
+    <div className={styles.command} data-link={isLink}>
       <code ref={code}>{command}</code>
-      <ActionIcon variant="subtle" color="gray" aria-label={copied ? 'Copied' : 'Copy the command'} onClick={copy}>
+      <ActionIcon
+        variant="subtle"
+        color="gray"
+        aria-label={copied ? 'Copied' : `Copy the ${isLink ? 'link' : 'command'}`}
+        onClick={copy}
+      >
         {copied ? <IconCheck size={15} /> : <IconCopy size={15} />}
       </ActionIcon>
     </div>

@@ -6,11 +6,10 @@ import { useCanOperate } from '../../api/identity.ts';
 import { useNewAgentToken } from '../../api/poolCommands.ts';
 import { serverUrl } from '../../api/urls.ts';
 import { CommandLine } from '../../ui/Empty.tsx';
-import { Notice, Refused } from '../../ui/Notice.tsx';
+import { LoopbackNotice } from '../../ui/LoopbackNotice.tsx';
+import { Refused } from '../../ui/Notice.tsx';
 import { Quiet } from '../../ui/Panel.tsx';
 import { useUrlState } from '../../ui/useUrlState.ts';
-
-const LOOPBACK = /^(localhost|.*\.localhost|127(\.\d+){3}|0\.0\.0\.0|\[::1?\])$/;
 
 export function AddHostButton() {
   const [, change] = useUrlState();
@@ -58,13 +57,7 @@ function Invitation({ onClose }: { onClose: () => void }) {
             onChange={(event) => setName(event.currentTarget.value)}
           />
         )}
-        {LOOPBACK.test(window.location.hostname) && (
-          <Notice tone="warning">
-            <strong>Only this machine can reach {window.location.host}.</strong> For another one, restart the server
-            with <code>scansion serve --host 0.0.0.0</code>, and put the name of its machine in the address. On a
-            network that you do not trust, keep the address and use an SSH tunnel.
-          </Notice>
-        )}
+        <LoopbackNotice />
         <Refused error={create.error} />
         <Group justify="end" gap={8}>
           {!made && (

@@ -20,7 +20,7 @@ export function JobFacts({ job }: { job: Job }) {
         </dd>
         <dt>Command</dt>
         <dd>
-          <code>{formatCommand(job.command)}</code>
+          <code>{formatCommand(job.command) || '(hidden)'}</code>
         </dd>
         <dt>Directory</dt>
         <dd>{job.directory ? <code>{job.directory}</code> : 'The agent’s home'}</dd>

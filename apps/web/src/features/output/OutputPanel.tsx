@@ -1,5 +1,6 @@
 import { formatCommand, isActive, type Job } from '@scansion/protocol';
 import { type CSSProperties, memo, useEffect, useLayoutEffect, useMemo, useRef, useState } from 'react';
+import { useHidesCommands } from '../../api/identity.ts';
 import { watch } from '../../live/connection.ts';
 import { CommandLine } from '../../ui/Empty.tsx';
 import { Refused } from '../../ui/Notice.tsx';
@@ -66,6 +67,13 @@ const Terminal = memo(function Terminal({ job, live }: { job: string; live: bool
 });
 
 export function OutputPanel({ job }: { job: Job }) {
+  if (useHidesCommands()) {
+    return (
+      <Panel title="Output">
+        <Quiet>This link hides command lines and output.</Quiet>
+      </Panel>
+    );
+  }
   return (
     <Panel title="Output">
       {job.capturesOutput ? (

@@ -4,7 +4,7 @@ import { type ReactNode, useState } from 'react';
 import { signIn } from '../../api/identity.ts';
 import { Brand } from '../../ui/Brand.tsx';
 import { CommandLine } from '../../ui/Empty.tsx';
-import { Refused } from '../../ui/Notice.tsx';
+import { Notice, Refused } from '../../ui/Notice.tsx';
 import { Quiet } from '../../ui/Panel.tsx';
 import styles from './session.module.css';
 
@@ -18,11 +18,12 @@ export function Doorway({ title, children }: { title: string; children: ReactNod
   );
 }
 
-export function SignIn() {
+export function SignIn({ hasLostLink }: { hasLostLink: boolean }) {
   const [token, setToken] = useState('');
   const attempt = useMutation({ mutationFn: signIn, gcTime: 0 });
   return (
-    <Doorway title="Sign in">
+    <Doorway title={hasLostLink ? 'This link has ended' : 'Sign in'}>
+      {hasLostLink && <Notice tone="warning">It was revoked, or is not whole. Ask an operator for a new one.</Notice>}
       <Quiet>On the machine that runs the server, this opens the dashboard already signed in:</Quiet>
       <CommandLine command="scansion open" />
       <Divider label="or" />

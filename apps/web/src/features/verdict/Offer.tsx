@@ -4,24 +4,20 @@ import { IconBolt } from '@tabler/icons-react';
 import { memo } from 'react';
 import { useCanOperate } from '../../api/identity.ts';
 import { useTune } from '../../api/jobCommands.ts';
-import { formatKnobValue, isAdaptive } from '../../ui/knobValue.ts';
+import { describeAdvice } from '../../ui/knobValue.ts';
 import { Refused } from '../../ui/Notice.tsx';
 import styles from './verdict.module.css';
 
 export const Offer = memo(function Offer({ job, recommendation }: { job: string; recommendation: Recommendation }) {
-  const { id, knob, from, to, predictedGain, warning } = recommendation;
+  const { id, knob, to, predictedGain, warning } = recommendation;
   const canOperate = useCanOperate();
   const tune = useTune(job);
-  const hasNoOrder = typeof to === 'string' || isAdaptive(knob, from) || isAdaptive(knob, to);
-  const verb = hasNoOrder ? 'Change' : Number(to) > Number(from) ? 'Raise' : 'Lower';
   return (
     <section className={styles.offer} aria-label="Recommendation">
       <div className={styles.row}>
         <div className={styles.change}>
           <span>Recommended</span>
-          <h3>
-            {verb} {knob} from {formatKnobValue(knob, from)} to {formatKnobValue(knob, to)}
-          </h3>
+          <h3>{describeAdvice(recommendation)}</h3>
         </div>
         {predictedGain !== null && (
           <dl className={styles.gains}>

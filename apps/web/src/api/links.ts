@@ -1,0 +1,22 @@
+import type { ViewerLink } from '@scansion/protocol';
+import { useMutation, useQuery } from '@tanstack/react-query';
+import { queryClient } from './queryClient.ts';
+import { get, post, remove } from './request.ts';
+
+const queryKey = ['links'];
+const onSettled = () => queryClient.invalidateQueries({ queryKey });
+
+export function useLinks() {
+  return useQuery({ queryKey, queryFn: () => get<{ links: ViewerLink[] }>(['links']), gcTime: 0 });
+}
+
+export function useNewLink() {
+  return useMutation({
+    mutationFn: (link: Pick<ViewerLink, 'name' | 'hidesCommands'>) => post(['links'], link),
+    onSettled,
+  });
+}
+
+export function useRevokeLink(name: string) {
+  return useMutation({ mutationFn: () => remove(['links', name]), onSettled });
+}

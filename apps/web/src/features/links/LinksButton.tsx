@@ -1,0 +1,33 @@
+import { Button, Modal } from '@mantine/core';
+import { IconLink } from '@tabler/icons-react';
+import { useCanOperate } from '../../api/identity.ts';
+import { useUrlState } from '../../ui/useUrlState.ts';
+import { Links } from './Links.tsx';
+
+export function LinksButton() {
+  const [params, change] = useUrlState();
+  if (!useCanOperate()) return null;
+  const close = () => change({ share: undefined });
+  return (
+    <>
+      <Button
+        variant="default"
+        size="xs"
+        leftSection={<IconLink size={15} />}
+        onClick={() => change({ share: 'wall' })}
+      >
+        Share the wall
+      </Button>
+      <Modal
+        opened={params.has('share')}
+        onClose={close}
+        title={<strong>Viewer links</strong>}
+        size="lg"
+        withCloseButton={false}
+        centered
+      >
+        <Links onClose={close} />
+      </Modal>
+    </>
+  );
+}

@@ -1,0 +1,48 @@
+import { type Action, format, isActive, type Job, type Throughput } from '@scansion/protocol';
+import { VERDICT_LOOKS } from '../../../ui/VerdictTag.tsx';
+import { type Bar, Bars } from './Bars.tsx';
+import styles from './figures.module.css';
+
+export function Gains({ action: { before, after, predictedGain, measuredGain, verdict } }: { action: Action }) {
+  const most = Math.max(before?.value ?? 0, after?.value ?? 0) || 1;
+  const bar = (name: string, rate: Throughput | null, colour: Bar['colour']): Bar => ({
+    name,
+    share: (rate?.value ?? 0) / most,
+    words: rate ? format(rate.value, rate.unit) : '–',
+    colour,
+  });
+  return (
+    <div className={styles.side}>
+      <dl className={styles.figures}>
+        <div>
+          <dt>Predicted</dt>
+          <dd>{format(predictedGain, 'gain')}</dd>
+        </div>
+        <div data-large data-tone={VERDICT_LOOKS[verdict].tone}>
+          <dt>Measured</dt>
+          <dd>{verdict === 'pending' ? '…' : format(measuredGain, 'gain')}</dd>
+        </div>
+      </dl>
+      <Bars bars={[bar('Before', before, 'series-guide'), bar('After', after, 'series-first')]} />
+    </div>
+  );
+}
+
+export function Totals({ job }: { job: Job }) {
+  const { wallSeconds, cpuSeconds, peakMemoryBytes } = job.totals;
+  const figures = {
+    [isActive(job) ? 'Running for' : 'Took']: format(isActive(job) ? Math.floor(wallSeconds) : wallSeconds, 'seconds'),
+    'Average use': format(wallSeconds > 0 ? Math.round((cpuSeconds / wallSeconds) * 10) / 10 : null, 'cores'),
+    'Peak memory': format(peakMemoryBytes, 'bytes'),
+  };
+  return (
+    <dl className={styles.ledger}>
+      {Object.entries(figures).map(([name, value]) => (
+        <div key={name}>
+          <dt>{name}</dt>
+          <dd>{value}</dd>
+        </div>
+      ))}
+    </dl>
+  );
+}
