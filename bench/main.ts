@@ -10,6 +10,7 @@ import { needs } from './needs.ts';
 import { overhead } from './overhead.ts';
 import { rules } from './rules.ts';
 import { tuning } from './tuning.ts';
+import { wall } from './wall.ts';
 
 type Benchmark = (args: string[]) => Promise<{ figures: object; lines: string[] }>;
 const BENCHMARKS = new Map<string, Benchmark>([
@@ -23,6 +24,7 @@ const BENCHMARKS = new Map<string, Benchmark>([
   ['overhead', overhead],
   ['rules', rules],
   ['tuning', tuning],
+  ['wall', wall],
 ]);
 
 const [name = '', ...args] = process.argv.slice(2).filter((word) => word !== '--json');

@@ -42,7 +42,7 @@ test('a failure needs attention until the job is run again, and so do a lost hos
       { kind: 'failed', name: 'squeeze', tone: 'critical' },
     ],
     match: { name: 'mesh', chosen: 'oak' },
-    pool: { hostCount: 2, openCount: 1, lostCount: 1, cores: 1, freeCores: 1 },
+    pool: { hostCount: 2, idleCount: 1, lostCount: 1, cores: 1, freeCores: 1 },
   });
   await server.starter({ job: 'j2' });
   await overviewOf(server).toMatchObject({ counts: { concerns: 2 } });

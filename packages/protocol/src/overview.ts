@@ -45,14 +45,15 @@ export interface HostGlance {
   state: HostState;
   draining: boolean;
   cores: number;
+  jobCount: number;
   /** Oldest first, and the last is now. In a pool of more than `OVERVIEW_LIMITS.charted` hosts, only now. */
   loads: LoadStep[];
 }
 
 export interface PoolGlance {
   hostCount: number;
-  /** Idle and not draining. */
-  openCount: number;
+  /** Idle, not draining, and with no job of the pool. */
+  idleCount: number;
   lostCount: number;
   /** Of the hosts in touch, and what a new job could have of them. */
   cores: number;

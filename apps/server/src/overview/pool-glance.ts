@@ -34,13 +34,13 @@ export class PoolTrail {
   glance(hosts: Host[]): PoolGlance {
     return {
       hostCount: hosts.length,
-      openCount: hosts.filter(isOpen).length,
+      idleCount: hosts.filter((host) => isOpen(host) && host.jobs.length === 0).length,
       lostCount: hosts.filter(({ state }) => state === 'contact-lost').length,
       cores: hosts.filter(isInTouch).reduce((sum, { cores }) => sum + cores, 0),
       freeCores: freeInPool(hosts).cores,
       hosts: hosts.slice(0, OVERVIEW_LIMITS.hosts).map((host) => {
         const { name, state, draining, cores } = host;
-        return { name, state, draining, cores, loads: this.#loadsOf(host) };
+        return { name, state, draining, cores, jobCount: host.jobs.length, loads: this.#loadsOf(host) };
       }),
     };
   }

@@ -24,7 +24,9 @@ export function Shell() {
             <NavLink to="/hosts">Hosts</NavLink>
             <NavLink to="/matches">Matches</NavLink>
             <NavLink to="/rules">Rules</NavLink>
-            <NavLink to={WALL_ROUTE}>Wall</NavLink>
+            <NavLink to={WALL_ROUTE} className={styles.wall}>
+              Wall
+            </NavLink>
             {canOperate && (
               <Button component={Link} to="/submit" size="xs" ml="auto" c="white" leftSection={<IconPlus size={15} />}>
                 Submit

@@ -6,9 +6,9 @@ export function describeWork({ running, queued }: Overview['counts']): string {
   return queued > 0 ? `${runs}, ${queued} queued` : runs;
 }
 
-export function describeHosts({ hostCount, openCount }: PoolGlance): string {
-  if (hostCount === 1) return openCount === 1 ? 'The one host is idle' : 'The one host is not idle';
-  if (openCount === 0) return 'No host is idle';
-  if (openCount === hostCount) return hostCount === 2 ? 'Both hosts are idle' : `All ${hostCount} hosts are idle`;
-  return `${openCount} of ${hostCount} hosts ${openCount === 1 ? 'is' : 'are'} idle`;
+export function describeHosts({ hostCount, idleCount }: PoolGlance): string {
+  if (hostCount === 1) return idleCount === 1 ? 'The one host is idle' : 'The one host is not idle';
+  if (idleCount === 0) return 'No host is idle';
+  if (idleCount === hostCount) return hostCount === 2 ? 'Both hosts are idle' : `All ${hostCount} hosts are idle`;
+  return `${idleCount} of ${hostCount} hosts ${idleCount === 1 ? 'is' : 'are'} idle`;
 }

@@ -49,7 +49,8 @@ function ConcernRow({ concern: { job, name, text, tone, recommendation } }: { co
 /** Its children are the page's few controls. */
 export function Attention({ overview, children }: { overview: Overview; children: ReactNode }) {
   const { counts, concerns, pool } = overview;
-  const hosts = pool.hostCount > 0 && ` ${describeHosts(pool)}, with ${formatCount(pool.freeCores, 'core')} free.`;
+  const room = pool.freeCores > 0 ? `, and the pool has ${formatCount(pool.freeCores, 'core')} free` : '';
+  const hosts = pool.hostCount > 0 && ` ${describeHosts(pool)}${room}.`;
   const under = (
     <div className={styles.under}>
       <p>

@@ -49,7 +49,7 @@ export function ListCard({ area, title, total, rows, blank }: ListProps) {
   const count = row.height > 0 ? Math.max(1, Math.floor((room.height + 1) / row.height)) : 0;
   const more = count > 0 && total !== undefined && total > count ? total - Math.min(count, rows.length) : 0;
   return (
-    <Card area={area} title={title} aside={more > 0 && `and ${more} more`}>
+    <Card area={area} title={title} aside={more > 0 && `and ${more} more running`}>
       <div className={styles.room} ref={room.ref}>
         <div className={styles.gauge} ref={row.ref} />
         {rows.length > 0 ? <ul>{rows.slice(0, count)}</ul> : blank}

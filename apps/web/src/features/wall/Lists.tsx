@@ -1,4 +1,5 @@
-import { format, type Overview, type RecentAction, type RunningJob } from '@scansion/protocol';
+import { format, type News, type Overview, type RecentAction, type RunningJob } from '@scansion/protocol';
+import { IconFlag } from '@tabler/icons-react';
 import { memo } from 'react';
 import { Link } from 'react-router';
 import { jobRoute } from '../../api/urls.ts';
@@ -22,10 +23,28 @@ function JobRow({ job: { id, name, headline, wallSeconds } }: { job: RunningJob 
   );
 }
 
-export function RunningCard({ overview: { jobs, counts } }: { overview: Overview }) {
-  const rows = jobs.map((job) => <JobRow key={job.id} job={job} />);
+function EndedRow({ news: { job, name, text, tone, at } }: { news: News }) {
+  return (
+    <li className={styles.job} data-tone={tone} data-ended>
+      <IconFlag role="img" aria-label="Ended" />
+      <Link to={jobRoute(job)}>{name}</Link>
+      <p>{text}</p>
+      <span>
+        <Ago at={at} />
+      </span>
+    </li>
+  );
+}
+
+/** The jobs that have lately ended take the room that the running ones leave. */
+export function JobsCard({ overview: { jobs, counts, news } }: { overview: Overview }) {
+  const ended = counts.running > jobs.length ? [] : news.filter(({ kind }) => kind === 'end');
+  const rows = [
+    ...jobs.map((job) => <JobRow key={job.id} job={job} />),
+    ...ended.map((each) => <EndedRow key={each.id} news={each} />),
+  ];
   const blank = <Blank>Running jobs appear here, each with what holds it back.</Blank>;
-  return <ListCard area="jobs" title="Running" total={counts.running} rows={rows} blank={blank} />;
+  return <ListCard area="jobs" title="Jobs" total={counts.running} rows={rows} blank={blank} />;
 }
 
 const ActionRow = memo(function ActionRow({ action }: { action: RecentAction }) {

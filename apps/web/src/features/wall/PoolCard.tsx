@@ -14,12 +14,14 @@ import styles from './pool.module.css';
 /** Tiles are about square in a box of this shape. */
 const TILES_ASPECT = 3.6;
 
-function lookOf({ state, draining, loads }: HostGlance): { label: string; tone: string } {
+const SLOTS = Array.from({ length: LOAD_TRAIL.steps }, (_, step) => `M${step},1 V0.96 h0.72 V1 Z`).join('');
+
+function lookOf({ state, draining, jobCount }: HostGlance): { label: string; tone: string } {
   if (state === 'contact-lost') return { label: 'Lost', tone: 'critical' };
   if (state === 'offline') return { label: 'Offline', tone: 'plain' };
   if (draining) return { label: 'Draining', tone: 'plain' };
   if (state === 'busy') return { label: 'Busy', tone: 'warning' };
-  return (loads.at(-1)?.[1] ?? 0) >= 0.1 ? { label: 'Working', tone: 'info' } : { label: 'Idle', tone: 'good' };
+  return jobCount > 0 ? { label: formatCount(jobCount, 'job'), tone: 'info' } : { label: 'Idle', tone: 'good' };
 }
 
 /** Two minutes of load, a bar to a step, with the pool's jobs on top of the owner's work. */
@@ -32,6 +34,7 @@ function Trail({ loads }: { loads: LoadStep[] }) {
     });
   return (
     <svg className={styles.trail} viewBox={`0 0 ${LOAD_TRAIL.steps} 1`} preserveAspectRatio="none" aria-hidden>
+      <path className={styles.unheard} d={SLOTS} />
       <path className={styles.heard} d={bars(() => [0, 1]).join('')} />
       <path className={styles.owner} d={bars((owner) => [0, owner]).join('')} />
       <path className={styles.pool} d={bars((owner, pool) => [Math.min(1, owner), owner + pool]).join('')} />

@@ -2,7 +2,7 @@ import { useIdle } from '@mantine/hooks';
 import type { ReactNode } from 'react';
 import { useContact } from '../../live/connection.ts';
 import { useTopic } from '../../live/useTopic.ts';
-import { MatchCard, RunningCard, TuningCard } from './Lists.tsx';
+import { JobsCard, MatchCard, TuningCard } from './Lists.tsx';
 import { Masthead } from './Masthead.tsx';
 import { PoolCard } from './PoolCard.tsx';
 import { Stale } from './Stale.tsx';
@@ -41,7 +41,7 @@ export function Wall({ chosen, caption, tools }: Props) {
             <Spotlight overview={overview} chosen={chosen} />
             <PoolCard pool={overview.pool} machine={overview.machine} />
             <MatchCard match={overview.match} />
-            <RunningCard overview={overview} />
+            <JobsCard overview={overview} />
             <TuningCard actions={overview.actions} />
           </div>
         )}

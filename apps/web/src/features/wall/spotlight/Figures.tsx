@@ -32,7 +32,7 @@ export function Totals({ job }: { job: Job }) {
   const { wallSeconds, cpuSeconds, peakMemoryBytes } = job.totals;
   const figures = {
     [isActive(job) ? 'Running for' : 'Took']: format(isActive(job) ? Math.floor(wallSeconds) : wallSeconds, 'seconds'),
-    'Average use': format(wallSeconds > 0 ? Math.round((cpuSeconds / wallSeconds) * 10) / 10 : null, 'cores'),
+    'Average use': format(wallSeconds > 0 ? cpuSeconds / wallSeconds : null, 'cores'),
     'Peak memory': format(peakMemoryBytes, 'bytes'),
   };
   return (

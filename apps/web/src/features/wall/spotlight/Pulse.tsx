@@ -24,7 +24,9 @@ function spanOf(job: Job, action: Action | undefined): [from: number, to: number
   const { wallSeconds } = job.totals;
   if (!isActive(job)) return [0, Math.max(1, Math.round(wallSeconds))];
   const to = Math.max(SPAN_SECONDS.least, Math.ceil((wallSeconds + 1) / SPAN_SECONDS.step) * SPAN_SECONDS.step);
-  const trialFrom = action?.verdict === 'pending' ? action.before?.fromSeconds : undefined;
+  // A slow farm's trial may be longer than the usual span.
+  const isRecent = action?.verdict === 'pending' || (action?.after?.toSeconds ?? 0) > to - SPAN_SECONDS.live;
+  const trialFrom = isRecent ? action?.before?.fromSeconds : undefined;
   return [Math.max(0, Math.min(to - SPAN_SECONDS.live, trialFrom ?? Infinity)), to];
 }
 

@@ -55,6 +55,16 @@ test('a trial keeps the spotlight until its verdict, and other news then has its
   expect(play(story, 40)).toEqual(['1 action a', '12 verdict a', '22 finding b', '32 end c']);
 });
 
+test('a wall that is switched on does not go through the past, but shows the last verdict', () => {
+  const story: Told[] = [
+    [-9, 'finding', 'b'],
+    [-8, 'action', 'a'],
+    [-1, 'verdict', 'a'],
+    [-1, 'finding', 'a'],
+  ];
+  expect(play(story, 35)).toEqual(['0 verdict a', '10 finding a']);
+});
+
 test('with no news it goes round the jobs that have a fault', () => {
   const jobs = [running('a', 'warning'), running('b', 'critical'), running('c')];
   expect(play([], 50, () => ({ jobs }))).toEqual(['0 now a', '20 now b', '40 now a']);

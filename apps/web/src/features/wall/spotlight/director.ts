@@ -67,10 +67,15 @@ function nextRunning({ jobs, chosen }: Cues, current: string | undefined): strin
   return ids[(ids.indexOf(current ?? '') + 1) % ids.length];
 }
 
+/** A wall that is switched on starts with the newest, and with the verdict that led to it. */
+function passedOver(news: News[]): number[] {
+  const verdict = news.find(({ kind, job }) => kind === 'verdict' && job === news[0]?.job);
+  return news.filter((each) => each !== news[0] && each !== verdict).map(({ id }) => id);
+}
+
 export function direct(stage: Stage, cues: Cues): Stage {
   const { at, chosen, news } = cues;
-  // A wall that is switched on starts with the newest.
-  const told = (stage.told ?? news.slice(1).map(({ id }) => id)).filter((id) => news.some((each) => each.id === id));
+  const told = (stage.told ?? passedOver(news)).filter((id) => news.some((each) => each.id === id));
   const scene = chosen === null || stage.scene?.job === chosen ? stage.scene : null;
   // If the server's clock is set back, the scene's time is up.
   const seconds = scene && at >= scene.sinceAt ? (at - scene.sinceAt) / 1000 : Infinity;
