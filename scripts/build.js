@@ -38,6 +38,26 @@ function compileMain() {
   writeFileSync(`dist/main.${process.version}-${process.arch}.cache`, script.createCachedData());
 }
 
+/** The dashboard's components, for the server to draw reports with. Their styles and typeface go in as one text. */
+async function buildReport() {
+  const { outputFiles } = await build({
+    entryPoints: { report: 'apps/web/src/report/render.tsx' },
+    outdir: 'dist',
+    bundle: true,
+    write: false,
+    format: 'cjs',
+    platform: 'node',
+    target: ['node20.19', 'chrome100', 'firefox100', 'safari15'],
+    mainFields: ['module', 'main'],
+    minifyWhitespace: true,
+    minifySyntax: true,
+    loader: { '.woff2': 'dataurl', '.svg': 'dataurl' },
+    define: { 'process.env.NODE_ENV': '"production"' },
+  });
+  const [code, styles] = ['.js', '.css'].map((end) => outputFiles.find(({ path }) => path.endsWith(end))?.text);
+  writeFileSync('dist/report.js', `const REPORT_STYLES = ${JSON.stringify(styles)};\n${code}`);
+}
+
 // CommonJS, because Node 20 takes a quarter longer to start a job from ES modules.
 async function buildCommand() {
   for (const name of existsSync('dist') ? readdirSync('dist') : []) {
@@ -71,6 +91,7 @@ async function buildCommand() {
     ),
   });
   compileMain();
+  await buildReport();
   writeFileSync('dist/package.json', '{ "type": "commonjs" }\n');
   cpSync('packages/analysis/rules', 'dist/rules', { recursive: true });
   writeFileSync('dist/rule.schema.json', execFileSync(process.execPath, ['dist/scansion.js', 'rules', 'schema']));

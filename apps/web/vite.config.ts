@@ -2,6 +2,8 @@ import react from '@vitejs/plugin-react';
 import { defineConfig } from 'vite';
 
 export default defineConfig({
+  // The server learns its base path only when it starts, and puts it into index.html.
+  base: './',
   plugins: [react()],
   build: {
     outDir: '../../dist/web',

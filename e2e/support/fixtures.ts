@@ -16,6 +16,8 @@ interface ConsoleErrors {
 }
 
 interface Fixtures {
+  /** The server's `--base-path`. */
+  basePath: string;
   scansion: Scansion;
   consoleErrors: ConsoleErrors;
   homePage: HomePage;
@@ -38,10 +40,11 @@ const withBrowser = base.extend<{ browserCheck: undefined }>({
 });
 
 export const test = withBrowser.extend<Fixtures>({
-  scansion: async ({ page }, use) => {
+  basePath: ['', { option: true }],
+  scansion: async ({ page, basePath }, use) => {
     const scansion = new Scansion();
     try {
-      await scansion.serve();
+      await scansion.serve('--base-path', basePath);
       await use(scansion);
       // Or it would log the server's end as an error.
       await page.goto('about:blank');

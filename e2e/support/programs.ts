@@ -2,9 +2,10 @@ import { existsSync } from 'node:fs';
 import { delimiter, join } from 'node:path';
 import type { TestInfo } from '@playwright/test';
 
-export function findProgram(name: string): string | undefined {
+export function findProgram(name: string, alsoIn: string[] = []): string | undefined {
   return (process.env.PATH ?? '')
     .split(delimiter)
+    .concat(alsoIn)
     .map((directory) => join(directory, name))
     .find(existsSync);
 }

@@ -49,6 +49,8 @@ export class Scansion {
   /** Where jobs run. */
   readonly directory = join(this.#root, 'work');
   link = '';
+  /** Added to the environment of all that is started from now on. */
+  env: NodeJS.ProcessEnv = {};
 
   constructor() {
     mkdirSync(this.directory);
@@ -56,7 +58,7 @@ export class Scansion {
 
   get #options() {
     const env = { ...process.env, SCANSION_HOME: this.#home, SCANSION_URL: undefined, SCANSION_TOKEN: undefined };
-    return { env, cwd: this.directory };
+    return { env: { ...env, ...this.env }, cwd: this.directory };
   }
 
   get url(): string {
@@ -68,9 +70,9 @@ export class Scansion {
   }
 
   /** On any free port the first time, and on the same one after that. */
-  async serve(): Promise<void> {
+  async serve(...flags: string[]): Promise<void> {
     const port = this.link ? new URL(this.link).port : '0';
-    const server = spawn(process.execPath, [COMMAND, 'serve', '--port', port], {
+    const server = spawn(process.execPath, [COMMAND, 'serve', '--port', port, ...flags], {
       ...this.#options,
       stdio: ['ignore', 'pipe', 'pipe'],
     });

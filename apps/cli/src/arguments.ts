@@ -11,6 +11,19 @@ export function readPort(text: string): number {
   return Number(text);
 }
 
+/** As `/a/b`, whichever slashes were typed, or empty for the root. */
+export function readBasePath(text: string): string {
+  const steps = text.trim().split('/').filter(Boolean);
+  if (text.length > LIMITS.nameLength || steps.some((step) => !/^[\w.~@+-]+$/.test(step) || /^\.\.?$/.test(step))) {
+    throw new InvalidArgumentError('Give only the path, such as /tools/scansion, in letters, digits and . _ ~ @ + -');
+  }
+  // A request may come with the base path or without it, and these would read both ways.
+  if (['api', 'assets', 'socket.io', 'healthz', 'metrics'].includes(steps[0] ?? '')) {
+    throw new InvalidArgumentError(`The server uses /${steps[0]} itself. Start the path with another name.`);
+  }
+  return steps.map((step) => `/${step}`).join('');
+}
+
 export function readCount(text: string): number {
   if (!/^[1-9]\d*$/.test(text)) throw new InvalidArgumentError('Give a whole number from 1 up.');
   return Number(text);

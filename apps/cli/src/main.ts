@@ -3,6 +3,7 @@ import { JOB_STATES, Refusal } from '@scansion/protocol';
 import { Command } from 'commander';
 import {
   collect,
+  readBasePath,
   readBound,
   readChoice,
   readCount,
@@ -20,6 +21,7 @@ import { VERSION } from './installation.ts';
 import { addLinkCommands } from './link-commands.ts';
 import { addPoolCommands } from './pool-commands.ts';
 import { addRuleCommands } from './rule-commands.ts';
+import { addShareCommands } from './share-commands.ts';
 import { tell } from './terminal.ts';
 
 const ENVIRONMENT = `
@@ -43,7 +45,7 @@ const watching = (name: string) =>
     .option('--label <key=value>', 'a label to search by; may be repeated', readLabel)
     .option('--auto', 'apply the advice by itself, keep what helps and undo the rest')
     .option('--max <knob=value>', 'the most that tuning may set a knob to; may be repeated', readBound)
-    .option('--quiet', 'do not print the link');
+    .option('--quiet', 'print neither the link nor the closing lines');
 
 program.commandsGroup('Jobs:');
 watching('run')
@@ -138,6 +140,7 @@ program
 
 addRuleCommands(program);
 addPoolCommands(program);
+addShareCommands(program);
 
 program.commandsGroup('Server:');
 program
@@ -157,6 +160,7 @@ program
   .option('--port <port>', 'the port (default: the last one used, else 7717, else any free one)', readPort)
   .option('--host <address>', 'the address to listen on; 0.0.0.0 lets other machines in', '127.0.0.1')
   .option('--allow-host <name>', 'another name that browsers reach it by; may be repeated', collect)
+  .option('--base-path <path>', 'the path that a proxy serves it under, such as /scansion', readBasePath)
   .action(async (options) => (await import('./commands/serve.ts')).serve(options));
 
 program

@@ -2,7 +2,7 @@
 import { setTimeout as delay } from 'node:timers/promises';
 import { type JobIdentity, messageOf, Refusal } from '@scansion/protocol';
 import type { RecordState, WatchOptions } from '@scansion/starter';
-import { deliverLeftovers, givenUrl, linkTo, locateServer } from './endpoint.ts';
+import { deliverLeftovers, type Endpoint, givenUrl, linkTo, locateServer } from './endpoint.ts';
 import { findServer, SPOOL_DIRECTORY } from './home.ts';
 import { guardStandardStreams, tell } from './terminal.ts';
 
@@ -30,6 +30,11 @@ export function loadStarter(command: string) {
   return import('@scansion/starter');
 }
 
+/** A batch job's standard error is a log file, and no place for a link that signs its reader in. */
+export function linkToJob(endpoint: Endpoint, job: string): string {
+  return isUnderScheduler() ? `${endpoint.url}/jobs/${job}` : linkTo(endpoint, `/jobs/${job}`);
+}
+
 export async function watchWith<Result extends { record: RecordState }>(
   identity: JobIdentity,
   { quiet, startsServer = true }: WatchFlags,
@@ -42,11 +47,7 @@ export async function watchWith<Result extends { record: RecordState }>(
     await ensureServer().catch((error) => tell(`${messageOf(error)} The job runs on.`));
   }
   const endpoint = locateServer();
-  if (endpoint && !quiet) {
-    const path = `/jobs/${identity.job}`;
-    // A batch job's standard error is a log file, and no place for a link that signs its reader in.
-    tell(`watch job ${identity.job} at ${isUnderScheduler() ? endpoint.url + path : linkTo(endpoint, path)}`);
-  }
+  if (endpoint && !quiet) tell(`watch job ${identity.job} at ${linkToJob(endpoint, identity.job)}`);
 
   let reportedFault = false;
   process.on('uncaughtException', (error) => {

@@ -17,9 +17,13 @@ const JOBS = ['locked', 'hot', 'queued'];
 const tickets = { hiding: '', open: '' };
 let profile = '';
 
-async function ask(token, path, method = 'GET', body = undefined) {
+async function ask(token, path, method = 'GET', body = undefined, atRoot = false) {
   const headers = { authorization: `Bearer ${token}` };
-  const response = await fetch(`${place.url}/api/v1${path}`, { method, headers, body: JSON.stringify(body) });
+  const response = await fetch(`${place.url}${atRoot ? '' : '/api/v1'}${path}`, {
+    method,
+    headers,
+    body: JSON.stringify(body),
+  });
   return { status: response.status, text: await response.text() };
 }
 
@@ -57,15 +61,15 @@ beforeAll(async () => {
 
 test('no route of the table tells it', async () => {
   const telling = new Set();
-  for (const { method, path, body, sends } of READS) {
+  for (const { method, path, body, sends, atRoot } of READS) {
     const statuses = [];
     for (const job of JOBS) {
       const values = { job, other: 'hot', profile, rule: 'too-few-workers', id: 'too-few-workers' };
       const filled = path.replace(/:(\w+)/g, (_, name) => values[name]);
       const sent = body && [{ text: RULE, job }, { text: RULE }].find((each) => body.schema.safeParse(each).success);
       const [open, hiding] = [
-        await ask(tickets.open, filled, method, sent),
-        await ask(tickets.hiding, filled, method, sent),
+        await ask(tickets.open, filled, method, sent, atRoot),
+        await ask(tickets.hiding, filled, method, sent, atRoot),
       ];
       if (open.text.includes(SECRET)) telling.add(path);
       expect(hiding.text, `${method} ${filled}`).not.toContain(SECRET);

@@ -4,6 +4,7 @@ import { makeSiteCheck } from './access/site.ts';
 import { Tokens } from './access/tokens.ts';
 import { HostWatch } from './host.ts';
 import { makeApp } from './http/app.ts';
+import { stripBasePath } from './http/base-path.ts';
 import { Catalogue } from './jobs/catalogue.ts';
 import { Control } from './jobs/control.ts';
 import { Ledger } from './jobs/ledger.ts';
@@ -23,6 +24,7 @@ import { Editing } from './rules/editing.ts';
 import { Rulebook } from './rules/rulebook.ts';
 import { Standing } from './rules/standing.ts';
 import type { Services } from './services.ts';
+import { Exports } from './share/exports.ts';
 import type { Database } from './store/database.ts';
 import { openStore } from './store/open.ts';
 
@@ -34,11 +36,15 @@ export interface ServerOptions {
   host: string;
   /** Names that the server answers to, besides localhost, addresses, `host` and this machine's name. */
   allowedHosts: string[];
+  /** The path that browsers reach it under, such as `/a/b`. By default none. */
+  basePath?: string | undefined;
   operatorToken: string;
   /** Agents must have the same. */
   version: string;
   webDirectory: string;
   rulesDirectory: string;
+  /** The built module that draws reports. */
+  reportModule: string;
   onShutdownRequest: () => void;
 }
 
@@ -85,6 +91,10 @@ async function loadServices(database: Database, host: HostWatch, options: Server
       standing: new Standing(database, ledger, rulebook),
       drafts: new Drafts(database, catalogue, rulebook),
     },
+    reader: database,
+    exports: await Exports.load(database, options.home),
+    reportModule: options.reportModule,
+    basePath: options.basePath ?? '',
     version: options.version,
     requestShutdown: options.onShutdownRequest,
   };
@@ -93,6 +103,7 @@ async function loadServices(database: Database, host: HostWatch, options: Server
 async function serve(services: Services, database: Database, options: ServerOptions): Promise<RunningServer> {
   const http = createServer(makeApp(services, options.webDirectory));
   const io = attachSockets(http, services);
+  stripBasePath(http, services.basePath);
   // `closeAllConnections` misses WebSockets, and a stopped starter would hold its own open for half a minute.
   const connections = new Set<Socket>();
   http.on('connection', (socket) => connections.add(socket.once('close', () => connections.delete(socket))));

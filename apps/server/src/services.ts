@@ -12,6 +12,8 @@ import type { Presenting } from './presenting.ts';
 import type { Drafts } from './rules/drafts.ts';
 import type { Editing } from './rules/editing.ts';
 import type { Standing } from './rules/standing.ts';
+import type { Exports } from './share/exports.ts';
+import type { Reader } from './store/database.ts';
 
 /** What the routes and the sockets work with. */
 export interface Services {
@@ -27,6 +29,11 @@ export interface Services {
   presenting: Presenting;
   lookout: Lookout;
   rules: { editing: Editing; standing: Standing; drafts: Drafts };
+  reader: Reader;
+  exports: Exports;
+  reportModule: string;
+  /** Such as `/a/b`, or empty. */
+  basePath: string;
   version: string;
   requestShutdown: () => void;
 }

@@ -38,6 +38,7 @@ export function makeOptions(changes: Partial<ServerOptions> = {}): ServerOptions
     version: '1.0.0',
     webDirectory,
     rulesDirectory: fileURLToPath(new URL('../../../packages/analysis/rules', import.meta.url)),
+    reportModule: fileURLToPath(new URL('../../../dist/report.js', import.meta.url)),
     onShutdownRequest: () => {},
     ...changes,
   };

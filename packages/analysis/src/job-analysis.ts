@@ -4,6 +4,7 @@ import {
   type Finding,
   isActive,
   type JobSummary,
+  type MetricValues,
   type Model,
   type Recommendation,
   Refusal,
@@ -166,6 +167,11 @@ export class JobAnalysis {
     const [starter] = [...this.#starters.values()].sort((a, b) => timeOf(b.moment) - timeOf(a.moment));
     const moment = starter?.moment;
     return moment && { atSeconds: timeOf(moment), scope: starter.scope, variables: (names) => valuesOf(moment, names) };
+  }
+
+  /** The latest sample of each starter that is in touch. */
+  get latestValues(): MetricValues[] {
+    return this.#inTouch.flatMap(({ history }) => history.latest?.values ?? []);
   }
 
   get search(): Search {

@@ -13,6 +13,7 @@ export * from './overview.ts';
 export * from './pool.ts';
 export * from './presenting.ts';
 export * from './refusal.ts';
+export * from './report.ts';
 export * from './room.ts';
 export * from './rules.ts';
 export type * from './schemas/index.ts';

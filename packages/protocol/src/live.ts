@@ -1,5 +1,6 @@
 // What travels on the Socket.IO namespaces.
-import type { Job, JobPage } from './job.ts';
+
+import type { Action, Finding, Job, JobPage } from './job.ts';
 import type { Overview } from './overview.ts';
 import type { Host, LoadHistory, MatchFeed } from './pool.ts';
 import type { Stage } from './presenting.ts';
@@ -14,6 +15,16 @@ export const VIEWERS_NAMESPACE = '/viewers';
 export interface Receipt {
   lastSeq: number;
   refused: string[];
+  /** Once the starter's last frame is among them. */
+  conclusion?: Conclusion;
+}
+
+/** What the server makes of a job as a starter leaves it. */
+export interface Conclusion extends Pick<Job, 'efficiency' | 'advice'> {
+  /** The one that matters most. */
+  finding: Finding | null;
+  /** The changes that helped, and were kept. */
+  helped: Action[];
 }
 
 export interface StarterToServer {

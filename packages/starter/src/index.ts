@@ -7,4 +7,4 @@ export { changeVariable, readOwnWords, takeInheritance } from './process/inherit
 export { exitNow } from './process/libc.ts';
 export { runJob, type StarterOptions } from './starter.ts';
 export { deliverOrphans } from './uplink/orphans.ts';
-export type { RecordState, WatchOptions } from './watch.ts';
+export type { Account, RecordState, WatchOptions } from './watch.ts';

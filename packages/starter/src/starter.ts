@@ -14,7 +14,7 @@ import { captureOutput } from './process/output.ts';
 import { SignalRelay } from './process/signals.ts';
 import { offerNodeAgent } from './profile/profiler.ts';
 import { Toolbox } from './tools/toolbox.ts';
-import { type RecordState, Watch, type WatchOptions } from './watch.ts';
+import { type Account, type RecordState, Watch, type WatchOptions } from './watch.ts';
 
 /** Reporting begins once the program has started, or after this long if a tool has stopped it on the way. */
 const EXEC_MS = 100;
@@ -44,6 +44,7 @@ export interface Ending {
   code: number;
   signal: number | null;
   record: RecordState;
+  account: Account;
 }
 
 /** Adds the jobserver and the probes to what the job inherits. `directory` is the job's private one. */
@@ -133,5 +134,5 @@ export async function runJob(options: StarterOptions): Promise<Ending> {
     return { exitCode: code, cancelled: Boolean(cancelling), ...(outOfMemory && { outOfMemory }) };
   });
   for (const { path } of cgroups) removeCgroup(path);
-  return { code, signal: exit.signal, record };
+  return { code, signal: exit.signal, record, account: watch.account };
 }

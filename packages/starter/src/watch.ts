@@ -1,6 +1,6 @@
 // What `run` and `attach` share: the job's clock, its monitor and its tools' socket, and its frames' way to the server.
 import { canListChildren } from '@scansion/procfs';
-import { type Frame, hostFocus, type JobIdentity, messageOf } from '@scansion/protocol';
+import { type Conclusion, type Frame, hostFocus, type JobIdentity, messageOf, type Status } from '@scansion/protocol';
 import { connectInProcess, listenForTools } from '@scansion/tdp';
 import { JobHost } from './job-host.ts';
 import { Monitor, type MonitorSettings } from './monitor/monitor.ts';
@@ -24,6 +24,14 @@ export interface WatchOptions {
 
 /** Where the job's record is at the end. */
 export type RecordState = 'delivered' | 'spooled' | 'lost';
+
+/** What the starter itself measured, and what the server made of it, if it answered. */
+export interface Account {
+  wallSeconds: number;
+  totals: Status['totals'] | undefined;
+  usableCores: number | undefined;
+  conclusion: Conclusion | undefined;
+}
 
 function openSpool({ spoolDirectory, identity, url, warn }: WatchOptions): Spool {
   const header = { version: 1, identity, url, startedAt: Date.now() } as const;
@@ -142,5 +150,14 @@ export class Watch {
       this.#options.warn(`The job's record may be incomplete: ${messageOf(error)}`);
     }
     return spool.isEmpty ? 'delivered' : spool.isOnDisk ? 'spooled' : 'lost';
+  }
+
+  get account(): Account {
+    return {
+      wallSeconds: this.#nowSeconds(),
+      totals: this.host.context.peek('totals') as Account['totals'],
+      usableCores: this.#monitor?.usableCores,
+      conclusion: this.#uplink?.conclusion,
+    };
   }
 }

@@ -1,6 +1,8 @@
 import { constants } from 'node:os';
+import { isatty } from 'node:tty';
 import { messageOf, Refusal } from '@scansion/protocol';
 import type { StarterOptions } from '@scansion/starter';
+import { printClosingLines } from '../closing-lines.ts';
 import { CACHE_DIRECTORY } from '../home.ts';
 import { MPI_PROBE_DIRECTORY, NODE_AGENT_DIRECTORY, PYTHON_DIRECTORY } from '../installation.ts';
 import { tell } from '../terminal.ts';
@@ -34,9 +36,11 @@ export async function startJob(
   }
   const { jobserver: slots, tool: tools = [] } = options;
   const probes = { mpiSource: MPI_PROBE_DIRECTORY, nodeAgent: NODE_AGENT_DIRECTORY, cache: CACHE_DIRECTORY };
-  const { code, signal } = await watchWith(identity, options, (shared) =>
+  const ending = await watchWith(identity, options, (shared) =>
     starter.runJob({ ...shared, executable, inheritance, slots, tools, probes, pool }),
   );
+  if (!options.quiet && isatty(2)) printClosingLines(identity, ending);
+  const { code, signal } = ending;
   // A shell stops its script or loop only for a child that died of the interrupt itself.
   return starter.exitNow(code, signal === constants.signals.SIGINT ? signal : undefined);
 }

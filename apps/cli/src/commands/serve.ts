@@ -4,7 +4,7 @@ import { Refusal } from '@scansion/protocol';
 import { PortTaken, startServer } from '@scansion/server';
 import { deliverLeftovers, type Endpoint, givenToken, linkTo } from '../endpoint.ts';
 import { findServer, forgetServer, HOME, makeHome, readHomeToken, readLastPort, recordServer } from '../home.ts';
-import { RULES_DIRECTORY, VERSION, WEB_DIRECTORY } from '../installation.ts';
+import { REPORT_MODULE, RULES_DIRECTORY, VERSION, WEB_DIRECTORY } from '../installation.ts';
 import { print, tell } from '../terminal.ts';
 
 const DEFAULT_PORT = 7717;
@@ -15,6 +15,7 @@ interface ServeOptions {
   port?: number;
   host: string;
   allowHost?: string[];
+  basePath?: string | undefined;
 }
 
 /** Runs this home's server in this process until `close` is called. `onStop` is a request from `scansion stop`. */
@@ -32,10 +33,12 @@ export async function serveHome(options: ServeOptions, onStop: () => void) {
       port,
       host: options.host,
       allowedHosts: options.allowHost ?? [],
+      basePath: options.basePath,
       operatorToken: token,
       version: VERSION,
       webDirectory: WEB_DIRECTORY,
       rulesDirectory: RULES_DIRECTORY,
+      reportModule: REPORT_MODULE,
       onShutdownRequest: onStop,
     });
   // Keeping the port keeps old links and open pages working.
@@ -44,7 +47,8 @@ export async function serveHome(options: ServeOptions, onStop: () => void) {
     throw error;
   });
   const address = LOOPBACK_FOR_ANY[options.host] ?? options.host;
-  const endpoint: Endpoint = { url: `http://${isIPv6(address) ? `[${address}]` : address}:${server.port}`, token };
+  const origin = `http://${isIPv6(address) ? `[${address}]` : address}:${server.port}`;
+  const endpoint: Endpoint = { url: origin + (options.basePath ?? ''), token };
   try {
     recordServer(endpoint.url, server.port, token);
   } catch (error) {

@@ -12,6 +12,10 @@ const PERMISSIONS = {
 
 export type Permission = keyof typeof PERMISSIONS;
 
+export function rolesWith(permission: Permission): Role[] {
+  return PERMISSIONS[permission].roles;
+}
+
 export function demand(identity: Identity, permission: Permission): void {
   const { roles, deed }: { roles: Role[]; deed: string } = PERMISSIONS[permission];
   if (roles.includes(identity.role)) return;

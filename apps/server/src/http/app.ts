@@ -35,11 +35,8 @@ export function makeApp(services: Services, webDirectory: string): Express {
     .set('etag', false)
     .use(protectiveHeaders)
     .use((request, _response, next) => next(services.checkSite(request.headers)))
-    .get('/healthz', (_request, response) => {
-      response.json({ ok: true, service: 'scansion' });
-    })
-    .use('/api/v1', makeRouter(Object.values(ROUTES).flat(), services))
+    .use(makeRouter(Object.values(ROUTES).flat(), services))
     .use('/api', noSuchRoute)
-    .use(dashboardRoutes(services.tokens, webDirectory), noSuchRoute)
+    .use(dashboardRoutes(services, webDirectory), noSuchRoute)
     .use(answerError);
 }

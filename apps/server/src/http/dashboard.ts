@@ -1,22 +1,25 @@
+import { readFile } from 'node:fs/promises';
 import { resolve } from 'node:path';
 import { Refusal } from '@scansion/protocol';
-import express, { Router } from 'express';
-import type { Tokens } from '../access/tokens.ts';
+import express, { type RequestHandler, Router } from 'express';
+import type { Services } from '../services.ts';
 import { tradeLink } from './session.ts';
 
 /** The dashboard's files hold no data, so they need no token. Every other path is a view that the page draws. */
-export function dashboardRoutes(tokens: Tokens, webDirectory: string): Router {
+export function dashboardRoutes(services: Services, webDirectory: string): Router {
   const root = resolve(webDirectory);
   // A pattern with a named wildcard would refuse a path whose percent-encoding is broken.
   const anyPath = /^\//;
-  return Router()
-    .get(anyPath, tradeLink(tokens))
-    .use(express.static(root, { index: false, redirect: false }))
-    .get(anyPath, (_request, response, next) => {
-      // With `root`, a directory such as ~/.nvm above it does not make the file count as hidden.
-      response.sendFile('index.html', { root }, (error) => {
-        if (!error || response.headersSent) return;
-        next(new Refusal('unavailable', 'The dashboard is not built. Run "npm run build", or reinstall Scansion.'));
-      });
+  const sendPage: RequestHandler = async (_request, response) => {
+    const page = await readFile(resolve(root, 'index.html'), 'utf8').catch(() => {
+      throw new Refusal('unavailable', 'The dashboard is not built. Run "npm run build", or reinstall Scansion.');
     });
+    // The build's addresses are relative, and would miss from a deep link.
+    response.set('Cache-Control', 'no-cache').send(page.replaceAll('="./', `="${services.basePath}/`));
+  };
+  return Router()
+    .get(anyPath, tradeLink(services))
+    .get('/index.html', sendPage)
+    .use(express.static(root, { index: false, redirect: false }))
+    .get(anyPath, sendPage);
 }

@@ -2,7 +2,7 @@ import { formatBytes, LIMITS, Refusal, type RefusalCode } from '@scansion/protoc
 import type { ErrorRequestHandler } from 'express';
 import { toRefusal } from '../faults.ts';
 
-const STATUS: Record<RefusalCode, number> = {
+export const STATUS: Record<RefusalCode, number> = {
   'bad-input': 400,
   unauthorized: 401,
   forbidden: 403,

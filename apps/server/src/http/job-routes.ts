@@ -1,5 +1,6 @@
 // Reading jobs.
 import { chartQuerySchema, jobQuerySchema, lanesQuerySchema } from '@scansion/protocol/schemas';
+import { chartAnswer, jobAnswer, jobPageAnswer, needsAnswer } from './answers.ts';
 import { route } from './route.ts';
 
 export const JOB_ROUTES = [
@@ -10,6 +11,7 @@ export const JOB_ROUTES = [
     permission: 'read',
     changes: false,
     query: jobQuerySchema,
+    answer: jobPageAnswer,
     handle: ({ query }, { catalogue }) => catalogue.page(query),
   }),
   route({
@@ -18,6 +20,7 @@ export const JOB_ROUTES = [
     summary: 'Get all that is known of a job',
     permission: 'read',
     changes: false,
+    answer: jobAnswer,
     handle: ({ params }, { catalogue }) => catalogue.job(params.job),
   }),
   route({
@@ -27,6 +30,7 @@ export const JOB_ROUTES = [
     permission: 'read',
     changes: false,
     query: chartQuerySchema,
+    answer: chartAnswer,
     handle: async ({ params, query }, { catalogue }) => catalogue.chart(await catalogue.find(params.job), query),
   }),
   route({
@@ -44,6 +48,7 @@ export const JOB_ROUTES = [
     summary: 'Get what earlier runs say that a job needs',
     permission: 'read',
     changes: false,
+    answer: needsAnswer,
     handle: async ({ params }, { catalogue, models }) => models.describe(await catalogue.find(params.job)),
   }),
   route({

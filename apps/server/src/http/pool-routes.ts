@@ -6,6 +6,7 @@ import {
   runBenchmarkSchema,
   submitSchema,
 } from '@scansion/protocol/schemas';
+import { doneAnswer, hostAnswer, hostListAnswer, submittedAnswer } from './answers.ts';
 import { done, route } from './route.ts';
 
 export const POOL_ROUTES = [
@@ -16,6 +17,7 @@ export const POOL_ROUTES = [
     permission: 'change',
     changes: true,
     body: { name: 'The submission', schema: submitSchema },
+    answer: submittedAnswer,
     handle: ({ body, holder }, { pool }) => pool.queue.submit(body, holder.name),
   }),
   route({
@@ -41,6 +43,7 @@ export const POOL_ROUTES = [
     summary: "List the pool's hosts",
     permission: 'read',
     changes: false,
+    answer: hostListAnswer,
     handle: (_, { pool }) => ({ hosts: pool.board.hosts }),
   }),
   route({
@@ -50,6 +53,7 @@ export const POOL_ROUTES = [
     permission: 'change',
     changes: true,
     body: { name: 'The switch', schema: drainSchema },
+    answer: hostAnswer,
     async handle({ params, body }, { pool }) {
       await pool.hosts.set(params.host, { draining: body.on });
       return pool.board.host(params.host);
@@ -61,6 +65,7 @@ export const POOL_ROUTES = [
     summary: 'Forget a host that has no agent and no jobs',
     permission: 'change',
     changes: true,
+    answer: doneAnswer,
     handle({ params }, { pool }) {
       const { name, jobs } = pool.board.host(params.host);
       if (jobs.length === 0) return done(pool.hosts.forget(name));
@@ -83,6 +88,7 @@ export const POOL_ROUTES = [
     permission: 'change',
     changes: true,
     body: { name: 'The benchmark', schema: newBenchmarkSchema },
+    answer: doneAnswer,
     handle: ({ body }, { pool }) => done(pool.benchmarks.add(body)),
   }),
   route({
@@ -92,6 +98,7 @@ export const POOL_ROUTES = [
     permission: 'change',
     changes: true,
     body: { name: 'The request', schema: runBenchmarkSchema },
+    answer: doneAnswer,
     handle: ({ body }, { pool }) => done(pool.benchmarks.repeat(body)),
   }),
   route({
@@ -100,6 +107,7 @@ export const POOL_ROUTES = [
     summary: 'Remove an application benchmark',
     permission: 'change',
     changes: true,
+    answer: doneAnswer,
     handle: ({ params }, { pool }) => done(pool.benchmarks.remove(params.name)),
   }),
 ];

@@ -27,6 +27,8 @@ interface Row<Path, Needed, Query, Body, Answer> {
   method: 'GET' | 'POST' | 'PUT' | 'DELETE';
   /** Under /api/v1, with parameters as `:name`. */
   path: Path;
+  /** For the few paths that other tools expect outside /api/v1. */
+  atRoot?: true;
   summary: string;
   permission: Needed;
   /** Whether it changes a job, the pool, the rules or the server. */
@@ -52,6 +54,10 @@ export function route<
   Answer = unknown,
 >(row: Row<Path, Needed, Query, Body, Answer>): Route {
   return row as Route;
+}
+
+export function fullPathOf({ path, atRoot }: Route): string {
+  return atRoot ? path : `/api/v1${path}`;
 }
 
 /** The answer of a route that has nothing more to say, once its work is done. */

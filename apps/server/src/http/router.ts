@@ -8,13 +8,13 @@ import { demand } from '../access/roles.ts';
 import type { Holder, Tokens } from '../access/tokens.ts';
 import { answerFor, demandUnveiled, questionFrom } from '../access/veil.ts';
 import type { Services } from '../services.ts';
-import type { Route } from './route.ts';
+import { fullPathOf, type Route } from './route.ts';
 
 const VERBS = { GET: 'get', POST: 'post', PUT: 'put', DELETE: 'delete' } as const;
 
 export function makeRouter(routes: Route[], services: Services): Router {
   const router = Router();
-  for (const route of routes) router[VERBS[route.method]](route.path, serveRoute(route, services));
+  for (const route of routes) router[VERBS[route.method]](fullPathOf(route), serveRoute(route, services));
   return router;
 }
 

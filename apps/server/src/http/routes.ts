@@ -1,14 +1,25 @@
-// Every route under /api/v1. The router, the OpenAPI document and the access tests are all made from this table.
+// Every route but the dashboard's files. The router, the OpenAPI document and the access tests are all made from this table.
 import { DRAFT_ROUTES } from './draft-routes.ts';
 import { JOB_CONTROL_ROUTES } from './job-control-routes.ts';
 import { JOB_ROUTES } from './job-routes.ts';
+import { describeApi } from './openapi.ts';
 import { POOL_ROUTES } from './pool-routes.ts';
 import { PRESENTING_ROUTES } from './presenting-routes.ts';
-import type { Route } from './route.ts';
+import { type Route, route } from './route.ts';
 import { RULE_ROUTES } from './rule-routes.ts';
 import { SERVER_ROUTES } from './server-routes.ts';
 import { SESSION_ROUTES } from './session.ts';
+import { SHARE_ROUTES } from './share-routes.ts';
 import { WALL_ROUTES } from './wall-routes.ts';
+
+const DOCUMENT_ROUTE = route({
+  method: 'GET',
+  path: '/openapi.json',
+  summary: 'Get this description of the API',
+  permission: 'open',
+  changes: false,
+  handle: (_, { version, basePath }): object => describeApi(ROUTES, version, basePath),
+});
 
 /** By topic. */
 export const ROUTES: Record<string, Route[]> = {
@@ -17,5 +28,6 @@ export const ROUTES: Record<string, Route[]> = {
   Presenting: PRESENTING_ROUTES,
   Rules: [...RULE_ROUTES, ...DRAFT_ROUTES],
   Wall: WALL_ROUTES,
-  Server: [...SESSION_ROUTES, ...SERVER_ROUTES],
+  Sharing: SHARE_ROUTES,
+  Server: [...SESSION_ROUTES, ...SERVER_ROUTES, DOCUMENT_ROUTE],
 };

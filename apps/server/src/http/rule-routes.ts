@@ -8,6 +8,7 @@ import {
   saveRuleSchema,
   thresholdsSchema,
 } from '@scansion/protocol/schemas';
+import { doneAnswer } from './answers.ts';
 import { done, route } from './route.ts';
 
 const limitBytes = LIMITS.ruleRequestBytes;
@@ -57,6 +58,7 @@ export const RULE_ROUTES = [
     permission: 'edit',
     changes: true,
     body: { name: 'The removal', schema: removeRuleSchema },
+    answer: doneAnswer,
     handle: ({ params, body, holder }, { rules }) =>
       done(rules.editing.remove(params.id, { who: holder.name, base: body.base })),
   }),

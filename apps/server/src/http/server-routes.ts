@@ -1,8 +1,19 @@
 // The routes about the server itself: its host, its tokens, and stopping it.
 import { newTokenSchema } from '@scansion/protocol/schemas';
+import { doneAnswer } from './answers.ts';
 import { done, route } from './route.ts';
 
 export const SERVER_ROUTES = [
+  route({
+    method: 'GET',
+    path: '/healthz',
+    atRoot: true,
+    summary: 'See that the server answers',
+    permission: 'open',
+    changes: false,
+    answer: doneAnswer,
+    handle: () => ({ ok: true as const, service: 'scansion' }),
+  }),
   route({
     method: 'GET',
     path: '/host',
@@ -34,6 +45,7 @@ export const SERVER_ROUTES = [
     summary: 'Revoke a token, with its tickets and sockets',
     permission: 'administer',
     changes: true,
+    answer: doneAnswer,
     handle: ({ params }, { tokens }) => done(tokens.revoke(params.name)),
   }),
   route({
@@ -42,6 +54,7 @@ export const SERVER_ROUTES = [
     summary: 'Stop the server',
     permission: 'administer',
     changes: true,
+    answer: doneAnswer,
     handle: ({ response }, { requestShutdown }) => done(response.once('close', () => requestShutdown())),
   }),
 ];

@@ -2,11 +2,17 @@
 import { signInSchema } from '@scansion/protocol/schemas';
 import type { CookieOptions, Request, RequestHandler, Response } from 'express';
 import { cookieNames, cookiesOf } from '../access/credentials.ts';
-import { type Holder, identityOf, type Tokens } from '../access/tokens.ts';
+import { type Holder, identityOf } from '../access/tokens.ts';
+import type { Services } from '../services.ts';
+import { doneAnswer, identityAnswer } from './answers.ts';
 import { done, route } from './route.ts';
 
 const COOKIE_SECONDS = 30 * 24 * 60 * 60;
-const COOKIE: CookieOptions = { httpOnly: true, sameSite: 'strict', path: '/' };
+const cookieOptions = ({ basePath }: Services): CookieOptions => ({
+  httpOnly: true,
+  sameSite: 'strict',
+  path: basePath || '/',
+});
 
 export const SESSION_ROUTES = [
   route({
@@ -16,11 +22,13 @@ export const SESSION_ROUTES = [
     permission: 'open',
     changes: false,
     body: { name: 'The sign-in', schema: signInSchema },
-    handle({ body, request, response }, { tokens }) {
-      const holder = tokens.identify(body.token.trim());
-      setCookie(tokens, holder, request, response);
+    answer: identityAnswer,
+    handle({ body, request, response }, services) {
+      const holder = services.tokens.identify(body.token.trim());
+      setCookie(services, holder, request, response);
       // Unlike following a link, signing in is meant to change who one is.
-      if (holder.role === 'viewer' && cookiesOf(request).main) response.clearCookie(cookieNames(request).main, COOKIE);
+      if (holder.role === 'viewer' && cookiesOf(request).main)
+        response.clearCookie(cookieNames(request).main, cookieOptions(services));
       return identityOf(holder);
     },
   }),
@@ -30,10 +38,11 @@ export const SESSION_ROUTES = [
     summary: "Clear the cookie. A viewer link's cookie that it stood in front of then counts",
     permission: 'open',
     changes: false,
-    handle({ request, response }, { tokens }) {
+    answer: doneAnswer,
+    handle({ request, response }, services) {
       const { main, viewer } = cookieNames(request);
-      if (!tokens.find(cookiesOf(request).main)) response.clearCookie(viewer, COOKIE);
-      return done(response.clearCookie(main, COOKIE));
+      if (!services.tokens.find(cookiesOf(request).main)) response.clearCookie(viewer, cookieOptions(services));
+      return done(response.clearCookie(main, cookieOptions(services)));
     },
   }),
   route({
@@ -42,33 +51,34 @@ export const SESSION_ROUTES = [
     summary: "Get the caller's name and role",
     permission: 'identify',
     changes: false,
-    handle({ holder, request, response }, { tokens }) {
+    answer: identityAnswer,
+    handle({ holder, request, response }, services) {
       // Nobody is at a wall to sign in again, so its page asks this now and then, and its cookie starts afresh.
-      const isByLink = holder.role === 'viewer' && tokens.find(cookiesOf(request).viewer) === holder;
-      if (isByLink) setCookie(tokens, holder, request, response);
+      const isByLink = holder.role === 'viewer' && services.tokens.find(cookiesOf(request).viewer) === holder;
+      if (isByLink) setCookie(services, holder, request, response);
       return identityOf(holder);
     },
   }),
 ];
 
 /** Takes `?token=` out of a page's address, good or bad, so that it stays out of the browser's history. */
-export function tradeLink(tokens: Tokens): RequestHandler {
+export function tradeLink(services: Services): RequestHandler {
   return (request, response, next) => {
     const query = new URLSearchParams(/\?(.*)/.exec(request.originalUrl)?.[1]);
     const secret = query.get('token');
     if (secret === null) return next();
-    const holder = tokens.find(secret);
-    if (holder) setCookie(tokens, holder, request, response);
+    const holder = services.tokens.find(secret);
+    if (holder) setCookie(services, holder, request, response);
     query.delete('token');
     // A browser reads a path that starts with two slashes as another host.
-    const path = request.path.replace(/^[/\\]*/, '/');
+    const path = services.basePath + request.path.replace(/^[/\\]*/, '/');
     response.set('Cache-Control', 'no-store').redirect(query.size > 0 ? `${path}?${query}` : path);
   };
 }
 
-function setCookie(tokens: Tokens, holder: Holder, request: Request, response: Response): void {
+function setCookie(services: Services, holder: Holder, request: Request, response: Response): void {
   const secure = request.get('X-Forwarded-Proto') === 'https';
-  const ticket = tokens.ticketFor(holder, COOKIE_SECONDS);
+  const ticket = services.tokens.ticketFor(holder, COOKIE_SECONDS);
   const name = cookieNames(request)[holder.role === 'viewer' ? 'viewer' : 'main'];
-  response.cookie(name, ticket, { ...COOKIE, secure, maxAge: COOKIE_SECONDS * 1000 });
+  response.cookie(name, ticket, { ...cookieOptions(services), secure, maxAge: COOKIE_SECONDS * 1000 });
 }

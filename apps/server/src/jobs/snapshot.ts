@@ -1,5 +1,5 @@
 import type { JobAnalysis, RuleInput } from '@scansion/analysis';
-import { FARM_FOCUS, hostFocus, type Inputs, type Job } from '@scansion/protocol';
+import { FARM_FOCUS, hostFocus, type Inputs, type Job, type MetricValues } from '@scansion/protocol';
 import type { JobHead, JobRecord, Placement } from '../store/records.ts';
 import { describeJob } from './describe.ts';
 
@@ -20,6 +20,8 @@ export interface Snapshot {
   wantsToSteer: boolean;
   /** What the rules last read, unless the job was loaded from the store since. */
   ruleInput: RuleInput | undefined;
+  /** The latest sample of each starter that is in touch. */
+  latestValues: MetricValues[];
   /** What the search needs of each starter. */
   orders: JobAnalysis['orders'];
 }
@@ -36,6 +38,7 @@ export function takeSnapshot(record: JobRecord, analysis: JobAnalysis): Snapshot
     outputChars,
     wantsToSteer: analysis.wantsToSteer,
     orders: analysis.orders,
+    latestValues: analysis.latestValues,
     ruleInput: analysis.ruleInput,
   };
 }

@@ -6,6 +6,7 @@ import {
   type Identity,
   type JobIdentity,
   LIMITS,
+  type Receipt,
   Refusal,
   type Reply,
   type ServerToStarter,
@@ -13,10 +14,12 @@ import {
 } from '@scansion/protocol';
 import { batchSchema, frameSchema, helloSchema, parse } from '@scansion/protocol/schemas';
 import type { Socket } from 'socket.io';
+import { describeJob } from '../jobs/describe.ts';
+import type { Draft } from '../jobs/draft.ts';
 import type { Link } from '../jobs/links.ts';
 import { log } from '../log.ts';
 import type { Services } from '../services.ts';
-import type { JobRecord } from '../store/records.ts';
+import type { JobRecord, Starter } from '../store/records.ts';
 import { makeAnswering } from './answering.ts';
 
 const COMMAND_SECONDS = 5;
@@ -40,14 +43,14 @@ export function serveStarter(socket: StarterSocket, holder: Identity, { ledger, 
     unlink();
     greeted = undefined;
     setClock(nowSeconds);
-    const lastSeq = await ledger.edit(
+    const receipt = await ledger.edit(
       identity.job,
       (draft) => {
         demandOwner(holder, draft.record, identity);
         const starter = draft.join(identity, startedAt);
         if (live && !starter.end) draft.setSilent(false);
         for (const frame of valid) draft.accept(starter, frame);
-        return starter.lastSeq;
+        return receiptFor(starter, draft);
       },
       { orCreate: { origin: identity, owner: holder.name, startedAt } },
     );
@@ -57,7 +60,7 @@ export function serveStarter(socket: StarterSocket, holder: Identity, { ledger, 
       link = { job: identity.job, starter: identity.starter, ageSeconds, send: (command) => send(socket, command) };
       links.add(link);
     }
-    return { lastSeq, refused };
+    return { ...receipt, refused };
   }
 
   async function frames(input: unknown) {
@@ -66,16 +69,27 @@ export function serveStarter(socket: StarterSocket, holder: Identity, { ledger, 
     const { nowSeconds, lines } = parse(batchSchema, input, 'The batch');
     setClock(nowSeconds);
     const { valid, refused } = readLines(identity.job, lines);
-    const lastSeq = await ledger.edit(identity.job, (draft) => {
+    const receipt = await ledger.edit(identity.job, (draft) => {
       const starter = draft.join(identity, startedAt);
       for (const frame of valid) draft.accept(starter, frame);
-      return starter.lastSeq;
+      return receiptFor(starter, draft);
     });
-    return { lastSeq, refused };
+    return { ...receipt, refused };
   }
 
   const answering = makeAnswering();
   socket.on('hello', answering(hello)).on('frames', answering(frames)).on('disconnect', unlink);
+}
+
+/** The conclusion rides on the last receipt, so that `run` can end with it and wait for nothing more. */
+function receiptFor({ lastSeq, end }: Starter, { record, analysis }: Draft): Omit<Receipt, 'refused'> {
+  if (!end) return { lastSeq };
+  const { efficiency, findings, actions, advice } = describeJob(record, analysis);
+  const helped = actions.filter(
+    ({ id, verdict, undoes }) =>
+      verdict === 'helped' && undoes === null && !actions.some((other) => other.undoes === id),
+  );
+  return { lastSeq, conclusion: { efficiency, finding: findings[0] ?? null, helped, advice } };
 }
 
 function demandOwner(holder: Identity, { owner, submission }: JobRecord, { job, starter }: JobIdentity): void {

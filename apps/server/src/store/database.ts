@@ -1,4 +1,5 @@
 // One connection writes and another reads, so a long chart query never delays a commit and sees only committed rows.
+// A third copies rows out to files, which can take minutes.
 import type { DuckDBConnection, DuckDBInstance } from '@duckdb/node-api';
 import { Refusal } from '@scansion/protocol';
 
@@ -93,16 +94,23 @@ class Lane {
 export class Database implements Reader {
   readonly #writer: Lane;
   readonly #reader: Lane;
+  readonly #copier: Lane;
   readonly #release: () => void;
 
-  private constructor(writer: DuckDBConnection, reader: DuckDBConnection, release: () => void) {
+  private constructor(
+    writer: DuckDBConnection,
+    reader: DuckDBConnection,
+    copier: DuckDBConnection,
+    release: () => void,
+  ) {
     this.#writer = new Lane(writer);
     this.#reader = new Lane(reader);
+    this.#copier = new Lane(copier);
     this.#release = release;
   }
 
   static async connect(instance: DuckDBInstance, onClosed = () => {}): Promise<Database> {
-    return new Database(await instance.connect(), await instance.connect(), () => {
+    return new Database(await instance.connect(), await instance.connect(), await instance.connect(), () => {
       instance.closeSync();
       onClosed();
     });
@@ -116,6 +124,11 @@ export class Database implements Reader {
   readonly urgent: Reader = {
     read: <Row>(sql: string, parameters?: Cell[]) => this.#writer.take((reader) => reader.read<Row>(sql, parameters)),
   };
+
+  /** One at a time, beside reads and writes. It runs to its end: DuckDB can hang for good if a COPY is interrupted. */
+  copy(work: (connection: Transaction) => Promise<void>): Promise<void> {
+    return this.#copier.take(work);
+  }
 
   /** Resolves once all of the work is on disk. If it rejects, none of it is. */
   write<Result>(work: (transaction: Transaction) => Promise<Result>): Promise<Result> {
@@ -134,7 +147,7 @@ export class Database implements Reader {
   }
 
   async close(): Promise<void> {
-    await Promise.all([this.#writer.close(), this.#reader.close()]);
+    await Promise.all([this.#writer.close(), this.#reader.close(), this.#copier.close()]);
     this.#release();
   }
 }

@@ -15,12 +15,16 @@ export function checkRange({ fromSeconds = 0, toSeconds }: ChartQuery): void {
   }
 }
 
-export function chartWindow({ fromSeconds = 0, toSeconds }: ChartQuery, wallSeconds: number): ChartWindow {
+export function chartWindow(
+  { fromSeconds = 0, toSeconds }: ChartQuery,
+  wallSeconds: number,
+  mostBuckets: number = LIMITS.chartBuckets,
+): ChartWindow {
   checkRange({ fromSeconds, toSeconds });
   const lastSecond = Math.ceil(Math.min(toSeconds ?? wallSeconds, wallSeconds));
   for (let width = 1; ; width *= 2) {
     const [first, last] = [Math.floor(fromSeconds / width), Math.floor(lastSecond / width)];
-    if (last - first >= LIMITS.chartBuckets) continue;
+    if (last - first >= mostBuckets) continue;
     return { bucketSeconds: width, fromSeconds: first * width, untilSeconds: (last + 1) * width };
   }
 }

@@ -1,7 +1,17 @@
 // Every address that the dashboard uses is built here, from one base path.
 import { VIEWERS_NAMESPACE } from '@scansion/protocol';
 
-export const BASE_PATH = import.meta.env.BASE_URL;
+/** With a slash at each end. The server writes it into the page. */
+export const BASE_PATH =
+  globalThis.document?.querySelector<HTMLMetaElement>('meta[name="base-path"]')?.content.replace(/^\./, '') ?? '/';
+
+/** The server also answers without its base path, where the router would find no page. */
+export function enterBasePath(): void {
+  const { pathname, search, hash } = window.location;
+  if (pathname.startsWith(BASE_PATH)) return;
+  const rest = `${pathname}/` === BASE_PATH ? '' : pathname.slice(1);
+  window.history.replaceState(null, '', BASE_PATH + rest + search + hash);
+}
 
 export const SOCKET_ADDRESS = { namespace: VIEWERS_NAMESPACE, path: `${BASE_PATH}socket.io` };
 

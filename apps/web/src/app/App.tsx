@@ -3,7 +3,7 @@ import { QueryClientProvider } from '@tanstack/react-query';
 import { lazy, Suspense } from 'react';
 import { createBrowserRouter, RouterProvider } from 'react-router';
 import { queryClient } from '../api/queryClient.ts';
-import { BASE_PATH, jobRoute, WALL_ROUTE } from '../api/urls.ts';
+import { BASE_PATH, enterBasePath, jobRoute, WALL_ROUTE } from '../api/urls.ts';
 import { TabAlerts } from '../features/alerts/TabAlerts.tsx';
 import { Presenting } from '../features/presenting/Presenting.tsx';
 import { SessionGate } from '../features/session/SessionGate.tsx';
@@ -53,6 +53,8 @@ const routes = [
     ],
   },
 ];
+
+enterBasePath();
 
 // Presenting and following go on from any page to any other.
 const router = createBrowserRouter([{ element: <Presenting />, children: routes }], { basename: BASE_PATH });

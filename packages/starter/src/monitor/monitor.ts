@@ -77,6 +77,10 @@ export class Monitor {
     this.#patterns = new PatternWatch(put, family, settings.farms, this.#ranks);
   }
 
+  get usableCores(): number {
+    return this.#host.usableCores;
+  }
+
   async join(): Promise<void> {
     this.#tool.onAttribute = (name, value) => this.#hear(name, value);
     await this.#tool.request({ op: 'init', tool: 'monitor' });

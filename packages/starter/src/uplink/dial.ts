@@ -15,13 +15,25 @@ export function dial({ url, token }: Endpoint, namespace: string): Socket {
   return io(origin + namespace, {
     path: `${pathname.replace(/\/$/, '')}/socket.io`,
     auth: { token },
-    transports: ['websocket'],
+    // A proxy on the way may not pass WebSockets.
+    transports: ['websocket', 'polling'],
+    tryAllTransports: true,
     reconnection: false,
     forceNew: true,
   });
 }
 
-type ConnectError = Error & { data?: { code?: RefusalCode }; description?: { message?: string } };
+/** After a failed poll, `description` is the HTTP status, or 0 with the system's error as the request's `statusText`. */
+type ConnectError = Error & {
+  data?: { code?: RefusalCode };
+  description?: unknown;
+  context?: { statusText?: unknown };
+};
+
+function causeOf({ message, description, context }: ConnectError): string {
+  if (context?.statusText instanceof Error) return context.statusText.message || message;
+  return typeof description === 'number' && description > 0 ? `it answered with status ${description}` : message;
+}
 
 /** Throws a Refusal if the server turns us away. After any failure the socket is closed. */
 export async function connected(socket: Socket): Promise<void> {
@@ -31,8 +43,8 @@ export async function connected(socket: Socket): Promise<void> {
       const giveUp = () => reject(new Error('the server did not answer'));
       setTimeout(giveUp, CONNECT_MS).unref();
       socket.on('connect', resolve).on('disconnect', giveUp);
-      socket.on('connect_error', ({ data, message, description }: ConnectError) => {
-        reject(data?.code ? new Refusal(data.code, message) : new Error(description?.message || message));
+      socket.on('connect_error', (error: ConnectError) => {
+        reject(error.data?.code ? new Refusal(error.data.code, error.message) : new Error(causeOf(error)));
       });
     });
   } catch (error) {

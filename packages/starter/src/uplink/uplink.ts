@@ -1,6 +1,6 @@
 // Keeps the spool flowing to the server, and reconnects for as long as the job runs. Nothing here can fail the job.
 import { setTimeout as delay } from 'node:timers/promises';
-import { type Command, Refusal } from '@scansion/protocol';
+import { type Command, type Conclusion, Refusal } from '@scansion/protocol';
 import type { Connection } from './connection.ts';
 import type { Endpoint } from './dial.ts';
 import type { Spool } from './spool.ts';
@@ -19,6 +19,8 @@ export interface UplinkOptions {
 
 export class Uplink {
   connected = false;
+  /** Set if the server took the last frame in time. */
+  conclusion: Conclusion | undefined;
   readonly #spool: Spool;
   readonly #options: UplinkOptions;
   readonly #warned = new Set<string>();
@@ -90,8 +92,9 @@ export class Uplink {
     do {
       this.#heardAt = performance.now();
       const batch = this.#spool.nextBatch();
-      const { refused } = await connection.send(batch.lines, this.#options.nowSeconds());
+      const { refused, conclusion } = await connection.send(batch.lines, this.#options.nowSeconds());
       batch.delivered();
+      this.conclusion = conclusion;
       if (refused[0]) this.#warnOnce('frame', refused[0]);
       while (this.connected && this.#spool.isEmpty && !this.#finishing) await this.#woken();
     } while (this.connected && !this.#spool.isEmpty);

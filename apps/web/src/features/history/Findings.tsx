@@ -31,7 +31,8 @@ function Cost({ finding: { severity, cost, lostSeconds } }: { finding: Finding }
   );
 }
 
-export const Findings = memo(function Findings({ job, findings }: { job: string; findings: Finding[] }) {
+/** Without `job`, as in a report, it links to nothing. */
+export const Findings = memo(function Findings({ job, findings }: { job?: string; findings: Finding[] }) {
   return (
     <Panel title="Findings">
       {findings.length === 0 ? (
@@ -51,8 +52,8 @@ export const Findings = memo(function Findings({ job, findings }: { job: string;
                 <Cost finding={finding} />
                 <Quiet>
                   {stillHolds(finding) ? 'Holds' : 'Held'} for {focusLabel(finding.focus)} {describeSpans(finding)}
-                  {finding.rule && ' · '}
-                  <RuleLink job={job} finding={finding} />
+                  {job && finding.rule && ' · '}
+                  {job && <RuleLink job={job} finding={finding} />}
                 </Quiet>
                 {finding.evidence.length > 0 && (
                   <details>

@@ -3,6 +3,7 @@ import { useCanOperate } from '../../api/identity.ts';
 import { Notice } from '../../ui/Notice.tsx';
 import { StateTag } from '../../ui/StateTag.tsx';
 import { Tag } from '../../ui/Tag.tsx';
+import { Downloads } from './Downloads.tsx';
 import { JobControls } from './JobControls.tsx';
 import styles from './job-header.module.css';
 
@@ -21,6 +22,7 @@ export function JobHeader({ job }: { job: Job }) {
         {job.attached && <Tag tone="plain">attached</Tag>}
         <code title={command}>{command}</code>
       </div>
+      <Downloads id={job.id} />
       {canOperate && isActive(job) && (
         <JobControls id={job.id} name={job.name} state={job.state} paused={job.paused} attached={job.attached} />
       )}

@@ -1,0 +1,26 @@
+import { extname } from 'node:path';
+import { fileNameOf, formatBytes, isActive, Refusal } from '@scansion/protocol';
+import { download, jobPath } from '../api.ts';
+import { getJob } from '../follow.ts';
+import { saveFile } from '../save-file.ts';
+import { print } from '../terminal.ts';
+
+/** `routes` has the route for each ending that the file may have. The first is the default. */
+async function save(name: string, file: string | undefined, routes: Record<string, string>): Promise<void> {
+  const endings = Object.keys(routes);
+  const ending = file === undefined ? (endings[0] ?? '') : extname(file).toLowerCase();
+  const route = routes[ending];
+  if (!route) {
+    throw new Refusal('bad-input', `Cannot tell what to write to "${file}". End its name in ${endings.join(' or ')}.`);
+  }
+  const job = await getJob(name);
+  const path = file ?? fileNameOf(job, ending.slice(1));
+  const bytes = await saveFile(path, () => download(`${jobPath(job.id)}/${route}`));
+  print(`Wrote ${path} (${formatBytes(bytes)}).${isActive(job) ? ` The job is still ${job.state}.` : ''}`);
+}
+
+export const report = (job: string, file?: string) =>
+  save(job, file, { '.html': 'report.html', '.htm': 'report.html' });
+
+export const exportSamples = (job: string, file?: string) =>
+  save(job, file, { '.csv': 'export.csv', '.parquet': 'export.parquet' });

@@ -1,0 +1,23 @@
+// The commands that take a job away as a file.
+import type { Command } from 'commander';
+import { readName } from './arguments.ts';
+import { examples, JOB } from './help.ts';
+
+export function addShareCommands(program: Command): void {
+  program.commandsGroup('Sharing:');
+  program
+    .command('report')
+    .description("write a job's verdict, charts and actions as one HTML file")
+    .argument('<job>', JOB, readName)
+    .option('-o, --output <file>', 'the file, ending in .html (default: NAME-ID.html)')
+    .addHelpText('after', examples('scansion report xargs -o xargs.html'))
+    .action(async (job, { output }) => (await import('./commands/share.ts')).report(job, output));
+
+  program
+    .command('export')
+    .description('write every sample of a job as CSV or Parquet')
+    .argument('<job>', JOB, readName)
+    .option('-o, --output <file>', 'the file, ending in .csv or .parquet (default: NAME-ID.csv)')
+    .addHelpText('after', examples('scansion export xargs -o samples.parquet'))
+    .action(async (job, { output }) => (await import('./commands/share.ts')).exportSamples(job, output));
+}

@@ -1,0 +1,29 @@
+// A report is drawn by the dashboard's own components, which the build puts in a module that is loaded on first use.
+
+import { existsSync } from 'node:fs';
+import { createRequire } from 'node:module';
+import { Refusal, type ReportData } from '@scansion/protocol';
+import type { Services } from '../services.ts';
+import { chartWindow, readChart } from '../store/read-chart.ts';
+
+/** A report's charts are a few hundred pixels wide, and more buckets would only make the file larger. */
+const MOST_BUCKETS = 300;
+
+export async function gatherReport(
+  idOrName: string,
+  { catalogue, models, reader, version }: Services,
+): Promise<ReportData> {
+  const snapshot = await catalogue.find(idOrName);
+  const job = await catalogue.job(snapshot.head.id);
+  const window = chartWindow({}, job.totals.wallSeconds, MOST_BUCKETS);
+  const chart = await readChart(reader, snapshot.head.key, snapshot.defaultFoci, window);
+  return { job, chart, needs: await models.describe(snapshot), version, madeAt: Date.now() };
+}
+
+export function drawReport(data: ReportData, reportModule: string): string {
+  if (!existsSync(reportModule)) {
+    throw new Refusal('unavailable', 'The report is not built. Run "npm run build", or reinstall Scansion.');
+  }
+  const { renderReport }: { renderReport(data: ReportData): string } = createRequire(reportModule)(reportModule);
+  return renderReport(data);
+}

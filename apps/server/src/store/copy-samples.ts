@@ -1,0 +1,61 @@
+// A job's samples as a file, a row each, in the order in which they arrived.
+import { METRICS } from '@scansion/protocol';
+import type { Transaction } from './database.ts';
+import type { JobHead } from './records.ts';
+
+export type TableFormat = 'csv' | 'parquet';
+
+const quoted = (text: string) => `'${text.replaceAll("'", "''")}'`;
+
+/** A spreadsheet runs a cell that starts like a formula, unless an apostrophe comes first. */
+const asText = (cell: string) => String.raw`regexp_replace(${cell}, '^(\s*[=+@-]|[\t\r\n])', '''\1')`;
+
+const FORMATS = {
+  csv: {
+    text: asText,
+    time: (time: string) => `strftime(${time}, '%Y-%m-%dT%H:%M:%S.%gZ')`,
+    options: 'FORMAT csv, HEADER',
+  },
+  parquet: {
+    text: (cell: string) => cell,
+    time: (time: string) => `make_timestamptz(epoch_us(${time}))`,
+    options: 'FORMAT parquet, COMPRESSION zstd',
+  },
+};
+
+const UNITS = Object.entries(METRICS).map(([metric, { unit }]) => `(${quoted(metric)}, ${quoted(unit)})`);
+
+/** It neither sorts nor joins the samples, so it takes little memory however many they are. */
+export async function copySamples(
+  connection: Transaction,
+  { key, id, startedAt }: JobHead,
+  name: string,
+  format: TableFormat,
+  file: string,
+): Promise<void> {
+  const { text, time, options } = FORMATS[format];
+  const ofSeries = `FROM series LEFT JOIN (VALUES ${UNITS}) AS units(metric, unit) USING (metric) WHERE job_key = ${key}`;
+  const lists: Record<string, string> = {
+    hosts: `list(${text("json_extract_string(identity, '$.host')")} ORDER BY starter_key) FROM starters WHERE job_key = ${key}`,
+    foci: `list(focus ORDER BY series_key) ${ofSeries}`,
+    metrics: `list(metric ORDER BY series_key) ${ofSeries}`,
+    units: `list(unit ORDER BY series_key) ${ofSeries}`,
+  };
+  // The lists and the samples must be of one moment, or a running job's newest series would have no name.
+  await connection.run('BEGIN');
+  try {
+    for (const [list, query] of Object.entries(lists)) await connection.run(`SET VARIABLE ${list} = (SELECT ${query})`);
+    const lookUp = (list: string, index: string) => `(getvariable('${list}')::VARCHAR[])[${index} + 1]`;
+    await connection.run(
+      `COPY (SELECT ${text('?::VARCHAR')} AS job, ${text('?::VARCHAR')} AS name, ${lookUp('hosts', 'starter_key')} AS host,
+                    ${time(`epoch_ms(round(${startedAt} + at_seconds * 1000)::BIGINT)`)} AS time,
+                    round(at_seconds, 4) AS seconds, ${lookUp('foci', 'series_key')} AS focus,
+                    ${lookUp('metrics', 'series_key')} AS metric, value, ${lookUp('units', 'series_key')} AS unit
+             FROM samples WHERE job_key = ${key})
+       TO ${quoted(file)} (${options}, USE_TMP_FILE false)`,
+      [id, name],
+    );
+  } finally {
+    await connection.run('ROLLBACK');
+  }
+}

@@ -1,0 +1,81 @@
+import { formatCommand, isActive, type Job, type ReportData } from '@scansion/protocol';
+import { Findings } from '../features/history/Findings.tsx';
+import { Totals } from '../features/job-header/Totals.tsx';
+import { TimeBar } from '../features/verdict/TimeBar.tsx';
+import { AnswerCard } from '../ui/AnswerCard.tsx';
+import { Facts } from '../ui/Facts.tsx';
+import logo from '../ui/logo.svg';
+import { Notice } from '../ui/Notice.tsx';
+import { Panel } from '../ui/Panel.tsx';
+import { StateTag } from '../ui/StateTag.tsx';
+import { Tag } from '../ui/Tag.tsx';
+import { Charts } from './Charts.tsx';
+import { ActionTable, MatchTable, NeedsTable, ProgramTable, RankTable } from './tables.tsx';
+
+/** The reader's time zone is not known. */
+const formatInstant = (at: number) => `${new Date(at).toISOString().slice(0, 19).replace('T', ' ')} UTC`;
+
+function Details({ job }: { job: Job }) {
+  const facts = {
+    [job.state === 'queued' ? 'Submitted' : 'Started']: formatInstant(job.startedAt),
+    User: job.user,
+    Host: job.host,
+    Command: job.command.length > 0 && <code>{formatCommand(job.command)}</code>,
+    Directory: job.directory && <code>{job.directory}</code>,
+    Labels: Object.entries(job.labels)
+      .map(([name, value]) => `${name}=${value}`)
+      .join(', '),
+    Knobs: job.knobs.map(({ name, value }) => `${name} ${value}`).join(', '),
+    Id: <code>{job.id}</code>,
+  };
+  return (
+    <Panel title="Details">
+      <Facts>
+        {Object.entries(facts).flatMap(([name, fact]) =>
+          fact ? [<dt key={name}>{name}</dt>, <dd key={`${name} is`}>{fact}</dd>] : [],
+        )}
+      </Facts>
+    </Panel>
+  );
+}
+
+export function Report({ job, chart, needs, version, madeAt }: ReportData) {
+  return (
+    <>
+      <header>
+        <h1>{job.name}</h1>
+        <StateTag job={job} />
+        {job.exitCode !== null && job.exitCode !== 0 && <Tag tone="plain">exit code {job.exitCode}</Tag>}
+        {job.pattern !== 'none' && <Tag tone="plain">{job.pattern}</Tag>}
+        <span className="brand">
+          <img src={logo} alt="" width={22} height={22} /> Scansion report
+        </span>
+      </header>
+      <main>
+        <AnswerCard label="Verdict" {...job.headline}>
+          {isActive(job) && <Notice tone="plain">The job was still {job.state} when this report was made.</Notice>}
+          {job.advice && <Notice tone="info">{job.advice}</Notice>}
+          <TimeBar job={job} />
+        </AnswerCard>
+        {job.state !== 'queued' && (
+          <>
+            <Totals job={job} />
+            <Findings findings={job.findings} />
+          </>
+        )}
+        <ActionTable actions={job.actions} />
+        <RankTable job={job} />
+        <Charts job={job} chart={chart} />
+        {job.match && <MatchTable match={job.match} />}
+        <div className="pairs">
+          <ProgramTable programs={job.programs} />
+          <NeedsTable needs={needs} soFar={isActive(job)} />
+        </div>
+        <Details job={job} />
+      </main>
+      <footer>
+        Made by Scansion {version} on {formatInstant(madeAt)}.
+      </footer>
+    </>
+  );
+}

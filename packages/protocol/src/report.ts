@@ -1,0 +1,18 @@
+import type { Job } from './job.ts';
+import type { Chart } from './live.ts';
+import type { JobNeeds } from './needs.ts';
+
+/** All that a job's report is drawn from. */
+export interface ReportData {
+  job: Job;
+  chart: Chart;
+  needs: JobNeeds;
+  version: string;
+  madeAt: number;
+}
+
+/** What a job's report or export is called by default. */
+export function fileNameOf({ name, id }: Pick<Job, 'name' | 'id'>, extension: string): string {
+  const words = `${name.slice(0, 50)} ${id}`.match(/[\p{L}\p{N}_]+/gu) ?? [];
+  return `${words.join('-') || 'job'}.${extension}`;
+}
