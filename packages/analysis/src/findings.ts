@@ -48,14 +48,14 @@ function closed(finding: Finding, atSeconds: number): Finding {
 }
 
 function held(claim: Claim, known: Finding | undefined, fromSeconds: number, toSeconds: number): Finding {
-  const { sinceSeconds, explains: _, ...stated } = claim;
+  const { id, rule, focus, severity, summary, evidence, proposal, cost, sinceSeconds } = claim;
   const goesOn = known !== undefined && stillHolds(known);
   const start = goesOn ? fromSeconds : Math.max(sinceSeconds, known?.spans.at(-1)?.toSeconds ?? 0);
-  return {
-    ...stated,
-    spans: goesOn ? known.spans : opened(known?.spans ?? [], start),
-    lostSeconds: (known?.lostSeconds ?? 0) + claim.cost * Math.max(0, toSeconds - start),
-  };
+  const spans = goesOn ? known.spans : opened(known?.spans ?? [], start);
+  const lostSeconds = (known?.lostSeconds ?? 0) + cost * Math.max(0, toSeconds - start);
+  const finding: Finding = { id, focus, severity, summary, evidence, proposal, cost, spans, lostSeconds };
+  if (rule !== undefined) finding.rule = rule;
+  return finding;
 }
 
 /**

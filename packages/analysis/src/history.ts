@@ -41,7 +41,9 @@ export const secondsOf = (reading: Reading): number => reading.toSeconds - readi
 export const generationOf = (reading: Reading | undefined): number => reading?.values['farm.generation'] ?? 0;
 
 export function sum<Item>(items: readonly Item[], term: (item: Item) => number): number {
-  return items.reduce((total, item) => total + term(item), 0);
+  let total = 0;
+  for (const item of items) total += term(item);
+  return total;
 }
 
 /** Weighted by time, over the readings that have the metric. */
@@ -67,10 +69,11 @@ const [PATTERN, CODE] = [patternFocus(''), codeFocus('')];
 
 function partsOf(samples: Samples): Pick<Reading, 'stages' | 'usefulShares' | 'regions'> {
   const parts: ReturnType<typeof partsOf> = { stages: {}, usefulShares: {}, regions: new Map() };
-  for (const [focus, values] of Object.entries(samples)) {
-    const usefulShare = values['mpi.usefulShare'];
+  for (const focus in samples) {
+    const values = samples[focus] as MetricValues;
     if (focus.startsWith(CODE)) parts.regions.set(focusLabel(focus), values);
     if (!focus.startsWith(PATTERN)) continue;
+    const usefulShare = values['mpi.usefulShare'];
     if (usefulShare !== undefined) parts.usefulShares[focus] = usefulShare;
     if (focus !== FARM_FOCUS && values['farm.workers'] !== undefined) parts.stages[focus] = values;
   }
@@ -108,11 +111,12 @@ export class History {
     const job: MetricValues | undefined = samples?.[hostFocus(host)];
     const seconds = job?.['sample.seconds'] ?? 0;
     if (!(seconds > 0) || atSeconds <= (this.latest?.toSeconds ?? 0)) return false;
-    const values = { ...job, ...samples?.[FARM_FOCUS] };
+    const values = Object.assign({}, job, samples?.[FARM_FOCUS]);
     const isAfterGap = atSeconds - seconds - (this.latest?.toSeconds ?? 0) > MAX_GAP_SECONDS;
     const earlier = isAfterGap ? [] : this.#samples;
     this.#samples = job?.['job.paused'] ? [] : [...earlier, samples ?? {}].slice(-WHOLE_SAMPLES);
-    const reading = { fromSeconds: atSeconds - seconds, toSeconds: atSeconds, values, ...partsOf(samples ?? {}) };
+    const { stages, usefulShares, regions } = partsOf(samples ?? {});
+    const reading = { fromSeconds: atSeconds - seconds, toSeconds: atSeconds, values, stages, usefulShares, regions };
     this.#alike = this.latest && continues(this.latest, reading) ? this.#alike + 1 : 0;
     this.#known = undefined;
     this.#readings.push(reading);

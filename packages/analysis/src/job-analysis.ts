@@ -6,6 +6,7 @@ import {
   type JobSummary,
   type MetricValues,
   type Model,
+  once,
   type Recommendation,
   Refusal,
   type Search,
@@ -175,7 +176,17 @@ export class JobAnalysis {
   }
 
   get search(): Search {
-    return viewSearch(this.#searches, this.#findings, this.#ended);
+    return this.views.search();
+  }
+
+  /** The search and the model as they are now, worked out only if someone looks. */
+  get views(): { search(): Search; model(): Model | null } {
+    const [searches, findings, hasEnded] = [this.#searches, this.#findings, this.#ended];
+    const charts = [...this.#starters.values()].map(({ chart }) => chart);
+    return {
+      search: once(() => viewSearch(searches, findings, hasEnded)),
+      model: () => charts.find((chart) => chart())?.() ?? null,
+    };
   }
 
   /** What each starter must be told for the search. They stand until a frame shows them carried out. */
@@ -214,7 +225,7 @@ export class JobAnalysis {
 
   /** Of the first starter that has one. */
   get model(): Model | null {
-    return [...this.#starters.values()].find(({ state }) => state.chart)?.state.chart ?? null;
+    return this.views.model();
   }
 
   /** Oldest first. */
@@ -245,7 +256,7 @@ export class JobAnalysis {
       ended: this.#ended,
       findings: this.#findings,
       advice: this.#advice,
-      starters: [...this.#starters.values()].map(({ state }) => state),
+      starters: [...this.#starters.values()].map(({ state, chart }) => ({ ...state, chart: chart() })),
       tuner: this.#tuner.state,
     });
   }

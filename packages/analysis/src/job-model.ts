@@ -1,5 +1,5 @@
 // What the models of its pattern make of one starter's window of readings.
-import type { KnobValue, Model } from '@scansion/protocol';
+import type { KnobValue, Model, Throughput } from '@scansion/protocol';
 import { predictAffinityGain } from './affinity.ts';
 import { bestCutoff, type CutoffLoad, cutoffLoadOf, predictCutoffGain } from './divide-and-conquer/cutoff.ts';
 import { bestChunk, type ChunkLoad, chunkLoadOf, predictChunkGain } from './farm/chunks.ts';
@@ -32,6 +32,7 @@ export class JobModel {
   readonly measured: MeasuredPoint[];
   readonly #state: StarterState;
   readonly #window: readonly Reading[];
+  #bestWorkers: number | undefined;
 
   constructor(state: StarterState, window: readonly Reading[]) {
     const isPipeline = state.pattern?.kind === 'pipeline';
@@ -45,12 +46,14 @@ export class JobModel {
       : [Infinity, userMaxOf(state, WORKERS_KNOB) ?? Infinity];
     this.pipeline = isPipeline ? pipelineLoadOf(window, state.pattern?.stages ?? [], most, mostReplicas) : undefined;
     this.measured = measuredPoints(state.experience);
-    this.#state = state;
+    // A copy, since a model is read again later.
+    this.#state = { ...state };
     this.#window = window;
   }
 
   get bestWorkers(): number | undefined {
-    return this.farm && bestWorkers(this.farm, this.measured, limitOf(this.#state, WORKERS_KNOB));
+    this.#bestWorkers ??= this.farm && bestWorkers(this.farm, this.measured, limitOf(this.#state, WORKERS_KNOB));
+    return this.#bestWorkers;
   }
 
   get bestChunk(): number | undefined {
@@ -76,21 +79,37 @@ export class JobModel {
     return (this.pipeline && predictReplicasGain(this.pipeline, knob, value)) ?? undefined;
   }
 
+  get hasChart(): boolean {
+    return this.#flow !== undefined || this.#points.length > 0;
+  }
+
   get chart(): Model | undefined {
-    const [farm, window] = [this.farm, this.#window];
-    const flow = this.pipeline && estimate(window, 'tasks/s')?.value;
-    if (this.pipeline && flow) {
-      return { knob: WORKERS_KNOB, ...chartOfPipeline(this.pipeline, (stage) => this.#mostReplicas(stage), flow) };
+    const [farm, pipeline, flow, points] = [this.farm, this.pipeline, this.#flow, this.#points];
+    if (pipeline && flow) {
+      return { knob: WORKERS_KNOB, ...chartOfPipeline(pipeline, (stage) => this.#mostReplicas(stage), flow) };
     }
-    if (!farm) return undefined;
-    const unit =
-      this.#state.experience?.points[0]?.throughput.unit ?? (window.every(countsTasks) ? 'tasks/s' : 'bytes/s');
-    const counted = meanOf(window, unit === 'tasks/s' ? 'farm.tasksPerSecond' : 'farm.bytesPerSecond');
-    const rate = estimate(window, unit)?.value ?? counted;
-    const isKnown = this.measured.some(({ workers }) => workers === farm.workers);
-    const points = isKnown || !rate ? this.measured : [...this.measured, { workers: farm.workers, rate }];
-    if (points.length === 0) return undefined;
-    return { knob: WORKERS_KNOB, ...chartOf(farm, points, limitOf(this.#state, WORKERS_KNOB), unit) };
+    if (!farm || points.length === 0) return undefined;
+    return { knob: WORKERS_KNOB, ...chartOf(farm, points, limitOf(this.#state, WORKERS_KNOB), this.#unit) };
+  }
+
+  get #flow(): number | undefined {
+    return (this.pipeline && estimate(this.#window, 'tasks/s')?.value) || undefined;
+  }
+
+  get #unit(): Throughput['unit'] {
+    return (
+      this.#state.experience?.points[0]?.throughput.unit ?? (this.#window.every(countsTasks) ? 'tasks/s' : 'bytes/s')
+    );
+  }
+
+  /** The farm's measured counts, and the present one. */
+  get #points(): MeasuredPoint[] {
+    const [farm, window, unit] = [this.farm, this.#window, this.#unit];
+    if (!farm) return [];
+    if (this.measured.some(({ workers }) => workers === farm.workers)) return this.measured;
+    const metric = unit === 'tasks/s' ? 'farm.tasksPerSecond' : 'farm.bytesPerSecond';
+    const rate = estimate(window, unit)?.value ?? meanOf(window, metric);
+    return rate ? [...this.measured, { workers: farm.workers, rate }] : this.measured;
   }
 
   #mostReplicas(stage: string): number {

@@ -11,9 +11,6 @@ export interface JobScope {
   labels: Record<string, string>;
 }
 
-/** `stamp` tells the rule's versions apart. An edited rule starts afresh, and the others keep their state. */
-export type KeptRuleState = RuleState & { id: string; stamp: string };
-
 interface Selection {
   of: readonly Rule[];
   pattern: Pattern['kind'];
@@ -38,28 +35,29 @@ export class RuleRunner {
   }
 
   /** The rule that this state belongs to, unless it has since been edited or switched off. */
-  ruleOf({ id, stamp }: KeptRuleState): Rule | undefined {
+  ruleOf({ id, stamp }: RuleState): Rule | undefined {
     const rule = this.#selected.byId.get(id);
     return rule?.stamp === stamp ? rule : undefined;
   }
 
   /** The states after this moment, in the rules' order. */
-  run(before: readonly KeptRuleState[], moment: Moment, atSeconds: number): KeptRuleState[] {
+  run(before: readonly RuleState[], moment: Moment, atSeconds: number): RuleState[] {
     const { rules, reads } = this.#selected;
     const variables = valuesOf(moment, reads);
-    const previous = new Map(before.map((state) => [state.id, state]));
-    const after: KeptRuleState[] = [];
+    const previous = new Map<string, RuleState>();
+    for (const state of before) previous.set(state.id, state);
+    const after: RuleState[] = [];
     for (const rule of rules) {
-      const [result, old] = [evaluateRule(rule, variables), previous.get(rule.id)];
-      const diagnosis = typeof result === 'string' ? null : result;
-      const next = advance(old?.stamp === rule.stamp ? old : undefined, diagnosis, atSeconds, rule.forSeconds);
-      if (next) after.push({ ...next, id: rule.id, stamp: rule.stamp });
+      const result = evaluateRule(rule, variables);
+      const next = advance(rule, previous.get(rule.id), typeof result === 'string' ? null : result, atSeconds);
+      if (next) after.push(next);
     }
     return after;
   }
 
   get #selected(): Selection {
-    const [all, scope] = [this.#policy.rules, this.#scope()];
+    const all = this.#policy.rules;
+    const scope = this.#scope();
     if (this.#selection?.of === all && this.#selection.pattern === scope.pattern) return this.#selection;
     const rules = all.filter((rule) => rule.mode !== 'off' && outOfScope(rule, scope) === null);
     const byId = new Map(rules.map((rule) => [rule.id, rule]));

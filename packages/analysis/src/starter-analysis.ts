@@ -1,5 +1,5 @@
 // The part of a job that runs under one starter: its samples, its models, and the state of each rule on it.
-import { hostFocus, type Knob, patternFocus } from '@scansion/protocol';
+import { hostFocus, type Knob, type Model, once, patternFocus } from '@scansion/protocol';
 import { isDraining } from './farm/readings.ts';
 import type { Claim } from './findings.ts';
 import { History, type Reading, windowOf } from './history.ts';
@@ -17,10 +17,12 @@ import { hasShifted, hasSlowed, stillStands } from './tuner/experience.ts';
 /** A job this young has only shown how it starts. */
 const MIN_AGE_SECONDS = 1.9;
 
+/** While these and the window are as the rules saw them, so is the model. */
+const MODEL_READS = ['pattern', 'knobs', 'max', 'experience', 'setbacks'] as const;
+
 export interface Firing {
   rule: Rule;
   state: RuleState;
-  focus: string;
   starter: StarterAnalysis;
 }
 
@@ -29,6 +31,8 @@ export class StarterAnalysis {
   readonly state: StarterState;
   /** What the rules last read. */
   moment: Moment | undefined;
+  /** Kept, so that it outlasts a change of setting and the job itself. */
+  chart: () => Model | null;
   readonly #policy: Policy;
   readonly #runner: RuleRunner;
 
@@ -36,6 +40,8 @@ export class StarterAnalysis {
     this.#policy = policy;
     this.#runner = new RuleRunner(policy, () => this.scope);
     this.state = { ...blankState(), ...state };
+    const { chart } = this.state;
+    this.chart = () => chart;
   }
 
   /** Gives the frame's reading, if it brought a new one. */
@@ -63,7 +69,7 @@ export class StarterAnalysis {
     }
     state.setbacks = state.setbacks.filter((one) => stillStands(one, history, this.knob(one.knob)?.value));
     this.#runRules(history.window);
-    if (!isRulesOnly) state.chart = this.model.chart ?? state.chart;
+    if (!isRulesOnly) this.#noteModel();
     return history.latest;
   }
 
@@ -88,7 +94,10 @@ export class StarterAnalysis {
   }
 
   get model(): JobModel {
-    return new JobModel(this.state, this.history.window);
+    const { state, moment } = this;
+    const { window } = this.history;
+    const isAsThen = (part: keyof StarterState) => moment?.state[part] === state[part];
+    return moment?.window === window && MODEL_READS.every(isAsThen) ? moment.model : new JobModel(state, window);
   }
 
   get draining(): boolean {
@@ -116,20 +125,18 @@ export class StarterAnalysis {
   }
 
   get firingOrShadowed(): Firing[] {
-    const { pattern, host, rules, search } = this.state;
-    return rules.flatMap((state) => {
+    const firing: Firing[] = [];
+    for (const state of this.state.rules) {
       const rule = state.firing && this.#runner.ruleOf(state);
-      if (!rule) return [];
-      const part = state.diagnosis.part ?? (rule.patterns ? pattern?.program : undefined);
-      // A rule for any job is about the part of it where the search has found the symptom.
-      const symptom = search.claims.find(({ id }) => rule.explains.includes(id));
-      return [{ rule, state, focus: part ? patternFocus(part) : (symptom?.focus ?? hostFocus(host)), starter: this }];
-    });
+      if (rule) firing.push({ rule, state, starter: this });
+    }
+    return firing;
   }
 
   /** What the rules and the search say holds now. */
   get claims(): Claim[] {
-    const ofRules = this.firing.map(({ rule, state, focus }) => {
+    const ofRules = this.firing.map(({ rule, state }) => {
+      const focus = this.#focusOf(rule, state);
       const { summary, evidence, proposal, cost = this.#costOf(state.diagnosis) } = state.diagnosis;
       const { finding: id, severity, explains } = rule;
       const { sinceSeconds } = state;
@@ -138,10 +145,24 @@ export class StarterAnalysis {
     return [...ofRules, ...this.state.search.claims];
   }
 
+  #focusOf({ patterns, explains }: Rule, { diagnosis }: RuleState): string {
+    const { pattern, host, search } = this.state;
+    const part = diagnosis.part ?? (patterns ? pattern?.program : undefined);
+    if (part) return patternFocus(part);
+    // A rule for any job is about the part of it where the search has found the symptom.
+    return search.claims.find(({ id }) => explains.includes(id))?.focus ?? hostFocus(host);
+  }
+
   /** The share of the time that the proposed setting is predicted to save. */
   #costOf({ proposal, predictedGain }: RuleState['diagnosis']): number {
     const gain = predictedGain || (proposal && this.model.predictGain(proposal.knob, proposal.value)) || 1;
     return Math.max(0, 1 - 1 / gain);
+  }
+
+  /** Its chart is drawn only if someone looks. */
+  #noteModel(): void {
+    const { model } = this;
+    if (model.hasChart) this.chart = once(() => model.chart ?? null);
   }
 
   #noteTurns(knobs: readonly Knob[]): void {

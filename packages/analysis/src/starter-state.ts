@@ -1,6 +1,6 @@
 // What is saved of one starter's analysis. A field that older saves lack takes its value from `blankState`.
 import { type CountKnob, isCountKnob, type Knob, type Model, type Pattern } from '@scansion/protocol';
-import type { KeptRuleState } from './rule-runner.ts';
+import type { RuleState } from './rules/rule-state.ts';
 import { blankSearch, type SearchState } from './search/search.ts';
 import type { Experience, Setback } from './tuner/experience.ts';
 import type { Estimate } from './tuner/gain.ts';
@@ -22,7 +22,7 @@ export interface StarterState {
   phase: string;
   /** How many times the workload has been seen to shift. */
   shifts: number;
-  rules: KeptRuleState[];
+  rules: RuleState[];
   search: SearchState;
   experience: Experience | null;
   setbacks: Setback[];
@@ -30,7 +30,7 @@ export interface StarterState {
   slowed: boolean;
   /** What the latest trial measured after its change. */
   lastMeasured: Estimate | null;
-  /** Kept, so that it outlasts a change of setting and the job itself. */
+  /** As of the last save. */
   chart: Model | null;
 }
 

@@ -4,7 +4,7 @@ export const FARM_FOCUS = '/Pattern/farm';
 
 /** Keeps a name one step of a path, and apart from the `[pid]` that marks a process. */
 function step(name: string): string {
-  return name.replace(/[%/[]/g, encodeURIComponent);
+  return /[%/[]/.test(name) ? name.replace(/[%/[]/g, encodeURIComponent) : name;
 }
 
 /** All of the job that runs on one host. */

@@ -9,6 +9,7 @@ export * from './limits.ts';
 export * from './live.ts';
 export * from './metrics.ts';
 export type * from './needs.ts';
+export * from './once.ts';
 export * from './overview.ts';
 export * from './pool.ts';
 export * from './presenting.ts';

@@ -59,7 +59,7 @@ export function describeJob(record: JobRecord, analysis: JobAnalysis): Job {
     peakMemoryBytes: sumKnown(statuses.map((status) => status.totals?.peakMemoryBytes)),
   };
   const unavailable = new Set(statuses.flatMap((status) => status.unavailable ?? []));
-  const { findings, recommendation, advice, actions, undoable, auto, model, search, timeSpent } = analysis;
+  const { findings, recommendation, advice, actions, undoable, auto, views, timeSpent } = analysis;
   const ranks = statuses.flatMap((status) => status.ranks ?? []).sort((a, b) => a.rank - b.rank);
   const useful = ranks.flatMap((rank) => usefulShareOf(rank) ?? []);
   return {
@@ -79,8 +79,20 @@ export function describeJob(record: JobRecord, analysis: JobAnalysis): Job {
         ? unstartedHeadline(submission)
         : analysis.headline({ ...outcome, totals, outOfMemory, reason: first?.end?.reason }),
     totals,
-    // The analysis goes on changing its own objects before the next commit.
-    ...structuredClone({ findings, recommendation, advice, actions, undoable, auto, model, search, timeSpent }),
+    // The analysis replaces these as it goes on, and never changes one in place.
+    findings,
+    recommendation,
+    advice,
+    actions,
+    undoable,
+    auto,
+    timeSpent,
+    get model() {
+      return views.model();
+    },
+    get search() {
+      return views.search();
+    },
     ranks,
     efficiency: useful.length > 1 && useful.length === ranks.length ? efficiencyOf(useful) : null,
     profiles: record.starters.flatMap(profilesOf),

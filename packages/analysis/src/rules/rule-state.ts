@@ -1,5 +1,5 @@
 // A rule goes pending, firing and resolved on sample time. It is slow both to start and to stop, so it cannot flicker.
-import type { Diagnosis } from './rule.ts';
+import type { Diagnosis, Rule } from './rule.ts';
 
 /** How long a firing rule must be false before it resolves, or want another value before its proposal changes. */
 const HOLD_SECONDS = 2;
@@ -8,6 +8,9 @@ const JITTER_SECONDS = 0.1;
 
 /** A rule that is neither pending nor firing has no state. */
 export interface RuleState {
+  id: string;
+  /** Tells the rule's versions apart. An edited rule starts afresh, and the others keep their state. */
+  stamp: string;
   firing: boolean;
   sinceSeconds: number;
   lastTrueSeconds: number;
@@ -17,13 +20,14 @@ export interface RuleState {
 }
 
 export function advance(
+  { id, stamp, forSeconds }: Rule,
   previous: RuleState | undefined,
   diagnosis: Diagnosis | null,
   atSeconds: number,
-  forSeconds: number,
 ): RuleState | undefined {
   // A finding about another part is another finding.
-  const state = diagnosis && diagnosis.part !== previous?.diagnosis.part ? undefined : previous;
+  const state =
+    previous?.stamp !== stamp || (diagnosis && diagnosis.part !== previous.diagnosis.part) ? undefined : previous;
   const held = (seconds: number) => atSeconds - seconds <= HOLD_SECONDS + JITTER_SECONDS;
   if (!diagnosis) return state?.firing && held(state.lastTrueSeconds) ? state : undefined;
   if (state?.firing && state.diagnosis.proposal?.value !== diagnosis.proposal?.value && held(state.proposedSeconds)) {
@@ -31,5 +35,5 @@ export function advance(
   }
   const sinceSeconds = state?.sinceSeconds ?? atSeconds;
   const firing = atSeconds - sinceSeconds >= forSeconds - JITTER_SECONDS;
-  return { firing, sinceSeconds, lastTrueSeconds: atSeconds, diagnosis, proposedSeconds: atSeconds };
+  return { id, stamp, firing, sinceSeconds, lastTrueSeconds: atSeconds, diagnosis, proposedSeconds: atSeconds };
 }

@@ -1,5 +1,5 @@
 // An experiment starts only while the observed cost and its own predicted cost fit.
-import { meanOf, type Reading, secondsOf, sum } from '../history.ts';
+import { meanOf, type Reading, secondsOf } from '../history.ts';
 
 /** Of the job's CPU time, or of one core's if the job uses less. */
 export const COST_BUDGET = 0.02;
@@ -13,8 +13,11 @@ export class Budget {
 
   /** `readings` go back about two minutes, so what was not spent long ago cannot be spent now. */
   constructor(readings: readonly Reading[]) {
-    const spent = sum(readings, (one) => (one.values['search.cores'] ?? 0) * secondsOf(one));
-    const used = sum(readings, (one) => Math.max(1, one.values['cpu.cores'] ?? 0) * secondsOf(one));
+    let [spent, used] = [0, 0];
+    for (const reading of readings) {
+      spent += (reading.values['search.cores'] ?? 0) * secondsOf(reading);
+      used += Math.max(1, reading.values['cpu.cores'] ?? 0) * secondsOf(reading);
+    }
     const ahead = Math.max(1, meanOf(readings.slice(-1), 'cpu.cores') ?? 0) * AHEAD_SECONDS;
     this.observed = spent / (used || 1);
     this.#leftSeconds = COST_BUDGET * (used + ahead) - spent;

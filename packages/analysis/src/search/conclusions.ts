@@ -12,6 +12,7 @@ const MOST_OF_A_WAIT = 0.5;
 
 export function concludeFrom(nodes: readonly Node[], window: SampleWindow): Claim[] {
   const held = nodes.filter(({ state }) => state === 'true');
+  if (held.length === 0) return [];
   const below = (parent: Node, prefix: string) =>
     held.filter((node) => node.parent === parent.key && node.focus.startsWith(prefix));
   const deepest = (node: Node): Node => {

@@ -27,7 +27,10 @@ const THROTTLED_SHARE = 0.2;
 const TOLERATED_THREADS_PER_CORE = 1.75;
 
 function shareIn(use: 'running' | 'waiting' | 'io' | 'sync'): (job: MetricValues) => number {
-  return (job) => accountOf(job)[use] / totalOf(accountOf(job));
+  return (job) => {
+    const account = accountOf(job);
+    return account[use] / totalOf(account);
+  };
 }
 
 export function bytesPerCallOf(values: MetricValues): number {

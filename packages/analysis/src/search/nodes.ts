@@ -28,5 +28,5 @@ export function describeValues(values: MetricValues): SearchNode['evidence'] {
 }
 
 export function showNode({ values, ...node }: Node): SearchNode {
-  return { ...node, evidence: describeValues(values) };
+  return Object.assign(node, { evidence: describeValues(values) });
 }

@@ -4,7 +4,6 @@ import {
   focusLabel,
   type Hypothesis,
   LIMITS,
-  type MetricValues,
   type NodeState,
   type Probe,
   type Profile,
@@ -56,7 +55,7 @@ function labelOf(name: string, place: string): string {
   return name === '(anonymous)' && place ? place.slice(place.lastIndexOf('/') + 1) : name;
 }
 
-type Result = Pick<Node, 'state'> & Partial<Pick<Node, 'share' | 'threshold' | 'note' | 'values'>>;
+type Result = Pick<Node, 'state'> & Partial<Pick<Node, 'share' | 'threshold' | 'note'>>;
 
 export class Round {
   readonly nodes: Node[] = [];
@@ -104,7 +103,7 @@ export class Round {
       const [pid] = this.#ranked(hypothesis, program, members).map(({ focus }) => pidOf(focus));
       if (place > 0 || pid === undefined) continue;
       const { finer } = TESTS[hypothesis];
-      if (finer.includes('threads') && process && (window.mean(process.focus)['threads.count'] ?? 0) > 1) {
+      if (finer.includes('threads') && process && (window.meanOf(process.focus, 'threads.count') ?? 0) > 1) {
         this.#probe(hypothesis, process, { kind: 'threads', pid }, window.childrenOf(process.focus));
       }
       if (finer.includes('waits') && calls.length === 0) {
@@ -178,21 +177,21 @@ export class Round {
   }
 
   #place(hypothesis: Hypothesis, focus: string, parent: Node | null, result: Result): Node {
+    const { state, share = null, threshold = null, note = null } = result;
     const key = this.#keyOf(hypothesis, focus);
-    const [before, means] = [this.#before.get(key), this.#now.window.mean(focus)];
-    const known = TESTS[hypothesis].evidence.filter((metric) => means[metric] !== undefined);
-    const values: MetricValues = Object.fromEntries(known.map((metric) => [metric, means[metric]]));
-    const sinceSeconds = before?.current && before.state === result.state ? before.sinceSeconds : this.#now.atSeconds;
-    const blank = { share: null, threshold: null, note: null, current: true };
+    const before = this.#before.get(key);
     const node: Node = {
       key,
       parent: parent?.key ?? null,
       hypothesis,
       focus,
-      ...blank,
-      values,
-      sinceSeconds,
-      ...result,
+      state,
+      share,
+      threshold,
+      note,
+      current: true,
+      values: this.#now.window.mean(focus, TESTS[hypothesis].evidence),
+      sinceSeconds: before?.current && before.state === state ? before.sinceSeconds : this.#now.atSeconds,
     };
     if (node.state === 'true' && (node.share ?? 1) <= (node.threshold ?? 0)) node.note ??= STAYS_TRUE;
     // Two functions may have one name.

@@ -69,7 +69,7 @@ export function advanceSearch(
     budget,
     thresholds,
     profiles: frame.profiles ?? [],
-    hasBlindRanks: hasRanks && window.mean(window.root)['mpi.callsPerSecond'] === undefined,
+    hasBlindRanks: hasRanks && window.meanOf(window.root, 'mpi.callsPerSecond') === undefined,
   });
   return {
     ...state,

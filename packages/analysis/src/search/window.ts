@@ -5,10 +5,16 @@ import { sum } from '../history.ts';
 export class SampleWindow {
   readonly root: string;
   readonly #samples: readonly Samples[];
+  /** Those of the last two samples: a job's last sample lacks the processes that have just ended. */
+  readonly #foci: string[];
+  #children: Map<string | undefined, string[]> | undefined;
 
   constructor(host: string, samples: readonly Samples[]) {
     this.root = hostFocus(host);
     this.#samples = samples;
+    const [last = {}, before = {}] = [samples.at(-1), samples.at(-2)];
+    this.#foci = Object.keys(before);
+    for (const focus in last) if (!before[focus]) this.#foci.push(focus);
   }
 
   get length(): number {
@@ -32,30 +38,49 @@ export class SampleWindow {
     return totals.map((one) => one / all || 0);
   }
 
-  /** Each metric's mean over the samples that have the focus. One that is missing from some of them is zero there. */
-  mean(focus: string): MetricValues {
-    const all = this.of(focus);
+  /** A metric's mean over the samples that have the focus. If it is missing from only some of them, it is zero there. */
+  meanOf(focus: string, metric: Metric): number | undefined {
+    let [total, count]: [number | undefined, number] = [undefined, 0];
+    for (const samples of this.#samples) {
+      const values = samples[focus];
+      if (!values) continue;
+      count++;
+      const value = values[metric];
+      if (value !== undefined) total = (total ?? 0) + value;
+    }
+    return total && total / count;
+  }
+
+  /** By default, of every metric that the focus has. */
+  mean(focus: string, metrics: readonly Metric[] = this.#metricsOf(focus)): MetricValues {
     const means: MetricValues = {};
-    for (const values of all) {
-      for (const [metric, value] of Object.entries(values) as [Metric, number][]) {
-        means[metric] = (means[metric] ?? 0) + value / all.length;
-      }
+    for (const metric of metrics) {
+      const mean = this.meanOf(focus, metric);
+      if (mean !== undefined) means[metric] = mean;
     }
     return means;
   }
 
   /** One step down the Machine hierarchy. */
   childrenOf(focus: string): string[] {
-    return this.#foci.filter((each) => this.#parentOf(each) === focus);
+    if (!this.#children) {
+      this.#children = new Map();
+      for (const each of this.#foci) {
+        const parent = this.#parentOf(each);
+        if (!this.#children.get(parent)?.push(each)) this.#children.set(parent, [each]);
+      }
+    }
+    return this.#children.get(focus) ?? [];
   }
 
   under(prefix: string): string[] {
     return this.#foci.filter((focus) => focus.startsWith(prefix));
   }
 
-  /** Those of the last two samples: a job's last sample lacks the processes that have just ended. */
-  get #foci(): string[] {
-    return [...new Set(this.#samples.slice(-2).flatMap((samples) => Object.keys(samples)))];
+  #metricsOf(focus: string): Metric[] {
+    const metrics = new Set<string>();
+    for (const values of this.of(focus)) for (const metric in values) metrics.add(metric);
+    return [...metrics] as Metric[];
   }
 
   #parentOf(focus: string): string | undefined {

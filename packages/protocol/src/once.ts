@@ -1,0 +1,8 @@
+/** Works the value out on first use, and keeps it. */
+export function once<Value>(make: () => Value): () => Value {
+  let made: [Value] | undefined;
+  return () => {
+    made ??= [make()];
+    return made[0];
+  };
+}
