@@ -68,7 +68,7 @@ export async function startServer(options: ServerOptions): Promise<RunningServer
 }
 
 async function loadServices(database: Database, host: HostWatch, options: ServerOptions): Promise<Services> {
-  const rulebook = await Rulebook.load(database, options.rulesDirectory);
+  const rulebook = await Rulebook.load(database, options.rulesDirectory, options.version);
   const ledger = await Ledger.load(database, rulebook);
   const links = new Links();
   const models = await JobModels.load(database, ledger);

@@ -1,8 +1,8 @@
 import { FARM_FOCUS, hostFocus } from '@scansion/protocol';
 import type { TestStarter } from './harness.ts';
 
-/** Seconds of a farm of half-second tasks on two cores, with every worker taken. */
-export function work(starter: TestStarter, workers: number, fromSecond: number, toSecond: number) {
+/** A second of a farm of half-second tasks on two cores, with every worker taken. */
+export function farmFrame(workers: number, atSeconds: number) {
   const status = {
     pattern: { kind: 'farm' as const, program: 'xargs' },
     knobs: [{ name: 'workers', value: workers, requested: workers, min: 1, max: 8, available: true }],
@@ -13,6 +13,10 @@ export function work(starter: TestStarter, workers: number, fromSecond: number, 
   const rates = { 'farm.tasksStarted': 2 * workers, 'farm.tasksPerSecond': 2 * workers };
   const times = { 'farm.taskSeconds': 0.5, 'farm.taskDeviationSeconds': 0.01 };
   const samples = { [hostFocus('box')]: { ...job, ...host }, [FARM_FOCUS]: { ...farm, ...rates, ...times } };
+  return { atSeconds, status, samples };
+}
+
+export function work(starter: TestStarter, workers: number, fromSecond: number, toSecond: number) {
   const length = toSecond - fromSecond + 1;
-  return starter.send(...Array.from({ length }, (_, index) => ({ atSeconds: fromSecond + index, status, samples })));
+  return starter.send(...Array.from({ length }, (_, index) => farmFrame(workers, fromSecond + index)));
 }

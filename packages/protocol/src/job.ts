@@ -163,6 +163,14 @@ export interface Job extends JobSummary {
   submission: Submission | null;
   /** Whether the kernel killed it for lack of memory. */
   outOfMemory: boolean;
+  /** Only on a job as it was at an earlier moment. */
+  playback?: {
+    atSeconds: number;
+    /** Set if `processes`, `programs` and `ranks` were too long to keep each second, and are of this earlier time. */
+    listsAtSeconds: number | null;
+    /** False if another release recorded it, whose built-in rules and models may have concluded otherwise. */
+    isExact: boolean;
+  };
 }
 
 export interface JobPage {

@@ -1,6 +1,6 @@
 // Reading jobs.
-import { chartQuerySchema, jobQuerySchema, lanesQuerySchema } from '@scansion/protocol/schemas';
 import { chartAnswer, jobAnswer, jobPageAnswer, needsAnswer } from './answers.ts';
+import { chartQuerySchema, jobQuerySchema, lanesQuerySchema, momentQuerySchema } from '@scansion/protocol/schemas';
 import { route } from './route.ts';
 
 export const JOB_ROUTES = [
@@ -17,11 +17,12 @@ export const JOB_ROUTES = [
   route({
     method: 'GET',
     path: '/jobs/:job',
-    summary: 'Get all that is known of a job',
+    summary: 'Get all that is known of a job, or all that was at a moment of its run',
     permission: 'read',
     changes: false,
     answer: jobAnswer,
-    handle: ({ params }, { catalogue }) => catalogue.job(params.job),
+    query: momentQuerySchema,
+    handle: ({ params, query }, { catalogue }) => catalogue.job(params.job, query.atSeconds),
   }),
   route({
     method: 'GET',
@@ -40,7 +41,8 @@ export const JOB_ROUTES = [
     permission: 'read',
     changes: false,
     query: lanesQuerySchema,
-    handle: async ({ params, query }, { catalogue }) => catalogue.lanes(await catalogue.find(params.job), query),
+    handle: async ({ params, query }, { catalogue }) =>
+      catalogue.lanes(await catalogue.find(params.job, query.atSeconds), query),
   }),
   route({
     method: 'GET',
@@ -57,7 +59,9 @@ export const JOB_ROUTES = [
     summary: "List a job's foci, with their metrics",
     permission: 'read',
     changes: false,
-    handle: async ({ params }, { catalogue }) => catalogue.series(await catalogue.find(params.job)),
+    query: momentQuerySchema,
+    handle: async ({ params, query }, { catalogue }) =>
+      catalogue.series(await catalogue.find(params.job, query.atSeconds)),
   }),
   route({
     method: 'GET',
@@ -73,6 +77,8 @@ export const JOB_ROUTES = [
     summary: "Get the end of a job's output",
     permission: 'read',
     changes: false,
-    handle: async ({ params }, { catalogue }) => catalogue.output(await catalogue.find(params.job)),
+    query: momentQuerySchema,
+    handle: async ({ params, query }, { catalogue }) =>
+      catalogue.output(await catalogue.find(params.job, query.atSeconds)),
   }),
 ];

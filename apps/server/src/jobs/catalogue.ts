@@ -1,6 +1,6 @@
 // Reads jobs: active ones from memory, the rest from the store.
 import { EventEmitter } from 'node:events';
-import { JobAnalysis, type Policy } from '@scansion/analysis';
+import { JobAnalysis } from '@scansion/analysis';
 import {
   type CallTree,
   type Chart,
@@ -14,7 +14,9 @@ import {
   Refusal,
   type SeriesList,
 } from '@scansion/protocol';
+import { Playback } from '../playback/playback.ts';
 import type { Queue } from '../pool/queue.ts';
+import type { Rulebook } from '../rules/rulebook.ts';
 import type { Reader } from '../store/database.ts';
 import { chartWindow, readChart } from '../store/read-chart.ts';
 import { findHead, readCallTree, readJob, readPage, readSeries } from '../store/read-jobs.ts';
@@ -25,20 +27,25 @@ import type { JobChange, Ledger } from './ledger.ts';
 import type { Links } from './links.ts';
 import { type Snapshot, takeSnapshot } from './snapshot.ts';
 
+/** A frame's spans are read a moment after the time that it is dated by. */
+const SPAN_LEAD_SECONDS = 0.1;
+
 export class Catalogue extends EventEmitter<{ changed: [JobChange] }> {
   readonly #reader: Reader;
   readonly #ledger: Ledger;
   readonly #links: Links;
   readonly #queue: Queue;
-  readonly #policy: Policy;
+  readonly #policy: Rulebook;
+  readonly #playback: Playback;
 
-  constructor(reader: Reader, ledger: Ledger, links: Links, queue: Queue, policy: Policy) {
+  constructor(reader: Reader, ledger: Ledger, links: Links, queue: Queue, policy: Rulebook) {
     super();
     this.#reader = reader;
     this.#ledger = ledger;
     this.#links = links;
     this.#queue = queue;
     this.#policy = policy;
+    this.#playback = new Playback(reader, policy);
     ledger.on('changed', (change) => this.emit('changed', change));
     links.on('changed', (id) => {
       const name = ledger.running.get(id)?.job.name;
@@ -46,7 +53,9 @@ export class Catalogue extends EventEmitter<{ changed: [JobChange] }> {
     });
   }
 
-  async find(idOrName: string): Promise<Snapshot> {
+  /** As it is, or as it was at a moment of its run. */
+  async find(idOrName: string, atSeconds?: number): Promise<Snapshot> {
+    if (atSeconds !== undefined) return this.#playback.at(await this.find(idOrName), atSeconds);
     const byId = this.#ledger.active(idOrName);
     if (byId) return byId;
     const head = await findHead(this.#reader, idOrName);
@@ -62,9 +71,10 @@ export class Catalogue extends EventEmitter<{ changed: [JobChange] }> {
     return takeSnapshot(record, new JobAnalysis(this.#policy, analysis));
   }
 
-  async job(idOrName: string): Promise<Job> {
-    const snapshot = await this.find(idOrName);
+  async job(idOrName: string, atSeconds?: number): Promise<Job> {
+    const snapshot = await this.find(idOrName, atSeconds);
     const { job, openStarters } = snapshot;
+    if (job.playback) return job;
     const connected = job.state !== 'running' || openStarters.every((starter) => this.#links.get(job.id, starter));
     return { ...job, connected, ...(await this.#queue.describe(snapshot)) };
   }
@@ -87,9 +97,9 @@ export class Catalogue extends EventEmitter<{ changed: [JobChange] }> {
     return readChart(this.#reader, head.key, foci, chartWindow(query, job.totals.wallSeconds), sinceSeconds);
   }
 
-  async series({ head }: Snapshot): Promise<SeriesList> {
+  async series({ head, job }: Snapshot): Promise<SeriesList> {
     const byFocus = new Map<string, string[]>();
-    for (const { focus, metric } of await readSeries(this.#reader, head.key)) {
+    for (const { focus, metric } of await readSeries(this.#reader, head.key, job.playback?.atSeconds)) {
       if (!byFocus.get(focus)?.push(metric)) byFocus.set(focus, [metric]);
     }
     return { foci: [...byFocus].map(([focus, metrics]) => ({ focus, metrics })) };
@@ -102,7 +112,8 @@ export class Catalogue extends EventEmitter<{ changed: [JobChange] }> {
   }
 
   lanes({ head, job }: Snapshot, query: LanesQuery): Promise<Lanes> {
-    return readLanes(this.#reader, head.key, lanesWindow(query, job));
+    const bySeconds = job.playback && job.totals.wallSeconds + SPAN_LEAD_SECONDS;
+    return readLanes(this.#reader, head.key, lanesWindow(query, job), bySeconds);
   }
 
   output({ head, outputChars }: Snapshot, afterChar?: number): Promise<Output> {

@@ -1,8 +1,9 @@
 // The working copy of one job. It runs ahead of the disk, so readers never see it, and a failed commit discards it.
-import { JobAnalysis, type Policy, REPLAY_SECONDS } from '@scansion/analysis';
+import { JobAnalysis, REPLAY_SECONDS } from '@scansion/analysis';
 import {
   type Action,
   type Frame,
+  isActive,
   type JobIdentity,
   LIMITS,
   type Match,
@@ -10,14 +11,25 @@ import {
   type Samples,
   shiftSpan,
 } from '@scansion/protocol';
+import { CHECKPOINT_KEY, packCheckpoint } from '../playback/checkpoint.ts';
+import { Recorder } from '../playback/recorder.ts';
 import { retryIfShort } from '../pool/retry.ts';
+import type { Rulebook } from '../rules/rulebook.ts';
 import { asStored, type Reader } from '../store/database.ts';
 import { readJob, readSampleFrames, readSeries } from '../store/read-jobs.ts';
 import { type JobHead, type JobRecord, type Starter, type StoredSubmission, toStoredState } from '../store/records.ts';
 import { type JobWrite, noRows } from '../store/write-jobs.ts';
 import { summaryOf } from './describe.ts';
 import { outcomeOf, wallSecondsOf } from './outcome.ts';
-import { changesOf, observationOf, recordedAs, SERVER_KEY, type ServerChanges } from './recording.ts';
+import {
+  addEvents,
+  applyFrame,
+  changesOf,
+  observationOf,
+  recordedAs,
+  SERVER_KEY,
+  type ServerChanges,
+} from './recording.ts';
 import { type Snapshot, takeSnapshot } from './snapshot.ts';
 
 export interface Pending {
@@ -30,6 +42,8 @@ export interface Pending {
 export class Draft {
   readonly record: JobRecord;
   readonly analysis: JobAnalysis;
+  readonly #rulebook: Rulebook;
+  readonly #recorder = new Recorder();
   readonly #seriesKeys = new Map<string, number>();
   #storedActions = new Map<number, string>();
   #before: JobWrite['before'] = null;
@@ -37,15 +51,16 @@ export class Draft {
   #samplesFromSeconds = Infinity;
   #changed = false;
 
-  private constructor(record: JobRecord, analysis: JobAnalysis) {
+  private constructor(record: JobRecord, analysis: JobAnalysis, rulebook: Rulebook) {
+    this.#rulebook = rulebook;
     this.record = record;
     this.analysis = analysis;
   }
 
   /** A job begins with its first starter, or with its submission. */
-  static create(head: JobHead, origin: JobIdentity | StoredSubmission, policy: Policy): Draft {
+  static create(head: JobHead, origin: JobIdentity | StoredSubmission, rulebook: Rulebook): Draft {
     const progress = { events: [], outputChars: 0, silent: false, seriesDropped: false };
-    const draft = new Draft({ ...head, ...progress, starters: [] }, new JobAnalysis(policy));
+    const draft = new Draft({ ...head, ...progress, starters: [] }, new JobAnalysis(rulebook), rulebook);
     draft.analysis.setAuto('spec' in origin ? origin.spec.auto : (origin.auto ?? false));
     if ('spec' in origin) draft.record.submission = origin;
     else draft.join(origin, head.startedAt);
@@ -53,10 +68,10 @@ export class Draft {
     return draft;
   }
 
-  static async load(reader: Reader, head: JobHead, policy: Policy): Promise<Draft> {
+  static async load(reader: Reader, head: JobHead, rulebook: Rulebook): Promise<Draft> {
     const { record, analysis } = await readJob(reader, head);
     const recent = await readSampleFrames(reader, record, wallSecondsOf(record) - REPLAY_SECONDS);
-    const draft = new Draft(record, new JobAnalysis(policy, analysis, recent));
+    const draft = new Draft(record, new JobAnalysis(rulebook, analysis, recent), rulebook);
     for (const { key, metric, focus } of await readSeries(reader, head.key)) draft.#seriesKeys.set(metric + focus, key);
     draft.#markStored();
     return draft;
@@ -84,16 +99,11 @@ export class Draft {
     if (starter.end) return;
     const { record } = this;
     const atSeconds = starter.offsetSeconds + frame.atSeconds;
-    record.silent = false;
-    starter.atSeconds = Math.max(starter.atSeconds, atSeconds);
-    starter.status = { ...starter.status, ...frame.status };
-    starter.end = frame.end ?? null;
+    if (this.#recorder.isChanged) this.#addCheckpoint();
+    if (this.#recorder.isDue(atSeconds, this.#rulebook.edition)) this.#addCheckpoint(atSeconds);
+    applyFrame(record, starter, atSeconds, frame);
     const retry = frame.end && record.submission && retryIfShort(record.submission, starter);
-    if (frame.events || retry) {
-      const told = [...(frame.events ?? []), ...(retry ? [{ kind: 'out-of-memory', text: retry }] : [])];
-      const events = told.map((event) => ({ ...event, atSeconds }));
-      record.events = [...record.events, ...events].slice(-LIMITS.eventsPerJob);
-    }
+    if (retry) addEvents(record, atSeconds, [{ kind: 'out-of-memory', text: retry }]);
     if (frame.output) {
       const fromChar = record.outputChars;
       record.outputChars += frame.output.length;
@@ -104,7 +114,8 @@ export class Draft {
     }
     const { callTree } = frame;
     if (callTree) this.#rows.call_trees.push([record.key, callTree.profile, JSON.stringify(callTree)]);
-    this.#rows.frames.push([record.key, starter.key, frame.seq, atSeconds, changesOf(frame)]);
+    const changes = changesOf(frame, this.#recorder.listsToKeep(starter, frame));
+    this.#rows.frames.push([record.key, starter.key, frame.seq, atSeconds, changes]);
     const samples = frame.samples && this.#addSamples(starter, atSeconds, frame.samples);
     for (const { rule, state } of this.analysis.observe(observationOf(starter, atSeconds, frame.events, samples))) {
       const said = JSON.stringify({ summary: state.diagnosis.summary, proposal: state.diagnosis.proposal });
@@ -116,7 +127,7 @@ export class Draft {
   setSilent(silent: boolean): void {
     if (this.record.silent === silent) return;
     this.record.silent = silent;
-    this.#changed = true;
+    this.touch();
     this.#endIfOver();
   }
 
@@ -127,11 +138,12 @@ export class Draft {
 
   addMatch(entry: Omit<MatchEntry, 'state'>, match: Match): void {
     this.#rows.matches.push([this.record.key, match.at, JSON.stringify(entry), JSON.stringify(match)]);
-    this.#changed = true;
+    this.touch();
   }
 
   /** Says that the analysis or the submission was changed from outside. */
   touch(): void {
+    this.#recorder.noteChange();
     this.#changed = true;
   }
 
@@ -139,6 +151,8 @@ export class Draft {
   takePending(): Pending | undefined {
     if (!this.#changed) return undefined;
     const snapshot = takeSnapshot(this.record, this.analysis);
+    // An end needs no checkpoint: the final state is one.
+    if (this.#recorder.isChanged && isActive(snapshot.job)) this.#addCheckpoint();
     const { actions } = snapshot.job;
     const stored = this.#storedActions;
     const write: JobWrite = {
@@ -173,12 +187,23 @@ export class Draft {
 
   #note(atSeconds: number, changes: ServerChanges): void {
     this.#rows.frames.push([this.record.key, SERVER_KEY, 0, atSeconds, JSON.stringify(changes)]);
-    this.#changed = true;
+    this.touch();
+  }
+
+  /** It is dated by the latest thing in it, or by the frame that it is made for. */
+  #addCheckpoint(frameSeconds = 0): void {
+    const { record, analysis } = this;
+    if (record.starters.length === 0) return;
+    const { edition } = this.#rulebook;
+    const atSeconds = Math.max(frameSeconds, wallSecondsOf(record), analysis.actions.at(-1)?.atSeconds ?? 0);
+    const packed = packCheckpoint({ edition, state: toStoredState(record, analysis.save()) });
+    this.#rows.frames.push([record.key, CHECKPOINT_KEY, 0, atSeconds, packed]);
+    this.#recorder.noteCheckpoint(atSeconds, edition);
   }
 
   #addStarterRow({ key, offsetSeconds, identity }: Starter): void {
     this.#rows.starters.push([this.record.key, key, offsetSeconds, JSON.stringify(identity)]);
-    this.#changed = true;
+    this.touch();
   }
 
   /** Answers with the samples that were kept, so that the rules read nothing that the store lacks. */

@@ -1,9 +1,9 @@
 // Every change to a job goes through here. A job's edits run one at a time, the edits of all jobs share commits,
 // and neither the caller nor any reader hears of an edit until it is on disk.
 import { EventEmitter } from 'node:events';
-import type { Policy } from '@scansion/analysis';
 import { isActive, type JobIdentity, messageOf, Refusal } from '@scansion/protocol';
 import { log } from '../log.ts';
+import type { Rulebook } from '../rules/rulebook.ts';
 import type { Database } from '../store/database.ts';
 import { readActiveHeads, readHead, readLastJobKey } from '../store/read-jobs.ts';
 import type { StoredSubmission } from '../store/records.ts';
@@ -44,7 +44,7 @@ interface Edit extends EditOptions {
 
 export class Ledger extends EventEmitter<{ changed: [JobChange] }> {
   readonly #database: Database;
-  readonly #policy: Policy;
+  readonly #rulebook: Rulebook;
   readonly #drafts = new Map<string, Draft>();
   readonly #running = new Map<string, Snapshot>();
   readonly #queued = new Map<string, Snapshot>();
@@ -52,18 +52,18 @@ export class Ledger extends EventEmitter<{ changed: [JobChange] }> {
   readonly #commits = new Batcher<JobWrite>((writes) => this.#commit(writes));
   #lastKey = 0;
 
-  private constructor(database: Database, policy: Policy) {
+  private constructor(database: Database, rulebook: Rulebook) {
     super();
     this.#database = database;
-    this.#policy = policy;
+    this.#rulebook = rulebook;
   }
 
-  static async load(database: Database, policy: Policy): Promise<Ledger> {
-    const ledger = new Ledger(database, policy);
+  static async load(database: Database, rulebook: Rulebook): Promise<Ledger> {
+    const ledger = new Ledger(database, rulebook);
     ledger.#lastKey = await readLastJobKey(database);
     for (const head of await readActiveHeads(database)) {
       try {
-        const draft = await Draft.load(database, head, policy);
+        const draft = await Draft.load(database, head, rulebook);
         ledger.#file(takeSnapshot(draft.record, draft.analysis));
         ledger.#drafts.set(head.id, draft);
       } catch (error) {
@@ -141,11 +141,11 @@ export class Ledger extends EventEmitter<{ changed: [JobChange] }> {
 
   async #loadDraft(id: string): Promise<Draft | undefined> {
     const head = await readHead(this.#database.urgent, id);
-    return head && Draft.load(this.#database.urgent, head, this.#policy);
+    return head && Draft.load(this.#database.urgent, head, this.#rulebook);
   }
 
   #createDraft(id: string, { origin, owner, startedAt }: NewJob): Draft {
-    return Draft.create({ key: ++this.#lastKey, id, owner, startedAt }, origin, this.#policy);
+    return Draft.create({ key: ++this.#lastKey, id, owner, startedAt }, origin, this.#rulebook);
   }
 
   async #commit(writes: JobWrite[]): Promise<void> {

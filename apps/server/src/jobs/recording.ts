@@ -1,20 +1,40 @@
 // What the `frames` table keeps of each thing that a job's analysis was told, in order. With the samples, that is
 // enough to tell it all again.
 import type { Observation, RecordedAction } from '@scansion/analysis';
-import type { Action, Frame, Samples, Status } from '@scansion/protocol';
-import type { Starter } from '../store/records.ts';
+import { type Action, type Frame, LIMITS, type Samples, type Status } from '@scansion/protocol';
+import type { JobRecord, Starter } from '../store/records.ts';
 import { profilesOf } from './describe.ts';
 
 /** The `starter_key` of a row that is no starter's frame. */
 export const SERVER_KEY = -1;
 
-export type FrameChanges = Partial<Status> & Pick<Frame, 'events' | 'end'>;
+/** The long parts of a status are kept only as room allows. `listsSkipped` says that those last kept are out of date. */
+export type KeptLists = Partial<Pick<Status, 'processes' | 'programs' | 'ranks'>> & { listsSkipped?: true };
+export type FrameChanges = Partial<Status> & KeptLists & Pick<Frame, 'events' | 'end'>;
 export type ServerChanges = { action: RecordedAction } | { isOver: true };
 
-/** Of the other parts of a status, only the latest is kept. */
-export function changesOf({ status: { pattern, knobs, paused, probes, profiles } = {}, events, end }: Frame) {
-  const text = JSON.stringify({ pattern, knobs, paused, probes, profiles, events, end } satisfies FrameChanges);
+export function changesOf({ status = {}, events, end }: Frame, lists: KeptLists) {
+  const { processes: _processes, programs: _programs, ranks: _ranks, ...brief } = status;
+  const text = JSON.stringify({ ...brief, ...lists, events, end } satisfies FrameChanges);
   return text === '{}' ? null : text;
+}
+
+export function addEvents(record: JobRecord, atSeconds: number, events: NonNullable<Frame['events']>): void {
+  record.events = [...record.events, ...events.map((event) => ({ ...event, atSeconds }))].slice(-LIMITS.eventsPerJob);
+}
+
+/** What a frame does to a job's record, live or played back. */
+export function applyFrame(
+  record: JobRecord,
+  starter: Starter,
+  atSeconds: number,
+  { status, events, end }: Pick<Frame, 'status' | 'events' | 'end'>,
+): void {
+  record.silent = false;
+  starter.atSeconds = Math.max(starter.atSeconds, atSeconds);
+  starter.status = { ...starter.status, ...status };
+  starter.end = end ?? null;
+  if (events) addEvents(record, atSeconds, events);
 }
 
 export function recordedAs({ knob, to, why, rule, recommendation, undoes, who, atSeconds, predictedGain }: Action) {

@@ -53,7 +53,7 @@ function jobFeed(topic: TopicOf<'job'>, { catalogue }: Services): Feed {
   return {
     notice: (change) => (change === 'pool' ? isQueued : isAbout(change, topic.job)),
     async read() {
-      const job = await catalogue.job(topic.job);
+      const job = await catalogue.job(topic.job, topic.atSeconds);
       isQueued = job.state === 'queued';
       return job;
     },
@@ -121,7 +121,7 @@ function lanesFeed(topic: TopicOf<'lanes'>, { catalogue }: Services): Feed {
   const lastSeconds = (topic.toSeconds ?? 1e9) + 2;
   return {
     notice: (change) => isAbout(change, topic.job) && (change.moved || change.samplesFromSeconds < lastSeconds),
-    read: async () => catalogue.lanes(await catalogue.find(topic.job), topic),
+    read: async () => catalogue.lanes(await catalogue.find(topic.job, topic.atSeconds), topic),
   };
 }
 
@@ -130,7 +130,7 @@ function outputFeed(topic: TopicOf<'output'>, { catalogue }: Services): Feed {
   return {
     notice: (change) => isAbout(change, topic.job),
     async read() {
-      const snapshot = await catalogue.find(topic.job);
+      const snapshot = await catalogue.find(topic.job, topic.atSeconds);
       const afterChar = sent?.id === snapshot.job.id ? sent.chars : undefined;
       sent = { id: snapshot.job.id, chars: snapshot.outputChars };
       return afterChar === snapshot.outputChars ? undefined : catalogue.output(snapshot, afterChar);

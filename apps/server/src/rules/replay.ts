@@ -1,14 +1,11 @@
 // Tells a fresh analysis all that a recorded job's was told. The job's own actions are made again as they were.
-import { setImmediate as nextTurn } from 'node:timers/promises';
 import { JobAnalysis, type Policy } from '@scansion/analysis';
 import { type FrameChanges, observationOf, SERVER_KEY, type ServerChanges } from '../jobs/recording.ts';
 import type { Reader } from '../store/database.ts';
 import { readJob } from '../store/read-jobs.ts';
 import { readRecording } from '../store/read-recording.ts';
 import type { JobHead, Starter } from '../store/records.ts';
-
-/** Live jobs and viewers get a turn this often. */
-const TURN_MS = 10;
+import { takingTurns } from '../turns.ts';
 
 /** Rules read the whole job, its pattern and its regions, and no program or process. */
 const isForRules = (focus: string) => /^\/(Machine\/[^/]*$|Pattern\/|Code\/)/.test(focus);
@@ -25,7 +22,7 @@ export async function replayJob(reader: Reader, head: JobHead, policy: Policy, o
   const { record } = await readJob(reader, head);
   const starters = record.starters.map((starter): Starter => ({ ...starter, status: {} }));
   const analysis = new JobAnalysis(policy);
-  let turnEndsMs = 0;
+  const giveWay = takingTurns();
   for await (const page of readRecording(reader, head.key, policy.isRulesOnly ? isForRules : () => true)) {
     for (const { starterKey, atSeconds, changes, takeSamples } of page) {
       const starter = starters[starterKey];
@@ -35,15 +32,18 @@ export async function replayJob(reader: Reader, head: JobHead, policy: Policy, o
         else analysis.end(atSeconds);
       } else if (!starter || atSeconds > untilSeconds) return analysis;
       else {
-        const { events, end: _, ...status }: FrameChanges = changes === null ? {} : JSON.parse(changes);
+        const {
+          events,
+          end: _,
+          listsSkipped: _skipped,
+          ...status
+        }: FrameChanges = changes === null ? {} : JSON.parse(changes);
         Object.assign(starter.status, status);
         analysis.observe(observationOf(starter, atSeconds, events, takeSamples()));
       }
       watch?.(analysis, atSeconds);
-      if (performance.now() < turnEndsMs) continue;
-      await nextTurn();
+      await giveWay();
       if (signal?.aborted) return analysis;
-      turnEndsMs = performance.now() + TURN_MS;
     }
   }
   return analysis;

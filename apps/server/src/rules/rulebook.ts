@@ -1,4 +1,5 @@
 // The rules in force: the built-in ones, under what experts have saved. A change is in force once it is on disk.
+import { createHash } from 'node:crypto';
 import { byPrecedence, type Policy } from '@scansion/analysis';
 import { parseRule, type Rule } from '@scansion/analysis/rules';
 import { LIMITS, messageOf, Refusal } from '@scansion/protocol';
@@ -28,7 +29,16 @@ export interface Edit {
   base: number | null | undefined;
 }
 
+/** Tells which rules and thresholds were in force. A rulebook replaces its own at each change. */
+export interface Edition {
+  /** A hash of the server's version and its built-in rules. */
+  release: string;
+  /** How many versions had been saved, of all rules together. */
+  saves: number;
+}
+
 export class Rulebook implements Policy {
+  edition: Edition;
   rules: readonly Rule[] = [];
   thresholds: Policy['thresholds'];
   readonly #database: Database;
@@ -36,17 +46,34 @@ export class Rulebook implements Policy {
   readonly #latest = new Map<string, StoredVersion>();
   readonly #entries = new Map<string, Entry>();
   #writing: Promise<unknown> = Promise.resolve();
+  /** The last one that `asOf` made. */
+  #earlier: Rulebook | undefined;
 
-  private constructor(database: Database, builtIn: Map<string, string>) {
+  private constructor(database: Database, builtIn: Map<string, string>, release: string) {
+    this.edition = { release, saves: 0 };
     this.#database = database;
     this.#builtIn = builtIn;
   }
 
-  static async load(database: Database, builtInDirectory: string): Promise<Rulebook> {
-    const rulebook = new Rulebook(database, await readBuiltInRules(builtInDirectory));
+  static async load(database: Database, builtInDirectory: string, serverVersion: string): Promise<Rulebook> {
+    const builtIn = await readBuiltInRules(builtInDirectory);
+    const hash = createHash('sha256').update(JSON.stringify([serverVersion, ...[...builtIn.values()].sort()]));
+    const rulebook = new Rulebook(database, builtIn, hash.digest('base64url').slice(0, 12));
     for (const id of rulebook.#builtIn.keys()) rulebook.#enter(id);
     rulebook.#adopt(await readLatestVersions(database));
     return rulebook;
+  }
+
+  /** What was in force then, with this release's built-in rules. Later changes leave it as it is. */
+  async asOf({ saves }: Edition): Promise<Policy> {
+    if (saves === this.edition.saves) return { rules: this.rules, thresholds: this.thresholds };
+    if (saves === this.#earlier?.edition.saves) return this.#earlier;
+    const earlier = new Rulebook(this.#database, this.#builtIn, this.edition.release);
+    const versions = await readLatestVersions(this.#database, saves);
+    for (const id of this.#builtIn.keys()) earlier.#enter(id, this.#entries);
+    earlier.#adopt(versions, this.#entries);
+    this.#earlier = earlier;
+    return earlier;
   }
 
   get entries(): Entry[] {
@@ -98,22 +125,26 @@ export class Rulebook implements Policy {
     return { id, version: this.versionOf(id) + 1, author, savedAt: Date.now(), note, text };
   }
 
-  #adopt(versions: StoredVersion[]): void {
+  #adopt(versions: StoredVersion[], parsed?: Map<string, Entry>): void {
     for (const version of versions) {
       this.#latest.set(version.id, version);
       if (version.id === THRESHOLDS) this.thresholds = JSON.parse(version.text ?? '{}');
-      else this.#enter(version.id);
+      else this.#enter(version.id, parsed);
     }
     this.rules = [...this.#entries.values()].flatMap(({ rule }) => rule ?? []).sort(byPrecedence);
+    const saves = [...this.#latest.values()].reduce((sum, { version }) => sum + version, 0);
+    if (saves !== this.edition.saves) this.edition = { ...this.edition, saves };
   }
 
-  #enter(id: string): void {
+  /** A text that is among the `parsed` is not parsed again. */
+  #enter(id: string, parsed?: Map<string, Entry>): void {
     const builtInText = this.#builtIn.get(id) ?? null;
     const text = this.#latest.get(id)?.text ?? builtInText;
     if (text === null) return void this.#entries.delete(id);
     const entry: Entry = { id, text, builtInText, version: this.versionOf(id) };
     try {
-      entry.rule = parseRule(text, id);
+      const known = parsed?.get(id);
+      entry.rule = (known?.text === text && known.rule) || parseRule(text, id);
     } catch (error) {
       entry.fault = messageOf(error);
     }

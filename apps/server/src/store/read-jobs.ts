@@ -41,12 +41,17 @@ export async function readJob(reader: Reader, head: JobHead): Promise<StoredJob>
     'SELECT state FROM running_states WHERE job_key = $1 UNION ALL SELECT state FROM final_states WHERE job_key = $1',
     [head.key],
   );
+  if (!row) throw new Error(`The store has no state for job ${head.id}`);
+  return restoreJob(reader, head, JSON.parse(row.state));
+}
+
+/** The job with the starters that it had in this state. */
+export async function restoreJob(reader: Reader, head: JobHead, state: StoredState): Promise<StoredJob> {
   const heads = await reader.read<{ key: number; offsetSeconds: number; identity: string }>(
     `SELECT starter_key AS key, offset_seconds AS offsetSeconds, identity FROM starters WHERE job_key = ?`,
     [head.key],
   );
-  if (!row) throw new Error(`The store has no state for job ${head.id}`);
-  const { starters: progress, analysis, ...rest }: StoredState = JSON.parse(row.state);
+  const { starters: progress, analysis, ...rest } = state;
   const starters = heads
     .sort((a, b) => a.key - b.key)
     .flatMap((starter) => {
@@ -57,8 +62,12 @@ export async function readJob(reader: Reader, head: JobHead): Promise<StoredJob>
   return { record: { ...head, ...rest, starters }, analysis };
 }
 
-export function readSeries(reader: Reader, jobKey: number): Promise<Series[]> {
-  return reader.read<Series>('SELECT series_key AS key, metric, focus FROM series WHERE job_key = ?', [jobKey]);
+/** All of them, or those that had a sample by a moment. */
+export function readSeries(reader: Reader, jobKey: number, bySeconds?: number): Promise<Series[]> {
+  const all = 'SELECT series_key AS key, metric, focus FROM series WHERE job_key = $1';
+  if (bySeconds === undefined) return reader.read<Series>(all, [jobKey]);
+  const sampled = 'SELECT series_key FROM samples WHERE job_key = $1 AND at_seconds <= $2';
+  return reader.read<Series>(`${all} AND series_key IN (${sampled}) ORDER BY key`, [jobKey, bySeconds]);
 }
 
 export async function readCallTree(reader: Reader, jobKey: number, profile: string): Promise<CallTree | undefined> {

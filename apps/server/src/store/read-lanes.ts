@@ -16,15 +16,21 @@ export function lanesWindow(query: LanesQuery, job: Job): Omit<Lanes, 'lanes'> {
   return { fromSeconds: Math.max(0, toSeconds - LIVE_SECONDS), toSeconds };
 }
 
-export async function readLanes(reader: Reader, jobKey: number, window: Omit<Lanes, 'lanes'>): Promise<Lanes> {
+/** A span that ended after `bySeconds` is left out. */
+export async function readLanes(
+  reader: Reader,
+  jobKey: number,
+  window: Omit<Lanes, 'lanes'>,
+  bySeconds = Number.MAX_SAFE_INTEGER,
+): Promise<Lanes> {
   const { fromSeconds, toSeconds } = window;
   const rows = await reader.read<{ row: number; first: number; last: number; finished: number; busy: number }>(
     `SELECT (dense_rank() OVER (ORDER BY starter_key, lane) - 1)::INTEGER AS row,
             round(min(from_seconds), 4) AS first, round(max(to_seconds), 4) AS last,
             sum(finished) AS finished, round(sum(busy_seconds), 4) AS busy
-     FROM spans WHERE job_key = ? AND to_seconds > ? AND from_seconds < ?
+     FROM spans WHERE job_key = ? AND to_seconds > ? AND from_seconds < ? AND to_seconds <= ?
      GROUP BY starter_key, lane, floor(from_seconds / ?::DOUBLE) QUALIFY row < ? ORDER BY row, first`,
-    [jobKey, fromSeconds, toSeconds, Math.max(0.001, (toSeconds - fromSeconds) / SPANS_A_LANE), MOST_LANES],
+    [jobKey, fromSeconds, toSeconds, bySeconds, Math.max(0.001, (toSeconds - fromSeconds) / SPANS_A_LANE), MOST_LANES],
   );
   const lanes: TaskSpan[][] = [];
   for (const { row, first, last, finished, busy } of rows) {

@@ -2,9 +2,10 @@ import type { JobState, Match, MatchEntry } from '@scansion/protocol';
 import type { Reader } from './database.ts';
 
 /** That of the job's latest attempt. */
-export async function readMatch(reader: Reader, jobKey: number): Promise<Match | null> {
-  const sql = 'SELECT match FROM matches WHERE job_key = ? ORDER BY rowid DESC LIMIT 1';
-  const [row] = await reader.read<{ match: string }>(sql, [jobKey]);
+/** The latest, or the latest by a time. */
+export async function readMatch(reader: Reader, jobKey: number, byAt = Number.MAX_SAFE_INTEGER): Promise<Match | null> {
+  const sql = 'SELECT match FROM matches WHERE job_key = ? AND matched_at <= ? ORDER BY rowid DESC LIMIT 1';
+  const [row] = await reader.read<{ match: string }>(sql, [jobKey, byAt]);
   return row ? JSON.parse(row.match) : null;
 }
 

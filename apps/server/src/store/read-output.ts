@@ -15,3 +15,14 @@ export async function readOutput(reader: Reader, jobKey: number, toChar: number,
   // The cut may fall inside a character.
   return { cut: !continues && fromChar > 0, continues, text: text.replace(/^\p{Cs}/u, '') };
 }
+
+/** How much a job had written by a moment. Zero if that part of its output is no longer kept. */
+export async function readOutputChars(reader: Reader, jobKey: number, atSeconds: number): Promise<number> {
+  // Pieces are in the order that they came, which with several starters is not quite that of their times.
+  const [row] = await reader.read<{ chars: number | null }>(
+    `SELECT least(max(to_char) FILTER (at_seconds <= $2), min(from_char) FILTER (at_seconds > $2)) AS chars
+     FROM output WHERE job_key = $1 HAVING min(at_seconds) <= $2`,
+    [jobKey, atSeconds],
+  );
+  return row?.chars ?? 0;
+}

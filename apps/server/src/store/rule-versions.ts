@@ -7,9 +7,11 @@ export type StoredVersion = RuleVersion & { id: string };
 const COLUMNS = 'version, author, saved_at AS savedAt, note, text';
 const MOST_SHOWN = 100;
 
-export function readLatestVersions(reader: Reader): Promise<StoredVersion[]> {
+/** Among the first `saves` rows, or among all. */
+export function readLatestVersions(reader: Reader, saves = 2 ** 31 - 1): Promise<StoredVersion[]> {
   const isLatest = 'version = max(version) OVER (PARTITION BY id)';
-  return reader.read<StoredVersion>(`SELECT id, ${COLUMNS} FROM rule_versions QUALIFY ${isLatest}`);
+  const first = '(FROM rule_versions ORDER BY rowid LIMIT ?)';
+  return reader.read<StoredVersion>(`SELECT id, ${COLUMNS} FROM ${first} QUALIFY ${isLatest}`, [saves]);
 }
 
 export function readVersions(reader: Reader, id: string): Promise<RuleVersion[]> {

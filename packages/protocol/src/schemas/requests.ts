@@ -28,7 +28,10 @@ export const chartQuerySchema = z.object({
 });
 export type ChartQuery = z.infer<typeof chartQuerySchema>;
 
-export const lanesQuerySchema = chartQuerySchema.omit({ focus: true });
+/** Asks for a job as it was at a moment of its run. */
+export const momentQuerySchema = z.object({ atSeconds: z.coerce.number().min(0).max(1e9).optional() });
+
+export const lanesQuerySchema = chartQuerySchema.omit({ focus: true }).extend(momentQuerySchema.shape);
 export type LanesQuery = z.infer<typeof lanesQuerySchema>;
 
 export const tuneSchema = z.strictObject({
@@ -55,8 +58,8 @@ export const topicSchema = z.discriminatedUnion('kind', [
   z.object({ kind: z.literal('overview') }),
   loadQuerySchema.extend({ kind: z.literal('load') }),
   jobQuerySchema.extend({ kind: z.literal('jobs') }),
-  z.object({ kind: z.literal('job'), job: nameSchema }),
-  z.object({ kind: z.literal('output'), job: nameSchema }),
+  momentQuerySchema.extend({ kind: z.literal('job'), job: nameSchema }),
+  momentQuerySchema.extend({ kind: z.literal('output'), job: nameSchema }),
   chartQuerySchema.extend({ kind: z.literal('chart'), job: nameSchema }),
   lanesQuerySchema.extend({ kind: z.literal('lanes'), job: nameSchema }),
 ]);

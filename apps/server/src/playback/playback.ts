@@ -1,0 +1,72 @@
+// Gives a job as it was at any moment. One seek runs at a time, so many viewers cost live jobs no more than one does.
+import { Refusal } from '@scansion/protocol';
+import type { Snapshot } from '../jobs/snapshot.ts';
+import type { Rulebook } from '../rules/rulebook.ts';
+import type { Reader } from '../store/database.ts';
+import { readMatch } from '../store/read-matches.ts';
+import { readOutputChars } from '../store/read-output.ts';
+import { readSegment } from '../store/read-segment.ts';
+import type { JobHead } from '../store/records.ts';
+import { Reel } from './reel.ts';
+
+const MOST_REELS = 8;
+/** A page asks for each moment through several topics, and so does each of a presenter's followers. */
+const MOST_MOMENTS = 16;
+
+export class Playback {
+  readonly #reader: Reader;
+  readonly #rulebook: Rulebook;
+  /** The latest used comes first. */
+  #reels: Reel[] = [];
+  readonly #moments = new Map<string, Promise<Snapshot>>();
+  #seeking: Promise<unknown> = Promise.resolve();
+
+  constructor(reader: Reader, rulebook: Rulebook) {
+    this.#reader = reader;
+    this.#rulebook = rulebook;
+  }
+
+  /** The present itself, for a moment that nothing in the record comes after. */
+  async at(present: Snapshot, atSeconds: number): Promise<Snapshot> {
+    const { head, job } = present;
+    if (atSeconds >= Math.max(job.totals.wallSeconds, job.actions.at(-1)?.atSeconds ?? 0)) return present;
+    const key = `${head.key} ${atSeconds}`;
+    const known = this.#moments.get(key);
+    if (known) return known;
+    const moment = this.#seeking.then(() => this.#seek(head, atSeconds));
+    this.#seeking = moment.catch(() => {
+      this.#moments.delete(key);
+      this.#reels = [];
+    });
+    // Until a later frame has come, one of an earlier time may still be added to this moment.
+    if (atSeconds < job.totals.wallSeconds) this.#moments.set(key, moment);
+    for (const old of [...this.#moments.keys()].slice(0, -MOST_MOMENTS)) this.#moments.delete(old);
+    return moment;
+  }
+
+  async #seek(head: JobHead, atSeconds: number): Promise<Snapshot> {
+    const reel = this.#reels.find((one) => one.canReach(head.key, atSeconds)) ?? (await this.#load(head, atSeconds));
+    this.#reels = [reel, ...this.#reels.filter((other) => other !== reel)].slice(0, MOST_REELS);
+    const { job, outputChars, ...snapshot } = await reel.windTo(atSeconds);
+    const isExact = reel.segment.checkpoint.edition.release === this.#rulebook.edition.release;
+    const attempt = job.submission?.attempts.at(-1);
+    const match = attempt ? await readMatch(this.#reader, head.key, attempt.at) : null;
+    const writtenChars = job.capturesOutput ? await readOutputChars(this.#reader, head.key, atSeconds) : 0;
+    return {
+      ...snapshot,
+      job: { ...job, match, playback: { atSeconds, listsAtSeconds: reel.listsAtSeconds, isExact } },
+      outputChars: Math.max(outputChars, writtenChars),
+    };
+  }
+
+  async #load(head: JobHead, atSeconds: number): Promise<Reel> {
+    const segment = await readSegment(this.#reader, head.key, atSeconds);
+    if (!segment) {
+      throw new Refusal(
+        'conflict',
+        'This moment was recorded by a release that kept too little to play it back. Run the job again to record it.',
+      );
+    }
+    return Reel.load(this.#reader, head, segment, await this.#rulebook.asOf(segment.checkpoint.edition));
+  }
+}

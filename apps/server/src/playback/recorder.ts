@@ -1,0 +1,53 @@
+// Decides what a job's record keeps for playback, so that it costs little disk however large the job is.
+import type { Frame } from '@scansion/protocol';
+import type { KeptLists } from '../jobs/recording.ts';
+import type { Edition } from '../rules/rulebook.ts';
+import type { Starter } from '../store/records.ts';
+import { CHECKPOINT_SECONDS } from './checkpoint.ts';
+
+/** For the lists of processes, programs and ranks, as JSON: at first, and then for each second of the job. */
+const LIST_CHARS = { atFirst: 256 * 1024, perSecond: 1024 };
+
+export class Recorder {
+  #last: { atSeconds: number; edition: Edition } | undefined;
+  #isChanged = false;
+  /** The time at which the allowance for lists will have paid for those kept so far. */
+  #listsPaidSeconds = 0;
+  readonly #behind = new Set<Starter>();
+
+  /** Something other than a frame has changed the job. */
+  noteChange(): void {
+    this.#isChanged = true;
+  }
+
+  get isChanged(): boolean {
+    return this.#isChanged;
+  }
+
+  /** Whether a checkpoint must come before a frame of this time. */
+  isDue(atSeconds: number, edition: Edition): boolean {
+    const last = this.#last;
+    return last?.edition !== edition || atSeconds >= last.atSeconds + CHECKPOINT_SECONDS;
+  }
+
+  noteCheckpoint(atSeconds: number, edition: Edition): void {
+    this.#last = { atSeconds, edition };
+    this.#isChanged = false;
+    this.#behind.clear();
+  }
+
+  /** `starter.status` is as it stands after the frame. */
+  listsToKeep(starter: Starter, { status = {} }: Frame): KeptLists {
+    const isNew = Boolean(status.processes ?? status.programs ?? status.ranks);
+    if (!isNew && !this.#behind.has(starter)) return {};
+    if (this.#listsPaidSeconds > starter.atSeconds + LIST_CHARS.atFirst / LIST_CHARS.perSecond) {
+      this.#behind.add(starter);
+      return { listsSkipped: true };
+    }
+    const { processes, programs, ranks } = this.#behind.delete(starter) ? starter.status : status;
+    const lists = { processes, programs, ranks };
+    const costSeconds = JSON.stringify(lists).length / LIST_CHARS.perSecond;
+    this.#listsPaidSeconds = Math.max(this.#listsPaidSeconds, starter.atSeconds) + costSeconds;
+    return lists;
+  }
+}
