@@ -1,5 +1,7 @@
 import { type Identity, Refusal } from '@scansion/protocol';
 import { useQuery } from '@tanstack/react-query';
+import { use } from 'react';
+import { PlaybackContext } from './playback.ts';
 import { queryClient } from './queryClient.ts';
 import { get, post, remove } from './request.ts';
 
@@ -27,8 +29,10 @@ export function useIdentity() {
   });
 }
 
+/** Nobody can change a job that is being played back. */
 export function useCanOperate(): boolean {
-  return useIdentity().data?.role === 'operator';
+  const isPlayed = use(PlaybackContext) !== null;
+  return useIdentity().data?.role === 'operator' && !isPlayed;
 }
 
 export function useHidesCommands(): boolean {

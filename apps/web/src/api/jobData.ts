@@ -19,11 +19,14 @@ export function useChosenJob(id: string | null) {
 }
 
 export function useSeriesList(job: Job) {
+  const atSeconds = job.playback?.atSeconds;
   return useQuery({
-    queryKey: ['series', job.id],
-    queryFn: () => get<SeriesList>(['jobs', job.id, 'series']),
+    queryKey: ['series', job.id, atSeconds],
+    queryFn: () => get<SeriesList>(['jobs', job.id, 'series'], { atSeconds }),
     staleTime: 0,
-    refetchInterval: isActive(job) && SERIES_REFRESH_MS,
+    placeholderData: keepPreviousData,
+    ...(job.playback && { gcTime: 0 }),
+    refetchInterval: isActive(job) && !job.playback && SERIES_REFRESH_MS,
   });
 }
 

@@ -3,8 +3,12 @@ import { apiUrl } from './urls.ts';
 
 type Steps = Parameters<typeof apiUrl>[0];
 
-async function send(steps: Steps, init?: RequestInit): Promise<Response> {
-  const response = await fetch(apiUrl(steps), init).catch(() => {
+type Query = Record<string, string | number | undefined>;
+
+async function send(steps: Steps, init?: RequestInit, query: Query = {}): Promise<Response> {
+  const given = Object.entries(query).flatMap(([name, value]) => (value === undefined ? [] : [[name, String(value)]]));
+  const search = given.length > 0 ? `?${new URLSearchParams(given)}` : '';
+  const response = await fetch(apiUrl(steps) + search, init).catch(() => {
     throw new Refusal('unavailable', 'The server did not answer. Start it with "scansion serve", then try again.');
   });
   if (response.ok) return response;
@@ -16,8 +20,8 @@ async function send(steps: Steps, init?: RequestInit): Promise<Response> {
   );
 }
 
-export async function get<Result>(steps: Steps): Promise<Result> {
-  return (await send(steps)).json();
+export async function get<Result>(steps: Steps, query?: Query): Promise<Result> {
+  return (await send(steps, undefined, query)).json();
 }
 
 function sendJson(steps: Steps, body: object, init?: RequestInit): Promise<Response> {

@@ -26,6 +26,11 @@ export function jobRoute(id: string): string {
 
 export const WALL_ROUTE = '/wall';
 
+/** With no `a`, against the previous run of the same name. */
+export function compareRoute(b: string, a?: string): string {
+  return `/compare?${new URLSearchParams(a === undefined ? { b } : { a, b })}`;
+}
+
 export function hostRoute(name: string): string {
   return `/hosts?${new URLSearchParams({ host: name })}`;
 }

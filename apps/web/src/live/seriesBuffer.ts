@@ -18,6 +18,38 @@ export class SeriesBuffer {
     }
   }
 
+  /** A copy with only the buckets that were whole by a moment. */
+  until(atSeconds: number): SeriesBuffer {
+    const isWhole = ([at]: Bucket) => at + this.bucketSeconds - 1 <= atSeconds;
+    return this.#map(this.bucketSeconds, (buckets) => buckets.filter(isWhole));
+  }
+
+  /** A copy with wider buckets, to lay beside a longer job's. */
+  widened(bucketSeconds: number): SeriesBuffer {
+    return this.#map(bucketSeconds, (buckets) => {
+      const groups = new Map<number, Bucket[]>();
+      for (const bucket of buckets) {
+        const at = Math.floor(bucket[0] / bucketSeconds) * bucketSeconds;
+        if (!groups.get(at)?.push(bucket)) groups.set(at, [bucket]);
+      }
+      return [...groups].map(([at, group]) => [
+        at,
+        Math.min(...group.map(([, min]) => min)),
+        group.reduce((sum, [, , mean]) => sum + mean, 0) / group.length,
+        Math.max(...group.map(([, , , max]) => max)),
+      ]);
+    });
+  }
+
+  #map(bucketSeconds: number, change: (buckets: Bucket[]) => Bucket[]): SeriesBuffer {
+    const series = [...this.#series].flatMap(([metric, byFocus]) =>
+      [...byFocus].map(([focus, buckets]) => ({ metric, focus, buckets: change(buckets) })),
+    );
+    const copy = new SeriesBuffer();
+    copy.apply({ bucketSeconds, sinceSeconds: 0, series: series.filter(({ buckets }) => buckets.length > 0) });
+    return copy;
+  }
+
   get metrics(): string[] {
     return [...this.#series.keys()];
   }

@@ -16,6 +16,8 @@ import { NeedsPanel } from '../features/needs/NeedsPanel.tsx';
 import { OutputPanel } from '../features/output/OutputPanel.tsx';
 import { Pipeline } from '../features/pattern/Pipeline.tsx';
 import { Progress } from '../features/pattern/Progress.tsx';
+import { parseSecond } from '../features/playback/moments.ts';
+import { Played } from '../features/playback/Played.tsx';
 import { ProcessTree } from '../features/processes/ProcessTree.tsx';
 import { Programs } from '../features/processes/Programs.tsx';
 import { Ranks } from '../features/ranks/Ranks.tsx';
@@ -23,6 +25,7 @@ import { WorkerLanes } from '../features/timeline/WorkerLanes.tsx';
 import { Answer } from '../features/verdict/Answer.tsx';
 import { useTopic } from '../live/useTopic.ts';
 import { Empty } from '../ui/Empty.tsx';
+import { useUrlState } from '../ui/useUrlState.ts';
 import styles from './JobPage.module.css';
 import { JobViews } from './JobViews.tsx';
 
@@ -91,7 +94,19 @@ function UnstartedJob({ job }: { job: Job }) {
   );
 }
 
+function JobScreen({ job }: { job: Job }) {
+  return (
+    <div className={styles.job}>
+      <div className={styles.header}>
+        <JobHeader job={job} />
+      </div>
+      {hasStarted(job) ? <StartedJob job={job} /> : <UnstartedJob job={job} />}
+    </div>
+  );
+}
+
 function WatchedJob({ id }: { id: string }) {
+  const second = parseSecond(useUrlState()[0].get('at'));
   const reply = useTopic({ kind: 'job', job: id });
   useDocumentTitle(`${reply?.ok ? reply.data.name : 'Job'} · Scansion`);
   if (!reply) return null;
@@ -105,14 +120,12 @@ function WatchedJob({ id }: { id: string }) {
     );
   }
   const job = reply.data;
+  // An address may name a job by its name, and so move on to a later run.
+  if (second === undefined) return <JobScreen key={job.id} job={job} />;
   return (
-    // An address may name a job by its name, and so move on to a later run.
-    <div className={styles.job} key={job.id}>
-      <div className={styles.header}>
-        <JobHeader job={job} />
-      </div>
-      {hasStarted(job) ? <StartedJob job={job} /> : <UnstartedJob job={job} />}
-    </div>
+    <Played key={job.id} job={job} second={second}>
+      {(then) => <JobScreen job={then} />}
+    </Played>
   );
 }
 

@@ -5,6 +5,7 @@ import { StateTag } from '../../ui/StateTag.tsx';
 import { Tag } from '../../ui/Tag.tsx';
 import { Downloads } from './Downloads.tsx';
 import { JobControls } from './JobControls.tsx';
+import { JobLinks } from './JobLinks.tsx';
 import styles from './job-header.module.css';
 
 export function JobHeader({ job }: { job: Job }) {
@@ -22,7 +23,7 @@ export function JobHeader({ job }: { job: Job }) {
         {job.attached && <Tag tone="plain">attached</Tag>}
         <code title={command}>{command}</code>
       </div>
-      <Downloads id={job.id} />
+      <JobLinks job={job}><Downloads id={job.id} /></JobLinks>
       {canOperate && isActive(job) && (
         <JobControls id={job.id} name={job.name} state={job.state} paused={job.paused} attached={job.attached} />
       )}

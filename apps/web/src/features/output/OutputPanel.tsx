@@ -1,6 +1,7 @@
 import { formatCommand, isActive, type Job } from '@scansion/protocol';
 import { type CSSProperties, memo, useEffect, useLayoutEffect, useMemo, useRef, useState } from 'react';
 import { useHidesCommands } from '../../api/identity.ts';
+import { usePlayedSeconds } from '../../api/playback.ts';
 import { watch } from '../../live/connection.ts';
 import { CommandLine } from '../../ui/Empty.tsx';
 import { Refused } from '../../ui/Notice.tsx';
@@ -25,13 +26,14 @@ function styleOf({ colour, background, decorations }: Run): CSSProperties {
 const Terminal = memo(function Terminal({ job, live }: { job: string; live: boolean }) {
   const [transcript, setTranscript] = useState<Transcript>({ text: '', cut: false });
   const [error, setError] = useState<{ message: string } | null>(null);
+  const atSeconds = usePlayedSeconds();
   useEffect(
     () =>
-      watch({ kind: 'output', job }, (reply) => {
+      watch({ kind: 'output', job, atSeconds }, (reply) => {
         setError(reply.ok ? null : reply.error);
         if (reply.ok) setTranscript((earlier) => extend(earlier, reply.data));
       }),
-    [job],
+    [job, atSeconds],
   );
   const runs = useMemo(() => styledRuns(transcript.text), [transcript.text]);
 
@@ -43,6 +45,8 @@ const Terminal = memo(function Terminal({ job, live }: { job: string; live: bool
   }, [runs]);
 
   if (error) return <Refused error={error} />;
+  if (runs.length === 0 && transcript.cut)
+    return <Quiet>The job wrote so much later that this is no longer kept.</Quiet>;
   if (runs.length === 0) return <Quiet>{live ? 'The job has written nothing yet.' : 'The job wrote nothing.'}</Quiet>;
   return (
     <>

@@ -2,6 +2,7 @@ import { format, formatCount, isActive, type Job, type ProcessRow, processFocus 
 import { FocusButton } from '../../ui/FocusButton.tsx';
 import { Swatch } from '../../ui/Meter.tsx';
 import { Panel, Quiet } from '../../ui/Panel.tsx';
+import { StaleLists } from '../../ui/StaleLists.tsx';
 import { describeDoing } from '../../ui/threadStates.ts';
 import styles from './processes.module.css';
 import { type Branch, treeOrder } from './treeOrder.ts';
@@ -66,6 +67,7 @@ export function ProcessTree({ job }: { job: Job }) {
           </table>
         </div>
       )}
+      <StaleLists job={job} />
     </Panel>
   );
 }

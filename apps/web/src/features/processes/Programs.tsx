@@ -4,6 +4,7 @@ import { format, type Job, programFocus } from '@scansion/protocol';
 import { FocusButton } from '../../ui/FocusButton.tsx';
 import { Meter } from '../../ui/Meter.tsx';
 import { Panel } from '../../ui/Panel.tsx';
+import { StaleLists } from '../../ui/StaleLists.tsx';
 import styles from './processes.module.css';
 
 const SHOWN_AT_FIRST = 8;
@@ -34,6 +35,7 @@ export function Programs({ job }: { job: Job }) {
           {all ? 'Show fewer' : `Show all ${programs.length}`}
         </Button>
       )}
+      <StaleLists job={job} />
     </Panel>
   );
 }

@@ -1,6 +1,7 @@
 import { type Efficiency, formatCount, isActive, type Job, rankFocus, stillHolds } from '@scansion/protocol';
 import { Notice } from '../../ui/Notice.tsx';
 import { Panel, Quiet } from '../../ui/Panel.tsx';
+import { StaleLists } from '../../ui/StaleLists.tsx';
 import { TONE_ICONS } from '../../ui/Tag.tsx';
 import { useUrlState } from '../../ui/useUrlState.ts';
 import { CallTable } from './CallTable.tsx';
@@ -86,6 +87,7 @@ export function Ranks({ job }: { job: Job }) {
           {job.unavailable.filter((reason) => /mpi/i.test(reason)).join(' ')}
         </Notice>
       )}
+      <StaleLists job={job} />
     </Panel>
   );
 }

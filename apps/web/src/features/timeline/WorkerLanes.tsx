@@ -71,6 +71,6 @@ function Drawing({ view, actions }: { view: Lanes; actions: Job['actions'] }) {
 /** Each worker's tasks: the last half minute of a running job, the whole of an ended one, or what the charts zoom to. */
 export function WorkerLanes({ job }: { job: Job }) {
   const [zoom] = useZoom();
-  const reply = useTopic({ kind: 'lanes', job: job.id, ...zoom });
+  const reply = useTopic({ kind: 'lanes', job: job.id, atSeconds: job.playback?.atSeconds, ...zoom });
   return reply?.ok && reply.data.lanes.length > 0 ? <Drawing view={reply.data} actions={job.actions} /> : null;
 }
