@@ -99,6 +99,13 @@ export class Scansion {
     return JSON.parse(await this.command('show', id, '--json'));
   }
 
+  /** Much quicker than a command. With a body it posts. */
+  async call<Answer>(path: string, body?: object): Promise<Answer> {
+    const headers = { authorization: `Bearer ${this.token}` };
+    const init = { method: body ? 'POST' : 'GET', headers, body: JSON.stringify(body) };
+    return (await fetch(`${this.url}/api/v1${path}`, init)).json();
+  }
+
   run(argv: string[], options: string[] = [], env: NodeJS.ProcessEnv = {}): Promise<StartedJob> {
     return this.#watch(['run', ...options, '--', ...argv], env);
   }

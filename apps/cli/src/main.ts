@@ -106,6 +106,15 @@ program
   .action(async (job, options) => (await import('./commands/show.ts')).show(job, options));
 
 program
+  .command('compare')
+  .description('say what changed between two runs; with one job, since the run of its name before it')
+  .argument('<a>', `the baseline: ${JOB}`, readName)
+  .argument('[b]', 'the run to judge', readName)
+  .option('--json', 'print the comparison')
+  .addHelpText('after', examples('scansion compare nightly', 'scansion compare before after'))
+  .action(async (a, b, options) => (await import('./commands/compare.ts')).compare(a, b, options));
+
+program
   .command('tune')
   .description('change a knob of a running job, and measure the gain')
   .argument('<job>', JOB, readName)

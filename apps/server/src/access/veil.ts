@@ -27,6 +27,8 @@ const FIELDS = new Map<string, (value: unknown, owner: Fields) => unknown>([
   ['events', (value) => (Array.isArray(value) ? [] : veil(value))],
   ['inputs', (value) => (isText((value as Fields | null)?.fingerprint) ? undefined : veil(value))],
   ['inputBytes', (value) => (typeof value === 'number' ? null : veil(value))],
+  ['a', veilCompared],
+  ['b', veilCompared],
   // A function's file may be the script that the command names.
   ['place', (value) => blank(value, '')],
   // A failed benchmark's note and a failed profile's quote what was printed.
@@ -36,6 +38,12 @@ const FIELDS = new Map<string, (value: unknown, owner: Fields) => unknown>([
 
 function blank(value: unknown, instead: string | null): unknown {
   return isText(value) ? instead : veil(value);
+}
+
+/** One run's side of a row of a comparison. */
+function veilCompared(value: unknown, { kind, group }: Fields): unknown {
+  if (kind === 'command' || kind === 'directory') return HIDDEN;
+  return group === 'Input' ? null : veil(value);
 }
 
 function standIn(focus: string): string {

@@ -1,6 +1,7 @@
 // Reading jobs.
 import { chartAnswer, jobAnswer, jobPageAnswer, needsAnswer } from './answers.ts';
 import { chartQuerySchema, jobQuerySchema, lanesQuerySchema, momentQuerySchema } from '@scansion/protocol/schemas';
+import { compareJobs } from '../jobs/comparing.ts';
 import { route } from './route.ts';
 
 export const JOB_ROUTES = [
@@ -52,6 +53,22 @@ export const JOB_ROUTES = [
     changes: false,
     answer: needsAnswer,
     handle: async ({ params }, { catalogue, models }) => models.describe(await catalogue.find(params.job)),
+  }),
+  route({
+    method: 'GET',
+    path: '/jobs/:job/previous',
+    summary: 'Get the id of the run of the same name before a job, or null',
+    permission: 'read',
+    changes: false,
+    handle: async ({ params }, { catalogue }) => ({ id: await catalogue.previousId(await catalogue.find(params.job)) }),
+  }),
+  route({
+    method: 'GET',
+    path: '/jobs/:job/compare/:other',
+    summary: 'Compare a job, as B, with another, as the baseline A',
+    permission: 'read',
+    changes: false,
+    handle: ({ params }, services) => compareJobs({ a: params.other, b: params.job }, services),
   }),
   route({
     method: 'GET',

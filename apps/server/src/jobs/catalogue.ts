@@ -1,6 +1,6 @@
 // Reads jobs: active ones from memory, the rest from the store.
 import { EventEmitter } from 'node:events';
-import { JobAnalysis } from '@scansion/analysis';
+import { type ComparedRun, JobAnalysis } from '@scansion/analysis';
 import {
   type CallTree,
   type Chart,
@@ -19,9 +19,10 @@ import type { Queue } from '../pool/queue.ts';
 import type { Rulebook } from '../rules/rulebook.ts';
 import type { Reader } from '../store/database.ts';
 import { chartWindow, readChart } from '../store/read-chart.ts';
-import { findHead, readCallTree, readJob, readPage, readSeries } from '../store/read-jobs.ts';
+import { findHead, readCallTree, readJob, readPage, readPreviousId, readSeries } from '../store/read-jobs.ts';
 import { lanesWindow, readLanes } from '../store/read-lanes.ts';
 import { readOutput } from '../store/read-output.ts';
+import { readWork } from '../store/read-work.ts';
 import { summaryOf } from './describe.ts';
 import type { JobChange, Ledger } from './ledger.ts';
 import type { Links } from './links.ts';
@@ -103,6 +104,15 @@ export class Catalogue extends EventEmitter<{ changed: [JobChange] }> {
       if (!byFocus.get(focus)?.push(metric)) byFocus.set(focus, [metric]);
     }
     return { foci: [...byFocus].map(([focus, metrics]) => ({ focus, metrics })) };
+  }
+
+  previousId({ head, job }: Snapshot): Promise<string | null> {
+    return readPreviousId(this.#reader, head, job.name);
+  }
+
+  /** Of its last attempt, as its totals are. */
+  work({ head, job, defaultFoci }: Snapshot): Promise<ComparedRun['work']> {
+    return readWork(this.#reader, head.key, defaultFoci, job.submission?.attempts.at(-1)?.fromSeconds ?? 0);
   }
 
   async callTree({ head }: Snapshot, profile: string): Promise<CallTree> {

@@ -28,6 +28,21 @@ export async function findHead(reader: Reader, idOrName: string): Promise<JobHea
   return (await reader.read<JobHead>(sql, [idOrName]))[0];
 }
 
+/** The last run of this name that started before the job. */
+export async function readPreviousId(
+  reader: Reader,
+  { key, startedAt }: JobHead,
+  name: string,
+): Promise<string | null> {
+  const [row] = await reader.read<{ id: string }>(
+    `SELECT id FROM jobs SEMI JOIN starters USING (job_key)
+     WHERE name = $1 AND job_key != $2 AND (started_at < $3 OR (started_at = $3 AND job_key < $2))
+     ORDER BY started_at DESC, job_key DESC LIMIT 1`,
+    [name, key, startedAt],
+  );
+  return row?.id ?? null;
+}
+
 export function readActiveHeads(reader: Reader): Promise<JobHead[]> {
   return reader.read<JobHead>(`SELECT ${HEAD} FROM jobs WHERE ${IS_ACTIVE} ORDER BY job_key`);
 }

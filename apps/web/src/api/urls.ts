@@ -26,9 +26,9 @@ export function jobRoute(id: string): string {
 
 export const WALL_ROUTE = '/wall';
 
-/** With no `a`, against the previous run of the same name. */
-export function compareRoute(b: string, a?: string): string {
-  return `/compare?${new URLSearchParams(a === undefined ? { b } : { a, b })}`;
+/** Against the previous run of the same name, until another is chosen there. */
+export function compareRoute(id: string): string {
+  return `/compare?${new URLSearchParams({ b: id })}`;
 }
 
 export function hostRoute(name: string): string {

@@ -19,6 +19,7 @@ import { theme, themeVariables } from './theme.ts';
 
 // The editor is large, and no other page needs it.
 const RulePage = lazy(async () => ({ default: (await import('../pages/RulePage.tsx')).RulePage }));
+const ComparePage = lazy(async () => ({ default: (await import('../pages/ComparePage.tsx')).ComparePage }));
 const WallPage = lazy(async () => ({ default: (await import('../pages/WallPage.tsx')).WallPage }));
 
 const routes = [
@@ -37,6 +38,14 @@ const routes = [
     children: [
       { index: true, element: <HomePage /> },
       { path: 'jobs/:id', element: <JobPage /> },
+      {
+        path: 'compare',
+        element: (
+          <Suspense>
+            <ComparePage />
+          </Suspense>
+        ),
+      },
       { path: 'hosts', element: <HostsPage /> },
       { path: 'matches', element: <MatchesPage /> },
       { path: 'rules', element: <RulesPage /> },

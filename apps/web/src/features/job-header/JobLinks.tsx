@@ -12,7 +12,7 @@ export function JobLinks({ job, children }: { job: Job; children: ReactNode }) {
   const [params] = useUrlState();
   const isPlayed = use(PlaybackContext) !== null;
   if (job.totals.wallSeconds === 0 && !isPlayed) return children;
-  const look = { component: Link, size: 'xs', variant: 'default' } as const;
+  const look = { component: Link, size: 'xs', variant: 'default', c: 'var(--text)' } as const;
   return (
     <Group gap={8}>
       {!isPlayed && (

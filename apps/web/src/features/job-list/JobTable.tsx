@@ -1,7 +1,9 @@
+import { ActionIcon, VisuallyHidden } from '@mantine/core';
 import { format, formatCommand, type JobSummary } from '@scansion/protocol';
+import { IconArrowsDiff } from '@tabler/icons-react';
 import { memo } from 'react';
 import { Link } from 'react-router';
-import { jobRoute } from '../../api/urls.ts';
+import { compareRoute, jobRoute } from '../../api/urls.ts';
 import { Ago } from '../../ui/Ago.tsx';
 import { StateTag } from '../../ui/StateTag.tsx';
 import { TONE_ICONS } from '../../ui/Tag.tsx';
@@ -29,6 +31,20 @@ const JobRow = memo(function JobRow({ job }: { job: JobSummary }) {
       <td data-label="CPU time">{format(totals?.cpuSeconds, 'seconds')}</td>
       <td data-label="Peak memory">{format(totals?.peakMemoryBytes, 'bytes')}</td>
       <td data-label="Started">{totals ? <Ago at={job.startedAt} /> : 'not yet'}</td>
+      <td className={styles.compare}>
+        {totals && (
+          <ActionIcon
+            component={Link}
+            to={compareRoute(job.id)}
+            variant="subtle"
+            color="gray"
+            aria-label={`Compare ${job.name} with another run`}
+            title="Compare with another run"
+          >
+            <IconArrowsDiff size={16} />
+          </ActionIcon>
+        )}
+      </td>
     </tr>
   );
 });
@@ -45,6 +61,9 @@ export function JobTable({ jobs }: { jobs: JobSummary[] }) {
           <th>CPU time</th>
           <th>Peak memory</th>
           <th>Started</th>
+          <th className={styles.compare}>
+            <VisuallyHidden>Compare</VisuallyHidden>
+          </th>
         </tr>
       </thead>
       <tbody>

@@ -58,6 +58,7 @@ export function PlaybackBar({ job, askedSecond, isShown }: { job: Job; askedSeco
       </p>
       <Scrubber second={second} lastSecond={lastSecond} marks={marks} onSeek={seek} onToggle={player.toggle} />
       <NativeSelect
+        className={styles.speed}
         aria-label="Speed"
         size="xs"
         data={SPEED_OPTIONS}

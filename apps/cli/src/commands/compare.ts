@@ -1,0 +1,42 @@
+import { type Comparison, format, Refusal } from '@scansion/protocol';
+import { call, jobPath } from '../api.ts';
+import { columns, print, printJson } from '../terminal.ts';
+
+const section = (head: string[], rows: string[][]) => (rows.length > 0 ? ['', ...columns([head, ...rows])] : []);
+
+async function previousOf(job: string): Promise<string> {
+  const { id } = await call<{ id: string | null }>('GET', `${jobPath(job)}/previous`);
+  if (id !== null) return id;
+  throw new Refusal('not-found', `${job} has no earlier run of the same name. Give two jobs: scansion compare A B`);
+}
+
+/** One job alone is B, and is compared with the run before it. */
+export async function compare(first: string, second: string | undefined, options: { json?: boolean }): Promise<void> {
+  const baseline = second === undefined ? await previousOf(first) : first;
+  const path = `${jobPath(second ?? first)}/compare/${encodeURIComponent(baseline)}`;
+  const comparison = await call<Comparison>('GET', path);
+  if (options.json) return printJson(comparison);
+  const { headline, notes, figures, settings, findings } = comparison;
+  print(
+    headline.text,
+    ...notes,
+    '',
+    ...columns((['a', 'b'] as const).map((run) => [run.toUpperCase(), comparison[run].id, comparison[run].name])),
+    ...section(
+      ['', '', 'A', 'B'],
+      figures.map(({ group, name, unit, a, b }) => [group, name, format(a, unit), format(b, unit)]),
+    ),
+    ...section(
+      ['CHANGED', 'A', 'B'],
+      settings.filter(({ isChanged }) => isChanged).map(({ name, a, b }) => [name, a ?? '–', b ?? '–']),
+    ),
+    ...section(
+      ['FINDING', 'IN B', 'A LOST', 'B LOST'],
+      findings.map(({ id, change, severity, a, b }) => [
+        id,
+        change,
+        ...[a, b].map((seconds) => format(severity === 'info' ? null : seconds, 'seconds')),
+      ]),
+    ),
+  );
+}

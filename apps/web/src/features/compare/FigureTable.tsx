@@ -1,0 +1,48 @@
+import { type ComparedFigure, format } from '@scansion/protocol';
+import { Panel } from '../../ui/Panel.tsx';
+import styles from './compare.module.css';
+
+/** Uncoloured, since more is not always worse. */
+function describeChange({ a, b, unit }: ComparedFigure): string {
+  if (a === null || b === null) return '';
+  if (format(a, unit) === format(b, unit)) return 'same';
+  if (a === 0) return `+${format(b, unit)}`;
+  return b >= 2 * a ? format(b / a, 'gain') : `${b > a ? '+' : '−'}${format(Math.abs(b - a) / a, 'share')}`;
+}
+
+export function FigureTable({ figures }: { figures: ComparedFigure[] }) {
+  const groups = [...new Set(figures.map(({ group }) => group))];
+  return (
+    <Panel title="Time and needs">
+      <table className={styles.figures}>
+        <thead>
+          <tr>
+            <td />
+            <th>A</th>
+            <th>B</th>
+            <th>Change</th>
+          </tr>
+        </thead>
+        {groups.map((group) => (
+          <tbody key={group}>
+            <tr>
+              <th scope="rowgroup" colSpan={4}>
+                {group}
+              </th>
+            </tr>
+            {figures
+              .filter((figure) => figure.group === group)
+              .map((figure) => (
+                <tr key={figure.name}>
+                  <th scope="row">{figure.name}</th>
+                  <td>{format(figure.a, figure.unit)}</td>
+                  <td>{format(figure.b, figure.unit)}</td>
+                  <td>{describeChange(figure)}</td>
+                </tr>
+              ))}
+          </tbody>
+        ))}
+      </table>
+    </Panel>
+  );
+}

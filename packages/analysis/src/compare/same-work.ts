@@ -1,0 +1,47 @@
+// Whether two runs did the same work. Any sign that they did not is enough, since a false speed-up is the worse error.
+import { formatBytes, formatNumber } from '@scansion/protocol';
+import type { ComparedRun } from './run.ts';
+
+/** What says how many workers do the work, by the programs that mean that by it. */
+const WIDTH_OPTIONS: [program: RegExp, option: RegExp][] = [
+  [/^/, /\s--(jobs|workers|threads|(max-)?procs|processes|cores|cpus|parallel|concurrency)[= ]\d+(?=\s|$)/g],
+  [/^/, /(^|\s)(\w+_NUM_THREADS|GOMAXPROCS|UV_THREADPOOL_SIZE)=\d+(?=\s|$)/g],
+  [/\b(xargs|parallel)\b/, /\s-P ?\d+(?=\s|$)/g],
+  [/\b(g?make|ninja|cmake|ctest|cargo|parallel)\b/, /\s-j ?\d*(?=\s|$)/g],
+  [/\b(xz|zstd)\b/, /\s-T ?\d+(?=\s|$)/g],
+  [/\b(pigz|pbzip2)\b/, /\s-p ?\d+(?=\s|$)/g],
+  // A launcher's `-n` counts only before the program, whose own `-n` may be the size of its problem.
+  [/^/, /(?<=\b(mpirun|mpiexec|srun)(\s--?[\w=-]+)*)\s(-np?|--ntasks)[= ]?\d+(?=\s|$)/g],
+];
+/** Longer commands are alike only word for word, which bounds the cost of the patterns. */
+const MOST_COMMAND_CHARS = 4096;
+
+/** Sampling misses a few tasks at each end, and programs read a little more or less as they start. */
+const TOLERANCE = { tasks: { share: 0.1, least: 2 }, readBytes: { share: 0.2, least: 2 ** 20 } };
+
+function workOf(command: string[]): string {
+  const line = command.join(' ');
+  if (line.length > MOST_COMMAND_CHARS) return line;
+  const options = WIDTH_OPTIONS.filter(([program]) => program.test(line));
+  return options.reduce((rest, [, option]) => rest.replace(option, ''), line).replace(/^env /, '');
+}
+
+function differs(a: ComparedRun, b: ComparedRun, measure: keyof typeof TOLERANCE): [number, number] | undefined {
+  const [inA, inB] = [a.work[measure], b.work[measure]];
+  if (inA === null || inB === null) return undefined;
+  const { share, least } = TOLERANCE[measure];
+  return Math.abs(inA - inB) > Math.max(least, share * Math.max(inA, inB)) ? [inA, inB] : undefined;
+}
+
+/** The first sign of different work, as a clause that follows "but". */
+export function signOfOtherWork(a: ComparedRun, b: ComparedRun): string | undefined {
+  const [bytesA, bytesB] = [a.inputs?.bytes ?? 0, b.inputs?.bytes ?? 0];
+  if (bytesA !== bytesB) return `its input files were ${bytesB > bytesA ? 'larger' : 'smaller'}`;
+  if (workOf(a.job.command) !== workOf(b.job.command)) return 'their commands differ in more than a count of workers';
+  if (a.inputs?.fingerprint !== b.inputs?.fingerprint) return 'a file that the command names changed in between';
+  if (bytesA === 0 && a.job.directory !== b.job.directory) return 'they ran in different directories';
+  const tasks = differs(a, b, 'tasks');
+  if (tasks) return `it did ${formatNumber(tasks[1])} tasks against ${formatNumber(tasks[0])}`;
+  const read = differs(a, b, 'readBytes');
+  return read && `it read ${formatBytes(read[1])} against ${formatBytes(read[0])}`;
+}

@@ -1,0 +1,45 @@
+// Two runs side by side. A is the baseline, and what changed is said of B.
+import type { Action, JobSummary, Severity } from './job.ts';
+import type { Unit } from './units.ts';
+
+export interface Pair<Value> {
+  a: Value;
+  b: Value;
+}
+
+export interface ComparedFigure extends Pair<number | null> {
+  group: 'Time' | 'Cores' | 'Memory' | 'Input' | 'Work';
+  name: string;
+  unit: Unit;
+}
+
+/** Null where a run has no such setting. */
+export interface ComparedSetting extends Pair<string | null> {
+  kind: 'knob' | 'auto' | 'command' | 'directory' | 'host' | 'label';
+  name: string;
+  isChanged: boolean;
+}
+
+/** The time that it cost each run, or null where it never held. */
+export interface ComparedFinding extends Pair<number | null> {
+  id: string;
+  focus: string;
+  severity: Severity;
+  /** As B had it, or else A. */
+  summary: string;
+  change: 'new' | 'costlier' | 'gone' | 'cheaper' | 'same';
+}
+
+export interface Comparison extends Pair<JobSummary> {
+  outcome: 'faster' | 'slower' | 'same' | 'not-comparable';
+  /** A's time over B's. Null unless both did the same work from start to end, as far as can be seen. */
+  speedUp: number | null;
+  headline: JobSummary['headline'];
+  /** What limits the headline. */
+  notes: string[];
+  figures: ComparedFigure[];
+  settings: ComparedSetting[];
+  findings: ComparedFinding[];
+  /** For the charts' marks. */
+  actions: Pair<Action[]>;
+}
