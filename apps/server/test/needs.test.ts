@@ -31,6 +31,20 @@ async function offline<Result>(server: TestServer, work: (transaction: Transacti
   return database.write(work).finally(() => database.close());
 }
 
+test('a job that is removed leaves no row and teaches nothing, and one that runs is kept', async () => {
+  const server = await serve();
+  await run(server, 'j1', 100);
+  const second = await server.starter({ job: 'j2' });
+  expect((await server.call('DELETE /jobs/j2')).body.error.message).toContain('has not ended');
+  await server.call('DELETE /jobs/j1');
+  expect((await server.call('GET /jobs/j1')).status).toBe(404);
+  expect((await needsOf(server, 'j2')).predicted).toBeNull();
+  await second.end(5);
+  await server.call('DELETE /jobs/j2');
+  const left = ['jobs', 'starters', 'final_states', 'frames', 'runs'].map((table) => `SELECT job_key FROM ${table}`);
+  expect(await offline(server, (store) => store.read(left.join(' UNION ALL ')))).toEqual([]);
+});
+
 test('a job is predicted from the runs before it, and the next from it too', async () => {
   const server = await serve();
   await run(server, 'j1', 100);

@@ -197,6 +197,17 @@ describe('an agent', () => {
     expect(plans.at(-1).applications).toEqual(plans.at(-2).applications);
   });
 
+  test('that is reserved gets only the jobs that ask for it, and no benchmark unasked', async () => {
+    const server = await serve();
+    await server.call('POST /benchmarks', { name: 'solve', command: ['solve', 'small'] });
+    const agent = await TestAgent.join(server, 'a', { labels: { reserved: 'demo' } });
+    await submit(server);
+    const id = await submit(server, { require: ['labels.reserved == "demo"'] });
+    expect((await agent.order()).job).toBe(id);
+    expect((await server.get('/matches')).waiting).toMatchObject([{ outcome: 'never' }]);
+    expect(agent.plans.at(-1).applications).toEqual([]);
+  });
+
   test('has its load kept over time, and can be forgotten once it has gone', async () => {
     const server = await serve();
     const agent = await TestAgent.join(server, 'a');

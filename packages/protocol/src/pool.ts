@@ -6,6 +6,9 @@ import { format, formatNumber } from './units.ts';
 
 export const MICRO_BENCHMARKS = ['float', 'integer', 'memory', 'disk', 'link'] as const;
 
+/** A host with this label takes only the jobs that require something of the label. */
+export const RESERVED_LABEL = 'reserved';
+
 /** `busy` is with its owner's work. `offline` means that the agent said goodbye. */
 export type HostState = 'idle' | 'busy' | 'contact-lost' | 'offline';
 

@@ -83,4 +83,19 @@ export const JOB_CONTROL_ROUTES = [
       return done(snapshot.job.state === 'queued' ? pool.queue.cancel(snapshot) : control.command(snapshot, 'cancel'));
     },
   }),
+  route({
+    method: 'DELETE',
+    path: '/jobs/:job',
+    summary: 'Remove an ended job, with what was learned from it',
+    permission: 'change',
+    changes: true,
+    async handle({ params }, { catalogue, ledger, models, pool }) {
+      const snapshot = await catalogue.find(params.job);
+      // Or its run could be written after the rest has gone.
+      await models.settled();
+      await ledger.remove(snapshot);
+      // The feed of matches may hold it.
+      return done(pool.board.emit('changed'));
+    },
+  }),
 ];

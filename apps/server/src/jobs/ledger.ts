@@ -7,6 +7,7 @@ import type { Rulebook } from '../rules/rulebook.ts';
 import type { Database } from '../store/database.ts';
 import { readActiveHeads, readHead, readLastJobKey } from '../store/read-jobs.ts';
 import type { StoredSubmission } from '../store/records.ts';
+import { removeJob } from '../store/remove-job.ts';
 import { type JobWrite, writeJobs } from '../store/write-jobs.ts';
 import { Batcher } from './batcher.ts';
 import { Draft, type Pending } from './draft.ts';
@@ -35,6 +36,8 @@ interface EditOptions {
   orCreate?: NewJob;
   /** Undoes whatever the work did before it refused, at the price of a commit before it and a reload after. */
   revertible?: boolean;
+  /** The work changes the store itself, so the job is read again after it. */
+  reloads?: boolean;
 }
 
 interface Edit extends EditOptions {
@@ -114,6 +117,16 @@ export class Ledger extends EventEmitter<{ changed: [JobChange] }> {
     return outcome[0];
   }
 
+  /** Takes an ended job out of the store, with all that was learned from it. */
+  async remove({ head, job: { id, name } }: Snapshot): Promise<void> {
+    const work = ({ record }: Draft) => {
+      if (!isActive(outcomeOf(record))) return this.#database.write((transaction) => removeJob(transaction, head.key));
+      throw new Refusal('conflict', `${name} has not ended. Wait for it, or cancel it first.`);
+    };
+    await this.edit(id, work, { revertible: true, reloads: true });
+    this.emit('changed', { id, name, moved: true, samplesFromSeconds: Infinity });
+  }
+
   async drained(): Promise<void> {
     await Promise.all([...this.#queues.values()].map((queue) => queue.drained()));
   }
@@ -122,11 +135,11 @@ export class Ledger extends EventEmitter<{ changed: [JobChange] }> {
     let draft = this.#drafts.get(id) ?? (await this.#loadDraft(id));
     // It goes back only once committed. After a failure, the next edit starts again from the disk.
     this.#drafts.delete(id);
-    for (const { orCreate, revertible, apply } of edits) {
+    for (const { orCreate, revertible, reloads, apply } of edits) {
       draft ??= orCreate && this.#createDraft(id, orCreate);
       if (revertible) await this.#save(draft);
       const accepted = await apply(draft);
-      if (revertible && !accepted) draft = await this.#loadDraft(id);
+      if (reloads || (revertible && !accepted)) draft = await this.#loadDraft(id);
     }
     await this.#save(draft);
     if (draft && isActive(outcomeOf(draft.record))) this.#drafts.set(id, draft);

@@ -58,9 +58,13 @@ export class History {
 
   /** It includes every job whose end has been announced, and the newest of those that a crash left out. */
   async similarTo(keys: Keys, beforeAt?: number): Promise<Run[]> {
+    await this.settled();
+    return readSimilarRuns(this.#database, keys, beforeAt);
+  }
+
+  async settled(): Promise<void> {
     await this.#listed;
     await this.#writes.drained();
-    return readSimilarRuns(this.#database, keys, beforeAt);
   }
 
   async close(): Promise<void> {

@@ -44,6 +44,11 @@ export class JobModels {
     };
   }
 
+  /** Once every job whose end has been announced is learned from. */
+  settled(): Promise<void> {
+    return this.#history.settled();
+  }
+
   close(): Promise<void> {
     return this.#history.close();
   }

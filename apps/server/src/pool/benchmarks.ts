@@ -1,5 +1,5 @@
 // The application benchmarks that users register, and the plan that tells each agent what is due.
-import { type Benchmark, LIMITS, MICRO_BENCHMARKS, Refusal } from '@scansion/protocol';
+import { type Benchmark, LIMITS, MICRO_BENCHMARKS, RESERVED_LABEL, Refusal } from '@scansion/protocol';
 import type { Database } from '../store/database.ts';
 import { readNamed, writeNamed } from '../store/named-rows.ts';
 import type { Hosts } from './hosts.ts';
@@ -72,7 +72,10 @@ export class Benchmarks {
 
   #sendPlan(host: string): void {
     const rounds = new Map(Object.entries(this.#hosts.get(host)?.rounds ?? {}));
-    const applications = [...this.#registered.values()].map((one) => ({
+    const isReserved = this.#hosts.get(host)?.labels[RESERVED_LABEL] !== undefined;
+    // A reserved host runs nobody's program unasked.
+    const due = [...this.#registered.values()].filter(({ name }) => !isReserved || rounds.has(name));
+    const applications = due.map((one) => ({
       ...one,
       round: Math.max(one.round, rounds.get(one.name) ?? 0),
     }));

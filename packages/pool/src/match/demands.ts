@@ -2,10 +2,11 @@
 // common, and a condition goes with its last job, so memory is bounded by the queue.
 import { formatBytes, formatCount } from '@scansion/protocol';
 import type { Waiting } from './decide.ts';
-import { compileRequirement, type HostExpression, partsOf } from './expressions.ts';
+import { compileRequirement, type HostExpression } from './expressions.ts';
 import { FitTable } from './fit-table.ts';
 import { bitOf, HostSet, wordOf } from './host-set.ts';
 import type { Moment, Offer } from './offer.ts';
+import { conditionsOf } from './reserved.ts';
 
 /** One `&&` part of a requirement, with the hosts that meet it at each moment. */
 interface Condition extends Record<Moment, HostSet> {
@@ -28,8 +29,6 @@ export interface Demand {
   heldReason: string;
 }
 
-const NO_CONDITIONS: Condition[] = [];
-
 function check({ expression, now, emptied }: Condition, { slot, values }: Offer): boolean {
   const holds = expression.evaluate(values.now) === true;
   const isSame = expression.variables.every(({ name }) => values.now[name] === values.emptied[name]);
@@ -47,8 +46,8 @@ export class Demands {
   /** Each call is to be paired with a `release`. */
   acquire(job: Waiting, position: number, offers: Offer[]): Demand {
     const { id, spec, allocation } = job;
-    const parts = partsOf(spec.require);
-    const conditions = parts.length > 0 ? parts.map((part) => this.#acquireCondition(part, offers)) : NO_CONDITIONS;
+    const parts = conditionsOf(spec.require);
+    const conditions = parts.map((part) => this.#acquireCondition(part, offers));
     const { cores, coresFrom, memoryBytes, memoryFrom } = allocation;
     const kind = JSON.stringify([cores, coresFrom, memoryFrom, parts]);
     const memoryText = formatBytes(memoryBytes);

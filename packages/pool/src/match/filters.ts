@@ -1,7 +1,8 @@
 // Why a host is out. Every reason starts with "It", so that a summary can put the host's name there.
-import { type Filter, formatBytes, formatSeconds } from '@scansion/protocol';
+import { type Filter, formatBytes, formatSeconds, RESERVED_LABEL } from '@scansion/protocol';
 import type { Case } from './decide.ts';
 import { type Offer, readingOf } from './offer.ts';
+import { NOT_RESERVED } from './reserved.ts';
 import { bytesNeeded, coresNeeded, hasCores, hasMemory } from './room.ts';
 import { mayChange } from './variables.ts';
 
@@ -44,6 +45,10 @@ export const CHECKS: Record<Filter, Check> = {
   requirement(offer, { demand }, fail) {
     for (const { now, expression } of demand.conditions) {
       if (now.has(offer.slot)) continue;
+      if (expression.text === NOT_RESERVED) {
+        fail(`It is reserved for jobs that require labels.reserved == "${offer.host.labels[RESERVED_LABEL]}".`, true);
+        continue;
+      }
       let readings = '';
       let never = true;
       for (const variable of expression.variables) {
