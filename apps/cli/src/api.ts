@@ -7,7 +7,7 @@ let leftovers: Promise<void> | undefined;
 
 export const jobPath = (job: string) => `/jobs/${encodeURIComponent(job)}`;
 
-type Method = 'GET' | 'POST' | 'DELETE';
+type Method = 'GET' | 'POST' | 'PUT' | 'DELETE';
 
 const notOurs = (url: string, status: number) =>
   new Refusal('unavailable', `${url} answered ${status}, and not as a Scansion server does. Check SCANSION_URL.`);

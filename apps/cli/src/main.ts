@@ -154,8 +154,14 @@ addShareCommands(program);
 program.commandsGroup('Server:');
 program
   .command('demo')
-  .description('run example jobs and open the dashboard; Ctrl-C ends them')
-  .action(async () => (await import('./commands/demo.ts')).demo());
+  .description('tell the whole story on real jobs, in about two minutes; Ctrl-C removes all of it')
+  .option('--loop', 'start again after each round')
+  .action(async (options) => (await import('./commands/demo.ts')).demo(options));
+// The demo's own processes. They are no part of the public surface.
+program.command('demo-clear', { hidden: true }).action(async () => (await import('./demo/janitor.ts')).clearUp());
+program
+  .command('demo-load <cpu>', { hidden: true })
+  .action(async (cpu) => (await import('./demo/load.ts')).keepCpuBusy(Number(cpu)));
 
 program
   .command('open')

@@ -49,11 +49,11 @@ export class LaunchFiles {
   }
 
   /** Removes what is older than any repeated order can be. */
-  static prune(directory: string, isOpen: (starter: string) => boolean): void {
+  static prune(directory: string, isOpen: (starter: string) => boolean, keepMs = KEEP_MS): void {
     for (const name of readdirSync(directory)) {
       const path = join(directory, name);
       const madeAt = lstatSync(path, { throwIfNoEntry: false })?.mtimeMs ?? Infinity;
-      if (Date.now() - madeAt > KEEP_MS && !isOpen(name.replace(/\.\w+$/, ''))) rmSync(path, { force: true });
+      if (Date.now() - madeAt > keepMs && !isOpen(name.replace(/\.\w+$/, ''))) rmSync(path, { force: true });
     }
   }
 

@@ -1,0 +1,49 @@
+// One demo at a time for a home, and someone to clear up if it is killed.
+import { spawn } from 'node:child_process';
+import { mkdirSync, openSync, rmSync } from 'node:fs';
+import { join } from 'node:path';
+import { readIfAlive } from '@scansion/procfs';
+import { Refusal } from '@scansion/protocol';
+import { tryLock } from '@scansion/starter/system';
+import { HOME, makeHome } from '../home.ts';
+import { COMMAND_PATH } from '../installation.ts';
+import { childEnvironment, listCrew } from './crew.ts';
+import { DEMO_DIRECTORY, readDemoHosts } from './names.ts';
+import { sweep } from './sweep.ts';
+import { isInTouch } from './words.ts';
+
+export async function clearUp(): Promise<void> {
+  await sweep();
+  rmSync(DEMO_DIRECTORY, { recursive: true, force: true, maxRetries: 5 });
+}
+
+/** Another home's demo on the same server has the same marks, and must not be swept away. */
+async function refuseIfShared(): Promise<void> {
+  const [host] = (await readDemoHosts()).filter(isInTouch);
+  if (!host || listCrew().some(readIfAlive)) return;
+  throw new Refusal('conflict', `A demo on ${host.machine} is using this server. End it with Ctrl-C first.`);
+}
+
+/** Clears what an earlier demo left. Returns the function that clears up again, and dismisses the janitor. */
+export async function claimStage(): Promise<() => Promise<void>> {
+  makeHome();
+  mkdirSync(DEMO_DIRECTORY, { recursive: true });
+  const lock = openSync(join(DEMO_DIRECTORY, 'lock'), 'a');
+  if (!tryLock(lock)) {
+    throw new Refusal('conflict', `A demo of ${HOME} is running, or still clearing up. End it with Ctrl-C first.`);
+  }
+  await refuseIfShared();
+  await sweep();
+  // The shell's input ends when this process does, however it ends. It shares the lock until it has done.
+  const words = ['-c', 'read -r _; exec "$@"', 'sh', process.execPath, COMMAND_PATH, 'demo-clear'];
+  const janitor = spawn('/bin/sh', words, {
+    cwd: '/',
+    env: childEnvironment(),
+    stdio: ['pipe', 'ignore', 'ignore', lock],
+    detached: true,
+  });
+  return async () => {
+    await clearUp();
+    janitor.kill('SIGKILL');
+  };
+}

@@ -1,0 +1,25 @@
+// How the demo's things are told from the user's.
+import { join } from 'node:path';
+import { type Host, RESERVED_LABEL } from '@scansion/protocol';
+import { call } from '../api.ts';
+import { HOME } from '../home.ts';
+
+/** A label of its jobs, and what its hosts are reserved for. */
+export const MARK = 'scansion-demo';
+export const HOST_NAMES = ['demo-host-a', 'demo-host-b'];
+export const DEMO_DIRECTORY = join(HOME, 'demo');
+export const WORK_DIRECTORY = join(DEMO_DIRECTORY, 'work');
+
+export const agentDirectory = (host: string) => join(HOME, 'agents', host);
+export const launchesDirectory = (host: string) => join(agentDirectory(host), 'launches');
+
+/** Short enough that Ctrl-C is not kept waiting by a server that hangs. */
+const ANSWER_MS = 8000;
+
+export const ask = <Result>(method: Parameters<typeof call>[0], path: string, body?: object) =>
+  call<Result>(method, path, body, ANSWER_MS);
+
+export async function readDemoHosts(): Promise<Host[]> {
+  const { hosts } = await ask<{ hosts: Host[] }>('GET', '/hosts');
+  return hosts.filter(({ labels }) => labels[RESERVED_LABEL] === MARK);
+}
