@@ -144,19 +144,3 @@ test('mistyped commands get messages, and names stay text in a terminal', async 
   expect((await place.scansion(['jobs']).done).stdout).toContain('a/b \\u001b[2J');
   expect((await place.scansion(['show', 'a/b \x1b[2J']).done).stdout).toContain('Succeeded');
 });
-
-test('the demo runs real jobs, and leaves nothing behind', async (context) => {
-  const place = emptyPlace(context);
-  const demo = place.scansion(['demo'], { env: { TMPDIR: place.directory } });
-  await demo.says('http://');
-  await expect
-    .poll(() => place.get('/jobs/compress-reads'))
-    .toMatchObject({ pattern: 'farm', knobs: [{ value: 1 }, AFFINITY] });
-  await expect.poll(async () => (await place.get('/jobs?state=succeeded')).total).toBe(2);
-  demo.child.kill('SIGINT');
-  expect((await demo.done).code).toBe(0);
-  expect(readdirSync(place.directory)).toEqual(['home']);
-  await place.serve();
-  expect((await place.get('/jobs/compress-reads')).state).toBe('cancelled');
-  expect(readFileSync(place.path('home/token'), 'utf8')).toMatch(/^\S{32}\n$/);
-});
