@@ -19,7 +19,7 @@ export interface Recording {
 /** How many of the first and the last frames with samples are not steady. */
 const UNSTEADY = { first: 3, last: 2 };
 
-export const seriesIn = ({ samples = {} }: Frame) => Object.values(samples).flatMap(Object.keys).length;
+const seriesIn = ({ samples = {} }: Frame) => Object.values(samples).flatMap(Object.keys).length;
 
 export async function record(rig: Rig, script: string): Promise<Recording> {
   const http = createServer();

@@ -17,7 +17,7 @@ export async function dial({ url, token }: Rig, namespace: string): Promise<Sock
 }
 
 /** The frame of one second. Its samples are turned into text only once, since a thousand starters send them. */
-export function linesOf({ frames, status: firstStatus }: Recording): (seq: number) => string {
+function linesOf({ frames, status: firstStatus }: Recording): (seq: number) => string {
   const texts = frames.map(({ samples }) => JSON.stringify(samples));
   return (seq) => {
     const { atSeconds = 0, status, spans } = frames[seq % frames.length] ?? {};

@@ -1,9 +1,9 @@
 // Starting, losing and finding the server.
 import { once } from 'node:events';
-import { readdirSync, readFileSync, statSync, writeFileSync } from 'node:fs';
+import { readdirSync, statSync, writeFileSync } from 'node:fs';
 import { createServer } from 'node:net';
 import { expect, test } from 'vitest';
-import { AFFINITY, emptyPlace, isAlive } from './harness.ts';
+import { emptyPlace, isAlive } from './harness.ts';
 
 const serverPid = (place) => JSON.parse(place.read('home/server.json')).pid;
 const failsWith = (pattern) => ({ code: 1, stderr: expect.stringMatching(pattern) });

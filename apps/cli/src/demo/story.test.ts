@@ -6,7 +6,15 @@ import { tellStory } from './story.ts';
 import { type Slide, Stopped, type Work, type World } from './world.ts';
 
 const MiB = 2 ** 20;
-const QUIET = { cpus: 2, otherLoad: 0.04, advises: true, verdict: 'helped', pressedAt: Infinity, failsAt: -1, stopsAt: Infinity };
+const QUIET = {
+  cpus: 2,
+  otherLoad: 0.04,
+  advises: true,
+  verdict: 'helped',
+  pressedAt: Infinity,
+  failsAt: -1,
+  stopsAt: Infinity,
+};
 
 function imagine(changes: Partial<typeof QUIET> = {}) {
   const { cpus, otherLoad, advises, verdict, pressedAt, failsAt, stopsAt } = { ...QUIET, ...changes };
@@ -25,7 +33,13 @@ function imagine(changes: Partial<typeof QUIET> = {}) {
     if (isAdvised && run.kind === 'archive') run.changedAt ??= state.now;
     if (isAdvised && age >= pressedAt && !run.changedAt) Object.assign(run, { changedAt: state.now, who: 'ada' });
     const isJudged = state.now > Number(run.changedAt) + 4;
-    const action = { ...change, who: run.who, rule: 'few', verdict: isJudged ? verdict : 'pending', measuredGain: 2.71 };
+    const action = {
+      ...change,
+      who: run.who,
+      rule: 'few',
+      verdict: isJudged ? verdict : 'pending',
+      measuredGain: 2.71,
+    };
     const isDone = age > (run.flags?.length ? 20 : 55);
     const allocation = Number(id) > 0 ? { memoryBytes: 70 * MiB, memoryFrom: 'model' } : { memoryBytes: 256 * MiB };
     const attempts = run.from === undefined ? [] : [{}];
@@ -51,8 +65,13 @@ function imagine(changes: Partial<typeof QUIET> = {}) {
     return { name, state: cpu < 0.5 ? 'idle' : 'busy', load: { cpu }, benchmarks: { due: [] } } as Host;
   };
   const needsOf = (id: string) => {
-    const settings = runs[Number(id)].changedAt && verdict === 'helped' ? [{ knob: 'workers', value: 7, gain: 2.71 }] : [];
-    return { predicted: null, next: { settings }, used: { seconds: runs[Number(id)].flags?.length ? 20 : 55 } } as JobNeeds;
+    const settings =
+      runs[Number(id)].changedAt && verdict === 'helped' ? [{ knob: 'workers', value: 7, gain: 2.71 }] : [];
+    return {
+      predicted: null,
+      next: { settings },
+      used: { seconds: runs[Number(id)].flags?.length ? 20 : 55 },
+    } as JobNeeds;
   };
   const world: World = {
     nowSeconds: () => state.now,

@@ -1,7 +1,8 @@
 // Reading jobs.
-import { chartAnswer, jobAnswer, jobPageAnswer, needsAnswer } from './answers.ts';
+
 import { chartQuerySchema, jobQuerySchema, lanesQuerySchema, momentQuerySchema } from '@scansion/protocol/schemas';
 import { compareJobs } from '../jobs/comparing.ts';
+import { chartAnswer, jobAnswer, jobPageAnswer, needsAnswer } from './answers.ts';
 import { route } from './route.ts';
 
 export const JOB_ROUTES = [

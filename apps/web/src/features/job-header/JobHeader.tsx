@@ -23,7 +23,9 @@ export function JobHeader({ job }: { job: Job }) {
         {job.attached && <Tag tone="plain">attached</Tag>}
         <code title={command}>{command}</code>
       </div>
-      <JobLinks job={job}><Downloads id={job.id} /></JobLinks>
+      <JobLinks job={job}>
+        <Downloads id={job.id} />
+      </JobLinks>
       {canOperate && isActive(job) && (
         <JobControls id={job.id} name={job.name} state={job.state} paused={job.paused} attached={job.attached} />
       )}
