@@ -71,6 +71,23 @@ export function addPoolCommands(program: Command): void {
     .option('--json', 'print the model')
     .action(async (job, options) => (await import('./commands/needs.ts')).needs(job, options));
 
+  program
+    .command('try-slurm')
+    .summary('bring up a throw-away Slurm of two nodes')
+    .description(
+      'Bring up a Slurm of two nodes on loopback, with a server of its own, until Ctrl-C or until the command ends. ' +
+        'Then all of it is removed. It needs no root.',
+    )
+    .usage('[options] [-- COMMAND [ARG...]]')
+    .argument('[command...]', 'a program to run with the cluster in its environment')
+    .option('--cores <count>', "the cores of each node (default: the machine's)", readCount)
+    .passThroughOptions()
+    .addHelpText(
+      'after',
+      examples('scansion try-slurm -- bash', 'scansion try-slurm -- srun -N 2 scansion run -- sleep 9'),
+    )
+    .action(async (argv, options) => (await import('./commands/try-slurm.ts')).trySlurm(argv, options));
+
   addBenchmarkCommands(program.command('benchmark').description("register, repeat and list the hosts' benchmarks"));
 }
 
