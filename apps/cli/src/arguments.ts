@@ -37,6 +37,11 @@ export function readSize(text: string): number {
   }
 }
 
+export function readPath(text: string): string {
+  if (text === '' || text === '-') throw new InvalidArgumentError('Give the name of a file or a folder.');
+  return text;
+}
+
 export function readPid(text: string): number {
   if (!/^\s*\d+\s*$/.test(text) || Number(text) < 1 || Number(text) >= 2 ** 31) {
     throw new InvalidArgumentError("Give one process's id, a whole number from 1 up, as ps or pgrep prints it.");

@@ -3,6 +3,7 @@ import { readdirSync } from 'node:fs';
 import { Refusal } from '@scansion/protocol';
 import { hashToken, LINK_SECONDS, makeTicket } from '@scansion/protocol/ticket';
 import { findServer, readHomeToken, SPOOL_DIRECTORY } from './home.ts';
+import { tell } from './terminal.ts';
 
 export interface Endpoint {
   url: string;
@@ -33,12 +34,21 @@ export function linkTo({ url, token }: Endpoint, path: string): string {
   return `${url}${path}?token=${makeTicket(hashToken(token), Date.now() / 1000 + LINK_SECONDS)}`;
 }
 
+const told = new Set<string>();
+
+/** A server looks for leftovers again and again. */
+function warn(message: string): void {
+  if (!told.has(message)) tell(message);
+  told.add(message);
+}
+
 /** Hands the server what starters of this home could not deliver before they ended. Never fails. */
 export async function deliverLeftovers(endpoint: Endpoint): Promise<void> {
   try {
     if (process.platform !== 'linux' || readdirSync(SPOOL_DIRECTORY).length === 0) return;
     const { deliverOrphans } = await import('@scansion/starter');
-    await deliverOrphans(SPOOL_DIRECTORY, endpoint, (url) => (url ?? findServer()?.url) === endpoint.url);
+    const accepts = (url: string | null) => (url ?? findServer()?.url) === endpoint.url;
+    await deliverOrphans(SPOOL_DIRECTORY, { endpoint, accepts, warn });
   } catch {
     // They stay in the spool for the next command.
   }

@@ -9,6 +9,7 @@ import {
   readCount,
   readLabel,
   readName,
+  readPath,
   readPid,
   readPort,
   readProfileSeconds,
@@ -45,6 +46,7 @@ const watching = (name: string) =>
     .option('--label <key=value>', 'a label to search by; may be repeated', readLabel)
     .option('--auto', 'apply the advice by itself, keep what helps and undo the rest')
     .option('--max <knob=value>', 'the most that tuning may set a knob to; may be repeated', readBound)
+    .option('--record <file>', 'write the run to this file or folder, for `scansion import`; needs no server', readPath)
     .option('--quiet', 'print neither the link nor the closing lines');
 
 program.commandsGroup('Jobs:');

@@ -1,4 +1,4 @@
-// The commands that take a job away as a file.
+// The commands that take a job away as a file, or bring one in.
 import type { Command } from 'commander';
 import { readName } from './arguments.ts';
 import { examples, JOB } from './help.ts';
@@ -20,4 +20,11 @@ export function addShareCommands(program: Command): void {
     .option('-o, --output <file>', 'the file, ending in .csv or .parquet (default: NAME-ID.csv)')
     .addHelpText('after', examples('scansion export xargs -o samples.parquet'))
     .action(async (job, { output }) => (await import('./commands/share.ts')).exportSamples(job, output));
+
+  program
+    .command('import')
+    .description('bring in runs that were recorded with --record, with their findings and their own times')
+    .argument('<file...>', 'a recording, which brings those beside it named FILE.*; a spool; or a folder of them')
+    .addHelpText('after', examples('scansion import solve.scansion', 'scansion import recordings/'))
+    .action(async (paths) => (await import('./commands/import.ts')).importRuns(paths));
 }

@@ -1,6 +1,6 @@
 // What `run` and `attach` do around the starter: find or start the server, print the link, and say where the record is.
 import { setTimeout as delay } from 'node:timers/promises';
-import { type JobIdentity, messageOf, Refusal } from '@scansion/protocol';
+import { formatCommand, type JobIdentity, messageOf, Refusal } from '@scansion/protocol';
 import type { RecordState, WatchOptions } from '@scansion/starter';
 import { deliverLeftovers, type Endpoint, givenUrl, linkTo, locateServer } from './endpoint.ts';
 import { findServer, SPOOL_DIRECTORY } from './home.ts';
@@ -10,6 +10,7 @@ export interface WatchFlags {
   name?: string;
   label?: Record<string, string>;
   quiet?: boolean;
+  record?: string;
   /** False for a pool job, whose agent has a server. */
   startsServer?: boolean;
   auto?: boolean;
@@ -37,7 +38,7 @@ export function linkToJob(endpoint: Endpoint, job: string): string {
 
 export async function watchWith<Result extends { record: RecordState }>(
   identity: JobIdentity,
-  { quiet, startsServer = true }: WatchFlags,
+  { quiet, record: recordTo, startsServer = !recordTo }: WatchFlags,
   watch: (options: WatchOptions) => Promise<Result>,
 ): Promise<Result> {
   const url = givenUrl();
@@ -54,7 +55,9 @@ export async function watchWith<Result extends { record: RecordState }>(
     if (!reportedFault) tell(`Measuring met a fault, and the job runs on: ${messageOf(error)}`);
     reportedFault = true;
   });
-  const watching = watch({ identity, spoolDirectory: SPOOL_DIRECTORY, url, locate: locateServer, warn: tell });
+  const onRecording = (path: string) => quiet || tell(`recording job ${identity.job} to ${path}`);
+  const places = { spoolDirectory: SPOOL_DIRECTORY, recordTo, url };
+  const watching = watch({ identity, ...places, locate: locateServer, warn: tell, onRecording });
   // A home's own server looks for its leftovers itself.
   const leftovers = endpoint && url !== null ? deliverLeftovers(endpoint) : undefined;
   const result = await watching;
@@ -62,6 +65,9 @@ export async function watchWith<Result extends { record: RecordState }>(
   if (result.record === 'lost') tell("The job's record could be neither delivered nor saved.");
   if (result.record === 'spooled' && !quiet) {
     tell(`The server does not have this job yet. It waits in ${SPOOL_DIRECTORY} for the next command that reaches it.`);
+  }
+  if (result.record === 'recorded' && !quiet) {
+    tell(`To see this job, run where a server can be reached: ${formatCommand(['scansion', 'import', recordTo ?? ''])}`);
   }
   return result;
 }

@@ -105,6 +105,7 @@ class Rig {
       }
       answer({ ok: true, lastSeq: lastSeq(), refused: [] });
     };
+    socket.on('backlog', (backlog, answer) => take({ lines: backlog.frames.map(({ line }) => line) }, answer));
     socket.on('frames', take).on('hello', (hello, answer) => {
       frames = this.starters.get(hello.starter)?.frames ?? [];
       this.starters.set(hello.starter, { identity: helloSchema.parse(hello), frames });

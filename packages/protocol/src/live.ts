@@ -30,6 +30,7 @@ export interface Conclusion extends Pick<Job, 'efficiency' | 'advice'> {
 export interface StarterToServer {
   hello(hello: unknown, answer: (reply: Reply<Receipt>) => void): void;
   frames(batch: unknown, answer: (reply: Reply<Receipt>) => void): void;
+  backlog(backlog: unknown, answer: (reply: Reply<Pick<Receipt, 'refused'>>) => void): void;
 }
 
 export interface ServerToStarter {

@@ -1,29 +1,27 @@
 // What `run` and `attach` share: the job's clock, its monitor and its tools' socket, and its frames' way to the server.
 import { canListChildren } from '@scansion/procfs';
-import { type Conclusion, type Frame, hostFocus, type JobIdentity, messageOf, type Status } from '@scansion/protocol';
+import { type Conclusion, type Frame, hostFocus, messageOf, type Status } from '@scansion/protocol';
 import { connectInProcess, listenForTools } from '@scansion/tdp';
 import { JobHost } from './job-host.ts';
 import { Monitor, type MonitorSettings } from './monitor/monitor.ts';
 import type { ProcessControl } from './process/control.ts';
 import type { Kin } from './process/family.ts';
 import type { Endpoint } from './uplink/dial.ts';
-import { Spool } from './uplink/spool.ts';
+import { openSpool, type SpoolRequest } from './uplink/open-spool.ts';
+import type { Spool } from './uplink/spool.ts';
 import { Uplink } from './uplink/uplink.ts';
 
 /** A job changes most as it starts, and a brief one would otherwise never be seen. */
 const EARLY_LOOKS_MS = [100, 300, 600];
 
-export interface WatchOptions {
-  identity: JobIdentity;
-  spoolDirectory: string;
-  /** The server that was asked for by address. Null for the home's own. */
-  url: string | null;
+export interface WatchOptions extends SpoolRequest {
   locate(): Endpoint | undefined;
-  warn(message: string): void;
+  /** Called with the recording's path, which may differ from the one that was asked for. */
+  onRecording(path: string): void;
 }
 
 /** Where the job's record is at the end. */
-export type RecordState = 'delivered' | 'spooled' | 'lost';
+export type RecordState = 'delivered' | 'spooled' | 'recorded' | 'lost';
 
 /** What the starter itself measured, and what the server made of it, if it answered. */
 export interface Account {
@@ -31,18 +29,6 @@ export interface Account {
   totals: Status['totals'] | undefined;
   usableCores: number | undefined;
   conclusion: Conclusion | undefined;
-}
-
-function openSpool({ spoolDirectory, identity, url, warn }: WatchOptions): Spool {
-  const header = { version: 1, identity, url, startedAt: Date.now() } as const;
-  try {
-    return Spool.create(spoolDirectory, header);
-  } catch (error) {
-    warn(
-      `Cannot write to ${spoolDirectory} (${messageOf(error)}). Set SCANSION_HOME to a folder that you can write to.`,
-    );
-    return Spool.inMemory(header);
-  }
 }
 
 /** Calls `tick` at each whole second of the job. After a stall it skips ahead, and does not catch up. */
@@ -83,8 +69,12 @@ export class Watch {
       this.#uplink?.push();
       return kept;
     };
-    const sink = { nowSeconds: this.#nowSeconds, write, isConnected: () => this.#uplink?.connected === true };
+    const { file, isRecording } = this.#spool;
+    if (file && isRecording) options.onRecording(file.path);
+    const hasRoom = () => isRecording || this.#uplink?.connected === true;
+    const sink = { nowSeconds: this.#nowSeconds, write, hasRoom };
     this.host = new JobHost(control, sink, hostFocus(options.identity.host));
+    this.#spool.onDamage = () => this.host.frames.noteDamage();
     this.host.context.put('job', options.identity.job);
   }
 
@@ -112,6 +102,7 @@ export class Watch {
 
   startClock(): void {
     this.#startedAtMs = performance.now();
+    this.#spool.markStart();
   }
 
   /** Starts sampling, and delivering. */
@@ -145,11 +136,12 @@ export class Watch {
       host.frames.cut(wallSeconds, await conclude());
       await this.#uplink?.finish();
       host.listener?.close();
-      spool.close();
     } catch (error) {
       this.#options.warn(`The job's record may be incomplete: ${messageOf(error)}`);
     }
-    return spool.isEmpty ? 'delivered' : spool.isOnDisk ? 'spooled' : 'lost';
+    const isOnDisk = spool.close();
+    if (spool.isEmpty) return 'delivered';
+    return !isOnDisk ? 'lost' : spool.isRecording ? 'recorded' : 'spooled';
   }
 
   get account(): Account {

@@ -12,7 +12,7 @@ import {
   type ServerToStarter,
   type StarterToServer,
 } from '@scansion/protocol';
-import { batchSchema, frameSchema, helloSchema, parse } from '@scansion/protocol/schemas';
+import { backlogSchema, batchSchema, frameSchema, helloSchema, parse } from '@scansion/protocol/schemas';
 import type { Socket } from 'socket.io';
 import { describeJob } from '../jobs/describe.ts';
 import type { Draft } from '../jobs/draft.ts';
@@ -77,7 +77,23 @@ export function serveStarter(socket: StarterSocket, holder: Identity, { ledger, 
     return { ...receipt, refused };
   }
 
+  async function backlog(input: unknown) {
+    const { job, frames, isAll } = parse(backlogSchema, input, 'The backlog');
+    const read = frames.map(({ starter, line }) => ({ id: starter, ...readLines(job, [line]) }));
+    await ledger.edit(job, (draft) => {
+      const { starters } = draft.record;
+      const own = read.map(({ id, valid }) => ({ valid, starter: findStarter(holder, draft.record, id) }));
+      if (isAll) for (const { identity } of starters) demandOwner(holder, draft.record, identity);
+      for (const { starter, valid } of own) for (const frame of valid) draft.accept(starter, frame);
+      const open = starters.filter(({ end }) => !end);
+      const isUnheard = open.length > 0 && !open.some(({ identity }) => links.get(job, identity.starter));
+      if (isAll && isUnheard) draft.setSilent(true);
+    });
+    return { refused: read.flatMap(({ refused }) => refused) };
+  }
+
   const answering = makeAnswering();
+  socket.on('backlog', answering(backlog));
   socket.on('hello', answering(hello)).on('frames', answering(frames)).on('disconnect', unlink);
 }
 
@@ -96,6 +112,13 @@ function demandOwner(holder: Identity, { owner, submission }: JobRecord, { job, 
   const wasSent = holder.role === 'agent' && submission?.starters.includes(starter);
   if (holder.role === 'operator' || holder.name === owner || wasSent) return;
   throw new Refusal('forbidden', `Job ${job} was reported with another token. Use that one, or start a new job.`);
+}
+
+function findStarter(holder: Identity, record: JobRecord, id: string): Starter {
+  const starter = record.starters.find(({ identity }) => identity.starter === id);
+  if (!starter) throw new Refusal('conflict', `Starter ${id} has not said "hello". Send that first.`);
+  demandOwner(holder, record, starter.identity);
+  return starter;
 }
 
 function readLines(job: string, lines: string[]): { valid: Frame[]; refused: string[] } {

@@ -87,6 +87,15 @@ export type Frame = z.infer<typeof frameSchema>;
 
 export const batchSchema = z.object({ nowSeconds: secondsSchema, lines: linesSchema });
 
+/** Frames that were kept in files, of starters that have said hello, in the order of their times. */
+export const backlogSchema = z.object({
+  job: idSchema,
+  frames: z.array(z.object({ starter: idSchema, line: z.string() })).max(LIMITS.framesPerBatch),
+  /** No more is to come, so a job that has not ended is lost, until more does. */
+  isAll: z.boolean().optional(),
+});
+export type Backlog = z.infer<typeof backlogSchema>;
+
 export type Command =
   | { kind: 'set'; knob: string; value: KnobValue }
   | { kind: 'pause' | 'continue' | 'cancel' }

@@ -28,7 +28,6 @@ function bind(prototype: string): (...args: unknown[]) => number {
 const fcntl = bind('int fcntl(int, int, long)');
 const flock = bind('int flock(int, int)');
 const ioctl = bind('int ioctl(int, ulong, void *)');
-const memfdCreate = bind('int memfd_create(str, uint)');
 const mkfifo = bind('int mkfifo(str, uint)');
 const pipe2 = bind('int pipe2(void *, int)');
 const poll = bind('int poll(void *, ulong, int)');
@@ -59,7 +58,6 @@ export function openPipe(): { readFd: number; writeFd: number } {
 }
 
 export const makeFifo = (path: string) => mkfifo(path, 0o600) === 0;
-export const openMemoryFile = () => checked(memfdCreate('scansion', 1));
 export const closeOnExec = (fd: number) => fcntl(fd, F_SETFD, FD_CLOEXEC);
 export const makeBlocking = (fd: number) => fcntl(fd, F_SETFL, constants.O_RDONLY);
 export const ignoreSignal = (number: number) => signal(number, SIG_IGN);

@@ -40,7 +40,8 @@ const rounded = (_key: string, value: unknown) =>
 
 export interface FrameSink {
   nowSeconds(): number;
-  isConnected(): boolean;
+  /** False while frames pile up in a spool that has a cap. */
+  hasRoom(): boolean;
   /** Says whether the frame was kept. */
   write(line: string, isLast: boolean): boolean;
 }
@@ -103,6 +104,12 @@ export class FrameBuilder {
     this.#events = [...this.#events, event].slice(1 - LIMITS.eventsPerFrame);
   }
 
+  /** The frames that were lost may have held the only copy of a part of the status. */
+  noteDamage(): void {
+    this.#sent.clear();
+    this.addOwnEvent({ kind: 'damaged', text: "The job's spool was damaged before this point, and frames were lost." });
+  }
+
   /** Past the rate that frames carry, the newest output is kept. */
   addOutput(text: string): void {
     const overflows = () => this.#output.length + text.length - LIMITS.outputCharsPerFrame;
@@ -136,8 +143,10 @@ export class FrameBuilder {
     clearTimeout(this.#soon);
     this.#soon = undefined;
     if (this.#ended) return false;
-    const withLists = parts.end || this.#sink.isConnected() || this.#seq < 5 || this.#seq % FRAMES_PER_LIST === 0;
+    const withLists = parts.end || this.#sink.hasRoom() || this.#seq < 5 || this.#seq % FRAMES_PER_LIST === 0;
     const status: Partial<Status> = {};
+    // The last frame may be all that is saved of a stretch.
+    if (parts.end) this.#sent.delete('totals');
     for (const [part, value] of this.#status) {
       const text = withLists || !LISTS.includes(part) ? JSON.stringify(value, rounded) : undefined;
       if (text === undefined || text === this.#sent.get(part)) continue;

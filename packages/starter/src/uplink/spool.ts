@@ -1,147 +1,161 @@
-// Every frame is written here before it is sent, and stays until the server has committed it.
-// The file is a header line, then a frame a line. Its starter holds a lock on it for as long as it lives.
-import {
-  closeSync,
-  fstatSync,
-  ftruncateSync,
-  mkdirSync,
-  openSync,
-  readSync,
-  renameSync,
-  rmSync,
-  writeSync,
-} from 'node:fs';
-import { join } from 'node:path';
-import { type JobIdentity, LIMITS } from '@scansion/protocol';
-import { openMemoryFile, tryLock } from '../process/libc.ts';
+// Every frame is written here before it is sent, and stays until the server has committed it; in a recording, for good.
+// What the disk will not take waits in memory, and follows when there is room.
+import { type Frame, formatCount, LIMITS } from '@scansion/protocol';
+import { describeFault } from './file-faults.ts';
+import { type Header, LONGEST_LINE_BYTES, NEWLINE, parseJson, seal, seedOf, unseal } from './format.ts';
+import type { SpoolFile } from './spool-file.ts';
 
-export const SPOOL_SUFFIX = '.spool';
-const NEWLINE = 0x0a;
-
-export interface SpoolHeader {
-  version: 1;
-  identity: JobIdentity;
-  /** Null for the server of the home that holds the spool. */
-  url: string | null;
-  startedAt: number;
-}
-
-export function spoolPath(directory: string, { job, starter }: Pick<JobIdentity, 'job' | 'starter'>): string {
-  return join(directory, `${job}.${starter}${SPOOL_SUFFIX}`);
+export interface SpoolOptions {
+  /** Without one, all stays in memory. */
+  file?: SpoolFile | undefined;
+  isRecording?: boolean;
+  warn(message: string): void;
 }
 
 export class Spool {
-  readonly header: SpoolHeader;
-  #fd: number;
-  #path: string | undefined;
-  #startBytes: number;
+  readonly header: Header;
+  readonly file: SpoolFile | undefined;
+  readonly isRecording: boolean;
+  /** Called when frames that waited are found to be damaged. */
+  onDamage = () => {};
+  readonly #warn: (message: string) => void;
+  readonly #seed: number;
+  /** They count as following the file's end, so `#sentBytes` may lie among them. */
+  #unwritten: Buffer[] = [];
+  #unwrittenBytes = 0;
   #sentBytes: number;
-  #endBytes: number;
+  #newest = '';
+  #fault: string | undefined;
 
-  private constructor(header: SpoolHeader, fd: number, path: string | undefined, startBytes: number) {
+  constructor(header: Header, { file, isRecording = false, warn }: SpoolOptions) {
     this.header = header;
-    this.#fd = fd;
-    this.#path = path;
-    this.#startBytes = this.#sentBytes = startBytes;
-    this.#endBytes = fstatSync(fd).size;
-  }
-
-  static create(directory: string, header: SpoolHeader): Spool {
-    mkdirSync(directory, { recursive: true, mode: 0o700 });
-    const path = spoolPath(directory, header.identity);
-    const draft = path.slice(0, -SPOOL_SUFFIX.length);
-    const fd = openSync(draft, 'wx+', 0o600);
-    tryLock(fd);
-    const headerBytes = writeSync(fd, `${JSON.stringify(header)}\n`);
-    // It gets the name that others look for only once it is locked.
-    renameSync(draft, path);
-    return new Spool(header, fd, path, headerBytes);
-  }
-
-  static inMemory(header: SpoolHeader): Spool {
-    return new Spool(header, openMemoryFile(), undefined, 0);
-  }
-
-  /** Takes over a spool whose starter has gone. Undefined if it is in use, or was written by a later release. */
-  static adopt(path: string): Spool | undefined {
-    const fd = openSync(path, 'r+');
-    let spool: Spool | undefined;
-    try {
-      if (!tryLock(fd) || fstatSync(fd).nlink === 0) return undefined;
-      const start = readAt(fd, 0, LIMITS.frameBytes);
-      const headerBytes = start.indexOf(NEWLINE) + 1;
-      const header: SpoolHeader = JSON.parse(start.toString('utf8', 0, headerBytes));
-      if (header.version === 1) spool = new Spool(header, fd, path, headerBytes);
-      return spool;
-    } finally {
-      if (!spool) closeSync(fd);
-    }
-  }
-
-  get isOnDisk(): boolean {
-    return this.#path !== undefined;
+    this.file = file;
+    this.isRecording = isRecording;
+    this.#warn = warn;
+    this.#seed = seedOf(header);
+    this.#sentBytes = file?.startBytes ?? 0;
   }
 
   get isEmpty(): boolean {
     return this.#sentBytes === this.#endBytes;
   }
 
-  get changedAt(): number {
-    return fstatSync(this.#fd).mtimeMs;
+  get #endBytes(): number {
+    return (this.file?.endBytes ?? 0) + this.#unwrittenBytes;
+  }
+
+  /** The job starts later than its spool, by the time that its tools take to get ready. */
+  markStart(): void {
+    this.header.startedAt = Date.now();
+    this.#onDisk((file) => file.redate(this.header));
   }
 
   /** Says whether the line was kept. The job's last frame is kept even past the cap. */
   append(line: string, isLast: boolean): boolean {
-    const bytes = Buffer.from(`${line}\n`);
-    if (!isLast && this.#endBytes + bytes.length > LIMITS.spoolBytes) return false;
-    if (this.#write(bytes)) return true;
-    // The disk is full. With nothing waiting on it, the server can still be kept up to date from memory.
-    if (!this.isOnDisk || !this.isEmpty) return false;
-    this.close();
-    [this.#fd, this.#path] = [openMemoryFile(), undefined];
-    this.#startBytes = this.#sentBytes = this.#endBytes = 0;
-    return this.#write(bytes);
+    const bytes = Buffer.from(seal(line, this.#seed));
+    const cappedBytes = this.isRecording ? this.#unwrittenBytes : this.#endBytes;
+    const isKept = isLast || cappedBytes + bytes.length <= LIMITS.spoolBytes;
+    if (isKept) {
+      this.#unwritten.push(bytes);
+      this.#unwrittenBytes += bytes.length;
+      this.#newest = line;
+    }
+    this.#onDisk((file) => this.#flush(file));
+    return isKept;
   }
 
   /** The oldest lines that wait, and what to call once the server has them. */
   nextBatch(): { lines: string[]; delivered(): void } {
-    const bytes = readAt(this.#fd, this.#sentBytes, Math.min(this.#endBytes - this.#sentBytes, LIMITS.frameBytes));
+    const bytes = this.#readWaiting();
     const lines: string[] = [];
-    let length = 0;
-    for (let end = bytes.indexOf(NEWLINE); end >= 0 && lines.length < LIMITS.framesPerBatch; ) {
-      lines.push(bytes.toString('utf8', length, end));
-      length = end + 1;
-      end = bytes.indexOf(NEWLINE, length);
+    let [length, isDamaged] = [0, false];
+    while (length < bytes.length && lines.length < LIMITS.framesPerBatch - 1) {
+      const end = bytes.indexOf(NEWLINE, length) + 1;
+      if (end === 0 && length > 0) break;
+      const line = unseal(bytes.toString('utf8', length, end || bytes.length), this.#seed);
+      if (line) lines.push(line);
+      else isDamaged = true;
+      length = end || bytes.length;
     }
-    // What has no newline was cut off by a crash, and is passed over.
-    return { lines, delivered: () => this.#advance(length || bytes.length) };
+    // The newest frame may be the job's end, which must arrive.
+    if (isDamaged && this.#sentBytes + length === this.#endBytes) lines.push(this.#newest);
+    return { lines, delivered: () => this.#advance(length, isDamaged) };
   }
 
-  /** Removes the file, unless frames still wait in it or `keep` is set. */
-  close(keep = false): void {
-    if (this.#path && this.isEmpty && !keep) rmSync(this.#path, { force: true });
-    closeSync(this.#fd);
-  }
-
-  #advance(bytes: number): void {
-    this.#sentBytes = Math.min(this.#endBytes, this.#sentBytes + bytes);
-    if (!this.isEmpty) return;
-    ftruncateSync(this.#fd, this.#startBytes);
-    this.#sentBytes = this.#endBytes = this.#startBytes;
-  }
-
-  #write(bytes: Buffer): boolean {
+  /** Says whether a file is left. A spool that has been delivered is removed. */
+  close(): boolean {
+    const { file } = this;
+    if (!file) return false;
     try {
-      if (writeSync(this.#fd, bytes, 0, bytes.length, this.#endBytes) < bytes.length) return false;
-      this.#endBytes += bytes.length;
+      if (this.isEmpty && !this.isRecording) {
+        file.remove();
+        return false;
+      }
+      if (this.#unwritten.length > 0 && !this.#onDisk(() => this.#flush(file))) this.#saveEnd(file);
+      file.keep();
       return true;
-    } catch {
+    } catch (error) {
+      this.#warn(`Cannot save ${file.path}: ${describeFault(error)}.`);
+      return false;
+    }
+  }
+
+  #saveEnd(file: SpoolFile): void {
+    const { seq, atSeconds, end, status } = parseJson<Frame>(this.#newest) ?? {};
+    const text = `The disk was full, so the last ${formatCount(this.#unwritten.length, 'frame')} could not be saved.`;
+    const brief = { seq, atSeconds, end, status: { totals: status?.totals }, events: [{ kind: 'spool-full', text }] };
+    file.appendLast(Buffer.from(seal(JSON.stringify(brief), this.#seed)));
+    this.#warn(`${text} ${file.path} has the rest, and how the job ended.`);
+  }
+
+  #readWaiting(): Buffer {
+    let skipBytes = this.#sentBytes - (this.file?.endBytes ?? 0);
+    if (this.file && skipBytes < 0) return this.file.read(this.#sentBytes, LONGEST_LINE_BYTES);
+    const first = this.#unwritten.findIndex(({ length }) => {
+      skipBytes -= length;
+      return skipBytes < 0;
+    });
+    const lines = first < 0 ? [] : this.#unwritten.slice(first, first + LIMITS.framesPerBatch);
+    return Buffer.concat(lines, Math.min(LONGEST_LINE_BYTES, bytesIn(lines)));
+  }
+
+  #advance(bytes: number, isDamaged: boolean): void {
+    this.#sentBytes += bytes;
+    if (isDamaged) {
+      this.onDamage();
+      this.#onDisk((file) => {
+        const copy = this.isRecording ? '' : ` A copy is kept as ${file.copyAside()}.`;
+        this.#warn(`${file.path} was damaged while the job ran, and some frames are lost.${copy}`);
+      });
+    }
+    if (!this.isEmpty || this.isRecording) return;
+    [this.#unwritten, this.#unwrittenBytes] = [[], 0];
+    this.#onDisk((file) => file.empty());
+    this.#sentBytes = this.#endBytes;
+  }
+
+  #flush(file: SpoolFile): void {
+    for (let line = this.#unwritten[0]; line; line = this.#unwritten[0]) {
+      file.append(line);
+      this.#unwrittenBytes -= line.length;
+      this.#unwritten.shift();
+    }
+  }
+
+  /** Says whether the disk took it. Each kind of fault is told once. */
+  #onDisk(work: (file: SpoolFile) => void): boolean {
+    if (!this.file) return false;
+    try {
+      work(this.file);
+      return true;
+    } catch (error) {
+      const fault = describeFault(error);
+      const next = 'The job runs on, and its frames wait in memory.';
+      if (fault !== this.#fault) this.#warn(`Cannot write to ${this.file.path}: ${fault}. ${next}`);
+      this.#fault = fault;
       return false;
     }
   }
 }
 
-function readAt(fd: number, position: number, length: number): Buffer {
-  const bytes = Buffer.allocUnsafe(length);
-  return bytes.subarray(0, readSync(fd, bytes, 0, length, position));
-}
+const bytesIn = (lines: Buffer[]) => lines.reduce((sum, { length }) => sum + length, 0);
