@@ -1,4 +1,4 @@
-// Builds dist/: the command, the built-in rules and their schema, the SDK, the Python client and the dashboard.
+// Builds dist/: the command, the light starter, the built-in rules and their schema, the SDK, the Python client and the dashboard.
 // `node scripts/build.js cli` leaves out the dashboard; `web` or `skeletons` builds only that part.
 import { execFileSync } from 'node:child_process';
 import { cpSync, existsSync, readdirSync, readFileSync, rmSync, writeFileSync } from 'node:fs';
@@ -13,6 +13,7 @@ const PARTS = [
   { out: 'server', in: 'apps/server/src/index.ts', importedAs: /^@scansion\/server$/ },
   { out: 'agent', in: 'packages/agent/src/index.ts', importedAs: /^@scansion\/agent$/ },
   { out: 'rule-commands', in: 'apps/cli/src/commands/rules.ts', importedAs: /^\.\/commands\/rules\.ts$/ },
+  { out: 'scout', in: 'packages/analysis/src/search/scout.ts', importedAs: /^@scansion\/analysis\/scout$/ },
   { out: 'wire', in: 'packages/tdp/src/wire.ts', importedAs: /^\.\/wire\.ts$/ },
   { out: 'refusal', in: 'packages/protocol/src/refusal.ts', importedAs: /^\.\.?\/refusal\.ts$/ },
 ];
@@ -90,6 +91,9 @@ async function buildCommand() {
       ]),
     ),
   });
+  // An old Node must get as far as saying that it is too old.
+  const unpacker = { entryPoints: ['apps/cli/src/light/unpack.ts'], outdir: 'dist', format: 'cjs', target: 'node12' };
+  await build({ ...unpacker, bundle: true, platform: 'node' });
   compileMain();
   await buildReport();
   writeFileSync('dist/package.json', '{ "type": "commonjs" }\n');
@@ -101,6 +105,8 @@ async function buildCommand() {
     recursive: true,
     filter: (path) => !path.endsWith('__pycache__'),
   });
+  if (process.platform !== 'linux') return;
+  execFileSync(process.execPath, ['dist/scansion.js', 'starter', '-o', 'dist/scansion-starter.cjs']);
 }
 
 // One CommonJS file serves `import` too, so a program that uses both still has one TaskError and one TDP link.

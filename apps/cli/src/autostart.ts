@@ -6,7 +6,8 @@ import { setTimeout as delay } from 'node:timers/promises';
 import { Refusal } from '@scansion/protocol';
 import { givenUrl } from './endpoint.ts';
 import { findServer, HOME, makeHome, readHomeToken, SERVER_LOG, unwritableHome } from './home.ts';
-import { COMMAND_PATH } from './installation.ts';
+import { COMMAND_PATH, isLight } from './installation.ts';
+import { isUnderHtcondor } from './schedulers.ts';
 
 const START_MS = 15_000;
 const LOCK = join(HOME, 'starting.lock');
@@ -51,6 +52,10 @@ export async function ensureHomeServer(): Promise<void> {
 
 export async function ensureServer(): Promise<void> {
   if (findServer()) return;
+  if (isUnderHtcondor() || isLight()) {
+    const cause = isLight() ? 'The light starter has no server' : 'No server is started inside HTCondor';
+    throw new Refusal('unavailable', `${cause}. Name one in SCANSION_URL, with its token in SCANSION_TOKEN.`);
+  }
   makeHome();
   while (!takeLock()) {
     await delay(25);

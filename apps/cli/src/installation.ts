@@ -1,4 +1,5 @@
 // Where the build puts things. Every built file of the command lies directly in dist/.
+import { existsSync } from 'node:fs';
 import { join } from 'node:path';
 
 declare const SCANSION_VERSION: string;
@@ -14,3 +15,8 @@ export const PYTHON_DIRECTORY = beside('python');
 export const MPI_PROBE_DIRECTORY = beside('mpi-probe');
 export const NODE_AGENT_DIRECTORY = beside('node-agent');
 export const EXAMPLES_DIRECTORY = beside('../examples');
+export const UNPACKER_PATH = beside('unpack.js');
+
+/** A file that only the light starter has. */
+export const LIGHT_MARK = 'light';
+export const isLight = () => existsSync(beside(LIGHT_MARK));

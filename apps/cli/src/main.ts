@@ -22,6 +22,7 @@ import { VERSION } from './installation.ts';
 import { addLinkCommands } from './link-commands.ts';
 import { addPoolCommands } from './pool-commands.ts';
 import { addRuleCommands } from './rule-commands.ts';
+import { continueLaunched } from './schedulers.ts';
 import { addShareCommands } from './share-commands.ts';
 import { tell } from './terminal.ts';
 
@@ -84,6 +85,9 @@ watching('attach')
       'Ctrl-C or `scansion cancel` ends only the watching.',
   )
   .argument('[pid]', 'the process (default: TDP_AP_PID, which is then also continued)', readPid)
+  .exitOverride(({ exitCode }) => {
+    if (exitCode !== 0) continueLaunched();
+  })
   .addHelpText('after', examples('scansion attach 4242', 'scansion attach "$(pgrep -n xargs)" --name backup'))
   .action(async (pid, options) => (await import('./commands/attach.ts')).attach(pid, options));
 

@@ -1,6 +1,6 @@
 // The commands that take a job away as a file, or bring one in.
 import type { Command } from 'commander';
-import { readName } from './arguments.ts';
+import { readName, readPath } from './arguments.ts';
 import { examples, JOB } from './help.ts';
 
 export function addShareCommands(program: Command): void {
@@ -27,4 +27,11 @@ export function addShareCommands(program: Command): void {
     .argument('<file...>', 'a recording, which brings those beside it named FILE.*; a spool; or a folder of them')
     .addHelpText('after', examples('scansion import solve.scansion', 'scansion import recordings/'))
     .action(async (paths) => (await import('./commands/import.ts')).importRuns(paths));
+
+  program
+    .command('starter')
+    .description('write the light starter: one file that runs jobs wherever Node is, with nothing to install')
+    .option('-o, --output <file>', 'the file', readPath, 'scansion-starter.cjs')
+    .addHelpText('after', examples('scansion starter -o /shared/bin/scansion'))
+    .action(async ({ output }) => (await import('./commands/starter.ts')).writeLightStarter(output));
 }

@@ -4,6 +4,8 @@ import { formatCommand, type JobIdentity, messageOf, Refusal } from '@scansion/p
 import type { RecordState, WatchOptions } from '@scansion/starter';
 import { deliverLeftovers, type Endpoint, givenUrl, linkTo, locateServer } from './endpoint.ts';
 import { findServer, SPOOL_DIRECTORY } from './home.ts';
+import { isLight } from './installation.ts';
+import { isUnderScheduler } from './schedulers.ts';
 import { guardStandardStreams, tell } from './terminal.ts';
 
 export interface WatchFlags {
@@ -16,9 +18,6 @@ export interface WatchFlags {
   auto?: boolean;
   max?: Record<string, number>;
 }
-
-/** A scheduler ends whatever a job leaves behind, and would count a server as part of the job. */
-const isUnderScheduler = () => ['SLURM_JOB_ID', '_CONDOR_JOB_AD'].some((name) => process.env[name]);
 
 export function loadStarter(command: string) {
   if (process.platform !== 'linux') {
@@ -43,7 +42,7 @@ export async function watchWith<Result extends { record: RecordState }>(
 ): Promise<Result> {
   const url = givenUrl();
   // Inside another job, that job's starter would adopt the server as its own.
-  if (startsServer && url === null && !isUnderScheduler() && !process.env.SCANSION_TDP && !findServer()) {
+  if (startsServer && url === null && !isUnderScheduler() && !process.env.SCANSION_TDP && !findServer() && !isLight()) {
     const { ensureServer } = await import('./autostart.ts');
     await ensureServer().catch((error) => tell(`${messageOf(error)} The job runs on.`));
   }

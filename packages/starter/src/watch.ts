@@ -1,4 +1,5 @@
 // What `run` and `attach` share: the job's clock, its monitor and its tools' socket, and its frames' way to the server.
+import type { Scout } from '@scansion/analysis/scout';
 import { canListChildren } from '@scansion/procfs';
 import { type Conclusion, type Frame, hostFocus, messageOf, type Status } from '@scansion/protocol';
 import { connectInProcess, listenForTools } from '@scansion/tdp';
@@ -56,6 +57,7 @@ export class Watch {
   readonly #spool: Spool;
   #monitor: Monitor | undefined;
   #uplink: Uplink | undefined;
+  #scout: Scout | undefined;
   #startedAtMs: number | undefined;
   #wallSeconds: number | undefined;
   #stopLooking = () => {};
@@ -67,6 +69,7 @@ export class Watch {
     const write = (line: string, isLast: boolean) => {
       const kept = this.#spool.append(line, isLast);
       this.#uplink?.push();
+      if (!isLast) this.#searchAlone(line);
       return kept;
     };
     const { file, isRecording } = this.#spool;
@@ -82,8 +85,16 @@ export class Watch {
   /** The job's clock stands still while tools get ready, and again while they finish. */
   readonly #nowSeconds = () => this.#wallSeconds ?? this.#ageSeconds();
 
+  /** The orders wait until this frame is done, since they make frames of their own. */
+  #searchAlone(line: string): void {
+    const orders = this.#scout?.observe(JSON.parse(line)) ?? [];
+    if (this.#uplink?.connected) return;
+    for (const order of orders) queueMicrotask(() => this.host.obey(order).catch(() => {}));
+  }
+
   async listen(): Promise<void> {
-    const { warn } = this.#options;
+    const { warn, identity } = this.#options;
+    if (this.#spool.isRecording) this.#scout = new (await import('@scansion/analysis/scout')).Scout(identity);
     this.host.listener = await listenForTools(this.host).catch((error) => {
       warn(`Tools cannot connect to this job (${messageOf(error)}). Set TMPDIR to a folder that you can write to.`);
       return undefined;

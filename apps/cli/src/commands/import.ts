@@ -35,14 +35,14 @@ function find(path: string): Recording[] {
   const inside = list(path);
   if (inside) {
     const files = inside.filter((name) => statSync(join(path, name), { throwIfNoEntry: false })?.isFile());
-    const isNamedSo = (name: string) => /\.(scansion(\.[\w-]+\.[\w.-]+)?|spool)$/i.test(name);
+    const isNamedSo = (name: string) => /\.(scansion(\.[\w.-]{6,}\.[0-9a-z]{6})?|spool)$/i.test(name);
     const found = files.flatMap((name) => read(join(path, name), isNamedSo(name)));
     if (found.length === 0) refuse(`${path} holds no recording. Make one with: scansion run --record ${path} -- CMD`);
     return found;
   }
   const prefix = `${basename(path)}.`;
   // The job's other starters, and later runs, wrote FILE.JOB.STARTER.
-  const isNamedSo = (name: string) => /^[\w-]{6,}\.[\w.-]+$/.test(name.slice(prefix.length));
+  const isNamedSo = (name: string) => /^[\w.-]{6,}\.[0-9a-z]{6}$/.test(name.slice(prefix.length));
   const beside = (list(dirname(path)) ?? []).filter((name) => name.startsWith(prefix) && isNamedSo(name));
   return [path, ...beside.map((name) => join(dirname(path), name))].flatMap((each) => read(each, true));
 }
