@@ -51,8 +51,6 @@ test('a change that cannot be made says why, and is not recorded', async () => {
 
   starter.reply = { ok: false, error: { code: 'conflict', message: 'xargs has gone.' } };
   expect(await refusalOf({})).toBe('409 xargs has gone.');
-  starter.reply = null;
-  expect(await refusalOf({})).toMatch(/^504 .*did not answer/);
   starter.socket.close();
   await expect.poll(async () => (await server.job()).connected).toBe(false);
   expect(await refusalOf(apply)).toMatch(/^503 .*out of touch/);
@@ -61,6 +59,21 @@ test('a change that cannot be made says why, and is not recorded', async () => {
   await (await server.starter()).end(16);
   expect(await refusalOf({})).toMatch(/^409 .*ended/);
   expect((await server.job()).actions).toEqual([]);
+});
+
+test.for([
+  [2, { verdict: 'helped' }],
+  [1, { verdict: 'inconclusive', note: expect.stringContaining('had not reached 2') }],
+] as const)('a change whose answer is lost is one action, judged by the %i workers that follow', async ([workers, end]) => {
+  const { server, starter, apply } = await advisedFarm();
+  starter.reply = null;
+  starter.socket.on('command', () => starter.socket.close());
+  const { status, body } = await server.call('POST /jobs/j1/actions', apply);
+  expect(`${status} ${body.error.message}`).toMatch(/^504 .*did not answer.*action 1/);
+  const again = await server.starter({ nowSeconds: 15 });
+  expect((await tune(server, apply)).body).toMatchObject({ id: 1, verdict: 'pending' });
+  await work(again, workers, 16, 60);
+  expect((await server.job()).actions).toMatchObject([{ from: 1, to: 2, ...end }]);
 });
 
 test('a change that the starter refuses leaves the pending trial and its own frames alone', async () => {

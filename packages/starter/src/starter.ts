@@ -9,6 +9,7 @@ import { Jobserver } from './patterns/jobserver.ts';
 import { CannotRun, type Executable } from './process/command.ts';
 import { ProcessControl } from './process/control.ts';
 import { Family } from './process/family.ts';
+import type { Guard } from './process/guard.ts';
 import type { Inheritance } from './process/inheritance.ts';
 import { captureOutput } from './process/output.ts';
 import { SignalRelay } from './process/signals.ts';
@@ -48,16 +49,17 @@ export interface Ending {
 }
 
 /** Adds the jobserver and the probes to what the job inherits. `directory` is the job's private one. */
-async function equip({ identity, inheritance, slots, probes }: StarterOptions, directory: string | undefined) {
+async function equip(options: StarterOptions, directory: string | undefined, guard: Guard) {
+  const { identity, inheritance, slots, probes } = options;
   const argv = identity.command;
-  const jobserver = slots && directory ? new Jobserver(slots, directory) : undefined;
+  const jobserver = slots && directory ? new Jobserver(slots, directory, guard) : undefined;
   jobserver?.offerTo(inheritance, argv);
   const { mpiSource: sourceDirectory, cache: cacheDirectory, nodeAgent } = probes;
   const mpi = directory
     ? await prepareMpi({ argv, inheritance, directory, sourceDirectory, cacheDirectory })
     : undefined;
   if (directory) offerNodeAgent(inheritance, directory, nodeAgent, argv);
-  return { farms: { jobserver, maxWorkers: identity.max?.workers }, mpi };
+  return { farms: { jobserver, guard, maxWorkers: identity.max?.workers }, mpi };
 }
 
 export async function runJob(options: StarterOptions): Promise<Ending> {
@@ -73,7 +75,7 @@ export async function runJob(options: StarterOptions): Promise<Ending> {
   await watch.listen();
   // Tools get the environment as it is now, without the job's probes.
   const tools = new Toolbox({ host, family, control, environment: inheritance.environment, warn });
-  const settings = await equip(options, host.listener?.directory);
+  const settings = await equip(options, host.listener?.directory, control.guard);
 
   const cgroups = pool?.cgroups ?? [];
   const oom = new OomWitness(cgroups.map(({ path }) => path));

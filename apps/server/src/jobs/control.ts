@@ -23,20 +23,27 @@ export class Control {
     this.#links = links;
   }
 
-  /** The job's frames wait while its starters answer, so an action that none took is never stored or shown. */
-  act({ job }: Snapshot, request: Untimed<ActionRequest>): Promise<Action> {
+  /**
+   * The job's frames wait while its starters answer, so an action that all refused is never stored or shown.
+   * One whose answer is lost may have been taken. It is stored, and its trial shows whether the knob moved.
+   */
+  async act({ job }: Snapshot, request: Untimed<ActionRequest>): Promise<Action> {
+    let isConfirmed = true;
     const change = async (draft: Draft) => {
       const atSeconds = this.#nowSeconds(draft);
       const { action, isNew } = draft.analysis.begin({ ...request, atSeconds });
       if (isNew) {
         if (action.recommendation) demandFresh(atSeconds - wallSecondsOf(draft.record));
-        await this.#setKnob(draft, action);
+        isConfirmed = await this.#setKnob(draft, action);
         draft.addAction(action);
       }
       return structuredClone(action);
     };
     // Beginning an action also ends the trial before it, which must go on if no starter takes the change.
-    return this.#ledger.edit(job.id, change, { revertible: true });
+    const action = await this.#ledger.edit(job.id, change, { revertible: true });
+    if (isConfirmed) return action;
+    const next = `It is recorded as action ${action.id}, whose verdict will say whether ${action.knob} changed.`;
+    throw new Refusal('timeout', `The job's starter did not answer; it may be stopped or cut off. ${next}`);
   }
 
   /** Takes the tuner's own next action. Does nothing while the job's frames are behind, as after an outage. */
@@ -86,13 +93,15 @@ export class Control {
     return { id: request.id };
   }
 
-  async #setKnob({ record }: Draft, { knob, to }: Action): Promise<void> {
+  /** Says whether a starter confirmed it. Throws if all refused. */
+  async #setKnob({ record }: Draft, { knob, to }: Action): Promise<boolean> {
     const links = record.starters
       .filter(({ end, status }) => !end && status.knobs?.some(({ name, available }) => name === knob && available))
       .map((starter) => this.#link(record.id, starter.identity.starter));
     const sent = await Promise.allSettled(links.map((link) => link.send({ kind: 'set', knob, value: to })));
     // If even one starter took it, the job has changed, and its history must say so.
-    if (sent.some((result) => result.status === 'fulfilled')) return;
+    if (sent.some((result) => result.status === 'fulfilled')) return true;
+    if (sent.some((result) => result.status === 'rejected' && result.reason.code === 'timeout')) return false;
     throw (
       sent.find((result) => result.status === 'rejected')?.reason ??
       new Refusal('conflict', `The part of the job that obeyed "${knob}" has ended, so there is nothing to change.`)

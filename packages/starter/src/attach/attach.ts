@@ -38,12 +38,13 @@ export function hearEndingSignals({ ignoresHangup }: Inheritance): Promise<void>
 export async function attachJob(options: AttachOptions): Promise<Parting> {
   const { target, identity } = options;
   const family = new AttachedFamily(target, options.findServerPid);
-  const watch = new Watch(new ProcessControl(family, options.inheritance), options);
+  const control = new ProcessControl(family, options.inheritance);
+  const watch = new Watch(control, options);
   const cancelled = new Promise<void>((resolve) => {
     watch.host.onCancel = resolve;
   });
   await watch.listen();
-  const farms = { jobserver: undefined, maxWorkers: identity.max?.workers };
+  const farms = { jobserver: undefined, guard: control.guard, maxWorkers: identity.max?.workers };
   await watch.startMonitor(family, target.pid, { farms, mpi: undefined, attached: true });
   watch.startClock();
   if (options.continues) signalProcess(target, 'SIGCONT');

@@ -1,8 +1,9 @@
 // `--jobserver N`: the starter owns the job's slots. GNU make takes a byte from a pipe for each task after its first,
 // and GNU parallel reads its limit again whenever a file's time moves on.
-import { openSync, read, readlinkSync, renameSync, utimesSync, writeFileSync, writeSync } from 'node:fs';
+import { openSync, read, readlinkSync, renameSync, rmSync, utimesSync, writeFileSync, writeSync } from 'node:fs';
 import { join } from 'node:path';
 import { readDescriptors } from '@scansion/procfs';
+import type { Guard } from '../process/guard.ts';
 import { changeVariable, type Inheritance } from '../process/inheritance.ts';
 import { openPipe, unreadBytes } from '../process/libc.ts';
 
@@ -16,12 +17,18 @@ export class Jobserver {
   /** make sets its end non-blocking and takes a token back at once, so ours is opened apart and waits its turn. */
   readonly #ownReadFd = openSync(`/proc/self/fd/${this.#pipe.readFd}`, 'r');
   readonly #limitFile: string;
+  /** If the starter dies, nobody can tune the job any more, so the guard restores what it began with. */
+  readonly #guard: Guard;
+  readonly #givenSlots: number;
   #limitFileSeconds = Math.floor(Date.now() / 1000);
   #filedLimit = 0;
   #isReading = false;
+  #guardedSlots = 0;
 
-  constructor(slots: number, directory: string) {
-    this.requested = slots;
+  constructor(slots: number, directory: string, guard: Guard) {
+    this.requested = this.#givenSlots = slots;
+    this.#guard = guard;
+    guard.jobserverFd = this.#pipe.writeFd;
     this.pipeName = readlinkSync(`/proc/self/fd/${this.#pipe.readFd}`);
     this.#limitFile = join(directory, 'jobs');
     this.step();
@@ -49,7 +56,7 @@ export class Jobserver {
     // Variables follow ` -- `, and flags must come before them.
     changeVariable(inheritance, 'MAKEFLAGS', (old) => old.replace(/(?=(^| )-- )|$/, flags));
     const file = this.#limitFile.replace(/[^\w/.-]/g, '\\$&');
-    changeVariable(inheritance, 'PARALLEL', (old) => `--jobs ${file} ${old}`);
+    changeVariable(inheritance, 'PARALLEL', (old) => `--jobs ${this.#filedLimit ? file : this.slots} ${old}`);
     inheritance.descriptors = [...inheritance.descriptors, readFd, writeFd];
   }
 
@@ -57,6 +64,8 @@ export class Jobserver {
     this.#fileLimit();
     if (this.requested > this.slots)
       this.slots += writeSync(this.#pipe.writeFd, '+'.repeat(this.requested - this.slots));
+    if (this.#guardedSlots !== this.slots) this.#guard.oweTokens(this.#givenSlots - this.slots);
+    this.#guardedSlots = this.slots;
     if (this.requested === this.slots || this.#isReading) return;
     this.#isReading = true;
     read(this.#ownReadFd, Buffer.alloc(this.slots - this.requested), (error, taken) => {
@@ -70,11 +79,22 @@ export class Jobserver {
 
   #fileLimit(): void {
     if (this.#filedLimit === this.requested) return;
-    this.#filedLimit = this.requested;
-    const draft = `${this.#limitFile}.new`;
-    writeFileSync(draft, `${this.requested}\n`);
+    const given = `${this.#limitFile}.given`;
+    try {
+      this.#file(this.#limitFile, this.requested);
+      if (this.requested < this.#givenSlots) this.#file(given, this.#givenSlots);
+      else rmSync(given, { force: true });
+      this.#filedLimit = this.requested;
+    } catch {
+      // On a full disk the pipe still works, and the next step tries again.
+    }
+  }
+
+  #file(path: string, limit: number): void {
+    const draft = `${path}.new`;
+    writeFileSync(draft, `${limit}\n`);
     // parallel compares whole seconds.
     utimesSync(draft, ++this.#limitFileSeconds, this.#limitFileSeconds);
-    renameSync(draft, this.#limitFile);
+    renameSync(draft, path);
   }
 }

@@ -3,6 +3,7 @@ import { basename } from 'node:path';
 import { hasExited } from '@scansion/procfs';
 import type { Knob, MetricValues, TaskSpan } from '@scansion/protocol';
 import type { WatchedProcess } from '../monitor/tree.ts';
+import type { Guard } from '../process/guard.ts';
 import type { Jobserver } from './jobserver.ts';
 import { type FarmDriver, ProcessFarm } from './process-farm.ts';
 import {
@@ -19,6 +20,7 @@ import { parseXargsOptions } from './xargs-options.ts';
 
 export interface FarmSettings {
   jobserver: Jobserver | undefined;
+  guard: Guard;
   maxWorkers: number | undefined;
 }
 
@@ -29,14 +31,14 @@ interface Candidate {
   drive(): FarmDriver;
 }
 
-function asCandidate(master: WatchedProcess, jobserver: Jobserver | undefined): Candidate | undefined {
+function asCandidate(master: WatchedProcess, { jobserver, guard }: FarmSettings): Candidate | undefined {
   const { stat, argv } = master;
   if (stat.forkedOnly || hasExited(stat)) return undefined;
   if (stat.name === 'xargs' && basename(argv[0] ?? '') === 'xargs') {
     return {
       master,
       isParallel: parseXargsOptions(argv).workers !== undefined,
-      drive: () => new XargsDriver(stat, argv),
+      drive: () => new XargsDriver(stat, argv, guard),
     };
   }
   if (isParallel(master)) return { master, isParallel: true, drive: () => new ParallelDriver(master, jobserver) };
@@ -105,7 +107,7 @@ export class FarmRecogniser {
 
   #choose(processes: WatchedProcess[]): Candidate | undefined {
     const { jobserver } = this.#settings;
-    const candidates = processes.flatMap((each) => asCandidate(each, jobserver) ?? []);
+    const candidates = processes.flatMap((each) => asCandidate(each, this.#settings) ?? []);
     const known = candidates.find((each) => each.isParallel);
     const client = jobserver && findClient(processes, jobserver, known !== undefined);
     return client

@@ -1,5 +1,6 @@
 // xargs as a farm: its -P is the `workers` knob.
 import { classifyBlock, readChildren, readIfAlive, readWchan, type Stat } from '@scansion/procfs';
+import type { Guard } from '../process/guard.ts';
 import { readLiveChildren } from './children.ts';
 import type { FarmDriver } from './process-farm.ts';
 import { parseXargsOptions } from './xargs-options.ts';
@@ -21,10 +22,10 @@ export class XargsDriver implements FarmDriver {
   readonly #early: Set<number>;
   readonly #strangers = new Set<number>();
 
-  constructor(xargs: Stat, argv: string[]) {
+  constructor(xargs: Stat, argv: string[], guard: Guard) {
     const options = parseXargsOptions(argv);
     this.#xargs = xargs;
-    this.#signals = new XargsSignals(xargs, options.inputFile);
+    this.#signals = new XargsSignals(xargs, options.inputFile, guard);
     this.#givenWorkers = options.workers;
     this.#hasManyTasks = options.splitsInput;
     this.workers = this.requested = options.workers ?? 1;

@@ -12,6 +12,7 @@ import {
   readSystemCall,
   signalProcess,
 } from '@scansion/procfs';
+import type { Guard } from '../process/guard.ts';
 
 const { SIGUSR1, SIGUSR2 } = constants.signals;
 const WAIT4 = ({ x64: '61', arm64: '260' } as Record<string, string>)[process.arch];
@@ -49,11 +50,13 @@ function canStopUnnoticed(xargs: ProcessIdentity): boolean {
 
 export class XargsSignals {
   readonly #xargs: ProcessIdentity;
+  readonly #guard: Guard;
   readonly #isGnu: boolean;
   readonly #readsFile: boolean;
 
-  constructor(xargs: ProcessIdentity, inputFile: string | undefined) {
+  constructor(xargs: ProcessIdentity, inputFile: string | undefined, guard: Guard) {
     this.#xargs = xargs;
+    this.#guard = guard;
     this.#isGnu = isFromFindutils(xargs.pid);
     const input = resolve(`/proc/${xargs.pid}`, inputFile === undefined ? 'fd/0' : 'cwd', inputFile ?? '');
     // A name such as /dev/stdin would mean our own descriptor here, not its.
@@ -78,7 +81,7 @@ export class XargsSignals {
     const send = () => signalProcess(this.#xargs, direction > 0 ? 'SIGUSR1' : 'SIGUSR2');
     if (this.#readsFile) return send();
     if (!this.#waitsForTask()) return false;
-    return this.#whileStopped(() => this.#waitsForTask() && send());
+    return this.#guard.cover(this.#xargs, () => this.#whileStopped(() => this.#waitsForTask() && send()));
   }
 
   #waitsForTask(): boolean {

@@ -70,7 +70,7 @@ export class ProcessControl {
         throw new Refusal('too-large', `At most ${MOST_HELD} created processes wait at once. Continue one first.`);
       }
       if (tdp) this.guard.directory = tdp.directory;
-      if (asker) this.guard.stand();
+      this.guard.stand();
       const gate = tdp && join(tdp.directory, `gate-${++this.#gates}`);
       const held = await launchHeld({ ...launch, closes: this.guard.descriptors }, gate);
       if (openFilesLimit) setOpenFilesLimit(held.pid, openFilesLimit);

@@ -1,25 +1,33 @@
-// What must happen even if the starter is killed outright: no process stays stopped or held, and no tool stays behind.
-// A shell waits for the end of a pipe that only the starter holds, and then carries out the last orders that it read.
-import { closeSync, openSync, writeFileSync } from 'node:fs';
+// What must happen even if the starter is killed outright: no process stays stopped or held, no tool stays behind, and
+// the jobserver gets back its slots. A shell waits for the starter's end, and then carries out the last orders that it read.
+import { writeFileSync } from 'node:fs';
 import type { ProcessIdentity } from '@scansion/procfs';
 import type { Family } from './family.ts';
-import { openPipe } from './libc.ts';
+import { startStandby } from './standby.ts';
 
-/** An order is SIGNAL:PID:START. As in `signalProcess`, the start time is checked: it is the 20th field after the name. */
+/**
+ * An order is SIGNAL:PID:START, or the tokens to put back. As in `signalProcess`, the start time is checked: it is the
+ * 20th field after the name. The tokens come last, since writing to a pipe that nobody reads ends the shell.
+ */
 const SCRIPT = `
 while read -r line; do orders=$line; done
 for gate in "$1"/gate-*; do [ -p "$gate" ] && sleep 5 <>"$gate" & done
+[ -f "$1/jobs.given" ] && mv "$1/jobs.given" "$1/jobs"
 for order in $orders; do
+  case $order in +*) printf %s "$order" >&3; continue; esac
   target=\${order#*:}
   stat=$(cat "/proc/\${target%:*}/stat") && set -- \${stat##*) } &&
     [ "\${20}" = "\${target#*:}" ] && kill -s "\${order%%:*}" "\${target%:*}"
 done`;
 
+const orderFor = (signal: string, { pid, startTicks }: ProcessIdentity) => `${signal}:${pid}:${startTicks}`;
+
 export class Guard {
-  /** Where the gates of held processes are. */
+  /** The job's private one, with the gates of held processes. These two are set before it stands. */
   directory = '/nonexistent';
+  jobserverFd: number | undefined;
   readonly #family: Family;
-  readonly #orders = { CONT: [] as string[], TERM: [] as string[] };
+  readonly #orders = { CONT: [] as string[], TERM: [] as string[], brief: [] as string[], tokens: [] as string[] };
   #writeFd: number | undefined;
 
   constructor(family: Family) {
@@ -33,38 +41,34 @@ export class Guard {
 
   /** Replaces the list of those that are to get this signal. */
   order(signal: 'CONT' | 'TERM', targets: ProcessIdentity[]): void {
-    this.#orders[signal] = targets.map(({ pid, startTicks }) => `${signal}:${pid}:${startTicks}`);
+    this.#orders[signal] = targets.map((target) => orderFor(signal, target));
     if (targets.length > 0 || this.#writeFd !== undefined) this.stand();
   }
 
-  /** Most jobs are never paused, and never pay for a guard. */
-  stand(): void {
+  /** For work that stops a process and continues it again. */
+  cover<Result>(target: ProcessIdentity, work: () => Result): Result {
+    this.#orders.brief = [orderFor('CONT', target)];
+    this.stand();
     try {
-      this.#writeFd ??= this.#start();
-      writeFileSync(this.#writeFd, `${Object.values(this.#orders).flat().join(' ')}\n`);
-    } catch {
-      // With no shell, or a guard that was killed, all still works for as long as the starter lives.
+      return work();
+    } finally {
+      this.#orders.brief = [];
+      this.stand();
     }
   }
 
-  #start(): number {
-    const { readFd, writeFd } = openPipe();
-    const nowhere = openSync('/dev/null', 'w');
+  oweTokens(count: number): void {
+    this.#orders.tokens = count > 0 ? ['+'.repeat(count)] : [];
+    if (this.#writeFd !== undefined) this.stand();
+  }
+
+  stand(): void {
     try {
-      this.#family.startHelper({
-        path: Buffer.from('/bin/sh'),
-        argv: ['sh', '-c', SCRIPT, 'scansion-guard', this.directory].map((word) => Buffer.from(word)),
-        environment: [Buffer.from(`PATH=/usr/bin:/bin:${process.env.PATH}`)],
-        descriptors: new Map([readFd, nowhere, nowhere].entries()),
-        ownSession: true,
-      });
-      return writeFd;
-    } catch (error) {
-      closeSync(writeFd);
-      throw error;
-    } finally {
-      closeSync(readFd);
-      closeSync(nowhere);
+      const fds = this.jobserverFd === undefined ? [] : [this.jobserverFd];
+      this.#writeFd ??= startStandby(this.#family, SCRIPT, [this.directory], fds);
+      writeFileSync(this.#writeFd, `${Object.values(this.#orders).flat().join(' ')}\n`);
+    } catch {
+      // With no shell, or a guard that was killed, all still works for as long as the starter lives.
     }
   }
 }

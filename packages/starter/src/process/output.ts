@@ -1,11 +1,12 @@
 // `--log`: the job writes to pipes, and the starter passes every byte on and keeps a copy as text.
-import { closeSync, fstatSync, write } from 'node:fs';
+import { closeSync, fstatSync, openSync, write, writeSync } from 'node:fs';
 import { Socket, type SocketConstructorOpts } from 'node:net';
 import { StringDecoder } from 'node:string_decoder';
 import { setTimeout as delay } from 'node:timers/promises';
 import { promisify } from 'node:util';
 import type { Family } from './family.ts';
 import { hasWriter, makeBlocking, openPipe } from './libc.ts';
+import { startStandby } from './standby.ts';
 
 /** How long the job's end waits for a process that it left holding the pipe. */
 const DRAIN_MS = 500;
@@ -21,8 +22,34 @@ async function writeAll(fd: number, bytes: Uint8Array): Promise<void> {
   }
 }
 
+/** If the starter is killed, a `cat` takes over, or the job would die at its next write. Answers with the way to dismiss it. */
+function standBy(family: Family, readFd: number, targetFd: number): () => void {
+  let lifeline: number | undefined;
+  try {
+    // Opened apart, since our own end is non-blocking.
+    const ownFd = openSync(`/proc/self/fd/${readFd}`, 'r');
+    try {
+      lifeline = startStandby(family, 'read -r dismissal || exec cat <&3 >&4', [], [ownFd, targetFd]);
+    } finally {
+      closeSync(ownFd);
+    }
+  } catch {
+    // With no shell, all still works for as long as the starter lives.
+  }
+  return () => {
+    const fd = lifeline;
+    lifeline = undefined;
+    try {
+      if (fd !== undefined) writeSync(fd, '\n');
+    } catch {
+      // It has been killed.
+    }
+  };
+}
+
 function relay(family: Family, targetFd: number, keep: (text: string) => void) {
   const { readFd, writeFd } = openPipe();
+  const dismiss = standBy(family, readFd, targetFd);
   const decoder = new StringDecoder();
   const buffer = Buffer.alloc(64 * 1024);
   let writing = Promise.resolve();
@@ -43,6 +70,7 @@ function relay(family: Family, targetFd: number, keep: (text: string) => void) {
   };
   const options = { fd: readFd, readable: true, writable: false, onread: { buffer, callback } };
   const socket = new Socket(options as SocketConstructorOpts).on('error', () => socket.destroy());
+  socket.on('close', dismiss);
   const closed = new Promise((resolve) => socket.on('close', resolve).on('end', resolve));
 
   async function drain(impatient: Promise<void>): Promise<Error | undefined> {
@@ -58,6 +86,7 @@ function relay(family: Family, targetFd: number, keep: (text: string) => void) {
       makeBlocking(readFd);
       family.startCat(readFd, targetFd);
     }
+    dismiss();
     return fault;
   }
   return { writeFd, drain };

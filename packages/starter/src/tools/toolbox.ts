@@ -20,7 +20,6 @@ export class Toolbox {
   async start(commands: string[][], job: ProcessIdentity, impatient: Promise<unknown>): Promise<void> {
     if (commands.length === 0) return;
     const { guard } = this.#surroundings.control;
-    guard.stand();
     const [inputFd, outputFd] = [openSync('/dev/null', 'r'), this.#openOutput()];
     this.#tools = commands.map((argv) => new OutsideTool(argv, job, this.#surroundings));
     for (const [index, tool] of this.#tools.entries()) {
