@@ -23,6 +23,9 @@ test.for(Object.keys(SOURCES))(
     expect(installed.code, installed.stderr).toBe(0);
     place.command = place.path('prefix/bin/scansion');
 
+    const light = await place.bash('$S starter -o light.cjs && ./light.cjs run --record run -- echo light').done;
+    expect(light.stdout, light.stderr).toMatch(/\nlight\n$/);
+
     const job = place.job(['sh', '-c', 'yes 0.3 | xargs -P 1 -n 1 sleep']);
     await expect
       .poll(async () => (await job.show().catch(() => ({}))).recommendation)
