@@ -92,8 +92,8 @@ async function buildCommand() {
     ),
   });
   // An old Node must get as far as saying that it is too old.
-  const unpacker = { entryPoints: ['apps/cli/src/light/unpack.ts'], outdir: 'dist', format: 'cjs', target: 'node12' };
-  await build({ ...unpacker, bundle: true, platform: 'node' });
+  const entryPoints = ['apps/cli/src/light/unpack.ts'];
+  await build({ entryPoints, outdir: 'dist', bundle: true, platform: 'node', target: 'node12' });
   compileMain();
   await buildReport();
   writeFileSync('dist/package.json', '{ "type": "commonjs" }\n');

@@ -66,7 +66,9 @@ export async function watchWith<Result extends { record: RecordState }>(
     tell(`The server does not have this job yet. It waits in ${SPOOL_DIRECTORY} for the next command that reaches it.`);
   }
   if (result.record === 'recorded' && !quiet) {
-    tell(`To see this job, run where a server can be reached: ${formatCommand(['scansion', 'import', recordTo ?? ''])}`);
+    tell(
+      `To see this job, run where a server can be reached: ${formatCommand(['scansion', 'import', recordTo ?? ''])}`,
+    );
   }
   return result;
 }

@@ -69,7 +69,7 @@ describe.concurrent('kill -9 of a starter', () => {
   });
 
   test('a job that is not yet released still runs', async ({ expect }) => {
-    const env = dyingAt("require('node:fs')", 'openSync', "/gate-1$/.test(args[0])", 'before');
+    const env = dyingAt("require('node:fs')", 'openSync', '/gate-1$/.test(args[0])', 'before');
     const job = place.job(['echo', 'ran'], { env });
     expect(await job.done).toMatchObject({ signal: 'SIGKILL', stdout: 'ran\n' });
     await expect.poll(job.show).toMatchObject({ state: 'lost' });
@@ -203,7 +203,10 @@ test('a damaged spool gives what it can, and is put aside unchanged', async (con
   ];
   for (const name of readdirSync(folder)) {
     const text = readFileSync(`${folder}/${name}`, 'utf8');
-    writeFileSync(`${folder}/${name}`, text.replace(...changes[jobs.findIndex((job) => text.includes(`"${job.name}"`))]));
+    writeFileSync(
+      `${folder}/${name}`,
+      text.replace(...changes[jobs.findIndex((job) => text.includes(`"${job.name}"`))]),
+    );
   }
   const before = contents();
   link.isUp = true;

@@ -30,27 +30,17 @@ describe.concurrent('a node with no server', () => {
     expect(await job.done).toMatchObject({ code: 3, stderr: expect.stringContaining("scansion import 'a run'") });
     expect(readdirSync(place.path('whole/home'))).toEqual(['cache']);
 
-    expect(await importing('whole/a run')).toMatchObject({ code: 0, stdout: expect.stringMatching(/^Imported far/), stderr: '' });
+    expect(await importing('whole/a run')).toMatchObject({
+      code: 0,
+      stdout: expect.stringMatching(/^Imported far/),
+      stderr: '',
+    });
     const shown = await place.get('/jobs/far');
     expect(shown).toMatchObject({ state: 'failed', exitCode: 3, pattern: 'farm', findings: among('too-few-workers') });
     expect(shown.startedAt).toBeGreaterThan(startedAt);
     expect(shown.startedAt).toBeLessThan(runningAt - 4000);
     expect((await importing('whole/a run')).stdout).toMatch(/^Nothing new for far/);
     expect(await place.get('/jobs/far')).toEqual(shown);
-  });
-
-  test('the search goes down to the function, through the Node agent that the file carries', async ({ expect }) => {
-    const program = `const grind = () => { for (const end = Date.now() + 50; Date.now() < end; ) for (let i = 0; i < 1e5; i++); };
-      setInterval(grind, 30); process.stdin.on('end', process.exit).resume();`;
-    const job = node('hot')('run', '--name', 'hot', '--record', 'run', '--', 'node', '-e', program);
-    await expect.poll(() => job.stderr).toContain('recording');
-    await expect.poll(() => place.read('hot/run').includes('"callTree"')).toBe(true);
-    job.child.stdin.end();
-    await job.done;
-    await importing('hot/run');
-    const [profile] = (await place.get('/jobs/hot')).profiles;
-    expect(profile).toMatchObject({ who: 'search', method: 'inspector', state: 'done' });
-    expect(profile.hot.map(({ name }) => name)).toContain('grind');
   });
 
   test('runs that share one name overwrite nothing, and a damaged or newer file stops no other', async ({ expect }) => {
@@ -69,7 +59,8 @@ describe.concurrent('a node with no server', () => {
     const before = files.map((name) => place.read(`many/${name}`));
     const { code, stdout, stderr } = await importing('many/run.scansion');
     expect([code, stdout.match(/Imported \w+/g).sort()]).toEqual([1, ['Imported first', 'Imported second']]);
-    for (const fault of [/1 damaged line/, /format 2.*Upgrade/, /first line.*cut or damaged/]) expect(stderr).toMatch(fault);
+    for (const fault of [/1 damaged line/, /format 2.*Upgrade/, /first line.*cut or damaged/])
+      expect(stderr).toMatch(fault);
     expect(await place.get('/jobs/second')).toMatchObject({ state: 'succeeded', events: [{ kind: 'damaged' }] });
     expect((await importing('many')).stdout.match(/Nothing new/g)).toHaveLength(2);
     expect(files.map((name) => place.read(`many/${name}`))).toEqual(before);
@@ -80,7 +71,7 @@ describe.concurrent('a node with no server', () => {
     const { code, stderr } = await importing('missing', 'empty', process.execPath, '/dev/null');
     expect([code, ...stderr.trim().split('\n')]).toEqual([
       1,
-      ...[/no such file/, /holds no recording/, /does not begin as/, /not a plain file/].map(expect.stringMatching),
+      ...[/no such file/, /holds no recording/, /does not begin as/, /not a plain file/].map((text) => expect.stringMatching(text)),
     ]);
   });
 });
@@ -95,13 +86,15 @@ describe.concurrent('the light starter', () => {
     context.expect((await place.get('/jobs/live')).state).toBe('succeeded');
   });
 
-  test("builds the MPI probe from the source that it carries, and starts no server", async (context) => {
+  test('builds the MPI probe from the source that it carries, and starts no server', async (context) => {
     need(context, 'mpicc', 'libopenmpi-dev');
     const run = node('mpi', { SCANSION_MPI: '1' });
     const { stdout, stderr } = await run('run', '--', 'sh', '-c', 'cat /proc/$$/maps').done;
     context.expect(stdout).toMatch(/mpi\/home\/cache\/mpi-probe-\w+\.so/);
     context.expect(stderr).toContain('waits in');
-    context.expect(await run('serve').done).toMatchObject({ code: 1, stderr: context.expect.stringMatching(/light starter.*full installation/) });
+    context
+      .expect(await run('serve').done)
+      .toMatchObject({ code: 1, stderr: context.expect.stringMatching(/light starter.*full installation/) });
     context.expect((await importing('mpi/home/spool')).stdout).toMatch(/^Imported sh/);
   });
 

@@ -64,17 +64,20 @@ test('a change that cannot be made says why, and is not recorded', async () => {
 test.for([
   [2, { verdict: 'helped' }],
   [1, { verdict: 'inconclusive', note: expect.stringContaining('had not reached 2') }],
-] as const)('a change whose answer is lost is one action, judged by the %i workers that follow', async ([workers, end]) => {
-  const { server, starter, apply } = await advisedFarm();
-  starter.reply = null;
-  starter.socket.on('command', () => starter.socket.close());
-  const { status, body } = await server.call('POST /jobs/j1/actions', apply);
-  expect(`${status} ${body.error.message}`).toMatch(/^504 .*did not answer.*action 1/);
-  const again = await server.starter({ nowSeconds: 15 });
-  expect((await tune(server, apply)).body).toMatchObject({ id: 1, verdict: 'pending' });
-  await work(again, workers, 16, 60);
-  expect((await server.job()).actions).toMatchObject([{ from: 1, to: 2, ...end }]);
-});
+] as const)(
+  'a change whose answer is lost is one action, judged by the %i workers that follow',
+  async ([workers, end]) => {
+    const { server, starter, apply } = await advisedFarm();
+    starter.reply = null;
+    starter.socket.on('command', () => starter.socket.close());
+    const { status, body } = await server.call('POST /jobs/j1/actions', apply);
+    expect(`${status} ${body.error.message}`).toMatch(/^504 .*did not answer.*action 1/);
+    const again = await server.starter({ nowSeconds: 15 });
+    expect((await tune(server, apply)).body).toMatchObject({ id: 1, verdict: 'pending' });
+    await work(again, workers, 16, 60);
+    expect((await server.job()).actions).toMatchObject([{ from: 1, to: 2, ...end }]);
+  },
+);
 
 test('a change that the starter refuses leaves the pending trial and its own frames alone', async () => {
   const { server, starter, apply } = await advisedFarm();

@@ -44,7 +44,7 @@ test("a job's starters are merged by time, so a fault that only one had is found
   expect(job).toMatchObject({ state: 'succeeded', totals: { wallSeconds: 300 } });
   expect(Math.abs(job.startedAt - LAST_WEEK)).toBeLessThan(5000);
   const spans = job.findings.find(({ id }) => id === 'too-few-workers')?.spans;
-  expect(spans).toEqual([[expect.closeTo(35, -1), expect.closeTo(70, -1)]]);
+  expect(spans).toEqual([{ fromSeconds: expect.closeTo(32, -1), toSeconds: expect.closeTo(71, -1) }]);
 
   expect(await send(server, paths)).toEqual({ newFrames: 0, refused: [] });
   expect(await server.job()).toEqual(job);
@@ -71,8 +71,13 @@ test("a start in the future is taken as now, and a runner cannot add to another'
   expect(before.startedAt).toBeLessThanOrEqual(Date.now());
   const token = await server.token('runner', 'other');
   const socket = await connected(server.dial(STARTERS_NAMESPACE, { auth: { token } }));
-  for (const backlog of [{ frames: [{ starter: 'a', line: JSON.stringify(frames[2]) }] }, { frames: [], isAll: true }]) {
-    expect(await socket.emitWithAck('backlog', { job: 'j1', ...backlog })).toMatchObject({ error: { code: 'forbidden' } });
+  for (const backlog of [
+    { frames: [{ starter: 'a', line: JSON.stringify(frames[2]) }] },
+    { frames: [], isAll: true },
+  ]) {
+    expect(await socket.emitWithAck('backlog', { job: 'j1', ...backlog })).toMatchObject({
+      error: { code: 'forbidden' },
+    });
   }
   expect(await server.job()).toEqual(before);
 });

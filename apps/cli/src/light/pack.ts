@@ -36,7 +36,11 @@ function findNatives(koffiPath: string): { system: string; entries: Entry[] }[] 
   return ARCHITECTURES.flatMap((architecture) => {
     const name = `@koromix/koffi-linux-${architecture}`;
     try {
-      const entries = readTree(dirname(createRequire(koffiPath).resolve(name)), /\.(js|json|node)$/, `node_modules/${name}/`);
+      const entries = readTree(
+        dirname(createRequire(koffiPath).resolve(name)),
+        /\.(js|json|node)$/,
+        `node_modules/${name}/`,
+      );
       return [{ system: `linux-${architecture}`, entries }];
     } catch {
       return [];
@@ -58,7 +62,11 @@ export function packLightStarter(): { text: string; systems: string[] } {
     ...readTree(dirname(koffiPath), KOFFI_CARRIED, 'node_modules/koffi/'),
     ...natives.flatMap((native) => native.entries),
   ];
-  const files: Cargo['files'] = entries.map(([name, bytes]) => [name, bytes.length, gzipSync(bytes).toString('base64')]);
+  const files: Cargo['files'] = entries.map(([name, bytes]) => [
+    name,
+    bytes.length,
+    gzipSync(bytes).toString('base64'),
+  ]);
   const id = createHash('sha256').update(JSON.stringify(files)).digest('hex').slice(0, 16);
   const cargo: Cargo = { id, systems: natives.map(({ system }) => system), files };
   const lines = [

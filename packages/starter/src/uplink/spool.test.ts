@@ -13,6 +13,9 @@ import { Recording } from './recording.ts';
 const root = mkdtempSync(join(tmpdir(), 'scansion-spool-'));
 afterAll(() => rmSync(root, { recursive: true }));
 
+// Filling the real cap would only take longer.
+Object.assign(LIMITS, { spoolBytes: 3 * LIMITS.frameBytes });
+
 const END = { exitCode: 0, cancelled: false };
 const FRAMES = Array.from({ length: 12 }, (_, at) => ({
   seq: at + 1,
