@@ -55,7 +55,8 @@ async function submit(context, file, folder = file) {
   mkdirSync(sandbox);
   // Older releases give the program this name.
   cpSync(ad.Cmd, join(sandbox, 'condor_exec.exe'));
-  for (const name of ad.TransferInput.split(',')) cpSync(join(cwd, name), join(sandbox, basename(name)), { recursive: true });
+  for (const name of ad.TransferInput.split(','))
+    cpSync(join(cwd, name), join(sandbox, basename(name)), { recursive: true });
   const own = [...ad.Environment.split(' '), `_CONDOR_SCRATCH_DIR=${sandbox}`];
   const start = (words) => place.start('env', ['-i', ...own, ...words], { cwd: sandbox });
   return { ad, sandbox, start, job: ['./condor_exec.exe', ...(ad.Arguments ?? ad.Args).split(' ')] };
@@ -70,12 +71,19 @@ async function suspended(context, folder) {
   need(context, 'python3');
   const submitted = await submit(context, 'tool.sub', folder);
   const { ad, start, job } = submitted;
-  context.expect(ad).toMatchObject({ SuspendJobAtExec: 'true', Requirements: context.expect.stringContaining('HasTDP') });
+  context
+    .expect(ad)
+    .toMatchObject({ SuspendJobAtExec: 'true', Requirements: context.expect.stringContaining('HasTDP') });
   const parent = start(['python3', '-c', SUSPEND_AT_EXEC, ...job]);
   await parent.says('\n');
   const pid = Number(parent.stdout);
   await context.expect.poll(() => readFileSync(`/proc/${pid}/stat`, 'utf8')).toMatch(/\) T /);
-  const tool = ['TDP_LASS_ADDRESS=ENV', `TDP_AP_PID=${pid}`, `./${ad.ToolDaemonCmd}`, ...ad.ToolDaemonArguments.split(' ')];
+  const tool = [
+    'TDP_LASS_ADDRESS=ENV',
+    `TDP_AP_PID=${pid}`,
+    `./${ad.ToolDaemonCmd}`,
+    ...ad.ToolDaemonArguments.split(' '),
+  ];
   return { ...submitted, parent, tool };
 }
 

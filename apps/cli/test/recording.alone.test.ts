@@ -10,7 +10,8 @@ test('with no server, the light starter searches down to the function, through t
     setInterval(grind); process.stdin.on('end', process.exit).resume();`;
   const job = place.job(['node', '-e', program], { flags: ['--record', 'run'] });
   const profile = () =>
-    Array.from(new Recording(place.path('run')).frames()).findLast(({ status }) => status?.profiles)?.status.profiles[0];
+    Array.from(new Recording(place.path('run')).frames()).findLast(({ status }) => status?.profiles)?.status
+      .profiles[0];
   await expect.poll(profile).toMatchObject({ who: 'search', method: 'inspector', state: 'done' });
   expect(profile().hot.map(({ name }) => name)).toContain('grind');
   job.child.stdin.end();

@@ -71,7 +71,9 @@ describe.concurrent('a node with no server', () => {
     const { code, stderr } = await importing('missing', 'empty', process.execPath, '/dev/null');
     expect([code, ...stderr.trim().split('\n')]).toEqual([
       1,
-      ...[/no such file/, /holds no recording/, /does not begin as/, /not a plain file/].map((text) => expect.stringMatching(text)),
+      ...[/no such file/, /holds no recording/, /does not begin as/, /not a plain file/].map((text) =>
+        expect.stringMatching(text),
+      ),
     ]);
   });
 });
