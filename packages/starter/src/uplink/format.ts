@@ -34,7 +34,7 @@ export function unseal(line: string, seed: number): string | undefined {
 
 export const formatHeader = (header: Header) => `${SIGNATURE} ${VERSION} ${seal(JSON.stringify(header), 0)}`;
 
-export const isHeaderLine = (line: string) => line.trimStart().startsWith(`${SIGNATURE} `);
+const isHeaderLine = (line: string) => line.trimStart().startsWith(`${SIGNATURE} `);
 
 export function parseHeader(line: string, path: string): Header {
   if (!isHeaderLine(line)) {
