@@ -42,6 +42,18 @@ export function readPath(text: string): string {
   return text;
 }
 
+export function readDays(text: string): number {
+  const days = Number(/^(\d*\.?\d+) ?(d|days?)?$/i.exec(text.trim())?.[1]);
+  if (!(days > 0)) throw new InvalidArgumentError('Give a number of days above 0, such as 90 or 0.5.');
+  return days;
+}
+
+export function readDiskSize(text: string): number {
+  const bytes = readSize(text);
+  if (bytes < 16 * 2 ** 20) throw new InvalidArgumentError('Give at least 16M: an empty store takes a few.');
+  return bytes;
+}
+
 export function readPid(text: string): number {
   if (!/^\s*\d+\s*$/.test(text) || Number(text) < 1 || Number(text) >= 2 ** 31) {
     throw new InvalidArgumentError("Give one process's id, a whole number from 1 up, as ps or pgrep prints it.");

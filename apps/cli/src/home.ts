@@ -4,6 +4,7 @@ import { homedir } from 'node:os';
 import { join, resolve } from 'node:path';
 import { readIfAlive, readStat } from '@scansion/procfs';
 import { messageOf, Refusal } from '@scansion/protocol';
+import type { Keeping } from '@scansion/server';
 
 export const HOME = resolve(process.env.SCANSION_HOME || join(homedir(), '.scansion'));
 export const SPOOL_DIRECTORY = join(HOME, 'spool');
@@ -50,6 +51,16 @@ function write(name: string, text: string): void {
 
 export const readHomeToken = () => read('token');
 export const readLastPort = () => Number(read('port')) || undefined;
+
+/** How long and how much the store keeps. It is remembered, or a server that `run` starts would keep less. */
+export function readKeeping(): Keeping {
+  return { days: Number(read('keep-days')) || 30, mostBytes: Number(read('max-disk')) || 10 * 2 ** 30 };
+}
+
+export function recordKeeping({ days, mostBytes }: Keeping): void {
+  write('keep-days', String(days));
+  write('max-disk', String(mostBytes));
+}
 
 /** Only a server that holds the store calls this, so two that start at once cannot mix their files. */
 export function recordServer(url: string, port: number, token: string): void {

@@ -7,6 +7,8 @@ import {
   readBound,
   readChoice,
   readCount,
+  readDays,
+  readDiskSize,
   readLabel,
   readName,
   readPath,
@@ -182,7 +184,19 @@ program
   .option('--host <address>', 'the address to listen on; 0.0.0.0 lets other machines in', '127.0.0.1')
   .option('--allow-host <name>', 'another name that browsers reach it by; may be repeated', collect)
   .option('--base-path <path>', 'the path that a proxy serves it under, such as /scansion', readBasePath)
+  .option('--keep-days <days>', 'fold a run this long after its end (default: as last time, else 30)', readDays)
+  .option(
+    '--max-disk <size>',
+    'past this, fold and then remove the oldest runs (default: as last time, else 10G)',
+    readDiskSize,
+  )
   .action(async (options) => (await import('./commands/serve.ts')).serve(options));
+
+program
+  .command('backup')
+  .description('copy the whole store of a running server to one file')
+  .argument('<file>', 'to restore it, put it in an empty SCANSION_HOME as scansion.duckdb')
+  .action(async (file) => (await import('./commands/share.ts')).backup(file));
 
 program
   .command('stop')

@@ -6,6 +6,7 @@ import {
   constants,
   existsSync,
   fchmodSync,
+  fsyncSync,
   openSync,
   realpathSync,
   renameSync,
@@ -31,7 +32,7 @@ function onDisk<Result>(file: string, work: () => Result): Result {
     return work();
   } catch (error) {
     const cause = CAUSES[(error as NodeJS.ErrnoException).code ?? ''] ?? messageOf(error);
-    throw new Refusal('bad-input', `Cannot write ${file}: ${cause}. Choose another path with -o.`);
+    throw new Refusal('bad-input', `Cannot write ${file}: ${cause}. Choose another path.`);
   }
 }
 
@@ -64,6 +65,7 @@ export async function saveFile(file: string, fetchBytes: () => Promise<AsyncIter
       bytes += chunk.length;
     }
     onDisk(file, () => {
+      fsyncSync(descriptor);
       closeSync(descriptor);
       renameSync(partial, path);
     });

@@ -27,8 +27,11 @@ import type { Services } from './services.ts';
 import { Exports } from './share/exports.ts';
 import type { Database } from './store/database.ts';
 import { openStore } from './store/open.ts';
+import type { Keeping } from './upkeep/retention.ts';
+import { keepUp } from './upkeep/upkeep.ts';
 
 export { PortTaken } from './listen.ts';
+export type { Keeping };
 
 export interface ServerOptions {
   home: string;
@@ -39,6 +42,7 @@ export interface ServerOptions {
   /** The path that browsers reach it under, such as `/a/b`. By default none. */
   basePath?: string | undefined;
   operatorToken: string;
+  keeping: Keeping;
   /** Agents must have the same. */
   version: string;
   webDirectory: string;
@@ -92,6 +96,7 @@ async function loadServices(database: Database, host: HostWatch, options: Server
       drafts: new Drafts(database, catalogue, rulebook),
     },
     reader: database,
+    storeFile: database.file,
     exports: await Exports.load(database, options.home),
     reportModule: options.reportModule,
     basePath: options.basePath ?? '',
@@ -113,8 +118,10 @@ async function serve(services: Services, database: Database, options: ServerOpti
   const stopWatching = watchForSilence(services.ledger, services.links);
   const stopSteering = steerJobs(services.ledger, services.control);
   const stopProbing = probeJobs(services.ledger, services.links);
+  const stopUpkeep = keepUp(database, services.ledger, options.keeping, () => services.models.caughtUp());
 
   async function close(): Promise<void> {
+    stopUpkeep();
     stopWatching();
     stopSteering();
     stopProbing();
@@ -125,7 +132,7 @@ async function serve(services: Services, database: Database, options: ServerOpti
     io.engine.close();
     for (const connection of connections) connection.destroy();
     await stopped;
-    await services.ledger.drained();
+    await services.ledger.close();
     await services.models.close();
     await services.pool.loads.drained();
     await database.close();

@@ -13,7 +13,7 @@ import type { Drafts } from './rules/drafts.ts';
 import type { Editing } from './rules/editing.ts';
 import type { Standing } from './rules/standing.ts';
 import type { Exports } from './share/exports.ts';
-import type { Reader } from './store/database.ts';
+import type { Reader } from './store/transaction.ts';
 
 /** What the routes and the sockets work with. */
 export interface Services {
@@ -30,6 +30,7 @@ export interface Services {
   lookout: Lookout;
   rules: { editing: Editing; standing: Standing; drafts: Drafts };
   reader: Reader;
+  storeFile: string;
   exports: Exports;
   reportModule: string;
   /** Such as `/a/b`, or empty. */

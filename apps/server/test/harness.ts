@@ -35,6 +35,7 @@ export function makeOptions(changes: Partial<ServerOptions> = {}): ServerOptions
     host: '127.0.0.1',
     allowedHosts: [],
     operatorToken: TOKEN,
+    keeping: { days: 30, mostBytes: 2 ** 33 },
     version: '1.0.0',
     webDirectory,
     rulesDirectory: fileURLToPath(new URL('../../../packages/analysis/rules', import.meta.url)),

@@ -1,6 +1,6 @@
 import { type Chart, hostFocus, type JobPage, LIMITS, type Output, STARTERS_NAMESPACE } from '@scansion/protocol';
 import { expect, onTestFinished, test, vi } from 'vitest';
-import { Transaction } from '../src/store/database.ts';
+import { Transaction } from '../src/store/transaction.ts';
 import { connected, serve, TestStarter } from './harness.ts';
 
 const cpu = (atSeconds: number, cores: number) => ({

@@ -1,8 +1,8 @@
 import type { Hello, JobNeeds, Submitted } from '@scansion/protocol';
 import { expect, test, vi } from 'vitest';
 import { log } from '../src/log.ts';
-import type { Transaction } from '../src/store/database.ts';
 import { openStore } from '../src/store/open.ts';
+import type { Transaction } from '../src/store/transaction.ts';
 import { serve, type TestServer } from './harness.ts';
 
 const MiB = 2 ** 20;
@@ -41,7 +41,7 @@ test('a job that is removed leaves no row and teaches nothing, and one that runs
   expect((await needsOf(server, 'j2')).predicted).toBeNull();
   await second.end(5);
   await server.call('DELETE /jobs/j2');
-  const left = ['jobs', 'starters', 'final_states', 'frames', 'runs'].map((table) => `SELECT job_key FROM ${table}`);
+  const left = ['jobs', 'starters', 'final_states', 'blocks', 'runs'].map((table) => `SELECT job_key FROM ${table}`);
   expect(await offline(server, (store) => store.read(left.join(' UNION ALL ')))).toEqual([]);
 });
 

@@ -2,7 +2,6 @@ import { cpSync, readFileSync, writeFileSync } from 'node:fs';
 import { join } from 'node:path';
 import type { Job } from '@scansion/protocol';
 import { describe, expect, test } from 'vitest';
-import { openStore } from '../src/store/open.ts';
 import { farmFrame, work } from './farm-frames.ts';
 import { makeOptions, serve, type TestServer } from './harness.ts';
 import { TestAgent } from './test-agent.ts';
@@ -140,7 +139,7 @@ describe('a job played back', () => {
     expect(totals.peakMemoryBytes).toBe(20_000);
   });
 
-  test('says so if the built-in rules are no longer those of its time, or it has no checkpoints', async () => {
+  test('says so if the built-in rules are no longer those of its time', async () => {
     const options = makeOptions();
     const server = await serve(options);
     await work(await server.starter(), 1, 1, 10);
@@ -153,13 +152,6 @@ describe('a job played back', () => {
     writeFileSync(file, `${readFileSync(file, 'utf8')}\n# Edited\n`);
     const upgraded = await serve({ ...options, rulesDirectory });
     expect((await upgraded.get<Job>('/jobs/j1?atSeconds=5')).playback?.isExact).toBe(false);
-    await upgraded.running.close();
-
-    const store = await openStore(options.home);
-    await store.write((transaction) => transaction.run('DELETE FROM frames WHERE starter_key = -2'));
-    await store.close();
-    const { status, body } = await (await serve(options)).call('GET /jobs/j1?atSeconds=5');
-    expect(`${status} ${body.error.message}`).toMatch(/^409 .*kept too little/);
   });
 
   test('can be watched ahead of a running job, and stops there', async () => {

@@ -87,3 +87,11 @@ export const METRICS = {
 
 export type Metric = keyof typeof METRICS;
 export type MetricValues = Partial<Record<Metric, number>>;
+
+const SAME_FOR_ALL = /^(host\.|sample\.|job\.|cpu\.usableCores$|memory\.limit|farm\.(generation|itemsPerMessage)$)/;
+
+/** Whether the values of starters that share a host are parts of one amount. A tool's own metric is not known to be. */
+export function addsUp(name: string): boolean {
+  const unit = Object.hasOwn(METRICS, name) ? METRICS[name as Metric].unit : 'share';
+  return unit !== 'share' && unit !== 'seconds' && !SAME_FOR_ALL.test(name);
+}

@@ -3,7 +3,17 @@ import { isIPv6 } from 'node:net';
 import { Refusal } from '@scansion/protocol';
 import { PortTaken, startServer } from '@scansion/server';
 import { deliverLeftovers, type Endpoint, givenToken, linkTo } from '../endpoint.ts';
-import { findServer, forgetServer, HOME, makeHome, readHomeToken, readLastPort, recordServer } from '../home.ts';
+import {
+  findServer,
+  forgetServer,
+  HOME,
+  makeHome,
+  readHomeToken,
+  readKeeping,
+  readLastPort,
+  recordKeeping,
+  recordServer,
+} from '../home.ts';
 import { REPORT_MODULE, RULES_DIRECTORY, VERSION, WEB_DIRECTORY } from '../installation.ts';
 import { print, tell } from '../terminal.ts';
 
@@ -16,6 +26,8 @@ interface ServeOptions {
   host: string;
   allowHost?: string[];
   basePath?: string | undefined;
+  keepDays?: number;
+  maxDisk?: number;
 }
 
 /** Runs this home's server in this process until `close` is called. `onStop` is a request from `scansion stop`. */
@@ -27,6 +39,8 @@ export async function serveHome(options: ServeOptions, onStop: () => void) {
   }
   makeHome();
   const token = givenToken() ?? readHomeToken() ?? randomBytes(24).toString('base64url');
+  const kept = readKeeping();
+  const keeping = { days: options.keepDays ?? kept.days, mostBytes: options.maxDisk ?? kept.mostBytes };
   const start = (port: number) =>
     startServer({
       home: HOME,
@@ -35,6 +49,7 @@ export async function serveHome(options: ServeOptions, onStop: () => void) {
       allowedHosts: options.allowHost ?? [],
       basePath: options.basePath,
       operatorToken: token,
+      keeping,
       version: VERSION,
       webDirectory: WEB_DIRECTORY,
       rulesDirectory: RULES_DIRECTORY,
@@ -51,6 +66,7 @@ export async function serveHome(options: ServeOptions, onStop: () => void) {
   const endpoint: Endpoint = { url: origin + (options.basePath ?? ''), token };
   try {
     recordServer(endpoint.url, server.port, token);
+    if (options.keepDays || options.maxDisk) recordKeeping(keeping);
   } catch (error) {
     await server.close();
     throw error;

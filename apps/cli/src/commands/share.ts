@@ -1,7 +1,9 @@
-import { extname } from 'node:path';
+import { existsSync, realpathSync } from 'node:fs';
+import { extname, join } from 'node:path';
 import { fileNameOf, formatBytes, isActive, Refusal } from '@scansion/protocol';
 import { download, jobPath } from '../api.ts';
 import { getJob } from '../follow.ts';
+import { HOME } from '../home.ts';
 import { saveFile } from '../save-file.ts';
 import { print } from '../terminal.ts';
 
@@ -24,3 +26,15 @@ export const report = (job: string, file?: string) =>
 
 export const exportSamples = (job: string, file?: string) =>
   save(job, file, { '.csv': 'export.csv', '.parquet': 'export.parquet' });
+
+export async function backup(file: string): Promise<void> {
+  if (isStore(file)) throw new Refusal('bad-input', `${file} is the store itself. Name another file.`);
+  // It holds the hashes of the tokens, from which links can be made.
+  process.umask(0o077);
+  print(`Wrote ${file} (${formatBytes(await saveFile(file, () => download('/backup')))}).`);
+}
+
+function isStore(file: string): boolean {
+  const [given, store] = [file, join(HOME, 'scansion.duckdb')].map((path) => existsSync(path) && realpathSync(path));
+  return given !== false && given === store;
+}

@@ -1,11 +1,26 @@
-// What is taken away from the server: reports, exports and metrics.
+// What is taken away from the server: reports, exports, backups and metrics.
 import { Readable } from 'node:stream';
 import { pipeline } from 'node:stream/promises';
 import { fileNameOf } from '@scansion/protocol';
+import type { Response } from 'express';
 import { collectMetrics } from '../share/metrics.ts';
 import { drawReport, gatherReport } from '../share/reports.ts';
-import type { TableFormat } from '../store/copy-samples.ts';
+import type { TableFormat } from '../tape/copy-samples.ts';
 import { route } from './route.ts';
+
+const BINARY = 'application/octet-stream';
+
+async function sendFile(response: Response, name: string, type: string, chunks: AsyncGenerator<Buffer>): Promise<void> {
+  // Until the first bytes are there, a failure can still be answered with its reason.
+  const first = await chunks.next();
+  response
+    .attachment(name)
+    .type(type)
+    .write(first.value ?? '');
+  // A failure from here on cuts the connection, by which the client knows that its file is not whole.
+  await pipeline(Readable.from(chunks, { objectMode: false }), response).catch(() => response.destroy());
+  await chunks.return(undefined);
+}
 
 const exportRoute = (format: TableFormat, label: string, type: string) =>
   route({
@@ -19,16 +34,7 @@ const exportRoute = (format: TableFormat, label: string, type: string) =>
       const left = new AbortController();
       response.on('close', () => left.abort());
       const snapshot = await catalogue.find(params.job);
-      const chunks = exports.read(snapshot, format, left.signal);
-      // Until the first bytes are there, a failure can still be answered with its reason.
-      const first = await chunks.next();
-      response
-        .attachment(fileNameOf(snapshot.job, format))
-        .type(type)
-        .write(first.value ?? '');
-      // A failure from here on cuts the connection, by which the client knows that its file is not whole.
-      await pipeline(Readable.from(chunks, { objectMode: false }), response).catch(() => response.destroy());
-      await chunks.return(undefined);
+      await sendFile(response, fileNameOf(snapshot.job, format), type, exports.samples(snapshot, format, left.signal));
     },
   });
 
@@ -48,6 +54,15 @@ export const SHARE_ROUTES = [
   }),
   exportRoute('csv', 'CSV', 'text/csv'),
   exportRoute('parquet', 'Parquet', 'application/vnd.apache.parquet'),
+  route({
+    method: 'GET',
+    path: '/backup',
+    summary: 'Download the whole store, as one DuckDB file',
+    permission: 'administer',
+    changes: false,
+    sends: [BINARY],
+    handle: ({ response }, { exports }) => sendFile(response, 'scansion.duckdb', BINARY, exports.backup()),
+  }),
   route({
     method: 'GET',
     path: '/metrics',

@@ -1,12 +1,16 @@
-/** Hands items to `handle` one batch at a time. An item waits only while a batch is under way, never for a timer. */
+import { setTimeout as delay } from 'node:timers/promises';
+
+/** Hands items to `handle` one batch at a time. An item waits only for the batch under way, and the rest after it. */
 export class Batcher<Item> {
   readonly #handle: (items: Item[]) => Promise<void>;
+  readonly #restMsAfter: (items: Item[]) => number;
   #next: { items: Item[]; done: Promise<void> } | undefined;
   #tail: Promise<void> = Promise.resolve();
   #batches = 0;
 
-  constructor(handle: (items: Item[]) => Promise<void>) {
+  constructor(handle: (items: Item[]) => Promise<void>, restMsAfter = (_items: Item[]) => 0) {
     this.#handle = handle;
+    this.#restMsAfter = restMsAfter;
   }
 
   get idle(): boolean {
@@ -27,7 +31,11 @@ export class Batcher<Item> {
         }
       });
       this.#next = { items, done };
-      this.#tail = done.catch(() => {});
+      const rest = () => {
+        const restMs = this.#restMsAfter(items);
+        return restMs > 0 ? delay(restMs) : undefined;
+      };
+      this.#tail = done.then(rest, rest);
     }
     this.#next.items.push(item);
     return this.#next.done;

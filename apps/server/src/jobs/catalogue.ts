@@ -17,12 +17,13 @@ import {
 import { Playback } from '../playback/playback.ts';
 import type { Queue } from '../pool/queue.ts';
 import type { Rulebook } from '../rules/rulebook.ts';
-import type { Reader } from '../store/database.ts';
-import { chartWindow, readChart } from '../store/read-chart.ts';
 import { findHead, readCallTree, readJob, readPage, readPreviousId, readSeries } from '../store/read-jobs.ts';
-import { lanesWindow, readLanes } from '../store/read-lanes.ts';
 import { readOutput } from '../store/read-output.ts';
-import { readWork } from '../store/read-work.ts';
+import type { Reader } from '../store/transaction.ts';
+import { chartWindow, readChart } from '../tape/read-chart.ts';
+import { lanesWindow, readLanes } from '../tape/read-lanes.ts';
+import { readWork } from '../tape/read-work.ts';
+import { sealedTape } from '../tape/tape.ts';
 import { summaryOf } from './describe.ts';
 import type { JobChange, Ledger } from './ledger.ts';
 import type { Links } from './links.ts';
@@ -69,7 +70,7 @@ export class Catalogue extends EventEmitter<{ changed: [JobChange] }> {
     const active = this.#ledger.active(head.id);
     if (active) return active;
     const { record, analysis } = await readJob(this.#reader, head);
-    return takeSnapshot(record, new JobAnalysis(this.#policy, analysis));
+    return takeSnapshot(record, new JobAnalysis(this.#policy, analysis), sealedTape(head.key));
   }
 
   async job(idOrName: string, atSeconds?: number): Promise<Job> {
@@ -93,9 +94,9 @@ export class Catalogue extends EventEmitter<{ changed: [JobChange] }> {
     return { jobs: this.#queue.withReasons(latest), total };
   }
 
-  chart({ head, job, defaultFoci }: Snapshot, query: ChartQuery, sinceSeconds = 0): Promise<Chart> {
-    const foci = query.focus ? [query.focus] : defaultFoci;
-    return readChart(this.#reader, head.key, foci, chartWindow(query, job.totals.wallSeconds), sinceSeconds);
+  chart(snapshot: Snapshot, query: ChartQuery, sinceSeconds = 0): Promise<Chart> {
+    const foci = query.focus ? [query.focus] : snapshot.defaultFoci;
+    return readChart(this.#reader, snapshot, foci, chartWindow(query, snapshot.job), sinceSeconds);
   }
 
   async series({ head, job }: Snapshot): Promise<SeriesList> {
@@ -110,9 +111,8 @@ export class Catalogue extends EventEmitter<{ changed: [JobChange] }> {
     return readPreviousId(this.#reader, head, job.name);
   }
 
-  /** Of its last attempt, as its totals are. */
-  work({ head, job, defaultFoci }: Snapshot): Promise<ComparedRun['work']> {
-    return readWork(this.#reader, head.key, defaultFoci, job.submission?.attempts.at(-1)?.fromSeconds ?? 0);
+  work(snapshot: Snapshot): Promise<ComparedRun['work']> {
+    return readWork(this.#reader, snapshot);
   }
 
   async callTree({ head }: Snapshot, profile: string): Promise<CallTree> {
@@ -121,9 +121,10 @@ export class Catalogue extends EventEmitter<{ changed: [JobChange] }> {
     throw new Refusal('not-found', 'The job has no finished profile with that id. Take one from its "profiles".');
   }
 
-  lanes({ head, job }: Snapshot, query: LanesQuery): Promise<Lanes> {
+  lanes(snapshot: Snapshot, query: LanesQuery): Promise<Lanes> {
+    const { job } = snapshot;
     const bySeconds = job.playback && job.totals.wallSeconds + SPAN_LEAD_SECONDS;
-    return readLanes(this.#reader, head.key, lanesWindow(query, job), bySeconds);
+    return readLanes(this.#reader, snapshot, lanesWindow(query, job), bySeconds);
   }
 
   output({ head, outputChars }: Snapshot, afterChar?: number): Promise<Output> {

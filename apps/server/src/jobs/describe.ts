@@ -104,6 +104,7 @@ export function describeJob(record: JobRecord, analysis: JobAnalysis): Job {
     match: null,
     submission: submission ? publicPartOf(submission) : null,
     outOfMemory,
+    foldedSeconds: record.foldedSeconds ?? null,
   };
 }
 

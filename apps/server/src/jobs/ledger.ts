@@ -7,12 +7,12 @@ import type { Rulebook } from '../rules/rulebook.ts';
 import type { Database } from '../store/database.ts';
 import { readActiveHeads, readHead, readLastJobKey } from '../store/read-jobs.ts';
 import type { StoredSubmission } from '../store/records.ts';
-import { removeJob } from '../store/remove-job.ts';
+import { removeJobs } from '../store/remove-job.ts';
 import { type JobWrite, writeJobs } from '../store/write-jobs.ts';
 import { Batcher } from './batcher.ts';
 import { Draft, type Pending } from './draft.ts';
 import { outcomeOf } from './outcome.ts';
-import { type Snapshot, takeSnapshot } from './snapshot.ts';
+import type { Snapshot } from './snapshot.ts';
 
 export interface JobChange {
   id: string;
@@ -45,6 +45,9 @@ interface Edit extends EditOptions {
   apply(draft: Draft | undefined): Promise<boolean>;
 }
 
+/** A commit costs a few milliseconds however little it holds, so on a busy server more jobs share each. */
+const restMsAfter = ({ length }: JobWrite[]) => (length < 3 ? 0 : 40);
+
 export class Ledger extends EventEmitter<{ changed: [JobChange] }> {
   readonly #database: Database;
   readonly #rulebook: Rulebook;
@@ -52,7 +55,7 @@ export class Ledger extends EventEmitter<{ changed: [JobChange] }> {
   readonly #running = new Map<string, Snapshot>();
   readonly #queued = new Map<string, Snapshot>();
   readonly #queues = new Map<string, Batcher<Edit>>();
-  readonly #commits = new Batcher<JobWrite>((writes) => this.#commit(writes));
+  readonly #commits = new Batcher<JobWrite>((writes) => this.#commit(writes), restMsAfter);
   #lastKey = 0;
 
   private constructor(database: Database, rulebook: Rulebook) {
@@ -67,7 +70,7 @@ export class Ledger extends EventEmitter<{ changed: [JobChange] }> {
     for (const head of await readActiveHeads(database)) {
       try {
         const draft = await Draft.load(database, head, rulebook);
-        ledger.#file(takeSnapshot(draft.record, draft.analysis));
+        ledger.#file(draft.snapshot);
         ledger.#drafts.set(head.id, draft);
       } catch (error) {
         log.error({ job: head.id, err: error }, 'Could not restore a running job');
@@ -88,6 +91,11 @@ export class Ledger extends EventEmitter<{ changed: [JobChange] }> {
 
   active(id: string): Snapshot | undefined {
     return this.#running.get(id) ?? this.#queued.get(id);
+  }
+
+  /** Whether the job is active or being edited. If not, a write that is under way has it to itself. */
+  isInUse(id: string): boolean {
+    return this.#queues.has(id) || this.active(id) !== undefined;
   }
 
   /** Unless it is revertible, `work` may refuse only while the draft is as it found it. */
@@ -120,15 +128,18 @@ export class Ledger extends EventEmitter<{ changed: [JobChange] }> {
   /** Takes an ended job out of the store, with all that was learned from it. */
   async remove({ head, job: { id, name } }: Snapshot): Promise<void> {
     const work = ({ record }: Draft) => {
-      if (!isActive(outcomeOf(record))) return this.#database.write((transaction) => removeJob(transaction, head.key));
+      if (!isActive(outcomeOf(record)))
+        return this.#database.write((transaction) => removeJobs(transaction, [head.key]));
       throw new Refusal('conflict', `${name} has not ended. Wait for it, or cancel it first.`);
     };
     await this.edit(id, work, { revertible: true, reloads: true });
     this.emit('changed', { id, name, moved: true, samplesFromSeconds: Infinity });
   }
 
-  async drained(): Promise<void> {
+  /** Finishes the edits under way, and saves each running job whole, so that the next start replays nothing. */
+  async close(): Promise<void> {
     await Promise.all([...this.#queues.values()].map((queue) => queue.drained()));
+    await Promise.allSettled([...this.#running.keys()].map((id) => this.#saveWhole(this.#drafts.get(id))));
   }
 
   async #applyAll(id: string, edits: Edit[]): Promise<void> {
@@ -137,12 +148,18 @@ export class Ledger extends EventEmitter<{ changed: [JobChange] }> {
     this.#drafts.delete(id);
     for (const { orCreate, revertible, reloads, apply } of edits) {
       draft ??= orCreate && this.#createDraft(id, orCreate);
-      if (revertible) await this.#save(draft);
+      if (revertible) await this.#saveWhole(draft);
       const accepted = await apply(draft);
       if (reloads || (revertible && !accepted)) draft = await this.#loadDraft(id);
     }
     await this.#save(draft);
     if (draft && isActive(outcomeOf(draft.record))) this.#drafts.set(id, draft);
+  }
+
+  /** Frames alone can leave the lists of processes behind, and another release may read them differently. */
+  async #saveWhole(draft: Draft | undefined): Promise<void> {
+    if (draft && isActive(outcomeOf(draft.record))) draft.touch();
+    await this.#save(draft);
   }
 
   async #save(draft: Draft | undefined): Promise<void> {
@@ -166,6 +183,7 @@ export class Ledger extends EventEmitter<{ changed: [JobChange] }> {
       await this.#database.write((transaction) => writeJobs(transaction, writes));
     } catch (error) {
       log.error({ cause: messageOf(error) }, 'A commit failed');
+      if (error instanceof Refusal) throw error;
       const cause = messageOf(error).split('\n', 1)[0];
       throw new Refusal('unavailable', `The server could not write to its store (${cause}). Check its disk for room.`);
     }

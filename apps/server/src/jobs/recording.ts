@@ -1,21 +1,20 @@
-// What the `frames` table keeps of each thing that a job's analysis was told, in order. With the samples, that is
+// What a tape keeps of each thing that a job's analysis was told, in order. With the samples, that is
 // enough to tell it all again.
 import type { Observation, RecordedAction } from '@scansion/analysis';
 import { type Action, type Frame, LIMITS, type Samples, type Status } from '@scansion/protocol';
 import type { JobRecord, Starter } from '../store/records.ts';
 import { profilesOf } from './describe.ts';
 
-/** The `starter_key` of a row that is no starter's frame. */
-export const SERVER_KEY = -1;
-
 /** The long parts of a status are kept only as room allows. `listsSkipped` says that those last kept are out of date. */
 export type KeptLists = Partial<Pick<Status, 'processes' | 'programs' | 'ranks'>> & { listsSkipped?: true };
-export type FrameChanges = Partial<Status> & KeptLists & Pick<Frame, 'events' | 'end'>;
+export type FrameChanges = Partial<Status> &
+  KeptLists &
+  Pick<Frame, 'events' | 'end'> & { outputChars?: number | undefined };
 export type ServerChanges = { action: RecordedAction } | { isOver: true };
 
-export function changesOf({ status = {}, events, end }: Frame, lists: KeptLists) {
+export function changesOf({ status = {}, events, end, output }: Frame, lists: KeptLists) {
   const { processes: _processes, programs: _programs, ranks: _ranks, ...brief } = status;
-  const text = JSON.stringify({ ...brief, ...lists, events, end } satisfies FrameChanges);
+  const text = JSON.stringify({ ...brief, ...lists, events, end, outputChars: output?.length } satisfies FrameChanges);
   return text === '{}' ? null : text;
 }
 

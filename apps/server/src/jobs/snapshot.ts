@@ -1,12 +1,16 @@
 import type { JobAnalysis, RuleInput } from '@scansion/analysis';
 import { FARM_FOCUS, hostFocus, type Inputs, type Job, type MetricValues } from '@scansion/protocol';
 import type { JobHead, JobRecord, Placement } from '../store/records.ts';
+import type { Tape } from '../tape/tape.ts';
 import { describeJob } from './describe.ts';
 
 /** A job as of one commit. It never changes. */
 export interface Snapshot {
   head: JobHead;
   job: Job;
+  tape: Tape;
+  /** When each starter began. */
+  offsets: number[];
   /** Of the files that its command names. */
   inputs: Inputs | undefined;
   /** For a submitted job. */
@@ -26,11 +30,13 @@ export interface Snapshot {
   orders: JobAnalysis['orders'];
 }
 
-export function takeSnapshot(record: JobRecord, analysis: JobAnalysis): Snapshot {
+export function takeSnapshot(record: JobRecord, analysis: JobAnalysis, tape: Tape): Snapshot {
   const { key, id, owner, startedAt, starters, outputChars, submission } = record;
   return {
     head: { key, id, owner, startedAt },
     job: describeJob(record, analysis),
+    tape,
+    offsets: starters.map(({ offsetSeconds }) => offsetSeconds),
     inputs: starters.at(-1)?.identity.inputs ?? submission?.inputs,
     pool: submission && { placement: submission.placement, from: submission.from, isCancelled: submission.isCancelled },
     openStarters: starters.filter((starter) => !starter.end).map((starter) => starter.identity.starter),

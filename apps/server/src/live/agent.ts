@@ -12,7 +12,7 @@ import type { Socket } from 'socket.io';
 import { log } from '../log.ts';
 import type { AgentLink } from '../pool/hosts.ts';
 import type { Services } from '../services.ts';
-import { asStored } from '../store/database.ts';
+import { asStored } from '../store/transaction.ts';
 import { makeAnswering } from './answering.ts';
 
 const ANSWER_MS = { ready: 3000, launch: 10_000 };

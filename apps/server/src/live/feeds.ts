@@ -3,7 +3,7 @@ import type { JobPage, Topic, TopicData } from '@scansion/protocol';
 import type { JobChange } from '../jobs/ledger.ts';
 import { bucketSecondsOf } from '../pool/load-history.ts';
 import type { Services } from '../services.ts';
-import { chartWindow } from '../store/read-chart.ts';
+import { chartWindow } from '../tape/read-chart.ts';
 
 export type Change = JobChange | 'host' | 'pool' | 'stage';
 type TopicOf<Kind> = Extract<Topic, { kind: Kind }>;
@@ -105,7 +105,7 @@ function chartFeed(topic: TopicOf<'chart'>, { catalogue }: Services): Feed {
       const newFromSeconds = samplesFromSeconds;
       samplesFromSeconds = Infinity;
       const snapshot = await catalogue.find(topic.job);
-      const { bucketSeconds, untilSeconds } = chartWindow(topic, snapshot.job.totals.wallSeconds);
+      const { bucketSeconds, untilSeconds } = chartWindow(topic, snapshot.job);
       const fits = sent?.id === snapshot.job.id && sent.bucketSeconds === bucketSeconds;
       sent = { id: snapshot.job.id, bucketSeconds };
       if (!fits) return catalogue.chart(snapshot, topic);

@@ -11,6 +11,7 @@ import type { Database } from '../store/database.ts';
 import { readJob } from '../store/read-jobs.ts';
 import type { JobHead } from '../store/records.ts';
 import { type RunRow, readSimilarRuns, readUnrecordedHeads, writeRuns } from '../store/runs.ts';
+import { sealedTape } from '../tape/tape.ts';
 
 /** A prediction may have to wait for one such batch. */
 const CATCH_UP_JOBS = 20;
@@ -67,12 +68,16 @@ export class History {
     await this.#writes.drained();
   }
 
-  async close(): Promise<void> {
-    this.#closed = true;
-    this.#ledger.off('changed', this.#notice);
+  async caughtUp(): Promise<void> {
     await this.#listed;
     await this.#catchingUp;
     await this.#writes.drained();
+  }
+
+  async close(): Promise<void> {
+    this.#closed = true;
+    this.#ledger.off('changed', this.#notice);
+    await this.caughtUp();
   }
 
   readonly #notice = ({ ended }: JobChange): void => {
@@ -104,6 +109,6 @@ export class History {
   async #read(head: JobHead): Promise<Snapshot> {
     const { record, analysis } = await readJob(this.#database, head);
     // No rule runs on a job that has ended.
-    return takeSnapshot(record, new JobAnalysis({ rules: [] }, analysis));
+    return takeSnapshot(record, new JobAnalysis({ rules: [] }, analysis), sealedTape(head.key));
   }
 }

@@ -49,6 +49,11 @@ export class JobModels {
     return this.#history.settled();
   }
 
+  /** Once those that a crash left out are learned from too. */
+  caughtUp(): Promise<void> {
+    return this.#history.caughtUp();
+  }
+
   close(): Promise<void> {
     return this.#history.close();
   }

@@ -1,13 +1,12 @@
 // Gives a job as it was at any moment. One seek runs at a time, so many viewers cost live jobs no more than one does.
 import { Refusal } from '@scansion/protocol';
-import type { Snapshot } from '../jobs/snapshot.ts';
+import { demandUnfolded } from '../jobs/folded.ts';
+import { type Snapshot, takeSnapshot } from '../jobs/snapshot.ts';
 import type { Rulebook } from '../rules/rulebook.ts';
-import type { Reader } from '../store/database.ts';
 import { readMatch } from '../store/read-matches.ts';
-import { readOutputChars } from '../store/read-output.ts';
-import { readSegment } from '../store/read-segment.ts';
-import type { JobHead } from '../store/records.ts';
+import type { Reader } from '../store/transaction.ts';
 import { Reel } from './reel.ts';
+import { readSegment } from './segment.ts';
 
 const MOST_REELS = 8;
 /** A page asks for each moment through several topics, and so does each of a presenter's followers. */
@@ -30,10 +29,11 @@ export class Playback {
   async at(present: Snapshot, atSeconds: number): Promise<Snapshot> {
     const { head, job } = present;
     if (atSeconds >= Math.max(job.totals.wallSeconds, job.actions.at(-1)?.atSeconds ?? 0)) return present;
+    demandUnfolded(job, 'played back');
     const key = `${head.key} ${atSeconds}`;
     const known = this.#moments.get(key);
     if (known) return known;
-    const moment = this.#seeking.then(() => this.#seek(head, atSeconds));
+    const moment = this.#seeking.then(() => this.#seek(present, atSeconds));
     this.#seeking = moment.catch(() => {
       this.#moments.delete(key);
       this.#reels = [];
@@ -44,29 +44,24 @@ export class Playback {
     return moment;
   }
 
-  async #seek(head: JobHead, atSeconds: number): Promise<Snapshot> {
-    const reel = this.#reels.find((one) => one.canReach(head.key, atSeconds)) ?? (await this.#load(head, atSeconds));
+  async #seek(present: Snapshot, atSeconds: number): Promise<Snapshot> {
+    const { head, tape } = present;
+    const reel = this.#reels.find((one) => one.canReach(head.key, atSeconds)) ?? (await this.#load(present, atSeconds));
     this.#reels = [reel, ...this.#reels.filter((other) => other !== reel)].slice(0, MOST_REELS);
-    const { job, outputChars, ...snapshot } = await reel.windTo(atSeconds);
+    await reel.windTo(atSeconds);
+    const { job, ...snapshot } = takeSnapshot(reel.record, reel.analysis, tape);
     const isExact = reel.segment.checkpoint.edition.release === this.#rulebook.edition.release;
     const attempt = job.submission?.attempts.at(-1);
     const match = attempt ? await readMatch(this.#reader, head.key, attempt.at) : null;
-    const writtenChars = job.capturesOutput ? await readOutputChars(this.#reader, head.key, atSeconds) : 0;
     return {
       ...snapshot,
       job: { ...job, match, playback: { atSeconds, listsAtSeconds: reel.listsAtSeconds, isExact } },
-      outputChars: Math.max(outputChars, writtenChars),
     };
   }
 
-  async #load(head: JobHead, atSeconds: number): Promise<Reel> {
-    const segment = await readSegment(this.#reader, head.key, atSeconds);
-    if (!segment) {
-      throw new Refusal(
-        'conflict',
-        'This moment was recorded by a release that kept too little to play it back. Run the job again to record it.',
-      );
-    }
-    return Reel.load(this.#reader, head, segment, await this.#rulebook.asOf(segment.checkpoint.edition));
+  async #load({ head, tape }: Snapshot, atSeconds: number): Promise<Reel> {
+    const segment = await readSegment(this.#reader, tape, atSeconds);
+    if (!segment) throw new Refusal('conflict', 'Nothing was recorded of the job by then. Choose a later moment.');
+    return Reel.load(this.#reader, head, tape, segment, await this.#rulebook.asOf(segment.checkpoint.edition));
   }
 }

@@ -3,17 +3,23 @@ import type { Frame } from '@scansion/protocol';
 import type { KeptLists } from '../jobs/recording.ts';
 import type { Edition } from '../rules/rulebook.ts';
 import type { Starter } from '../store/records.ts';
-import { CHECKPOINT_SECONDS } from './checkpoint.ts';
 
+const CHECKPOINT_SECONDS = 60;
 /** For the lists of processes, programs and ranks, as JSON: at first, and then for each second of the job. */
-const LIST_CHARS = { atFirst: 256 * 1024, perSecond: 1024 };
+const LIST_CHARS = { atFirst: 64 * 1024, perSecond: 512 };
 
 export class Recorder {
-  #last: { atSeconds: number; edition: Edition } | undefined;
+  #last: { dueSeconds: number; edition: Edition } | undefined;
+  readonly #firstSeconds: number;
   #isChanged = false;
   /** The time at which the allowance for lists will have paid for those kept so far. */
   #listsPaidSeconds = 0;
   readonly #behind = new Set<Starter>();
+
+  /** Jobs that start together take their first checkpoint at different times, and so all their later ones. */
+  constructor(jobKey: number) {
+    this.#firstSeconds = CHECKPOINT_SECONDS / 2 + (jobKey % CHECKPOINT_SECONDS);
+  }
 
   /** Something other than a frame has changed the job. */
   noteChange(): void {
@@ -27,13 +33,19 @@ export class Recorder {
   /** Whether a checkpoint must come before a frame of this time. */
   isDue(atSeconds: number, edition: Edition): boolean {
     const last = this.#last;
-    return last?.edition !== edition || atSeconds >= last.atSeconds + CHECKPOINT_SECONDS;
+    return last?.edition !== edition || atSeconds >= last.dueSeconds;
   }
 
   noteCheckpoint(atSeconds: number, edition: Edition): void {
-    this.#last = { atSeconds, edition };
+    const isEarly = atSeconds < this.#firstSeconds;
+    this.#last = { dueSeconds: isEarly ? this.#firstSeconds : atSeconds + CHECKPOINT_SECONDS, edition };
     this.#isChanged = false;
     this.#behind.clear();
+  }
+
+  /** The tape was sealed, so a checkpoint must come before the next frame. */
+  noteSeal(): void {
+    this.#last = undefined;
   }
 
   /** `starter.status` is as it stands after the frame. */

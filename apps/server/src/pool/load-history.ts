@@ -2,7 +2,8 @@
 import { LIMITS, type LoadHistory, type LoadQuery, type LoadReport, messageOf } from '@scansion/protocol';
 import { Batcher } from '../jobs/batcher.ts';
 import { log } from '../log.ts';
-import type { Cell, Database } from '../store/database.ts';
+import type { Database } from '../store/database.ts';
+import type { Cell } from '../store/transaction.ts';
 import type { Hosts, KnownHost } from './hosts.ts';
 
 const MOST_BUCKETS = 300;

@@ -12,7 +12,9 @@ export function retryIfShort(submission: StoredSubmission, { identity, end, stat
   const attempt = attempts.at(-1);
   if (!end?.outOfMemory || end.cancelled || !attempt || placement?.starter !== identity.starter) return undefined;
   attempt.diedOfMemory = true;
-  const hadBytes = Math.max(placement.memoryBytes, status.totals?.peakMemoryBytes ?? 0);
+  // Under a limit, a peak above it is made of pages that the job shares with others.
+  const peakBytes = attempt.enforced?.memory ? 0 : (status.totals?.peakMemoryBytes ?? 0);
+  const hadBytes = Math.max(placement.memoryBytes, peakBytes);
   const memoryBytes = Math.min(2 * hadBytes, placement.mostMemoryBytes);
   const death = `It died of memory on ${placement.host}, with ${formatBytes(placement.memoryBytes)}.`;
   if (submission.isCancelled) return death;

@@ -3,9 +3,10 @@ import type { RuleInput } from '@scansion/analysis';
 import { checkRule, outOfScope, parseRule, type Rule, viewRule, withTest } from '@scansion/analysis/rules';
 import { type Finding, formatSeconds, type Inspection, Refusal, type Replay, type RuleValue } from '@scansion/protocol';
 import type { Catalogue } from '../jobs/catalogue.ts';
+import { demandUnfolded } from '../jobs/folded.ts';
 import type { Snapshot } from '../jobs/snapshot.ts';
-import type { Reader } from '../store/database.ts';
 import { readLastStartedIds } from '../store/read-jobs.ts';
+import type { Reader } from '../store/transaction.ts';
 import { replayJob } from './replay.ts';
 import type { Rulebook } from './rulebook.ts';
 import { StretchLog } from './stretches.ts';
@@ -68,7 +69,10 @@ export class Drafts {
       for (const id of ids) {
         if (signal.aborted) return;
         const untilSeconds = job === undefined ? MANY.seconds : Infinity;
-        jobs.push(await this.#replayOne(await this.#catalogue.find(id), draft, saved, { untilSeconds, signal }));
+        const snapshot = await this.#catalogue.find(id);
+        if (job !== undefined) demandUnfolded(snapshot.job, 'replayed');
+        if (snapshot.job.foldedSeconds === null)
+          jobs.push(await this.#replayOne(snapshot, draft, saved, { untilSeconds, signal }));
       }
     });
     return { jobs };
@@ -76,14 +80,15 @@ export class Drafts {
 
   /** What the search and today's rules find in a recorded job. */
   async findingsOf(job: string): Promise<{ findings: Finding[] }> {
-    const { head } = await this.#catalogue.find(job);
+    const snapshot = await this.#catalogue.find(job);
+    demandUnfolded(snapshot.job, 'replayed');
     const { rules, thresholds } = this.#rulebook;
-    const { findings } = await this.#inTurn(() => replayJob(this.#reader, head, { rules, thresholds }));
+    const { findings } = await this.#inTurn(() => replayJob(this.#reader, snapshot, { rules, thresholds }));
     return { findings };
   }
 
   async #replayOne(
-    { head, job }: Snapshot,
+    snapshot: Snapshot,
     draft: Rule,
     saved: Rule | undefined,
     limits: { untilSeconds: number; signal: AbortSignal },
@@ -91,13 +96,13 @@ export class Drafts {
     const [ofDraft, ofSaved] = [new StretchLog(draft, 'draft'), saved && new StretchLog(saved, 'saved')];
     const logs = ofSaved ? [ofDraft, ofSaved] : [ofDraft];
     const policy = { rules: logs.map(({ rule }) => rule), isRulesOnly: true };
-    await replayJob(this.#reader, head, policy, {
+    await replayJob(this.#reader, snapshot, policy, {
       ...limits,
       watch(analysis, atSeconds) {
         for (const log of logs) log.watch(analysis, atSeconds);
       },
     });
-    const { id, name, state, pattern, startedAt, totals } = job;
+    const { id, name, state, pattern, startedAt, totals } = snapshot.job;
     const time = {
       wallSeconds: Math.min(totals.wallSeconds, limits.untilSeconds),
       isCut: totals.wallSeconds > limits.untilSeconds,
@@ -105,13 +110,15 @@ export class Drafts {
     return { id, name, state, pattern, startedAt, ...time, draft: ofDraft.result, saved: ofSaved?.result ?? null };
   }
 
-  async #inputOf({ head, job, ruleInput }: Snapshot, atSeconds: number | undefined): Promise<RuleInput | undefined> {
+  async #inputOf(snapshot: Snapshot, atSeconds: number | undefined): Promise<RuleInput | undefined> {
+    const { job, ruleInput } = snapshot;
+    demandUnfolded(job, 'replayed');
     if (atSeconds === undefined && job.state === 'running') return ruleInput;
     const untilSeconds = Math.min(job.totals.wallSeconds, (atSeconds ?? Infinity) + NEAREST_SECONDS);
     const key = `${job.id} ${untilSeconds}`;
     if (this.#last?.key === key) return this.#last.input;
     const policy = { rules: [], isRulesOnly: true };
-    const { ruleInput: input } = await this.#inTurn(() => replayJob(this.#reader, head, policy, { untilSeconds }));
+    const { ruleInput: input } = await this.#inTurn(() => replayJob(this.#reader, snapshot, policy, { untilSeconds }));
     this.#last = { key, input };
     return input;
   }

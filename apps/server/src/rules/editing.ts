@@ -3,8 +3,8 @@ import { setImmediate as nextTurn } from 'node:timers/promises';
 import { DEFAULT_THRESHOLDS } from '@scansion/analysis';
 import { parseRule, testRule, withMode } from '@scansion/analysis/rules';
 import { LIMITS, Refusal, type RuleMode, type Thresholds } from '@scansion/protocol';
-import { asStored, type Reader } from '../store/database.ts';
 import { readVersion } from '../store/rule-versions.ts';
+import { asStored, type Reader } from '../store/transaction.ts';
 import { type Rulebook, THRESHOLDS } from './rulebook.ts';
 
 /** Who edits, and the version that they last saw. */

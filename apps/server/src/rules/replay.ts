@@ -1,10 +1,13 @@
 // Tells a fresh analysis all that a recorded job's was told. The job's own actions are made again as they were.
 import { JobAnalysis, type Policy } from '@scansion/analysis';
-import { type FrameChanges, observationOf, SERVER_KEY, type ServerChanges } from '../jobs/recording.ts';
-import type { Reader } from '../store/database.ts';
-import { readJob } from '../store/read-jobs.ts';
-import { readRecording } from '../store/read-recording.ts';
-import type { JobHead, Starter } from '../store/records.ts';
+import { type FrameChanges, observationOf, type ServerChanges } from '../jobs/recording.ts';
+import type { Snapshot } from '../jobs/snapshot.ts';
+import { readStarterHeads } from '../store/read-jobs.ts';
+import { newStarter } from '../store/records.ts';
+import type { Reader } from '../store/transaction.ts';
+import { CHECKPOINT_KEY, SERVER_KEY } from '../tape/entries.ts';
+import { keysOf, readEntries, seriesOf } from '../tape/read-tape.ts';
+import { nameSamples } from '../tape/tape.ts';
 import { takingTurns } from '../turns.ts';
 
 /** Rules read the whole job, its pattern and its regions, and no program or process. */
@@ -17,14 +20,16 @@ export interface ReplayOptions {
   signal?: AbortSignal | undefined;
 }
 
-export async function replayJob(reader: Reader, head: JobHead, policy: Policy, options: ReplayOptions = {}) {
+export async function replayJob(reader: Reader, { tape }: Snapshot, policy: Policy, options: ReplayOptions = {}) {
   const { untilSeconds = Infinity, watch, signal } = options;
-  const { record } = await readJob(reader, head);
-  const starters = record.starters.map((starter): Starter => ({ ...starter, status: {} }));
+  const starters = (await readStarterHeads(reader, tape.jobKey)).map(newStarter);
+  const series = await seriesOf(reader, tape);
+  const wanted = policy.isRulesOnly ? keysOf(series, ({ focus }) => isForRules(focus)) : undefined;
   const analysis = new JobAnalysis(policy);
   const giveWay = takingTurns();
-  for await (const page of readRecording(reader, head.key, policy.isRulesOnly ? isForRules : () => true)) {
-    for (const { starterKey, atSeconds, changes, takeSamples } of page) {
+  for await (const page of readEntries(reader, tape, {}, wanted)) {
+    for (const { starterKey, atSeconds, changes, samples } of page) {
+      if (starterKey === CHECKPOINT_KEY) continue;
       const starter = starters[starterKey];
       if (starterKey === SERVER_KEY) {
         const told: ServerChanges = JSON.parse(changes ?? '');
@@ -36,10 +41,11 @@ export async function replayJob(reader: Reader, head: JobHead, policy: Policy, o
           events,
           end: _,
           listsSkipped: _skipped,
+          outputChars: _chars,
           ...status
         }: FrameChanges = changes === null ? {} : JSON.parse(changes);
         Object.assign(starter.status, status);
-        analysis.observe(observationOf(starter, atSeconds, events, takeSamples()));
+        analysis.observe(observationOf(starter, atSeconds, events, samples ? nameSamples(samples, series) : undefined));
       }
       watch?.(analysis, atSeconds);
       await giveWay();

@@ -2,13 +2,15 @@
 // costs disk, but neither memory nor a connection to the store.
 
 import { randomUUID } from 'node:crypto';
-import { type FileHandle, mkdir, open, rm } from 'node:fs/promises';
+import { type FileHandle, mkdir, open, rm, writeFile } from 'node:fs/promises';
 import { join } from 'node:path';
 import { setTimeout as delay } from 'node:timers/promises';
 import { messageOf, Refusal } from '@scansion/protocol';
+import { demandUnfolded } from '../jobs/folded.ts';
 import type { Snapshot } from '../jobs/snapshot.ts';
-import { copySamples, type TableFormat } from '../store/copy-samples.ts';
 import type { Database } from '../store/database.ts';
+import { copyStore } from '../store/files.ts';
+import { copySamples, type TableFormat } from '../tape/copy-samples.ts';
 
 const MOST_AT_ONCE = 4;
 const CHUNK_BYTES = 1024 * 1024;
@@ -42,8 +44,25 @@ export class Exports {
     return new Exports(database, directory);
   }
 
-  /** The bytes of the file. If `left` is aborted before its turn, it is never written. */
-  async *read({ head, job }: Snapshot, format: TableFormat, left: AbortSignal): AsyncGenerator<Buffer> {
+  /** The bytes of the file. If `left` is aborted before they are written, they never are. */
+  async *samples(snapshot: Snapshot, format: TableFormat, left: AbortSignal): AsyncGenerator<Buffer> {
+    demandUnfolded(snapshot.job, 'exported');
+    yield* this.#send(async (path) => {
+      await writeFile(path, '');
+      return { writing: this.#database.copy((connection) => copySamples(connection, snapshot, format, path, left)) };
+    });
+  }
+
+  /** The whole store, as of one commit. DuckDB writes its header last, so nothing is sent until then. */
+  backup(): AsyncGenerator<Buffer> {
+    return this.#send(async (path) => {
+      await this.#database.copy((connection) => copyStore(connection, path));
+      return { writing: Promise.resolve() };
+    });
+  }
+
+  /** `begin` resolves when the file can be read as it grows. */
+  async *#send(begin: (path: string) => Promise<{ writing: Promise<void> }>): AsyncGenerator<Buffer> {
     if (this.#underWay >= MOST_AT_ONCE) {
       throw new Refusal('unavailable', `${MOST_AT_ONCE} exports are under way. Try again when one has ended.`);
     }
@@ -53,13 +72,12 @@ export class Exports {
     this.#underWay++;
     try {
       await mkdir(this.#directory, { recursive: true });
-      file = await open(path, 'w+');
-      writing = this.#database.copy((connection) => {
-        left.throwIfAborted();
-        return copySamples(connection, head, job.name, format, path);
-      });
+      ({ writing } = await begin(path));
+      writing.catch(() => {});
+      file = await open(path);
       yield* follow(file, writing);
     } catch (error) {
+      if (error instanceof Refusal) throw error;
       const cause = messageOf(error).split('\n', 1)[0];
       throw new Refusal('unavailable', `The server could not write the export (${cause}). Check its disk for room.`);
     } finally {

@@ -3,7 +3,8 @@ import { JOB_STATES, type Metric, stillHolds } from '@scansion/protocol';
 import { Counter, Gauge, Registry } from 'prom-client';
 import type { Snapshot } from '../jobs/snapshot.ts';
 import type { Services } from '../services.ts';
-import { countActions, countJobs, readStoreBytes } from '../store/read-counts.ts';
+import { storeBytes } from '../store/files.ts';
+import { countActions, countJobs } from '../store/read-counts.ts';
 
 const MOST_JOB_NAMES = 100;
 const OTHER_NAMES = '(other)';
@@ -111,7 +112,7 @@ export async function collectMetrics(services: Services): Promise<Registry> {
   gauge('process_resident_memory_bytes', "The server's resident memory.", [[{}, rss]]);
   gauge('process_start_time_seconds', 'When the server started, since 1970.', [[{}, performance.timeOrigin / 1000]]);
   gauge('nodejs_heap_size_used_bytes', "The server's JavaScript heap in use.", [[{}, heapUsed]]);
-  gauge('scansion_store_bytes', 'The size of the store on disk.', [[{}, await readStoreBytes(services.reader)]]);
+  gauge('scansion_store_bytes', 'The size of the store on disk.', [[{}, storeBytes(services.storeFile)]]);
   gauge('scansion_build_info', "Always 1, with the server's version.", [[{ version: services.version }, 1]]);
   return registry;
 }

@@ -4,7 +4,7 @@ import { existsSync } from 'node:fs';
 import { createRequire } from 'node:module';
 import { Refusal, type ReportData } from '@scansion/protocol';
 import type { Services } from '../services.ts';
-import { chartWindow, readChart } from '../store/read-chart.ts';
+import { chartWindow, readChart } from '../tape/read-chart.ts';
 
 /** A report's charts are a few hundred pixels wide, and more buckets would only make the file larger. */
 const MOST_BUCKETS = 300;
@@ -15,8 +15,8 @@ export async function gatherReport(
 ): Promise<ReportData> {
   const snapshot = await catalogue.find(idOrName);
   const job = await catalogue.job(snapshot.head.id);
-  const window = chartWindow({}, job.totals.wallSeconds, MOST_BUCKETS);
-  const chart = await readChart(reader, snapshot.head.key, snapshot.defaultFoci, window);
+  const window = chartWindow({}, job, MOST_BUCKETS);
+  const chart = await readChart(reader, snapshot, snapshot.defaultFoci, window);
   return { job, chart, needs: await models.describe(snapshot), version, madeAt: Date.now() };
 }
 

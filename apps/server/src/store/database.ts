@@ -1,138 +1,53 @@
 // One connection writes and another reads, so a long chart query never delays a commit and sees only committed rows.
 // A third copies rows out to files, which can take minutes.
 import type { DuckDBConnection, DuckDBInstance } from '@duckdb/node-api';
-import { Refusal } from '@scansion/protocol';
+import { messageOf, Refusal } from '@scansion/protocol';
+import { type Cell, type Reader, Transaction } from './transaction.ts';
 
-/** Numbers in the schema are INTEGER or DOUBLE, so none comes back as a bigint. */
-export type Cell = string | number | null;
+/** After a checkpoint has failed, as on a full disk, DuckDB answers nothing more until it is opened again. */
+const INVALIDATED = /^FATAL|has been invalidated/;
+const DAMAGED = /corrupt database|checksum/i;
 
-export interface Reader {
-  read<Row>(sql: string, parameters?: Cell[]): Promise<Row[]>;
-}
-
-export class Transaction implements Reader {
-  readonly #connection: DuckDBConnection;
-
-  constructor(connection: DuckDBConnection) {
-    this.#connection = connection;
-  }
-
-  async read<Row>(sql: string, parameters?: Cell[]): Promise<Row[]> {
-    return (await this.#connection.runAndReadAll(sql, parameters)).getRowObjects() as Row[];
-  }
-
-  async run(sql: string, parameters?: Cell[]): Promise<void> {
-    await this.#connection.run(sql, parameters);
-  }
-
-  async append(table: string, rows: Cell[][]): Promise<void> {
-    if (rows.length === 0) return;
-    const appender = await this.#connection.createAppender(table);
-    try {
-      for (const row of rows) {
-        for (const cell of row) {
-          if (cell === null) appender.appendNull();
-          else if (typeof cell === 'string') appender.appendVarchar(cell);
-          else appender.appendDouble(cell);
-        }
-        appender.endRow();
-      }
-      appender.flushSync();
-    } finally {
-      // After a failure, closing would try to write the rows again.
-      appender.clear();
-      appender.closeSync();
-    }
-  }
-
-  /** Changes many rows in one statement. Each row holds the values of `keys`, then those of `columns`. */
-  async update(table: string, keys: string[], columns: string[], rows: Cell[][]): Promise<void> {
-    if (rows.length === 0) return;
-    await this.run(
-      `UPDATE ${table} SET ${columns.map((column) => `${column} = given.${column}`).join(', ')}
-       FROM (VALUES ${rows.map((row) => `(${marks(row)})`).join(', ')}) AS given(${[...keys, ...columns].join(', ')})
-       WHERE ${keys.map((key) => `${table}.${key} = given.${key}`).join(' AND ')}`,
-      rows.flat(),
-    );
-  }
-}
-
-/** Text as the store gives it back: UTF-8 has no lone surrogates. */
-export function asStored(text: string): string {
-  return text.replace(/\p{Cs}/gu, '\uFFFD');
-}
-
-/** A placeholder for each value. */
-export function marks(values: Cell[]): string {
-  return values.map(() => '?').join(', ');
-}
-
-/** A connection runs one statement at a time. */
-class Lane {
-  readonly #connection: DuckDBConnection;
-  #tail: Promise<unknown> = Promise.resolve();
-  #closed = false;
-
-  constructor(connection: DuckDBConnection) {
-    this.#connection = connection;
-  }
-
-  take<Result>(work: (transaction: Transaction) => Promise<Result>): Promise<Result> {
-    if (this.#closed) return Promise.reject(new Refusal('unavailable', 'The server is stopping. Try again later.'));
-    const result = this.#tail.then(() => work(new Transaction(this.#connection)));
-    this.#tail = result.catch(() => {});
-    return result;
-  }
-
-  async close(): Promise<void> {
-    this.#closed = true;
-    await this.#tail;
-    this.#connection.closeSync();
-  }
-}
+/** In the order that they are taken together. */
+const LANES = ['copier', 'writer', 'reader'] as const;
+type Lane = (typeof LANES)[number];
+type Work<Result> = (connection: Transaction) => Promise<Result>;
+type Opened = { instance: DuckDBInstance } & Record<Lane, DuckDBConnection>;
 
 export class Database implements Reader {
-  readonly #writer: Lane;
-  readonly #reader: Lane;
-  readonly #copier: Lane;
-  readonly #release: () => void;
+  readonly file: string;
+  readonly #create: () => Promise<DuckDBInstance>;
+  readonly #onClosed: () => void;
+  /** A connection runs one statement at a time. */
+  readonly #tails = new Map<Lane, Promise<unknown>>();
+  #opened: Promise<Opened> | undefined;
+  #isReopening = false;
+  #isClosed = false;
 
-  private constructor(
-    writer: DuckDBConnection,
-    reader: DuckDBConnection,
-    copier: DuckDBConnection,
-    release: () => void,
-  ) {
-    this.#writer = new Lane(writer);
-    this.#reader = new Lane(reader);
-    this.#copier = new Lane(copier);
-    this.#release = release;
-  }
-
-  static async connect(instance: DuckDBInstance, onClosed = () => {}): Promise<Database> {
-    return new Database(await instance.connect(), await instance.connect(), await instance.connect(), () => {
-      instance.closeSync();
-      onClosed();
-    });
+  /** The file is opened on first use. */
+  constructor(file: string, create: () => Promise<DuckDBInstance>, onClosed = () => {}) {
+    this.file = file;
+    this.#create = create;
+    this.#onClosed = onClosed;
   }
 
   read<Row>(sql: string, parameters?: Cell[]): Promise<Row[]> {
-    return this.#reader.take((reader) => reader.read<Row>(sql, parameters));
+    return this.#use('reader', (reader) => reader.read<Row>(sql, parameters));
   }
 
   /** For the short reads that a write waits on, which must not queue behind charts. */
   readonly urgent: Reader = {
-    read: <Row>(sql: string, parameters?: Cell[]) => this.#writer.take((reader) => reader.read<Row>(sql, parameters)),
+    read: <Row>(sql: string, parameters?: Cell[]) => this.#use('writer', (reader) => reader.read<Row>(sql, parameters)),
   };
 
   /** One at a time, beside reads and writes. It runs to its end: DuckDB can hang for good if a COPY is interrupted. */
-  copy(work: (connection: Transaction) => Promise<void>): Promise<void> {
-    return this.#copier.take(work);
+  copy(work: Work<void>): Promise<void> {
+    return this.#use('copier', work);
   }
 
-  /** Resolves once all of the work is on disk. If it rejects, none of it is. */
-  write<Result>(work: (transaction: Transaction) => Promise<Result>): Promise<Result> {
-    return this.#writer.take(async (transaction) => {
+  /** Resolves once all of the work is on disk. If it rejects, none of it is, or else all: never a part. */
+  write<Result>(work: Work<Result>): Promise<Result> {
+    return this.#use('writer', async (transaction) => {
       await transaction.run('BEGIN');
       try {
         const result = await work(transaction);
@@ -146,8 +61,85 @@ export class Database implements Reader {
     });
   }
 
-  async close(): Promise<void> {
-    await Promise.all([this.#writer.close(), this.#reader.close(), this.#copier.close()]);
-    this.#release();
+  /** Writes wait while `prepare` runs. Then the file is closed for `swap`, and opened again. */
+  replaceFile(prepare: Work<void>, swap: () => void): Promise<void> {
+    return this.copy(async (connection) => {
+      await this.#take(['writer'], async () => {
+        await prepare(connection);
+        await this.#take(['reader'], async () => {
+          await this.#shut();
+          swap();
+          await this.#open();
+        });
+      });
+    });
   }
+
+  async close(): Promise<void> {
+    this.#isClosed = true;
+    await this.#take(LANES, () => this.#shut());
+    this.#onClosed();
+  }
+
+  #use<Result>(lane: Lane, work: Work<Result>): Promise<Result> {
+    if (this.#isClosed) return Promise.reject(new Refusal('unavailable', 'The server is stopping. Try again later.'));
+    return this.#take([lane], async () => {
+      try {
+        return await work(new Transaction((await this.#open())[lane]));
+      } catch (error) {
+        throw this.#notice(error);
+      }
+    });
+  }
+
+  #notice(error: unknown): unknown {
+    const [cause = ''] = error instanceof Refusal ? [] : messageOf(error).split('\n', 1);
+    if (DAMAGED.test(cause)) return damaged(this.file, cause);
+    if (INVALIDATED.test(cause) && !this.#isReopening) {
+      this.#isReopening = true;
+      void this.#take(LANES, () => this.#shut()).finally(() => {
+        this.#isReopening = false;
+      });
+    }
+    return error;
+  }
+
+  #take<Result>([lane, ...more]: readonly Lane[], work: () => Promise<Result>): Promise<Result> {
+    if (!lane) return work();
+    const result = Promise.resolve(this.#tails.get(lane)).then(() => this.#take(more, work));
+    this.#tails.set(
+      lane,
+      result.catch(() => {}),
+    );
+    return result;
+  }
+
+  #open(): Promise<Opened> {
+    this.#opened ??= this.#create().then(
+      async (instance) => {
+        const connect = () => instance.connect();
+        return { instance, copier: await connect(), writer: await connect(), reader: await connect() };
+      },
+      (error) => {
+        this.#opened = undefined;
+        throw error;
+      },
+    );
+    return this.#opened;
+  }
+
+  async #shut(): Promise<void> {
+    const opened = await this.#opened?.catch(() => undefined);
+    this.#opened = undefined;
+    for (const lane of LANES) opened?.[lane].closeSync();
+    opened?.instance.closeSync();
+  }
+}
+
+export function damaged(file: string, cause: string): Refusal {
+  return new Refusal(
+    'unavailable',
+    `${file} is damaged or is not a Scansion store (${cause}). ` +
+      'Restore it from a backup, or move it and its .wal file away to start with an empty one.',
+  );
 }

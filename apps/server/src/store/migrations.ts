@@ -1,6 +1,10 @@
 // The stored format. A migration that has been released never changes: add another. docs/api.md describes the tables.
-import type { Database, Reader } from './database.ts';
+import type { Database } from './database.ts';
 import { RUNS_TABLE } from './runs.ts';
+import type { Reader } from './transaction.ts';
+
+/** DuckDB would spend each checkpoint trying to compress these again. */
+const PACKED = 'BLOB USING COMPRESSION uncompressed';
 
 // The tables that grow have no indexes: DuckDB holds an index in memory, and finds a job's rows by block ranges anyway.
 const MIGRATIONS = [
@@ -9,27 +13,29 @@ const MIGRATIONS = [
      name VARCHAR PRIMARY KEY, role VARCHAR NOT NULL, hash VARCHAR NOT NULL, created_at DOUBLE NOT NULL);
    CREATE TABLE jobs (
      job_key INTEGER NOT NULL, id VARCHAR NOT NULL, name VARCHAR NOT NULL, owner VARCHAR NOT NULL,
-     started_at DOUBLE NOT NULL, search_text VARCHAR NOT NULL, state VARCHAR NOT NULL, summary VARCHAR NOT NULL);
+     started_at DOUBLE NOT NULL, search_text VARCHAR NOT NULL, state VARCHAR NOT NULL, summary VARCHAR NOT NULL,
+     ended_at DOUBLE, is_folded INTEGER NOT NULL);
    CREATE TABLE starters (
      job_key INTEGER NOT NULL, starter_key INTEGER NOT NULL, offset_seconds DOUBLE NOT NULL,
      identity VARCHAR NOT NULL);
-   CREATE TABLE running_states (job_key INTEGER NOT NULL, state VARCHAR NOT NULL);
-   CREATE TABLE final_states (job_key INTEGER NOT NULL, state VARCHAR NOT NULL);
+   CREATE TABLE final_states (job_key INTEGER NOT NULL, state ${PACKED});
    CREATE TABLE actions (job_key INTEGER NOT NULL, id INTEGER NOT NULL, action VARCHAR NOT NULL);
-   CREATE TABLE frames (
-     job_key INTEGER NOT NULL, starter_key INTEGER NOT NULL, seq DOUBLE NOT NULL, at_seconds DOUBLE NOT NULL,
-     changes VARCHAR);
    CREATE TABLE series (
-     job_key INTEGER NOT NULL, series_key INTEGER NOT NULL, metric VARCHAR NOT NULL, focus VARCHAR NOT NULL);
-   CREATE TABLE samples (
-     job_key INTEGER NOT NULL, starter_key INTEGER NOT NULL, series_key INTEGER NOT NULL,
-     at_seconds DOUBLE NOT NULL, value DOUBLE NOT NULL);
+     job_key INTEGER NOT NULL, series_key INTEGER NOT NULL, metric VARCHAR NOT NULL, focus VARCHAR NOT NULL,
+     first_seconds DOUBLE NOT NULL);
+   CREATE TABLE journal (
+     job_key INTEGER NOT NULL, place INTEGER NOT NULL, starter_key INTEGER NOT NULL, seq DOUBLE NOT NULL,
+     at_seconds DOUBLE NOT NULL, changes VARCHAR USING COMPRESSION uncompressed, samples ${PACKED}, spans ${PACKED});
+   CREATE TABLE blocks (
+     job_key INTEGER NOT NULL, block INTEGER NOT NULL, from_seconds DOUBLE NOT NULL, to_seconds DOUBLE NOT NULL,
+     checkpoint_seconds DOUBLE, samples ${PACKED}, changes ${PACKED}, spans ${PACKED});
+   CREATE TABLE summaries (
+     job_key INTEGER NOT NULL, bucket_seconds INTEGER NOT NULL, first_block INTEGER NOT NULL,
+     last_block INTEGER NOT NULL, from_seconds DOUBLE NOT NULL, to_seconds DOUBLE NOT NULL, samples ${PACKED},
+     spans ${PACKED});
    CREATE TABLE output (
      job_key INTEGER NOT NULL, starter_key INTEGER NOT NULL, at_seconds DOUBLE NOT NULL,
      from_char DOUBLE NOT NULL, to_char DOUBLE NOT NULL, text VARCHAR NOT NULL);`,
-  `CREATE TABLE spans (
-     job_key INTEGER NOT NULL, starter_key INTEGER NOT NULL, lane INTEGER NOT NULL, from_seconds DOUBLE NOT NULL,
-     to_seconds DOUBLE NOT NULL, finished DOUBLE NOT NULL, busy_seconds DOUBLE NOT NULL);`,
   'CREATE TABLE call_trees (job_key INTEGER NOT NULL, profile VARCHAR NOT NULL, tree VARCHAR NOT NULL);',
   `CREATE TABLE hosts (name VARCHAR NOT NULL, state VARCHAR NOT NULL);
    CREATE TABLE host_load (

@@ -3,7 +3,7 @@ import { accessSync, chmodSync, constants, existsSync, mkdirSync, realpathSync, 
 import { join } from 'node:path';
 import { DuckDBInstance } from '@duckdb/node-api';
 import { messageOf, Refusal } from '@scansion/protocol';
-import { Database } from './database.ts';
+import { Database, damaged } from './database.ts';
 import { LATEST_VERSION, migrate, readVersion } from './migrations.ts';
 
 const SETTINGS = {
@@ -25,10 +25,14 @@ export async function openStore(home: string): Promise<Database> {
   let database: Database | undefined;
   try {
     await refuseIfNewer(file);
-    database = await Database.connect(await DuckDBInstance.create(file, SETTINGS), () => openHere.delete(file));
+    database = new Database(
+      file,
+      () => DuckDBInstance.create(file, SETTINGS),
+      () => openHere.delete(file),
+    );
+    await migrate(database);
     // A token's hash is enough to make its tickets.
     chmodSync(file, 0o600);
-    await migrate(database);
     return database;
   } catch (error) {
     await database?.close();
@@ -50,17 +54,14 @@ function prepareHome(home: string): string {
 /** Looks read-only, because opening to write would fold the write-ahead log into the file. */
 async function refuseIfNewer(file: string): Promise<void> {
   if (!existsSync(file)) return;
-  let database: Database;
-  try {
-    database = await Database.connect(await DuckDBInstance.create(file, { ...SETTINGS, access_mode: 'READ_ONLY' }));
-  } catch (error) {
-    if (LOCK_HELD.test(messageOf(error)) || statSync(file).size > 0) throw error;
-    // A first start that was killed, or met a full disk, leaves an empty file that DuckDB will not open.
-    return rmSync(file);
-  }
+  const database = new Database(file, () => DuckDBInstance.create(file, { ...SETTINGS, access_mode: 'READ_ONLY' }));
   try {
     const version = await readVersion(database);
     if (version > LATEST_VERSION) throw newer(file, `its format is ${version}; this one reads up to ${LATEST_VERSION}`);
+  } catch (error) {
+    if (LOCK_HELD.test(messageOf(error)) || statSync(file).size > 0) throw error;
+    // A first start that was killed, or met a full disk, leaves an empty file that DuckDB will not open.
+    rmSync(file);
   } finally {
     await database.close();
   }
@@ -72,11 +73,7 @@ function explain(error: unknown, home: string, file: string): Refusal {
   if (LOCK_HELD.test(cause)) return inUse(home);
   if (/permission denied|read-only file system|no space left|quota/i.test(cause)) return unwritable(home, cause);
   if (/version number|newer version/i.test(cause)) return newer(file, cause);
-  return new Refusal(
-    'unavailable',
-    `${file} is damaged or is not a Scansion store (${cause}). ` +
-      'Restore it from a backup, or move it and its .wal file away to start with an empty one.',
-  );
+  return damaged(file, cause);
 }
 
 function inUse(home: string): Refusal {

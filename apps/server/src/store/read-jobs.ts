@@ -1,7 +1,8 @@
-import type { SampleFrame, SavedAnalysis } from '@scansion/analysis';
-import { type CallTree, type JobPage, type JobQuery, LIMITS, type Samples } from '@scansion/protocol';
-import type { Reader } from './database.ts';
-import type { JobHead, JobRecord, StoredState } from './records.ts';
+import type { SavedAnalysis } from '@scansion/analysis';
+import { type CallTree, type JobPage, type JobQuery, LIMITS } from '@scansion/protocol';
+import { CHECKPOINT_KEY } from '../tape/entries.ts';
+import { type JobHead, type JobRecord, type StarterHead, type StoredState, unpackState } from './records.ts';
+import type { Reader } from './transaction.ts';
 
 const IS_ACTIVE = `state IN ('running', 'queued')`;
 const HEAD = 'job_key AS key, id, owner, started_at AS startedAt';
@@ -47,75 +48,55 @@ export function readActiveHeads(reader: Reader): Promise<JobHead[]> {
   return reader.read<JobHead>(`SELECT ${HEAD} FROM jobs WHERE ${IS_ACTIVE} ORDER BY job_key`);
 }
 
+/** What was learned from a job can outlast it. */
 export async function readLastJobKey(reader: Reader): Promise<number> {
-  return (await reader.read<{ key: number | null }>('SELECT max(job_key) AS key FROM jobs'))[0]?.key ?? 0;
+  const sql = 'SELECT greatest((SELECT max(job_key) FROM jobs), (SELECT max(job_key) FROM runs)) AS key';
+  return (await reader.read<{ key: number | null }>(sql))[0]?.key ?? 0;
 }
 
+/** A job that has ended. One that has not is given as of its last checkpoint. */
 export async function readJob(reader: Reader, head: JobHead): Promise<StoredJob> {
-  const [row] = await reader.read<{ state: string }>(
-    'SELECT state FROM running_states WHERE job_key = $1 UNION ALL SELECT state FROM final_states WHERE job_key = $1',
-    [head.key],
+  const [row] = await reader.read<{ final: Uint8Array | null; checkpoint: string | null }>(
+    `SELECT (SELECT state FROM final_states WHERE job_key = $1) AS final,
+            (SELECT arg_max(changes, place) FROM journal WHERE job_key = $1 AND starter_key = $2) AS checkpoint`,
+    [head.key, CHECKPOINT_KEY],
   );
-  if (!row) throw new Error(`The store has no state for job ${head.id}`);
-  return restoreJob(reader, head, JSON.parse(row.state));
+  if (row?.final) return restoreJob(reader, head, unpackState(row.final));
+  if (row?.checkpoint) return restoreJob(reader, head, JSON.parse(row.checkpoint).state);
+  throw new Error(`The store has no state for job ${head.id}`);
+}
+
+/** In the order of their keys. */
+export async function readStarterHeads(reader: Reader, jobKey: number): Promise<StarterHead[]> {
+  const rows = await reader.read<{ key: number; offsetSeconds: number; identity: string }>(
+    'SELECT starter_key AS key, offset_seconds AS offsetSeconds, identity FROM starters WHERE job_key = ?',
+    [jobKey],
+  );
+  return rows.sort((a, b) => a.key - b.key).map((row) => ({ ...row, identity: JSON.parse(row.identity) }));
 }
 
 /** The job with the starters that it had in this state. */
 export async function restoreJob(reader: Reader, head: JobHead, state: StoredState): Promise<StoredJob> {
-  const heads = await reader.read<{ key: number; offsetSeconds: number; identity: string }>(
-    `SELECT starter_key AS key, offset_seconds AS offsetSeconds, identity FROM starters WHERE job_key = ?`,
-    [head.key],
-  );
   const { starters: progress, analysis, ...rest } = state;
-  const starters = heads
-    .sort((a, b) => a.key - b.key)
-    .flatMap((starter) => {
-      const reached = progress[starter.key];
-      return reached ? [{ ...starter, identity: JSON.parse(starter.identity), ...reached }] : [];
-    });
+  const starters = (progress.length > 0 ? await readStarterHeads(reader, head.key) : []).flatMap((starter) => {
+    const reached = progress[starter.key];
+    return reached ? [{ ...starter, ...reached }] : [];
+  });
   if (starters.length === 0 && !rest.submission) throw new Error(`The store has no starter for job ${head.id}`);
   return { record: { ...head, ...rest, starters }, analysis };
 }
 
-/** All of them, or those that had a sample by a moment. */
-export function readSeries(reader: Reader, jobKey: number, bySeconds?: number): Promise<Series[]> {
-  const all = 'SELECT series_key AS key, metric, focus FROM series WHERE job_key = $1';
-  if (bySeconds === undefined) return reader.read<Series>(all, [jobKey]);
-  const sampled = 'SELECT series_key FROM samples WHERE job_key = $1 AND at_seconds <= $2';
-  return reader.read<Series>(`${all} AND series_key IN (${sampled}) ORDER BY key`, [jobKey, bySeconds]);
+/** All of them in the order of their keys, or those that had a sample by a moment. */
+export function readSeries(reader: Reader, jobKey: number, bySeconds = Number.MAX_SAFE_INTEGER): Promise<Series[]> {
+  const sql =
+    'SELECT series_key AS key, metric, focus FROM series WHERE job_key = ? AND first_seconds <= ? ORDER BY key';
+  return reader.read<Series>(sql, [jobKey, bySeconds]);
 }
 
 export async function readCallTree(reader: Reader, jobKey: number, profile: string): Promise<CallTree | undefined> {
   const sql = 'SELECT tree FROM call_trees WHERE job_key = ? AND profile = ? LIMIT 1';
   const [row] = await reader.read<{ tree: string }>(sql, [jobKey, profile]);
   return row && JSON.parse(row.tree);
-}
-
-/** The samples from this time on, as their frames carried them, oldest first. */
-export async function readSampleFrames(reader: Reader, record: JobRecord, fromSeconds: number): Promise<SampleFrame[]> {
-  const rows = await reader.read<{
-    starterKey: number;
-    atSeconds: number;
-    metric: string;
-    focus: string;
-    value: number;
-  }>(
-    `SELECT starter_key AS starterKey, at_seconds AS atSeconds, metric, focus, value
-     FROM samples JOIN series USING (job_key, series_key)
-     WHERE job_key = ? AND at_seconds >= ? ORDER BY at_seconds, starter_key, samples.rowid`,
-    [record.key, fromSeconds],
-  );
-  const frames: (SampleFrame & { samples: Samples })[] = [];
-  for (const { starterKey, atSeconds, metric, focus, value } of rows) {
-    const { starter = '', host = '' } = record.starters[starterKey]?.identity ?? {};
-    let frame = frames.at(-1);
-    if (frame?.starter !== starter || frame.atSeconds !== atSeconds) {
-      frame = { starter, host, atSeconds, samples: {} };
-      frames.push(frame);
-    }
-    frame.samples[focus] = Object.assign(frame.samples[focus] ?? {}, { [metric]: value });
-  }
-  return frames;
 }
 
 /** Running jobs first, then queued ones, then the newest. */

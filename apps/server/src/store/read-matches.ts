@@ -1,5 +1,5 @@
 import type { JobState, Match, MatchEntry } from '@scansion/protocol';
-import type { Reader } from './database.ts';
+import type { Reader } from './transaction.ts';
 
 /** That of the job's latest attempt. */
 /** The latest, or the latest by a time. */

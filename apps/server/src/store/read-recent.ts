@@ -1,5 +1,5 @@
 import type { JobSummary, RecentAction } from '@scansion/protocol';
-import type { Reader } from './database.ts';
+import type { Reader } from './transaction.ts';
 
 const MOST_FAILURES = 1000;
 

@@ -1,5 +1,5 @@
 import type { RuleDetail, TrackRecord } from '@scansion/protocol';
-import type { Reader } from './database.ts';
+import type { Reader } from './transaction.ts';
 
 export const NO_RECORD: TrackRecord = {
   ...{ fired: 0, jobs: 0, inShadow: 0 },

@@ -1,4 +1,5 @@
 // The JSON that the store holds. It is a permanent format: a change that old files do not satisfy needs a migration.
+import { deflateRawSync, inflateRawSync } from 'node:zlib';
 import type { SavedAnalysis } from '@scansion/analysis';
 import type { Frame, Inputs, Job, JobIdentity, Resources, Status, Submission } from '@scansion/protocol';
 
@@ -12,7 +13,7 @@ export interface JobHead {
 }
 
 /** What never changes about a starter. */
-interface StarterHead {
+export interface StarterHead {
   key: number;
   /** How long after the job's first starter it began. */
   offsetSeconds: number;
@@ -28,6 +29,10 @@ interface StarterProgress {
 }
 
 export type Starter = StarterHead & StarterProgress;
+
+export function newStarter(head: StarterHead): Starter {
+  return { ...head, lastSeq: 0, atSeconds: head.offsetSeconds, status: {}, end: null };
+}
 
 /** Where the attempt under way was sent. It is committed before the agent hears of it. */
 export interface Placement extends Resources {
@@ -59,9 +64,11 @@ interface JobProgress {
   /** Lost for want of news, which the next word from a starter undoes. */
   silent: boolean;
   seriesDropped: boolean;
+  /** The width of the buckets that are all that is left of its samples. */
+  foldedSeconds?: number | undefined;
 }
 
-/** The `state` column of `running_states` and `final_states`. */
+/** What a checkpoint holds, and the `state` column of `final_states`. */
 export interface StoredState extends JobProgress {
   /** By starter key. */
   starters: StarterProgress[];
@@ -74,7 +81,10 @@ export interface JobRecord extends JobHead, JobProgress {
 }
 
 export function toStoredState(record: JobRecord, analysis: SavedAnalysis): StoredState {
-  const { events, outputChars, silent, seriesDropped, submission } = record;
+  const { events, outputChars, silent, seriesDropped, foldedSeconds, submission } = record;
   const starters = record.starters.map(({ lastSeq, atSeconds, status, end }) => ({ lastSeq, atSeconds, status, end }));
-  return { events, outputChars, silent, seriesDropped, submission, starters, analysis };
+  return { events, outputChars, silent, seriesDropped, foldedSeconds, submission, starters, analysis };
 }
+
+export const packState = (state: StoredState): Uint8Array => deflateRawSync(JSON.stringify(state));
+export const unpackState = (bytes: Uint8Array): StoredState => JSON.parse(inflateRawSync(bytes).toString());

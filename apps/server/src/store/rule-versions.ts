@@ -1,6 +1,6 @@
 // Every version of every rule. Rows are only added.
 import type { RuleVersion } from '@scansion/protocol';
-import type { Reader, Transaction } from './database.ts';
+import type { Reader, Transaction } from './transaction.ts';
 
 export type StoredVersion = RuleVersion & { id: string };
 

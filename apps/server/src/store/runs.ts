@@ -1,8 +1,8 @@
 // The history that job models learn from. A row stands alone, so it outlives its job's other rows.
 import { type Keys, LIKENESSES, MOST_RUNS, type Run } from '@scansion/pool/needs';
 import type { JobState } from '@scansion/protocol';
-import { marks, type Reader, type Transaction } from './database.ts';
 import type { JobHead } from './records.ts';
+import { marks, type Reader, type Transaction } from './transaction.ts';
 
 /** A job that taught nothing has a row with no keys and no run, so that it is not looked at again. */
 export const RUNS_TABLE = `CREATE TABLE runs (

@@ -1,37 +1,19 @@
 // Writes what any number of jobs have changed with a fixed number of statements, since each costs about 2 ms.
 import { type Action, isActive, type JobState, type JobSummary } from '@scansion/protocol';
-import { type Cell, marks, type Transaction } from './database.ts';
-import type { JobHead, StoredState } from './records.ts';
+import type { TapeRows } from '../tape/tape.ts';
+import { endedAt } from './read-recent.ts';
+import { type JobHead, packState, type StoredState } from './records.ts';
+import { type Cell, marks, type Transaction } from './transaction.ts';
 
 const MiB = 1024 * 1024;
 const OUTPUT_CHARS_KEPT = 32 * MiB;
-const APPENDED_TABLES = [
-  'starters',
-  'frames',
-  'series',
-  'samples',
-  'spans',
-  'output',
-  'call_trees',
-  'matches',
-  'firings',
-] as const;
+const APPENDED_TABLES = ['starters', 'output', 'call_trees', 'matches', 'firings'] as const;
 
 /** New rows by table, each in the order of its table's columns. */
 export type NewRows = Record<(typeof APPENDED_TABLES)[number], Cell[][]>;
 
 export function noRows(): NewRows {
-  return {
-    starters: [],
-    frames: [],
-    series: [],
-    samples: [],
-    spans: [],
-    output: [],
-    call_trees: [],
-    matches: [],
-    firings: [],
-  };
+  return { starters: [], output: [], call_trees: [], matches: [], firings: [] };
 }
 
 export interface JobWrite {
@@ -39,7 +21,10 @@ export interface JobWrite {
   /** What the store holds now. Null for a new job. */
   before: { state: JobState; outputChars: number } | null;
   summary: JobSummary;
-  state: StoredState;
+  /** Unless it is active. */
+  finalState: StoredState | undefined;
+  outputChars: number;
+  tape: TapeRows;
   rows: NewRows;
   newActions: Action[];
   changedActions: Action[];
@@ -64,32 +49,44 @@ async function writeSummaries(transaction: Transaction, writes: JobWrite[]): Pro
   const [added, changed]: [Cell[][], Cell[][]] = [[], []];
   for (const { head, before, summary } of writes) {
     if (before?.state === summary.state && isActive(summary)) continue;
-    const latest = [summary.state, JSON.stringify(summary)];
+    const latest = [summary.state, JSON.stringify(summary), isActive(summary) ? null : endedAt(summary), 0];
     if (before) changed.push([head.key, head.startedAt, ...latest]);
     else added.push([head.key, head.id, summary.name, head.owner, head.startedAt, searchText(summary), ...latest]);
   }
   await transaction.append('jobs', added);
-  await transaction.update('jobs', ['job_key'], ['started_at', 'state', 'summary'], changed);
+  await transaction.update('jobs', ['job_key'], ['started_at', 'state', 'summary', 'ended_at', 'is_folded'], changed);
 }
 
-/** Running jobs have a table of their own, because a checkpoint rewrites every block of a column that was updated. */
+async function deleteRows(transaction: Transaction, table: string, writes: JobWrite[]): Promise<void> {
+  const keys = writes.map(({ head }) => head.key);
+  if (keys.length > 0) await transaction.run(`DELETE FROM ${table} WHERE job_key IN (${marks(keys)})`, keys);
+}
+
+/** An active job's state is the last checkpoint in the journal, and the frames after it. */
 async function writeStates(transaction: Transaction, writes: JobWrite[]): Promise<void> {
-  const tableFor = (state: JobState) => (isActive({ state }) ? 'running_states' : 'final_states');
-  const rowOf = (write: JobWrite) => [write.head.key, JSON.stringify(write.state)];
-  for (const table of ['running_states', 'final_states']) {
-    const wasHere = (write: JobWrite) => write.before !== null && tableFor(write.before.state) === table;
-    const isHere = (write: JobWrite) => tableFor(write.summary.state) === table;
-    const left = writes.filter((write) => wasHere(write) && !isHere(write)).map((write) => write.head.key);
-    if (left.length > 0) await transaction.run(`DELETE FROM ${table} WHERE job_key IN (${marks(left)})`, left);
-    await transaction.append(table, writes.filter((write) => isHere(write) && !wasHere(write)).map(rowOf));
-    const stayed = writes.filter((write) => isHere(write) && wasHere(write));
-    await transaction.update(table, ['job_key'], ['state'], stayed.map(rowOf));
+  await deleteRows(
+    transaction,
+    'final_states',
+    writes.filter(({ before }) => before && !isActive(before)),
+  );
+  const ended = writes.flatMap(({ head, finalState }) => (finalState ? [[head.key, packState(finalState)]] : []));
+  await transaction.append('final_states', ended);
+  await deleteRows(
+    transaction,
+    'journal',
+    writes.filter(({ tape }) => tape.clearsJournal),
+  );
+  for (const table of ['series', 'blocks', 'journal'] as const) {
+    await transaction.append(
+      table,
+      writes.flatMap(({ tape }) => tape[table]),
+    );
   }
 }
 
-async function dropOldOutput(transaction: Transaction, { head, before, state }: JobWrite): Promise<void> {
-  const excessChars = state.outputChars - OUTPUT_CHARS_KEPT;
-  if (excessChars <= 0 || Math.floor(state.outputChars / MiB) === Math.floor((before?.outputChars ?? 0) / MiB)) return;
+async function dropOldOutput(transaction: Transaction, { head, before, outputChars }: JobWrite): Promise<void> {
+  const excessChars = outputChars - OUTPUT_CHARS_KEPT;
+  if (excessChars <= 0 || Math.floor(outputChars / MiB) === Math.floor((before?.outputChars ?? 0) / MiB)) return;
   await transaction.run('DELETE FROM output WHERE job_key = ? AND to_char <= ?', [head.key, excessChars]);
 }
 

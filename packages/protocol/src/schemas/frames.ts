@@ -3,7 +3,7 @@ import * as z from 'zod';
 import type { KnobValue } from '../knobs.ts';
 import { LIMITS } from '../limits.ts';
 import { callTreeSchema, type Probe, type ProfileRequest } from './profiles.ts';
-import { eventSchema, focusSchema, metricSchema, nameSchema, statusSchema } from './status.ts';
+import { eventSchema, focusSchema, METRIC_NAME, metricSchema, nameSchema, statusSchema } from './status.ts';
 import { spansSchema } from './work.ts';
 
 const idSchema = z.string().regex(/^[\w.-]{1,80}$/);
@@ -51,13 +51,37 @@ export const helloSchema = jobIdentitySchema.extend({
 export type Hello = z.infer<typeof helloSchema>;
 
 /** Values by focus, then by metric. */
-const samplesSchema = z
+export type Samples = Record<string, Record<string, number>>;
+const explainedSamplesSchema = z
   .record(focusSchema, z.record(metricSchema, z.number()))
   .refine(
     (byFocus) => Object.values(byFocus).flatMap(Object.keys).length <= LIMITS.seriesPerFrame,
     `A frame holds at most ${LIMITS.seriesPerFrame} series`,
   );
-export type Samples = z.infer<typeof samplesSchema>;
+
+const isRecord = (input: unknown): input is Record<string, unknown> =>
+  typeof input === 'object' && input !== null && !Array.isArray(input);
+
+/** The same test, at a tenth of the cost, for a server that takes hundreds of thousands of samples a second. */
+function areSamples(input: unknown): input is Samples {
+  if (!isRecord(input)) return false;
+  let count = 0;
+  for (const focus in input) {
+    const values = input[focus];
+    if (!focus.startsWith('/') || focus.length > LIMITS.nameLength || !isRecord(values)) return false;
+    for (const metric in values) {
+      if (++count > LIMITS.seriesPerFrame || !METRIC_NAME.test(metric) || !Number.isFinite(values[metric]))
+        return false;
+    }
+  }
+  return true;
+}
+
+const samplesSchema = z.custom<Samples>().superRefine((input, context) => {
+  if (areSamples(input)) return;
+  const [issue] = explainedSamplesSchema.safeParse(input).error?.issues ?? [];
+  context.addIssue({ code: 'custom', path: issue?.path ?? [], message: issue?.message ?? 'Invalid key in record' });
+});
 
 export const frameSchema = z.object({
   seq: z.int().positive(),

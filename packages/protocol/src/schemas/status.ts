@@ -8,7 +8,8 @@ import { rankRowSchema } from './ranks.ts';
 
 export const nameSchema = z.string().min(1).max(LIMITS.nameLength);
 export const textSchema = z.string().max(LIMITS.textLength);
-export const metricSchema = z.string().regex(/^[A-Za-z][\w.-]{0,99}$/, 'Use letters, digits, ".", "_" and "-"');
+export const METRIC_NAME = /^[A-Za-z][\w.-]{0,99}$/;
+export const metricSchema = z.string().regex(METRIC_NAME, 'Use letters, digits, ".", "_" and "-"');
 export const focusSchema = z.string().startsWith('/').max(LIMITS.nameLength);
 const cpuListSchema = z.string().regex(/^[\d,-]{1,10000}$/);
 const amount = z.number().nonnegative();

@@ -144,6 +144,8 @@ export class FrameBuilder {
     this.#soon = undefined;
     if (this.#ended) return false;
     const withLists = parts.end || this.#sink.hasRoom() || this.#seq < 5 || this.#seq % FRAMES_PER_LIST === 0;
+    // A server that was killed may have kept older lists than it acknowledged.
+    if (parts.end || this.#seq % FRAMES_PER_LIST === 0) for (const list of LISTS) this.#sent.delete(list);
     const status: Partial<Status> = {};
     // The last frame may be all that is saved of a stretch.
     if (parts.end) this.#sent.delete('totals');

@@ -1,11 +1,10 @@
 // A job's samples as a file, a row each, in the order in which they arrived.
 import { METRICS } from '@scansion/protocol';
-import type { Transaction } from './database.ts';
-import type { JobHead } from './records.ts';
+import type { Snapshot } from '../jobs/snapshot.ts';
+import { quoted, type Transaction } from '../store/transaction.ts';
+import { readEntries } from './read-tape.ts';
 
 export type TableFormat = 'csv' | 'parquet';
-
-const quoted = (text: string) => `'${text.replaceAll("'", "''")}'`;
 
 /** A spreadsheet runs a cell that starts like a formula, unless an apostrophe comes first. */
 const asText = (cell: string) => String.raw`regexp_replace(${cell}, '^(\s*[=+@-]|[\t\r\n])', '''\1')`;
@@ -25,13 +24,13 @@ const FORMATS = {
 
 const UNITS = Object.entries(METRICS).map(([metric, { unit }]) => `(${quoted(metric)}, ${quoted(unit)})`);
 
-/** It neither sorts nor joins the samples, so it takes little memory however many they are. */
+/** DuckDB gets a row for each frame, which it spills to disk at need. It neither sorts nor joins them. */
 export async function copySamples(
   connection: Transaction,
-  { key, id, startedAt }: JobHead,
-  name: string,
+  { head: { key, id, startedAt }, job, tape }: Snapshot,
   format: TableFormat,
   file: string,
+  left: AbortSignal,
 ): Promise<void> {
   const { text, time, options } = FORMATS[format];
   const ofSeries = `FROM series LEFT JOIN (VALUES ${UNITS}) AS units(metric, unit) USING (metric) WHERE job_key = ${key}`;
@@ -41,9 +40,17 @@ export async function copySamples(
     metrics: `list(metric ORDER BY series_key) ${ofSeries}`,
     units: `list(unit ORDER BY series_key) ${ofSeries}`,
   };
-  // The lists and the samples must be of one moment, or a running job's newest series would have no name.
-  await connection.run('BEGIN');
+  await connection.run(
+    'CREATE OR REPLACE TEMP TABLE exported (starter_key INTEGER, at_seconds DOUBLE, keys VARCHAR, numbers VARCHAR)',
+  );
   try {
+    for await (const entries of readEntries(connection, tape)) {
+      left.throwIfAborted();
+      const rows = entries.flatMap(({ starterKey, atSeconds, samples }) =>
+        samples ? [[starterKey, atSeconds, JSON.stringify(samples.seriesKeys), JSON.stringify(samples.values)]] : [],
+      );
+      await connection.append('exported', rows);
+    }
     for (const [list, query] of Object.entries(lists)) await connection.run(`SET VARIABLE ${list} = (SELECT ${query})`);
     const lookUp = (list: string, index: string) => `(getvariable('${list}')::VARCHAR[])[${index} + 1]`;
     await connection.run(
@@ -51,11 +58,12 @@ export async function copySamples(
                     ${time(`epoch_ms(round(${startedAt} + at_seconds * 1000)::BIGINT)`)} AS time,
                     round(at_seconds, 4) AS seconds, ${lookUp('foci', 'series_key')} AS focus,
                     ${lookUp('metrics', 'series_key')} AS metric, value, ${lookUp('units', 'series_key')} AS unit
-             FROM samples WHERE job_key = ${key})
+             FROM (SELECT starter_key, at_seconds, unnest(keys::INTEGER[]) AS series_key, unnest(numbers::DOUBLE[]) AS value
+                   FROM exported))
        TO ${quoted(file)} (${options}, USE_TMP_FILE false)`,
-      [id, name],
+      [id, job.name],
     );
   } finally {
-    await connection.run('ROLLBACK');
+    await connection.run('DROP TABLE exported');
   }
 }

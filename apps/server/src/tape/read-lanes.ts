@@ -1,11 +1,15 @@
 // A farm's tasks by worker. However many there were, a lane has a few hundred spans at most.
 import { extendLane, isActive, type Job, type Lanes, type LanesQuery, type TaskSpan } from '@scansion/protocol';
-import type { Reader } from './database.ts';
+import type { Snapshot } from '../jobs/snapshot.ts';
+import type { Reader } from '../store/transaction.ts';
 import { checkRange } from './read-chart.ts';
+import { readCover, readSpans } from './summaries.ts';
 
 const SPANS_A_LANE = 400;
 const MOST_LANES = 64;
 const LIVE_SECONDS = 30;
+
+const brief = (seconds: number) => Math.round(seconds * 1e4) / 1e4;
 
 export function lanesWindow(query: LanesQuery, job: Job): Omit<Lanes, 'lanes'> {
   checkRange(query);
@@ -19,24 +23,21 @@ export function lanesWindow(query: LanesQuery, job: Job): Omit<Lanes, 'lanes'> {
 /** A span that ended after `bySeconds` is left out. */
 export async function readLanes(
   reader: Reader,
-  jobKey: number,
+  { tape, job }: Snapshot,
   window: Omit<Lanes, 'lanes'>,
   bySeconds = Number.MAX_SAFE_INTEGER,
 ): Promise<Lanes> {
   const { fromSeconds, toSeconds } = window;
-  const rows = await reader.read<{ row: number; first: number; last: number; finished: number; busy: number }>(
-    `SELECT (dense_rank() OVER (ORDER BY starter_key, lane) - 1)::INTEGER AS row,
-            round(min(from_seconds), 4) AS first, round(max(to_seconds), 4) AS last,
-            sum(finished) AS finished, round(sum(busy_seconds), 4) AS busy
-     FROM spans WHERE job_key = ? AND to_seconds > ? AND from_seconds < ? AND to_seconds <= ?
-     GROUP BY starter_key, lane, floor(from_seconds / ?::DOUBLE) QUALIFY row < ? ORDER BY row, first`,
-    [jobKey, fromSeconds, toSeconds, bySeconds, Math.max(0.001, (toSeconds - fromSeconds) / SPANS_A_LANE), MOST_LANES],
-  );
-  const lanes: TaskSpan[][] = [];
-  for (const { row, first, last, finished, busy } of rows) {
-    const lane = lanes[row] ?? [];
-    lanes[row] = lane;
-    extendLane(lane, [row, first, last, finished, busy]);
-  }
+  const cellSeconds = Math.max(job.foldedSeconds ?? 0.001, (toSeconds - fromSeconds) / SPANS_A_LANE);
+  const cover = await readCover(reader, tape, cellSeconds, window);
+  const isShown = ([, from, to]: TaskSpan) => to > fromSeconds && from < toSeconds && to <= bySeconds;
+  const { all } = await readSpans(reader, tape, cover, cellSeconds, isShown);
+  const lanes = all.slice(0, MOST_LANES).map((spans, row) => {
+    const lane: TaskSpan[] = [];
+    for (const [, from, to, finished, busy] of spans.sort((a, b) => a[1] - b[1])) {
+      extendLane(lane, [row, brief(from), brief(to), finished, brief(busy)]);
+    }
+    return lane;
+  });
   return { ...window, lanes };
 }

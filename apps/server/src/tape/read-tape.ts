@@ -1,0 +1,82 @@
+// Reads a tape in order: blocks from the store a page at a time, and then the tail.
+
+import { readSeries, type Series } from '../store/read-jobs.ts';
+import type { Reader } from '../store/transaction.ts';
+import { takingTurns } from '../turns.ts';
+import { type Block, unpackChanges, unpackSamples } from './block.ts';
+import { type Entry, type JournalEntry, samplesOf } from './entries.ts';
+import type { Tape } from './tape.ts';
+
+const BLOCKS_A_PAGE = 64;
+
+/** Which blocks to read: those that touch the time, from the first number to before the second. */
+export interface Stretch {
+  fromSeconds?: number;
+  toSeconds?: number;
+  fromBlock?: number;
+  untilBlock?: number;
+}
+
+/** By key. */
+export async function seriesOf(reader: Reader, tape: Tape): Promise<readonly Series[]> {
+  return tape.series ?? readSeries(reader, tape.jobKey);
+}
+
+export const keysOf = (series: readonly Series[], keeps: (one: Series) => boolean) =>
+  new Set(series.filter(keeps).map(({ key }) => key));
+
+export async function* readBlocks<Part extends 'samples' | 'changes' | 'spans'>(
+  reader: Reader,
+  { jobKey, blocks, sealedToSeconds }: Tape,
+  parts: Part[],
+  { fromSeconds = -1, toSeconds = Number.MAX_SAFE_INTEGER, fromBlock = 0, untilBlock = blocks }: Stretch = {},
+): AsyncGenerator<Pick<Block, Part>> {
+  if (fromSeconds > sealedToSeconds) return;
+  const within = 'FROM blocks WHERE job_key = ? AND block BETWEEN ? AND ? AND to_seconds >= ? AND from_seconds <= ?';
+  const times = [fromSeconds, toSeconds];
+  const last = Math.min(untilBlock, blocks) - 1;
+  const numbers = await reader.read<{ block: number }>(`SELECT block ${within} ORDER BY block`, [
+    jobKey,
+    fromBlock,
+    last,
+    ...times,
+  ]);
+  const giveWay = takingTurns();
+  for (let at = 0; at < numbers.length; at += BLOCKS_A_PAGE) {
+    const page = numbers.slice(at, at + BLOCKS_A_PAGE).map(({ block }) => block);
+    const rows = await reader.read<Pick<Block, Part> & { block: number }>(
+      `SELECT block, ${parts.join(', ')} ${within}`,
+      [...[jobKey, Math.min(...page), Math.max(...page)], ...times],
+    );
+    for (const row of rows.sort((a, b) => a.block - b.block)) {
+      yield row;
+      await giveWay();
+    }
+  }
+}
+
+/** With its samples of the series that are `wanted`, or of all. */
+export function openEntry(entry: JournalEntry, wanted?: ReadonlySet<number>): Entry {
+  const { starterKey, seq, atSeconds, changes } = entry;
+  const all = samplesOf(entry);
+  if (!all || !wanted) return { starterKey, seq, atSeconds, changes, samples: all };
+  const samples = {
+    seriesKeys: all.seriesKeys.filter((key) => wanted.has(key)),
+    values: all.values.filter((_, at) => wanted.has(all.seriesKeys[at] ?? -1)),
+  };
+  return { starterKey, seq, atSeconds, changes, samples };
+}
+
+/** The entries of each block in turn. The tail counts as the last block. */
+export async function* readEntries(
+  reader: Reader,
+  tape: Tape,
+  stretch: Stretch = {},
+  wanted?: ReadonlySet<number>,
+): AsyncGenerator<Entry[]> {
+  for await (const { samples, changes } of readBlocks(reader, tape, ['samples', 'changes'], stretch)) {
+    const texts = unpackChanges(changes);
+    yield unpackSamples(samples, wanted).map((entry, at) => ({ ...entry, changes: texts[at] ?? null }));
+  }
+  if ((stretch.untilBlock ?? Infinity) > tape.blocks) yield tape.tail.map((entry) => openEntry(entry, wanted));
+}

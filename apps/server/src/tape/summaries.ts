@@ -1,0 +1,111 @@
+// A summary holds a run of blocks in buckets. Those of a long job stand beside its blocks, to make its charts quick.
+// That of a folded job stands in their place.
+import type { TaskSpan } from '@scansion/protocol';
+import type { Cell, Reader } from '../store/transaction.ts';
+import { takingTurns } from '../turns.ts';
+import { unpackSamples } from './block.ts';
+import { Buckets } from './buckets.ts';
+import { spansOf } from './entries.ts';
+import { Lanes } from './lanes.ts';
+import { openEntry, readBlocks, type Stretch } from './read-tape.ts';
+import type { Tape } from './tape.ts';
+
+export interface SummaryHead {
+  bucketSeconds: number;
+  firstBlock: number;
+  lastBlock: number;
+  fromSeconds: number;
+  toSeconds: number;
+}
+
+/** The coarsest parts of a tape that will do for one width of bucket: some summaries, and the blocks after them. */
+export interface Cover {
+  summaries: SummaryHead[];
+  stretch: Stretch;
+}
+
+export function readSummaryHeads(reader: Reader, jobKey: number): Promise<SummaryHead[]> {
+  return reader.read<SummaryHead>(
+    `SELECT bucket_seconds AS bucketSeconds, first_block AS firstBlock, last_block AS lastBlock,
+            from_seconds AS fromSeconds, to_seconds AS toSeconds
+     FROM summaries WHERE job_key = ? ORDER BY first_block, bucket_seconds DESC`,
+    [jobKey],
+  );
+}
+
+/** A folded job's `bucketSeconds` must be no less than its summary's. */
+export async function readCover(reader: Reader, tape: Tape, bucketSeconds: number, stretch: Stretch): Promise<Cover> {
+  const { fromSeconds = -1, toSeconds = Infinity, untilBlock = tape.blocks } = stretch;
+  let { fromBlock = 0 } = stretch;
+  const summaries: SummaryHead[] = [];
+  const mayHaveAny = bucketSeconds > 1 && fromSeconds <= tape.sealedToSeconds;
+  for (const head of mayHaveAny ? await readSummaryHeads(reader, tape.jobKey) : []) {
+    if (head.firstBlock !== fromBlock || head.lastBlock >= untilBlock || head.bucketSeconds > bucketSeconds) continue;
+    fromBlock = head.lastBlock + 1;
+    if (head.toSeconds >= fromSeconds && head.fromSeconds <= toSeconds) summaries.push(head);
+  }
+  return { summaries, stretch: { ...stretch, fromBlock } };
+}
+
+async function* readParts(reader: Reader, { jobKey }: Tape, part: 'samples' | 'spans', heads: SummaryHead[]) {
+  const giveWay = takingTurns();
+  // Those of one width are neighbours, and the wider come first.
+  for (const bucketSeconds of new Set(heads.map((head) => head.bucketSeconds))) {
+    const firsts = heads.filter((head) => head.bucketSeconds === bucketSeconds).map((head) => head.firstBlock);
+    const rows = await reader.read<{ first: number; bytes: Uint8Array }>(
+      `SELECT first_block AS first, ${part} AS bytes FROM summaries
+       WHERE job_key = ? AND bucket_seconds = ? AND first_block BETWEEN ? AND ?`,
+      [jobKey, bucketSeconds, Math.min(...firsts), Math.max(...firsts)],
+    );
+    for (const { first, bytes } of rows.sort((a, b) => a.first - b.first)) {
+      if (firsts.includes(first)) yield bytes;
+      await giveWay();
+    }
+  }
+}
+
+const tailOf = ({ tail, blocks }: Tape, { untilBlock = Infinity }: Stretch) => (untilBlock > blocks ? tail : []);
+
+/** `offsets` says when each starter began. Buckets near the ends of the stretch may lack some of their samples. */
+export async function readBuckets(
+  reader: Reader,
+  tape: Tape,
+  { summaries, stretch }: Cover,
+  { bucketSeconds, offsets, wanted }: { bucketSeconds: number; offsets: number[]; wanted?: ReadonlySet<number> },
+): Promise<Buckets> {
+  const buckets = new Buckets(bucketSeconds);
+  for await (const bytes of readParts(reader, tape, 'samples', summaries)) buckets.addPacked(bytes, wanted);
+  for await (const { samples } of readBlocks(reader, tape, ['samples'], stretch)) {
+    for (const entry of unpackSamples(samples, wanted)) buckets.addEntry(entry, offsets[entry.starterKey] ?? 0);
+  }
+  for (const entry of tailOf(tape, stretch)) {
+    if (entry.atSeconds < (stretch.fromSeconds ?? 0)) continue;
+    buckets.addEntry(openEntry(entry, wanted), offsets[entry.starterKey] ?? 0);
+  }
+  return buckets;
+}
+
+export async function readSpans(
+  reader: Reader,
+  tape: Tape,
+  { summaries, stretch }: Cover,
+  cellSeconds: number,
+  keeps = (_span: TaskSpan) => true,
+): Promise<Lanes> {
+  const lanes = new Lanes(cellSeconds);
+  for await (const bytes of readParts(reader, tape, 'spans', summaries)) lanes.addPacked(bytes, keeps);
+  for await (const { spans } of readBlocks(reader, tape, ['spans'], stretch)) lanes.addPacked(spans, keeps);
+  for (const entry of tailOf(tape, stretch)) {
+    for (const span of spansOf(entry)) if (keeps(span)) lanes.add(entry.starterKey, span);
+  }
+  return lanes;
+}
+
+/** A row of `summaries`, made from whatever the store has of these blocks. */
+export async function summarise(reader: Reader, tape: Tape, offsets: number[], head: SummaryHead): Promise<Cell[]> {
+  const { bucketSeconds, firstBlock, lastBlock, fromSeconds, toSeconds } = head;
+  const cover = await readCover(reader, tape, bucketSeconds, { fromBlock: firstBlock, untilBlock: lastBlock + 1 });
+  const samples = (await readBuckets(reader, tape, cover, { bucketSeconds, offsets })).pack();
+  const spans = (await readSpans(reader, tape, cover, bucketSeconds)).pack();
+  return [tape.jobKey, bucketSeconds, firstBlock, lastBlock, fromSeconds, toSeconds, samples, spans];
+}

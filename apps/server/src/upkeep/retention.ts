@@ -1,0 +1,102 @@
+// Keeps the store within its age and size. Runs are folded before any is removed, the oldest first, and what the job
+// models learned from a run outlasts it.
+import { formatBytes } from '@scansion/protocol';
+import type { Ledger } from '../jobs/ledger.ts';
+import { log } from '../log.ts';
+import type { Database } from '../store/database.ts';
+import { compactStore, readUsedBytes, storeBytes } from '../store/files.ts';
+import { removeJobs } from '../store/remove-job.ts';
+import { type EndedJob, foldJobs } from './fold.ts';
+
+export interface Keeping {
+  /** A run is folded this long after its end. */
+  days: number;
+  mostBytes: number;
+}
+
+const JOBS_A_STEP = 50;
+/** Of the cap. Going well under it keeps compactions apart. */
+const AIMED_SHARE = 0.8;
+/** The file is rewritten once this share of it can be given back. */
+const WASTED_SHARE = 0.1;
+
+export class Retention {
+  readonly #database: Database;
+  readonly #ledger: Ledger;
+  readonly #keeping: Keeping;
+  #wastedBytes = 0;
+  /** The size at which nothing more could be freed. */
+  #stuckBytes = 0;
+
+  constructor(database: Database, ledger: Ledger, keeping: Keeping) {
+    this.#database = database;
+    this.#ledger = ledger;
+    this.#keeping = keeping;
+  }
+
+  async enforce(): Promise<void> {
+    const { days, mostBytes } = this.#keeping;
+    const aimedBytes = AIMED_SHARE * mostBytes;
+    await this.#fold(Date.now() - days * 86_400_000, Infinity);
+    if (this.#wastedBytes > WASTED_SHARE * this.#bytes) await this.#compact();
+    if (this.#bytes <= Math.max(mostBytes, this.#stuckBytes / AIMED_SHARE)) return;
+    await this.#database.copy((connection) => connection.run('CHECKPOINT')).catch(() => {});
+    await this.#fold(Date.now(), (await readUsedBytes(this.#database)) - aimedBytes);
+    await this.#compact();
+    // What a row takes in the file is known only roughly, so it may take a few rounds.
+    while (this.#bytes > mostBytes) {
+      const hasFolded = await this.#fold(Date.now(), this.#bytes - aimedBytes);
+      if (!hasFolded && !(await this.#remove(1 - aimedBytes / this.#bytes))) break;
+      await this.#compact();
+    }
+    this.#stuckBytes = this.#bytes > mostBytes ? this.#bytes : 0;
+    if (this.#stuckBytes > 0) {
+      log.warn({ size: formatBytes(this.#bytes) }, 'The store is over --max-disk, and no job that has ended is left');
+    }
+  }
+
+  get #bytes(): number {
+    return storeBytes(this.#database.file);
+  }
+
+  /** Says whether there was anything to fold. */
+  async #fold(endedByAt: number, wantedBytes: number): Promise<boolean> {
+    let savedBytes = 0;
+    const jobs = wantedBytes > 0 ? await this.#oldest('NOT is_folded AND ended_at <= ?', endedByAt) : [];
+    // The first steps are short, so that a few large runs are not all folded where one would do.
+    for (let at = 0, count = 1; at < jobs.length && savedBytes < wantedBytes; at += count) {
+      count = Math.min(JOBS_A_STEP, 1 + Math.floor(at / 4));
+      savedBytes += await foldJobs(this.#database, this.#ledger, jobs.slice(at, at + count));
+    }
+    this.#wastedBytes += savedBytes;
+    return jobs.length > 0;
+  }
+
+  async #remove(share: number): Promise<boolean> {
+    const all = await this.#oldest('is_folded AND ended_at <= ?', Date.now());
+    const jobs = all.slice(0, Math.ceil(share * all.length));
+    for (let at = 0; at < jobs.length; at += JOBS_A_STEP) {
+      await this.#database.write(async (transaction) => {
+        const free = jobs.slice(at, at + JOBS_A_STEP).filter(({ id }) => !this.#ledger.isInUse(id));
+        if (free.length > 0)
+          await removeJobs(
+            transaction,
+            free.map(({ key }) => key),
+            'runs',
+          );
+      });
+    }
+    if (jobs.length > 0) log.warn({ jobs: jobs.length }, 'Removed the oldest runs, to stay under --max-disk');
+    return jobs.length > 0;
+  }
+
+  async #oldest(condition: string, at: number): Promise<EndedJob[]> {
+    const sql = `SELECT job_key AS key, id, ended_at AS endedAt FROM jobs WHERE ${condition} ORDER BY ended_at, job_key`;
+    return (await this.#database.read<EndedJob>(sql, [at])).filter(({ id }) => !this.#ledger.isInUse(id));
+  }
+
+  async #compact(): Promise<void> {
+    await compactStore(this.#database);
+    this.#wastedBytes = 0;
+  }
+}

@@ -1,0 +1,51 @@
+// The store's background work, one piece at a time. A piece that fails is logged, and tried again in its next turn.
+import { messageOf } from '@scansion/protocol';
+import type { JobChange, Ledger } from '../jobs/ledger.ts';
+import { log } from '../log.ts';
+import type { Database } from '../store/database.ts';
+import { discardCompacted } from '../store/files.ts';
+import { type Keeping, Retention } from './retention.ts';
+import { addSummaries, PARTS } from './summarise.ts';
+
+const RETENTION_MS = 60_000;
+
+/** `learned` resolves when the job models have seen every ended job. Answers with the way to stop. */
+export function keepUp(database: Database, ledger: Ledger, keeping: Keeping, learned: () => Promise<void>): () => void {
+  let tail = Promise.resolve();
+  let timer: NodeJS.Timeout | undefined;
+  let isStopped = false;
+  const inTurn = (what: string, work: () => Promise<void>) => {
+    tail = tail.then(work).catch((error) => {
+      if (!isStopped) log.error({ cause: messageOf(error) }, `Could not ${what}`);
+    });
+    return tail;
+  };
+
+  const summarised = new Map<string, number>();
+  const notice = ({ id, ended }: JobChange) => {
+    const snapshot = ended ?? ledger.running.get(id);
+    const due = Math.floor((snapshot?.tape.blocks ?? 0) / PARTS);
+    if (snapshot && due > (summarised.get(id) ?? 0)) {
+      summarised.set(id, due);
+      void inTurn('summarise a long job', () => addSummaries(database, snapshot));
+    }
+    if (ended) summarised.delete(id);
+  };
+  ledger.on('changed', notice);
+
+  const retention = new Retention(database, ledger, keeping);
+  const retain = async () => {
+    await learned();
+    await inTurn('free disk', () => retention.enforce());
+    if (!isStopped) timer = setTimeout(retain, RETENTION_MS).unref();
+  };
+  discardCompacted(database.file);
+  void retain();
+
+  // What is under way ends at its next statement, which the closed store refuses.
+  return () => {
+    isStopped = true;
+    clearTimeout(timer);
+    ledger.off('changed', notice);
+  };
+}
