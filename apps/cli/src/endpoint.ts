@@ -15,11 +15,14 @@ export const givenToken = () => process.env.SCANSION_TOKEN?.trim() || undefined;
 /** SCANSION_URL in one spelling, or null for this home's own server. */
 export function givenUrl(): string | null {
   const text = process.env.SCANSION_URL?.trim();
-  if (!text) return null;
+  return text ? readUrl(text, 'SCANSION_URL') : null;
+}
+
+export function readUrl(text: string, source: string): string {
   const spelled = text.includes('://') ? text : `http://${text}`;
   const url = URL.canParse(spelled) ? new URL(spelled) : undefined;
   if (!url || !/^https?:$/.test(url.protocol)) {
-    throw new Refusal('bad-input', 'SCANSION_URL is not an http or https address. Give one such as http://head:7717.');
+    throw new Refusal('bad-input', `${source} is not an http or https address. Give one such as http://head:7717.`);
   }
   return url.origin + url.pathname.replace(/\/+$/, '');
 }

@@ -183,6 +183,7 @@ program
   .option('--port <port>', 'the port (default: the last one used, else 7717, else any free one)', readPort)
   .option('--host <address>', 'the address to listen on; 0.0.0.0 lets other machines in', '127.0.0.1')
   .option('--allow-host <name>', 'another name that browsers reach it by; may be repeated', collect)
+  .option('--node-url <url>', "where Slurm's nodes reach it (default: the address that it listens on)")
   .option('--base-path <path>', 'the path that a proxy serves it under, such as /scansion', readBasePath)
   .option('--keep-days <days>', 'fold a run this long after its end (default: as last time, else 30)', readDays)
   .option(

@@ -1,7 +1,9 @@
 // The pool's commands and their help.
 import type { Command } from 'commander';
-import { collect, readChoice, readCount, readLabel, readName, readSize } from './arguments.ts';
+import { collect, readChoice, readCount, readLabel, readName, readSize, readTool } from './arguments.ts';
 import { examples, JOB } from './help.ts';
+
+const LAUNCHERS = ['pool', 'slurm'];
 
 export function addPoolCommands(program: Command): void {
   program.commandsGroup('Pool:');
@@ -21,10 +23,13 @@ export function addPoolCommands(program: Command): void {
 
   // How an agent starts a job's starter. It is no part of the public surface.
   program.command('launch', { hidden: true }).action(async () => (await import('./commands/launch.ts')).launch());
+  program
+    .command('measure-node <folder> <plan>', { hidden: true })
+    .action(async (folder, plan) => (await import('./commands/measure-node.ts')).measureThisNode(folder, plan));
 
   program
     .command('submit')
-    .summary('queue a job for the best idle host')
+    .summary('queue a job for the best idle host, or through Slurm')
     .description('Queue a job for the best idle host, and print its id. Earlier runs fill in what you leave out.')
     .usage('[options] (-f job.yaml | -- COMMAND [ARG...])')
     .argument('[command...]', 'the program and its arguments; no shell reads them')
@@ -37,7 +42,11 @@ export function addPoolCommands(program: Command): void {
     .option('--benchmark <name>', 'the application benchmark that stands for this job', readName)
     .option('--label <key=value>', 'a label to search by; may be repeated', readLabel)
     .option('--auto', 'apply the advice by itself, keep what helps and undo the rest')
-    .option('--on <launcher>', 'where to run it', readChoice(['pool']), 'pool')
+    .option('--tool <command>', 'start this beside the paused job; {pid} is its pid; may be repeated', readTool)
+    .option('--on <launcher>', 'where to run it: pool or slurm', readChoice(LAUNCHERS), 'pool')
+    .option('--partition <name>', "under Slurm: the partition (default: by the job's requirements and rank)")
+    .option('--time <limit>', 'under Slurm: the time limit, such as 1:30:00 or 90m')
+    .option('--account <name>', 'under Slurm: the account to charge')
     .option('--dry-run', 'show where it would go, and queue nothing')
     .option('--json', 'print the submission and its match')
     .passThroughOptions()
@@ -45,6 +54,7 @@ export function addPoolCommands(program: Command): void {
       'after',
       examples(
         'scansion submit --cores 4 --memory 8G -- ./solve input.dat',
+        'scansion submit --on slurm --time 2h -- ./solve input.dat',
         `scansion submit --require 'labels.gpu == "yes"' --rank bench.memory --dry-run -- ./train`,
       ),
     )
@@ -52,7 +62,7 @@ export function addPoolCommands(program: Command): void {
 
   program
     .command('hosts')
-    .description("list the pool's hosts, with their load and room")
+    .description("list the pool's hosts and Slurm's nodes, with their load and room")
     .option('--json', 'print an array of hosts')
     .action(async (options) => (await import('./commands/hosts.ts')).listHosts(options));
 
@@ -106,6 +116,9 @@ function addBenchmarkCommands(benchmark: Command): void {
     .description('repeat benchmarks, on each host once it is idle')
     .argument('[name]', 'an application benchmark, or "micro" (default: all)')
     .option('--host <name>', 'only on this host', readName)
+    .option('--on <launcher>', "pool, or slurm for a job on each of Slurm's nodes", readChoice(LAUNCHERS), 'pool')
+    .option('--partition <name>', "under Slurm: only on this partition's nodes", readName)
+    .option('--cores <count>', 'under Slurm: the cores of each job (default: 1)', readCount)
     .action(async (name, options) => (await load()).runBenchmark(name, options));
   benchmark
     .command('list')

@@ -15,6 +15,8 @@ export interface WatchFlags {
   record?: string;
   /** False for a pool job, whose agent has a server. */
   startsServer?: boolean;
+  /** How a node of Slurm's reaches this home's server. */
+  server?: Endpoint | undefined;
   auto?: boolean;
   max?: Record<string, number>;
 }
@@ -37,16 +39,17 @@ export function linkToJob(endpoint: Endpoint, job: string): string {
 
 export async function watchWith<Result extends { record: RecordState }>(
   identity: JobIdentity,
-  { quiet, record: recordTo, startsServer = !recordTo }: WatchFlags,
+  { quiet, record: recordTo, startsServer = !recordTo, server }: WatchFlags,
   watch: (options: WatchOptions) => Promise<Result>,
 ): Promise<Result> {
-  const url = givenUrl();
+  const url = server ? null : givenUrl();
+  const locate = () => server ?? locateServer();
   // Inside another job, that job's starter would adopt the server as its own.
   if (startsServer && url === null && !isUnderScheduler() && !process.env.SCANSION_TDP && !findServer() && !isLight()) {
     const { ensureServer } = await import('./autostart.ts');
     await ensureServer().catch((error) => tell(`${messageOf(error)} The job runs on.`));
   }
-  const endpoint = locateServer();
+  const endpoint = locate();
   if (endpoint && !quiet) tell(`watch job ${identity.job} at ${linkToJob(endpoint, identity.job)}`);
 
   let reportedFault = false;
@@ -56,7 +59,7 @@ export async function watchWith<Result extends { record: RecordState }>(
   });
   const onRecording = (path: string) => quiet || tell(`recording job ${identity.job} to ${path}`);
   const places = { spoolDirectory: SPOOL_DIRECTORY, recordTo, url };
-  const watching = watch({ identity, ...places, locate: locateServer, warn: tell, onRecording });
+  const watching = watch({ identity, ...places, locate, warn: tell, onRecording });
   // A home's own server looks for its leftovers itself.
   const leftovers = endpoint && url !== null ? deliverLeftovers(endpoint) : undefined;
   const result = await watching;

@@ -12,7 +12,7 @@ import { Links } from './jobs/links.ts';
 import { probeJobs } from './jobs/probing.ts';
 import { watchForSilence } from './jobs/silence.ts';
 import { steerJobs } from './jobs/steering.ts';
-import { listen } from './listen.ts';
+import { listen, originForOthers } from './listen.ts';
 import { attachSockets } from './live/sockets.ts';
 import { log } from './log.ts';
 import { JobModels } from './needs/models.ts';
@@ -49,6 +49,10 @@ export interface ServerOptions {
   rulesDirectory: string;
   /** The built module that draws reports. */
   reportModule: string;
+  /** The built command, which Slurm's nodes run. */
+  commandPath: string;
+  /** Where those nodes reach the server, if not by the address that it listens on. */
+  nodeUrl?: string | undefined;
   onShutdownRequest: () => void;
 }
 
@@ -76,11 +80,12 @@ async function loadServices(database: Database, host: HostWatch, options: Server
   const ledger = await Ledger.load(database, rulebook);
   const links = new Links();
   const models = await JobModels.load(database, ledger);
-  const pool = await loadPool(database, ledger, links, models);
+  const tokens = await Tokens.load(database, options.operatorToken);
+  const pool = await loadPool(database, ledger, links, models, tokens, options);
   const catalogue = new Catalogue(database, ledger, links, pool.queue, rulebook);
   return {
     checkSite: makeSiteCheck(options.host, options.allowedHosts),
-    tokens: await Tokens.load(database, options.operatorToken),
+    tokens,
     host,
     ledger,
     links,
@@ -115,6 +120,7 @@ async function serve(services: Services, database: Database, options: ServerOpti
   const port = await listen(http, options.host, options.port);
   // Running out of descriptors fails an accept, which must not end the server.
   http.on('error', (error) => log.error({ err: error }, 'Could not accept a connection'));
+  services.pool.slurm.start(options.nodeUrl ?? `${originForOthers(options.host, port)}${services.basePath}`);
   const stopWatching = watchForSilence(services.ledger, services.links);
   const stopSteering = steerJobs(services.ledger, services.control);
   const stopProbing = probeJobs(services.ledger, services.links);
@@ -126,6 +132,7 @@ async function serve(services: Services, database: Database, options: ServerOpti
     stopSteering();
     stopProbing();
     services.pool.dispatcher.close();
+    services.pool.slurm.close();
     services.host.close();
     const stopped = new Promise((resolve) => http.close(resolve));
     // Only the transports are closed: a client that is told to disconnect would never dial again.

@@ -1,6 +1,8 @@
 import { once } from 'node:events';
 import type { Server } from 'node:http';
 import type { AddressInfo } from 'node:net';
+import { isIPv6 } from 'node:net';
+import { hostname } from 'node:os';
 import { messageOf, Refusal } from '@scansion/protocol';
 
 export class PortTaken extends Refusal {
@@ -22,4 +24,10 @@ export async function listen(http: Server, host: string, port: number): Promise<
         'Give --host an address of this machine, and --port a number from 1024 to 65535.',
     );
   }
+}
+
+/** How another machine reaches a server that listens here. */
+export function originForOthers(host: string, port: number): string {
+  const name = host === '0.0.0.0' || host === '::' ? hostname() : host;
+  return `http://${isIPv6(name) ? `[${name}]` : name}:${port}`;
 }

@@ -1,2 +1,3 @@
 export { runAgent } from './agent.ts';
+export { measureNode } from './benchmarks/node.ts';
 export type { AgentOptions } from './offer.ts';

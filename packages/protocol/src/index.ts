@@ -1,5 +1,6 @@
 // Nothing here loads zod, which would double the starter's start-up time.
 // The schemas themselves are in `@scansion/protocol/schemas`.
+export type * from './cluster.ts';
 export type * from './comparison.ts';
 export * from './cpu-list.ts';
 export * from './focus.ts';

@@ -1,8 +1,9 @@
 // What travels on the Socket.IO namespaces.
 
+import type { HostList } from './cluster.ts';
 import type { Action, Finding, Job, JobPage } from './job.ts';
 import type { Overview } from './overview.ts';
-import type { Host, LoadHistory, MatchFeed } from './pool.ts';
+import type { LoadHistory, MatchFeed } from './pool.ts';
 import type { Stage } from './presenting.ts';
 import type { Reply } from './refusal.ts';
 import type { BenchmarkPlan, Command, LaunchOrder, Role, TaskSpan } from './schemas/index.ts';
@@ -101,7 +102,7 @@ export interface TopicData {
   output: Output;
   stage: Stage;
   host: HostNow;
-  hosts: { hosts: Host[] };
+  hosts: HostList;
   load: LoadHistory;
   matches: MatchFeed;
   overview: Overview;

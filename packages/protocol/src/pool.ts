@@ -1,4 +1,5 @@
 // The pool as the API gives it. Times ending in `At` are the server's clock in milliseconds.
+import type { SlurmOptions, SlurmRun } from './cluster.ts';
 import type { Evidence, JobState } from './job.ts';
 import type { Needs } from './needs.ts';
 import type { BenchmarkReport, BenchmarkResult, HostFacts, Load, LoadReport } from './schemas/index.ts';
@@ -60,6 +61,9 @@ export interface JobSpec {
   labels: Record<string, string>;
   directory: string | null;
   auto: boolean;
+  /** The argument list of each tool to start beside it. */
+  tools?: string[][];
+  slurm?: SlurmOptions;
 }
 
 /** What a job is matched with, and where each figure came from. */
@@ -98,9 +102,12 @@ export interface Match {
   /** How many hosts are left after each filter. */
   funnel: { filter: Filter; left: number }[];
   at: number;
+  /** For a job that goes through Slurm. The rest is then our ranking of its nodes, and `chosen` is where it ran. */
+  slurm?: SlurmRun;
 }
 
 export interface Attempt {
+  /** Empty until Slurm has chosen a node. */
   host: string;
   allocation: Allocation;
   /** Which of the two the kernel held it to. */

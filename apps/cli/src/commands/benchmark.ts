@@ -1,7 +1,16 @@
-import { type Benchmark, formatCommand, formatScore, type Host, MICRO_BENCHMARKS, Refusal } from '@scansion/protocol';
+import {
+  type Benchmark,
+  formatCommand,
+  formatCount,
+  formatScore,
+  type Host,
+  type HostList,
+  MICRO_BENCHMARKS,
+  Refusal,
+} from '@scansion/protocol';
 import { call } from '../api.ts';
-import { columns, print, printJson } from '../terminal.ts';
-import { getHosts } from './hosts.ts';
+import { columns, print, printJson, tell } from '../terminal.ts';
+import { everyHost } from './hosts.ts';
 
 const FOLLOW = 'Each host runs it once it is idle. For the scores:  scansion benchmark list';
 
@@ -16,9 +25,17 @@ export async function addBenchmark(name: string, command: string[], { directory 
   print(`Registered ${name}. ${FOLLOW}`);
 }
 
-export async function runBenchmark(name: string | undefined, { host }: { host?: string }): Promise<void> {
-  await call('POST', '/benchmarks/run', { name, host });
-  print(FOLLOW);
+export async function runBenchmark(
+  name: string | undefined,
+  options: { host?: string; on: string; partition?: string; cores?: number },
+): Promise<void> {
+  if (options.on !== 'slurm' && (options.partition ?? options.cores) !== undefined) {
+    throw new Refusal('bad-input', 'Only Slurm knows --partition and --cores. Add --on slurm.');
+  }
+  const { jobs } = await call<{ jobs?: string[] }>('POST', '/benchmarks/run', { name, ...options });
+  if (!jobs) return print(FOLLOW);
+  tell(`Submitted ${formatCount(jobs.length, 'job')}, one for each node. For the scores:  scansion benchmark list`);
+  print(...jobs);
 }
 
 export async function removeBenchmark(name: string): Promise<void> {
@@ -26,7 +43,7 @@ export async function removeBenchmark(name: string): Promise<void> {
   print(`Removed ${name}.`);
 }
 
-function scoreOf({ benchmarks: { results, running, due } }: Host, name: string): string {
+function scoreOf({ benchmarks: { results, running, due } }: Pick<Host, 'benchmarks'>, name: string): string {
   const result = results.find((each) => each.name === name);
   const state = running === name ? 'running' : due.includes(name) ? 'due' : undefined;
   if (!result) return state ?? '–';
@@ -36,7 +53,7 @@ function scoreOf({ benchmarks: { results, running, due } }: Host, name: string):
 export async function listBenchmarks(options: { json?: boolean }): Promise<void> {
   const [{ benchmarks }, hosts] = await Promise.all([
     call<{ benchmarks: Benchmark[] }>('GET', '/benchmarks'),
-    getHosts(),
+    call<HostList>('GET', '/hosts').then(everyHost),
   ]);
   if (options.json)
     return printJson({ benchmarks, hosts: hosts.map(({ name, benchmarks }) => ({ name, ...benchmarks })) });

@@ -1,8 +1,10 @@
-import { format, formatBytes, type Host } from '@scansion/protocol';
+import { format, formatBytes, type Host, type HostList } from '@scansion/protocol';
 import { call } from '../api.ts';
+import { describeCluster } from '../slurm-text.ts';
 import { columns, print, printJson } from '../terminal.ts';
 
-export const getHosts = async () => (await call<{ hosts: Host[] }>('GET', '/hosts')).hosts;
+/** The pool's hosts, and then Slurm's nodes. */
+export const everyHost = ({ hosts, slurm }: HostList) => [...hosts, ...(slurm?.nodes ?? [])];
 const hostPath = (name: string) => `/hosts/${encodeURIComponent(name)}`;
 
 function rowOf({ name, state, draining, load, cores, memoryBytes, jobs, labels }: Host): string[] {
@@ -22,11 +24,12 @@ function rowOf({ name, state, draining, load, cores, memoryBytes, jobs, labels }
 }
 
 export async function listHosts(options: { json?: boolean }): Promise<void> {
-  const hosts = await getHosts();
-  if (options.json) return printJson(hosts);
+  const { hosts, slurm } = await call<HostList>('GET', '/hosts');
+  if (options.json) return printJson(everyHost({ hosts, slurm }));
+  if (hosts.length === 0 && slurm) return print(...describeCluster(slurm));
   if (hosts.length === 0) return print('The pool has no hosts. Add this machine with: scansion agent');
   const heads = ['HOST', 'STATE', "OWNER'S LOAD", 'FREE CORES', 'FREE MEMORY', 'JOBS', 'LABELS'];
-  print(...columns([heads, ...hosts.map(rowOf)]));
+  print(...columns([heads, ...hosts.map(rowOf)]), ...(slurm ? ['', ...describeCluster(slurm)] : []));
 }
 
 export async function drain(name: string, { undo, forget }: { undo?: boolean; forget?: boolean }): Promise<void> {

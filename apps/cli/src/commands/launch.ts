@@ -1,5 +1,5 @@
-// The starter of a pool job. An agent runs this, and names the launch's record in the environment.
-import { homedir } from 'node:os';
+// The starter of a pool job. An agent or Slurm runs this, and names the launch's record in the environment.
+import { homedir, hostname } from 'node:os';
 import { basename, dirname } from 'node:path';
 import { getSystemErrorMap } from 'node:util';
 import { LAUNCH_VARIABLE, LaunchFiles, type LaunchRecord } from '@scansion/agent/records';
@@ -34,11 +34,13 @@ export async function launch(): Promise<never> {
   const inheritance = starter.takeInheritance();
   const files = new LaunchFiles(dirname(path), basename(path));
   const record = files.load();
+  // Slurm chose the node, and has bound the job to its CPUs.
+  if (record?.server) record.host = process.env.SLURMD_NODENAME ?? hostname();
   // Another starter has this job, or has had it.
   if (!record || !files.claim('self')) return starter.exitNow(1);
 
-  const { order, host, cpus, cgroups } = record;
-  starter.keepToCpus(cpus);
+  const { order, host, cpus, cgroups, server } = record;
+  if (!server) starter.keepToCpus(cpus);
   const events: JobEvent[] = [];
   const problem = enterDirectory(record);
   if (problem && order.directory?.required) {
@@ -57,6 +59,6 @@ export async function launch(): Promise<never> {
   return startJob(
     starter,
     { identity, inheritance, words, pool: { cgroups, events } },
-    { quiet: true, startsServer: false },
+    { quiet: true, startsServer: false, server, tool: order.tools },
   );
 }

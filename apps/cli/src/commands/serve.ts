@@ -2,7 +2,7 @@ import { randomBytes } from 'node:crypto';
 import { isIPv6 } from 'node:net';
 import { Refusal } from '@scansion/protocol';
 import { PortTaken, startServer } from '@scansion/server';
-import { deliverLeftovers, type Endpoint, givenToken, linkTo } from '../endpoint.ts';
+import { deliverLeftovers, type Endpoint, givenToken, linkTo, readUrl } from '../endpoint.ts';
 import {
   findServer,
   forgetServer,
@@ -14,7 +14,7 @@ import {
   recordKeeping,
   recordServer,
 } from '../home.ts';
-import { REPORT_MODULE, RULES_DIRECTORY, VERSION, WEB_DIRECTORY } from '../installation.ts';
+import { COMMAND_PATH, REPORT_MODULE, RULES_DIRECTORY, VERSION, WEB_DIRECTORY } from '../installation.ts';
 import { print, tell } from '../terminal.ts';
 
 const DEFAULT_PORT = 7717;
@@ -28,6 +28,7 @@ interface ServeOptions {
   basePath?: string | undefined;
   keepDays?: number;
   maxDisk?: number;
+  nodeUrl?: string;
 }
 
 /** Runs this home's server in this process until `close` is called. `onStop` is a request from `scansion stop`. */
@@ -46,7 +47,7 @@ export async function serveHome(options: ServeOptions, onStop: () => void) {
       home: HOME,
       port,
       host: options.host,
-      allowedHosts: options.allowHost ?? [],
+      allowedHosts: [...(options.allowHost ?? []), ...(options.nodeUrl ? [new URL(options.nodeUrl).hostname] : [])],
       basePath: options.basePath,
       operatorToken: token,
       keeping,
@@ -54,6 +55,8 @@ export async function serveHome(options: ServeOptions, onStop: () => void) {
       webDirectory: WEB_DIRECTORY,
       rulesDirectory: RULES_DIRECTORY,
       reportModule: REPORT_MODULE,
+      commandPath: COMMAND_PATH,
+      nodeUrl: options.nodeUrl,
       onShutdownRequest: onStop,
     });
   // Keeping the port keeps old links and open pages working.
@@ -95,6 +98,7 @@ export function whenStopped(): { stopped: Promise<void>; stop(): void } {
 }
 
 export async function serve(options: ServeOptions): Promise<void> {
+  options.nodeUrl &&= readUrl(options.nodeUrl, '--node-url');
   const { stopped, stop } = whenStopped();
   const { endpoint, close } = await serveHome(options, stop);
   tell(`serving ${HOME} on ${options.host}`);

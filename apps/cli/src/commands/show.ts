@@ -10,6 +10,7 @@ import {
 } from '@scansion/protocol';
 import { call, jobPath } from '../api.ts';
 import { describeMatch } from '../match-text.ts';
+import { describeSlurmRun } from '../slurm-text.ts';
 import { columns, print, printJson } from '../terminal.ts';
 import { describeState } from './jobs.ts';
 
@@ -30,8 +31,8 @@ function describeOffer({ id, recommendation, advice }: Job): string[] {
   return [`Try this${gain}:  scansion tune ${id} ${knob}=${to} --wait`, ...(warning ? [warning] : [])];
 }
 
-function describeAttempt({ host, allocation, enforced, diedOfMemory }: Attempt): string[] {
-  const held = (isEnforced: boolean) => (isEnforced ? 'enforced' : 'not enforced');
+function describeAttempt({ host, allocation, enforced, diedOfMemory }: Attempt, isPools: boolean): string[] {
+  const held = (isEnforced: boolean) => (!isPools ? 'allocated' : isEnforced ? 'enforced' : 'not enforced');
   const cores = `${format(allocation.cores, 'cores')} (${held(enforced.cores)})`;
   const memory = `${format(allocation.memoryBytes, 'bytes')} (${held(enforced.memory)})`;
   return [host, cores, memory, diedOfMemory ? 'died of memory' : ''];
@@ -60,6 +61,7 @@ export async function show(name: string, options: { json?: boolean }): Promise<v
   const findings = job.findings.map((each) => [each.id, stillHolds(each) ? 'now' : 'earlier', each.summary]);
   const actions = job.actions.map((each) => [`at ${seconds(each.atSeconds)}`, each.who, describeAction(each)]);
   const programs = job.programs.slice(0, 5).map((each) => [each.program, seconds(each.cpuSeconds)]);
+  const attempts = job.submission?.attempts.map((attempt) => describeAttempt(attempt, !job.match?.slurm)) ?? [];
   print(
     job.headline.text,
     ...describeOffer(job),
@@ -69,7 +71,8 @@ export async function show(name: string, options: { json?: boolean }): Promise<v
       'Match',
       job.match ? [...(job.match.chosen ? [job.match.summary] : []), ...describeMatch(job.match)] : [],
     ),
-    ...section('Attempts', columns(job.submission?.attempts.map(describeAttempt) ?? [])),
+    ...section('Submitted to Slurm', job.match?.slurm ? describeSlurmRun(job.match.slurm) : []),
+    ...section('Attempts', job.match?.slurm && attempts.length < 2 ? [] : columns(attempts)),
     ...section('Knobs', knobs),
     ...section('Findings', columns(findings)),
     ...section('Actions', columns(actions)),

@@ -1,6 +1,7 @@
 import { readFileSync, statSync } from 'node:fs';
 import {
   formatBytes,
+  formatCommand,
   formatCount,
   LIMITS,
   messageOf,
@@ -23,6 +24,11 @@ interface SubmitOptions {
   benchmark?: string;
   label?: Record<string, string>;
   auto?: boolean;
+  tool?: string[][];
+  on: 'pool' | 'slurm';
+  partition?: string;
+  time?: string;
+  account?: string;
   dryRun?: boolean;
   json?: boolean;
 }
@@ -38,8 +44,12 @@ function readJobFile(path: string): { name: string; text: string } {
   }
 }
 
-function describeAllocation({ allocation: { cores, coresFrom, memoryBytes, memoryFrom } }: Submitted): string {
-  return `${formatCount(cores, 'core')} ${SOURCES[coresFrom]}, and ${formatBytes(memoryBytes)} ${SOURCES[memoryFrom]}`;
+function describeAllocation({ allocation: { cores, coresFrom, memoryBytes, memoryFrom }, match }: Submitted): string {
+  const memory =
+    match.slurm && memoryFrom === 'default'
+      ? "Slurm's default memory"
+      : `${formatBytes(memoryBytes)} ${SOURCES[memoryFrom]}`;
+  return `${formatCount(cores, 'core')} ${SOURCES[coresFrom]}, and ${memory}`;
 }
 
 export async function submit(argv: string[], options: SubmitOptions): Promise<void> {
@@ -47,21 +57,31 @@ export async function submit(argv: string[], options: SubmitOptions): Promise<vo
   if (argv.length === 0 && options.file === undefined) {
     throw new Refusal('bad-input', 'Give a command or a job file, as in: scansion submit --cores 2 -- make -j2');
   }
+  const { on, partition, time, account } = options;
+  if (on !== 'slurm' && (partition ?? time ?? account) !== undefined) {
+    throw new Refusal('bad-input', 'Only Slurm knows --partition, --time and --account. Add --on slurm.');
+  }
   const file = options.file === undefined ? undefined : readJobFile(options.file);
   const command = argv.length > 0 ? argv : undefined;
   const job = { command, name, cores, memory: memory && `${memory} B`, require, rank, benchmark, labels, auto };
-  const request: SubmitRequest = { job, file, from: process.cwd() };
+  const request: SubmitRequest = {
+    job: { ...job, tools: options.tool, slurm: { partition, time, account } },
+    file,
+    from: process.cwd(),
+  };
   await ensureHomeServer();
   // Only the server reads a job file, and only this side can see the inputs that its command names.
   const { spec } = file ? await call<Submitted>('POST', '/jobs', { ...request, dryRun: true }) : { spec: undefined };
   const { describeInputs } = await import('@scansion/starter/inputs');
   const inputs = describeInputs(spec?.command ?? argv, spec?.directory ?? process.cwd());
-  const submitted = await call<Submitted>('POST', '/jobs', { ...request, inputs, dryRun });
+  const submitted = await call<Submitted>('POST', '/jobs', { ...request, inputs, on, dryRun });
   for (const warning of submitted.warnings) tell(warning);
   if (options.json) return printJson(submitted);
   const { id, match } = submitted;
-  if (id === null)
-    return print(match.summary, `It needs ${describeAllocation(submitted)}.`, '', ...describeMatch(match));
-  tell(`It needs ${describeAllocation(submitted)}. ${match.summary}`);
+  const needs = `It needs ${describeAllocation(submitted)}.`;
+  const sbatch = match.slurm ? [`sbatch ${formatCommand(match.slurm.flags)}`] : [];
+  if (id === null) return print(match.summary, needs, ...sbatch, '', ...describeMatch(match));
+  tell(`${needs} ${match.summary}`);
+  if (match.slurm) tell(`It is Slurm's job ${match.slurm.jobId}: ${sbatch}`);
   print(id);
 }

@@ -41,7 +41,7 @@ SelectType=select/cons_tres
 SelectTypeParameters=CR_CPU_Memory
 DefMemPerCPU=512
 SchedulerParameters=batch_sched_delay=0,sched_min_interval=0,sched_interval=1
-ReturnToService=2
+ReturnToService=1
 KillWait=5
 MessageTimeout=5
 # A node's load is read when it is pinged, which is three times in this span.

@@ -74,6 +74,18 @@ export class Tokens extends EventEmitter<{ revoked: [name: string] }> {
     return makeTicket(holder.hash, Date.now() / 1000 + lifeSeconds);
   }
 
+  /** For the starters that the server launches itself. The token is made at need, and nobody ever sees it. */
+  async runnerTicket(name: string, lifeSeconds: number): Promise<string> {
+    const find = () => [...this.#byHash.values()].find((token) => token.name === name);
+    if (!find()) await this.create({ name, role: 'runner' }).catch((error) => find() ?? Promise.reject(error));
+    const holder = find();
+    if (holder?.role === 'runner') return this.ticketFor(holder, lifeSeconds);
+    throw new Refusal(
+      'conflict',
+      `The server needs the name "${name}" for a runner token. Revoke the one that has it.`,
+    );
+  }
+
   list(): (Identity & { createdAt: number })[] {
     return [...this.#byHash.values()].map((token) => ({ ...identityOf(token), createdAt: token.createdAt }));
   }

@@ -19,6 +19,7 @@ const isText = (value: unknown) => typeof value === 'string';
 /** By a field's name, what takes its place. `owner` tells apart fields that share a name. */
 const FIELDS = new Map<string, (value: unknown, owner: Fields) => unknown>([
   ['command', (value) => (Array.isArray(value) ? [] : blank(value, HIDDEN))],
+  ['tools', (value) => (Array.isArray(value) ? [] : veil(value))],
   ['directory', (value) => blank(value, HIDDEN)],
   ['output', (value) => blank(value, '')],
   ['text', (value, owner) => ('continues' in owner ? '' : veil(value))],

@@ -62,6 +62,17 @@ const match = named('Match', {
   summary: text,
   hosts: z.array(z.object({ name: text, eligible: flag, reasons: z.array(text), score: maybe })),
   funnel: z.array(z.object({ filter: z.enum(FILTERS), left: number })),
+  slurm: z
+    .object({
+      jobId: text.nullable(),
+      partition: text.nullable(),
+      flags: z.array(text),
+      state: text.nullable(),
+      reason: text.nullable(),
+      node: text.nullable(),
+    })
+    .optional()
+    .describe('For a job that was submitted through Slurm.'),
 });
 
 const jobSummary = named('JobSummary', {
@@ -127,7 +138,22 @@ export const hostAnswer = named('Host', {
   benchmarks: benchmarkReportSchema,
 });
 
-export const hostListAnswer = named('HostList', { hosts: z.array(hostAnswer) });
+const slurmNode = named('SlurmNode', {
+  name: text,
+  state: z.enum(['idle', 'mixed', 'allocated', 'down']),
+  slurmState: text,
+  draining: flag,
+  partitions: z.array(text),
+  ...resources,
+  allocated: z.object(resources),
+  load: z.object({ cpu: maybe }),
+  benchmarks: benchmarkReportSchema,
+});
+
+export const hostListAnswer = named('HostList', {
+  hosts: z.array(hostAnswer),
+  slurm: z.object({ nodes: z.array(slurmNode), problem: text.nullable() }).nullable(),
+});
 
 const prediction = { expected: number, low: number, high: number };
 const reserved = z.object({ ...prediction, reserve: number }).nullable();

@@ -80,7 +80,9 @@ export const JOB_CONTROL_ROUTES = [
     answer: doneAnswer,
     async handle({ params }, { catalogue, control, pool }) {
       const snapshot = await catalogue.find(params.job);
-      return done(snapshot.job.state === 'queued' ? pool.queue.cancel(snapshot) : control.command(snapshot, 'cancel'));
+      const { state } = snapshot.job;
+      const isQueues = state === 'queued' || (state === 'running' && snapshot.pool?.slurm);
+      return done(isQueues ? pool.queue.cancel(snapshot) : control.command(snapshot, 'cancel'));
     },
   }),
   route({

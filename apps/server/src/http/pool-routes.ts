@@ -6,6 +6,7 @@ import {
   runBenchmarkSchema,
   submitSchema,
 } from '@scansion/protocol/schemas';
+import { benchmarkNodes } from '../slurm/benchmarking.ts';
 import { doneAnswer, hostAnswer, hostListAnswer, submittedAnswer } from './answers.ts';
 import { done, route } from './route.ts';
 
@@ -13,7 +14,7 @@ export const POOL_ROUTES = [
   route({
     method: 'POST',
     path: '/jobs',
-    summary: 'Submit a job to the pool',
+    summary: 'Submit a job to the pool, or through Slurm',
     permission: 'change',
     changes: true,
     body: { name: 'The submission', schema: submitSchema },
@@ -40,11 +41,11 @@ export const POOL_ROUTES = [
   route({
     method: 'GET',
     path: '/hosts',
-    summary: "List the pool's hosts",
+    summary: "List the pool's hosts and Slurm's nodes",
     permission: 'read',
     changes: false,
     answer: hostListAnswer,
-    handle: (_, { pool }) => ({ hosts: pool.board.hosts }),
+    handle: async (_, { pool }) => ({ slurm: await pool.slurm.freshCluster(), hosts: pool.board.hosts }),
   }),
   route({
     method: 'POST',
@@ -98,8 +99,8 @@ export const POOL_ROUTES = [
     permission: 'change',
     changes: true,
     body: { name: 'The request', schema: runBenchmarkSchema },
-    answer: doneAnswer,
-    handle: ({ body }, { pool }) => done(pool.benchmarks.repeat(body)),
+    handle: ({ body, holder }, { pool }) =>
+      body.on === 'slurm' ? benchmarkNodes(body, holder.name, pool) : done(pool.benchmarks.repeat(body)),
   }),
   route({
     method: 'DELETE',

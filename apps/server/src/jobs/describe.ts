@@ -11,6 +11,7 @@ import {
   type Submission,
   usefulShareOf,
 } from '@scansion/protocol';
+import { slurmHeadline } from '../slurm/progress.ts';
 import type { JobRecord, Starter, StoredSubmission } from '../store/records.ts';
 import { currentStarters, outcomeOf, wallSecondsOf } from './outcome.ts';
 
@@ -32,7 +33,8 @@ function namingOf(record: JobRecord): Naming {
 /** For a submitted job that has no starter to speak for it. */
 function unstartedHeadline({ placement, failure, isCancelled }: StoredSubmission): Job['headline'] {
   if (isCancelled) return { text: 'Cancelled while it was queued.', tone: 'info' };
-  if (failure) return { text: `It did not start on ${placement?.host}. ${failure.message}`.trim(), tone: 'critical' };
+  if (failure)
+    return { text: `It did not start on ${placement?.host || 'Slurm'}. ${failure.message}`.trim(), tone: 'critical' };
   return { text: placement ? `Starting on ${placement.host}.` : 'Waiting for a host.', tone: 'info' };
 }
 
@@ -75,9 +77,10 @@ export function describeJob(record: JobRecord, analysis: JobAnalysis): Job {
     stages: pattern?.stages ?? [],
     startedAt: record.startedAt,
     headline:
-      submission && !first
+      (submission && slurmHeadline(submission, first)) ??
+      (submission && !first
         ? unstartedHeadline(submission)
-        : analysis.headline({ ...outcome, totals, outOfMemory, reason: first?.end?.reason }),
+        : analysis.headline({ ...outcome, totals, outOfMemory, reason: first?.end?.reason })),
     totals,
     // The analysis replaces these as it goes on, and never changes one in place.
     findings,

@@ -123,14 +123,14 @@ export class Draft {
       const said = JSON.stringify({ summary: state.diagnosis.summary, proposal: state.diagnosis.proposal });
       this.#rows.firings.push([record.key, rule.id, atSeconds, Number(rule.mode === 'shadow'), said]);
     }
-    this.#endIfOver();
+    this.endIfOver();
   }
 
   setSilent(silent: boolean): void {
     if (this.record.silent === silent) return;
     this.record.silent = silent;
     this.touch();
-    this.#endIfOver();
+    this.endIfOver();
   }
 
   /** Call it for each action that the analysis has begun and a starter has taken. */
@@ -210,7 +210,7 @@ export class Draft {
     return samples?.kept;
   }
 
-  #endIfOver(): void {
+  endIfOver(): void {
     if (outcomeOf(this.record).state === 'running') return;
     this.analysis.end(wallSecondsOf(this.record));
     this.#note(wallSecondsOf(this.record), { isOver: true });

@@ -1,5 +1,6 @@
 // A job's state, from what its starters and the pool have said.
 import type { Job } from '@scansion/protocol';
+import { slurmOutcome } from '../slurm/progress.ts';
 import type { JobRecord, Starter } from '../store/records.ts';
 
 /** Of a submitted job, only the attempt under way counts. */
@@ -8,6 +9,10 @@ export function currentStarters({ starters, submission }: JobRecord): Starter[] 
 }
 
 export function outcomeOf(record: JobRecord): Pick<Job, 'state' | 'exitCode'> {
+  return record.submission?.slurm ? slurmOutcome(ownOutcomeOf(record), record.submission) : ownOutcomeOf(record);
+}
+
+function ownOutcomeOf(record: JobRecord): Pick<Job, 'state' | 'exitCode'> {
   const { submission, silent } = record;
   const starters = currentStarters(record);
   if (submission && starters.length === 0) {

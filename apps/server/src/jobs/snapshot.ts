@@ -1,6 +1,6 @@
 import type { JobAnalysis, RuleInput } from '@scansion/analysis';
 import { FARM_FOCUS, hostFocus, type Inputs, type Job, type MetricValues } from '@scansion/protocol';
-import type { JobHead, JobRecord, Placement } from '../store/records.ts';
+import type { JobHead, JobRecord, StoredSubmission } from '../store/records.ts';
 import type { Tape } from '../tape/tape.ts';
 import { describeJob } from './describe.ts';
 
@@ -14,7 +14,7 @@ export interface Snapshot {
   /** Of the files that its command names. */
   inputs: Inputs | undefined;
   /** For a submitted job. */
-  pool: { placement: Placement | null; from: string | null; isCancelled: boolean } | undefined;
+  pool: Pick<StoredSubmission, 'placement' | 'from' | 'isCancelled' | 'slurm'> | undefined;
   /** The ids of the starters that have not ended. */
   openStarters: string[];
   /** What a chart shows unless it asks for a focus. */
@@ -30,6 +30,13 @@ export interface Snapshot {
   orders: JobAnalysis['orders'];
 }
 
+const poolPartOf = ({ placement, from, isCancelled, slurm }: StoredSubmission) => ({
+  placement,
+  from,
+  isCancelled,
+  slurm,
+});
+
 export function takeSnapshot(record: JobRecord, analysis: JobAnalysis, tape: Tape): Snapshot {
   const { key, id, owner, startedAt, starters, outputChars, submission } = record;
   return {
@@ -38,7 +45,7 @@ export function takeSnapshot(record: JobRecord, analysis: JobAnalysis, tape: Tap
     tape,
     offsets: starters.map(({ offsetSeconds }) => offsetSeconds),
     inputs: starters.at(-1)?.identity.inputs ?? submission?.inputs,
-    pool: submission && { placement: submission.placement, from: submission.from, isCancelled: submission.isCancelled },
+    pool: submission && poolPartOf(submission),
     openStarters: starters.filter((starter) => !starter.end).map((starter) => starter.identity.starter),
     defaultFoci: [...new Set(starters.map((starter) => hostFocus(starter.identity.host))), FARM_FOCUS],
     outputChars,

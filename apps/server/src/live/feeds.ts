@@ -22,7 +22,10 @@ export function makeFeed(topic: Topic, services: Services): Feed {
     case 'host':
       return { notice: (change) => change === 'host', read: async () => services.host.now };
     case 'hosts':
-      return { notice: (change) => change === 'pool', read: async () => ({ hosts: services.pool.board.hosts }) };
+      return {
+        notice: (change) => change === 'pool',
+        read: async () => ({ hosts: services.pool.board.hosts, slurm: services.pool.slurm.cluster }),
+      };
     case 'matches':
       return { notice: (change) => change === 'pool', read: () => services.pool.queue.feed() };
     case 'overview':

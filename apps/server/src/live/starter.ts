@@ -109,7 +109,7 @@ function receiptFor({ lastSeq, end }: Starter, { record, analysis }: Draft): Omi
 }
 
 function demandOwner(holder: Identity, { owner, submission }: JobRecord, { job, starter }: JobIdentity): void {
-  const wasSent = holder.role === 'agent' && submission?.starters.includes(starter);
+  const wasSent = holder.role === (submission?.slurm ? 'runner' : 'agent') && submission?.starters.includes(starter);
   if (holder.role === 'operator' || holder.name === owner || wasSent) return;
   throw new Refusal('forbidden', `Job ${job} was reported with another token. Use that one, or start a new job.`);
 }

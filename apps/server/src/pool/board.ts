@@ -82,6 +82,7 @@ export class Board extends EventEmitter<{ changed: [] }> {
 
   #syncJob(id: string, hasMoved = false): void {
     const snapshot = this.#ledger.active(id);
+    if (snapshot?.pool?.slurm) return;
     const placement = snapshot && (this.#claimed.get(id) ?? snapshot.pool?.placement);
     const waiting = snapshot && !placement ? waitingOf(snapshot) : undefined;
     const [oldHost, wasWaiting] = [this.#hostOf.get(id), this.#waiting.has(id)];

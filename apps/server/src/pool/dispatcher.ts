@@ -2,12 +2,18 @@
 // and from then on the job goes nowhere else: an agent that is out of touch may well be running it.
 import { randomBytes } from 'node:crypto';
 import type { Waiting } from '@scansion/pool/match';
-import { type LaunchEnd, type LaunchOrder, type Match, messageOf } from '@scansion/protocol';
+import {
+  type JobSpec,
+  type LaunchEnd,
+  type LaunchOrder,
+  type Match,
+  messageOf,
+  type Resources,
+} from '@scansion/protocol';
 import type { Draft } from '../jobs/draft.ts';
 import type { Ledger } from '../jobs/ledger.ts';
 import type { Links } from '../jobs/links.ts';
 import { outcomeOf } from '../jobs/outcome.ts';
-import type { Snapshot } from '../jobs/snapshot.ts';
 import { log } from '../log.ts';
 import type { Placement } from '../store/records.ts';
 import type { Board } from './board.ts';
@@ -23,13 +29,17 @@ export function entryOf({ id, spec, allocation }: Waiting, { chosen, outcome, su
   return { job: id, name: spec.name, allocation, chosen, outcome, summary, funnel, at };
 }
 
-function orderOf({ job: { id, submission }, pool }: Snapshot): LaunchOrder | undefined {
-  if (!submission || !pool?.placement) return undefined;
-  const { name, command, labels, directory, auto, cores: askedCores, memoryBytes: askedBytes } = submission.spec;
-  const { starter, cores, memoryBytes } = pool.placement;
-  const path = directory ?? pool.from;
+export function orderFor(
+  id: string,
+  spec: JobSpec,
+  from: string | null,
+  placement: Pick<Placement, 'starter' | keyof Resources>,
+): LaunchOrder {
+  const { name, command, labels, directory, auto, tools, cores: askedCores, memoryBytes: askedBytes } = spec;
+  const { starter, cores, memoryBytes } = placement;
+  const path = directory ?? from;
   return {
-    ...{ job: id, starter, name, command, labels, cores, auto },
+    ...{ job: id, starter, name, command, labels, cores, auto, tools },
     directory: path === null ? null : { path, required: directory !== null },
     limits: { cores: askedCores === null ? null : cores, memoryBytes: askedBytes === null ? null : memoryBytes },
   };
@@ -143,9 +153,10 @@ export class Dispatcher {
 
   /** It is safe to repeat, since an agent starts each starter once. */
   #launch(id: string): void {
-    const snapshot = this.#ledger.queued.get(id);
-    const [order, placement] = [snapshot && orderOf(snapshot), snapshot?.pool?.placement];
-    if (!order || !placement) return;
+    const { job, pool } = this.#ledger.queued.get(id) ?? {};
+    if (!job?.submission || !pool?.placement) return;
+    const { placement, from } = pool;
+    const order = orderFor(id, job.submission.spec, from, placement);
     const { host, starter, agent } = placement;
     const fail = (exitCode: number | null, message: string) =>
       this.hearEnd(host, { job: id, starter, exitCode, message }).catch(() => {});

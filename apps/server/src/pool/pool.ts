@@ -1,6 +1,9 @@
+import type { Tokens } from '../access/tokens.ts';
 import type { Ledger } from '../jobs/ledger.ts';
 import type { Links } from '../jobs/links.ts';
 import type { JobModels } from '../needs/models.ts';
+import type { Site } from '../slurm/sbatch.ts';
+import { Slurm } from '../slurm/slurm.ts';
 import type { Database } from '../store/database.ts';
 import { Benchmarks } from './benchmarks.ts';
 import { Board } from './board.ts';
@@ -11,16 +14,25 @@ import { Queue } from './queue.ts';
 
 export type Pool = Awaited<ReturnType<typeof loadPool>>;
 
-export async function loadPool(database: Database, ledger: Ledger, links: Links, models: JobModels) {
+export async function loadPool(
+  database: Database,
+  ledger: Ledger,
+  links: Links,
+  models: JobModels,
+  tokens: Tokens,
+  site: Site,
+) {
   const hosts = await Hosts.load(database);
   const board = new Board(ledger, hosts);
   const benchmarks = await Benchmarks.load(database, hosts);
+  const slurm = new Slurm({ reader: database, ledger, links, tokens, site, announce: () => board.emit('changed') });
   return {
+    slurm,
     hosts,
     board,
     benchmarks,
     loads: new LoadLog(database, hosts),
     dispatcher: new Dispatcher(ledger, links, hosts, board),
-    queue: new Queue({ reader: database, ledger, board, models, benchmarks }),
+    queue: new Queue({ reader: database, ledger, board, models, benchmarks, slurm }),
   };
 }

@@ -3,6 +3,7 @@ import { randomBytes } from 'node:crypto';
 import { readJobSpec } from '@scansion/pool/match';
 import { allocate } from '@scansion/pool/needs';
 import {
+  isActive,
   type Job,
   type JobSummary,
   LIMITS,
@@ -16,6 +17,7 @@ import type * as z from 'zod';
 import type { Ledger } from '../jobs/ledger.ts';
 import type { Snapshot } from '../jobs/snapshot.ts';
 import type { JobModels } from '../needs/models.ts';
+import type { Slurm } from '../slurm/slurm.ts';
 import { readLatestMatches, readMatch } from '../store/read-matches.ts';
 import type { Reader } from '../store/transaction.ts';
 import type { Benchmarks } from './benchmarks.ts';
@@ -32,6 +34,7 @@ interface Parts {
   board: Board;
   models: JobModels;
   benchmarks: Benchmarks;
+  slurm: Slurm;
 }
 
 const headlineOf = ({ summary, outcome }: Match): Job['headline'] => ({
@@ -46,9 +49,12 @@ export class Queue {
     this.#parts = parts;
   }
 
-  async submit({ job, file, from, inputs, dryRun }: z.output<typeof submitSchema>, owner: string): Promise<Submitted> {
-    const { ledger, board, models, benchmarks } = this.#parts;
-    const spec = readJobSpec(job, file);
+  async submit(
+    { job: fields, file, from, inputs, on, dryRun }: z.output<typeof submitSchema>,
+    owner: string,
+  ): Promise<Submitted> {
+    const { ledger, board, models, benchmarks, slurm } = this.#parts;
+    const spec = readJobSpec(fields, file);
     if (spec.benchmark !== null) benchmarks.demand(spec.benchmark);
     if (!dryRun && board.queueLength >= LIMITS.queuedJobs) {
       throw new Refusal('too-large', `At most ${LIMITS.queuedJobs} jobs may wait. Submit this one later.`);
@@ -58,25 +64,44 @@ export class Queue {
     const { allocation, warnings } = allocate(spec, predicted);
     const submission = { spec, submittedAt: Date.now(), allocation, predicted, warnings, attempts: [] };
     const id = randomBytes(5).toString('hex');
-    const match = board.explain({ id, spec, allocation, predicted });
-    if (dryRun) return { id: null, ...submission, match };
     const progress = { attempts: [], placement: null, starters: [], isCancelled: false, failure: null };
     const origin = { ...submission, from: from ?? null, inputs, ...progress };
+    const job = { id, spec, allocation, predicted };
+    if (on === 'slurm') {
+      const sent = await slurm
+        .submit(job, origin, dryRun ? undefined : owner)
+        .catch((error) => this.#withdraw(id, error));
+      return { id: dryRun ? null : id, ...submission, ...sent };
+    }
+    const match = board.explain(job);
+    if (dryRun) return { id: null, ...submission, match };
     await ledger.edit(id, () => {}, { orCreate: { origin, owner, startedAt: submission.submittedAt } });
     return { id, ...submission, match };
   }
 
   /** For a job that has no starter to tell. If one is on its way, the dispatcher tells it. */
-  cancel({ job }: Snapshot): Promise<void> {
-    return this.#parts.ledger.edit(job.id, (draft) => {
+  async cancel(snapshot: Snapshot): Promise<void> {
+    await this.#parts.ledger.edit(snapshot.job.id, (draft) => {
       if (draft.record.submission) draft.record.submission.isCancelled = true;
       draft.touch();
     });
+    if (snapshot.pool?.slurm) this.#parts.slurm.cancel(snapshot);
+  }
+
+  /** A job that Slurm refuses leaves nothing behind. */
+  async #withdraw(id: string, refusal: unknown): Promise<never> {
+    const { ledger, models } = this.#parts;
+    await models.settled();
+    const snapshot = await ledger.edit(id, (draft) => draft.snapshot).catch(() => undefined);
+    if (snapshot && !isActive(snapshot.job)) await ledger.remove(snapshot);
+    throw refusal;
   }
 
   /** What the pool adds to a job as it is read: its match, and for a queued one the reason. */
-  async describe({ job, head, pool }: Snapshot): Promise<Partial<Job>> {
-    const { reader, board } = this.#parts;
+  async describe(snapshot: Snapshot): Promise<Partial<Job>> {
+    const { reader, board, slurm } = this.#parts;
+    const { job, head, pool } = snapshot;
+    if (pool?.slurm) return slurm.describe(snapshot);
     const waiting = board.waiting(job.id);
     if (waiting) {
       const match = { ...board.explain(waiting), chosen: null };
@@ -101,9 +126,15 @@ export class Queue {
   }
 
   async feed(): Promise<MatchFeed> {
-    const { reader, board } = this.#parts;
+    const { reader, board, slurm } = this.#parts;
     const placed = await readLatestMatches(reader, FEED.placed);
     const waiting = board.head(FEED.waiting).map((job) => ({ ...entryOf(job, board.explain(job)), chosen: null }));
-    return { waiting: waiting.map((entry) => ({ ...entry, state: 'queued' })), queueLength: board.queueLength, placed };
+    const inSlurm = slurm.waiting;
+    const first = [...waiting, ...inSlurm].slice(0, FEED.waiting);
+    return {
+      waiting: first.map((entry) => ({ ...entry, state: 'queued' })),
+      queueLength: board.queueLength + inSlurm.length,
+      placed,
+    };
   }
 }

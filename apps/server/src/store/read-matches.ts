@@ -11,7 +11,8 @@ export async function readMatch(reader: Reader, jobKey: number, byAt = Number.MA
 
 export async function readLatestMatches(reader: Reader, count: number): Promise<MatchEntry[]> {
   const rows = await reader.read<{ entry: string; state: JobState }>(
-    `SELECT entry, state FROM (SELECT job_key, entry, rowid AS place FROM matches ORDER BY rowid DESC LIMIT ?)
+    `SELECT entry, state FROM (SELECT job_key, entry, rowid AS place FROM matches
+       WHERE NOT contains(entry, '"chosen":null') ORDER BY rowid DESC LIMIT ?)
      JOIN jobs USING (job_key) ORDER BY place DESC`,
     [count],
   );

@@ -2,6 +2,7 @@
 import { deflateRawSync, inflateRawSync } from 'node:zlib';
 import type { SavedAnalysis } from '@scansion/analysis';
 import type { Frame, Inputs, Job, JobIdentity, Resources, Status, Submission } from '@scansion/protocol';
+import type { SlurmProgress } from '../slurm/progress.ts';
 
 /** What never changes about a job, but that a queued one is dated again when it starts. */
 export interface JobHead {
@@ -52,6 +53,8 @@ export interface StoredSubmission extends Submission {
   /** The starter of each attempt. */
   starters: string[];
   isCancelled: boolean;
+  /** For a job that goes through Slurm: its latest attempt. */
+  slurm?: SlurmProgress | undefined;
   /** Why its starter never reported. */
   failure: { exitCode: number | null; message: string } | null;
 }

@@ -13,8 +13,8 @@ export function useForget(host: string) {
 }
 
 /** On every host, unless one is named. */
-export function useRunBenchmarks(host?: string) {
-  return useMutation({ mutationFn: () => post(['benchmarks', 'run'], { host }) });
+export function useRunBenchmarks(host?: string, on?: 'slurm') {
+  return useMutation({ mutationFn: () => post(['benchmarks', 'run'], { host, on }) });
 }
 
 export function useNewAgentToken() {
@@ -28,7 +28,7 @@ export function useSubmit() {
   return useMutation({ mutationFn: (request: SubmitRequest) => postFor<Submitted>(['jobs'], request) });
 }
 
-/** It follows the pool as that changes. A job that was refused is not tried again until it is edited. */
+/** It follows the pool as that changes. A job that was refused is not tried again until it is edited, nor is Slurm asked again. */
 export function useDryRun(request: SubmitRequest | null) {
   const mayPass = (error: Error | null) => !(error instanceof Refusal) || error.code === 'unavailable';
   return useQuery({
@@ -36,6 +36,6 @@ export function useDryRun(request: SubmitRequest | null) {
     queryFn: request ? () => postFor<Submitted>(['jobs'], { ...request, dryRun: true }) : skipToken,
     gcTime: 0,
     placeholderData: request ? keepPreviousData : undefined,
-    refetchInterval: (query) => mayPass(query.state.error) && DRY_RUN_REFRESH_MS,
+    refetchInterval: (query) => request?.on !== 'slurm' && mayPass(query.state.error) && DRY_RUN_REFRESH_MS,
   });
 }

@@ -1,6 +1,6 @@
 import { Group, VisuallyHidden } from '@mantine/core';
 import { useDocumentTitle } from '@mantine/hooks';
-import { formatCount, type Host } from '@scansion/protocol';
+import { formatCount, type Host, type HostList } from '@scansion/protocol';
 import { AddHostButton, AddHostDialog } from '../features/hosts/AddHost.tsx';
 import { Benchmarks } from '../features/hosts/Benchmarks.tsx';
 import { HostDetail } from '../features/hosts/HostDetail.tsx';
@@ -8,6 +8,7 @@ import { HostTable } from '../features/hosts/HostTable.tsx';
 import { Idleness, useLoadView } from '../features/hosts/Idleness.tsx';
 import { PoolAnswer } from '../features/hosts/PoolAnswer.tsx';
 import { labelsOf } from '../features/hosts/pool.ts';
+import { SlurmNodes } from '../features/hosts/SlurmNodes.tsx';
 import { useTopic } from '../live/useTopic.ts';
 import { CHOSEN_ID } from '../ui/ChoiceLink.tsx';
 import { CommandLine, Empty } from '../ui/Empty.tsx';
@@ -22,9 +23,9 @@ const HOSTS_A_PAGE = 16;
 
 const wordsOf = (host: Host) => [host.name, host.state, host.draining ? 'draining' : '', ...labelsOf(host)].join(' ');
 
-function NoHostsYet() {
+function NoHostsYet({ besideSlurm }: { besideSlurm: boolean }) {
   return (
-    <Empty level={2} title="No hosts yet">
+    <Empty level={2} title={besideSlurm ? 'No hosts with an agent yet' : 'No hosts yet'}>
       <p>A host runs the pool’s jobs while its owner leaves it idle. To offer the server’s own machine, run there:</p>
       <CommandLine command="scansion agent" />
       <AddHostButton />
@@ -32,12 +33,13 @@ function NoHostsYet() {
   );
 }
 
-function Pool({ hosts }: { hosts: Host[] }) {
+function Pool({ hosts, slurm }: HostList) {
   const [params] = useUrlState();
   const view = useLoadView();
   const { shown, found, search, ...pager } = usePage(hosts, HOSTS_A_PAGE, wordsOf);
   const asked = params.get('host');
-  const chosen = asked === null ? shown[0] : hosts.find(({ name }) => name === asked);
+  const isNode = slurm?.nodes.some(({ name }) => name === asked) && !hosts.some(({ name }) => name === asked);
+  const chosen = asked === null || isNode ? shown[0] : hosts.find(({ name }) => name === asked);
   return (
     <>
       <PoolAnswer hosts={hosts} />
@@ -75,7 +77,9 @@ export function HostsPage() {
     <>
       <VisuallyHidden component="h1">The pool’s hosts</VisuallyHidden>
       {reply && !reply.ok && <Refused error={reply.error} />}
-      {reply?.ok && (reply.data.hosts.length > 0 ? <Pool hosts={reply.data.hosts} /> : <NoHostsYet />)}
+      {reply?.ok && reply.data.hosts.length > 0 && <Pool {...reply.data} />}
+      {reply?.ok && reply.data.slurm && <SlurmNodes cluster={reply.data.slurm} />}
+      {reply?.ok && reply.data.hosts.length === 0 && <NoHostsYet besideSlurm={reply.data.slurm !== null} />}
       <AddHostDialog />
     </>
   );

@@ -7,7 +7,7 @@ import { loadJson, saveJson } from '../durable.ts';
 import type { Task } from './task.ts';
 import { type TrialOptions, tryBenchmark } from './trial.ts';
 
-const APPLICATION_LIMIT_SECONDS = 300;
+export const APPLICATION_LIMIT_SECONDS = 300;
 /** The pause after a try that came to nothing, which doubles while that goes on. */
 const PAUSE_MS = { least: 1000, most: 30_000 };
 /** The average lags. A last sample above this is reason enough not to begin. */

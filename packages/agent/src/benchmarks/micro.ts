@@ -61,8 +61,8 @@ export function measureMemory(): number {
 /** Writes up to 64 MiB that cannot be compressed, and waits for the disk after each piece. */
 export function measureDisk(directory: string): number {
   const piece = randomBytes(4 * MiB);
-  const path = join(directory, 'disk-benchmark');
-  const fd = openSync(path, 'w', 0o600);
+  const path = join(directory, `disk-benchmark-${randomBytes(6).toString('hex')}`);
+  const fd = openSync(path, 'wx', 0o600);
   try {
     // With no name, the file is gone however this process ends.
     rmSync(path);

@@ -34,7 +34,7 @@ async function measureLink(socket: AgentSocket, signal: AbortSignal): Promise<Ou
   return { score, note: null };
 }
 
-function startRunner(script: string, task: Task, signal: AbortSignal) {
+export function startRunner(script: string, task: Task, signal: AbortSignal) {
   const env = { ...process.env, SCANSION_TOKEN: undefined, SCANSION_TDP: undefined };
   const child = fork(script, { env, execArgv: [], cwd: '/', detached: true, stdio: 'ignore' });
   const gone = new Promise<void>((resolve) => child.on('exit', () => resolve()).on('error', () => resolve()));

@@ -28,6 +28,8 @@ export interface LaunchRecord {
   host: string;
   cpus: number[];
   cgroups: JobCgroup[];
+  /** For a launch through Slurm, which chooses the host and the CPUs itself. */
+  server?: { url: string; token: string };
 }
 
 type Part = 'order' | 'claim' | 'stderr';

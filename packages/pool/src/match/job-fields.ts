@@ -1,9 +1,10 @@
 // A reader for each key of a job. Each takes a value from a file, a form or the API, and throws the cause alone.
 import type { Path } from '@scansion/analysis/language';
-import { formatBytes, LIMITS } from '@scansion/protocol';
+import { formatBytes, LIMITS, type SlurmOptions } from '@scansion/protocol';
 import { newBenchmarkSchema } from '@scansion/protocol/schemas';
 import { split } from 'shlex';
 import { parseSize } from '../sizes.ts';
+import { readSlurmOption } from '../slurm/options.ts';
 import { compileRank, compileRequirement } from './expressions.ts';
 
 /** Runs a reader on a part of the value, so that a refusal gives that part's place. */
@@ -114,6 +115,19 @@ function readSwitch(value: unknown): boolean {
   throw new Error('Write true or false');
 }
 
+function readTools(value: unknown, within: Within): string[][] {
+  if (!Array.isArray(value)) return [readCommand(value, within)];
+  return value.map((tool, index) => within(index, () => readCommand(tool, within)));
+}
+
+function readSlurm(value: unknown, within: Within): SlurmOptions {
+  if (!isMapping(value)) throw new Error('Write "key: value" pairs, such as { partition: short, time: 30m }');
+  const given = Object.entries(value).filter(([, text]) => !isBlank(text));
+  const read = (key: string, text: unknown) =>
+    readSlurmOption(key.trim().toLowerCase(), readText(text, LIMITS.nameLength).trim());
+  return Object.assign({}, ...given.map(([key, text]) => within(key, () => read(key, text))));
+}
+
 export const READERS = {
   command: readCommand,
   name: readName,
@@ -125,4 +139,6 @@ export const READERS = {
   labels: readLabels,
   directory: readDirectory,
   auto: readSwitch,
+  tools: readTools,
+  slurm: readSlurm,
 } satisfies Record<string, (value: unknown, within: Within) => unknown>;

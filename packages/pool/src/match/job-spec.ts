@@ -21,6 +21,7 @@ const OTHER_WORDS: Partial<Record<Key, RegExp>> = {
   rank: /^(prefer|preference)$/,
   benchmark: /^(bench|app)$/,
   labels: /^tags?$/,
+  slurm: /^(sbatch|partition|queue|account|qos|gres|(wall)?time(limit)?)$/,
   directory: /^(dir|cwd|chdir|initialdir|work(ing)?dir(ectory)?)$/,
 };
 
@@ -85,10 +86,11 @@ export function readJobSpec(fields: Record<string, unknown>, file?: { name: stri
     ? readFile(file)
     : {};
   const given = readFields(fields, refusalInFields);
-  const { command, name, cores, memory, rank, benchmark, directory, auto } = { ...written, ...given };
+  const { command, name, cores, memory, rank, benchmark, directory, auto, tools } = { ...written, ...given };
   if (!command) throw refusalAt(['command'], 'This is missing. Give the program to run, and its arguments');
   const require = [...new Set([...(written.require ?? []), ...(given.require ?? [])])];
   const labels = { ...written.labels, ...given.labels };
+  const slurm = { ...written.slurm, ...given.slurm };
   checkCounts({ require, labels });
   return {
     name: name ?? programOf(command).slice(0, LIMITS.nameLength),
@@ -101,5 +103,7 @@ export function readJobSpec(fields: Record<string, unknown>, file?: { name: stri
     labels,
     directory: directory ?? null,
     auto: auto ?? false,
+    ...(tools && { tools }),
+    ...(Object.keys(slurm).length > 0 && { slurm }),
   };
 }

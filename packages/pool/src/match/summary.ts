@@ -28,7 +28,7 @@ function tell({ name, reason }: ReturnType<typeof chiefCause>): string {
 }
 
 /** The commonest causes, each with one host's numbers. */
-function whyOut(hosts: MatchedHost[]): string {
+export function whyOut(hosts: MatchedHost[]): string {
   const groups = new Map<Filter, { first: ReturnType<typeof chiefCause>; count: number }>();
   for (const first of hosts.map(chiefCause)) {
     const group = groups.get(first.filter) ?? { first, count: 0 };

@@ -110,4 +110,5 @@ export interface LaunchOrder {
   /** What the kernel is to hold the job to, where it can. Null for what the user did not ask for. */
   limits: { cores: number | null; memoryBytes: number | null };
   auto: boolean;
+  tools?: string[][] | undefined;
 }

@@ -4,6 +4,8 @@ import { LIMITS } from '../limits.ts';
 import { inputsSchema } from './frames.ts';
 import { nameSchema, textSchema } from './status.ts';
 
+const launcherSchema = z.enum(['pool', 'slurm']).default('pool');
+
 /**
  * The body of `POST /jobs`. The fields of `job` are a job file's keys, and win over those in `file`. The pool package
  * checks both.
@@ -14,6 +16,7 @@ export const submitSchema = z.strictObject({
   /** Where the submitter is. It is used if the job names no directory and the host has this one. */
   from: z.string().max(4096).optional(),
   inputs: inputsSchema.optional(),
+  on: launcherSchema,
   dryRun: z.boolean().default(false),
 });
 export type SubmitRequest = z.input<typeof submitSchema>;
@@ -29,7 +32,14 @@ export const newBenchmarkSchema = z.strictObject({
 export type Benchmark = z.infer<typeof newBenchmarkSchema>;
 
 /** By default every benchmark, on every host. The name `micro` stands for all the micro benchmarks. */
-export const runBenchmarkSchema = z.strictObject({ name: nameSchema.optional(), host: nameSchema.optional() });
+export const runBenchmarkSchema = z.strictObject({
+  name: nameSchema.optional(),
+  host: nameSchema.optional(),
+  on: launcherSchema,
+  /** Under Slurm: which nodes, and the cores of each job. */
+  partition: nameSchema.optional(),
+  cores: z.int().positive().optional(),
+});
 
 export const loadQuerySchema = z.object({
   seconds: z.coerce.number().min(30).max(LIMITS.loadHistorySeconds).default(300),

@@ -10,18 +10,25 @@ import styles from './Benchmarks.module.css';
 
 const MICRO: readonly string[] = MICRO_BENCHMARKS;
 
-const resultOf = (host: Host, name: string) => host.benchmarks.results.find((result) => result.name === name);
+type Measured = Pick<Host, 'name' | 'benchmarks'>;
 
-function namesIn(hosts: Host[]): string[] {
+const resultOf = (host: Measured, name: string) => host.benchmarks.results.find((result) => result.name === name);
+
+function namesIn(hosts: Measured[], always: readonly string[]): string[] {
   const names = hosts.flatMap(({ benchmarks: { results, due, running } }) => [
     ...results.map(({ name }) => name),
     ...due,
     ...(running === null ? [] : [running]),
   ]);
-  return [...new Set([...MICRO, ...names.filter((name) => name !== 'micro').sort()])];
+  return [
+    ...new Set([
+      ...MICRO.filter((name) => always.includes(name) || names.includes(name)),
+      ...names.filter((name) => name !== 'micro').sort(),
+    ]),
+  ];
 }
 
-function Score({ host, name, best }: { host: Host; name: string; best: number }) {
+function Score({ host, name, best }: { host: Measured; name: string; best: number }) {
   const result = resultOf(host, name);
   const { running, due } = host.benchmarks;
   const progress = running === name ? 'running' : due.includes(name) ? 'due' : null;
@@ -40,8 +47,8 @@ function Score({ host, name, best }: { host: Host; name: string; best: number })
   );
 }
 
-export function RunAgain({ host, label }: { host?: string; label: string }) {
-  const run = useRunBenchmarks(host);
+export function RunAgain({ host, on, label }: { host?: string; on?: 'slurm'; label: string }) {
+  const run = useRunBenchmarks(host, on);
   return (
     <>
       <Button size="xs" variant="default" leftSection={<IconRefresh size={15} />} onClick={() => run.mutate()}>
@@ -52,29 +59,37 @@ export function RunAgain({ host, label }: { host?: string; label: string }) {
   );
 }
 
-/** Each bar is against the best of the whole `pool`, so that pages of `hosts` compare. */
+/** Each bar is against the best of the whole `pool`, so that pages of `hosts` compare. `always` are shown with no score too. */
+export function Scores({ hosts, pool, always }: { hosts: Measured[]; pool: Measured[]; always: readonly string[] }) {
+  const names = namesIn(pool, always);
+  if (names.length === 0) return null;
+  return (
+    <div className={styles.benchmarks}>
+      {names.map((name) => {
+        const best = Math.max(0, ...pool.map((host) => resultOf(host, name)?.score ?? 0));
+        return (
+          <div key={name}>
+            <h3>
+              {name} <small>{MICRO.includes(name) ? 'micro' : 'application'}</small>
+            </h3>
+            <ul aria-label={name}>
+              {hosts.map((host) => (
+                <Score key={host.name} host={host} name={name} best={best} />
+              ))}
+            </ul>
+          </div>
+        );
+      })}
+    </div>
+  );
+}
+
 export function Benchmarks({ hosts, pool }: { hosts: Host[]; pool: Host[] }) {
   const canOperate = useCanOperate();
-  const names = namesIn(pool);
+  const names = namesIn(pool, MICRO);
   return (
     <Panel title="Benchmarks" aside={canOperate && <RunAgain label="Run again" />}>
-      <div className={styles.benchmarks}>
-        {names.map((name) => {
-          const best = Math.max(0, ...pool.map((host) => resultOf(host, name)?.score ?? 0));
-          return (
-            <div key={name}>
-              <h3>
-                {name} <small>{MICRO.includes(name) ? 'micro' : 'application'}</small>
-              </h3>
-              <ul aria-label={name}>
-                {hosts.map((host) => (
-                  <Score key={host.name} host={host} name={name} best={best} />
-                ))}
-              </ul>
-            </div>
-          );
-        })}
-      </div>
+      <Scores hosts={hosts} pool={pool} always={MICRO} />
       <Quiet>
         Higher is better. One that is due waits until its host is idle.{' '}
         {names.length === MICRO.length && (

@@ -12,13 +12,35 @@ import { describeLimits, labelsOf } from './pool.ts';
 
 const NAMED_JOBS = 2;
 
-function Load({ label, share, whose }: { label: string; share: number | null; whose: keyof typeof LOAD_COLOURS }) {
+export function Load({
+  label,
+  share,
+  whose,
+}: {
+  label: string;
+  share: number | null;
+  whose: keyof typeof LOAD_COLOURS;
+}) {
   return (
     <div className={styles.load}>
       <small>{label}</small>
       <Meter share={share ?? 0} colour={LOAD_COLOURS[whose]} />
       {format(share, 'share')}
     </div>
+  );
+}
+
+export function JobLinks({ jobs }: Pick<Host, 'jobs'>) {
+  return (
+    <td data-label="Jobs" className={styles.jobs}>
+      {jobs.slice(0, NAMED_JOBS).map((job) => (
+        <Link key={job.id} to={jobRoute(job.id)}>
+          {job.name}
+        </Link>
+      ))}
+      {jobs.length > NAMED_JOBS && <small>and {jobs.length - NAMED_JOBS} more</small>}
+      {jobs.length === 0 && <small>none</small>}
+    </td>
   );
 }
 
@@ -49,15 +71,7 @@ const HostRow = memo(function HostRow({ host, chosen }: { host: Host; chosen: bo
           {format(free?.memoryBytes, 'bytes')} <small>of {formatBytes(host.memoryBytes)}</small>
         </p>
       </td>
-      <td data-label="Jobs" className={styles.jobs}>
-        {jobs.slice(0, NAMED_JOBS).map((job) => (
-          <Link key={job.id} to={jobRoute(job.id)}>
-            {job.name}
-          </Link>
-        ))}
-        {jobs.length > NAMED_JOBS && <small>and {jobs.length - NAMED_JOBS} more</small>}
-        {jobs.length === 0 && <small>none</small>}
-      </td>
+      <JobLinks jobs={jobs} />
       <td data-label="Limits">{describeLimits(host)}</td>
     </tr>
   );

@@ -40,7 +40,7 @@ export function describePool(hosts: Host[]): { text: string; tone: 'good' | 'inf
   };
 }
 
-export function labelsOf({ labels }: Host): string[] {
+export function labelsOf({ labels }: Pick<Host, 'labels'>): string[] {
   return Object.entries(labels).map(([name, value]) => `${name}=${value}`);
 }
 

@@ -28,7 +28,10 @@ function Entry({ entry, chosen }: { entry: MatchEntry; chosen: boolean }) {
         {isPlaced ? (
           <StateTag job={entry} />
         ) : (
-          <OutcomeTag outcome={outcome} label={noneInTouch ? 'No host now' : undefined} />
+          <OutcomeTag
+            outcome={outcome}
+            label={noneInTouch ? 'No host now' : funnel.length === 0 ? 'In Slurm’s queue' : undefined}
+          />
         )}
       </div>
       <p>{summary}</p>

@@ -11,6 +11,7 @@ import { useUrlState } from '../../ui/useUrlState.ts';
 import { Funnel } from './Funnel.tsx';
 import { Ranking, RuledOut } from './HostVerdicts.tsx';
 import styles from './match.module.css';
+import { SlurmFacts } from './SlurmFacts.tsx';
 
 const HOSTS_A_PAGE = 12;
 
@@ -43,19 +44,20 @@ function Grounds({ match }: { match: Match }) {
 /** The evidence for a match. `past` is for one that was decided, and `summarised` for a page that lacks its sentence. */
 export const MatchPanel = memo(function MatchPanel(props: { match: Match; past?: boolean; summarised?: boolean }) {
   const { match, past, summarised } = props;
-  const when = past ? (
-    <span>
-      The pool as it was <Ago at={match.at} />
-    </span>
-  ) : (
-    'The pool as it is now'
-  );
+  const when =
+    past || match.slurm ? (
+      <span>
+        {match.slurm ? 'Slurm’s nodes as they were' : 'The pool as it was'} <Ago at={match.at} />
+      </span>
+    ) : (
+      'The pool as it is now'
+    );
   return (
     <Panel title="Match" aside={when}>
       {summarised && <p className={styles.summary}>{match.summary}</p>}
-      {match.hosts.length > 0 ? (
-        <Grounds match={match} />
-      ) : (
+      {match.slurm && <SlurmFacts run={match.slurm} />}
+      {match.hosts.length > 0 && <Grounds match={match} />}
+      {match.hosts.length === 0 && !match.slurm && (
         <>
           <Quiet>
             The pool has no hosts. <Link to="/hosts?add=host">Add one</Link>, or on the server’s machine run:

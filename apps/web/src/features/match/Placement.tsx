@@ -8,6 +8,7 @@ import { Tag, TONE_ICONS } from '../../ui/Tag.tsx';
 import { formatMoment } from '../../ui/time.ts';
 import { ViewLink } from '../../ui/ViewLink.tsx';
 import styles from './match.module.css';
+import { SlurmFacts } from './SlurmFacts.tsx';
 
 function Room({ allocation, enforced }: Pick<Attempt, 'allocation'> & Partial<Pick<Attempt, 'enforced'>>) {
   const rows = [
@@ -29,7 +30,8 @@ export function Placement({ job: { submission, match, state }, explains }: { job
   if (!submission) return null;
   const { attempts, allocation } = submission;
   const waits = state === 'queued' && match?.chosen === null;
-  if (attempts.length === 0 && !waits) return null;
+  if ((attempts.length === 0 && !waits) || (match?.slurm && !explains && attempts.length < 2)) return null;
+  const slurm = match?.slurm;
   const why = (
     <ViewLink view="match" state={{}}>
       {waits ? 'Why it waits' : 'How it was chosen'}
@@ -38,33 +40,36 @@ export function Placement({ job: { submission, match, state }, explains }: { job
   return (
     <Panel title="Placement" aside={explains && match && why}>
       {explains && match?.chosen && <p className={styles.why}>{match.summary}</p>}
-      <ol className={styles.attempts} aria-label="Attempts">
-        {attempts.map((attempt, index) => (
-          <li key={index}>
-            <p className={styles.host}>
-              <span>
-                {attempts.length > 1 || waits ? `Attempt ${index + 1} on` : 'On'}{' '}
-                <Link to={hostRoute(attempt.host)}>{attempt.host}</Link>
-              </span>
-              {attempt.diedOfMemory && (
-                <Tag tone="critical" icon={TONE_ICONS.critical}>
-                  Died of memory
-                </Tag>
-              )}
-              <small className={styles.when}>
-                {attempt.fromSeconds ? `from ${formatMoment(attempt.fromSeconds)}` : <Ago at={attempt.at} />}
-              </small>
-            </p>
-            <Room {...attempt} />
-          </li>
-        ))}
-        {waits && (
-          <li>
-            <p className={styles.host}>Waits for a host with</p>
-            <Room allocation={allocation} />
-          </li>
-        )}
-      </ol>
+      {explains && slurm && <SlurmFacts run={slurm} />}
+      {(!slurm || attempts.length > 1) && (
+        <ol className={styles.attempts} aria-label="Attempts">
+          {attempts.map((attempt, index) => (
+            <li key={index}>
+              <p className={styles.host}>
+                <span>
+                  {attempts.length > 1 || waits ? `Attempt ${index + 1} on` : 'On'}{' '}
+                  {attempt.host ? <Link to={hostRoute(attempt.host)}>{attempt.host}</Link> : 'Slurm'}
+                </span>
+                {attempt.diedOfMemory && (
+                  <Tag tone="critical" icon={TONE_ICONS.critical}>
+                    Died of memory
+                  </Tag>
+                )}
+                <small className={styles.when}>
+                  {attempt.fromSeconds ? `from ${formatMoment(attempt.fromSeconds)}` : <Ago at={attempt.at} />}
+                </small>
+              </p>
+              <Room allocation={attempt.allocation} enforced={slurm ? undefined : attempt.enforced} />
+            </li>
+          ))}
+          {waits && !slurm && (
+            <li>
+              <p className={styles.host}>Waits for a host with</p>
+              <Room allocation={allocation} />
+            </li>
+          )}
+        </ol>
+      )}
     </Panel>
   );
 }

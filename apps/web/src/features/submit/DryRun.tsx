@@ -24,12 +24,20 @@ function Filled({ amount, source }: { amount: string; source: string }) {
 export function DryRun({ trial: { match, spec, allocation, predicted, warnings } }: { trial: Submitted }) {
   const verdict =
     match.outcome === 'placed'
-      ? { text: `It would start now on ${match.chosen}.`, tone: 'good' as const }
+      ? {
+          text: match.slurm ? `Slurm has room for it on ${match.chosen}.` : `It would start now on ${match.chosen}.`,
+          tone: 'good' as const,
+        }
       : VERDICTS[match.outcome];
   const seconds = match.hosts[0]?.expectedSeconds ?? predicted?.seconds?.expected;
   const figures = {
     Cores: <Filled amount={format(allocation.cores, 'cores')} source={SOURCE_LABELS[allocation.coresFrom]} />,
-    Memory: <Filled amount={format(allocation.memoryBytes, 'bytes')} source={SOURCE_LABELS[allocation.memoryFrom]} />,
+    Memory:
+      match.slurm && allocation.memoryFrom === 'default' ? (
+        'Slurm’s default'
+      ) : (
+        <Filled amount={format(allocation.memoryBytes, 'bytes')} source={SOURCE_LABELS[allocation.memoryFrom]} />
+      ),
     Time: <Filled amount={format(seconds, 'seconds')} source={seconds ? SOURCE_LABELS.model : 'not known yet'} />,
   };
   return (

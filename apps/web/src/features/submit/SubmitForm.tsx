@@ -6,6 +6,7 @@ import { Notice } from '../../ui/Notice.tsx';
 import { Panel } from '../../ui/Panel.tsx';
 import { useUrlState } from '../../ui/useUrlState.ts';
 import type { Field } from './draft.ts';
+import { Launcher } from './Launcher.tsx';
 import styles from './submit.module.css';
 import { BLANK_DRAFT, type Submission } from './useSubmission.ts';
 
@@ -122,6 +123,7 @@ export function SubmitForm({ submission }: { submission: Submission }) {
           if (!isSending) send();
         }}
       >
+        <Launcher submission={submission} />
         {source === 'form' ? (
           <Fields submission={submission} />
         ) : (

@@ -16,14 +16,25 @@ export type Field = keyof typeof BLANK_FIELDS;
 export interface Draft extends Record<Field, string> {
   auto: boolean;
   file: string;
+  /** Null for the pool. */
+  slurm: { partition: string; time: string } | null;
 }
 
 export type Source = 'form' | 'file';
 
-export function requestOf({ file, auto, require, ...fields }: Draft, source: Source): SubmitRequest {
-  if (source === 'file') return { file: { name: 'job.yaml', text: file } };
+export function requestOf({ file, auto, require, slurm, ...fields }: Draft, source: Source): SubmitRequest {
+  const on = slurm ? ({ on: 'slurm' } as const) : {};
+  if (source === 'file') return { file: { name: 'job.yaml', text: file }, ...on };
   const given = Object.entries(fields).filter(([, text]) => text.trim() !== '');
-  return { job: { ...Object.fromEntries(given), require: require.split('\n').filter((line) => line.trim()), auto } };
+  return {
+    job: {
+      ...Object.fromEntries(given),
+      require: require.split('\n').filter((line) => line.trim()),
+      auto,
+      ...(slurm && { slurm }),
+    },
+    ...on,
+  };
 }
 
 export function isBegun(draft: Draft, source: Source): boolean {

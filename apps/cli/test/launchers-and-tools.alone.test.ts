@@ -1,0 +1,51 @@
+// m + n: each launcher runs the same starter, and each tool speaks only TDP. So a row of either table below knows
+// nothing of the other. An agent takes jobs only on an idle host, so this runs while no other test does.
+import { writeFileSync } from 'node:fs';
+import { join } from 'node:path';
+import { afterAll, beforeAll, test } from 'vitest';
+import { emptyPlace, need, ROOT } from './harness.ts';
+import { slurmCluster } from './slurm-cluster.ts';
+
+const cluster = slurmCluster();
+const place = emptyPlace({ onTestFinished: afterAll });
+
+/** What comes between `scansion` and the job's own flags. */
+const LAUNCHERS = {
+  terminal: ['run'],
+  agent: ['submit', '--on', 'pool'],
+  Slurm: ['submit', '--on', 'slurm'],
+};
+
+/** The job below holds 40 files open and 64 MiB. */
+const TOOLS = {
+  'the monitor': { flags: [], metric: 'memory.bytes', least: 64 * 2 ** 20 },
+  'an outside tool': {
+    flags: ['--tool', `python3 '${join(ROOT, 'examples/tools/open-files.py')}'`],
+    metric: 'files.open',
+    least: 40,
+  },
+};
+
+const JOB = `
+import os, sys, time
+held = [open("/dev/null") for _ in range(40)], b"x" * (64 << 20)
+while not os.path.exists(sys.argv[1]): time.sleep(0.1)
+sys.exit(3)`;
+
+beforeAll(async () => {
+  await place.scansion(['serve', '--port', '0'], { env: cluster.env }).says('http://');
+  place.scansion(['agent', '--name', 'desk']);
+});
+
+const pairs = Object.keys(LAUNCHERS).flatMap((launcher) => Object.keys(TOOLS).map((tool) => [launcher, tool]));
+
+test.concurrent.for(pairs)('a job from %s is measured by %s', async ([launcher, tool], context) => {
+  const { expect } = context;
+  need(context, 'python3');
+  const { flags, metric, least } = TOOLS[tool];
+  const name = place.newName();
+  place.scansion([...LAUNCHERS[launcher], '--name', name, ...flags, '--', 'python3', '-c', JOB, `${name}.gate`]);
+  await expect.poll(async () => Math.max(...(await place.series(name, metric)))).toBeGreaterThanOrEqual(least);
+  writeFileSync(place.path(`${name}.gate`), '');
+  await expect.poll(() => place.get(`/jobs/${name}`)).toMatchObject({ state: 'failed', exitCode: 3 });
+});

@@ -1,0 +1,42 @@
+// Runs Slurm's commands. No shell reads their arguments, and no token is in their environment, which sbatch hands on.
+import { execFile } from 'node:child_process';
+import { explainRefusal } from '@scansion/pool/slurm';
+import { Refusal, type SlurmPartition } from '@scansion/protocol';
+
+/** Slurm gives up on its controller after about 10 s, and the command line on us after 30. */
+const ANSWER_MS = 20_000;
+const MOST_BYTES = 256 * 2 ** 20;
+const WORDS_CHARS = 600;
+/** What would filter a listing, make a command wait, or pass for the context of a job. SBATCH_ACCOUNT and its like stay. */
+const UNWANTED =
+  /^(SCANSION_|SQUEUE_|SCANCEL_|SCONTROL_|SLURMD_|SLURM_(?!CONF|JWT)|SBATCH_(WAIT|ARRAY_INX|CLUSTERS|EXPORT|INPUT)$)/;
+
+function wordsOf(stderr: string): string {
+  const lines = stderr.split('\n').map((line) =>
+    line
+      .replace(/^\w+: (error|fatal): /, '')
+      .trim()
+      .replace(/\.$/, ''),
+  );
+  return [...new Set(lines.filter(Boolean))].join('. ').slice(-WORDS_CHARS);
+}
+
+/** Answers with what it printed. Throws a Refusal with Slurm's own words, and the fix. */
+export function askSlurm(program: string, args: string[], partitions: SlurmPartition[] = []): Promise<string> {
+  const env = Object.fromEntries(Object.entries(process.env).filter(([name]) => !UNWANTED.test(name)));
+  const options = { env, cwd: '/', timeout: ANSWER_MS, killSignal: 'SIGKILL', maxBuffer: MOST_BYTES } as const;
+  return new Promise((resolve, reject) => {
+    execFile(program, args, options, (error, stdout, stderr) => {
+      if (!error) return resolve(stdout);
+      if (error.code === 'ENOENT') {
+        const fix = 'Run the server on a login node, install slurm-client, or try one out with: scansion try-slurm';
+        return reject(new Refusal('unavailable', `The server has no Slurm (${program}: command not found). ${fix}`));
+      }
+      const silence = error.killed ? `It did not answer in ${ANSWER_MS / 1000} s` : '';
+      const words = wordsOf(`${stderr || stdout}\n${silence}`) || `It exited with status ${error.code}`;
+      const isAway = program !== 'sbatch' || /contact|timed out|did not answer/i.test(words);
+      const message = `${program} failed: "${words}". ${explainRefusal(words, partitions)}`;
+      reject(new Refusal(isAway ? 'unavailable' : 'bad-input', message));
+    });
+  });
+}

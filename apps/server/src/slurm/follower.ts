@@ -1,0 +1,131 @@
+// Follows every job that was sent to Slurm, with one squeue for all, until Slurm has ended it. A launch's order stays
+// on disk until then, so a server that restarts takes up where it left off.
+import { existsSync } from 'node:fs';
+import { userInfo } from 'node:os';
+import { isDeepStrictEqual } from 'node:util';
+import { LaunchFiles } from '@scansion/agent/records';
+import { readSightings, SIGHTING_FORMAT, type Sighting } from '@scansion/pool/slurm';
+import { type LaunchOrder, messageOf, Refusal } from '@scansion/protocol';
+import type { Ledger } from '../jobs/ledger.ts';
+import { log } from '../log.ts';
+import type { Reader } from '../store/transaction.ts';
+import { askSlurm } from './client.ts';
+import { hear, settle } from './hearing.ts';
+import type { Nodes } from './nodes.ts';
+import { Pacer } from './pacer.ts';
+import { advance, hasSlurmEnded } from './progress.ts';
+import type { Sbatch } from './sbatch.ts';
+import { Sender } from './sender.ts';
+
+/** How long the best-ranked nodes have a waiting job to themselves. */
+const PREFERENCE_MS = 10_000;
+
+export class Follower {
+  readonly sender: Sender;
+  /** Why Slurm did not answer the last time. */
+  problem: string | null = null;
+  readonly #orders = new Map<string, LaunchOrder>();
+  readonly #pacer = new Pacer(() => this.#look());
+  readonly #reader: Reader;
+  readonly #ledger: Ledger;
+  readonly #sbatch: Sbatch;
+  readonly #nodes: Nodes;
+
+  constructor(reader: Reader, ledger: Ledger, sbatch: Sbatch, nodes: Nodes) {
+    this.#reader = reader;
+    this.#ledger = ledger;
+    this.#sbatch = sbatch;
+    this.#nodes = nodes;
+    this.sender = new Sender(ledger, sbatch, (order) => this.#orders.set(order.starter, order));
+    if (!existsSync(sbatch.directory)) return;
+    for (const files of LaunchFiles.listOpen(sbatch.directory)) {
+      const order = files.load()?.order;
+      if (order) this.#orders.set(order.starter, order);
+    }
+    LaunchFiles.prune(sbatch.directory, (starter) => this.#orders.has(starter));
+  }
+
+  nudge(): void {
+    this.#nodes.expire();
+    if (this.#orders.size > 0) this.#pacer.nudge();
+  }
+
+  close(): void {
+    this.#pacer.close();
+  }
+
+  async #look(): Promise<boolean> {
+    // One that is sent while squeue runs is missing from its answer.
+    const orders = [...this.#orders.values()].filter(({ starter }) => !this.sender.underWay.has(starter));
+    const user = `--user=${userInfo().uid}`;
+    try {
+      const listing = await askSlurm('squeue', [
+        user,
+        '--all',
+        '--states=all',
+        '--noheader',
+        `--Format=${SIGHTING_FORMAT}`,
+      ]);
+      this.problem = null;
+      const sightings = readSightings(listing);
+      const unwanted = await Promise.all(orders.map((order) => this.#update(order, sightings.get(order.starter))));
+      if (unwanted.flat().length > 0) await askSlurm('scancel', [user, '--quiet', ...unwanted.flat()]);
+      await this.#widen(orders);
+    } catch (error) {
+      if (this.problem !== messageOf(error)) log.warn({ cause: messageOf(error) }, "Could not follow Slurm's jobs");
+      this.problem = messageOf(error);
+      await Promise.allSettled(orders.map((order) => settle(this.#ledger, order, this.#sbatch.files(order.starter))));
+    }
+    return this.#orders.size > 0;
+  }
+
+  /** Answers with Slurm's id, if Slurm has yet to be told to cancel the job. */
+  async #update(order: LaunchOrder, sighting: Sighting | undefined): Promise<string[]> {
+    const files = this.#sbatch.files(order.starter);
+    const { pool, openStarters, job } = this.#ledger.active(order.job) ?? {};
+    const before = pool?.placement?.starter === order.starter ? pool.slurm : undefined;
+    if (before?.jobId === null && !sighting && !files.readHolder()) {
+      // The server stopped between the commit and sbatch.
+      await this.sender.hand(order, before.flags, this.#nodes.latest).catch(() => {});
+      return [];
+    }
+    const stderr = sighting?.state === 'PENDING' || sighting?.state === 'RUNNING' ? '' : files.readLastWords();
+    const isHeldBack = job?.state === 'running' && openStarters?.length === 0;
+    const isSame = before && !isHeldBack && isDeepStrictEqual(before, advance(before, sighting, stderr));
+    const isWanted = isSame
+      ? !pool?.isCancelled
+      : await hear(this.#ledger, this.#reader, order, sighting, stderr).catch((error) => {
+          if (error instanceof Refusal && error.code === 'not-found') return false;
+          throw error;
+        });
+    if (sighting && !hasSlurmEnded(sighting))
+      return isWanted || sighting.state === 'COMPLETING' ? [] : [sighting.jobId];
+    files.close();
+    this.#orders.delete(order.starter);
+    this.#nodes.expire();
+    return [];
+  }
+
+  /** A job must not wait for the best node while another could run it. Jobs that exclude the same nodes share a call. */
+  async #widen(orders: LaunchOrder[]): Promise<void> {
+    const byUnfit = new Map<string, { id: string; jobId: string }[]>();
+    for (const { job: id } of orders) {
+      const { job, pool } = this.#ledger.queued.get(id) ?? {};
+      const { preferred, state, jobId, unfit = '' } = pool?.slurm ?? {};
+      const waitedMs = Date.now() - (job?.submission?.attempts.at(-1)?.at ?? 0);
+      if (!preferred || !jobId || state !== 'PENDING' || waitedMs < PREFERENCE_MS) continue;
+      if (!byUnfit.get(unfit)?.push({ id, jobId })) byUnfit.set(unfit, [{ id, jobId }]);
+    }
+    for (const [unfit, jobs] of byUnfit) {
+      const ids = jobs.map(({ jobId }) => jobId).join(',');
+      await askSlurm('scontrol', ['update', `JobId=${ids}`, `ExcNodeList=${unfit}`]);
+      const widen = ({ id }: { id: string }) =>
+        this.#ledger.edit(id, (draft) => {
+          const { submission } = draft.record;
+          if (submission?.slurm) submission.slurm = { ...submission.slurm, preferred: null };
+          draft.touch();
+        });
+      await Promise.all(jobs.map(widen));
+    }
+  }
+}

@@ -1,0 +1,47 @@
+// From what a job asks for, and what its earlier runs needed, to sbatch's flags.
+import type { Allocation, SlurmNode, SlurmPartition } from '@scansion/protocol';
+import type { Waiting } from '../match/decide.ts';
+import { countsMemory } from './judge.ts';
+
+const MiB = 2 ** 20;
+/** The starter lives inside the allocation, and a job's peak leaves it out. */
+const STARTER_BYTES = 96 * MiB;
+/** Slurm kills at the limit, so it lies well beyond the longest time that is expected. */
+const TIME_MARGIN = { factor: 2, seconds: 300 };
+
+/** A learned figure is cut to what one of `nodes` has. */
+export function fitAllocation(allocation: Allocation, nodes: SlurmNode[]): Allocation {
+  if (nodes.length === 0) return allocation;
+  const most = (key: 'cores' | 'memoryBytes', among: SlurmNode[]) =>
+    among.reduce((all, node) => Math.max(all, node[key]), 0);
+  const cores = Math.min(allocation.cores, most('cores', nodes));
+  if (allocation.memoryFrom !== 'model') return { ...allocation, cores };
+  const large = nodes.filter((node) => node.cores >= cores && countsMemory(node));
+  if (large.length === 0) return { ...allocation, cores, memoryFrom: 'default' };
+  return {
+    ...allocation,
+    cores,
+    memoryBytes: Math.min(allocation.memoryBytes + STARTER_BYTES, most('memoryBytes', large)),
+  };
+}
+
+/** Runs with other inputs, or with only the name in common, are too weak a ground to have a job killed on. */
+function learnedSeconds({ predicted }: Waiting, partition: SlurmPartition | undefined): number | undefined {
+  if (!predicted?.seconds || !(predicted.level === 'same-command' || predicted.usesInputSize)) return undefined;
+  const seconds = TIME_MARGIN.factor * predicted.seconds.high + TIME_MARGIN.seconds;
+  return Math.min(seconds, partition?.maxSeconds ?? seconds);
+}
+
+/** What nobody knows is left to the cluster's defaults. Each value is joined to its flag, so it can never be one. */
+export function flagsFor(job: Waiting, partitionName: string | null, partition?: SlurmPartition): string[] {
+  const { cores, memoryBytes, memoryFrom } = job.allocation;
+  const { timeSeconds = learnedSeconds(job, partition), account, qos, gres } = job.spec.slurm ?? {};
+  const values = {
+    partition: partitionName,
+    'cpus-per-task': cores,
+    mem: memoryFrom !== 'default' && `${Math.ceil(memoryBytes / MiB)}M`,
+    time: timeSeconds && Math.ceil(timeSeconds / 60),
+    ...{ account, qos, gres },
+  };
+  return Object.entries(values).flatMap(([flag, value]) => (value ? `--${flag}=${value}` : []));
+}

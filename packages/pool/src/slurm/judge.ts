@@ -1,0 +1,74 @@
+// Which of Slurm's nodes could run a job, by the pool's own variables. A node that is merely full is not out: Slurm
+// queues for it.
+import { type Filter, formatBytes, formatCount, type Host, type MatchedHost, type SlurmNode } from '@scansion/protocol';
+import type { Waiting } from '../match/decide.ts';
+import type { HostExpression } from '../match/expressions.ts';
+import { type Offer, offerOf, readingOf } from '../match/offer.ts';
+
+export interface Judged {
+  node: SlurmNode;
+  offer: Offer;
+  faults: { filter: Filter; reason: string; never: boolean }[];
+}
+
+/** Without memory as a resource, Slurm gives each node 1 MiB. */
+export const countsMemory = ({ memoryBytes }: SlurmNode) => memoryBytes > 2 ** 20;
+
+function offerFor(node: SlurmNode, slot: number, at: number): Offer {
+  const memoryBytes = countsMemory(node) ? node.memoryBytes : Number.MAX_SAFE_INTEGER;
+  const memoryAvailableBytes = memoryBytes - node.allocated.memoryBytes;
+  const host: Host = {
+    ...node,
+    ...{
+      memoryBytes,
+      processor: '',
+      cpus: '',
+      enforces: { cores: false, memory: false },
+      reports: { samples: 0, sent: 0 },
+    },
+    state: node.state === 'idle' ? 'idle' : 'busy',
+    stateSinceAt: node.lastBusyAt ?? at,
+    lastHeardAt: at,
+    // A job gets cores of its own, so the load changes neither what is free nor how fast the job runs.
+    load: { cpu: 0, poolCpu: 0, memory: 0, memoryAvailableBytes, disk: 0, networkBytesPerSecond: 0 },
+    jobs: [{ id: '', name: '', ...node.allocated }],
+  };
+  const offer = offerOf(host, slot, at);
+  const cpu = node.load.cpu ?? 0;
+  Object.assign(offer.values.now, { 'host.load': cpu, 'host.idleness': 1 - cpu, 'host.jobs': node.jobs.length });
+  return offer;
+}
+
+export function judge(node: SlurmNode, slot: number, job: Waiting, conditions: HostExpression[], at: number): Judged {
+  const offer = offerFor(node, slot, at);
+  const faults: Judged['faults'] = [];
+  const fail = (filter: Filter, reason: string, never = false) => faults.push({ filter, reason, never });
+  const why = `Slurm says ${node.slurmState}${node.reason ? `, "${node.reason}"` : ''}`;
+  if (node.state === 'down') fail('contact', `It is down (${why}).`);
+  else if (node.draining) fail('draining', `It takes no new jobs (${why}).`);
+  // A learned figure shrinks to fit.
+  const { cores, coresFrom, memoryBytes, memoryFrom } = job.allocation;
+  if (coresFrom === 'request' && cores > node.cores) {
+    fail('size', `It has ${formatCount(node.cores, 'core')}, and the job needs ${cores}.`, true);
+  }
+  if ((memoryFrom === 'request' || memoryFrom === 'retry') && memoryBytes > offer.size.memoryBytes) {
+    fail('size', `It has ${formatBytes(node.memoryBytes)}, and the job needs ${formatBytes(memoryBytes)}.`, true);
+  }
+  // Slurm cannot test a requirement later, so one that fails now rules the node out for good.
+  for (const condition of conditions) {
+    if (condition.evaluate(offer.values.now) === true) continue;
+    const readings = condition.variables.map((variable) => readingOf(offer, variable)).join(', and ');
+    fail('requirement', `It does not meet ${condition.text}${readings && `: ${readings}`}.`, true);
+  }
+  return { node, offer, faults };
+}
+
+export function rowOf({ node, faults }: Judged): MatchedHost {
+  return {
+    name: node.name,
+    eligible: false,
+    reasons: faults.map(({ reason }) => reason),
+    failures: faults.map(({ filter, never }) => ({ filter, never })),
+    ...{ score: null, parts: [], basis: 'none', expectedSeconds: null },
+  };
+}

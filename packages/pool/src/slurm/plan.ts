@@ -1,0 +1,138 @@
+// What to ask of Slurm for one job. Requirements rule nodes out, and the ranking picks the partition and the nodes that
+// get the first offer. When it starts, and on which of those, is Slurm's to decide.
+import {
+  type Allocation,
+  FILTERS,
+  type Match,
+  type SlurmCluster,
+  type SlurmPartition,
+  type SlurmRun,
+} from '@scansion/protocol';
+import type { Waiting } from '../match/decide.ts';
+import { compileRequirement, partsOf } from '../match/expressions.ts';
+import { type Ranking, rankHosts } from '../match/ranking.ts';
+import { whyChosen, whyOut } from '../match/summary.ts';
+import { fitAllocation, flagsFor } from './flags.ts';
+import { countsMemory, type Judged, judge, rowOf } from './judge.ts';
+import { foldNodeNames } from './notation.ts';
+
+/** Benchmarks differ by this much on equal machines. */
+const AS_FAST = 0.9;
+
+export interface SlurmPlan {
+  /** Its `chosen` is the node that we would pick. */
+  match: Match & { slurm: SlurmRun };
+  allocation: Allocation;
+  /** The nodes that must never run the job, as a host list. The flags exclude these and the less preferred. */
+  unfit: string;
+  mostMemoryBytes: number;
+}
+
+const isEligible = ({ faults }: Judged) => faults.length === 0;
+const isPossible = ({ faults }: Judged) => !faults.some(({ never }) => never);
+
+function rank(job: Waiting, judged: Judged[]): Ranking {
+  const offersOf = (some: Judged[]) => some.map(({ offer }) => offer);
+  return rankHosts(job, offersOf(judged.filter(isEligible)), offersOf(judged));
+}
+
+/** The default one, unless it cannot run the job or the user's own rank puts another's node first. */
+function choosePartition(job: Waiting, judged: Judged[], partitions: SlurmPartition[]): SlurmPartition | undefined {
+  const seconds = job.spec.slurm?.timeSeconds ?? job.predicted?.seconds?.high ?? 0;
+  const open = partitions.filter(({ isUp, maxSeconds }) => isUp && seconds <= (maxSeconds ?? seconds));
+  const usual = open.find(({ isDefault }) => isDefault);
+  const ranked = rank(job, judged).ranked.flatMap(({ offer, row }) => {
+    const node = judged[offer.slot]?.node;
+    return node && open.some(({ name }) => node.partitions.includes(name)) ? { node, score: row.score } : [];
+  });
+  const best = job.spec.rank === null ? [] : ranked.filter(({ score }) => score === ranked[0]?.score);
+  const nodes = best.length > 0 ? best.map(({ node }) => node) : judged.filter(isPossible).map(({ node }) => node);
+  if (usual && nodes.some((node) => node.partitions.includes(usual.name))) return usual;
+  const [first] = [...ranked.map(({ node }) => node), ...nodes].flatMap((node) =>
+    open.filter(({ name }) => node.partitions.includes(name)),
+  );
+  return first ?? partitions.find(({ isDefault }) => isDefault);
+}
+
+/** The best of the nodes that have room now. Undefined if that is all of them, or if nothing tells them apart. */
+function preferredIn({ ranked, rank }: Ranking): Set<string> | undefined {
+  const free = ranked.filter(({ fit }) => fit >= 1);
+  const [best] = free;
+  if (!best || (!rank && best.row.basis === 'none')) return undefined;
+  const equals = free.filter(({ row, pace }) => (rank ? row.score === best.row.score : pace >= AS_FAST * best.pace));
+  return equals.length < free.length ? new Set(equals.map(({ row }) => row.name)) : undefined;
+}
+
+function summarise(ranking: Ranking, out: Match['hosts'], outcome: Match['outcome']): string {
+  const [winner, second] = ranking.ranked;
+  if (winner && (second || out.length > 0)) return whyChosen(winner, ranking, out);
+  if (winner) return `${winner.row.name} is Slurm's only node.`;
+  if (out.length === 0) return 'Slurm shows no nodes, so none could be judged.';
+  return `No node of Slurm's can ${outcome === 'never' ? 'ever run the job' : 'take the job now'}: ${whyOut(out)}.`;
+}
+
+export function planForSlurm(
+  asked: Waiting,
+  cluster: Pick<SlurmCluster, 'nodes' | 'partitions'>,
+  at: number,
+): SlurmPlan {
+  const conditions = partsOf(asked.spec.require).map(compileRequirement);
+  const judged = cluster.nodes.map((node, slot) => judge(node, slot, asked, conditions, at));
+  const partitionName = asked.spec.slurm?.partition ?? choosePartition(asked, judged, cluster.partitions)?.name ?? null;
+  const names = partitionName?.split(',');
+  const inside = new Set(judged.filter(({ node }) => !names || names.some((name) => node.partitions.includes(name))));
+  for (const each of judged.filter((one) => !inside.has(one) && isPossible(one))) {
+    each.faults.push({ filter: 'requirement', reason: `It is not in the partition ${partitionName}.`, never: true });
+  }
+  const possible = judged.filter(isPossible).map(({ node }) => node);
+  const job = { ...asked, allocation: fitAllocation(asked.allocation, possible) };
+  const ranking = rank(job, judged);
+  const preferred = preferredIn(ranking);
+  // Slurm sees a node's size for itself.
+  const isUnfit = ({ faults }: Judged) => faults.some(({ filter }) => filter === 'requirement');
+  const listOf = (isListed: (one: Judged) => boolean) =>
+    foldNodeNames([...inside].filter(isListed).map(({ node }) => node.name));
+  const excluded =
+    possible.length === 0 ? '' : listOf((one) => (preferred ? !preferred.has(one.node.name) : isUnfit(one)));
+  const flags = flagsFor(
+    job,
+    partitionName,
+    cluster.partitions.find(({ name }) => name === partitionName),
+  );
+  if (excluded) flags.push(`--exclude=${excluded}`);
+
+  const out = [
+    ...judged.filter((one) => !isEligible(one) && isPossible(one)),
+    ...judged.filter((one) => !isPossible(one)),
+  ].map(rowOf);
+  const isHopeless = possible.length === 0 && (judged.length > 0 || conditions.length > 0);
+  const [winner] = ranking.ranked;
+  const outcome = isHopeless ? 'never' : winner && winner.fit >= 1 ? 'placed' : 'waiting';
+  const funnel = FILTERS.slice(0, FILTERS.indexOf('requirement') + 1).map((filter, step) => {
+    return {
+      filter,
+      left: judged.filter(({ faults }) => faults.every((fault) => FILTERS.indexOf(fault.filter) > step)).length,
+    };
+  });
+  const unheard = { jobId: null, state: null, reason: null, node: null };
+  return {
+    match: {
+      chosen: outcome === 'placed' ? (winner?.row.name ?? null) : null,
+      summary: summarise(ranking, out, outcome),
+      hosts: [
+        ...ranking.ranked.map(({ row }) => ({ ...row, parts: row.parts.filter(({ name }) => name !== 'idleness') })),
+        ...out,
+      ],
+      ...{ outcome, funnel, at },
+      slurm: {
+        ...unheard,
+        partition: partitionName,
+        flags,
+        preferred: preferred ? foldNodeNames([...preferred]) : null,
+      },
+    },
+    allocation: job.allocation,
+    unfit: listOf(isUnfit),
+    mostMemoryBytes: possible.filter(countsMemory).reduce((most, node) => Math.max(most, node.memoryBytes), 0),
+  };
+}

@@ -1,0 +1,116 @@
+import fc from 'fast-check';
+import { expect, test } from 'vitest';
+import { aJob, GiB } from '../match/fixtures.ts';
+import { readJobSpec } from '../match/job-spec.ts';
+import { endingIn, planForSlurm, readNodes, readPartitions, readSightings } from './index.ts';
+import { foldNodeNames } from './notation.ts';
+
+const line = (name, more = '') =>
+  `NodeName=${name} ${more} Arch=x86_64 CPUAlloc=0 CPUTot=8 CPULoad=0.00 AvailableFeatures=(null) Gres=(null) OS=Linux 6.1 #1 SMP RealMemory=16384 AllocMem=0 State=IDLE Partitions=main`;
+const partitions = readPartitions(`PartitionName=main Default=YES DefaultTime=NONE MaxTime=1-00:00:00 State=UP
+PartitionName=big Default=NO MaxTime=UNLIMITED State=UP`);
+const [A, B] = [line('a1'), line('a2')];
+const BIG = line('fat', 'CPUTot=64 RealMemory=524288 Gres=gpu:a100:2(S:0,1),scratch:4 Partitions=big');
+
+function plan(lines, sketch = {}, changes = {}) {
+  return planForSlurm({ ...aJob('job', sketch), ...changes }, { nodes: readNodes(lines.join('\n')), partitions }, 0);
+}
+const flags = (...args) => plan(...args).match.slurm.flags.join(' ');
+
+test('a node is read with its state, load, labels and reason', () => {
+  const drained = `${line('a1', 'State=MIXED+DRAIN CPUAlloc=2 CPULoad=2.00')} Reason=State=odd fan [root@2026-01-01T10:00:00]`;
+  expect(readNodes([drained, line('a2', 'State=IDLE+NOT_RESPONDING CPULoad=N/A'), BIG].join('\n'))).toMatchObject([
+    {
+      state: 'mixed',
+      draining: true,
+      reason: 'State=odd fan',
+      load: { cpu: 0.25 },
+      allocated: { cores: 2 },
+      arch: 'x64',
+    },
+    { state: 'down', load: { cpu: null }, reason: null },
+    { cores: 64, memoryBytes: 512 * GiB, labels: { gpu: 'yes', scratch: 'yes' } },
+  ]);
+});
+
+test.for([
+  ['stays in the default partition', {}, '--partition=main --cpus-per-task=1 --mem=1024M'],
+  ['leaves it for its size', { cores: 32 }, '--partition=big --cpus-per-task=32 --mem=1024M'],
+  ['leaves it for a requirement', { require: ['labels.gpu == "yes"'] }, /^--partition=big /],
+  ['leaves it for its rank', { rank: 'host.cores' }, /^--partition=big /],
+  ['leaves it for its time', { slurm: { timeSeconds: 2 * 86_400 } }, /^--partition=big .* --time=2880$/],
+  ['excludes what fails a requirement', { require: ['host.name != "a1"'] }, /main .* --exclude=a1$/],
+  ['leaves unknown memory to Slurm', { memoryFrom: 'default' }, /--cpus-per-task=1$/],
+  ['adds the starter to learned memory', { memoryFrom: 'model' }, /--mem=1120M$/],
+  [
+    'cuts learned figures to a node',
+    { cores: 99, coresFrom: 'model', memoryBytes: 99 * GiB, memoryFrom: 'model' },
+    /=8 --mem=16384M$/,
+  ],
+])('a job %s', ([, sketch, expected]) => {
+  expect(flags([A, B, BIG], sketch)).toMatch(expected);
+});
+
+test('the best node gets the first offer only while it has room', () => {
+  const loaded = line('a1', 'CPULoad=4');
+  expect(plan([loaded, B], { rank: '-host.load' })).toMatchObject({ unfit: '', match: { slurm: { preferred: 'a2' } } });
+  expect(flags([loaded, B], { rank: '-host.load' })).toMatch(/--exclude=a1$/);
+  expect(flags([loaded, line('a2', 'CPUAlloc=8')], { rank: '-host.load' })).not.toContain('exclude');
+});
+
+test('a job waits for nodes that are full or down, and never fits ones that are too small', () => {
+  const outcome = (...args) => plan(...args).match.outcome;
+  const away = [line('a1', 'CPUAlloc=8'), line('a2', 'State=DOWN')];
+  expect([outcome([A]), outcome(away), outcome([A, B], { cores: 9 })]).toEqual(['placed', 'waiting', 'never']);
+  expect(flags(away)).not.toContain('exclude');
+});
+
+test('a time limit is learned only from runs like this one, and kept within the partition', () => {
+  const timed = (level, high) => flags([A], {}, { predicted: { level, seconds: { high }, secondsByHost: [] } });
+  expect(timed('same-command', 600)).toMatch(/--time=25$/);
+  expect(timed('same-command', 80_000)).toMatch(/--time=1440$/);
+  expect(timed('same-name', 600)).not.toContain('--time');
+});
+
+test('a job file gives time as Slurm does, or with a unit', () => {
+  const read = (text) => readJobSpec({}, { name: 'job.yaml', text: `command: x\nslurm:\n  ${text}` }).slurm;
+  const times = ['90', '90:00', '1:30:00', '0-1:30', '90m', '1.5H'];
+  expect(times.map((time) => read(`Time: ${time}`).timeSeconds)).toEqual(times.map(() => 5400));
+  expect(() => read('time: 0')).toThrow('not a time limit');
+  expect(() => read('nodes: 2')).toThrow(/job.yaml.*3.*no such key/);
+});
+
+test('a folded list of nodes names the same nodes', () => {
+  const unfold = (list) =>
+    [...list.matchAll(/([^,[]+)(?:\[(.*?)\])?/g)].flatMap(([, prefix, ranges]) =>
+      ranges === undefined
+        ? prefix
+        : ranges.split(',').flatMap((range) => {
+            const [first, last = first] = range.split('-');
+            return Array.from(
+              { length: last - first + 1 },
+              (_, at) => prefix + String(+first + at).padStart(first.length, '0'),
+            );
+          }),
+    );
+  const names = fc.uniqueArray(fc.stringMatching(/^(n|r1n|gpu)[01]?[0-9]?$/), { maxLength: 40, size: 'max' });
+  fc.assert(
+    fc.property(names, (all) => void expect(unfold(foldNodeNames(all)).sort()).toEqual(all.toSorted())),
+    { seed: 8 },
+  );
+  expect(foldNodeNames(['n03', 'n01', 'n02', 'n07', 'gpu'])).toBe('n[01-03,07],gpu');
+});
+
+test("squeue's lines are read in either form of the exit code, and other jobs are passed over", () => {
+  const [a, b, c] = ['a', 'b', 'c'].map((letter) => letter.repeat(16));
+  const listing = `7|FAILED|768|main|n1|NonZeroExitCode|/h/${a}.stderr|
+8|RUNNING|0|main|n1|None|/h/slurm-8.out|
+9|FAILED|0:9|main|n1|None|${b}.stderr|
+10|PENDING|0|main||ReqNodeNotAvail, UnavailableNodes:n[1-2]|/h|x/${c}.stderr|`;
+  expect([...readSightings(listing)]).toMatchObject([
+    [a, { jobId: '7', exitCode: 3, node: 'n1' }],
+    [b, { exitCode: 137, reason: null }],
+    [c, { node: null, reason: 'ReqNodeNotAvail, UnavailableNodes:n[1-2]' }],
+  ]);
+  expect(endingIn('slurmstepd: error: *** JOB 7 ON n1 CANCELLED AT 2026-01-01T10:00:00 ***')).toBe('CANCELLED');
+});

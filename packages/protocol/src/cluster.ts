@@ -1,0 +1,66 @@
+// A Slurm cluster as the server sees it, and the jobs that it submits there.
+import type { Host, Resources } from './pool.ts';
+
+/** What only Slurm understands of a job. The pool ignores it. */
+export interface SlurmOptions {
+  partition?: string;
+  timeSeconds?: number;
+  account?: string;
+  qos?: string;
+  gres?: string;
+}
+
+/** Slurm's side of a match. Its state and reason are in its own words, and null until it has been asked. */
+export interface SlurmRun {
+  jobId: string | null;
+  /** Null for Slurm's default. */
+  partition: string | null;
+  /** What sbatch was asked for. */
+  flags: string[];
+  /** The best-ranked nodes, as a Slurm host list, while the job is offered to them alone. */
+  preferred: string | null;
+  state: string | null;
+  /** Why it waits, or last waited. */
+  reason: string | null;
+  /** Where it really ran. */
+  node: string | null;
+}
+
+export interface SlurmNode extends Pick<Host, 'name' | 'machine' | 'arch' | 'labels' | 'draining'>, Resources {
+  launcher: 'slurm';
+  state: 'idle' | 'mixed' | 'allocated' | 'down';
+  /** Slurm's own words: its state with every flag, and why it is down or drained. */
+  slurmState: string;
+  reason: string | null;
+  partitions: string[];
+  /** To the jobs of all users. */
+  allocated: Resources;
+  /** The load average over the cores, up to 1. Null if Slurm has none. */
+  load: { cpu: number | null };
+  lastBusyAt: number | null;
+  /** This server's jobs on it. */
+  jobs: Host['jobs'];
+  benchmarks: Host['benchmarks'];
+}
+
+export interface SlurmPartition {
+  name: string;
+  isDefault: boolean;
+  isUp: boolean;
+  /** Null for no limit. */
+  maxSeconds: number | null;
+}
+
+export interface SlurmCluster {
+  nodes: SlurmNode[];
+  partitions: SlurmPartition[];
+  /** When Slurm last answered, and why it did not the last time that it was asked. */
+  heardAt: number | null;
+  problem: string | null;
+}
+
+/** The answer to `GET /hosts`. `slurm` is null on a machine that has none. */
+export interface HostList {
+  hosts: Host[];
+  slurm: SlurmCluster | null;
+}
