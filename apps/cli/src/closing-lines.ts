@@ -1,6 +1,7 @@
 // What `run` ends with in a terminal. It asks the server nothing, so it cannot delay the exit.
-import { format, formatCount, formatNumber, type JobIdentity } from '@scansion/protocol';
-import type { Account, RecordState } from '@scansion/starter';
+import { format, formatCount, formatHosts, formatNumber, type JobIdentity, slurmUseOf } from '@scansion/protocol';
+import type { Account, Ending } from '@scansion/starter';
+import { describeAllocation } from './allocation-text.ts';
 import { locateServer } from './endpoint.ts';
 import { columns, printError } from './terminal.ts';
 import { linkToJob } from './watching.ts';
@@ -27,25 +28,43 @@ function describeEfficiency({ wallSeconds, totals, usableCores, conclusion }: Ac
   return `${format(cores / usableCores, 'share')}: it kept ${formatNumber(cores)} of ${formatCount(usableCores, 'core')} busy`;
 }
 
-export function printClosingLines(
-  { job, name }: JobIdentity,
-  ending: { code: number; record: RecordState; account: Account },
-): void {
-  const { code, record, account } = ending;
-  const { conclusion } = account;
+/** With no word from the server, a starter that is the whole job can still say what it needed. */
+function ownSlurmUse({ slurm: share, host, task }: JobIdentity, { account, code, demand, outOfMemory }: Ending) {
+  const { wallSeconds, totals, programs, ranks } = account;
+  if (!share || task || !totals) return null;
+  const part = { host, share, guestStep: null, programs, ranks, demand, ...totals };
+  return slurmUseOf([part], { wallSeconds, exitCode: code, outOfMemory });
+}
+
+export function printClosingLines(identity: JobIdentity, ending: Ending): void {
+  const { job, name, task } = identity;
+  const { record } = ending;
+  const { conclusion } = ending.account;
+  // Of several tasks, the last to end speaks for all. With no server, the first speaks for itself.
+  if (task && !conclusion && (record === 'delivered' || task.index > 0)) return;
+  const { whole } = conclusion ?? {};
+  const code = whole?.exitCode ?? ending.code;
+  const account = whole
+    ? { ...ending.account, ...whole, wallSeconds: whole.totals.wallSeconds, usableCores: undefined }
+    : ending.account;
+  const slurm = conclusion ? conclusion.slurm : ownSlurmUse(identity, ending);
   const endpoint = record === 'delivered' ? locateServer() : undefined;
   const helped = conclusion?.helped
     .slice(-3)
     .map(({ knob, from, to, measuredGain }) => `${knob} ${from} → ${to} (${format(measuredGain, 'gain')})`);
   const facts = {
+    Hosts: whole && whole.hosts.length > 1 ? formatHosts(whole.hosts) : undefined,
     Time: describeTime(account),
     Efficiency: describeEfficiency(account),
     Finding: conclusion && (conclusion.finding?.summary ?? 'None.'),
     Advice: conclusion?.advice,
     Helped: helped?.join(', '),
+    Allocation: slurm && describeAllocation(slurm),
+    'Next time': slurm?.next && [slurm.next.flags, slurm.next.note].filter(Boolean).join('  '),
     Details: endpoint && linkToJob(endpoint, job),
   };
   const rows = Object.entries(facts).flatMap(([label, text]) => (text ? [[`  ${label}`, text]] : []));
   // The job's last line, or the terminal's ^C, may have no end.
-  printError('', `scansion: ${name} ${code === 0 ? 'succeeded' : `ended with status ${code}`}`, ...columns(rows));
+  const who = task && !whole ? `task 0 of ${name}` : name;
+  printError('', `scansion: ${who} ${code === 0 ? 'succeeded' : `ended with status ${code}`}`, ...columns(rows));
 }

@@ -44,20 +44,22 @@ export async function watchWith<Result extends { record: RecordState }>(
 ): Promise<Result> {
   const url = server ? null : givenUrl();
   const locate = () => server ?? locateServer();
+  // The first task speaks for all.
+  const isQuiet = quiet || Boolean(identity.task?.index);
   // Inside another job, that job's starter would adopt the server as its own.
   if (startsServer && url === null && !isUnderScheduler() && !process.env.SCANSION_TDP && !findServer() && !isLight()) {
     const { ensureServer } = await import('./autostart.ts');
     await ensureServer().catch((error) => tell(`${messageOf(error)} The job runs on.`));
   }
   const endpoint = locate();
-  if (endpoint && !quiet) tell(`watch job ${identity.job} at ${linkToJob(endpoint, identity.job)}`);
+  if (endpoint && !isQuiet) tell(`watch job ${identity.job} at ${linkToJob(endpoint, identity.job)}`);
 
   let reportedFault = false;
   process.on('uncaughtException', (error) => {
     if (!reportedFault) tell(`Measuring met a fault, and the job runs on: ${messageOf(error)}`);
     reportedFault = true;
   });
-  const onRecording = (path: string) => quiet || tell(`recording job ${identity.job} to ${path}`);
+  const onRecording = (path: string) => isQuiet || tell(`recording job ${identity.job} to ${path}`);
   const places = { spoolDirectory: SPOOL_DIRECTORY, recordTo, url };
   const watching = watch({ identity, ...places, locate, warn: tell, onRecording });
   // A home's own server looks for its leftovers itself.
@@ -65,10 +67,10 @@ export async function watchWith<Result extends { record: RecordState }>(
   const result = await watching;
   await Promise.race([leftovers, delay(500)]);
   if (result.record === 'lost') tell("The job's record could be neither delivered nor saved.");
-  if (result.record === 'spooled' && !quiet) {
+  if (result.record === 'spooled' && !isQuiet) {
     tell(`The server does not have this job yet. It waits in ${SPOOL_DIRECTORY} for the next command that reaches it.`);
   }
-  if (result.record === 'recorded' && !quiet) {
+  if (result.record === 'recorded' && !isQuiet) {
     tell(
       `To see this job, run where a server can be reached: ${formatCommand(['scansion', 'import', recordTo ?? ''])}`,
     );

@@ -121,13 +121,23 @@ describe('with the probe', () => {
     expect(job.unavailable).toEqual([]);
   });
 
-  test('under mpirun, each starter measures its own rank', async () => {
-    const line = `$S run --quiet --name rank-$OMPI_COMM_WORLD_RANK -- ${heat()} --iterations 9`;
+  test("under mpirun, the ranks' starters are one job", async () => {
+    const line = `$S run --quiet --name ranks -- ${heat()} --iterations 9`;
     await place.start('mpirun', ['-np', '2', 'sh', '-c', line], { env: OPEN_MPI }).done;
-    const job = await place.get('/jobs/rank-1');
-    expect(job.ranks).toMatchObject([{ rank: 1 }]);
-    expect(countsOf(job, 'MPI_Allreduce')).toEqual([9]);
-    expect(job.unavailable).toEqual([expect.stringContaining('1 of 2 MPI ranks')]);
+    const job = await place.get('/jobs/ranks');
+    expect(job.ranks).toMatchObject([{ rank: 0 }, { rank: 1 }]);
+    expect(countsOf(job, 'MPI_Allreduce')).toEqual([9, 9]);
+    expect(job.unavailable).toEqual([]);
+  });
+
+  test('a job says so when it has only some of the ranks', async () => {
+    const [program, starter] = [
+      [heat(), '--iterations', '9'],
+      [place.command, 'run', '--quiet', '--name', 'half', '--'],
+    ];
+    const alone = ['-np', '1', 'env', '-u', 'OMPI_COMM_WORLD_SIZE', ...starter, ...program];
+    await place.start('mpirun', [...alone, ':', '-np', '1', ...program], { env: OPEN_MPI }).done;
+    expect((await place.get('/jobs/half')).unavailable).toEqual([expect.stringContaining('1 of 2 MPI ranks')]);
   });
 
   test('Fortran is counted', async (context) => {

@@ -32,3 +32,14 @@ export function slurmCluster({ cores = 4 } = {}) {
     },
   };
 }
+
+/** Open MPI between the two nodes. Shared memory would take them for one, and each would bind to the same core. */
+export const MPI_ON_CLUSTER = {
+  OMPI_ALLOW_RUN_AS_ROOT: '1',
+  OMPI_ALLOW_RUN_AS_ROOT_CONFIRM: '1',
+  OMPI_MCA_pml: 'ob1',
+  OMPI_MCA_btl: 'self,tcp',
+  OMPI_MCA_btl_tcp_if_include: 'lo',
+  OMPI_MCA_oob_tcp_if_include: 'lo',
+  OMPI_MCA_hwloc_base_binding_policy: 'none',
+};

@@ -101,6 +101,16 @@ function isClear({ state, isUneasy }: StarterAnalysis): boolean {
   return !isUneasy && faults.length > 0 && faults.every((node) => node.state === 'false');
 }
 
+/** Starters on one host may each have cores of their own, or all have the same ones. */
+function usableCoresByHost(starters: readonly StarterAnalysis[]): Map<string, number> {
+  const byHost = new Map<string, number>();
+  for (const { state, history } of starters) {
+    const { 'cpu.usableCores': own = 0, 'host.cores': all = own } = history.latest?.values ?? {};
+    byHost.set(state.host, Math.min(all, (byHost.get(state.host) ?? 0) + own));
+  }
+  return byHost;
+}
+
 /** `note` is the top finding, which is information. */
 function usageHeadline(starters: readonly StarterAnalysis[], note: Finding | undefined): Headline {
   const windows = starters.map(({ history }) => (history.window.length > 0 ? history.window : history.recent));
@@ -115,21 +125,23 @@ function usageHeadline(starters: readonly StarterAnalysis[], note: Finding | und
       'Whether its ranks compute or wait is unknown: they spin either way, and the MPI probe is not in them.',
     );
   }
-  if (note?.id === 'cpu-bound' && starters.every(isClear) && total('cpu.cores') >= FULL_SHARE) {
-    return { text: `Nothing holds this job back. ${note.summary}`, tone: 'good' };
-  }
-  if (note) return info(note.summary);
+  const isUnhindered = note?.id === 'cpu-bound' && starters.every(isClear) && total('cpu.cores') >= FULL_SHARE;
+  // A finding's sentence is about one starter.
+  const isOfWhole = starters.length === 1 || note?.id !== 'cpu-bound';
+  if (isUnhindered && isOfWhole) return { text: `Nothing holds this job back. ${note.summary}`, tone: 'good' };
+  if (note && isOfWhole) return info(note.summary);
 
-  // Starters on one host share its cores.
-  const byHost = starters.map(({ state, history }) => [state.host, history.latest?.values['cpu.usableCores']] as const);
-  const usable = sum([...new Map(byHost).values()], (cores) => cores ?? 0);
+  const byHost = usableCoresByHost(starters);
+  const usable = sum([...byHost.values()], (cores) => cores);
   const [cores, waiting] = [Math.min(total('cpu.cores'), usable || Infinity), total('cpu.waitingThreads')];
   const shown = oneDecimal(cores);
   const use = usable ? `${formatNumber(shown)} of ${formatCount(usable, 'core')}` : formatCount(shown, 'core');
+  const where = byHost.size > 1 ? ` on ${byHost.size} hosts` : '';
+  if (isUnhindered) return { text: `Nothing holds this job back. It keeps ${use} busy${where}.`, tone: 'good' };
   if (waiting >= Math.max(0.5, cores / 2)) {
     return info(`It keeps ${use} busy, with ${formatCount(oneDecimal(waiting), 'thread')} waiting for a core.`);
   }
-  if (cores >= ASLEEP_CORES) return info(`It keeps ${use} busy.`);
+  if (cores >= ASLEEP_CORES) return info(`It keeps ${use} busy${where}.`);
   const threadsIn = (cause: BlockCause) => total(`blocked.${cause}`);
   const causes = BLOCK_CAUSES.filter((cause) => cause !== 'lock' && cause !== 'child' && threadsIn(cause) >= 0.5);
   const [cause] = causes.sort((a, b) => threadsIn(b) - threadsIn(a));

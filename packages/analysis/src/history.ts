@@ -31,6 +31,8 @@ export interface Reading {
   stages: Record<string, MetricValues>;
   /** By focus, for each rank that the MPI probe measures. */
   usefulShares: Record<string, number>;
+  /** For the same ranks, the share of the time that each waits for a core. */
+  coreWaitShares?: Record<string, number> | undefined;
   /** By name, the regions that the program times. */
   regions: Map<string, MetricValues>;
 }
@@ -67,14 +69,20 @@ export const windowOf = (readings: readonly Reading[]): Reading[] => lastSeconds
 
 const [PATTERN, CODE] = [patternFocus(''), codeFocus('')];
 
-function partsOf(samples: Samples): Pick<Reading, 'stages' | 'usefulShares' | 'regions'> {
+function partsOf(samples: Samples): Pick<Reading, 'stages' | 'usefulShares' | 'coreWaitShares' | 'regions'> {
   const parts: ReturnType<typeof partsOf> = { stages: {}, usefulShares: {}, regions: new Map() };
   for (const focus in samples) {
     const values = samples[focus] as MetricValues;
     if (focus.startsWith(CODE)) parts.regions.set(focusLabel(focus), values);
     if (!focus.startsWith(PATTERN)) continue;
     const usefulShare = values['mpi.usefulShare'];
-    if (usefulShare !== undefined) parts.usefulShares[focus] = usefulShare;
+    if (usefulShare !== undefined) {
+      const [cores = 0, waiting = 0] = [values['cpu.cores'], values['cpu.waitingThreads']];
+      parts.usefulShares[focus] = usefulShare;
+      parts.coreWaitShares ??= {};
+      // A rank that mostly sleeps loses little, however long it queues when it wakes.
+      parts.coreWaitShares[focus] = waiting / Math.max(1, cores + waiting);
+    }
     if (focus !== FARM_FOCUS && values['farm.workers'] !== undefined) parts.stages[focus] = values;
   }
   return parts;
@@ -115,8 +123,9 @@ export class History {
     const isAfterGap = atSeconds - seconds - (this.latest?.toSeconds ?? 0) > MAX_GAP_SECONDS;
     const earlier = isAfterGap ? [] : this.#samples;
     this.#samples = job?.['job.paused'] ? [] : [...earlier, samples ?? {}].slice(-WHOLE_SAMPLES);
-    const { stages, usefulShares, regions } = partsOf(samples ?? {});
-    const reading = { fromSeconds: atSeconds - seconds, toSeconds: atSeconds, values, stages, usefulShares, regions };
+    const { stages, usefulShares, coreWaitShares, regions } = partsOf(samples ?? {});
+    const fromSeconds = atSeconds - seconds;
+    const reading = { fromSeconds, toSeconds: atSeconds, values, stages, usefulShares, coreWaitShares, regions };
     this.#alike = this.latest && continues(this.latest, reading) ? this.#alike + 1 : 0;
     this.#known = undefined;
     this.#readings.push(reading);

@@ -11,6 +11,9 @@ export interface SampleFrame {
 
 /** A frame, with its starter's status as it stands after that frame. */
 export interface Observation extends SampleFrame {
+  /** As in the starter's identity. */
+  task?: number | undefined;
+  guestOf?: string | undefined;
   name?: string;
   labels?: Record<string, string>;
   pattern: Pattern | null;

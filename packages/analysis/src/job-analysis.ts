@@ -24,11 +24,14 @@ import { ordersOf, type SearchState } from './search/search.ts';
 import { totalTimeSpent, viewSearch } from './search/view.ts';
 import { type Firing, StarterAnalysis } from './starter-analysis.ts';
 import type { StarterState } from './starter-state.ts';
+import { jointClaims, peersOf, workingOf } from './team.ts';
 import { nextMove, restraintOn } from './tuner/autopilot.ts';
 import { type Advised, type Plan, Tuner, type TunerState } from './tuner/tuner.ts';
 
 /** A starter this far behind the job's newest frame has ended, or is out of touch. */
 const SILENT_SECONDS = 10;
+/** With more starters than this, findings are renewed on the stroke of each second, and not for each frame. */
+const FEW_STARTERS = 8;
 /** A pattern's advice stands in for these knobs. */
 const ADVISED_KNOBS = /^(workers$|replicas\.)/;
 
@@ -81,12 +84,15 @@ export class JobAnalysis {
 
   /** Takes every frame, with or without samples, in its starter's order. Answers with the rules that began to fire. */
   observe(frame: Observation): Firing[] {
-    const { starter: id, host } = frame;
-    const starter = this.#starters.get(id) ?? new StarterAnalysis(this.#policy, { id, host });
+    const { starter: id, host, task, guestOf } = frame;
+    const starter = this.#starters.get(id) ?? new StarterAnalysis(this.#policy, { id, host, task, guestOf });
     this.#starters.set(id, starter);
     this.#ended = false;
     const fromSeconds = this.#atSeconds;
     this.#atSeconds = Math.max(this.#atSeconds, frame.atSeconds);
+    if (this.#starters.size > 1 && frame.pattern?.kind === 'spmd') {
+      starter.peers = peersOf(starter, this.#inTouch, frame.atSeconds);
+    }
     const fired = new Set(starter.firingOrShadowed.map(({ rule }) => rule));
     this.#tuner.observe(starter, starter.observe(frame));
     if (!this.#policy.isRulesOnly) this.#conclude(starter, fromSeconds);
@@ -94,8 +100,14 @@ export class JobAnalysis {
   }
 
   #conclude(starter: StarterAnalysis, fromSeconds: number): void {
-    const claims = this.#inTouch.flatMap((one) => one.claims);
-    this.#findings = updateFindings(this.#findings, claims, fromSeconds, this.#atSeconds);
+    const isCrowd = this.#starters.size > FEW_STARTERS;
+    const [from, to] = isCrowd
+      ? [Math.floor(fromSeconds), Math.floor(this.#atSeconds)]
+      : [fromSeconds, this.#atSeconds];
+    if (!isCrowd || to > from || (starter.peers?.length ?? 0) > 0) {
+      const claims = this.#starters.size > 1 ? jointClaims(this.#inTouch, this.#findings) : starter.claims;
+      this.#findings = updateFindings(this.#findings, claims, from, to);
+    }
     for (const { state } of starter.firing) {
       const { proposal } = state.diagnosis;
       if (!proposal || starter.knob(proposal.knob) || !ADVISED_KNOBS.test(proposal.knob)) continue;
@@ -165,7 +177,11 @@ export class JobAnalysis {
   /** The latest that any starter has. It stays as it is while the job goes on. */
   get ruleInput(): RuleInput | undefined {
     const timeOf = (moment: Moment | undefined) => moment?.latest?.toSeconds ?? 0;
-    const [starter] = [...this.#starters.values()].sort((a, b) => timeOf(b.moment) - timeOf(a.moment));
+    // Only the starter that speaks for the ranks has their variables.
+    const speaking = [...this.#starters.values()].filter(({ peers }) => peers);
+    const [starter] = (speaking.length > 0 ? speaking : [...this.#starters.values()]).sort(
+      (a, b) => timeOf(b.moment) - timeOf(a.moment),
+    );
     const moment = starter?.moment;
     return moment && { atSeconds: timeOf(moment), scope: starter.scope, variables: (names) => valuesOf(moment, names) };
   }
@@ -181,7 +197,8 @@ export class JobAnalysis {
 
   /** The search and the model as they are now, worked out only if someone looks. */
   get views(): { search(): Search; model(): Model | null } {
-    const [searches, findings, hasEnded] = [this.#searches, this.#findings, this.#ended];
+    const [findings, hasEnded] = [this.#findings, this.#ended];
+    const searches = this.#shown.map(({ state: { host, search } }) => ({ host, search }));
     const charts = [...this.#starters.values()].map(({ chart }) => chart);
     return {
       search: once(() => viewSearch(searches, findings, hasEnded)),
@@ -241,7 +258,7 @@ export class JobAnalysis {
     if (job.state === 'queued') return { text: 'Waiting to start.', tone: 'info' };
     if (!isActive(job)) return endedHeadline(job, this.actions, this.#findings[0]);
     return runningHeadline({
-      starters: this.#inTouch,
+      starters: this.#starters.size > 1 ? workingOf(this.#inTouch) : this.#inTouch,
       finding: this.#findings.find(stillHolds),
       action: this.actions.at(-1),
       secondsSinceVerdict: this.#atSeconds - this.#tuner.state.concludedSeconds,
@@ -266,8 +283,14 @@ export class JobAnalysis {
     return [...this.#starters.values()].filter(({ state }) => state.atSeconds >= this.#atSeconds - SILENT_SECONDS);
   }
 
+  /** Whose search and time are the job's. */
+  get #shown(): StarterAnalysis[] {
+    const all = [...this.#starters.values()];
+    return all.length > 1 ? workingOf(all) : all;
+  }
+
   get #searches(): SearchState[] {
-    return [...this.#starters.values()].map(({ state }) => state.search);
+    return this.#shown.map(({ state }) => state.search);
   }
 
   /** In the order of the rules. However many fire, the first is the one decision. */

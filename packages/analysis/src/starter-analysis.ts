@@ -11,6 +11,7 @@ import type { Rule } from './rules/rule.ts';
 import type { RuleState } from './rules/rule-state.ts';
 import { Moment } from './rules/values.ts';
 import { advanceSearch, noteMeasuring } from './search/search.ts';
+import type { HostWindow } from './spmd.ts';
 import { blankState, type StarterState } from './starter-state.ts';
 import { hasShifted, hasSlowed, stillStands } from './tuner/experience.ts';
 
@@ -31,6 +32,8 @@ export class StarterAnalysis {
   readonly state: StarterState;
   /** What the rules last read. */
   moment: Moment | undefined;
+  /** The job's other ranks. Null while another starter speaks for the ranks. */
+  peers: readonly HostWindow[] | null = [];
   /** Kept, so that it outlasts a change of setting and the job itself. */
   chart: () => Model | null;
   readonly #policy: Policy;
@@ -135,20 +138,24 @@ export class StarterAnalysis {
 
   /** What the rules and the search say holds now. */
   get claims(): Claim[] {
-    const ofRules = this.firing.map(({ rule, state }) => {
+    return [...this.ruleClaims, ...this.state.search.claims];
+  }
+
+  get ruleClaims(): Claim[] {
+    return this.firing.map(({ rule, state }) => {
       const focus = this.#focusOf(rule, state);
       const { summary, evidence, proposal, cost = this.#costOf(state.diagnosis) } = state.diagnosis;
       const { finding: id, severity, explains } = rule;
       const { sinceSeconds } = state;
       return { id, rule: rule.id, focus, severity, summary, evidence, proposal, cost, sinceSeconds, explains };
     });
-    return [...ofRules, ...this.state.search.claims];
   }
 
-  #focusOf({ patterns, explains }: Rule, { diagnosis }: RuleState): string {
+  #focusOf({ patterns, explains, reads }: Rule, { diagnosis }: RuleState): string {
     const { pattern, host, search } = this.state;
     const part = diagnosis.part ?? (patterns ? pattern?.program : undefined);
-    if (part) return patternFocus(part);
+    const isHost = diagnosis.part && reads.includes('spmd.slowestHost') && !/^rank-\d+$/.test(diagnosis.part);
+    if (part) return isHost ? hostFocus(part) : patternFocus(part);
     // A rule for any job is about the part of it where the search has found the symptom.
     return search.claims.find(({ id }) => explains.includes(id))?.focus ?? hostFocus(host);
   }
@@ -183,7 +190,7 @@ export class StarterAnalysis {
       return;
     }
     // A copy, since a moment is read again later.
-    this.moment = new Moment({ ...state }, window);
+    this.moment = new Moment({ ...state }, window, this.peers);
     state.rules = this.#runner.run(state.rules, this.moment, atSeconds);
   }
 }

@@ -8,6 +8,8 @@ import type { Estimate } from './tuner/gain.ts';
 export interface StarterState {
   id: string;
   host: string;
+  task?: number | undefined;
+  guestOf?: string | undefined;
   /** The job's, for the rules' scopes. */
   name: string;
   labels: Record<string, string>;

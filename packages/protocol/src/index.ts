@@ -21,5 +21,7 @@ export * from './room.ts';
 export * from './rules.ts';
 export type * from './schemas/index.ts';
 export * from './search.ts';
+export type { SlurmAdvice } from './slurm-advice.ts';
+export * from './slurm-use.ts';
 export * from './spmd.ts';
 export * from './units.ts';

@@ -4,6 +4,7 @@ import type { KnobValue } from './knobs.ts';
 import type { Match, Submission } from './pool.ts';
 import type { JobEvent, Knob, Pattern, ProcessRow, Profile, ProgramRow, RankRow } from './schemas/index.ts';
 import type { Search, TimeSpent } from './search.ts';
+import type { SlurmUse } from './slurm-use.ts';
 import type { Efficiency } from './spmd.ts';
 import type { Unit } from './units.ts';
 
@@ -107,6 +108,17 @@ export interface Model {
   mapping?: Mapping;
 }
 
+/** In a job with several starters, a row names its host. */
+export type OnHost<Row> = Row & { host?: string };
+
+/** One of the commands that a launcher started together. */
+export interface Task {
+  index: number;
+  host: string;
+  /** Null until it has ended. */
+  exitCode: number | null;
+}
+
 export interface JobSummary {
   id: string;
   name: string;
@@ -126,6 +138,12 @@ export interface JobSummary {
 
 export interface Job extends JobSummary {
   directory: string;
+  /** All that it has run on. `host` is one of them. */
+  hosts: string[];
+  /** Empty unless each task has a starter, as under `srun scansion run`. */
+  tasks: Task[];
+  /** Null unless it ran inside a Slurm allocation. */
+  slurm: SlurmUse | null;
   /** False while a running job's starter is out of touch. */
   connected: boolean;
   capturesOutput: boolean;
@@ -142,7 +160,7 @@ export interface Job extends JobSummary {
   search: Search;
   timeSpent: TimeSpent;
   /** Empty unless the pattern is `spmd`. */
-  ranks: RankRow[];
+  ranks: OnHost<RankRow>[];
   /** Over the whole run. Null unless the MPI probe measures every rank, and there are two or more. */
   efficiency: Efficiency | null;
   /** The latest, oldest first. */
@@ -154,7 +172,7 @@ export interface Job extends JobSummary {
   actions: Action[];
   /** The action that Undo would reverse. */
   undoable: number | null;
-  processes: ProcessRow[];
+  processes: OnHost<ProcessRow>[];
   programs: ProgramRow[];
   unavailable: string[];
   events: (JobEvent & { atSeconds: number })[];
@@ -182,6 +200,11 @@ export interface JobPage {
 
 export function isActive(job: { state: JobState }): boolean {
   return job.state === 'running' || job.state === 'queued';
+}
+
+/** Where it runs, in a few words. */
+export function formatHosts(hosts: readonly string[]): string {
+  return hosts.length > 3 ? `${hosts[0]} and ${hosts.length - 1} other hosts` : hosts.join(', ');
 }
 
 export function stillHolds(finding: Finding): boolean {

@@ -9,6 +9,7 @@ import type { Reply } from './refusal.ts';
 import type { BenchmarkPlan, Command, LaunchOrder, Role, TaskSpan } from './schemas/index.ts';
 
 export const STARTERS_NAMESPACE = '/starters';
+export const CENTRAL_NAMESPACE = '/central';
 export const AGENTS_NAMESPACE = '/agents';
 export const VIEWERS_NAMESPACE = '/viewers';
 
@@ -21,11 +22,13 @@ export interface Receipt {
 }
 
 /** What the server makes of a job as a starter leaves it. */
-export interface Conclusion extends Pick<Job, 'efficiency' | 'advice'> {
+export interface Conclusion extends Pick<Job, 'efficiency' | 'advice' | 'slurm'> {
   /** The one that matters most. */
   finding: Finding | null;
   /** The changes that helped, and were kept. */
   helped: Action[];
+  /** Set for the starter whose end is the job's, if it has others. */
+  whole?: Pick<Job, 'exitCode' | 'totals' | 'hosts'>;
 }
 
 export interface StarterToServer {
@@ -36,6 +39,20 @@ export interface StarterToServer {
 
 export interface ServerToStarter {
   command(command: Command, answer: (reply: Reply) => void): void;
+}
+
+/** In the central context, the server puts `task.0` and so on. */
+export const TASK_PREFIX = 'task.';
+
+export interface StarterToCentral {
+  /** Comes first. Every attribute is told before the answer. */
+  join(join: unknown, answer: (reply: Reply) => void): void;
+  /** The sender too is told the attribute, before the answer. */
+  put(put: unknown, answer: (reply: Reply) => void): void;
+}
+
+export interface CentralToStarter {
+  attribute(name: string, text: string): void;
 }
 
 export interface AgentToServer {

@@ -1,16 +1,9 @@
-import { randomInt } from 'node:crypto';
-import { hostname, userInfo } from 'node:os';
+import { userInfo } from 'node:os';
 import { basename } from 'node:path';
 import { type JobIdentity, LIMITS } from '@scansion/protocol';
 import type { Target } from './attach/target.ts';
 import { describeInputs } from './inputs.ts';
-
-/** Without the letters that are mistaken for digits. */
-const ID_LETTERS = '0123456789abcdefghjkmnpqrstvwxyz';
-
-function makeId(length: number): string {
-  return Array.from({ length }, () => ID_LETTERS[randomInt(ID_LETTERS.length)]).join('');
-}
+import { findPlace, type Joining, makeId } from './place.ts';
 
 function orElse(read: () => string, fallback: string): string {
   try {
@@ -39,14 +32,15 @@ export interface JobRequest {
   capturesOutput: boolean;
   auto?: boolean;
   max?: Record<string, number>;
+  joins?: Joining;
 }
 
 /** The starter names the job itself, so that it needs no server to begin. */
-export function describeJob({ argv, name, labels, capturesOutput, auto, max }: JobRequest): JobIdentity {
+export function describeJob({ argv, name, labels, capturesOutput, auto, max, joins }: JobRequest): JobIdentity {
   // A directory may have been removed under us, and a container's user may have no name.
   const directory = orElse(() => process.cwd(), '');
   return {
-    job: makeId(10),
+    ...findPlace(basename(argv[0] ?? ''), joins),
     starter: makeId(6),
     name: name ?? (basename(argv[0] ?? '').slice(0, LIMITS.nameLength) || 'job'),
     command: shorten(argv),
@@ -54,7 +48,6 @@ export function describeJob({ argv, name, labels, capturesOutput, auto, max }: J
     directory,
     inputs: describeInputs(argv, directory),
     user: orElse(() => userInfo().username, `uid ${process.getuid?.()}`),
-    host: hostname() || 'localhost',
     capturesOutput,
     auto,
     max,

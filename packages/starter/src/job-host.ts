@@ -11,12 +11,14 @@ import {
 import { AttributeSpace, JOB_CONTEXT, type TdpListener, type ToolHost } from '@scansion/tdp';
 import { CannotRun, findExecutable } from './process/command.ts';
 import type { ProcessControl } from './process/control.ts';
+import type { CentralLink } from './uplink/central.ts';
 import { FrameBuilder, type FrameSink } from './uplink/frames.ts';
 
 export class JobHost implements ToolHost {
   readonly space = new AttributeSpace();
   readonly context = this.space.join(JOB_CONTEXT);
   readonly frames: FrameBuilder;
+  readonly central: CentralLink;
   listener: TdpListener | undefined;
   streams = new Map<number, number>();
   onCancel = () => {};
@@ -25,7 +27,8 @@ export class JobHost implements ToolHost {
   /** Those who asked to pause the whole job. */
   readonly #pausers = new Set<object>();
 
-  constructor(control: ProcessControl, sink: FrameSink, jobFocus: string) {
+  constructor(control: ProcessControl, sink: FrameSink, jobFocus: string, central: CentralLink) {
+    this.central = central;
     this.#control = control;
     this.#jobFocus = jobFocus;
     this.frames = new FrameBuilder(this.context, sink);
@@ -36,6 +39,7 @@ export class JobHost implements ToolHost {
   forTool(): ToolHost {
     return {
       space: this.space,
+      central: this.central,
       create: (argv, paused, asker) => this.create(argv, paused, asker),
       attach: (pid) => this.attach(pid),
       pause: (pid, asker) => this.pause(pid, asker),

@@ -1,19 +1,21 @@
 // Runs one job on this host, from creating it to its last frame.
 import { setTimeout as delay } from 'node:timers/promises';
 import { readStat } from '@scansion/procfs';
-import { type JobEvent, messageOf } from '@scansion/protocol';
+import { type Demand, type JobEvent, messageOf } from '@scansion/protocol';
 import { confine, type JobCgroup, removeCgroup } from './limits/cgroups.ts';
 import { OomWitness } from './limits/oom.ts';
 import { prepareMpi } from './mpi/setup.ts';
 import { Jobserver } from './patterns/jobserver.ts';
 import { CannotRun, type Executable } from './process/command.ts';
 import { ProcessControl } from './process/control.ts';
+import { keepToCpus, readCpus } from './process/cpu-mask.ts';
 import { Family } from './process/family.ts';
 import type { Guard } from './process/guard.ts';
 import type { Inheritance } from './process/inheritance.ts';
 import { captureOutput } from './process/output.ts';
 import { SignalRelay } from './process/signals.ts';
 import { offerNodeAgent } from './profile/profiler.ts';
+import type { Steps } from './slurm/steps.ts';
 import { Toolbox } from './tools/toolbox.ts';
 import { type Account, type RecordState, Watch, type WatchOptions } from './watch.ts';
 
@@ -31,6 +33,7 @@ interface PoolTerms {
 
 export interface StarterOptions extends WatchOptions {
   pool?: PoolTerms;
+  steps?: Steps;
   executable: Executable;
   inheritance: Inheritance;
   /** The jobserver's slots, if the job is to have one. */
@@ -44,6 +47,8 @@ export interface StarterOptions extends WatchOptions {
 export interface Ending {
   code: number;
   signal: number | null;
+  outOfMemory: boolean;
+  demand: Demand | undefined;
   record: RecordState;
   account: Account;
 }
@@ -64,6 +69,8 @@ async function equip(options: StarterOptions, directory: string | undefined, gua
 
 export async function runJob(options: StarterOptions): Promise<Ending> {
   const { identity, inheritance, warn, pool } = options;
+  // Without a cgroup, nothing would stop the affinity knob from taking the CPUs of other jobs.
+  if (identity.slurm?.node) keepToCpus(readCpus([process.pid]));
   const family = new Family();
   const relay = new SignalRelay(family, inheritance.ignoresHangup);
   const control = new ProcessControl(family, inheritance);
@@ -123,6 +130,8 @@ export async function runJob(options: StarterOptions): Promise<Ending> {
   await cancelling;
 
   let { code } = exit;
+  const isWhole = options.steps?.close() ?? true;
+  let demand: Demand | undefined;
   const record = await watch.finish(async () => {
     const fault = await output?.drain(askedToEnd);
     if (fault) {
@@ -133,8 +142,9 @@ export async function runJob(options: StarterOptions): Promise<Ending> {
     host.context.put('exitCode', code);
     await tools.finish();
     if (outOfMemory) host.frames.addOwnEvent({ kind: 'out-of-memory', text: OUT_OF_MEMORY });
-    return { exitCode: code, cancelled: Boolean(cancelling), ...(outOfMemory && { outOfMemory }) };
+    demand = isWhole ? watch.demand : undefined;
+    return { exitCode: code, cancelled: Boolean(cancelling), demand, ...(outOfMemory && { outOfMemory }) };
   });
   for (const { path } of cgroups) removeCgroup(path);
-  return { code, signal: exit.signal, record, account: watch.account };
+  return { code, signal: exit.signal, outOfMemory, demand, record, account: watch.account };
 }

@@ -1,12 +1,14 @@
 // What `run` and `attach` share: the job's clock, its monitor and its tools' socket, and its frames' way to the server.
+import { cpus } from 'node:os';
 import type { Scout } from '@scansion/analysis/scout';
 import { canListChildren } from '@scansion/procfs';
-import { type Conclusion, type Frame, hostFocus, messageOf, type Status } from '@scansion/protocol';
+import { type Conclusion, type Demand, type Frame, hostFocus, messageOf, type Status } from '@scansion/protocol';
 import { connectInProcess, listenForTools } from '@scansion/tdp';
 import { JobHost } from './job-host.ts';
 import { Monitor, type MonitorSettings } from './monitor/monitor.ts';
 import type { ProcessControl } from './process/control.ts';
 import type { Kin } from './process/family.ts';
+import { CentralLink } from './uplink/central.ts';
 import type { Endpoint } from './uplink/dial.ts';
 import { openSpool, type SpoolRequest } from './uplink/open-spool.ts';
 import type { Spool } from './uplink/spool.ts';
@@ -28,6 +30,8 @@ export type RecordState = 'delivered' | 'spooled' | 'recorded' | 'lost';
 export interface Account {
   wallSeconds: number;
   totals: Status['totals'] | undefined;
+  programs: Status['programs'];
+  ranks: number;
   usableCores: number | undefined;
   conclusion: Conclusion | undefined;
 }
@@ -76,9 +80,11 @@ export class Watch {
     if (file && isRecording) options.onRecording(file.path);
     const hasRoom = () => isRecording || this.#uplink?.connected === true;
     const sink = { nowSeconds: this.#nowSeconds, write, hasRoom };
-    this.host = new JobHost(control, sink, hostFocus(options.identity.host));
+    const { job, host, task } = options.identity;
+    this.host = new JobHost(control, sink, hostFocus(host), new CentralLink(job, options));
     this.#spool.onDamage = () => this.host.frames.noteDamage();
-    this.host.context.put('job', options.identity.job);
+    const facts = { job, host, task: task ?? { index: 0, count: 1 } };
+    for (const [name, value] of Object.entries(facts)) this.host.context.put(name, value);
   }
 
   readonly #ageSeconds = () => (this.#startedAtMs === undefined ? 0 : (performance.now() - this.#startedAtMs) / 1000);
@@ -105,7 +111,8 @@ export class Watch {
   /** Settles when the monitor is ready. */
   startMonitor(kin: Kin, pid: number, own: Omit<MonitorSettings, 'hostName' | 'directory' | 'nowSeconds'>) {
     const directory = this.host.listener?.directory;
-    const settings = { ...own, hostName: this.#options.identity.host, directory, nowSeconds: this.#nowSeconds };
+    const { host: hostName, slurm } = this.#options.identity;
+    const settings = { ...own, hostName, allotted: slurm?.node, directory, nowSeconds: this.#nowSeconds };
     this.#monitor = new Monitor(connectInProcess(this.host.forMonitor()), kin, settings);
     this.host.context.put('pid', pid);
     return this.#monitor.join();
@@ -145,7 +152,9 @@ export class Watch {
       this.#monitor?.close();
       host.context.put('paused', false);
       host.frames.cut(wallSeconds, await conclude());
-      await this.#uplink?.finish();
+      const { task, guestOf } = this.#options.identity;
+      await this.#uplink?.finish(Boolean(task ?? guestOf));
+      host.central.close();
       host.listener?.close();
     } catch (error) {
       this.#options.warn(`The job's record may be incomplete: ${messageOf(error)}`);
@@ -155,10 +164,18 @@ export class Watch {
     return !isOnDisk ? 'lost' : spool.isRecording ? 'recorded' : 'spooled';
   }
 
+  /** What it would need of Slurm next time. */
+  get demand(): Demand | undefined {
+    const cores = this.#monitor?.demand?.enough(Math.max(cpus().length, this.#options.identity.slurm?.node?.cpus ?? 1));
+    return cores ? { cores, starterBytes: process.memoryUsage.rss() } : undefined;
+  }
+
   get account(): Account {
     return {
       wallSeconds: this.#nowSeconds(),
       totals: this.host.context.peek('totals') as Account['totals'],
+      programs: (this.host.context.peek('programs') ?? []) as Account['programs'],
+      ranks: ((this.host.context.peek('ranks') ?? []) as unknown[]).length,
       usableCores: this.#monitor?.usableCores,
       conclusion: this.#uplink?.conclusion,
     };

@@ -1,5 +1,11 @@
 import { type JobEvent, LIMITS, Refusal, type Sample, type TdpRequest } from '@scansion/protocol';
-import { type AttributeListener, type AttributeSpace, type Context, JOB_CONTEXT } from './space.ts';
+import { type AttributeListener, type AttributeSpace, CENTRAL_CONTEXT, type Context, JOB_CONTEXT } from './space.ts';
+
+/** The way to the central context. What is put shows in the context that `join` gives. */
+export interface Central {
+  join(): Context;
+  put(name: string, value: unknown, bytes: number | undefined): Promise<void>;
+}
 
 /**
  * What tools may ask of the starter. It alone controls processes. With no pid, a request is for the whole job.
@@ -7,6 +13,7 @@ import { type AttributeListener, type AttributeSpace, type Context, JOB_CONTEXT 
  */
 export interface ToolHost {
   readonly space: AttributeSpace;
+  readonly central?: Central;
   create(argv: string[], paused: boolean, asker: object): Promise<number>;
   attach(pid: number): void;
   pause(pid: number | undefined, asker: object): Promise<void>;
@@ -31,7 +38,7 @@ export class Session {
   readonly #notify: AttributeListener;
   readonly #subscriptions = new Map<string, () => void>();
   readonly #waits = new Set<AbortController>();
-  #joined: { tool: string; name: string; context: Context } | undefined;
+  #joined: { tool: string; name: string; context: Context; central: Central | undefined } | undefined;
 
   constructor(host: ToolHost, notify: AttributeListener) {
     this.#host = host;
@@ -46,7 +53,7 @@ export class Session {
   async handle(request: TdpRequest, bytes?: number): Promise<TdpResult> {
     if (request.op === 'init') return this.#init(request.tool, request.context ?? JOB_CONTEXT);
     if (!this.#joined) throw new Refusal('conflict', `Send {"op":"init","tool":"NAME"} before "${request.op}".`);
-    const { tool, context } = this.#joined;
+    const { tool, context, central } = this.#joined;
     switch (request.op) {
       case 'get':
         return { value: await this.#get(context, request.name, request.timeoutSeconds) };
@@ -60,7 +67,8 @@ export class Session {
         this.#host.ready?.();
         break;
       case 'put':
-        context.put(request.name, request.value, bytes);
+        if (central) await central.put(request.name, request.value, bytes);
+        else context.put(request.name, request.value, bytes);
         break;
       case 'subscribe':
         this.#subscribe(context, request.name);
@@ -89,13 +97,14 @@ export class Session {
     for (const wait of this.#waits) wait.abort(new Refusal('conflict', 'The tool left the context while it waited.'));
     for (const unsubscribe of this.#subscriptions.values()) unsubscribe();
     this.#subscriptions.clear();
-    if (this.#joined) this.#host.space.leave(this.#joined.name);
+    if (this.#joined && !this.#joined.central) this.#host.space.leave(this.#joined.name);
     this.#joined = undefined;
   }
 
   #init(tool: string, name: string): TdpResult {
     if (this.#joined) throw new Refusal('conflict', `Already in context "${this.#joined.name}". Send "exit" first.`);
-    this.#joined = { tool, name, context: this.#host.space.join(name) };
+    const central = name === CENTRAL_CONTEXT ? this.#host.central : undefined;
+    this.#joined = { tool, name, context: central?.join() ?? this.#host.space.join(name), central };
     this.#host.join?.(this);
     return { protocol: 1 };
   }

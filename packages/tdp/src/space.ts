@@ -4,6 +4,8 @@ export type AttributeListener = (name: string, value: unknown) => void;
 
 /** The context that the starter and its tools share. It lasts as long as the job. */
 export const JOB_CONTEXT = 'job';
+/** The context that all the starters of a job share, through the server. */
+export const CENTRAL_CONTEXT = 'central';
 
 function matches(pattern: string, name: string): boolean {
   return pattern.endsWith('*') ? name.startsWith(pattern.slice(0, -1)) : name === pattern;

@@ -37,7 +37,7 @@ function checkJobAttribute(name: string, value: unknown): unknown {
   if (name === 'pattern') return parse(patternSchema, value, 'The pattern');
   if (name.startsWith('work.')) return parse(workSchema, value, 'The report');
   if (
-    ['pid', 'job', 'exitCode', 'spans', 'callTree', 'knob.affinity'].includes(name) ||
+    ['pid', 'job', 'host', 'task', 'exitCode', 'spans', 'callTree', 'knob.affinity'].includes(name) ||
     name.startsWith('request.') ||
     Object.hasOwn(statusSchema.shape, name)
   ) {

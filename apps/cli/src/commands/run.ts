@@ -1,10 +1,12 @@
 import { constants } from 'node:os';
+import { resolve } from 'node:path';
 import { isatty } from 'node:tty';
 import { messageOf, Refusal } from '@scansion/protocol';
 import type { StarterOptions } from '@scansion/starter';
 import { printClosingLines } from '../closing-lines.ts';
+import { givenToken, givenUrl } from '../endpoint.ts';
 import { CACHE_DIRECTORY } from '../home.ts';
-import { MPI_PROBE_DIRECTORY, NODE_AGENT_DIRECTORY, PYTHON_DIRECTORY } from '../installation.ts';
+import { COMMAND_PATH, MPI_PROBE_DIRECTORY, NODE_AGENT_DIRECTORY, PYTHON_DIRECTORY } from '../installation.ts';
 import { tell } from '../terminal.ts';
 import { loadStarter, type WatchFlags, watchWith } from '../watching.ts';
 
@@ -27,19 +29,31 @@ export async function startJob(
 ): Promise<never> {
   // Last, so that the job's own modules win.
   starter.changeVariable(inheritance, 'PYTHONPATH', (old) => (old ? `${old}:${PYTHON_DIRECTORY}` : PYTHON_DIRECTORY));
+  const { url, token } = options.server ?? { url: givenUrl(), token: givenToken() };
+  const variables = { SCANSION_URL: url ?? undefined, SCANSION_TOKEN: token };
+  const steps = starter.inviteSteps({
+    identity,
+    inheritance,
+    variables,
+    record: options.record && resolve(options.record),
+    cache: CACHE_DIRECTORY,
+    command: COMMAND_PATH,
+  });
   let executable: ReturnType<typeof starter.findExecutable>;
   try {
     executable = starter.findExecutable(words, (line) => `scansion ${pool ? 'submit' : 'run'} -- ${line}`);
   } catch (error) {
     tell(messageOf(error));
+    steps?.close();
     return starter.exitNow(error instanceof starter.CannotRun ? error.exitCode : 126);
   }
   const { jobserver: slots, tool: tools = [] } = options;
   const probes = { mpiSource: MPI_PROBE_DIRECTORY, nodeAgent: NODE_AGENT_DIRECTORY, cache: CACHE_DIRECTORY };
   const ending = await watchWith(identity, options, (shared) =>
-    starter.runJob({ ...shared, executable, inheritance, slots, tools, probes, pool }),
+    starter.runJob({ ...shared, executable, inheritance, slots, tools, probes, pool, steps }),
   );
-  if (!options.quiet && isatty(2)) printClosingLines(identity, ending);
+  // A batch job's log is where its owner looks for what to ask next time.
+  if (!options.quiet && (isatty(2) || identity.slurm)) printClosingLines(identity, ending);
   const { code, signal } = ending;
   // A shell stops its script or loop only for a child that died of the interrupt itself.
   return starter.exitNow(code, signal === constants.signals.SIGINT ? signal : undefined);
@@ -50,7 +64,9 @@ export async function run(argv: string[], options: RunOptions): Promise<never> {
   const starter = await loadStarter('run');
   const inheritance = starter.takeInheritance();
   const { name, label: labels = {}, log: capturesOutput = false, auto, max } = options;
-  const identity = starter.describeJob({ argv, name, labels, capturesOutput, auto, max });
+  const host = starter.acceptInvitation();
+  const naming = host ? { name: host.name, labels: host.labels, max: host.max } : { name, labels, max };
+  const identity = starter.describeJob({ argv, ...naming, capturesOutput, auto, joins: host ?? 'gang' });
   const words = starter.readOwnWords('cmdline').slice(-argv.length);
-  return startJob(starter, { identity, inheritance, words }, options);
+  return startJob(starter, { identity, inheritance, words }, { ...options, record: host?.record ?? options.record });
 }

@@ -3,11 +3,13 @@ import {
   type Attempt,
   format,
   formatCommand,
+  formatHosts,
   formatKnobRange,
   isActive,
   type Job,
   stillHolds,
 } from '@scansion/protocol';
+import { describeSlurm } from '../allocation-text.ts';
 import { call, jobPath } from '../api.ts';
 import { describeMatch } from '../match-text.ts';
 import { describeSlurmRun } from '../slurm-text.ts';
@@ -46,8 +48,10 @@ export async function show(name: string, options: { json?: boolean }): Promise<v
   const job = await call<Job>('GET', jobPath(name));
   if (options.json) return printJson(job);
   const seconds = (value: number) => format(value, 'seconds');
+  const hosts = formatHosts(job.hosts) || job.host;
+  const tasks = job.tasks.length > 1 ? `, in ${job.tasks.length} tasks` : '';
   const facts = columns([
-    ['Job', `${job.name} (${job.id}), by ${job.user}${job.host && ` on ${job.host}`}`],
+    ['Job', `${job.name} (${job.id}), by ${job.user}${hosts && ` on ${hosts}`}${tasks}`],
     ['Command', formatCommand(job.command)],
     ['State', describeState(job) + (isActive(job) && !job.connected ? ', out of touch' : '')],
     ['Pattern', job.pattern + (job.patternProgram ? ` (${job.patternProgram})` : '')],
@@ -73,6 +77,7 @@ export async function show(name: string, options: { json?: boolean }): Promise<v
     ),
     ...section('Submitted to Slurm', job.match?.slurm ? describeSlurmRun(job.match.slurm) : []),
     ...section('Attempts', job.match?.slurm && attempts.length < 2 ? [] : columns(attempts)),
+    ...section('Slurm allocation', job.slurm ? describeSlurm(job.slurm) : []),
     ...section('Knobs', knobs),
     ...section('Findings', columns(findings)),
     ...section('Actions', columns(actions)),

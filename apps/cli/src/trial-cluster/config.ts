@@ -30,6 +30,8 @@ AuthType=auth/munge
 AuthInfo=socket=${directory}/munge.socket
 StateSaveLocation=${directory}/state
 SlurmdSpoolDir=${directory}/%n
+# PMIx keeps a step's files here, under a name that both nodes would take.
+TmpFS=${directory}/%n
 SlurmctldPidFile=${directory}/slurmctld.pid
 SlurmdPidFile=${directory}/%n.pid
 MailProg=/bin/true

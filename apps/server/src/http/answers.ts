@@ -97,6 +97,21 @@ export const jobAnswer = named('Job', {
   ...jobSummary.shape,
   directory: text,
   connected: flag.describe("False while a running job's starter is out of touch."),
+  hosts: z.array(text),
+  slurm: z
+    .object({
+      id: text.describe('As squeue writes it.'),
+      cluster: text,
+      family: text.nullable().describe('For a task of an array: what the ids of all its tasks start with.'),
+      nodes: z.array(
+        z.object({ name: text, cpus: number, memoryBytes: maybe, usedCores: number, peakMemoryBytes: maybe }),
+      ),
+      limitSeconds: maybe,
+      usedSeconds: number,
+      next: z.object({ memoryBytes: number, cpusPerTask: number, seconds: number, flags: text }).nullable(),
+    })
+    .nullable()
+    .describe('The Slurm allocation that it ran in, what it used, and what to ask for next time.'),
   auto: flag,
   findings: z.array(finding).describe('Every one that held during the run.'),
   timeSpent: z

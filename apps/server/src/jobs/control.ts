@@ -2,6 +2,7 @@
 import { randomUUID } from 'node:crypto';
 import type { ActionRequest } from '@scansion/analysis';
 import { type Action, formatSeconds, type ProfileRequest, Refusal } from '@scansion/protocol';
+import type { JobRecord, Starter } from '../store/records.ts';
 import type { Draft } from './draft.ts';
 import type { Ledger } from './ledger.ts';
 import type { Link, Links } from './links.ts';
@@ -81,14 +82,14 @@ export class Control {
   /** Answers at once. The job's `profiles` then shows how it goes. */
   async profile({ job, openStarters }: Snapshot, asked: Omit<ProfileRequest, 'id'>): Promise<{ id: string }> {
     const { pid } = asked;
-    const [starter] = openStarters;
-    if (job.state !== 'running' || !starter) {
+    if (job.state !== 'running' || openStarters.length === 0) {
       throw new Refusal('conflict', `Cannot profile ${job.name}: it is not running (${job.state}).`);
     }
     if (pid !== undefined && !job.processes.some((row) => row.pid === pid)) {
       throw new Refusal('not-found', `The job has no process ${pid}. Take a pid from its "processes".`);
     }
     const request = { ...asked, id: randomUUID() };
+    const starter = await this.#ledger.edit(job.id, ({ record }) => starterToProfile(record, pid));
     await this.#link(job.id, starter).send({ kind: 'profile', request });
     return { id: request.id };
   }
@@ -125,6 +126,14 @@ export class Control {
     });
     return Math.max(wallSecondsOf(record), ...clocks);
   }
+}
+
+/** The one that has this process, or else the busiest process of all. */
+function starterToProfile({ starters }: JobRecord, pid: number | undefined): string {
+  const weightOf = ({ status }: Starter) =>
+    Math.max(0, ...(status.processes ?? []).map((row) => (pid === undefined ? row.cpuCores : Number(row.pid === pid))));
+  const [chosen] = starters.filter(({ end }) => !end).sort((a, b) => weightOf(b) - weightOf(a));
+  return chosen?.identity.starter ?? '';
 }
 
 function demandFresh(ageSeconds: number): void {

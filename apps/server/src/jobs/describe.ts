@@ -14,13 +14,14 @@ import {
 import { slurmHeadline } from '../slurm/progress.ts';
 import type { JobRecord, Starter, StoredSubmission } from '../store/records.ts';
 import { currentStarters, outcomeOf, wallSecondsOf } from './outcome.ts';
+import { gapsOf, leadOf, peakOf, ranksOf, rowsOf, slurmOf, tasksOf } from './parts.ts';
 
 const SERIES_DROPPED = `Later series were left out: a job may have ${LIMITS.seriesPerJob}. Use fewer metrics or foci.`;
 
 type Naming = Pick<Job, 'name' | 'command' | 'labels' | 'user' | 'host' | 'directory'>;
 
 function namingOf(record: JobRecord): Naming {
-  const [first] = currentStarters(record);
+  const first = leadOf(currentStarters(record));
   if (first) {
     const { name, command, labels, user, host, directory } = first.identity;
     return { name, command, labels, user, host, directory };
@@ -50,7 +51,7 @@ export function profilesOf({ status, offsetSeconds }: Starter): Profile[] {
 export function describeJob(record: JobRecord, analysis: JobAnalysis): Job {
   const { submission } = record;
   const starters = currentStarters(record);
-  const [first] = starters;
+  const first = leadOf(starters);
   const statuses = starters.map((starter) => starter.status);
   const outOfMemory = starters.some(({ end }) => end?.outOfMemory);
   const outcome = outcomeOf(record);
@@ -58,16 +59,20 @@ export function describeJob(record: JobRecord, analysis: JobAnalysis): Job {
   const totals = {
     wallSeconds: wallSecondsOf(record),
     cpuSeconds: sumKnown(statuses.map((status) => status.totals?.cpuSeconds)) ?? 0,
-    peakMemoryBytes: sumKnown(statuses.map((status) => status.totals?.peakMemoryBytes)),
+    peakMemoryBytes: starters.length > 1 ? peakOf(starters) : (first?.status.totals?.peakMemoryBytes ?? null),
   };
-  const unavailable = new Set(statuses.flatMap((status) => status.unavailable ?? []));
   const { findings, recommendation, advice, actions, undoable, auto, views, timeSpent } = analysis;
-  const ranks = statuses.flatMap((status) => status.ranks ?? []).sort((a, b) => a.rank - b.rank);
+  const ranks = ranksOf(starters);
+  const gaps = gapsOf(starters, ranks, totals.wallSeconds);
+  const unavailable = new Set([...statuses.flatMap((status) => status.unavailable ?? []), ...gaps]);
   const useful = ranks.flatMap((rank) => usefulShareOf(rank) ?? []);
   return {
     id: record.id,
     ...namingOf(record),
     ...outcome,
+    hosts: [...new Set(starters.map(({ identity }) => identity.host))].sort(),
+    tasks: first?.identity.task && !first.identity.guestOf ? tasksOf(starters) : [],
+    slurm: slurmOf(starters, { wallSeconds: totals.wallSeconds, exitCode: outcome.exitCode, outOfMemory }),
     paused: outcome.state === 'running' && record.starters.some(({ end, status }) => !end && status.paused),
     connected: true,
     capturesOutput: record.starters.some((starter) => starter.identity.capturesOutput),
@@ -100,7 +105,7 @@ export function describeJob(record: JobRecord, analysis: JobAnalysis): Job {
     efficiency: useful.length > 1 && useful.length === ranks.length ? efficiencyOf(useful) : null,
     profiles: record.starters.flatMap(profilesOf),
     knobs: mergeKnobs(starters),
-    processes: statuses.flatMap((status) => status.processes ?? []).slice(0, LIMITS.listedProcesses),
+    processes: rowsOf(starters, ({ status }) => status.processes).slice(0, LIMITS.listedProcesses),
     programs: mergePrograms(statuses.flatMap((status) => status.programs ?? [])),
     unavailable: record.seriesDropped ? [...unavailable, SERIES_DROPPED] : [...unavailable],
     events: record.events,
@@ -137,7 +142,7 @@ function mergePrograms(rows: ProgramRow[]): ProgramRow[] {
       peakMemoryBytes: sumKnown([peakMemoryBytes, sum?.peakMemoryBytes]),
     });
   }
-  return [...byName.values()];
+  return [...byName.values()].sort((a, b) => b.cpuSeconds - a.cpuSeconds);
 }
 
 function sumKnown(values: (number | null | undefined)[]): number | null {

@@ -5,7 +5,14 @@ import type { JobRecord, Starter } from '../store/records.ts';
 
 /** Of a submitted job, only the attempt under way counts. */
 export function currentStarters({ starters, submission }: JobRecord): Starter[] {
-  return submission ? starters.filter(({ identity }) => identity.starter === submission.placement?.starter) : starters;
+  if (!submission) return starters;
+  return starters.filter(({ identity }) => (identity.guestOf ?? identity.starter) === submission.placement?.starter);
+}
+
+/** Of those that the job must have: one for each task, or the one that runs its command. */
+export function missingStarters(starters: readonly Starter[]): number {
+  const own = starters.filter(({ identity }) => !identity.guestOf);
+  return Math.max(0, (own[0]?.identity.task?.count ?? 1) - own.length);
 }
 
 export function outcomeOf(record: JobRecord): Pick<Job, 'state' | 'exitCode'> {
@@ -20,8 +27,12 @@ function ownOutcomeOf(record: JobRecord): Pick<Job, 'state' | 'exitCode'> {
     if (isCancelled || !failure) return { state: isCancelled ? 'cancelled' : 'queued', exitCode: null };
     return { state: failure.exitCode ? 'failed' : 'lost', exitCode: failure.exitCode || null };
   }
-  const ends = starters.toSorted((a, b) => a.atSeconds - b.atSeconds).flatMap((starter) => starter.end ?? []);
-  if (ends.length < starters.length) return { state: silent ? 'lost' : 'running', exitCode: null };
+  // The job's command has the last word on the steps that it launched.
+  const own = starters.filter(({ identity }) => !identity.guestOf);
+  const ends = own.sort((a, b) => a.atSeconds - b.atSeconds).flatMap((starter) => starter.end ?? []);
+  if (ends.length < own.length || own.length === 0) return { state: silent ? 'lost' : 'running', exitCode: null };
+  // One task may end before another is heard of.
+  if (!silent && missingStarters(own) > 0) return { state: 'running', exitCode: null };
   const exitCode = ends.find((end) => end.exitCode)?.exitCode ?? (ends.every((end) => end.exitCode === 0) ? 0 : null);
   if (exitCode === null) return { state: 'lost', exitCode };
   if (ends.some((end) => end.cancelled)) return { state: 'cancelled', exitCode };

@@ -46,8 +46,20 @@ export function recordedAs({ knob, to, why, rule, recommendation, undoes, who, a
 /** `starter.status` is as it stands after the frame. */
 export function observationOf(starter: Starter, atSeconds: number, events: Frame['events'], samples?: Samples) {
   const { pattern = null, knobs = [], paused = false, probes } = starter.status;
-  const { starter: id, host, max, name, labels } = starter.identity;
+  const { starter: id, host, max, name, labels, task, guestOf } = starter.identity;
   const phase = events?.findLast(({ kind }) => kind === 'phase')?.text;
   const status = { pattern, knobs, paused, probes, profiles: profilesOf(starter) };
-  return { starter: id, host, name, labels, max, atSeconds, samples, phase, ...status } satisfies Observation;
+  return {
+    starter: id,
+    host,
+    task: task?.index,
+    guestOf,
+    name,
+    labels,
+    max,
+    atSeconds,
+    samples,
+    phase,
+    ...status,
+  } satisfies Observation;
 }

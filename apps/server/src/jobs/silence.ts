@@ -4,6 +4,8 @@ import type { Links } from './links.ts';
 
 const CHECK_SECONDS = 60;
 const CHECKS_UNTIL_LOST = 60;
+/** For a job whose starters have all ended, while some of its tasks were never heard of. */
+const CHECKS_UNTIL_OVER = 2;
 
 /**
  * Marks a running job lost after an hour without a connected starter or a frame. Answers with the way to stop.
@@ -19,7 +21,7 @@ export function watchForSilence(ledger: Ledger, links: Links): () => void {
       if (openStarters.some((starter) => links.get(id, starter))) continue;
       const checks = (silentChecks.get(id) ?? 0) + 1;
       silentChecks.set(id, checks);
-      if (checks < CHECKS_UNTIL_LOST) continue;
+      if (checks < (openStarters.length > 0 ? CHECKS_UNTIL_LOST : CHECKS_UNTIL_OVER)) continue;
       ledger
         // A starter may have spoken while this waited its turn.
         .edit(id, (draft) => silentChecks.has(id) && draft.setSilent(true))

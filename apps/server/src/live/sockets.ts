@@ -1,13 +1,22 @@
 // The Socket.IO server, and who may enter each of its namespaces.
 import type { Server as HttpServer, IncomingMessage } from 'node:http';
-import { AGENTS_NAMESPACE, LIMITS, Refusal, STARTERS_NAMESPACE, VIEWERS_NAMESPACE } from '@scansion/protocol';
+import {
+  AGENTS_NAMESPACE,
+  CENTRAL_NAMESPACE,
+  LIMITS,
+  Refusal,
+  STARTERS_NAMESPACE,
+  VIEWERS_NAMESPACE,
+} from '@scansion/protocol';
 import { type ExtendedError, type Namespace, Server, type Socket } from 'socket.io';
 import { holderOf } from '../access/credentials.ts';
 import { demand, type Permission } from '../access/roles.ts';
 import type { Holder, Tokens } from '../access/tokens.ts';
 import { toRefusal } from '../faults.ts';
+import { CentralSpace } from '../jobs/central.ts';
 import type { Services } from '../services.ts';
 import { serveAgent } from './agent.ts';
+import { serveCentral } from './central.ts';
 import { serveStarter } from './starter.ts';
 import { Viewer } from './viewer.ts';
 
@@ -38,6 +47,8 @@ export function attachSockets(http: HttpServer, services: Services): Server {
   );
 
   admit(io.of(STARTERS_NAMESPACE), tokens, 'report', (socket, holder) => serveStarter(socket, holder, services));
+  const central = new CentralSpace(services.ledger);
+  admit(io.of(CENTRAL_NAMESPACE), tokens, 'report', (socket, holder) => serveCentral(socket, holder, central));
   admit(io.of(AGENTS_NAMESPACE), tokens, 'join', (socket) => serveAgent(socket, services));
 
   const viewers = new Set<Viewer>();

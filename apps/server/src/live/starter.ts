@@ -17,6 +17,7 @@ import type { Socket } from 'socket.io';
 import { describeJob } from '../jobs/describe.ts';
 import type { Draft } from '../jobs/draft.ts';
 import type { Link } from '../jobs/links.ts';
+import { outcomeOf } from '../jobs/outcome.ts';
 import { log } from '../log.ts';
 import type { Services } from '../services.ts';
 import type { JobRecord, Starter } from '../store/records.ts';
@@ -98,18 +99,22 @@ export function serveStarter(socket: StarterSocket, holder: Identity, { ledger, 
 }
 
 /** The conclusion rides on the last receipt, so that `run` can end with it and wait for nothing more. */
-function receiptFor({ lastSeq, end }: Starter, { record, analysis }: Draft): Omit<Receipt, 'refused'> {
+function receiptFor({ lastSeq, end, identity }: Starter, { record, analysis }: Draft): Omit<Receipt, 'refused'> {
   if (!end) return { lastSeq };
-  const { efficiency, findings, actions, advice } = describeJob(record, analysis);
+  // Of several starters, only the last has anything to say.
+  const isShared = record.starters.length > 1 || identity.task !== undefined;
+  if (isShared && outcomeOf(record).state === 'running') return { lastSeq };
+  const { efficiency, findings, actions, advice, slurm, exitCode, totals, hosts } = describeJob(record, analysis);
   const helped = actions.filter(
     ({ id, verdict, undoes }) =>
       verdict === 'helped' && undoes === null && !actions.some((other) => other.undoes === id),
   );
-  return { lastSeq, conclusion: { efficiency, finding: findings[0] ?? null, helped, advice } };
+  const whole = isShared ? { exitCode, totals, hosts } : undefined;
+  return { lastSeq, conclusion: { efficiency, finding: findings[0] ?? null, helped, advice, slurm, whole } };
 }
 
-function demandOwner(holder: Identity, { owner, submission }: JobRecord, { job, starter }: JobIdentity): void {
-  const wasSent = holder.role === (submission?.slurm ? 'runner' : 'agent') && submission?.starters.includes(starter);
+function demandOwner(holder: Identity, { owner, submission }: JobRecord, { job, starter, guestOf }: JobIdentity): void {
+  const wasSent = holder.role === (submission?.slurm ? 'runner' : 'agent') && submission?.starters.includes(guestOf ?? starter);
   if (holder.role === 'operator' || holder.name === owner || wasSent) return;
   throw new Refusal('forbidden', `Job ${job} was reported with another token. Use that one, or start a new job.`);
 }

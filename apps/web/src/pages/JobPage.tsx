@@ -21,6 +21,7 @@ import { Played } from '../features/playback/Played.tsx';
 import { ProcessTree } from '../features/processes/ProcessTree.tsx';
 import { Programs } from '../features/processes/Programs.tsx';
 import { Ranks } from '../features/ranks/Ranks.tsx';
+import { SlurmPanel } from '../features/slurm/SlurmPanel.tsx';
 import { WorkerLanes } from '../features/timeline/WorkerLanes.tsx';
 import { Answer } from '../features/verdict/Answer.tsx';
 import { useTopic } from '../live/useTopic.ts';
@@ -61,6 +62,7 @@ function StartedJob({ job }: { job: Job }) {
         <div className={styles.dials}>
           {isActive(job) && job.pattern !== 'none' && <Progress job={job} />}
           <Totals job={job} />
+          <SlurmPanel job={job} />
           {job.model && <ModelPanel model={job.model} />}
           <Knobs job={job} />
           <Placement job={job} explains />

@@ -1,4 +1,4 @@
-import { formatCommand, isActive, type Job, type ReportData } from '@scansion/protocol';
+import { formatCommand, formatHosts, isActive, type Job, type ReportData } from '@scansion/protocol';
 import { Findings } from '../features/history/Findings.tsx';
 import { Totals } from '../features/job-header/Totals.tsx';
 import { TimeBar } from '../features/verdict/TimeBar.tsx';
@@ -19,7 +19,9 @@ function Details({ job }: { job: Job }) {
   const facts = {
     [job.state === 'queued' ? 'Submitted' : 'Started']: formatInstant(job.startedAt),
     User: job.user,
-    Host: job.host,
+    Host: formatHosts(job.hosts) || job.host,
+    ...(job.slurm && { 'Slurm job': job.slurm.id }),
+    ...(job.slurm?.next && { 'Next time': job.slurm.next.flags }),
     Command: job.command.length > 0 && <code>{formatCommand(job.command)}</code>,
     Directory: job.directory && <code>{job.directory}</code>,
     Labels: Object.entries(job.labels)

@@ -4,7 +4,7 @@ import { isDraining, meanTaskSeconds, taskSpreadOf } from '../farm/readings.ts';
 import { meanOf, type Reading } from '../history.ts';
 import { CHUNK_KNOB, CUTOFF_KNOB, JobModel, WORKERS_KNOB } from '../job-model.ts';
 import { replicasKnob } from '../pipeline/model.ts';
-import { rankLoadOf } from '../spmd.ts';
+import { type HostWindow, rankLoadOf } from '../spmd.ts';
 import { countKnobOf, limitOf, type StarterState } from '../starter-state.ts';
 import type { Value, VariableName, Variables } from './variables.ts';
 
@@ -12,10 +12,13 @@ import type { Value, VariableName, Variables } from './variables.ts';
 export class Moment {
   readonly state: StarterState;
   readonly window: readonly Reading[];
+  readonly #peers: readonly HostWindow[] | null;
   #model: JobModel | undefined;
   #ranks: ReturnType<typeof rankLoadOf>;
 
-  constructor(state: StarterState, window: readonly Reading[]) {
+  /** `peers` has the job's other ranks. It is null where another starter speaks for the ranks. */
+  constructor(state: StarterState, window: readonly Reading[], peers: readonly HostWindow[] | null = []) {
+    this.#peers = peers;
     this.state = state;
     this.window = window;
   }
@@ -30,7 +33,7 @@ export class Moment {
   }
 
   get ranks(): ReturnType<typeof rankLoadOf> {
-    this.#ranks ??= rankLoadOf(this.window);
+    if (this.#peers) this.#ranks ??= rankLoadOf([...this.#peers, { host: this.state.host, window: this.window }]);
     return this.#ranks;
   }
 }
@@ -85,6 +88,12 @@ const READS: Record<VariableName, Read> = {
   'spmd.parallelEfficiency': ({ ranks }) => ranks?.parallelEfficiency,
   'spmd.slowestRank': ({ ranks }) => ranks?.slowestRank,
   'spmd.othersWaitShare': ({ ranks }) => ranks && 1 - ranks.othersUsefulShare,
+  'spmd.hosts': ({ ranks }) => ranks?.hosts,
+  'spmd.slowestHost': ({ ranks }) => ranks?.slowestHost,
+  'spmd.hostRanks': ({ ranks }) => ranks?.hostRanks,
+  'spmd.coreWaitShare': ({ ranks }) => ranks?.coreWaitShare,
+  'spmd.hostSlowdown': ({ ranks }) => ranks?.hostSlowdown,
+  'spmd.hostShare': ({ ranks }) => ranks?.hostShare,
   'model.bestWorkers': ({ model }) => model.bestWorkers,
   'model.gainAtBest': ({ model }) => model.predictGain(WORKERS_KNOB, model.bestWorkers),
   'model.measuredCounts': ({ model }) => model.farm && model.measured.length,

@@ -10,6 +10,7 @@ import {
 } from '@scansion/protocol';
 import { sum } from '../history.ts';
 import { COST_BUDGET } from './budget.ts';
+import { joinSearches } from './joint.ts';
 import { showNode } from './nodes.ts';
 import { blankSearch, describeMeasuring, type SearchState } from './search.ts';
 
@@ -32,9 +33,15 @@ function ruleNodeOf(finding: Finding, hasEnded: boolean): SearchNode {
   };
 }
 
-export function viewSearch(states: SearchState[], findings: readonly Finding[], hasEnded: boolean): Search {
+export function viewSearch(
+  parts: { host: string; search: SearchState }[],
+  findings: readonly Finding[],
+  hasEnded: boolean,
+): Search {
+  const states = parts.map(({ search }) => search);
   const ofRules = findings.filter(({ id }) => !Object.hasOwn(HYPOTHESES, id)).slice(0, MOST_RULES_SHOWN);
-  const nodes = states.flatMap((state) => state.nodes).map(showNode);
+  const searches = parts.map(({ host, search }) => ({ host, nodes: search.nodes }));
+  const nodes = (searches.length > 1 ? joinSearches(searches) : (searches[0]?.nodes ?? [])).map(showNode);
   const unfinished = (node: SearchNode): SearchNode =>
     node.state === 'testing' || node.state === 'deferred'
       ? { ...node, state: 'unknown', note: 'The job ended before this could be tested.' }

@@ -41,6 +41,14 @@ export type Plan = Pick<Action, 'knob' | 'to' | 'why' | 'rule' | 'recommendation
   statedGain?: number | undefined;
 };
 
+function canTake(knob: Knob | undefined, value: KnobValue): boolean {
+  try {
+    return knob !== undefined && settingFor(knob, value) !== undefined;
+  } catch {
+    return false;
+  }
+}
+
 export class Tuner {
   readonly state: TunerState;
   readonly #starters: () => StarterAnalysis[];
@@ -96,6 +104,8 @@ export class Tuner {
     const change = !this.isSettling(atSeconds) && !isCooling && changeFor(firing);
     if (!change) return undefined;
     const { knob, from, to } = change;
+    // A change goes to every starter that has the knob, and Slurm may have given each its own CPUs.
+    if (!this.holders(knob).every((holder) => canTake(holder.knob(knob), to))) return undefined;
     // The rule's gain is for the value that it asked for, which a bound may have cut short.
     const statedGain = state.diagnosis.proposal?.value === to ? state.diagnosis.predictedGain : undefined;
     return {

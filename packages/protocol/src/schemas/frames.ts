@@ -3,6 +3,7 @@ import * as z from 'zod';
 import type { KnobValue } from '../knobs.ts';
 import { LIMITS } from '../limits.ts';
 import { callTreeSchema, type Probe, type ProfileRequest } from './profiles.ts';
+import { demandSchema, slurmShareSchema } from './slurm-share.ts';
 import { eventSchema, focusSchema, METRIC_NAME, metricSchema, nameSchema, statusSchema } from './status.ts';
 import { spansSchema } from './work.ts';
 
@@ -26,6 +27,11 @@ export const jobIdentitySchema = z.object({
   /** Whether it was already running, and is only watched. */
   attached: z.boolean().optional(),
   inputs: inputsSchema.optional(),
+  /** Set if it is one of several that a launcher started together, as `srun` does. */
+  task: z.object({ index: z.int().nonnegative(), count: z.int().positive() }).optional(),
+  /** Set if it measures a step that the job itself launched: the id of the starter that runs the job's command. */
+  guestOf: idSchema.optional(),
+  slurm: slurmShareSchema.optional(),
   /** Whether the tuner starts switched on. */
   auto: z.boolean().optional(),
   /** By knob, the most that a rule may ask for. */
@@ -102,6 +108,7 @@ export const frameSchema = z.object({
       cancelled: z.boolean(),
       /** Whether the kernel's own count shows that it killed a process of the job for lack of memory. */
       outOfMemory: z.boolean().optional(),
+      demand: demandSchema.optional(),
       /** Why an attached job has no exit code: the watcher left it running, or only its parent learned the status. */
       reason: z.enum(['detached', 'unseen']).optional(),
     })
@@ -119,6 +126,25 @@ export const backlogSchema = z.object({
   isAll: z.boolean().optional(),
 });
 export type Backlog = z.infer<typeof backlogSchema>;
+
+function isJson(text: string): boolean {
+  try {
+    JSON.parse(text);
+    return true;
+  } catch {
+    return false;
+  }
+}
+
+export const centralJoinSchema = z.object({ job: idSchema });
+export const centralPutSchema = z.object({
+  name: nameSchema,
+  /** As JSON. */
+  text: z.string().max(LIMITS.tdpLineBytes).refine(isJson, 'Give the value as JSON'),
+  /** Whether a value that the server has stays, as when a starter hands back what a restarted server lost. */
+  ifAbsent: z.boolean().optional(),
+});
+export type CentralPut = z.infer<typeof centralPutSchema>;
 
 export type Command =
   | { kind: 'set'; knob: string; value: KnobValue }

@@ -6,6 +6,7 @@ export * from './profiles.ts';
 export * from './ranks.ts';
 export * from './requests.ts';
 export * from './rules.ts';
+export * from './slurm-share.ts';
 export * from './status.ts';
 export * from './submissions.ts';
 export * from './tdp.ts';

@@ -14,6 +14,8 @@ const callSchema = z.object({
 /** One MPI process. Its figures run from the end of `MPI_Init` to now, or to `MPI_Finalize`. */
 export const rankRowSchema = z.object({
   rank: z.int().nonnegative(),
+  /** How many ranks the program has in all. Only the probe knows. */
+  worldSize: z.int().positive().optional(),
   pid: z.int(),
   program: z.string().max(LIMITS.nameLength),
   /** A CPU list. Empty if unknown. */

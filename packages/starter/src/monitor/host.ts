@@ -2,7 +2,7 @@
 
 import { availableParallelism } from 'node:os';
 import { CoreLoadMeter, readHostMemory } from '@scansion/procfs';
-import type { MetricValues } from '@scansion/protocol';
+import type { MetricValues, SlurmShare } from '@scansion/protocol';
 import { readAllowedCpus, readCpus } from '../process/cpu-mask.ts';
 import { LimitMeter } from './limits.ts';
 import type { WatchedProcess } from './tree.ts';
@@ -19,9 +19,17 @@ export class HostMeter {
   /** The CPUs of the threads that wait for a core, and all those that the job could be given. */
   #queuedCpus: number[] = [];
   #cpuset: number[] | undefined;
+  readonly #allotted: SlurmShare['node'] | undefined;
 
-  constructor() {
+  /** The CPUs that Slurm allots are the job's limit, even on a cluster that does not enforce it. */
+  constructor(allotted?: SlurmShare['node']) {
+    this.#allotted = allotted;
+    this.usableCores = Math.min(this.usableCores, this.#quotaCores);
     this.#loads.measure();
+  }
+
+  get #quotaCores(): number {
+    return Math.min(this.#limits.quotaCores, this.#allotted?.ownCpus ?? Infinity);
   }
 
   /** Takes the limits from the processes that do the work: a shell above them may be allowed more. */
@@ -35,7 +43,7 @@ export class HostMeter {
     const queued = workers.flatMap(({ threads }) => threads.all.filter(({ waiting }) => waiting > QUEUED_SHARE));
     this.#queuedCpus = readCpus(queued.map(({ id }) => id));
     this.#limits.look(first.stat.pid);
-    this.usableCores = Math.min(this.allowedCpus.length || availableParallelism(), this.#limits.quotaCores);
+    this.usableCores = Math.min(this.allowedCpus.length || availableParallelism(), this.#quotaCores);
   }
 
   measure(jobCores: number, seconds: number): MetricValues {
@@ -49,7 +57,7 @@ export class HostMeter {
       if (online.length > 0) {
         values['cpu.usableCores'] = Math.min(this.usableCores, online.length);
         values['host.idleCores'] = Math.max(0, Math.min(idleOf(online), this.usableCores - jobCores));
-        const elsewhere = Math.min(idleOf(this.#cpusElsewhere()), this.#limits.quotaCores - jobCores);
+        const elsewhere = Math.min(idleOf(this.#cpusElsewhere()), this.#quotaCores - jobCores);
         values['host.idleCoresElsewhere'] = Math.max(0, elsewhere);
       }
     }

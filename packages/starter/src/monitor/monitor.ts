@@ -7,6 +7,7 @@ import {
   type ProfileRequest,
   processFocus,
   programFocus,
+  type SlurmShare,
 } from '@scansion/protocol';
 import type { Tool } from '@scansion/tdp';
 import { RankWatch } from '../mpi/ranks.ts';
@@ -14,6 +15,7 @@ import type { MpiSetup } from '../mpi/setup.ts';
 import type { FarmSettings } from '../patterns/recogniser.ts';
 import type { Kin } from '../process/family.ts';
 import { Profiler, type ProfilerSettings } from '../profile/profiler.ts';
+import { CoreDemand } from '../slurm/core-demand.ts';
 import { HostMeter } from './host.ts';
 import { MemoryMeter } from './memory.ts';
 import { PATTERN_ATTRIBUTES, PatternWatch } from './patterns.ts';
@@ -32,6 +34,7 @@ const SHORTEST_SAMPLE_SECONDS = 0.2;
 
 export interface MonitorSettings extends ProfilerSettings {
   hostName: string;
+  allotted?: SlurmShare['node'];
   farms: FarmSettings;
   mpi: MpiSetup | undefined;
   /** Whether the roots ran before the watching began. What they used until then is not the job's. */
@@ -39,13 +42,15 @@ export interface MonitorSettings extends ProfilerSettings {
 }
 
 export class Monitor {
+  /** Only under Slurm. */
+  readonly demand: CoreDemand | undefined;
   readonly #tool: Tool;
   readonly #family: Kin;
   readonly #hostName: string;
   readonly #tree = new ProcessTree((pid) => this.#family.isOutsider(pid));
   readonly #unseen = new UnseenUsage();
   readonly #memory = new MemoryMeter();
-  readonly #host = new HostMeter();
+  readonly #host: HostMeter;
   readonly #job = new Tally();
   readonly #programs = new Programs();
   readonly #charted = new Map<WatchedProcess, Tally>();
@@ -70,6 +75,8 @@ export class Monitor {
     this.#tool = tool;
     this.#family = family;
     this.#hostName = settings.hostName;
+    this.#host = new HostMeter(settings.allotted);
+    this.demand = settings.allotted ? new CoreDemand() : undefined;
     this.#isAttached = settings.attached ?? false;
     this.#ranks = new RankWatch(settings.mpi);
     this.#probes = new Probes(put, settings.hostName, () => this.#alive);
@@ -149,6 +156,7 @@ export class Monitor {
       this.#programs.count(watched, memoryBytes.get(watched));
     }
     const job = { ...this.#job.take(seconds), ...ranks.job };
+    this.demand?.add(job, seconds);
     const jobCores = job['cpu.cores'] ?? 0;
     const searchCores = (probed.costSeconds + this.#profiler.takeCostSeconds()) / seconds;
     const context = { 'sample.seconds': seconds, 'job.paused': Number(this.#wasPaused), 'search.cores': searchCores };

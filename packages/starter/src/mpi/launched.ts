@@ -2,10 +2,9 @@
 import { readFileSync } from 'node:fs';
 import type { WatchedProcess } from '../monitor/tree.ts';
 import { monotonicSeconds } from './counters.ts';
-import { isLauncher, RANK_VARIABLES } from './launchers.ts';
+import { RANK_VARIABLES, startsRanks } from './launchers.ts';
 import { type Rank, Roster } from './roster.ts';
 
-const DAEMON = /^(orted|prted|hydra_pmi_proxy|pmi_proxy|slurmstepd)$/;
 /** Whatever started it, a process that has worked this long is worth one more read. */
 const BUSY_CPU_SECONDS = 0.5;
 
@@ -22,7 +21,7 @@ function readRank(pid: number): number | undefined {
 function isPlausible({ parent, stat }: WatchedProcess): boolean {
   // Until it execs, a launcher's child still shows the launcher's environment.
   if (stat.forkedOnly) return false;
-  return !parent || isLauncher(parent.stat.name) || DAEMON.test(parent.stat.name) || stat.cpuSeconds > BUSY_CPU_SECONDS;
+  return !parent || startsRanks(parent.stat.name) || stat.cpuSeconds > BUSY_CPU_SECONDS;
 }
 
 /** A process that was given a rank, with all that it starts: a wrapper script, the program, and its helpers. */
@@ -80,7 +79,7 @@ export class LaunchedRanks {
 
   #find(watched: WatchedProcess): LaunchedRank | undefined {
     // A launcher may itself run with a rank, as under `srun`. Its children's ranks are their own.
-    if (isLauncher(watched.stat.name) || DAEMON.test(watched.stat.name)) {
+    if (startsRanks(watched.stat.name)) {
       this.#rankOf.delete(watched);
       return undefined;
     }

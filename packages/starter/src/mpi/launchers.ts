@@ -9,10 +9,13 @@ export const RANK_VARIABLES = ['OMPI_COMM_WORLD_RANK', 'PMI_RANK', 'PMIX_RANK'];
 const LAUNCHER = /^((mpirun|mpiexec)(\.(openmpi|mpich|hydra))?|orterun|prterun|srun)$/;
 /** Programs whose arguments are a command. For any other, as in `grep mpirun notes`, they are only data. */
 const WRAPPER = /^((ba|da|z|k|c|tc)?sh|env|time|timeout|nice|ionice|nohup|setsid|stdbuf|taskset|numactl|xargs|salloc)$/;
+const DAEMON = /^(orted|prted|hydra_pmi_proxy|pmi_proxy|slurmstepd)$/;
 const SCRIPT_BYTES = 64 * 1024;
 const MOST_SCRIPTS = 16;
 
-export const isLauncher = (word: string) => LAUNCHER.test(basename(word));
+const isLauncher = (word: string) => LAUNCHER.test(basename(word));
+/** Whether a process of this name is a launcher, or the daemon that one has on each host. */
+export const startsRanks = (name: string) => isLauncher(name) || DAEMON.test(name);
 
 /** The program's file, as a shell would find it. */
 export function locate(program: string): string | undefined {

@@ -9,10 +9,8 @@ import type { Rank } from './roster.ts';
 import type { MpiSetup } from './setup.ts';
 
 /** Ranks reach the end of `MPI_Init` at different times, so one that is missing is not reported at once. */
-const PATIENCE_SECONDS = { beforeInit: 5, afterInit: 1 };
+const PATIENCE_SECONDS = 5;
 const NOT_STARTED_HERE = 'the probe can only be loaded as a job starts. Next time use: scansion run -- mpirun …';
-
-const isSettled = (rank: Rank, patienceSeconds: number) => !rank.isRunning || rank.elapsedSeconds > patienceSeconds;
 
 export class RankWatch {
   /** Defined while ranks are running, and at the look that finds them ended. */
@@ -70,14 +68,7 @@ export class RankWatch {
 
   #explain(ranks: Rank[]): string[] {
     const reason = this.#whyUncounted(ranks.filter((rank) => !(rank instanceof ProbedRank)));
-    if (reason) return [`Time in MPI is not measured: ${reason}`];
-    const probed = ranks.find((rank) => rank instanceof ProbedRank);
-    if (!probed || !isSettled(probed, PATIENCE_SECONDS.afterInit) || ranks.length >= probed.counters.ranks) return [];
-    const cause =
-      ranks.length === LIMITS.ranks
-        ? 'that is the most for one job.'
-        : 'the others run on other hosts, or outside this job. To compare the ranks of one host, use: scansion run -- mpirun …';
-    return [`The figures cover ${ranks.length} of ${probed.counters.ranks} MPI ranks: ${cause}`];
+    return reason ? [`Time in MPI is not measured: ${reason}`] : [];
   }
 
   #whyUncounted(uncounted: Rank[]): string | undefined {
@@ -88,7 +79,7 @@ export class RankWatch {
       const library = misfit.library.replace(/\s+/g, ' ').trim() || 'another MPI';
       return `${program} uses ${library}, but ${probe.compiler} built the probe for ${misfit.builtFor}. Set SCANSION_MPICC to the mpicc that built ${program}.`;
     }
-    const silent = uncounted.find((rank) => isSettled(rank, PATIENCE_SECONDS.beforeInit));
+    const silent = uncounted.find((rank) => !rank.isRunning || rank.elapsedSeconds > PATIENCE_SECONDS);
     return (
       silent &&
       `the probe has not seen ${silent.program} finish MPI_Init. If it uses MPI, link that as a shared library, and let LD_PRELOAD and SCANSION_MPI_COUNTERS reach it.`
@@ -98,7 +89,7 @@ export class RankWatch {
 
 function rowOf(member: Rank, cpus: string): RankRow {
   const { rank, pid, program, elapsedSeconds } = member;
-  const calls = member instanceof ProbedRank ? member.counters.calls : undefined;
+  const { calls, ranks: worldSize } = member instanceof ProbedRank ? member.counters : {};
   const longest = calls?.toSorted((a, b) => b.seconds - a.seconds).slice(0, LIMITS.callsPerRank);
-  return { rank, pid, program, cpus, elapsedSeconds, calls: longest ?? null };
+  return { rank, worldSize, pid, program, cpus, elapsedSeconds, calls: longest ?? null };
 }

@@ -1,6 +1,7 @@
 // Gives an MPI job the probe. Any other job keeps its environment, and loads none of the code for it.
+import { basename } from 'node:path';
 import type { Inheritance } from '../process/inheritance.ts';
-import { findLauncher, RANK_VARIABLES } from './launchers.ts';
+import { findLauncher, RANK_VARIABLES, startsRanks } from './launchers.ts';
 
 export interface MpiRequest {
   argv: string[];
@@ -25,7 +26,7 @@ export async function prepareMpi(request: MpiRequest): Promise<MpiSetup> {
   if (wish === '0') return { directory, withoutProbe: 'SCANSION_MPI is 0. Unset it to load the probe.' };
   const launcher = findLauncher(argv);
   const isRank = RANK_VARIABLES.some((name) => process.env[name]);
-  if (!launcher && !isRank && wish !== '1') {
+  if (!launcher && !isRank && wish !== '1' && !startsRanks(basename(argv[0] ?? ''))) {
     const withoutProbe =
       'the command does not show that it starts MPI, so the probe was not loaded. Run it as: SCANSION_MPI=1 scansion run -- COMMAND';
     return { directory, withoutProbe };

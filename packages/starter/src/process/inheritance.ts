@@ -59,7 +59,7 @@ export function takeInheritance(): Inheritance {
   return {
     descriptors,
     environment: readOwnWords('environ').filter(
-      (entry) => !/^SCANSION_(TOKEN|TDP|LAUNCH)=/.test(entry.toString('latin1')),
+      (entry) => !/^SCANSION_(TOKEN|TDP|LAUNCH|INVITATION)=/.test(entry.toString('latin1')),
     ),
     ignoresHangup: isUnderNohup(own),
     openFilesLimit: parentLimit?.hard === readOpenFilesLimit(process.pid)?.hard ? parentLimit : undefined,

@@ -40,14 +40,14 @@ export class Uplink {
     if (this.connected) this.#wake();
   }
 
-  /** Delivers what it can without holding the caller up for long. */
-  async finish(): Promise<void> {
+  /** Delivers what it can without holding the caller up for long. Many starters that end at once make a server slow. */
+  async finish(isOneOfMany = false): Promise<void> {
     this.#finishing = true;
     this.#heardAt = performance.now();
     this.#wake();
     const giveUpAt = performance.now() + FINISH_MS.most;
     const done = this.#done.then(() => true);
-    while (performance.now() < Math.min(giveUpAt, this.#heardAt + FINISH_MS.silent)) {
+    while (performance.now() < Math.min(giveUpAt, isOneOfMany ? Infinity : this.#heardAt + FINISH_MS.silent)) {
       if (await Promise.race([done, delay(100)])) return;
     }
   }

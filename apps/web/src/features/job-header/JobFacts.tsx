@@ -1,4 +1,4 @@
-import { formatCommand, type Job } from '@scansion/protocol';
+import { formatCommand, formatHosts, type Job } from '@scansion/protocol';
 import { Fragment } from 'react';
 import { Ago } from '../../ui/Ago.tsx';
 import { Facts } from '../../ui/Facts.tsx';
@@ -14,9 +14,9 @@ export function JobFacts({ job }: { job: Job }) {
         <dt>{job.submission ? 'Submitted' : 'Started'}</dt>
         <dd>
           <Ago at={job.submission?.submittedAt ?? job.startedAt} />
-          {!job.submission && ` by ${job.user} on ${job.host}`}
+          {!job.submission && ` by ${job.user} on ${formatHosts(job.hosts)}`}
           {job.submission?.attempts.length === 0 && ` by ${job.user}`}
-          {hasRun && `, and run as ${job.user} on ${job.host}`}
+          {hasRun && `, and run as ${job.user} on ${formatHosts(job.hosts) || job.host}`}
         </dd>
         <dt>Command</dt>
         <dd>

@@ -20,6 +20,7 @@ export function JobHeader({ job }: { job: Job }) {
         <StateTag job={job} />
         {job.exitCode !== null && job.exitCode !== 0 && <Tag tone="plain">exit code {job.exitCode}</Tag>}
         {job.pattern !== 'none' && <Tag tone="plain">{[program, job.pattern].join(' ').trim()}</Tag>}
+        {job.slurm && <Tag tone="plain">Slurm {job.slurm.id}</Tag>}
         {job.attached && <Tag tone="plain">attached</Tag>}
         <code title={command}>{command}</code>
       </div>
@@ -32,8 +33,11 @@ export function JobHeader({ job }: { job: Job }) {
       {job.state === 'running' && !job.connected && (
         <div className={styles.wide}>
           <Notice tone="warning">
-            <strong>The job’s starter on {job.host} is out of touch.</strong> The job may well be running on. What is
-            shown here is its last report, and the rest will be filled in when contact returns.
+            <strong>
+              {job.hosts.length > 1 ? 'One of the job’s starters' : `The job’s starter on ${job.host}`} is out of touch.
+            </strong>{' '}
+            The job may well be running on. What is shown here is its last report, and the rest will be filled in when
+            contact returns.
           </Notice>
         </div>
       )}

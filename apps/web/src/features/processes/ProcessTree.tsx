@@ -9,7 +9,7 @@ import { type Branch, treeOrder } from './treeOrder.ts';
 
 const DEEPEST_INDENT = 6;
 
-function Process({ host, process, depth }: Branch<ProcessRow> & { host: string }) {
+function Process({ host, namesHost, process, depth }: Branch<ProcessRow> & { host: string; namesHost: boolean }) {
   const { program, pid, command, threads, ageSeconds } = process;
   const doing = describeDoing(process.doing);
   return (
@@ -23,7 +23,8 @@ function Process({ host, process, depth }: Branch<ProcessRow> & { host: string }
               <strong>{program}</strong>
             )}{' '}
             <small>
-              {pid} · {format(ageSeconds, 'seconds')}
+              {pid}
+              {namesHost && ` on ${host}`} · {format(ageSeconds, 'seconds')}
               {threads > 1 && ` · ${formatCount(threads, 'thread')}`}
             </small>
           </div>
@@ -45,6 +46,7 @@ function Process({ host, process, depth }: Branch<ProcessRow> & { host: string }
 export function ProcessTree({ job }: { job: Job }) {
   const live = isActive(job);
   const count = job.processes.length;
+  const hosts = [...new Set(job.processes.map((row) => row.host ?? job.host))].sort();
   return (
     <Panel title="Processes" aside={count > 0 && (live ? `${count} listed` : 'as last seen')}>
       {count === 0 ? (
@@ -60,9 +62,11 @@ export function ProcessTree({ job }: { job: Job }) {
               </tr>
             </thead>
             <tbody>
-              {treeOrder(job.processes).map((branch) => (
-                <Process key={branch.process.pid} host={job.host} {...branch} />
-              ))}
+              {hosts.flatMap((host) =>
+                treeOrder(job.processes.filter((row) => (row.host ?? job.host) === host)).map((branch) => (
+                  <Process key={`${host} ${branch.process.pid}`} host={host} namesHost={hosts.length > 1} {...branch} />
+                )),
+              )}
             </tbody>
           </table>
         </div>

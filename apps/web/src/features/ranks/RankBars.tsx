@@ -1,4 +1,4 @@
-import { format, type RankRow } from '@scansion/protocol';
+import { format, type Job } from '@scansion/protocol';
 import { IconAlertTriangle } from '@tabler/icons-react';
 import { Tag } from '../../ui/Tag.tsx';
 import { PART_LABELS, PARTS, partsOf } from './calls.ts';
@@ -13,27 +13,30 @@ export function PartSwatch({ part }: { part: keyof typeof PART_LABELS }) {
 }
 
 interface Props {
-  ranks: RankRow[];
+  ranks: Job['ranks'];
   slow: Set<number>;
+  /** Undefined if all ranks are on one host. */
+  slowHosts: Set<string> | undefined;
   chosen: number | undefined;
   onChoose: (rank: number) => void;
 }
 
 /** Radio buttons, so that the arrow keys walk the ranks and all of them are one stop for Tab. */
-export function RankBars({ ranks, slow, chosen, onChoose }: Props) {
+export function RankBars({ ranks, slow, slowHosts, chosen, onChoose }: Props) {
   const dense = ranks.length > MOST_ROWS;
   return (
     <>
       <div className={dense ? styles.columns : styles.rows} role="radiogroup" aria-label="Rank">
         {ranks.map((row) => {
-          const { rank } = row;
+          const { rank, host = '' } = row;
+          const fault = slow.has(rank) ? 'Slow' : slowHosts?.has(host) ? 'Slow host' : undefined;
           const parts = partsOf(row);
           const shares = parts
             ? PARTS.map((part) => `${PART_LABELS[part]} ${format(parts[part], 'share')}`)
             : ['unknown'];
-          const description = `Rank ${rank}${slow.has(rank) ? ', slow' : ''}: ${shares.join(', ')}`;
+          const description = `Rank ${rank}${slowHosts ? ` on ${host}` : ''}${fault ? `, ${fault.toLowerCase()}` : ''}: ${shares.join(', ')}`;
           return (
-            <label key={rank} className={styles.rank} title={description} data-slow={slow.has(rank)}>
+            <label key={rank} className={styles.rank} title={description} data-slow={fault !== undefined}>
               <input
                 type="radio"
                 name="rank"
@@ -43,6 +46,7 @@ export function RankBars({ ranks, slow, chosen, onChoose }: Props) {
               />
               <span className={styles.name}>
                 {!dense && `rank ${rank}`}
+                {!dense && slowHosts && <small> {host}</small>}
                 {dense &&
                   (slow.has(rank) ? <IconAlertTriangle size={12} aria-hidden /> : rank % LABELLED_EVERY === 0 && rank)}
               </span>
@@ -59,9 +63,9 @@ export function RankBars({ ranks, slow, chosen, onChoose }: Props) {
                   ) : (
                     'unknown'
                   )}
-                  {slow.has(rank) && (
+                  {fault && (
                     <Tag tone="warning" icon={IconAlertTriangle}>
-                      Slow
+                      {fault}
                     </Tag>
                   )}
                 </span>
@@ -70,6 +74,13 @@ export function RankBars({ ranks, slow, chosen, onChoose }: Props) {
           );
         })}
       </div>{' '}
+      {dense && slowHosts && slowHosts.size > 0 && (
+        <p>
+          <Tag tone="warning" icon={IconAlertTriangle}>
+            Slow host: {[...slowHosts].join(', ')}
+          </Tag>
+        </p>
+      )}
       {dense && slow.size > 0 && (
         <p>
           <Tag tone="warning" icon={IconAlertTriangle}>

@@ -1,4 +1,4 @@
-import { type Efficiency, formatCount, isActive, type Job, rankFocus, stillHolds } from '@scansion/protocol';
+import { type Efficiency, formatCount, hostFocus, isActive, type Job, rankFocus, stillHolds } from '@scansion/protocol';
 import { Notice } from '../../ui/Notice.tsx';
 import { Panel, Quiet } from '../../ui/Panel.tsx';
 import { StaleLists } from '../../ui/StaleLists.tsx';
@@ -50,16 +50,18 @@ export function Ranks({ job }: { job: Job }) {
   const [params, change] = useUrlState();
   const ranks = job.ranks.toSorted((a, b) => a.rank - b.rank);
   const chosen = ranks.find(({ rank }) => String(rank) === params.get('rank'));
-  const imbalances = job.findings.filter(
-    (finding) => finding.id === 'load-imbalance' && (stillHolds(finding) || !isActive(job)),
-  );
-  const slow = ranks
-    .map(({ rank }) => rank)
-    .filter((rank) => imbalances.some(({ focus }) => focus === rankFocus(rank)));
+  const isFound = (id: string, focus: string) =>
+    job.findings.some((each) => each.id === id && each.focus === focus && (stillHolds(each) || !isActive(job)));
+  const slow = ranks.map(({ rank }) => rank).filter((rank) => isFound('load-imbalance', rankFocus(rank)));
+  const hosts = new Set(ranks.flatMap(({ host }) => host ?? []));
+  const slowHosts = [...hosts].filter((host) => isFound('slow-host', hostFocus(host)));
   const measured = ranks.some(({ calls }) => calls);
   const key = (
     <span className={styles.key}>
-      <span>{formatCount(ranks.length, 'rank')}, whole run</span>
+      <span>
+        {formatCount(ranks.length, 'rank')}
+        {hosts.size > 1 && ` on ${hosts.size} hosts`}, whole run
+      </span>
       {measured &&
         PARTS.map((part) => (
           <span key={part}>
@@ -74,6 +76,7 @@ export function Ranks({ job }: { job: Job }) {
       <RankBars
         ranks={ranks}
         slow={new Set(slow)}
+        slowHosts={hosts.size > 1 ? new Set(slowHosts) : undefined}
         chosen={chosen?.rank}
         onChoose={(rank) => change({ rank }, { replace: chosen !== undefined })}
       />

@@ -18,7 +18,8 @@ const CLAIMS: Record<string, string | undefined> = HYPOTHESES;
 /** What a node's share is a share of. */
 function wholeOf({ node, ancestors: [parent] }: Placed): string {
   if (kindOf(node.focus) === 'function') return 'of the samples';
-  if (parent) return `of the total for ${parent.parent === null ? 'the job' : nameOf(parent.focus)}`;
+  if (parent && kindOf(node.focus) !== 'host')
+    return `of the total for ${parent.parent === null ? 'the job' : nameOf(parent.focus)}`;
   return node.hypothesis === 'memory-pressure' ? 'of the time, or of its memory' : 'of the time';
 }
 

@@ -38,6 +38,7 @@ const isUnnamedThreads = (focus: string) => focus.endsWith(']/threads');
 
 /** A focus in a word. Until a finer metric has named the parts, one node stands for them all. */
 export function nameOf(focus: string): string {
+  if (focus === '/Machine') return 'all hosts';
   if (focus === '/Code') return 'its functions';
   if (focus === '/Sync') return 'its locks and files';
   return isUnnamedThreads(focus) ? 'its threads' : focusLabel(focus);

@@ -1,0 +1,111 @@
+import { execFileSync } from 'node:child_process';
+import { existsSync, readdirSync, writeFileSync } from 'node:fs';
+import { join } from 'node:path';
+import { describe, test } from 'vitest';
+import { MiB, need, ROOT, servedPlace } from './harness.ts';
+import { MPI_ON_CLUSTER, slurmCluster } from './slurm-cluster.ts';
+
+const cluster = slurmCluster({ cores: 12 });
+const place = servedPlace();
+
+const bash = (script, env = {}) => place.bash(script, { env: { ...cluster.env, ...MPI_ON_CLUSTER, ...env } });
+const named = async (name) => (await place.get(`/jobs?search=${name}`)).jobs;
+
+/** Answers with the batch job's number. `sbatch --wait` would look only every few seconds. */
+async function sbatch(name, flags, script, env) {
+  writeFileSync(place.path(`${name}.sh`), `#!/bin/bash\n${script}\n`);
+  return (await bash(`sbatch --parsable -o ${name}.log ${flags} ${name}.sh`, env).done).stdout.trim();
+}
+
+async function whenEnded(expect, name, count = 1) {
+  await expect.poll(async () => (await named(name)).filter(({ state }) => state !== 'running')).toHaveLength(count);
+  return Promise.all((await named(name)).map(({ id }) => place.get(`/jobs/${id}`)));
+}
+
+function build(context) {
+  need(context, 'mpicc', 'libopenmpi-dev');
+  if (!existsSync(place.path('heat'))) execFileSync('mpicc', ['-o', place.path('heat'), join(ROOT, 'examples/heat.c')]);
+}
+
+describe.concurrent('inside Slurm', () => {
+  test('a step on two nodes is one job, whose tools share the central context', async (context) => {
+    const { expect } = context;
+    need(context, 'python3');
+    const tool = `--tool 'python3 ${ROOT}examples/tools/roll-call.py'`;
+    const run = bash(`srun -N2 -n3 --mem=300M --time=9 $S run --name three ${tool} -- sh -c 'echo $SLURM_PROCID'`);
+    const { code, stdout, stderr } = await run.done;
+    expect([code, stdout.split('\n').sort().join('')]).toEqual([0, '012']);
+    const [job] = await whenEnded(expect, 'three');
+    expect(job).toMatchObject({ state: 'succeeded', hosts: ['node1', 'node2'], unavailable: [] });
+    expect(job.id).toMatch(new RegExp(`^trial-${job.slurm.job}\\.0-\\w{6}$`));
+    expect(job.slurm).toMatchObject({
+      limitSeconds: 540,
+      nodes: [{ memoryBytes: 300 * MiB }, { memoryBytes: 300 * MiB }],
+    });
+    const places = new RegExp(`^${job.tasks.map(({ host }) => `${host}:\\d+`).join(' ')}$`);
+    expect(job.events).toContainEqual(
+      expect.objectContaining({ kind: 'roll-call', text: expect.stringMatching(places) }),
+    );
+
+    const { flags } = job.slurm.next;
+    expect([stderr.split(flags).length - 1, stderr.match(/watch job/g).length], stderr).toEqual([1, 1]);
+    expect((await place.scansion(['show', 'three']).done).stdout).toContain(flags);
+    expect((await bash(`sbatch --test-only ${flags} --wrap true`).done).code).toBe(0);
+  });
+
+  test("each line of a batch script, and of a step's script, is a job", async ({ expect }) => {
+    const lines = '$S run --name lines -- true; $S run --name lines -- false';
+    const number = await sbatch('lines', '-N2', `${lines}\nsrun bash -c '${lines}'`, { TMPDIR: place.directory });
+    const jobs = await whenEnded(expect, 'lines', 4);
+    expect(jobs.map(({ slurm, exitCode, hosts }) => [slurm.id, exitCode, hosts.length]).reverse()).toEqual([
+      [number, 0, 1],
+      [number, 1, 1],
+      [`${number}.0`, 0, 2],
+      [`${number}.0`, 1, 2],
+    ]);
+  });
+
+  test('the tasks of an array are jobs of one family', async ({ expect }) => {
+    const number = await sbatch('sweep', '--array=4,5', '$S run --name sweep -- true');
+    const [{ slurm }] = await whenEnded(expect, 'sweep', 2);
+    const family = await whenEnded(expect, slurm.family, 2);
+    expect(family.map((job) => job.slurm.id).sort()).toEqual([`${number}_4`, `${number}_5`]);
+  });
+
+  test('with no server, none is started, and the log still has the advice', async ({ expect }) => {
+    const SCANSION_HOME = place.path('serverless');
+    const { code, stderr } = await bash('srun --mem=900M $S run -- true', { SCANSION_HOME }).done;
+    expect([code, readdirSync(SCANSION_HOME)]).toEqual([0, ['spool']]);
+    expect(stderr).toMatch(/of 900 MiB.*\n +Next time +--mem=\d+M --cpus-per-task=1 --time=00:0\d:00/);
+  });
+
+  test('tuning stays within the CPUs of the allocation', async ({ expect }) => {
+    const run = bash('srun -c1 taskset -c 0 $S run --name bound -- sleep 60');
+    await expect.poll(() => place.series('bound', 'cpu.usableCores')).toContain(1);
+    const { code, stderr } = await place.scansion(['tune', 'bound', 'affinity=0-1']).done;
+    expect([code, stderr]).toEqual([1, expect.stringContaining('Choose from the CPUs 0,')]);
+    await place.get('/jobs/bound/cancel', 'POST');
+    await run.done;
+  });
+
+  test.for([
+    ['srun scansion run', 'srun --mpi=pmix $S run --name NAME --'],
+    ['scansion run -- srun', '$S run --name NAME -- srun --mpi=pmix'],
+    ['scansion run -- mpirun', '$S run --name NAME -- mpirun'],
+  ])('MPI on two nodes has one view of its ranks under %s', async ([, launch], context) => {
+    const { expect } = context;
+    build(context);
+    const name = `${place.newName()}-mpi`;
+    const remote = { SCANSION_URL: place.url, SCANSION_TOKEN: place.token };
+    await sbatch(name, '-N2 -n2', `${launch.replace('NAME', name)} ./heat --iterations 5 --size 16`, remote);
+    const [job] = await whenEnded(expect, name);
+    expect(job, place.read(`${name}.log`)).toMatchObject({ state: 'succeeded', pattern: 'spmd', unavailable: [] });
+    const countOf = ({ calls }) => calls.find((call) => call.name === 'MPI_Allreduce').count;
+    expect(job.ranks.map((row) => [row.rank, row.host, countOf(row)])).toEqual([
+      [0, 'node1', 5],
+      [1, 'node2', 5],
+    ]);
+    expect(job.efficiency.parallelEfficiency).toBeGreaterThan(0);
+    expect(job.slurm.next.cpusPerTask).toBe(1);
+  });
+});

@@ -1,0 +1,62 @@
+// Starters that one launcher started together are one job. They agree on its id without a word to each other.
+import { createHash } from 'node:crypto';
+import { existsSync, mkdirSync, rmdirSync } from 'node:fs';
+import { tmpdir } from 'node:os';
+import { join } from 'node:path';
+import type { JobIdentity } from '@scansion/protocol';
+import { type Environment, wholeNumber } from './slurm/environment.ts';
+
+export interface Gang {
+  task: NonNullable<JobIdentity['task']>;
+  /** The same for all its tasks, and for no other launch. */
+  key: string;
+}
+
+/** Slurm uses a job's number again after a requeue, a wrap or a loss of its state. The port of `srun` differs then. */
+const OF_STEP = [
+  'SLURM_CLUSTER_NAME',
+  'SLURM_JOB_ID',
+  'SLURM_STEP_ID',
+  'SLURM_RESTART_COUNT',
+  'SLURM_JOB_START_TIME',
+  'SLURM_SRUN_COMM_PORT',
+  'SLURM_SUBMIT_HOST',
+  'SLURM_SUBMIT_DIR',
+];
+/** Open MPI draws the second at random for each launch. */
+const OF_MPIRUN = ['PMIX_NAMESPACE', 'OMPI_MCA_orte_precondition_transports'];
+
+function gangOf(env: Environment, index: string, count: string, names: string[]): Gang | undefined {
+  const task = { index: wholeNumber(env[index]) ?? Number.NaN, count: wholeNumber(env[count]) ?? 0 };
+  if (task.count < 2 || !(task.index < task.count)) return undefined;
+  // A run inside another one is a job of its own.
+  const facts = [...names.map((name) => env[name]), Boolean(env.SCANSION_TDP)];
+  return { task, key: createHash('sha256').update(JSON.stringify(facts)).digest('hex').slice(0, 20) };
+}
+
+export function findGang(env: Environment): Gang | undefined {
+  // An `mpirun` starts its daemons as a step, whose variables its ranks then have too.
+  if (env.OMPI_COMM_WORLD_SIZE) {
+    return env.PMIX_NAMESPACE ? gangOf(env, 'OMPI_COMM_WORLD_RANK', 'OMPI_COMM_WORLD_SIZE', OF_MPIRUN) : undefined;
+  }
+  // MPICH's ranks have no name for their launch. Under `--pty`, only the first task has a person at it.
+  if (env.MPI_LOCALRANKID || env.SLURM_PTY_PORT) return undefined;
+  return gangOf(env, 'SLURM_PROCID', 'SLURM_STEP_NUM_TASKS', OF_STEP);
+}
+
+/**
+ * How many runs this task has begun before, as a script does that has several. Each leaves an empty folder for the
+ * next to count. A run that has taken the place of the task's own process is its last, and clears them away.
+ */
+export function takeTurn({ key, task }: Gang, isLast: boolean): number {
+  const mark = (turn: number) => join(tmpdir(), `scansion-turn-${key}-${task.index}-${turn}`);
+  for (let turn = 0; ; turn++) {
+    try {
+      if (isLast) rmdirSync(mark(turn));
+      else mkdirSync(mark(turn));
+      if (!isLast) return turn;
+    } catch {
+      if (!existsSync(mark(turn))) return turn;
+    }
+  }
+}
