@@ -106,6 +106,6 @@ describe.concurrent('inside Slurm', () => {
       [1, 'node2', 5],
     ]);
     expect(job.efficiency.parallelEfficiency).toBeGreaterThan(0);
-    expect(job.slurm.next.cpusPerTask).toBe(1);
+    expect(job.slurm.next.flags).toMatch(/^--mem=/);
   });
 });

@@ -3,6 +3,7 @@ import type { MetricValues } from '@scansion/protocol';
 /** A count of cores is enough if the run would take no more than this much longer with it. */
 const TOLERATED_DELAY = 0.1;
 const STEPS_PER_CORE = 10;
+const NEARLY_WHOLE = 0.25;
 
 /** How many cores a job could use. Its mean would starve a job that has a serial phase and a parallel one. */
 export class CoreDemand {
@@ -10,7 +11,10 @@ export class CoreDemand {
   readonly #seconds = new Map<number, number>();
 
   add(job: MetricValues, seconds: number): void {
-    const threads = (job['cpu.cores'] ?? 0) + (job['cpu.waitingThreads'] ?? 0);
+    const cores = job['cpu.cores'] ?? 0;
+    // Helper threads queue too, most of all as a job starts. So only whole threads count, and none in the first sample.
+    const queued = this.#seconds.size > 0 ? Math.floor(cores + (job['cpu.waitingThreads'] ?? 0) + NEARLY_WHOLE) : 0;
+    const threads = Math.max(cores, queued);
     const wanted = Math.round(threads * STEPS_PER_CORE) / STEPS_PER_CORE;
     this.#seconds.set(wanted, (this.#seconds.get(wanted) ?? 0) + seconds);
   }

@@ -100,8 +100,9 @@ test('the cores that a job needs are those of its parallel phase, unless that is
   expect(enough()).toBe(1);
   expect(enough([1.04, 0, 100], [8, 0, 1])).toBe(1);
   expect(enough([1, 0, 50], [4, 0, 50])).toBe(4);
-  expect(enough([2, 2, 100])).toBe(4);
-  expect(enough([2, 500, 100])).toBe(15);
+  expect(enough([1, 9, 1], [2, 1.9, 100])).toBe(4);
+  expect(enough([1, 0, 1], [0.3, 1.3, 100])).toBe(1);
+  expect(enough([1, 0, 1], [2, 500, 100])).toBe(15);
 });
 
 describe("the job's srun", () => {
