@@ -34,7 +34,8 @@ export class CentralSpace {
     const space = this.#spaces.get(job) ?? { context: new Context(), owner: holder.name, members: 0 };
     const isOwner = () => {
       const snapshot = this.#ledger.active(job);
-      const wasSent = Boolean(snapshot?.pool?.placement) && holder.role === (snapshot?.pool?.slurm ? 'runner' : 'agent');
+      const wasSent =
+        Boolean(snapshot?.pool?.placement) && holder.role === (snapshot?.pool?.slurm ? 'runner' : 'agent');
       return holder.role === 'operator' || wasSent || holder.name === (snapshot?.head.owner ?? space.owner);
     };
     const demandOwner = () => {

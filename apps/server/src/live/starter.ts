@@ -114,7 +114,8 @@ function receiptFor({ lastSeq, end, identity }: Starter, { record, analysis }: D
 }
 
 function demandOwner(holder: Identity, { owner, submission }: JobRecord, { job, starter, guestOf }: JobIdentity): void {
-  const wasSent = holder.role === (submission?.slurm ? 'runner' : 'agent') && submission?.starters.includes(guestOf ?? starter);
+  const wasSent =
+    holder.role === (submission?.slurm ? 'runner' : 'agent') && submission?.starters.includes(guestOf ?? starter);
   if (holder.role === 'operator' || holder.name === owner || wasSent) return;
   throw new Refusal('forbidden', `Job ${job} was reported with another token. Use that one, or start a new job.`);
 }
