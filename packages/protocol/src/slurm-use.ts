@@ -37,7 +37,7 @@ export interface SlurmUse extends Pick<SlurmShare, 'cluster' | 'job' | 'step' | 
   next: SlurmAdvice | null;
 }
 
-export interface SlurmRun {
+export interface RunOutcome {
   wallSeconds: number;
   /** Null while it runs, or if its end is unknown. */
   exitCode: number | null;
@@ -78,7 +78,7 @@ export function missesSteps(parts: readonly SlurmPart[]): boolean {
 }
 
 /** The first part names the job. */
-export function slurmUseOf(parts: readonly SlurmPart[], run: SlurmRun): SlurmUse | null {
+export function slurmUseOf(parts: readonly SlurmPart[], run: RunOutcome): SlurmUse | null {
   const [first] = parts;
   if (!first) return null;
   const byNode = new Map<string, SlurmPart[]>();

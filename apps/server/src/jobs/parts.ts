@@ -7,7 +7,7 @@ import {
   type OnHost,
   peakMemoryOf,
   type SlurmPart,
-  type SlurmRun,
+  type RunOutcome,
   slurmUseOf,
   type Task,
 } from '@scansion/protocol';
@@ -77,7 +77,7 @@ function slurmPartsOf(starters: readonly Starter[]): SlurmPart[] {
   });
 }
 
-export function slurmOf(starters: readonly Starter[], run: SlurmRun): Job['slurm'] {
+export function slurmOf(starters: readonly Starter[], run: RunOutcome): Job['slurm'] {
   const lead = leadOf(starters);
   if (!lead?.identity.slurm) return null;
   const parts = slurmPartsOf([lead, ...starters.filter((starter) => starter !== lead)]);
