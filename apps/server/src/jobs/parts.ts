@@ -6,8 +6,8 @@ import {
   missesSteps,
   type OnHost,
   peakMemoryOf,
-  type SlurmPart,
   type RunOutcome,
+  type SlurmPart,
   slurmUseOf,
   type Task,
 } from '@scansion/protocol';
