@@ -9,7 +9,7 @@ export interface Pair<Value> {
 
 export interface ComparedFigure extends Pair<number | null> {
   group: 'Time' | 'Cores' | 'Memory' | 'Input' | 'Work';
-  name: string;
+  name: 'Elapsed' | 'CPU time' | 'Requested' | 'Predicted' | 'Used' | 'Files named' | 'Read' | 'Tasks seen';
   unit: Unit;
 }
 

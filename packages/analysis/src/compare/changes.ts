@@ -11,7 +11,9 @@ import {
 } from '@scansion/protocol';
 import { type ComparedRun, secondsOf } from './run.ts';
 
-const FIGURES: [ComparedFigure['group'], string, Unit, (run: ComparedRun) => number | null | undefined][] = [
+type Reading = (run: ComparedRun) => number | null | undefined;
+
+const FIGURES: [ComparedFigure['group'], ComparedFigure['name'], Unit, Reading][] = [
   ['Time', 'Elapsed', 'seconds', secondsOf],
   ['Time', 'Predicted', 'seconds', ({ needs }) => needs.predicted?.seconds?.expected],
   ['Time', 'CPU time', 'seconds', ({ job }) => job.totals.cpuSeconds],

@@ -66,6 +66,13 @@ describe('the sentence', () => {
     expect(compareRuns(run(10, { line: a }), run(5, { line: b })).speedUp).toBe(isSame ? 2 : null);
   });
 
+  test('allows for the tasks of a fast last second, which no sample holds', () => {
+    const tuned = { actions: [{ knob: 'workers', from: 1, to: 8 }], work: { tasks: 65 } };
+    expect(compareRuns(run(10), run(5, tuned)).speedUp).toBe(2);
+    expect(compareRuns(run(10), run(5, { ...tuned, actions: [] })).speedUp).toBeNull();
+    expect(compareRuns(run(100), run(50, tuned)).speedUp).toBeNull();
+  });
+
   test('says what it cannot see', () => {
     const unseen = (seconds: number, more = {}) => run(seconds, { inputs: null, ...more });
     expect(compareRuns(unseen(10), unseen(5)).headline.text).toContain('if its input was the same');

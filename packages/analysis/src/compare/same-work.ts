@@ -1,6 +1,6 @@
 // Whether two runs did the same work. Any sign that they did not is enough, since a false speed-up is the worse error.
 import { formatBytes, formatNumber } from '@scansion/protocol';
-import type { ComparedRun } from './run.ts';
+import { type ComparedRun, secondsOf } from './run.ts';
 
 /** What says how many workers do the work, by the programs that mean that by it. */
 const WIDTH_OPTIONS: [program: RegExp, option: RegExp][] = [
@@ -19,6 +19,9 @@ const MOST_COMMAND_CHARS = 4096;
 /** Sampling misses a few tasks at each end, and programs read a little more or less as they start. */
 const TOLERANCE = { tasks: { share: 0.1, least: 2 }, readBytes: { share: 0.2, least: 2 ** 20 } };
 
+/** Up to a second at the end is in no sample. That excuses at most this share of the work. */
+const MOST_UNSEEN_SHARE = 0.45;
+
 function workOf(command: string[]): string {
   const line = command.join(' ');
   if (line.length > MOST_COMMAND_CHARS) return line;
@@ -26,11 +29,20 @@ function workOf(command: string[]): string {
   return options.reduce((rest, [, option]) => rest.replace(option, ''), line).replace(/^env /, '');
 }
 
+/** What a run may have done in its last second, which with more workers than it began with is over its mean. */
+function lastSecondOf(run: ComparedRun, seen: number): number {
+  const changes = run.job.actions.filter(({ knob }) => knob === 'workers');
+  const growth = Number(changes.at(-1)?.to) / Number(changes[0]?.from) || 1;
+  return (seen * Math.max(1, growth)) / Math.max(1, secondsOf(run));
+}
+
 function differs(a: ComparedRun, b: ComparedRun, measure: keyof typeof TOLERANCE): [number, number] | undefined {
   const [inA, inB] = [a.work[measure], b.work[measure]];
   if (inA === null || inB === null) return undefined;
   const { share, least } = TOLERANCE[measure];
-  return Math.abs(inA - inB) > Math.max(least, share * Math.max(inA, inB)) ? [inA, inB] : undefined;
+  const most = Math.max(inA, inB);
+  const unseen = Math.min(MOST_UNSEEN_SHARE * most, inA < inB ? lastSecondOf(a, inA) : lastSecondOf(b, inB));
+  return Math.abs(inA - inB) > Math.max(least, share * most, unseen) ? [inA, inB] : undefined;
 }
 
 /** The first sign of different work, as a clause that follows "but". */
