@@ -4,6 +4,7 @@ import { execFileSync } from 'node:child_process';
 import { cpSync, existsSync, readdirSync, readFileSync, rmSync, writeFileSync } from 'node:fs';
 import { setFlagsFromString } from 'node:v8';
 import { Script } from 'node:vm';
+import { gzipSync } from 'node:zlib';
 import { build } from 'esbuild';
 
 const { version, dependencies } = JSON.parse(readFileSync('package.json', 'utf8'));
@@ -135,6 +136,9 @@ async function buildSkeletons() {
 async function buildDashboard() {
   const vite = await import('vite');
   await vite.build({ root: 'apps/web', logLevel: 'warn' });
+  for (const name of readdirSync('dist/web/assets').filter((file) => /\.(js|css)$/.test(file))) {
+    writeFileSync(`dist/web/assets/${name}.gz`, gzipSync(readFileSync(`dist/web/assets/${name}`)));
+  }
 }
 
 const [part] = process.argv.slice(2);

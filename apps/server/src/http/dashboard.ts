@@ -1,5 +1,5 @@
 import { readFile } from 'node:fs/promises';
-import { resolve } from 'node:path';
+import { extname, resolve } from 'node:path';
 import { Refusal } from '@scansion/protocol';
 import express, { type RequestHandler, Router } from 'express';
 import type { Services } from '../services.ts';
@@ -17,9 +17,19 @@ export function dashboardRoutes(services: Services, webDirectory: string): Route
     // The build's addresses are relative, and would miss from a deep link.
     response.set('Cache-Control', 'no-cache').send(page.replaceAll('="./', `="${services.basePath}/`));
   };
+  // The build packs these, and puts a hash of each into its name.
+  const sendPacked: RequestHandler = (request, response, next) => {
+    response.vary('Accept-Encoding');
+    if (!request.acceptsEncodings('gzip')) return next();
+    const type = extname(request.path) === '.js' ? 'text/javascript' : 'text/css';
+    const headers = { 'Content-Encoding': 'gzip', 'Content-Type': `${type}; charset=utf-8` };
+    const options = { root, headers, maxAge: '1y', immutable: true };
+    response.sendFile(`${request.path}.gz`, options, (error) => error && !response.headersSent && next());
+  };
   return Router()
     .get(anyPath, tradeLink(services))
     .get('/index.html', sendPage)
+    .get(/^\/assets\/[\w.-]+\.(?:js|css)$/, sendPacked)
     .use(express.static(root, { index: false, redirect: false }))
     .get(anyPath, sendPage);
 }

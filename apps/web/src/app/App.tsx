@@ -1,6 +1,6 @@
 import { MantineProvider } from '@mantine/core';
 import { QueryClientProvider } from '@tanstack/react-query';
-import { lazy, Suspense } from 'react';
+import { type ComponentType, lazy, Suspense } from 'react';
 import { createBrowserRouter, RouterProvider } from 'react-router';
 import { queryClient } from '../api/queryClient.ts';
 import { BASE_PATH, enterBasePath, jobRoute, WALL_ROUTE } from '../api/urls.ts';
@@ -9,55 +9,36 @@ import { Presenting } from '../features/presenting/Presenting.tsx';
 import { SessionGate } from '../features/session/SessionGate.tsx';
 import { CrashPage, NotFoundPage } from '../pages/DeadEnds.tsx';
 import { HomePage } from '../pages/HomePage.tsx';
-import { HostsPage } from '../pages/HostsPage.tsx';
-import { JobPage } from '../pages/JobPage.tsx';
-import { MatchesPage } from '../pages/MatchesPage.tsx';
-import { RulesPage } from '../pages/RulesPage.tsx';
-import { SubmitPage } from '../pages/SubmitPage.tsx';
+import { Loading } from '../ui/Loading.tsx';
+import { Explainer } from '../ui/Term.tsx';
+import { Explanation } from './Explanation.tsx';
 import { Shell } from './Shell.tsx';
 import { theme, themeVariables } from './theme.ts';
 
-// The editor is large, and no other page needs it.
-const RulePage = lazy(async () => ({ default: (await import('../pages/RulePage.tsx')).RulePage }));
-const ComparePage = lazy(async () => ({ default: (await import('../pages/ComparePage.tsx')).ComparePage }));
-const WallPage = lazy(async () => ({ default: (await import('../pages/WallPage.tsx')).WallPage }));
+/** A first screen fetches only its own script. The rule editor alone is a third of it all. */
+function page<Name extends string>(name: Name, load: () => Promise<Record<Name, ComponentType>>) {
+  const Page = lazy(async (): Promise<{ default: ComponentType }> => ({ default: (await load())[name] }));
+  return (
+    <Suspense key={name} fallback={<Loading />}>
+      <Page />
+    </Suspense>
+  );
+}
 
 const routes = [
-  {
-    path: WALL_ROUTE,
-    element: (
-      <Suspense>
-        <WallPage />
-      </Suspense>
-    ),
-    errorElement: <CrashPage />,
-  },
+  { path: WALL_ROUTE, element: page('WallPage', () => import('../pages/WallPage.tsx')), errorElement: <CrashPage /> },
   {
     element: <Shell />,
     errorElement: <CrashPage />,
     children: [
       { index: true, element: <HomePage /> },
-      { path: 'jobs/:id', element: <JobPage /> },
-      {
-        path: 'compare',
-        element: (
-          <Suspense>
-            <ComparePage />
-          </Suspense>
-        ),
-      },
-      { path: 'hosts', element: <HostsPage /> },
-      { path: 'matches', element: <MatchesPage /> },
-      { path: 'rules', element: <RulesPage /> },
-      {
-        path: 'rules/:id',
-        element: (
-          <Suspense>
-            <RulePage />
-          </Suspense>
-        ),
-      },
-      { path: 'submit', element: <SubmitPage /> },
+      { path: 'jobs/:id', element: page('JobPage', () => import('../pages/JobPage.tsx')) },
+      { path: 'compare', element: page('ComparePage', () => import('../pages/ComparePage.tsx')) },
+      { path: 'hosts', element: page('HostsPage', () => import('../pages/HostsPage.tsx')) },
+      { path: 'matches', element: page('MatchesPage', () => import('../pages/MatchesPage.tsx')) },
+      { path: 'rules', element: page('RulesPage', () => import('../pages/RulesPage.tsx')) },
+      { path: 'rules/:id', element: page('RulePage', () => import('../pages/RulePage.tsx')) },
+      { path: 'submit', element: page('SubmitPage', () => import('../pages/SubmitPage.tsx')) },
       { path: '*', element: <NotFoundPage /> },
     ],
   },
@@ -73,7 +54,9 @@ export function App() {
     <MantineProvider theme={theme} cssVariablesResolver={themeVariables} defaultColorScheme="auto">
       <QueryClientProvider client={queryClient}>
         <SessionGate>
-          <RouterProvider router={router} />
+          <Explainer value={Explanation}>
+            <RouterProvider router={router} />
+          </Explainer>
           <TabAlerts onOpen={(job) => router.navigate(jobRoute(job))} />
         </SessionGate>
       </QueryClientProvider>

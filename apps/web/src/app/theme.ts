@@ -11,6 +11,17 @@ export const theme = createTheme({
   respectReducedMotion: true,
   components: {
     Button: Button.extend({ defaultProps: { fw: 560 } }),
+    Tooltip: {
+      defaultProps: { multiline: true, maw: 'min(320px, 92vw)', fz: '0.78rem', p: '7px 10px' },
+      styles: {
+        tooltip: {
+          border: '1px solid var(--border-strong)',
+          background: 'var(--surface)',
+          boxShadow: '0 4px 14px rgb(0 0 0 / 14%)',
+          color: 'var(--text)',
+        },
+      },
+    },
     // As a `header`, it would be announced as a second banner of the page.
     ModalHeader: { defaultProps: { component: 'div' } },
   },

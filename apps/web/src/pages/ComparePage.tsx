@@ -13,6 +13,7 @@ import { RUNS } from '../features/compare/runs.ts';
 import { Settings } from '../features/compare/Settings.tsx';
 import { AnswerCard } from '../ui/AnswerCard.tsx';
 import { CommandLine, Empty } from '../ui/Empty.tsx';
+import { Loading } from '../ui/Loading.tsx';
 import { Refused } from '../ui/Notice.tsx';
 import { Quiet } from '../ui/Panel.tsx';
 import { useUrlState } from '../ui/useUrlState.ts';
@@ -86,6 +87,7 @@ export function ComparePage() {
           <CommandLine command="scansion run --name nightly -- make -j4" />
         </Empty>
       )}
+      {a && b && !comparison && !error && <Loading />}
       {comparison && <Changes comparison={comparison} />}
     </>
   );

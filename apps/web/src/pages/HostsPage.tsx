@@ -12,6 +12,7 @@ import { SlurmNodes } from '../features/hosts/SlurmNodes.tsx';
 import { useTopic } from '../live/useTopic.ts';
 import { CHOSEN_ID } from '../ui/ChoiceLink.tsx';
 import { CommandLine, Empty } from '../ui/Empty.tsx';
+import { Loading } from '../ui/Loading.tsx';
 import { Notice, Refused } from '../ui/Notice.tsx';
 import { Pager, usePage } from '../ui/Pager.tsx';
 import { Quiet } from '../ui/Panel.tsx';
@@ -76,6 +77,7 @@ export function HostsPage() {
   return (
     <>
       <VisuallyHidden component="h1">The pool’s hosts</VisuallyHidden>
+      {!reply && <Loading />}
       {reply && !reply.ok && <Refused error={reply.error} />}
       {reply?.ok && reply.data.hosts.length > 0 && <Pool {...reply.data} />}
       {reply?.ok && reply.data.slurm && <SlurmNodes cluster={reply.data.slurm} />}

@@ -26,6 +26,7 @@ import { WorkerLanes } from '../features/timeline/WorkerLanes.tsx';
 import { Answer } from '../features/verdict/Answer.tsx';
 import { useTopic } from '../live/useTopic.ts';
 import { Empty } from '../ui/Empty.tsx';
+import { Loading } from '../ui/Loading.tsx';
 import { useUrlState } from '../ui/useUrlState.ts';
 import styles from './JobPage.module.css';
 import { JobViews } from './JobViews.tsx';
@@ -111,7 +112,7 @@ function WatchedJob({ id }: { id: string }) {
   const second = parseSecond(useUrlState()[0].get('at'));
   const reply = useTopic({ kind: 'job', job: id });
   useDocumentTitle(`${reply?.ok ? reply.data.name : 'Job'} · Scansion`);
-  if (!reply) return null;
+  if (!reply) return <Loading />;
   if (!reply.ok) {
     return (
       <Empty level={1} title="This job cannot be shown">

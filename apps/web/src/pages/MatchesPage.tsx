@@ -6,6 +6,7 @@ import { Feed } from '../features/match/Feed.tsx';
 import { useTopic } from '../live/useTopic.ts';
 import { CHOSEN_ID } from '../ui/ChoiceLink.tsx';
 import { CommandLine, Empty } from '../ui/Empty.tsx';
+import { Loading } from '../ui/Loading.tsx';
 import { Refused } from '../ui/Notice.tsx';
 import { useUrlState } from '../ui/useUrlState.ts';
 import styles from './PoolPages.module.css';
@@ -40,6 +41,7 @@ export function MatchesPage() {
   return (
     <>
       <VisuallyHidden component="h1">Where jobs go, and why</VisuallyHidden>
+      {!reply && <Loading />}
       {reply && (reply.ok ? <Matches feed={reply.data} /> : <Refused error={reply.error} />)}
     </>
   );

@@ -6,6 +6,7 @@ import { useLanguage, useRule } from '../api/rules.ts';
 import { loadDrafts } from '../features/workbench/draft/storage.ts';
 import { Workbench } from '../features/workbench/Workbench.tsx';
 import { CommandLine, Empty } from '../ui/Empty.tsx';
+import { Loading } from '../ui/Loading.tsx';
 import { Refused } from '../ui/Notice.tsx';
 import { useUrlState } from '../ui/useUrlState.ts';
 
@@ -38,7 +39,7 @@ function NewRule({ language }: { language: RuleLanguage }) {
 function SavedRule({ id, language }: { id: string; language: RuleLanguage }) {
   const { data: saved, error } = useRule(id);
   const canOperate = useCanOperate();
-  if (saved === undefined) return <Refused error={error} />;
+  if (saved === undefined) return error ? <Refused error={error} /> : <Loading />;
   // A draft outlives the removal of its rule.
   if (saved === null && !(canOperate && loadDrafts(id).open)) {
     return (
@@ -66,6 +67,6 @@ export function RulePage() {
   const { data: language, error } = useLanguage();
   const isNew = id === 'new' && !params.has('saved');
   useDocumentTitle(`${isNew ? 'New rule' : id} · Scansion`);
-  if (!language) return <Refused error={error} />;
+  if (!language) return error ? <Refused error={error} /> : <Loading />;
   return isNew ? <NewRule language={language} /> : <SavedRule key={id} id={id} language={language} />;
 }

@@ -7,6 +7,7 @@ import { NewRule } from '../features/rules/NewRule.tsx';
 import { RulesAnswer } from '../features/rules/RulesAnswer.tsx';
 import { RuleTable } from '../features/rules/RuleTable.tsx';
 import { SearchThresholds } from '../features/rules/SearchThresholds.tsx';
+import { Loading } from '../ui/Loading.tsx';
 import { Refused } from '../ui/Notice.tsx';
 import { Pager, usePage } from '../ui/Pager.tsx';
 import { Panel, Quiet } from '../ui/Panel.tsx';
@@ -43,6 +44,7 @@ export function RulesPage() {
   return (
     <>
       <VisuallyHidden component="h1">The rules that advise and tune jobs</VisuallyHidden>
+      {!data && !error && <Loading />}
       {data ? <Rules rules={data} /> : <Refused error={error} />}
     </>
   );

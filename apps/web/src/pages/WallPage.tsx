@@ -9,9 +9,10 @@ export function WallPage() {
   useDocumentTitle('Wall · Scansion');
   const presentation = usePresentation();
   const caption = presentation?.caption && <Caption caption={presentation.caption} />;
+  const chosen = { job: presentation?.job ?? null, isPool: presentation?.path.startsWith('/hosts') ?? false };
   return (
     <>
-      <Wall chosen={presentation?.job ?? null} caption={caption} tools={<LinksButton />} />
+      <Wall chosen={chosen} caption={caption} tools={<LinksButton />} />
       <StillOperator />
     </>
   );

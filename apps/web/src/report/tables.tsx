@@ -61,8 +61,8 @@ function ActionRow({ action }: { action: Action }) {
       </div>
       <Figures
         figures={{
-          Predicted: format(action.predictedGain, 'gain'),
-          Measured: <span data-tone={VERDICT_LOOKS[verdict].tone}>{format(action.measuredGain, 'gain')}</span>,
+          'Predicted gain': format(action.predictedGain, 'gain'),
+          'Measured gain': <span data-tone={VERDICT_LOOKS[verdict].tone}>{format(action.measuredGain, 'gain')}</span>,
         }}
       />
     </li>

@@ -1,5 +1,7 @@
 import type { ReactNode } from 'react';
 import styles from './Facts.module.css';
+import type { TermName } from './meanings.ts';
+import { Term } from './Term.tsx';
 
 /** Its children are pairs of `dt` and `dd`. */
 export function Facts({ children }: { children: ReactNode }) {
@@ -7,12 +9,14 @@ export function Facts({ children }: { children: ReactNode }) {
 }
 
 /** A few large numbers, each under its name. */
-export function Figures({ figures }: { figures: Record<string, ReactNode> }) {
+export function Figures({ figures }: { figures: Partial<Record<TermName, ReactNode>> }) {
   return (
     <dl className={styles.figures}>
       {Object.entries(figures).map(([name, value]) => (
         <div key={name}>
-          <dt>{name}</dt>
+          <dt>
+            <Term name={name as TermName} />
+          </dt>
           <dd>{value}</dd>
         </div>
       ))}

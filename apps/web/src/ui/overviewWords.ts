@@ -12,3 +12,6 @@ export function describeHosts({ hostCount, idleCount }: PoolGlance): string {
   if (idleCount === hostCount) return hostCount === 2 ? 'Both hosts are idle' : `All ${hostCount} hosts are idle`;
   return `${idleCount} of ${hostCount} hosts ${idleCount === 1 ? 'is' : 'are'} idle`;
 }
+
+export const describeFreeCores = ({ freeCores, cores }: PoolGlance) =>
+  `${freeCores} of ${formatCount(cores, 'core')} free`;

@@ -14,6 +14,15 @@ export const STATE_LABELS = {
 };
 type ThreadState = keyof typeof STATE_LABELS;
 
+const STATE_MEANINGS: Record<ThreadState, string> = {
+  running: 'On a core.',
+  waiting: 'Ready to run, with no core free.',
+  io: 'Waiting for a disk or the network.',
+  sync: 'Waiting on a lock or a pipe.',
+  idle: 'Asleep on a timer, or waiting for a child.',
+  other: 'Stopped, or blocked for a cause that was not seen.',
+};
+
 const STATE_OF: Record<Doing, ThreadState> = {
   running: 'running',
   waiting: 'waiting',
@@ -41,6 +50,7 @@ const ALL_DOINGS: Doing[] = ['running', 'waiting', ...BLOCK_CAUSES];
 
 export const THREAD_STATES = (Object.keys(STATE_LABELS) as ThreadState[]).map((state) => ({
   label: STATE_LABELS[state],
+  meaning: STATE_MEANINGS[state],
   colour: `state-${state}` as const,
   metrics: ALL_DOINGS.filter((doing) => STATE_OF[doing] === state).map(metricOf),
 }));

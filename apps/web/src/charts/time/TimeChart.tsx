@@ -1,8 +1,10 @@
 import { memo, useCallback } from 'react';
 import type { Palette } from '../../ui/palette.ts';
+import { Explained } from '../../ui/Term.tsx';
 import { EChart } from '../EChart.tsx';
 import { CursorLayer } from './CursorLayer.tsx';
 import { chartOption, type Plot } from './chartOption.ts';
+import { meaningsOf } from './meanings.ts';
 import { Legend } from './Readouts.tsx';
 import type { Span } from './span.ts';
 import styles from './time.module.css';
@@ -13,7 +15,7 @@ export const TimeChart = memo(function TimeChart({ plot, onZoom }: { plot: Plot;
     <figure className={styles.chart} aria-label={plot.spec.title}>
       <figcaption>
         <h3>
-          {plot.spec.title} <small>{plot.spec.caption}</small>
+          <Explained label={plot.spec.title} lines={meaningsOf(plot.traces)} /> <small>{plot.spec.caption}</small>
         </h3>
         <Legend plot={plot} />
       </figcaption>

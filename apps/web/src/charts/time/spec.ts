@@ -3,6 +3,8 @@ import type { ColourName } from '../../ui/palette.ts';
 
 export interface TraceSpec {
   label: string;
+  /** Where the catalogue's words for its metrics will not do. */
+  meaning?: string;
   /** Added together. */
   metrics: string[];
   /** Taken from their sum, where it was measured. */

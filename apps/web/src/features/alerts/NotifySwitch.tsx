@@ -14,7 +14,7 @@ export function NotifySwitch() {
     setBlocked(on && !isAllowed);
   }
   return (
-    <Tooltip label={MEANING} refProp="rootRef" multiline maw={280}>
+    <Tooltip label={MEANING} refProp="rootRef">
       <Switch
         size="xs"
         label="Notify me"

@@ -2,6 +2,7 @@ import { format, type Profile } from '@scansion/protocol';
 import focusStyles from '../../ui/FocusButton.module.css';
 import { Meter } from '../../ui/Meter.tsx';
 import tableStyles from '../../ui/Table.module.css';
+import { Term } from '../../ui/Term.tsx';
 import { useUrlState } from '../../ui/useUrlState.ts';
 import styles from './code.module.css';
 
@@ -13,7 +14,9 @@ export function HotFunctions({ profile }: { profile: Profile }) {
       <thead>
         <tr>
           <th>Hot function</th>
-          <th colSpan={2}>Samples in its own code</th>
+          <th colSpan={2}>
+            <Term name="Samples in its own code" />
+          </th>
         </tr>
       </thead>
       <tbody>

@@ -1,11 +1,13 @@
 import { type ComparedFigure, format } from '@scansion/protocol';
 import { Panel } from '../../ui/Panel.tsx';
+import { Term } from '../../ui/Term.tsx';
 import styles from './compare.module.css';
 
 /** Uncoloured, since more is not always worse. */
 function describeChange({ a, b, unit }: ComparedFigure): string {
   if (a === null || b === null) return '';
   if (format(a, unit) === format(b, unit)) return 'same';
+  if (Math.abs(b - a) < 0.005 * a) return '<1%';
   if (a === 0) return `+${format(b, unit)}`;
   return b >= 2 * a ? format(b / a, 'gain') : `${b > a ? '+' : '−'}${format(Math.abs(b - a) / a, 'share')}`;
 }
@@ -34,7 +36,9 @@ export function FigureTable({ figures }: { figures: ComparedFigure[] }) {
               .filter((figure) => figure.group === group)
               .map((figure) => (
                 <tr key={figure.name}>
-                  <th scope="row">{figure.name}</th>
+                  <th scope="row">
+                    <Term name={figure.name} />
+                  </th>
                   <td>{format(figure.a, figure.unit)}</td>
                   <td>{format(figure.b, figure.unit)}</td>
                   <td>{describeChange(figure)}</td>

@@ -2,7 +2,7 @@ import { type Comparison, METRICS, type Metric } from '@scansion/protocol';
 import { useMemo } from 'react';
 import type { Plot } from '../../charts/time/chartOption.ts';
 import { marksOf } from '../../charts/time/marks.ts';
-import type { ChartSpec } from '../../charts/time/spec.ts';
+import type { ChartSpec, TraceSpec } from '../../charts/time/spec.ts';
 import { TimeChart } from '../../charts/time/TimeChart.tsx';
 import { TimeTools } from '../../charts/time/TimeTools.tsx';
 import timeStyles from '../../charts/time/time.module.css';
@@ -13,13 +13,23 @@ import { Refused } from '../../ui/Notice.tsx';
 import { Panel, Quiet } from '../../ui/Panel.tsx';
 import { RUNS } from './runs.ts';
 
-const CHARTS: { title: string; metrics: [Metric, ...Metric[]]; caption?: string; smoothingSeconds?: number }[] = [
+interface Measure extends Pick<TraceSpec, 'meaning' | 'smoothingSeconds'> {
+  title: string;
+  metrics: [Metric, ...Metric[]];
+  caption?: string;
+}
+
+const CHARTS: Measure[] = [
   { title: 'Throughput', metrics: ['farm.tasksPerSecond'], caption: 'tasks/s, over 4 s', smoothingSeconds: 4 },
   { title: 'Busy workers', metrics: ['farm.busyWorkers'], caption: 'tasks at once' },
   { title: 'CPU', metrics: ['cpu.cores'], caption: 'cores' },
   { title: 'Waiting for a core', metrics: ['cpu.waitingThreads'], caption: 'threads' },
   { title: 'Memory', metrics: ['memory.bytes'] },
-  { title: 'Read and written', metrics: ['io.readBytesPerSecond', 'io.writeBytesPerSecond'] },
+  {
+    title: 'Read and written',
+    metrics: ['io.readBytesPerSecond', 'io.writeBytesPerSecond'],
+    meaning: 'Bytes read from files and pipes, and written to them.',
+  },
 ];
 
 /** Both runs on one axis, each from its own start. */

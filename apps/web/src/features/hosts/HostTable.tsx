@@ -5,6 +5,7 @@ import { jobRoute } from '../../api/urls.ts';
 import { ChoiceLink } from '../../ui/ChoiceLink.tsx';
 import { Meter } from '../../ui/Meter.tsx';
 import { Panel } from '../../ui/Panel.tsx';
+import { Term } from '../../ui/Term.tsx';
 import { HostState } from './HostState.tsx';
 import styles from './HostTable.module.css';
 import { LOAD_COLOURS } from './loadPlot.ts';
@@ -83,9 +84,18 @@ export function HostTable({ hosts, chosen }: { hosts: Host[]; chosen: string }) 
       <table className={styles.table}>
         <thead>
           <tr>
-            {['Host', 'State', 'Load', 'Free', 'Jobs', 'Limits'].map((title) => (
-              <th key={title}>{title}</th>
-            ))}
+            <th>Host</th>
+            <th>State</th>
+            <th>
+              <Term name="Load" />
+            </th>
+            <th>
+              <Term name="Free" />
+            </th>
+            <th>Jobs</th>
+            <th>
+              <Term name="Limits" />
+            </th>
           </tr>
         </thead>
         <tbody>

@@ -9,6 +9,12 @@ type Loads = HostHistory['raw'];
 
 export const LOAD_COLOURS = { owner: 'series-second', pool: 'series-first' } as const;
 
+const MEANINGS = {
+  raw: 'The share of the host’s CPUs that work from outside the pool took, each second.',
+  smoothed: 'Its average, which decides whether the host is idle.',
+  heard: 'The average as the server knew it. Jobs are placed by this.',
+};
+
 export const RANGES = [
   { label: '1 min', seconds: 60 },
   { label: '5 min', seconds: 300 },
@@ -35,7 +41,7 @@ export function poolLoads({ pool, heard }: HostHistory, latest: number): Loads {
 const endOf = (index: number, count: number, bucketSeconds: number) => (index + 1 - count) * bucketSeconds;
 
 export function traceOf(
-  look: Pick<TraceSpec, 'label' | 'colour' | 'shape'>,
+  look: Pick<TraceSpec, 'label' | 'meaning' | 'colour' | 'shape'>,
   loads: Loads,
   bucketSeconds: number,
 ): Trace {
@@ -61,9 +67,13 @@ export function plotOf(title: string, { bucketSeconds, hosts }: LoadHistory, tra
 export function hostPlot(history: LoadHistory, { raw, smoothed, heard, reports }: HostHistory): Plot {
   const { bucketSeconds } = history;
   const traces = [
-    traceOf({ label: 'Raw', colour: 'series-raw', shape: 'line' }, raw, bucketSeconds),
-    traceOf({ label: 'Smoothed', colour: LOAD_COLOURS.owner, shape: 'area' }, smoothed, bucketSeconds),
-    traceOf({ label: 'Last heard', colour: 'text', shape: 'limit' }, heard, bucketSeconds),
+    traceOf({ label: 'Raw', meaning: MEANINGS.raw, colour: 'series-raw', shape: 'line' }, raw, bucketSeconds),
+    traceOf(
+      { label: 'Smoothed', meaning: MEANINGS.smoothed, colour: LOAD_COLOURS.owner, shape: 'area' },
+      smoothed,
+      bucketSeconds,
+    ),
+    traceOf({ label: 'Last heard', meaning: MEANINGS.heard, colour: 'text', shape: 'limit' }, heard, bucketSeconds),
   ];
   const dots = reports.flatMap((count, index): Point[] =>
     count > 0 ? [[endOf(index, reports.length, bucketSeconds), heard[index] ?? null]] : [],

@@ -7,6 +7,7 @@ import { compareRoute, jobRoute } from '../../api/urls.ts';
 import { Ago } from '../../ui/Ago.tsx';
 import { StateTag } from '../../ui/StateTag.tsx';
 import { TONE_ICONS } from '../../ui/Tag.tsx';
+import { Term } from '../../ui/Term.tsx';
 import styles from './JobTable.module.css';
 
 const JobRow = memo(function JobRow({ job }: { job: JobSummary }) {
@@ -57,9 +58,15 @@ export function JobTable({ jobs }: { jobs: JobSummary[] }) {
           <th className={styles.job}>Job</th>
           <th className={styles.state}>State</th>
           <th className={styles.headline}>What Scansion sees</th>
-          <th>Elapsed</th>
-          <th>CPU time</th>
-          <th>Peak memory</th>
+          <th>
+            <Term name="Elapsed" />
+          </th>
+          <th>
+            <Term name="CPU time" />
+          </th>
+          <th>
+            <Term name="Peak memory" />
+          </th>
           <th>Started</th>
           <th className={styles.compare}>
             <VisuallyHidden>Compare</VisuallyHidden>

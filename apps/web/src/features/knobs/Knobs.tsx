@@ -6,6 +6,7 @@ import { useTune } from '../../api/jobCommands.ts';
 import { formatKnobValue, isAdaptive } from '../../ui/knobValue.ts';
 import { Notice, Refused } from '../../ui/Notice.tsx';
 import { Panel, Quiet } from '../../ui/Panel.tsx';
+import { Term } from '../../ui/Term.tsx';
 import { AutoSwitch } from './AutoSwitch.tsx';
 import styles from './Knobs.module.css';
 
@@ -40,11 +41,15 @@ const KnobRow = memo(function KnobRow({ job, knob, settable }: { job: string; kn
         </div>
         <dl>
           <div>
-            <dt>Asked for</dt>
+            <dt>
+              <Term name="Asked for" />
+            </dt>
             <dd>{knob.requested}</dd>
           </div>
           <div>
-            <dt>Actual</dt>
+            <dt>
+              <Term name="Actual" />
+            </dt>
             <dd>{knob.value}</dd>
           </div>
         </dl>

@@ -4,6 +4,7 @@ import { jobRoute } from '../../api/urls.ts';
 import { useTopic } from '../../live/useTopic.ts';
 import { AnswerCard } from '../../ui/AnswerCard.tsx';
 import { formatResources } from '../../ui/allocation.ts';
+import { Loading } from '../../ui/Loading.tsx';
 import { Refused } from '../../ui/Notice.tsx';
 import { Quiet } from '../../ui/Panel.tsx';
 import { StateTag } from '../../ui/StateTag.tsx';
@@ -12,7 +13,7 @@ import { MatchPanel } from './MatchPanel.tsx';
 
 export function ChosenMatch({ id }: { id: string }) {
   const reply = useTopic({ kind: 'job', job: id });
-  if (!reply) return null;
+  if (!reply) return <Loading />;
   if (!reply.ok) return <Refused error={reply.error} />;
   const job = reply.data;
   const { match, submission } = job;

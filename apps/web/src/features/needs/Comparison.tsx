@@ -1,4 +1,5 @@
 import { format, type JobNeeds, type Prediction, type Unit } from '@scansion/protocol';
+import { Term } from '../../ui/Term.tsx';
 import styles from './needs.module.css';
 
 interface Measure {
@@ -49,13 +50,13 @@ export function Comparison({ requested, predicted, used, soFar }: JobNeeds & { s
         <tr>
           <td />
           <th>
-            <i data-mark="requested" /> Requested
+            <i data-mark="requested" /> <Term name="Requested" />
           </th>
           <th>
-            <i data-mark="predicted" /> Predicted
+            <i data-mark="predicted" /> <Term name="Predicted" />
           </th>
           <th>
-            <i data-mark="used" /> {soFar ? 'So far' : 'Used'}
+            <i data-mark="used" /> <Term name="Used" label={soFar ? 'So far' : 'Used'} />
           </th>
         </tr>
       </thead>

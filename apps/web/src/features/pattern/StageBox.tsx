@@ -3,6 +3,7 @@ import type { ReactNode } from 'react';
 import { FocusButton } from '../../ui/FocusButton.tsx';
 import { cssColour } from '../../ui/palette.ts';
 import { Tag, TONE_ICONS } from '../../ui/Tag.tsx';
+import { Term } from '../../ui/Term.tsx';
 import styles from './Pipeline.module.css';
 import type { Readings } from './readings.ts';
 
@@ -75,11 +76,15 @@ export function StageBox({ job, stage, readings, children }: Props) {
       <Lanes workers={Math.round(workers ?? 1)} busy={busy ?? 0} blocked={blocked ?? 0} />
       <dl>
         <div>
-          <dt>Busy</dt>
+          <dt>
+            <Term name="Busy" />
+          </dt>
           <dd>{format(busy, 'share')}</dd>
         </div>
         <div>
-          <dt>Blocked</dt>
+          <dt>
+            <Term name="Blocked" />
+          </dt>
           <dd>{format(blocked, 'share')}</dd>
         </div>
       </dl>

@@ -2,6 +2,7 @@ import type { Job } from '@scansion/protocol';
 import { type ReactNode, useMemo } from 'react';
 import { PlaybackContext } from '../../api/playback.ts';
 import { useTopic } from '../../live/useTopic.ts';
+import { Loading } from '../../ui/Loading.tsx';
 import { Notice, Refused } from '../../ui/Notice.tsx';
 import { endOfSecond } from './moments.ts';
 import { PlaybackBar } from './PlaybackBar.tsx';
@@ -25,6 +26,7 @@ export function Played({ job, second, children }: Props) {
   return (
     <div className={styles.played}>
       <PlaybackBar job={job} askedSecond={second} isShown={isShown} />
+      {!reply && <Loading />}
       {reply && !reply.ok && <Refused error={reply.error} />}
       {then?.playback?.isExact === false && (
         <Notice tone="warning">

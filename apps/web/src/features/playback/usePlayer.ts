@@ -1,9 +1,9 @@
 // The player's clock. The address holds the moment and the speed, and is replaced, so that history gets one entry.
 // Only the browser in which Play was pressed runs a clock: those that follow it are moved by its address.
-import { useDebouncedCallback, useThrottledCallback } from '@mantine/hooks';
+import { useThrottledCallback } from '@mantine/hooks';
 import { useEffect, useEffectEvent, useState } from 'react';
 import { useUrlState } from '../../ui/useUrlState.ts';
-import { parseSpeed } from './moments.ts';
+import { parseSecond, parseSpeed } from './moments.ts';
 
 const MOST_STEPS_A_SECOND = 4;
 /** Safari refuses more than ten changes of address a second. */
@@ -29,13 +29,18 @@ export function usePlayer({ askedSecond, lastSecond, isGrowing, isShown }: Track
   const second = Math.min(lastSecond, heldSecond ?? askedSecond);
 
   const ask = useThrottledCallback((at: number) => change({ at }, { replace: true }), SEEK_GAP_MS);
-  // In case the address was taken elsewhere meanwhile, by Back or by a presenter.
-  const letGo = useDebouncedCallback(() => setHeldSecond(undefined), HOLD_MS);
+  // Back or a presenter may take the address elsewhere. A page that is only slow to render has the right one.
+  useEffect(() => {
+    if (heldSecond === undefined) return;
+    const timer = setInterval(() => {
+      if (parseSecond(new URLSearchParams(window.location.search).get('at')) !== heldSecond) setHeldSecond(undefined);
+    }, HOLD_MS);
+    return () => clearInterval(timer);
+  }, [heldSecond]);
   function seek(to: number) {
     const within = Math.max(0, Math.min(lastSecond, to));
     setHeldSecond(within);
     ask(within);
-    letGo();
   }
 
   const stepSeconds = Math.max(1, speed / MOST_STEPS_A_SECOND);

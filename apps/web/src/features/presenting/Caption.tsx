@@ -1,6 +1,9 @@
 import type { Caption as CaptionData } from '@scansion/protocol';
 import styles from './Caption.module.css';
 
+/** On the wall, at its usual size. */
+const TWO_LINES_CHARS = 170;
+
 function Steps({ number, count }: NonNullable<CaptionData['step']>) {
   return (
     <span className={styles.steps}>
@@ -17,7 +20,7 @@ function Steps({ number, count }: NonNullable<CaptionData['step']>) {
 /** All its sizes follow the font size of what holds it. */
 export function Caption({ caption: { title, text, step, countdown } }: { caption: CaptionData }) {
   return (
-    <div className={styles.caption}>
+    <div className={styles.caption} data-long={text.length > TWO_LINES_CHARS || undefined}>
       <div className={styles.words} role="status" aria-label="Caption">
         {(title || step) && (
           <p className={styles.head}>

@@ -3,6 +3,7 @@ import { Notice } from '../../ui/Notice.tsx';
 import { Panel, Quiet } from '../../ui/Panel.tsx';
 import { StaleLists } from '../../ui/StaleLists.tsx';
 import { TONE_ICONS } from '../../ui/Tag.tsx';
+import { Term } from '../../ui/Term.tsx';
 import { useUrlState } from '../../ui/useUrlState.ts';
 import { CallTable } from './CallTable.tsx';
 import { PART_LABELS, PARTS } from './calls.ts';
@@ -12,26 +13,27 @@ import styles from './ranks.module.css';
 const ACCEPTABLE = 0.8;
 
 const FIGURES = [
-  { name: 'parallelEfficiency', label: 'Parallel efficiency', meaning: 'The mean useful share of the ranks' },
-  { name: 'loadBalance', label: 'Load balance', meaning: 'The mean against the busiest rank' },
+  { name: 'parallelEfficiency', label: 'Parallel efficiency' },
+  { name: 'loadBalance', label: 'Load balance' },
   {
     name: 'communicationEfficiency',
     label: 'Communication efficiency',
-    meaning: 'The useful share of the busiest rank',
   },
 ] as const;
 
 function Figures({ efficiency }: { efficiency: Efficiency | null }) {
   return (
     <dl className={styles.figures}>
-      {FIGURES.map(({ name, label, meaning }) => {
+      {FIGURES.map(({ name, label }) => {
         // Judged as it is written, so that 0.80 is never called less than 0.8.
         const text = efficiency?.[name].toFixed(2);
         const tone = Number(text) >= ACCEPTABLE ? 'good' : 'warning';
         const Shape = TONE_ICONS[tone];
         return (
-          <div key={name} data-tone={text ? tone : 'plain'} title={meaning}>
-            <dt>{label}</dt>
+          <div key={name} data-tone={text ? tone : 'plain'}>
+            <dt>
+              <Term name={label} />
+            </dt>
             <dd>{text ?? 'unknown'}</dd>
             {text && (
               <dd>

@@ -4,6 +4,7 @@ import { Link } from 'react-router';
 import { ruleRoute } from '../../api/urls.ts';
 import { ModeMenu } from '../../ui/ModeMenu.tsx';
 import { HealthTag, OriginTag, recordFigures } from '../../ui/RuleTags.tsx';
+import { Term } from '../../ui/Term.tsx';
 import styles from './RuleTable.module.css';
 
 const RuleRow = memo(function RuleRow({ rule }: { rule: RuleSummary }) {
@@ -42,14 +43,28 @@ export function RuleTable({ rules }: { rules: RuleSummary[] }) {
       <thead>
         <tr>
           <th className={styles.rule}>Rule</th>
-          <th className={styles.mode}>Mode</th>
+          <th className={styles.mode}>
+            <Term name="Mode" />
+          </th>
           <th className={styles.scope}>Patterns</th>
-          <th className={styles.health}>Health</th>
-          <th>Fired</th>
-          <th>Applied</th>
-          <th>Helped</th>
-          <th>Hurt</th>
-          <th title="The median gap between the predicted gain and the measured one">Prediction error</th>
+          <th className={styles.health}>
+            <Term name="Health" />
+          </th>
+          <th>
+            <Term name="Fired" />
+          </th>
+          <th>
+            <Term name="Applied" />
+          </th>
+          <th>
+            <Term name="Helped" />
+          </th>
+          <th>
+            <Term name="Hurt" />
+          </th>
+          <th>
+            <Term name="Prediction error" />
+          </th>
         </tr>
       </thead>
       <tbody>

@@ -2,6 +2,7 @@ import { formatNumber, isActive, type Job, type Search } from '@scansion/protoco
 import { useCallback, useEffect, useMemo, useRef } from 'react';
 import { Meter } from '../../ui/Meter.tsx';
 import { Panel, Quiet } from '../../ui/Panel.tsx';
+import { Term } from '../../ui/Term.tsx';
 import { useUrlState } from '../../ui/useUrlState.ts';
 import { layOut } from './layout.ts';
 import { LOOKS, type Look } from './looks.ts';
@@ -16,7 +17,9 @@ function Cost({ search: { cost, budget, measuring }, live }: { search: Search; l
   return (
     <dl className={styles.cost}>
       <div>
-        <dt>Cost of the search</dt>
+        <dt>
+          <Term name="Cost of the search" />
+        </dt>
         <dd>
           <Meter share={budget > 0 ? cost / budget : 0} colour="series-first" />
           <span>

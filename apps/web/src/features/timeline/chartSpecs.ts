@@ -81,6 +81,7 @@ export const CHART_SPECS: ChartSpec[] = [
       trace('io.writeBytesPerSecond', 'series-second', 'line'),
       {
         label: 'Disk',
+        meaning: 'Bytes that came from storage or went to it.',
         metrics: ['disk.readBytesPerSecond', 'disk.writeBytesPerSecond'],
         colour: 'series-guide',
         shape: 'dashed',

@@ -6,6 +6,7 @@ import { useCanOperate } from '../../api/identity.ts';
 import { useTune } from '../../api/jobCommands.ts';
 import { describeAdvice } from '../../ui/knobValue.ts';
 import { Refused } from '../../ui/Notice.tsx';
+import { Term } from '../../ui/Term.tsx';
 import styles from './verdict.module.css';
 
 export const Offer = memo(function Offer({ job, recommendation }: { job: string; recommendation: Recommendation }) {
@@ -22,7 +23,9 @@ export const Offer = memo(function Offer({ job, recommendation }: { job: string;
         {predictedGain !== null && (
           <dl className={styles.gains}>
             <div data-tone="info">
-              <dt>Predicted gain</dt>
+              <dt>
+                <Term name="Predicted gain" />
+              </dt>
               <dd>{format(predictedGain, 'gain')}</dd>
             </div>
           </dl>

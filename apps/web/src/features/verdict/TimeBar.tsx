@@ -1,6 +1,7 @@
 import { format, type Job, TIME_USES } from '@scansion/protocol';
 import { Swatch } from '../../ui/Meter.tsx';
 import { cssColour } from '../../ui/palette.ts';
+import { Term } from '../../ui/Term.tsx';
 import { STATE_LABELS } from '../../ui/threadStates.ts';
 import styles from './TimeBar.module.css';
 
@@ -20,7 +21,9 @@ export function TimeBar({ job: { timeSpent, ranks } }: { job: Job }) {
   return (
     <figure className={styles.time} aria-label="Where the time went">
       <figcaption>
-        <h3>Where the time went</h3>
+        <h3>
+          <Term name="Where the time went" />
+        </h3>
         {format(totalSeconds, 'seconds')} of thread time
       </figcaption>
       <div className={styles.timeBar} aria-hidden>

@@ -8,6 +8,7 @@ import { formatChange } from '../../ui/knobValue.ts';
 import { Meter } from '../../ui/Meter.tsx';
 import { Refused } from '../../ui/Notice.tsx';
 import { Quiet } from '../../ui/Panel.tsx';
+import { Term } from '../../ui/Term.tsx';
 import { formatMoment } from '../../ui/time.ts';
 import { VERDICT_LOOKS, VerdictTag } from '../../ui/VerdictTag.tsx';
 import styles from './verdict.module.css';
@@ -47,11 +48,15 @@ export const Trial = memo(function Trial(props: { job: string; action: Action; u
         </div>
         <dl className={styles.gains}>
           <div>
-            <dt>Predicted</dt>
+            <dt>
+              <Term name="Predicted gain" label="Predicted" />
+            </dt>
             <dd>{format(action.predictedGain, 'gain')}</dd>
           </div>
           <div data-tone={VERDICT_LOOKS[verdict].tone}>
-            <dt>Measured</dt>
+            <dt>
+              <Term name="Measured gain" label="Measured" />
+            </dt>
             <dd>{format(action.measuredGain, 'gain')}</dd>
           </div>
         </dl>
@@ -61,7 +66,7 @@ export const Trial = memo(function Trial(props: { job: string; action: Action; u
             <Rate name="After" rate={after} most={most} />
             {interval && (
               <p>
-                95% interval {format(interval[0], 'gain')} to {format(interval[1], 'gain')}
+                <Term name="95% interval" /> {format(interval[0], 'gain')} to {format(interval[1], 'gain')}
               </p>
             )}
           </div>

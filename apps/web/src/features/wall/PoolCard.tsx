@@ -5,9 +5,10 @@ import {
   type LoadStep,
   OVERVIEW_LIMITS,
   type Overview,
+  type PoolGlance,
 } from '@scansion/protocol';
 import type { CSSProperties } from 'react';
-import { describeHosts } from '../../ui/overviewWords.ts';
+import { describeFreeCores, describeHosts } from '../../ui/overviewWords.ts';
 import { Blank, Card } from './Card.tsx';
 import styles from './pool.module.css';
 
@@ -92,29 +93,35 @@ function MachineCard({ machine }: Pick<Overview, 'machine'>) {
   );
 }
 
-export function PoolCard({ pool, machine }: Pick<Overview, 'pool' | 'machine'>) {
-  if (pool.hostCount === 0) return <MachineCard machine={machine} />;
+export function PoolLoads({ pool, isLarge }: { pool: PoolGlance; isLarge?: boolean }) {
   const unseen = pool.hostCount - pool.hosts.length;
   return (
-    <Card area="pool" title="Pool" aside={`${pool.freeCores} of ${formatCount(pool.cores, 'core')} free`}>
-      <div className={styles.body}>
-        <h3>{describeHosts(pool)}</h3>
-        {pool.hostCount > OVERVIEW_LIMITS.charted ? (
-          <Tiles hosts={pool.hosts} />
-        ) : (
-          <ul className={styles.hosts}>
-            {pool.hosts.map((host) => (
-              <HostRow key={host.name} host={host} />
-            ))}
-          </ul>
-        )}
-        <p className={styles.legend}>
-          <span className={styles.owner}>Owner’s work</span>
-          <span className={styles.pool}>Pool’s jobs</span>
-          {pool.lostCount > 0 && <strong>{pool.lostCount} lost</strong>}
-          {unseen > 0 && <em>+{unseen}</em>}
-        </p>
-      </div>
+    <div className={styles.body} data-large={isLarge}>
+      <h3>{describeHosts(pool)}</h3>
+      {pool.hostCount > OVERVIEW_LIMITS.charted ? (
+        <Tiles hosts={pool.hosts} />
+      ) : (
+        <ul className={styles.hosts}>
+          {pool.hosts.map((host) => (
+            <HostRow key={host.name} host={host} />
+          ))}
+        </ul>
+      )}
+      <p className={styles.legend}>
+        <span className={styles.owner}>Owner’s work</span>
+        <span className={styles.pool}>Pool’s jobs</span>
+        {pool.lostCount > 0 && <strong>{pool.lostCount} lost</strong>}
+        {unseen > 0 && <em>+{unseen}</em>}
+      </p>
+    </div>
+  );
+}
+
+export function PoolCard({ pool, machine }: Pick<Overview, 'pool' | 'machine'>) {
+  if (pool.hostCount === 0) return <MachineCard machine={machine} />;
+  return (
+    <Card area="pool" title="Pool" aside={describeFreeCores(pool)}>
+      <PoolLoads pool={pool} />
     </Card>
   );
 }

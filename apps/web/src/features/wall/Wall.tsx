@@ -6,15 +6,14 @@ import { JobsCard, MatchCard, TuningCard } from './Lists.tsx';
 import { Masthead } from './Masthead.tsx';
 import { PoolCard } from './PoolCard.tsx';
 import { Stale } from './Stale.tsx';
-import { Spotlight } from './spotlight/Spotlight.tsx';
+import { type Chosen, Spotlight } from './spotlight/Spotlight.tsx';
 import { useWakeLock } from './useWakeLock.ts';
 import styles from './wall.module.css';
 
 const UNTOUCHED_MS = 4000;
 
 interface Props {
-  /** The job that a presenter has chosen, and the band for their caption. */
-  chosen: string | null;
+  chosen: Chosen;
   caption: ReactNode;
   tools: ReactNode;
 }

@@ -1,10 +1,12 @@
 import type { Overview } from '@scansion/protocol';
 import logo from '../../../ui/logo.svg';
+import { PoolScene } from './PoolScene.tsx';
 import styles from './spotlight.module.css';
 
 /** The spotlight with nothing to turn to. */
-export function Calm({ overview: { concerns, counts } }: { overview: Overview }) {
+export function Calm({ overview: { concerns, counts, pool } }: { overview: Overview }) {
   const [first] = concerns;
+  if (!first && counts.queued === 0 && pool.hostCount > 0) return <PoolScene pool={pool} />;
   return (
     <div className={styles.calm} data-tone={first?.tone ?? 'info'}>
       <img src={logo} alt="" />

@@ -5,6 +5,7 @@ import { useTopic } from '../../../live/useTopic.ts';
 import { Calm } from './Calm.tsx';
 import { direct, type Scene, type Stage } from './director.ts';
 import { JobScene } from './JobScene.tsx';
+import { PoolScene } from './PoolScene.tsx';
 import styles from './spotlight.module.css';
 
 const HOLD_MS = 4000;
@@ -21,7 +22,13 @@ function LoadedScene({ scene, overview }: { scene: Scene; overview: Overview }) 
   return <JobScene key={shown.job.id} kind={shown.scene.kind} job={shown.job} lapse={lapse} />;
 }
 
-export function Spotlight({ overview, chosen }: { overview: Overview; chosen: string | null }) {
+/** What a presenter is showing. */
+export interface Chosen {
+  job: string | null;
+  isPool: boolean;
+}
+
+export function Spotlight({ overview, chosen: { job: chosen, isPool } }: { overview: Overview; chosen: Chosen }) {
   const at = useContact(({ lastFrame }) => lastFrame?.serverTime ?? 0);
   const movedAtMs = useRef(-Infinity);
   const [stage, setStage] = useState<Stage>(() =>
@@ -34,9 +41,10 @@ export function Spotlight({ overview, chosen }: { overview: Overview; chosen: st
   const hold = () => {
     movedAtMs.current = performance.now();
   };
+  const directed = stage.scene ? <LoadedScene scene={stage.scene} overview={overview} /> : <Calm overview={overview} />;
   return (
     <section className={styles.spotlight} aria-label="Spotlight" onPointerMove={hold} onFocus={hold}>
-      {stage.scene ? <LoadedScene scene={stage.scene} overview={overview} /> : <Calm overview={overview} />}
+      {isPool && overview.pool.hostCount > 0 ? <PoolScene pool={overview.pool} /> : directed}
     </section>
   );
 }

@@ -18,7 +18,6 @@ export function Record({ rule: { record, firings } }: { rule: RuleDetail }) {
       <div className={styles.figures}>
         <Figures figures={recordFigures(record)} />
       </div>
-      <Quiet>Prediction error is the median gap between the gain that was predicted and the one measured.</Quiet>
       {firings.length === 0 ? (
         <Quiet>It has not fired on any job yet.</Quiet>
       ) : (
