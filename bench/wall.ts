@@ -2,10 +2,11 @@
 import { spawn } from 'node:child_process';
 import { once } from 'node:events';
 import { createRequire } from 'node:module';
+import { createInterface } from 'node:readline';
 import { setTimeout as delay } from 'node:timers/promises';
 import { gzipSync } from 'node:zlib';
 import type { Browser, Page } from '@playwright/test';
-import { type JobPage, Refusal, type ViewerLink } from '@scansion/protocol';
+import { Refusal, type ViewerLink } from '@scansion/protocol';
 import { findProgram } from '../e2e/support/programs.ts';
 import { type Rig, SCANSION, withServer } from './rig.ts';
 
@@ -68,13 +69,17 @@ async function measure(rig: Rig, browser: Browser, minutes: number) {
   await page.evaluate(WATCH_TASKS);
 
   const env = { ...rig.env, BROWSER: 'true' };
-  const demo = spawn(process.execPath, [...SCANSION.slice(1), 'demo', '--loop'], { env, stdio: 'ignore' });
+  const demo = spawn(process.execPath, [...SCANSION.slice(1), 'demo', '--loop'], {
+    env,
+    stdio: ['ignore', 'pipe', 'ignore'],
+  });
+  let rounds = 0;
+  createInterface(demo.stdout).on('line', (line) => line === 'Once more' && rounds++);
   const exited = once(demo, 'exit');
   try {
     const samples = await watchHeap(page, minutes, () => demo.exitCode !== null);
     const isLive = await page.getByText('Live', { exact: true }).isVisible();
-    const jobs = (await rig.get<JobPage>('/jobs')).total - 1;
-    return { scripts, samples, longTasksMs: await page.evaluate<number[]>('longTasks'), jobs, isLive, errors };
+    return { scripts, samples, longTasksMs: await page.evaluate<number[]>('longTasks'), rounds, isLive, errors };
   } finally {
     demo.kill('SIGINT');
     await exited;
@@ -89,7 +94,7 @@ export async function wall([given = '20']: string[]) {
   const browser = await chromium.launch({ executablePath: findProgram('chromium') });
   const result = await withServer((rig) => measure(rig, browser, minutes)).finally(() => browser.close());
 
-  const { scripts, samples, longTasksMs, jobs, isLive, errors } = result;
+  const { scripts, samples, longTasksMs, rounds, isLive, errors } = result;
   const baselineMinute = minutes > BASELINE_MINUTE ? BASELINE_MINUTE : SAMPLE_SECONDS / 60;
   const heaps = samples.filter(({ minute }) => minute >= baselineMinute).map(({ heapBytes }) => heapBytes);
   const [baseline = 0, most] = [heaps[0], Math.max(...heaps.slice(1))];
@@ -97,7 +102,7 @@ export async function wall([given = '20']: string[]) {
   const megabytes = (bytes = 0) => `${(bytes / 1e6).toFixed(2)} MB`;
   const mark = (isMet: boolean) => (isMet ? 'met' : 'MISSED');
   const lines = [
-    `${minutes} min on the wall at 1080p, ${jobs} jobs; ${isLive ? 'live' : 'NOT LIVE'} at the end, ${errors.length} page errors`,
+    `${minutes} min on the wall at 1080p, ${rounds} whole rounds of the demo; ${isLive ? 'live' : 'NOT LIVE'} at the end, ${errors.length} page errors`,
     `Heap after GC: ${megabytes(baseline)} at minute ${baselineMinute}; later ${megabytes(most)} at most, and ${megabytes(heaps.at(-1))} at the end`,
     `  growth ${(heapGrowth * 100).toFixed(1)}% (within ${TARGETS.heapGrowth * 100}%: ${minutes > BASELINE_MINUTE ? mark(heapGrowth <= TARGETS.heapGrowth) : 'too short a run to say'})`,
     `Longest task after load: ${longestTaskMs ? `${Math.round(longestTaskMs)} ms, of ${longTasksMs.length} over 50 ms` : 'under 50 ms'} (none over ${TARGETS.taskMs} ms: ${mark(longestTaskMs <= TARGETS.taskMs)})`,

@@ -12,8 +12,9 @@ const [everyCaption] = process.argv.slice(2);
 const DRAWING_MS = 1800;
 /** The caption at which each is taken. One that never comes fails the script, so no picture shows a failed scene. */
 const PICTURES = [
-  { name: 'match', at: /is the only host that can take the job/ },
+  { name: 'match', at: /^A web crawler .* is the only host/ },
   { name: 'gain', at: /^Changing workers .* helped/ },
+  { name: 'wall', at: /^Changing workers .* helped/ },
 ];
 
 const home = mkdtempSync(join(tmpdir(), 'scansion-pictures-'));
@@ -21,6 +22,9 @@ const executablePath = spawnSync('sh', ['-c', 'command -v chromium'], { encoding
 const browser = await chromium.launch({ executablePath });
 const context = await browser.newContext({ viewport: { width: 1440, height: 900 } });
 const page = await context.newPage();
+const wall = await context.newPage();
+await wall.setViewportSize({ width: 1920, height: 1080 });
+await wall.emulateMedia({ colorScheme: 'dark' });
 const env = { PATH: process.env.PATH, SCANSION_HOME: home };
 const demo = spawn(process.execPath, ['dist/scansion.js', 'demo'], { env, stdio: ['ignore', 'pipe', 'inherit'] });
 const exited = once(demo, 'exit');
@@ -40,13 +44,15 @@ const taken = new Map();
 try {
   let count = 0;
   for await (const line of createInterface(demo.stdout)) {
-    console.log(line.replace(/token=\S+/, '…'));
+    console.log(`${Math.round(performance.now() / 1000)} s`.padStart(5), line.replace(/token=\S+/, '…'));
     const link = line.match(/http:\S+/)?.[0];
-    if (link) await page.goto(link);
+    if (link && line.startsWith('The dashboard')) await page.goto(link);
+    // No sooner, since to the agents a browser is an owner's load.
+    if (line.endsWith('Its bottleneck')) await wall.goto(new URL('/wall', page.url()).href);
     if (!line.startsWith(' ')) continue;
-    const picture = PICTURES.find(({ at }) => at.test(line.trim()));
-    if (picture || everyCaption) await page.waitForTimeout(DRAWING_MS);
-    if (picture) taken.set(picture.name, await capture(page));
+    const due = PICTURES.filter(({ at }) => at.test(line.trim()));
+    if (due.length > 0 || everyCaption) await page.waitForTimeout(DRAWING_MS);
+    await Promise.all(due.map(async ({ name }) => taken.set(name, await capture(name === 'wall' ? wall : page))));
     if (everyCaption) {
       mkdirSync(everyCaption, { recursive: true });
       writeFileSync(join(everyCaption, `${String(++count).padStart(2, '0')}.png`), await page.screenshot());

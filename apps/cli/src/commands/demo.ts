@@ -9,7 +9,7 @@ type Ending = ReturnType<typeof whenStopped>;
 
 function invite(endpoint: Endpoint): void {
   const link = `${linkTo(endpoint, '/')}&follow=1`;
-  print(`The dashboard:  ${link}`, 'Ctrl-C ends the demo.');
+  print(`The dashboard:  ${link}`, `The wall:       ${linkTo(endpoint, '/wall')}`, 'Ctrl-C ends the demo.');
   openInBrowser(link);
 }
 

@@ -46,6 +46,7 @@ export const secondRun: Scene = {
     const { used } = await world.needs(id);
     if (!used || !taught.used) return;
     const times = `${formatSeconds(used.seconds)}, against ${formatSeconds(taught.used.seconds)}`;
-    await tell(onJobPage(id), `The same work took ${times} for the first run, which was tuned part of the way in.`);
+    const place = { path: `/compare?a=${firstId}&b=${id}`, job: id };
+    await tell(place, `The same work took ${times} for the first run, which was tuned part of the way in.`);
   },
 };

@@ -24,7 +24,7 @@ export async function ensureStarted({ world, tell }: Setting, id: string, work: 
   let job = await awaitJob(world, id, 2, isPlaced);
   if (isPlaced(job)) job = await awaitJob(world, id, LIMIT_SECONDS.starting, ({ state }) => state === 'running');
   if (job.state !== 'queued') return id;
-  await tell(onJobPage(id), `${job.headline.text} So that the story can go on, the demo runs it outside the pool.`);
+  await tell(onJobPage(id), 'No host has started it. So that the story can go on, the demo runs it outside the pool.');
   await world.endJobs();
   return world.run(work);
 }

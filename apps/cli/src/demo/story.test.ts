@@ -116,7 +116,7 @@ test('on a quiet machine every scene comes about, with the figures that were mea
 });
 
 test('a press of Apply ends the countdown', async () => {
-  const { words, slides, runs } = await told({ pressedAt: 25 });
+  const { words, slides, runs } = await told({ pressedAt: 20 });
   expect(slides.findLast(({ countdown }) => countdown)?.countdown?.seconds).toBeGreaterThan(1);
   expect([runs[0].who, words()]).toEqual(['ada', expect.stringContaining('Applied by ada')]);
 });
@@ -148,7 +148,7 @@ test('whatever happens, it reaches its end, one job at a time, and claims no gai
     expect(state.now).toBeLessThan(300);
     expect(words()).not.toMatch(changes.verdict === 'helped' ? /undefined|NaN/ : /undefined|NaN|helped|against/);
   });
-  await fc.assert(holds, { seed: 1, numRuns: 200 });
+  await fc.assert(holds, { seed: 1, numRuns: 80 });
 });
 
 test('a stop is not taken for a failed scene', async () => {

@@ -6,8 +6,8 @@ import { EXAMPLES_DIRECTORY } from '../installation.ts';
 import { WORK_DIRECTORY } from './names.ts';
 import type { Work } from './world.ts';
 
-/** At 2 workers until the countdown ends, the crawl then has about 20 s left. Its pace does not depend on the CPU. */
-const PAGES = 4200;
+/** At 2 workers until the countdown ends, the crawl then has about 15 s left. Its pace does not depend on the CPU. */
+const PAGES = 3600;
 /** gzip -9 labours over four-letter text, so small files make tasks of about half a second. */
 const READS = { files: 24, bytes: 400_000, passes: 25 };
 
