@@ -4,7 +4,7 @@ import { findProgram } from './e2e/support/programs.ts';
 export default defineConfig({
   testDir: 'e2e',
   testMatch: '*.spec.ts',
-  // The tuning scenario needs an idle core.
+  // Tests marked @alone need an idle core. `npm run test:browser` runs the others two at a time.
   workers: 1,
   forbidOnly: Boolean(process.env.CI),
   timeout: 120_000,

@@ -47,12 +47,18 @@ test('a job is paused, continued and cancelled, and its page then works as befor
   });
 });
 
-test('output is folded, coloured and whole', async ({ page, scansion, jobPage }) => {
+test('a job appears at its address, and its output is folded, coloured and whole', async ({
+  page,
+  scansion,
+  jobPage,
+}) => {
+  await page.goto(scansion.link.replace('/?', '/jobs/later?'));
+  await expect(page.getByRole('heading', { level: 1 })).toHaveText('This job cannot be shown');
   // The job stops in the middle of a character until the page has shown what came before.
   const script = String.raw`printf '10%%\r50%%\r100%%\n\033[31mred\033[0m\n\305'
     until [ -e go ]; do sleep 0.1; done
     printf '\274\n'`;
-  await page.goto((await scansion.run(['sh', '-c', script], ['--log'])).link);
+  await scansion.run(['sh', '-c', script], ['--log', '--name', 'later']);
   await expect(jobPage.output.getByText('red')).toHaveCSS('color', 'rgb(255, 138, 128)');
   writeFileSync(join(scansion.directory, 'go'), '');
   await expect(jobPage.output).toHaveText('100%\nred\nż');
@@ -81,14 +87,6 @@ test('hostile names stay text', async ({ page, scansion, jobPage, homePage }) =>
   await page.getByRole('link', { name: 'Overview' }).click();
   await expect(homePage.jobNames).toHaveText([hostile]);
   await expect(injected).toHaveCount(0);
-});
-
-test('the address of an unknown job says so', async ({ page, scansion }) => {
-  await page.goto(scansion.link);
-  await page.goto(`${scansion.url}/jobs/later`);
-  await expect(page.getByRole('heading', { level: 1 })).toHaveText('This job cannot be shown');
-  await scansion.run(['true'], ['--name', 'later']);
-  await expect(page.getByRole('heading', { level: 1 })).toHaveText('later');
 });
 
 test('an attached job is left running, which is no alarm', async ({ page, scansion, jobPage }) => {

@@ -10,7 +10,7 @@ test('a tuned run is played back as it was, and compared with the run before it'
   scansion,
   jobPage,
 }) => {
-  const farm = sleepingFarm(scansion.directory, 28, 0.3);
+  const farm = sleepingFarm(scansion.directory, 40, 0.3);
   const command = ['sh', '-c', `echo begun; ${farm.join(' ')}; echo finished`];
   const options = ['--name', HOSTILE, '--log'];
   const before = await scansion.run(command, options);
@@ -25,7 +25,7 @@ test('a tuned run is played back as it was, and compared with the run before it'
   await expect
     .poll(async () => (await show()).totals.wallSeconds, { intervals: [100] })
     .toBeGreaterThan(Math.round(advised.totals.wallSeconds) + 0.5);
-  await scansion.call(`/jobs/${job.id}/actions`, { knob: 'workers', value: 8 });
+  await scansion.call(`/jobs/${job.id}/actions`, { knob: 'workers', value: 4 });
   await page.goto(job.link);
   await Promise.all([before.exited, job.exited]);
   await expect(jobPage.output).toContainText('finished');
@@ -59,8 +59,8 @@ test('a tuned run is played back as it was, and compared with the run before it'
 
   await test.step('it skips to the action, and plays to the end in one entry of the history', async () => {
     await jobPage.button('Next finding or action').click();
-    await expect(slider).toHaveAttribute('aria-valuetext', /workers 1 → 8/);
-    await expect(jobPage.latestAction).toContainText('workers 1 → 8');
+    await expect(slider).toHaveAttribute('aria-valuetext', /workers 1 → 4/);
+    await expect(jobPage.latestAction).toContainText('workers 1 → 4');
     await page.getByLabel('Speed').selectOption('4');
     await slider.press('Space');
     await expect(jobPage.header).toContainText('Succeeded');
@@ -73,7 +73,7 @@ test('a tuned run is played back as it was, and compared with the run before it'
     await jobPage.link('Compare').click();
     await expect(page).toHaveURL(`${scansion.url}/compare?a=${before.id}&b=${job.id}`);
     await expect(jobPage.headline).toHaveText(/^B was \d\.\d\d× as fast as A/);
-    await expect(jobPage.panel('Settings').getByRole('row', { name: 'workers' })).toHaveText('workers11 → 8');
+    await expect(jobPage.panel('Settings').getByRole('row', { name: 'workers' })).toHaveText('workers11 → 4');
     await expect(jobPage.panel('Settings')).toContainText(HOSTILE);
     await expect(jobPage.panel('Findings')).toContainText('too-few-workers');
     expect(await jobPage.readingAt('Busy workers', 2)).toMatch(/^0:02: A [\d.]+, B [\d.]+$/);

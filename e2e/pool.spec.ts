@@ -13,7 +13,7 @@ test.beforeEach(() => {
   requireProgram(test.info(), Boolean(findProgram('taskset')), 'Install taskset (the package util-linux on Debian).');
 });
 
-test('a job avoids the host that its owner loads, says why, and outlives its agent', async ({
+test('a job avoids the host that its owner loads, says why, and outlives its agent @alone', async ({
   page,
   scansion,
   poolPages: pool,

@@ -41,7 +41,7 @@ test('a viewer follows the presenter, leaves and comes back', async ({ page, bro
     await fetch(`${scansion.url}/api/v1/presentation`, { method: 'PUT', headers, body: JSON.stringify(data) });
     await expect(bar).toContainText('Step 2 of 3<b>None yet</b>');
     await expect(page).toHaveURL(/\/hosts$/);
-    expect(await follower.accessibilityFaults()).toEqual([]);
+    await follower.expectSoundLooks();
     await presenter.button('Take over').click();
     await expect(page).toHaveURL(lectern.url());
   });

@@ -42,7 +42,7 @@ test('a report opens from disk, with the verdict, the gain and the charts', asyn
   await expect(jobPage.headline).toHaveText(headline.text);
   await expect(jobPage.chart('Where the time went')).toBeVisible();
   await expect(jobPage.panel('Findings')).toContainText(findings[0].summary);
-  await expect(jobPage.figure(jobPage.panel('Actions'), 'Measured')).toHaveText(
+  await expect(jobPage.figure(jobPage.panel('Actions'), 'Measured gain')).toHaveText(
     format(actions[0].measuredGain, 'gain'),
   );
   await expect(jobPage.chart('Throughput')).toContainText('workers 1 → 3');

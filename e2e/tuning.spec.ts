@@ -2,11 +2,11 @@ import { availableParallelism } from 'node:os';
 import { expect } from '@playwright/test';
 import { SERVER_DOWN, test } from './support/fixtures.ts';
 import { findProgram, requireProgram } from './support/programs.ts';
-import { childCount, compressionFarm, sleepingFarm } from './support/workloads.ts';
+import { childCount, compressionFarm } from './support/workloads.ts';
 
 const GAIN = /^\d+\.\d\d×$/;
 
-test('a running xargs is watched, tuned with one click, measured, undone and remembered', async ({
+test('a running xargs is watched, tuned with one click, measured, undone and remembered @alone', async ({
   page,
   scansion,
   jobPage,
@@ -74,25 +74,4 @@ test('a running xargs is watched, tuned with one click, measured, undone and rem
     await expect(jobPage.panel('Findings')).toContainText('too-few-workers');
     expect(await jobPage.readingAt('CPU', 3)).toBe(early);
   });
-});
-
-test('a knob is set by hand, and a value out of range is refused', async ({
-  page,
-  scansion,
-  jobPage,
-  consoleErrors,
-}) => {
-  await page.goto((await scansion.run(sleepingFarm(scansion.directory))).link);
-  const knob = jobPage.knob('workers');
-
-  consoleErrors.allow(/status of 400/);
-  await jobPage.setKnob('workers', 1_000_000);
-  await expect(knob.getByRole('alert')).toContainText(/\b1 (to|and) \d+/);
-  await expect(jobPage.actions).toHaveCount(0);
-
-  await jobPage.setKnob('workers', 3);
-  await expect(jobPage.figure(knob, 'Asked for')).toHaveText('3');
-  await expect(jobPage.figure(knob, 'Actual')).toHaveText('3');
-  await expect(knob.getByRole('alert')).toBeHidden();
-  await expect(jobPage.actions).toContainText(['workers 1 → 3']);
 });

@@ -63,7 +63,7 @@ export class JobPage extends Screen {
 
   /** The value that is written beside a name. */
   figure(within: Locator, name: string): Locator {
-    return within.locator(`dt:text-is("${name}") + dd`);
+    return within.locator(`:is(dt:text-is("${name}"), dt:has(:text-is("${name}"))) + dd`);
   }
 
   knob(name: string): Locator {
