@@ -31,14 +31,18 @@ export function DryRun({ trial: { match, spec, allocation, predicted, warnings }
       : VERDICTS[match.outcome];
   const seconds = match.hosts[0]?.expectedSeconds ?? predicted?.seconds?.expected;
   const figures = {
-    'Cores reserved': <Filled amount={format(allocation.cores, 'cores')} source={SOURCE_LABELS[allocation.coresFrom]} />,
+    'Cores reserved': (
+      <Filled amount={format(allocation.cores, 'cores')} source={SOURCE_LABELS[allocation.coresFrom]} />
+    ),
     'Memory reserved':
       match.slurm && allocation.memoryFrom === 'default' ? (
         'Slurm’s default'
       ) : (
         <Filled amount={format(allocation.memoryBytes, 'bytes')} source={SOURCE_LABELS[allocation.memoryFrom]} />
       ),
-    'Expected time': <Filled amount={format(seconds, 'seconds')} source={seconds ? SOURCE_LABELS.model : 'not known yet'} />,
+    'Expected time': (
+      <Filled amount={format(seconds, 'seconds')} source={seconds ? SOURCE_LABELS.model : 'not known yet'} />
+    ),
   };
   return (
     <AnswerCard label="Dry run" {...verdict} under={<p className={styles.why}>{match.summary}</p>}>
