@@ -27,6 +27,10 @@ export function addShareCommands(program: Command): void {
     .argument('<file...>', 'a recording, which brings those beside it named FILE.*; a spool; or a folder of them')
     .addHelpText('after', examples('scansion import solve.scansion', 'scansion import recordings/'))
     .action(async (paths) => (await import('./commands/import.ts')).importRuns(paths));
+  // What a killed starter's guard runs. It is no part of the public surface.
+  program
+    .command('deliver [recording]', { hidden: true })
+    .action(async (path) => (await import('./commands/deliver.ts')).deliver(path));
 
   program
     .command('starter')

@@ -4,7 +4,7 @@ import { formatCommand, type JobIdentity, messageOf, Refusal } from '@scansion/p
 import type { RecordState, WatchOptions } from '@scansion/starter';
 import { deliverLeftovers, type Endpoint, givenUrl, linkTo, locateServer } from './endpoint.ts';
 import { findServer, SPOOL_DIRECTORY } from './home.ts';
-import { isLight } from './installation.ts';
+import { COMMAND_PATH, isLight } from './installation.ts';
 import { isUnderScheduler } from './schedulers.ts';
 import { guardStandardStreams, tell } from './terminal.ts';
 
@@ -60,8 +60,10 @@ export async function watchWith<Result extends { record: RecordState }>(
     reportedFault = true;
   });
   const onRecording = (path: string) => isQuiet || tell(`recording job ${identity.job} to ${path}`);
+  // A home's own server looks for the spools of killed starters itself.
+  const messenger = url !== null || recordTo ? [process.execPath, COMMAND_PATH, 'deliver', '--'] : undefined;
   const places = { spoolDirectory: SPOOL_DIRECTORY, recordTo, url };
-  const watching = watch({ identity, ...places, locate, warn: tell, onRecording });
+  const watching = watch({ identity, ...places, locate, warn: tell, onRecording, messenger });
   // A home's own server looks for its leftovers itself.
   const leftovers = endpoint && url !== null ? deliverLeftovers(endpoint) : undefined;
   const result = await watching;

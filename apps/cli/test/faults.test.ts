@@ -55,24 +55,41 @@ function dyingAt(object, method, condition, when) {
 }
 
 describe.concurrent('kill -9 of a starter', () => {
-  test('a paused job runs on, its output still flows, and it is shown as lost', async ({ expect }) => {
-    const job = place.job(['sh', '-c', 'echo $$; read line; echo after; echo too >&2'], { flags: ['--log'] });
-    await job.says('\n');
-    const pid = Number(job.stdout);
-    await expect.poll(job.show).toMatchObject({ connected: true });
-    await place.get(`/jobs/${job.name}/pause`, 'POST');
-    await expect.poll(job.show).toMatchObject({ paused: true });
-    job.child.stdin.write('\n');
-    job.child.kill('SIGKILL');
-    expect(await job.done).toMatchObject({ stdout: `${pid}\nafter\n`, stderr: 'too\n' });
-    await expect.poll(job.show).toMatchObject({ state: 'lost', paused: false, exitCode: null });
-  });
+  test.for([
+    ['spools', []],
+    ['records', ['--record', 'killed.scansion']],
+  ])(
+    'that %s on another host: a paused job runs on, its output flows, and it is shown as lost',
+    async ([home, flags], { expect }) => {
+      const options = { flags: ['--log', ...flags], env: remote(home) };
+      const job = place.job(['sh', '-c', 'echo $$; read line; echo after; echo too >&2'], options);
+      await job.says('\n');
+      const pid = Number(job.stdout);
+      await expect.poll(job.show).toMatchObject({ connected: true });
+      await place.get(`/jobs/${job.name}/pause`, 'POST');
+      await expect.poll(job.show).toMatchObject({ paused: true });
+      job.child.stdin.write('\n');
+      job.child.kill('SIGKILL');
+      expect(await job.done).toMatchObject({ stdout: `${pid}\nafter\n`, stderr: 'too\n' });
+      await expect.poll(job.show).toMatchObject({ state: 'lost', paused: false, exitCode: null });
+    },
+  );
 
   test('a job that is not yet released still runs', async ({ expect }) => {
     const env = dyingAt("require('node:fs')", 'openSync', '/gate-1$/.test(args[0])', 'before');
     const job = place.job(['echo', 'ran'], { env });
     expect(await job.done).toMatchObject({ signal: 'SIGKILL', stdout: 'ran\n' });
     await expect.poll(job.show).toMatchObject({ state: 'lost' });
+  });
+
+  test('at any moment of its start: the job runs to its end or not at all', async ({ expect }) => {
+    for (const calls of fc.sample(fc.integer({ min: 1, max: 60 }), { seed: 9, numRuns: 4 })) {
+      const isDue = `/^.proc.\\d/.test(args[0]) && (on.calls = (on.calls ?? 0) + 1) === ${calls}`;
+      const env = dyingAt("require('node:fs')", 'openSync', isDue, 'before');
+      const job = place.job(['sh', '-c', 'echo began; read line; echo ended'], { flags: ['--log'], env });
+      // The job's input ends when the starter does.
+      expect(await job.done).toMatchObject({ signal: 'SIGKILL', stdout: expect.stringMatching(/^(began\nended\n)?$/) });
+    }
   });
 
   test('an xargs that it had stopped for a moment is continued', async ({ expect }) => {

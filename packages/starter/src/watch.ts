@@ -21,6 +21,8 @@ export interface WatchOptions extends SpoolRequest {
   locate(): Endpoint | undefined;
   /** Called with the recording's path, which may differ from the one that was asked for. */
   onRecording(path: string): void;
+  /** The command that delivers what a killed starter leaves, if nothing else on this host would. A recording's path is added. */
+  messenger?: string[] | undefined;
 }
 
 /** Where the job's record is at the end. */
@@ -78,6 +80,8 @@ export class Watch {
     };
     const { file, isRecording } = this.#spool;
     if (file && isRecording) options.onRecording(file.path);
+    const { messenger } = options;
+    if (messenger) control.guard.setMessenger(file && isRecording ? [...messenger, file.path] : messenger);
     const hasRoom = () => isRecording || this.#uplink?.connected === true;
     const sink = { nowSeconds: this.#nowSeconds, write, hasRoom };
     const { job, host, task } = options.identity;
@@ -160,6 +164,7 @@ export class Watch {
       this.#options.warn(`The job's record may be incomplete: ${messageOf(error)}`);
     }
     const isOnDisk = spool.close();
+    this.#control.guard.setMessenger([]);
     if (spool.isEmpty) return 'delivered';
     return !isOnDisk ? 'lost' : spool.isRecording ? 'recorded' : 'spooled';
   }

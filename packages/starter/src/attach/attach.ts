@@ -44,6 +44,7 @@ export async function attachJob(options: AttachOptions): Promise<Parting> {
     watch.host.onCancel = resolve;
   });
   await watch.listen();
+  if (options.messenger) control.guard.stand();
   const farms = { jobserver: undefined, guard: control.guard, maxWorkers: identity.max?.workers };
   await watch.startMonitor(family, target.pid, { farms, mpi: undefined, attached: true });
   watch.startClock();

@@ -1,26 +1,33 @@
-// What must happen even if the starter is killed outright: no process stays stopped or held, no tool stays behind, and
-// the jobserver gets back its slots. A shell waits for the starter's end, and then carries out the last orders that it read.
+// What must happen even if the starter is killed outright: no process stays stopped or held, no tool stays behind, the
+// jobserver gets back its slots, and the server is told. A shell waits for the starter's end, and then carries out the
+// last orders that it read.
 import { writeFileSync } from 'node:fs';
 import type { ProcessIdentity } from '@scansion/procfs';
 import type { Family } from './family.ts';
 import { startStandby } from './standby.ts';
 
 /**
- * An order is SIGNAL:PID:START, or the tokens to put back. As in `signalProcess`, the start time is checked: it is the
- * 20th field after the name. The tokens come last, since writing to a pipe that nobody reads ends the shell.
+ * An order is SIGNAL:PID:START, the tokens to put back, or `tell`. As in `signalProcess`, the start time is checked:
+ * it is the 20th field after the name.
  */
 const SCRIPT = `
 while read -r line; do orders=$line; done
 for gate in "$1"/gate-*; do [ -p "$gate" ] && sleep 5 <>"$gate" & done
 [ -f "$1/jobs.given" ] && mv "$1/jobs.given" "$1/jobs"
-for order in $orders; do
-  case $order in +*) printf %s "$order" >&3; continue; esac
+shift
+for order in $orders; do (
+  case $order in +*) printf %s "$order" >&3; exit ;; tell) exec "$@" 3>&- ;; esac
   target=\${order#*:}
   stat=$(cat "/proc/\${target%:*}/stat") && set -- \${stat##*) } &&
     [ "\${20}" = "\${target#*:}" ] && kill -s "\${order%%:*}" "\${target%:*}"
-done`;
+) done`;
+/** What a command needs to find its server, and to trust it. */
+const MESSENGER_VARIABLES = /^(SCANSION_(HOME|URL|TOKEN)|HOME|NODE_EXTRA_CA_CERTS|LD_LIBRARY_PATH)$/;
 
 const orderFor = (signal: string, { pid, startTicks }: ProcessIdentity) => `${signal}:${pid}:${startTicks}`;
+
+const messengerVariables = () =>
+  Object.entries(process.env).flatMap(([name, value]) => (MESSENGER_VARIABLES.test(name) ? `${name}=${value}` : []));
 
 export class Guard {
   /** The job's private one, with the gates of held processes. These two are set before it stands. */
@@ -28,6 +35,7 @@ export class Guard {
   jobserverFd: number | undefined;
   readonly #family: Family;
   readonly #orders = { CONT: [] as string[], TERM: [] as string[], brief: [] as string[], tokens: [] as string[] };
+  #messenger: string[] = [];
   #writeFd: number | undefined;
 
   constructor(family: Family) {
@@ -62,11 +70,24 @@ export class Guard {
     if (this.#writeFd !== undefined) this.stand();
   }
 
+  /** The command that tells the server of the starter's death. Give it before the guard stands, and none at the end. */
+  setMessenger(argv: string[]): void {
+    this.#messenger = argv;
+    if (this.#writeFd !== undefined) this.stand();
+  }
+
   stand(): void {
     try {
       const fds = this.jobserverFd === undefined ? [] : [this.jobserverFd];
-      this.#writeFd ??= startStandby(this.#family, SCRIPT, [this.directory], fds);
-      writeFileSync(this.#writeFd, `${Object.values(this.#orders).flat().join(' ')}\n`);
+      const tells = this.#messenger.length > 0;
+      this.#writeFd ??= startStandby(
+        this.#family,
+        SCRIPT,
+        [this.directory, ...this.#messenger],
+        fds,
+        tells ? messengerVariables() : [],
+      );
+      writeFileSync(this.#writeFd, `${[...Object.values(this.#orders).flat(), tells ? 'tell' : ''].join(' ')}\n`);
     } catch {
       // With no shell, or a guard that was killed, all still works for as long as the starter lives.
     }

@@ -3,8 +3,17 @@ import { closeSync, openSync } from 'node:fs';
 import type { Family } from './family.ts';
 import { openPipe } from './libc.ts';
 
-/** The script reads the pipe as its standard input, and has `fds` from 3 on. Answers with the starter's end, or throws. */
-export function startStandby(family: Family, script: string, words: string[], fds: number[]): number {
+/**
+ * The script reads the pipe as its standard input, and has `fds` from 3 on. `variables` are `NAME=value`.
+ * Answers with the starter's end of the pipe, or throws.
+ */
+export function startStandby(
+  family: Family,
+  script: string,
+  words: string[],
+  fds: number[],
+  variables: string[] = [],
+): number {
   const { readFd, writeFd } = openPipe();
   const nowhere = openSync('/dev/null', 'w');
   // The copies are made in this order, and each must be made before its source is replaced.
@@ -13,7 +22,7 @@ export function startStandby(family: Family, script: string, words: string[], fd
     family.startHelper({
       path: Buffer.from('/bin/sh'),
       argv: ['sh', '-c', script, 'scansion-guard', ...words].map((word) => Buffer.from(word)),
-      environment: [Buffer.from(`PATH=/usr/bin:/bin:${process.env.PATH}`)],
+      environment: [`PATH=/usr/bin:/bin:${process.env.PATH}`, ...variables].map((entry) => Buffer.from(entry)),
       descriptors,
       ownSession: true,
     });

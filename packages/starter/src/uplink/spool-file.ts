@@ -60,9 +60,11 @@ export class SpoolFile {
   /** No file is overwritten, and none is shared, since hosts that append to one file over NFS lose lines. */
   static forRecording(path: string, header: Header): SpoolFile {
     const own = `${header.identity.job}.${header.identity.starter}`;
-    if (path.endsWith('/') || statSync(path, { throwIfNoEntry: false })?.isDirectory()) {
+    const there = statSync(path, { throwIfNoEntry: false });
+    if (path.endsWith('/') || there?.isDirectory()) {
       return new SpoolFile(join(path, `${own}.scansion`), header);
     }
+    if (there && !there.isFile()) throw new Error('it is not a plain file');
     try {
       return new SpoolFile(path, header);
     } catch (error) {
