@@ -46,12 +46,12 @@ function warn(message: string): void {
 }
 
 /** Hands the server what starters of this home could not deliver before they ended. Never fails. */
-export async function deliverLeftovers(endpoint: Endpoint): Promise<void> {
+export async function deliverLeftovers(endpoint: Endpoint, only?: string): Promise<void> {
   try {
     if (process.platform !== 'linux' || readdirSync(SPOOL_DIRECTORY).length === 0) return;
     const { deliverOrphans } = await import('@scansion/starter');
     const accepts = (url: string | null) => (url ?? findServer()?.url) === endpoint.url;
-    await deliverOrphans(SPOOL_DIRECTORY, { endpoint, accepts, warn });
+    await deliverOrphans(SPOOL_DIRECTORY, { endpoint, accepts, warn, only });
   } catch {
     // They stay in the spool for the next command.
   }

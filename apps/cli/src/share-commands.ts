@@ -29,7 +29,7 @@ export function addShareCommands(program: Command): void {
     .action(async (paths) => (await import('./commands/import.ts')).importRuns(paths));
   // What a killed starter's guard runs. It is no part of the public surface.
   program
-    .command('deliver [recording]', { hidden: true })
+    .command('deliver <file>', { hidden: true })
     .action(async (path) => (await import('./commands/deliver.ts')).deliver(path));
 
   program

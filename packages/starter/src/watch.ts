@@ -21,7 +21,7 @@ export interface WatchOptions extends SpoolRequest {
   locate(): Endpoint | undefined;
   /** Called with the recording's path, which may differ from the one that was asked for. */
   onRecording(path: string): void;
-  /** The command that delivers what a killed starter leaves, if nothing else on this host would. A recording's path is added. */
+  /** The command that delivers what a killed starter leaves, if nothing else on this host would. Its file's path is added. */
   messenger?: string[] | undefined;
 }
 
@@ -81,7 +81,7 @@ export class Watch {
     const { file, isRecording } = this.#spool;
     if (file && isRecording) options.onRecording(file.path);
     const { messenger } = options;
-    if (messenger) control.guard.setMessenger(file && isRecording ? [...messenger, file.path] : messenger);
+    if (messenger && file) control.guard.setMessenger([...messenger, file.path]);
     const hasRoom = () => isRecording || this.#uplink?.connected === true;
     const sink = { nowSeconds: this.#nowSeconds, write, hasRoom };
     const { job, host, task } = options.identity;

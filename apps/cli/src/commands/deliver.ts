@@ -1,10 +1,12 @@
+import { basename, dirname } from 'node:path';
 import { Recording, sendBacklog } from '@scansion/starter/recordings';
 import { deliverLeftovers, locateServer } from '../endpoint.ts';
+import { SPOOL_DIRECTORY } from '../home.ts';
 
 /** Tells the server, if there is one, what a killed starter could not. It tries once, and nobody reads its errors. */
-export async function deliver(recording: string | undefined): Promise<void> {
+export async function deliver(path: string): Promise<void> {
   const endpoint = locateServer();
   if (!endpoint) return;
-  if (recording === undefined) await deliverLeftovers(endpoint);
-  else await sendBacklog([new Recording(recording)], endpoint, true);
+  if (dirname(path) === SPOOL_DIRECTORY) await deliverLeftovers(endpoint, basename(path));
+  else await sendBacklog([new Recording(path)], endpoint, true);
 }

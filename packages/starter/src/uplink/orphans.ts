@@ -13,6 +13,8 @@ export interface OrphanOptions {
   /** Whether a spool with this `url` is meant for the endpoint. */
   accepts(url: string | null): boolean;
   warn(message: string): void;
+  /** The name of the one spool to deliver, without waiting for its job's other starters. */
+  only?: string | undefined;
 }
 
 /** Does the work only if none of the files is in use, by its starter or by another who delivers it. */
@@ -71,7 +73,7 @@ async function deliver(spools: Recording[], { endpoint, warn }: OrphanOptions): 
 /** A job's spools go together, once all their starters have gone. What cannot be sent now is left for the next try. */
 export async function deliverOrphans(directory: string, options: OrphanOptions): Promise<void> {
   const byJob = new Map<string, Recording[]>();
-  for (const name of readdirSync(directory).sort()) {
+  for (const name of options.only ? [options.only] : readdirSync(directory).sort()) {
     if (!name.endsWith(SPOOL_SUFFIX)) continue;
     const spool = open(join(directory, name));
     if (spool instanceof Refusal) await refuse(join(directory, name), options.warn);
