@@ -66,6 +66,19 @@ describe.concurrent('a node with no server', () => {
     expect(files.map((name) => place.read(`many/${name}`))).toEqual(before);
   });
 
+  test('the tasks of one step, given one file name, come in as one job', async ({ expect }) => {
+    const step = { SLURM_JOB_ID: '41', SLURM_STEP_ID: '0', SLURM_STEP_NUM_TASKS: '2', TMPDIR: place.directory };
+    const times = { SLURM_JOB_START_TIME: '1', SLURM_JOB_END_TIME: '61' };
+    for (const task of ['0', '1']) {
+      const run = node(`node${task}`, { ...step, ...times, SLURM_PROCID: task, SLURMD_NODENAME: `node${task}` });
+      await run('run', '--name', 'step', '--record', '../step.scansion', '--', 'sh', '-c', `exit ${task}`).done;
+    }
+    cpSync(place.path('step.scansion'), place.path('half'));
+    expect((await importing('half')).stderr).toContain('1 of the 2 tasks');
+    expect(await importing('step.scansion')).toMatchObject({ stdout: expect.stringContaining('2 starters'), stderr: '' });
+    expect(await place.get('/jobs/step')).toMatchObject({ state: 'failed', exitCode: 1, hosts: ['node0', 'node1'] });
+  });
+
   test('what is no recording gets a message', async ({ expect }) => {
     mkdirSync(place.path('empty'));
     const { code, stderr } = await importing('missing', 'empty', process.execPath, '/dev/null');

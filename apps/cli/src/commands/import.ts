@@ -57,9 +57,12 @@ function describeFaults({ path, damagedLines, missingFrames, hasEnd }: Recording
 }
 
 function report(recordings: Recording[], { newFrames, refused }: Delivery, endpoint: Endpoint): void {
-  const { job = '', name = '' } = recordings[0]?.header.identity ?? {};
+  const { job = '', name = '', task } = recordings[0]?.header.identity ?? {};
   const starters = new Set(recordings.map(({ header }) => header.identity.starter)).size;
   for (const fault of recordings.flatMap(describeFaults)) tell(fault);
+  if (task && starters < task.count) {
+    tell(`These files hold ${starters} of the ${task.count} tasks of job ${job}. Import the others' files with them.`);
+  }
   if (refused[0]) refuse(`The server refused ${formatCount(refused.length, 'frame')} of job ${job}. ${refused[0]}`);
   const what = `${name} (job ${job}${starters > 1 ? `, ${starters} starters` : ''})`;
   print(`${newFrames > 0 ? `Imported ${what}` : `Nothing new for ${what}`}: ${linkToJob(endpoint, job)}`);

@@ -87,8 +87,8 @@ export function serveStarter(socket: StarterSocket, holder: Identity, { ledger, 
       if (isAll) for (const { identity } of starters) demandOwner(holder, draft.record, identity);
       for (const { starter, valid } of own) for (const frame of valid) draft.accept(starter, frame);
       const open = starters.filter(({ end }) => !end);
-      const isUnheard = open.length > 0 && !open.some(({ identity }) => links.get(job, identity.starter));
-      if (isAll && isUnheard) draft.setSilent(true);
+      const isHeard = open.some(({ identity }) => links.get(job, identity.starter));
+      if (isAll && !isHeard && outcomeOf(draft.record).state === 'running') draft.setSilent(true);
     });
     return { refused: read.flatMap(({ refused }) => refused) };
   }
