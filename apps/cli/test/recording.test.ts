@@ -16,7 +16,7 @@ function node(name, env = {}) {
   return (...args) => place.start('./scansion', args, { cwd, env: own });
 }
 
-const endless = ['sh', '-c', 'yes 0.2 | xargs -P 1 -n 1 sleep & read line; kill $!; exit 3'];
+const endless = ['sh', '-c', 'yes 0.7 | xargs -P 1 -n 1 sleep & read line; kill $!; exit 3'];
 
 describe.concurrent('a node with no server', () => {
   test('its run comes in whole, once, with its findings and its own times', async ({ expect }) => {
