@@ -75,7 +75,10 @@ describe.concurrent('a node with no server', () => {
     }
     cpSync(place.path('step.scansion'), place.path('half'));
     expect((await importing('half')).stderr).toContain('1 of the 2 tasks');
-    expect(await importing('step.scansion')).toMatchObject({ stdout: expect.stringContaining('2 starters'), stderr: '' });
+    expect(await importing('step.scansion')).toMatchObject({
+      stdout: expect.stringContaining('2 starters'),
+      stderr: '',
+    });
     expect(await place.get('/jobs/step')).toMatchObject({ state: 'failed', exitCode: 1, hosts: ['node0', 'node1'] });
   });
 
