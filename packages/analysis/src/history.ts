@@ -4,6 +4,7 @@ import {
   FARM_FOCUS,
   focusLabel,
   hostFocus,
+  METRICS,
   type Metric,
   type MetricValues,
   patternFocus,
@@ -62,16 +63,26 @@ export function meanOf(readings: readonly Reading[], metric: Metric): number | u
 
 export function lastSeconds(readings: readonly Reading[], seconds: number): Reading[] {
   const endSeconds = readings.at(-1)?.toSeconds ?? 0;
-  return readings.filter(({ fromSeconds, toSeconds }) => (fromSeconds + toSeconds) / 2 > endSeconds - seconds);
+  const isEarlier = ({ fromSeconds, toSeconds }: Reading) => (fromSeconds + toSeconds) / 2 <= endSeconds - seconds;
+  return readings.slice(readings.findLastIndex(isEarlier) + 1);
 }
 
 export const windowOf = (readings: readonly Reading[]): Reading[] => lastSeconds(readings, WINDOW_SECONDS);
 
-const [PATTERN, CODE] = [patternFocus(''), codeFocus('')];
+const [MACHINE, PATTERN, CODE] = [hostFocus(''), patternFocus(''), codeFocus('')];
 
-function partsOf(samples: Samples): Pick<Reading, 'stages' | 'usefulShares' | 'coreWaitShares' | 'regions'> {
-  const parts: ReturnType<typeof partsOf> = { stages: {}, usefulShares: {}, regions: new Map() };
+/** Readings start from this so as to have one shape, which takes a third of the memory and is quick to read. */
+const NO_VALUES: MetricValues = { ...Object.fromEntries(Object.keys(METRICS).map((metric) => [metric, undefined])) };
+
+type Parts = Pick<Reading, 'stages' | 'usefulShares' | 'coreWaitShares' | 'regions'>;
+/** Shared, since a server holds two minutes of readings for each of its jobs. */
+const NO_PARTS: Parts = { stages: {}, usefulShares: {}, regions: new Map() };
+
+function partsOf(samples: Samples): Parts {
+  let parts = NO_PARTS;
   for (const focus in samples) {
+    if (focus.startsWith(MACHINE) || focus === FARM_FOCUS) continue;
+    if (parts === NO_PARTS) parts = { stages: {}, usefulShares: {}, regions: new Map() };
     const values = samples[focus] as MetricValues;
     if (focus.startsWith(CODE)) parts.regions.set(focusLabel(focus), values);
     if (!focus.startsWith(PATTERN)) continue;
@@ -83,7 +94,7 @@ function partsOf(samples: Samples): Pick<Reading, 'stages' | 'usefulShares' | 'c
       // A rank that mostly sleeps loses little, however long it queues when it wakes.
       parts.coreWaitShares[focus] = waiting / Math.max(1, cores + waiting);
     }
-    if (focus !== FARM_FOCUS && values['farm.workers'] !== undefined) parts.stages[focus] = values;
+    if (values['farm.workers'] !== undefined) parts.stages[focus] = values;
   }
   return parts;
 }
@@ -108,6 +119,8 @@ export class History {
   /** How many of the latest readings each continue the one before. */
   #alike = 0;
   #known: Settled | undefined;
+  /** In whole microseconds, so that a restored history has the very same sums. */
+  readonly #spent = { search: 0, job: 0 };
 
   /** `turnedSeconds` gives the time of the last change of any knob, which samples do not show. */
   constructor(turnedSeconds: () => number) {
@@ -119,7 +132,7 @@ export class History {
     const job: MetricValues | undefined = samples?.[hostFocus(host)];
     const seconds = job?.['sample.seconds'] ?? 0;
     if (!(seconds > 0) || atSeconds <= (this.latest?.toSeconds ?? 0)) return false;
-    const values = Object.assign({}, job, samples?.[FARM_FOCUS]);
+    const values = Object.assign({ ...NO_VALUES }, job, samples?.[FARM_FOCUS]);
     const isAfterGap = atSeconds - seconds - (this.latest?.toSeconds ?? 0) > MAX_GAP_SECONDS;
     const earlier = isAfterGap ? [] : this.#samples;
     this.#samples = job?.['job.paused'] ? [] : [...earlier, samples ?? {}].slice(-WHOLE_SAMPLES);
@@ -129,13 +142,23 @@ export class History {
     this.#alike = this.latest && continues(this.latest, reading) ? this.#alike + 1 : 0;
     this.#known = undefined;
     this.#readings.push(reading);
+    this.#count(reading, 1);
     const isStale = ({ toSeconds }: Reading) => toSeconds <= atSeconds - REPLAY_SECONDS + 1;
-    while (this.#readings.length > MAX_READINGS || isStale(this.#readings[0] ?? reading)) this.#readings.shift();
+    while (this.#readings.length > MAX_READINGS || isStale(this.#readings[0] ?? reading)) {
+      this.#count(this.#readings.shift() ?? reading, -1);
+    }
     return true;
   }
 
-  get all(): readonly Reading[] {
-    return this.#readings;
+  #count(reading: Reading, sign: 1 | -1): void {
+    const microseconds = (cores: number) => sign * Math.round(Math.min(cores * secondsOf(reading), 1e6) * 1e6);
+    this.#spent.search += microseconds(Math.max(0, reading.values['search.cores'] ?? 0));
+    this.#spent.job += microseconds(Math.max(1, reading.values['cpu.cores'] ?? 0));
+  }
+
+  /** The CPU time of the search, and that of the job or of one core if the job uses less, over all the readings. */
+  get spentSeconds(): { search: number; job: number } {
+    return { search: this.#spent.search / 1e6, job: this.#spent.job / 1e6 };
   }
 
   /** The last few samples, with all their foci, since any pause or gap. */
@@ -162,7 +185,8 @@ export class History {
     if (this.#known?.turnedSeconds === turnedSeconds) return this.#known;
     // The oldest reading has nothing before it to show that it is no mixture.
     const first = Math.max(1, this.#readings.length - this.#alike);
-    const steady = this.#readings.slice(first).filter(({ fromSeconds }) => fromSeconds >= turnedSeconds);
+    const steady = this.#readings.slice(first);
+    while ((steady[0]?.fromSeconds ?? Infinity) < turnedSeconds) steady.shift();
     this.#known = { turnedSeconds, steady, window: windowOf(steady) };
     return this.#known;
   }

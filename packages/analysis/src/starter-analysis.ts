@@ -42,7 +42,8 @@ export class StarterAnalysis {
   constructor(policy: Policy, state: Pick<StarterState, 'id' | 'host'> & Partial<StarterState>) {
     this.#policy = policy;
     this.#runner = new RuleRunner(policy, () => this.scope);
-    this.state = { ...blankState(), ...state };
+    // Adding fields after a spread would give each job's state a shape of its own, which makes every read of it slow.
+    this.state = Object.assign(blankState(), state);
     const { chart } = this.state;
     this.chart = () => chart;
   }

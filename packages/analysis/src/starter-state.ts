@@ -50,7 +50,7 @@ export function blankState(): Omit<StarterState, 'id' | 'host'> {
     shifts: 0,
     search: blankSearch(),
   };
-  return { ...status, rules: [], experience: null, setbacks: [], slowed: false, lastMeasured: null, chart: null };
+  return { rules: [], experience: null, setbacks: [], slowed: false, lastMeasured: null, chart: null, ...status };
 }
 
 export function countKnobOf({ knobs }: StarterState, name: string): CountKnob | undefined {

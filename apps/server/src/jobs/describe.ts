@@ -18,6 +18,20 @@ import { gapsOf, leadOf, peakOf, ranksOf, rowsOf, slurmOf, tasksOf } from './par
 
 const SERIES_DROPPED = `Later series were left out: a job may have ${LIMITS.seriesPerJob}. Use fewer metrics or foci.`;
 
+type Views = JobAnalysis['views'];
+const viewsOf = new WeakMap<object, Views>();
+/** Worked out only if someone looks. The getters are shared, since an object with getters of its own is slow to make. */
+const ON_DEMAND: Record<keyof Views, PropertyDescriptor> = { model: onDemand('model'), search: onDemand('search') };
+
+function onDemand(view: keyof Views): PropertyDescriptor {
+  return {
+    enumerable: true,
+    get() {
+      return viewsOf.get(this)?.[view]();
+    },
+  };
+}
+
 type Naming = Pick<Job, 'name' | 'command' | 'labels' | 'user' | 'host' | 'directory'>;
 
 function namingOf(record: JobRecord): Naming {
@@ -66,10 +80,17 @@ export function describeJob(record: JobRecord, analysis: JobAnalysis): Job {
   const gaps = gapsOf(starters, ranks, totals.wallSeconds);
   const unavailable = new Set([...statuses.flatMap((status) => status.unavailable ?? []), ...gaps]);
   const useful = ranks.flatMap((rank) => usefulShareOf(rank) ?? []);
-  return {
+  const { name, command, labels, user, host, directory } = namingOf(record);
+  const job: Omit<Job, keyof Views> = {
     id: record.id,
-    ...namingOf(record),
-    ...outcome,
+    name,
+    command,
+    labels,
+    user,
+    host,
+    directory,
+    state: outcome.state,
+    exitCode: outcome.exitCode,
     hosts: [...new Set(starters.map(({ identity }) => identity.host))].sort(),
     tasks: first?.identity.task && !first.identity.guestOf ? tasksOf(starters) : [],
     slurm: slurmOf(starters, { wallSeconds: totals.wallSeconds, exitCode: outcome.exitCode, outOfMemory }),
@@ -85,7 +106,7 @@ export function describeJob(record: JobRecord, analysis: JobAnalysis): Job {
       (submission && slurmHeadline(submission, first)) ??
       (submission && !first
         ? unstartedHeadline(submission)
-        : analysis.headline({ ...outcome, totals, outOfMemory, reason: first?.end?.reason })),
+        : analysis.headline({ state: outcome.state, exitCode: outcome.exitCode, totals, outOfMemory, reason: first?.end?.reason })),
     totals,
     // The analysis replaces these as it goes on, and never changes one in place.
     findings,
@@ -95,12 +116,6 @@ export function describeJob(record: JobRecord, analysis: JobAnalysis): Job {
     undoable,
     auto,
     timeSpent,
-    get model() {
-      return views.model();
-    },
-    get search() {
-      return views.search();
-    },
     ranks,
     efficiency: useful.length > 1 && useful.length === ranks.length ? efficiencyOf(useful) : null,
     profiles: record.starters.flatMap(profilesOf),
@@ -114,6 +129,8 @@ export function describeJob(record: JobRecord, analysis: JobAnalysis): Job {
     outOfMemory,
     foldedSeconds: record.foldedSeconds ?? null,
   };
+  viewsOf.set(job, views);
+  return Object.defineProperties(job, ON_DEMAND) as Job;
 }
 
 export function summaryOf(job: Job): JobSummary {

@@ -60,8 +60,7 @@ export class Draft {
 
   /** A job begins with its first starter, or with its submission. */
   static create(head: JobHead, origin: JobIdentity | StoredSubmission, rulebook: Rulebook): Draft {
-    const progress = { events: [], outputChars: 0, silent: false, seriesDropped: false };
-    const record = { ...head, ...progress, starters: [] };
+    const record = { events: [], outputChars: 0, silent: false, seriesDropped: false, starters: [], ...head };
     const draft = new Draft(
       { record, analysis: new JobAnalysis(rulebook), writer: new TapeWriter(head.key) },
       rulebook,

@@ -106,7 +106,7 @@ export class Ledger extends EventEmitter<{ changed: [JobChange] }> {
   ): Promise<Result> {
     const queue = this.#queues.get(id) ?? new Batcher<Edit>((edits) => this.#applyAll(id, edits));
     this.#queues.set(id, queue);
-    let outcome = new Refusal('not-found', `The server has no job ${id}. Send "hello" first.`) as Refusal | [Result];
+    let outcome = undefined as Refusal | [Result] | undefined;
     const apply = async (draft: Draft | undefined) => {
       try {
         if (draft) outcome = [await work(draft)];
@@ -114,15 +114,15 @@ export class Ledger extends EventEmitter<{ changed: [JobChange] }> {
         if (!(error instanceof Refusal)) throw error;
         outcome = error;
       }
-      return !(outcome instanceof Refusal);
+      return Array.isArray(outcome);
     };
     try {
-      await queue.add({ ...options, apply });
+      await queue.add({ apply, ...options });
     } finally {
       if (queue.idle && this.#queues.get(id) === queue) this.#queues.delete(id);
     }
-    if (outcome instanceof Refusal) throw outcome;
-    return outcome[0];
+    if (Array.isArray(outcome)) return outcome[0];
+    throw outcome ?? new Refusal('not-found', `The server has no job ${id}. Send "hello" first.`);
   }
 
   /** Takes an ended job out of the store, with all that was learned from it. */

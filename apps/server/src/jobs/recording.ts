@@ -14,7 +14,7 @@ export type ServerChanges = { action: RecordedAction } | { isOver: true };
 
 export function changesOf({ status = {}, events, end, output }: Frame, lists: KeptLists) {
   const { processes: _processes, programs: _programs, ranks: _ranks, ...brief } = status;
-  const text = JSON.stringify({ ...brief, ...lists, events, end, outputChars: output?.length } satisfies FrameChanges);
+  const text = JSON.stringify({ events, end, outputChars: output?.length, ...brief, ...lists } satisfies FrameChanges);
   return text === '{}' ? null : text;
 }
 
@@ -31,7 +31,7 @@ export function applyFrame(
 ): void {
   record.silent = false;
   starter.atSeconds = Math.max(starter.atSeconds, atSeconds);
-  starter.status = { ...starter.status, ...status };
+  Object.assign(starter.status, status);
   starter.end = end ?? null;
   if (events) addEvents(record, atSeconds, events);
 }
@@ -48,18 +48,6 @@ export function observationOf(starter: Starter, atSeconds: number, events: Frame
   const { pattern = null, knobs = [], paused = false, probes } = starter.status;
   const { starter: id, host, max, name, labels, task, guestOf } = starter.identity;
   const phase = events?.findLast(({ kind }) => kind === 'phase')?.text;
-  const status = { pattern, knobs, paused, probes, profiles: profilesOf(starter) };
-  return {
-    starter: id,
-    host,
-    task: task?.index,
-    guestOf,
-    name,
-    labels,
-    max,
-    atSeconds,
-    samples,
-    phase,
-    ...status,
-  } satisfies Observation;
+  const profiles = profilesOf(starter);
+  return { starter: id, host, task: task?.index, guestOf, name, labels, max, atSeconds, samples, phase, pattern, knobs, paused, probes, profiles } satisfies Observation;
 }

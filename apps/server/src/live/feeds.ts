@@ -78,14 +78,19 @@ function loadFeed(topic: TopicOf<'load'>, { pool }: Services): Feed {
 function listFeed(topic: TopicOf<'jobs'>, { catalogue }: Services): Feed {
   let page: JobPage | undefined;
   let reordered = false;
+  let hasNewFigures = false;
   return {
     notice(change) {
-      if (change === 'host' || change === 'stage') return false;
+      // Figures go once a second, however many of the page's jobs change.
+      if (change === 'host') return hasNewFigures;
+      if (change === 'stage') return false;
       if (change === 'pool') return page?.jobs.some(({ state }) => state === 'queued') ?? false;
       reordered ||= change.moved;
-      return change.moved || !page || page.jobs.some((job) => job.id === change.id);
+      hasNewFigures ||= page?.jobs.some((job) => job.id === change.id) ?? true;
+      return change.moved;
     },
     async read() {
+      hasNewFigures = false;
       if (page && !reordered) return catalogue.refresh(page);
       [page, reordered] = [undefined, false];
       page = await catalogue.page(topic);

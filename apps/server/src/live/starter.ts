@@ -14,6 +14,7 @@ import {
 } from '@scansion/protocol';
 import { backlogSchema, batchSchema, frameSchema, helloSchema, parse } from '@scansion/protocol/schemas';
 import type { Socket } from 'socket.io';
+import { compile } from 'zod';
 import { describeJob } from '../jobs/describe.ts';
 import type { Draft } from '../jobs/draft.ts';
 import type { Link } from '../jobs/links.ts';
@@ -22,8 +23,10 @@ import { log } from '../log.ts';
 import type { Services } from '../services.ts';
 import type { JobRecord, Starter } from '../store/records.ts';
 import { makeAnswering } from './answering.ts';
+import { inStep } from './in-step.ts';
 
 const COMMAND_SECONDS = 5;
+const quickFrameSchema = compile(frameSchema);
 
 type StarterSocket = Socket<StarterToServer, ServerToStarter>;
 
@@ -61,7 +64,7 @@ export function serveStarter(socket: StarterSocket, holder: Identity, { ledger, 
       link = { job: identity.job, starter: identity.starter, ageSeconds, send: (command) => send(socket, command) };
       links.add(link);
     }
-    return { ...receipt, refused };
+    return { refused, ...receipt };
   }
 
   async function frames(input: unknown) {
@@ -69,13 +72,14 @@ export function serveStarter(socket: StarterSocket, holder: Identity, { ledger, 
     const { identity, startedAt } = greeted;
     const { nowSeconds, lines } = parse(batchSchema, input, 'The batch');
     setClock(nowSeconds);
+    await inStep();
     const { valid, refused } = readLines(identity.job, lines);
     const receipt = await ledger.edit(identity.job, (draft) => {
       const starter = draft.join(identity, startedAt);
       for (const frame of valid) draft.accept(starter, frame);
       return receiptFor(starter, draft);
     });
-    return { ...receipt, refused };
+    return { refused, ...receipt };
   }
 
   async function backlog(input: unknown) {
@@ -140,7 +144,7 @@ function readLines(job: string, lines: string[]): { valid: Frame[]; refused: str
       continue;
     }
     try {
-      valid.push(parse(frameSchema, JSON.parse(line), what));
+      valid.push(parse(quickFrameSchema, JSON.parse(line), what));
     } catch (error) {
       refused.push(error instanceof Refusal ? error.message : `${what} is not JSON. Send one JSON object a line.`);
     }

@@ -7,7 +7,7 @@ import { Database, damaged } from './database.ts';
 import { LATEST_VERSION, migrate, readVersion } from './migrations.ts';
 
 const SETTINGS = {
-  memory_limit: '512MB',
+  memory_limit: '256MB',
   // Each query then runs on the thread that asked. Handing a one-row commit to another costs more than the commit.
   threads: '1',
   autoinstall_known_extensions: 'false',

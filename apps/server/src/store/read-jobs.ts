@@ -1,7 +1,7 @@
 import type { SavedAnalysis } from '@scansion/analysis';
 import { type CallTree, type JobPage, type JobQuery, LIMITS } from '@scansion/protocol';
 import { CHECKPOINT_KEY } from '../tape/entries.ts';
-import { type JobHead, type JobRecord, type StarterHead, type StoredState, unpackState } from './records.ts';
+import { type JobHead, type JobRecord, newStarter, type StarterHead, type StoredState, unpackState } from './records.ts';
 import type { Reader } from './transaction.ts';
 
 const IS_ACTIVE = `state IN ('running', 'queued')`;
@@ -80,10 +80,10 @@ export async function restoreJob(reader: Reader, head: JobHead, state: StoredSta
   const { starters: progress, analysis, ...rest } = state;
   const starters = (progress.length > 0 ? await readStarterHeads(reader, head.key) : []).flatMap((starter) => {
     const reached = progress[starter.key];
-    return reached ? [{ ...starter, ...reached }] : [];
+    return reached ? [Object.assign(newStarter(starter), reached)] : [];
   });
   if (starters.length === 0 && !rest.submission) throw new Error(`The store has no starter for job ${head.id}`);
-  return { record: { ...head, ...rest, starters }, analysis };
+  return { record: { starters, ...head, ...rest }, analysis };
 }
 
 /** All of them in the order of their keys, or those that had a sample by a moment. */

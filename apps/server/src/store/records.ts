@@ -32,7 +32,7 @@ interface StarterProgress {
 export type Starter = StarterHead & StarterProgress;
 
 export function newStarter(head: StarterHead): Starter {
-  return { ...head, lastSeq: 0, atSeconds: head.offsetSeconds, status: {}, end: null };
+  return { lastSeq: 0, atSeconds: head.offsetSeconds, status: {}, end: null, ...head };
 }
 
 /** Where the attempt under way was sent. It is committed before the agent hears of it. */

@@ -67,8 +67,8 @@ export class TapeWriter {
   }
 
   get tape(): Tape {
-    const sealed = { blocks: this.#blocks, sealedToSeconds: this.#sealedToSeconds };
-    return { jobKey: this.#jobKey, ...sealed, tail: [...this.#tail], series: this.#series };
+    const [jobKey, blocks, sealedToSeconds] = [this.#jobKey, this.#blocks, this.#sealedToSeconds];
+    return { jobKey, blocks, sealedToSeconds, tail: [...this.#tail], series: this.#series };
   }
 
   get isFull(): boolean {

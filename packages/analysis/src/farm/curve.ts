@@ -87,7 +87,7 @@ export function curveOf(load: FarmLoad, measured: readonly MeasuredPoint[]): Cur
   ];
   const ideal: Curve = (workers) => Math.min(workers * coresPerWorker, freeCores);
   const misses = measured
-    .map((point) => ({ ...point, slowdown: ideal(point.workers) / point.rate }))
+    .map((point) => ({ slowdown: ideal(point.workers) / point.rate, ...point }))
     .sort((a, b) => a.workers - b.workers);
   const slowdown = slowdownOf(misses);
   const curve: Curve = (workers) => ideal(workers) / slowdown(workers);

@@ -1,5 +1,5 @@
 // An experiment starts only while the observed cost and its own predicted cost fit.
-import { meanOf, type Reading, secondsOf } from '../history.ts';
+import type { History } from '../history.ts';
 
 /** Of the job's CPU time, or of one core's if the job uses less. */
 export const COST_BUDGET = 0.02;
@@ -11,14 +11,10 @@ export class Budget {
   readonly observed: number;
   #leftSeconds: number;
 
-  /** `readings` go back about two minutes, so what was not spent long ago cannot be spent now. */
-  constructor(readings: readonly Reading[]) {
-    let [spent, used] = [0, 0];
-    for (const reading of readings) {
-      spent += (reading.values['search.cores'] ?? 0) * secondsOf(reading);
-      used += Math.max(1, reading.values['cpu.cores'] ?? 0) * secondsOf(reading);
-    }
-    const ahead = Math.max(1, meanOf(readings.slice(-1), 'cpu.cores') ?? 0) * AHEAD_SECONDS;
+  /** A history goes back about two minutes, so what was not spent long ago cannot be spent now. */
+  constructor({ spentSeconds, latest }: History) {
+    const { search: spent, job: used } = spentSeconds;
+    const ahead = Math.max(1, latest?.values['cpu.cores'] ?? 0) * AHEAD_SECONDS;
     this.observed = spent / (used || 1);
     this.#leftSeconds = COST_BUDGET * (used + ahead) - spent;
   }

@@ -59,7 +59,7 @@ export function advanceSearch(
     timeSpent[use] += threads * secondsOf(latest);
   }
   const window = new SampleWindow(frame.host, history.lastSamples);
-  const budget = new Budget(history.all);
+  const budget = new Budget(history);
   const hasRanks = window.under('/Pattern/rank-').length > 0;
   const round = new Round({
     scope: frame.starter,

@@ -90,7 +90,9 @@ export function estimate(readings: readonly Reading[], unit: Throughput['unit'])
   const [first, last] = [readings[0], readings.at(-1)];
   if (!first || !last || readings.length < MIN_READINGS) return undefined;
   const spread = unit === 'tasks/s' && readings.some(hasFarm) ? fromTasks(readings) : fromRate(readings, unit);
-  return spread && { ...spread, unit, fromSeconds: first.fromSeconds, toSeconds: last.toSeconds };
+  if (!spread) return undefined;
+  const { value, relativeVariance, freedom } = spread;
+  return { value, relativeVariance, freedom, unit, fromSeconds: first.fromSeconds, toSeconds: last.toSeconds };
 }
 
 /** From too few readings to show their own scatter, so it borrows that of the readings before the change. */
