@@ -1,7 +1,6 @@
 // npm run bench -- ingest [STARTERS] [SECONDS]
 // Many starters and viewers on one core, and the server on another.
 import { execFileSync } from 'node:child_process';
-import { readFileSync } from 'node:fs';
 import {
   type Chart,
   formatBytes,
@@ -12,7 +11,7 @@ import {
   type ViewerFrame,
 } from '@scansion/protocol';
 import { record } from './recording.ts';
-import { coreShareOf, type Rig, withServer } from './rig.ts';
+import { coreShareOf, peakMemoryOf, type Rig, statusOf, withServer } from './rig.ts';
 import { dial, joinMany, playLive, type SimulatedStarter } from './simulated-starter.ts';
 import { percentile } from './statistics.ts';
 
@@ -21,9 +20,6 @@ const WARM_SECONDS = 10;
 /** A farm with too few workers beside programs that live long enough to be charted: about 200 series a second. */
 const JOB = `for n in 1 2 3 4 5 6; do timeout 15 sh -c 'while sleep 0.1; do :; done' & done
   yes 0.2 | head -140 | xargs -P 2 -n 1 sleep; wait`;
-
-const statusOf = (pid: number, field: string) =>
-  new RegExp(`^${field}:\\s*(\\S+)`, 'm').exec(readFileSync(`/proc/${pid}/status`, 'latin1'))?.[1] ?? '';
 
 function keepApart(serverPid: number): void {
   const [first, ...others] = parseCpuList(statusOf(process.pid, 'Cpus_allowed_list')) ?? [];
@@ -71,7 +67,7 @@ export function ingest([countText = '1000', secondsText = '60']: string[]) {
       starters: count,
       series: Math.round(recording.seriesPerFrame),
       coreShare: share,
-      peakMemoryBytes: Number(statusOf(rig.serverPid, 'VmHWM')) * 1024,
+      peakMemoryBytes: peakMemoryOf(rig.serverPid),
       acknowledgedSeconds: { median: percentile(waits, 0.5), p95: percentile(waits, 0.95) },
       viewedSeconds: { median: percentile(delays, 0.5), p95: percentile(delays, 0.95) },
     };

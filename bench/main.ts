@@ -2,6 +2,8 @@
 import { Refusal } from '@scansion/protocol';
 import { diagnosis } from './diagnosis.ts';
 import { farm } from './farm.ts';
+import { faults } from './faults.ts';
+import { history } from './history.ts';
 import { idleness } from './idleness.ts';
 import { ingest } from './ingest.ts';
 import { match } from './match.ts';
@@ -16,6 +18,8 @@ type Benchmark = (args: string[]) => Promise<{ figures: object; lines: string[] 
 const BENCHMARKS = new Map<string, Benchmark>([
   ['diagnosis', diagnosis],
   ['farm', farm],
+  ['faults', faults],
+  ['history', history],
   ['idleness', idleness],
   ['ingest', ingest],
   ['match', match],

@@ -14,6 +14,7 @@ export interface Keeping {
   mostBytes: number;
 }
 
+const ANY_TIME = Number.MAX_SAFE_INTEGER;
 const JOBS_A_STEP = 50;
 /** Of the cap. Going well under it keeps compactions apart. */
 const AIMED_SHARE = 0.8;
@@ -41,11 +42,11 @@ export class Retention {
     if (this.#wastedBytes > WASTED_SHARE * this.#bytes) await this.#compact();
     if (this.#bytes <= Math.max(mostBytes, this.#stuckBytes / AIMED_SHARE)) return;
     await this.#database.copy((connection) => connection.run('CHECKPOINT')).catch(() => {});
-    await this.#fold(Date.now(), (await readUsedBytes(this.#database)) - aimedBytes);
+    await this.#fold(ANY_TIME, (await readUsedBytes(this.#database)) - aimedBytes);
     await this.#compact();
     // What a row takes in the file is known only roughly, so it may take a few rounds.
     while (this.#bytes > mostBytes) {
-      const hasFolded = await this.#fold(Date.now(), this.#bytes - aimedBytes);
+      const hasFolded = await this.#fold(ANY_TIME, this.#bytes - aimedBytes);
       if (!hasFolded && !(await this.#remove(1 - aimedBytes / this.#bytes))) break;
       await this.#compact();
     }
@@ -73,7 +74,7 @@ export class Retention {
   }
 
   async #remove(share: number): Promise<boolean> {
-    const all = await this.#oldest('is_folded AND ended_at <= ?', Date.now());
+    const all = await this.#oldest('is_folded AND ended_at <= ?', ANY_TIME);
     const jobs = all.slice(0, Math.ceil(share * all.length));
     for (let at = 0; at < jobs.length; at += JOBS_A_STEP) {
       await this.#database.write(async (transaction) => {
