@@ -10,16 +10,13 @@ import {
   VIEWERS_NAMESPACE,
   type ViewerFrame,
 } from '@scansion/protocol';
-import { record } from './recording.ts';
+import { record, WIDE_JOB } from './recording.ts';
 import { coreShareOf, peakMemoryOf, type Rig, statusOf, withServer } from './rig.ts';
 import { dial, joinMany, playLive, type SimulatedStarter } from './simulated-starter.ts';
 import { percentile } from './statistics.ts';
 
 const VIEWERS = 20;
 const WARM_SECONDS = 10;
-/** A farm with too few workers beside programs that live long enough to be charted: about 200 series a second. */
-const JOB = `for n in 1 2 3 4 5 6; do timeout 15 sh -c 'while sleep 0.1; do :; done' & done
-  yes 0.2 | head -140 | xargs -P 2 -n 1 sleep; wait`;
 
 function keepApart(serverPid: number): void {
   const [first, ...others] = parseCpuList(statusOf(process.pid, 'Cpus_allowed_list')) ?? [];
@@ -51,7 +48,7 @@ export function ingest([countText = '1000', secondsText = '60']: string[]) {
     throw new Error(`Give STARTERS of ${VIEWERS} or more, and SECONDS under 900, as whole numbers.`);
   }
   return withServer(async (rig) => {
-    const recording = await record(rig, JOB);
+    const recording = await record(rig, WIDE_JOB);
     keepApart(rig.serverPid);
     const starters = await joinMany(rig, recording, count);
     const delays: number[] = [];

@@ -2,21 +2,16 @@
 import type { Host } from '@scansion/protocol';
 import { aHost, aJob, GiB } from '../packages/pool/src/match/fixtures.ts';
 import type { Waiting } from '../packages/pool/src/match/index.ts';
+import { seeded } from './statistics.ts';
 
 export class Workload {
-  #state: number;
+  readonly random: () => number;
   #jobCount = 0;
   readonly #hostCount: number;
 
   constructor(seed: number, hostCount: number) {
-    this.#state = seed;
+    this.random = seeded(seed);
     this.#hostCount = hostCount;
-  }
-
-  /** From 0 up to 1, by the Lehmer generator. */
-  random(): number {
-    this.#state = (this.#state * 48_271) % 0x7fff_ffff;
-    return this.#state / 0x7fff_ffff;
   }
 
   pick<Item>(items: readonly Item[]): Item {

@@ -30,7 +30,13 @@ export async function withHome<Result>(work: (home: string) => Promise<Result>):
 /** Starts the server of this home, on the port that it last had. Resolves when it answers. */
 export async function startRig(home: string): Promise<Rig & { stop(signal?: NodeJS.Signals): Promise<void> }> {
   // Extra certificates slow every start of Node, which would flatter a ratio to `node -e 0`.
-  const env = { ...process.env, SCANSION_HOME: home, SCANSION_URL: '', SCANSION_TOKEN: '', NODE_EXTRA_CA_CERTS: undefined };
+  const env = {
+    ...process.env,
+    SCANSION_HOME: home,
+    SCANSION_URL: '',
+    SCANSION_TOKEN: '',
+    NODE_EXTRA_CA_CERTS: undefined,
+  };
   const flags = existsSync(join(home, 'port')) ? [] : ['--port', '0'];
   const server = spawn(process.execPath, [...SCANSION.slice(1), 'serve', ...flags], { env });
   const exited = once(server, 'close');
@@ -43,7 +49,11 @@ export async function startRig(home: string): Promise<Rig & { stop(signal?: Node
   const [port, token = ''] = ['port', 'token'].map((name) => readFileSync(join(home, name), 'utf8').trim());
   const url = `http://127.0.0.1:${port}`;
   const call = async <Answer>(path: string, body?: object) => {
-    const request = { method: body ? 'POST' : 'GET', headers: { authorization: `Bearer ${token}` }, body: JSON.stringify(body) };
+    const request = {
+      method: body ? 'POST' : 'GET',
+      headers: { authorization: `Bearer ${token}` },
+      body: JSON.stringify(body),
+    };
     return (await (await fetch(`${url}/api/v1${path}`, request)).json()) as Answer;
   };
   const run = async ([program = '', ...args]: string[]) => {

@@ -23,3 +23,12 @@ export function summariseRatios(ratios: number[]): { ratio: number; interval: [n
 export function percentile(values: number[], share: number): number {
   return values.toSorted((a, b) => a - b)[Math.ceil(share * values.length) - 1] ?? Number.NaN;
 }
+
+/** Numbers from 0 up to 1, by the Lehmer generator. */
+export function seeded(seed: number): () => number {
+  let state = seed;
+  return () => {
+    state = (state * 48_271) % 0x7fff_ffff;
+    return state / 0x7fff_ffff;
+  };
+}

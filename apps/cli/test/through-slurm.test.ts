@@ -84,7 +84,7 @@ describe.concurrent('while all is well', () => {
       .find(({ order }) => order.job === id).server.token;
     const stored = execFileSync(
       'sh',
-      ['-c', 'cat "${0%/*}"/state/hash.*/job."$1"/*', cluster.env.SLURM_CONF, env.SLURM_JOB_ID],
+      ['-c', 'cat "$(dirname "$0")"/state/hash.*/job."$1"/*', cluster.env.SLURM_CONF, env.SLURM_JOB_ID],
       { encoding: 'latin1' },
     );
     expect(stored).toContain('launch');

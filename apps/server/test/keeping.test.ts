@@ -18,7 +18,9 @@ const bucketsOf = async (server: TestServer, metric: string, query = '', job = '
 
 /** Numbers that do not pack, from a seed. */
 function noise(seed: string, count: number): number[] {
-  const bytes = createHash('shake256', { outputLength: 4 * count }).update(seed).digest();
+  const bytes = createHash('shake256', { outputLength: 4 * count })
+    .update(seed)
+    .digest();
   return Array.from({ length: count }, (_, at) => bytes.readUInt32LE(4 * at));
 }
 
@@ -32,7 +34,11 @@ async function runHeavy(server: TestServer, job: string): Promise<void> {
       const events = Array.from({ length: 10 }, (_, part) => ({ kind: 'note', text: text.substr(1000 * part, 1000) }));
       frame.samples[HOST]['memory.bytes'] = first + at === 77 ? 900 * MiB : MiB;
       const totals = { cpuSeconds: first + at, peakMemoryBytes: 900 * MiB };
-      return { ...frame, status: { ...frame.status, totals }, events: first + at < 225 ? events : [{ kind: 'a', text: '' }] };
+      return {
+        ...frame,
+        status: { ...frame.status, totals },
+        events: first + at < 225 ? events : [{ kind: 'a', text: '' }],
+      };
     });
     await starter.send(...frames);
   }
@@ -53,7 +59,11 @@ test("a long job's charts and lanes are the same from its summaries as from its 
   for (let at = 0; at < frames.length; at += 200) await starter.send(...frames.slice(at, at + 200));
   await starter.send({ atSeconds: 1_100_000, samples: { [HOST]: { load: 1 } } });
   const expectTrue = async () => {
-    for (const [from, to, width] of [[0, 1_100_000, 2048], [10_000, 100_000, 128], [50_000, 54_000, 8]]) {
+    for (const [from, to, width] of [
+      [0, 1_100_000, 2048],
+      [10_000, 100_000, 128],
+      [50_000, 54_000, 8],
+    ]) {
       const buckets = await bucketsOf(server, 'load', `?fromSeconds=${from}&toSeconds=${to}`);
       const first = Math.floor(from / width) * width;
       const until = (Math.floor(to / width) + 1) * width;
@@ -74,7 +84,9 @@ test("a long job's charts and lanes are the same from its summaries as from its 
     mkdirSync(options.home);
     writeFileSync(fileOf(options), Buffer.from(await (await download(server, '/backup')).arrayBuffer()));
     const store = await openStore(options.home);
-    return store.read('SELECT DISTINCT bucket_seconds AS width FROM summaries ORDER BY ALL').finally(() => store.close());
+    return store
+      .read('SELECT DISTINCT bucket_seconds AS width FROM summaries ORDER BY ALL')
+      .finally(() => store.close());
   };
   await expect.poll(hasWidths, { interval: 500 }).toEqual([{ width: 32 }, { width: 1024 }]);
   server = await server.restart();
@@ -83,7 +95,8 @@ test("a long job's charts and lanes are the same from its summaries as from its 
 
 test('the amounts of starters that share a host add up, and its own figures do not', async () => {
   const server = await serve();
-  for (const id of ['s1', 's2']) await work(await server.starter({ starter: id, nowSeconds: id === 's1' ? 0 : 30 }), 1, 1, 3);
+  for (const id of ['s1', 's2'])
+    await work(await server.starter({ starter: id, nowSeconds: id === 's1' ? 0 : 30 }), 1, 1, 3);
   expect(await bucketsOf(server, 'cpu.cores')).toEqual([1, 2, 3].map((second) => [second, 2, 2, 2]));
   expect(await bucketsOf(server, 'host.cores')).toEqual([1, 2, 3].map((second) => [second, 2, 2, 2]));
 });
@@ -118,9 +131,15 @@ test('an old run is folded, which frees disk and keeps its page, its peaks and i
   expect(await later.job()).toEqual({ ...job, foldedSeconds: 8 });
   expect(await later.get('/jobs/j1/needs')).toEqual(needs);
   const buckets = await bucketsOf(later, 'memory.bytes', '?fromSeconds=70&toSeconds=80');
-  expect(buckets.map(([second, , , max]) => [second, max / MiB])).toEqual([[64, 1], [72, 900], [80, 1]]);
+  expect(buckets.map(([second, , , max]) => [second, max / MiB])).toEqual([
+    [64, 1],
+    [72, 900],
+    [80, 1],
+  ]);
   for (const path of ['?atSeconds=9', '/export.csv']) {
-    expect((await later.call(`GET /jobs/j1${path}`)).body.error.message).toMatch(/folded to buckets of 8 s.*--keep-days/);
+    expect((await later.call(`GET /jobs/j1${path}`)).body.error.message).toMatch(
+      /folded to buckets of 8 s.*--keep-days/,
+    );
   }
   await work(await later.starter({ job: 'live', nowSeconds: 5 }), 1, 6, 7);
   expect(await bucketsOf(await later.restart(), 'cpu.cores', '', 'live')).toHaveLength(7);
@@ -130,9 +149,9 @@ test('over its size, the store folds the oldest runs, and removes them only if t
   let server = await serve();
   const ids = ['j1', 'j2', 'j3', 'j4', 'j5'];
   for (const job of ids) await runHeavy(server, job);
+  const mostBytes = (await (await download(server, '/backup')).arrayBuffer()).byteLength - MiB;
   await server.running.close();
   const size = () => statSync(fileOf(server.options)).size;
-  const mostBytes = size() - MiB;
   server = await serve({ ...server.options, keeping: { days: 30, mostBytes } });
   await expect.poll(size).toBeLessThan(mostBytes);
   expect([(await server.job('j1')).foldedSeconds, (await server.job('j5')).foldedSeconds]).toEqual([8, null]);

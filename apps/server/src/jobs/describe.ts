@@ -106,7 +106,13 @@ export function describeJob(record: JobRecord, analysis: JobAnalysis): Job {
       (submission && slurmHeadline(submission, first)) ??
       (submission && !first
         ? unstartedHeadline(submission)
-        : analysis.headline({ state: outcome.state, exitCode: outcome.exitCode, totals, outOfMemory, reason: first?.end?.reason })),
+        : analysis.headline({
+            state: outcome.state,
+            exitCode: outcome.exitCode,
+            totals,
+            outOfMemory,
+            reason: first?.end?.reason,
+          })),
     totals,
     // The analysis replaces these as it goes on, and never changes one in place.
     findings,

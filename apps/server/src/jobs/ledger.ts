@@ -60,6 +60,8 @@ export class Ledger extends EventEmitter<{ changed: [JobChange] }> {
 
   private constructor(database: Database, rulebook: Rulebook) {
     super();
+    // Each part of the server listens once, and there are more than the ten at which Node suspects a leak.
+    this.setMaxListeners(32);
     this.#database = database;
     this.#rulebook = rulebook;
   }

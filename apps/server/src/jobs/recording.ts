@@ -49,5 +49,21 @@ export function observationOf(starter: Starter, atSeconds: number, events: Frame
   const { starter: id, host, max, name, labels, task, guestOf } = starter.identity;
   const phase = events?.findLast(({ kind }) => kind === 'phase')?.text;
   const profiles = profilesOf(starter);
-  return { starter: id, host, task: task?.index, guestOf, name, labels, max, atSeconds, samples, phase, pattern, knobs, paused, probes, profiles } satisfies Observation;
+  return {
+    starter: id,
+    host,
+    task: task?.index,
+    guestOf,
+    name,
+    labels,
+    max,
+    atSeconds,
+    samples,
+    phase,
+    pattern,
+    knobs,
+    paused,
+    probes,
+    profiles,
+  } satisfies Observation;
 }

@@ -10,7 +10,8 @@ let recent = { untilMs: 0, count: 0 };
 
 export function inStep(): Promise<void> | undefined {
   const nowMs = performance.now();
-  if (nowMs > recent.untilMs) recent = { untilMs: nowMs + STEP_MS, count: step || recent.count > 2 * CROWD ? CROWD : 0 };
+  if (nowMs > recent.untilMs)
+    recent = { untilMs: nowMs + STEP_MS, count: step || recent.count > 2 * CROWD ? CROWD : 0 };
   if (++recent.count <= CROWD) return undefined;
   step ??= delay(STEP_MS).then(() => {
     step = undefined;

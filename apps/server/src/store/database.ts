@@ -2,6 +2,7 @@
 // A third copies rows out to files, which can take minutes.
 import type { DuckDBConnection, DuckDBInstance } from '@duckdb/node-api';
 import { messageOf, Refusal } from '@scansion/protocol';
+import { STORE } from './engine.ts';
 import { type Cell, type Reader, Transaction } from './transaction.ts';
 
 /** After a checkpoint has failed, as on a full disk, DuckDB answers nothing more until it is opened again. */
@@ -117,7 +118,11 @@ export class Database implements Reader {
   #open(): Promise<Opened> {
     this.#opened ??= this.#create().then(
       async (instance) => {
-        const connect = () => instance.connect();
+        const connect = async () => {
+          const connection = await instance.connect();
+          await connection.run(`USE ${STORE}`);
+          return connection;
+        };
         return { instance, copier: await connect(), writer: await connect(), reader: await connect() };
       },
       (error) => {

@@ -2,7 +2,8 @@
 import { chmodSync, closeSync, existsSync, fsyncSync, openSync, renameSync, rmSync, statSync } from 'node:fs';
 import { dirname } from 'node:path';
 import type { Database } from './database.ts';
-import { quoted, type Transaction } from './transaction.ts';
+import { attachSql, STORE } from './engine.ts';
+import type { Transaction } from './transaction.ts';
 
 const sizeOf = (path: string) => statSync(path, { throwIfNoEntry: false })?.size ?? 0;
 
@@ -21,12 +22,11 @@ function removeStore(file: string): void {
 
 /** Writes all of the store, as of one commit, to a file that needs no write-ahead log. */
 export async function copyStore(connection: Transaction, file: string): Promise<void> {
-  const [own] = await connection.read<{ name: string }>('SELECT current_database() AS name');
   removeStore(file);
   try {
-    await connection.run(`ATTACH ${quoted(file)} AS copy`);
+    await connection.run(attachSql(file, 'copy'));
     chmodSync(file, 0o600);
-    await connection.run(`COPY FROM DATABASE "${own?.name}" TO copy`);
+    await connection.run(`COPY FROM DATABASE ${STORE} TO copy`);
     await connection.run('CHECKPOINT copy');
     await connection.run('DETACH copy');
   } catch (error) {

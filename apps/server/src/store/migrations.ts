@@ -6,7 +6,7 @@ import type { Reader } from './transaction.ts';
 /** DuckDB would spend each checkpoint trying to compress these again. */
 const PACKED = 'BLOB USING COMPRESSION uncompressed';
 
-// The tables that grow have no indexes: DuckDB holds an index in memory, and finds a job's rows by block ranges anyway.
+// DuckDB finds a job's rows by their ranges. Only large rows have an index: a scan reads a row's neighbours with it.
 const MIGRATIONS = [
   `CREATE TABLE migrations (version INTEGER NOT NULL, applied_at DOUBLE NOT NULL);
    CREATE TABLE tokens (
@@ -28,11 +28,13 @@ const MIGRATIONS = [
      at_seconds DOUBLE NOT NULL, changes VARCHAR USING COMPRESSION uncompressed, samples ${PACKED}, spans ${PACKED});
    CREATE TABLE blocks (
      job_key INTEGER NOT NULL, block INTEGER NOT NULL, from_seconds DOUBLE NOT NULL, to_seconds DOUBLE NOT NULL,
-     checkpoint_seconds DOUBLE, samples ${PACKED}, changes ${PACKED}, spans ${PACKED});
+     checkpoint_seconds DOUBLE, samples ${PACKED}, changes ${PACKED}, spans ${PACKED}, address BIGINT NOT NULL);
+   CREATE INDEX blocks_by_address ON blocks (address);
    CREATE TABLE summaries (
      job_key INTEGER NOT NULL, bucket_seconds INTEGER NOT NULL, first_block INTEGER NOT NULL,
      last_block INTEGER NOT NULL, from_seconds DOUBLE NOT NULL, to_seconds DOUBLE NOT NULL, samples ${PACKED},
-     spans ${PACKED});
+     spans ${PACKED}, address BIGINT NOT NULL);
+   CREATE INDEX summaries_by_address ON summaries (address);
    CREATE TABLE output (
      job_key INTEGER NOT NULL, starter_key INTEGER NOT NULL, at_seconds DOUBLE NOT NULL,
      from_char DOUBLE NOT NULL, to_char DOUBLE NOT NULL, text VARCHAR NOT NULL);`,

@@ -1,18 +1,11 @@
 // Opening the store takes DuckDB's file lock, which is what keeps a home to one server.
 import { accessSync, chmodSync, constants, existsSync, mkdirSync, realpathSync, rmSync, statSync } from 'node:fs';
 import { join } from 'node:path';
-import { DuckDBInstance } from '@duckdb/node-api';
 import { messageOf, Refusal } from '@scansion/protocol';
 import { Database, damaged } from './database.ts';
+import { startEngine } from './engine.ts';
 import { LATEST_VERSION, migrate, readVersion } from './migrations.ts';
 
-const SETTINGS = {
-  memory_limit: '256MB',
-  // Each query then runs on the thread that asked. Handing a one-row commit to another costs more than the commit.
-  threads: '1',
-  autoinstall_known_extensions: 'false',
-  autoload_known_extensions: 'false',
-};
 const LOCK_HELD = /could not set lock|conflicting lock/i;
 
 /** A POSIX lock does not keep out the process that holds it. */
@@ -27,7 +20,7 @@ export async function openStore(home: string): Promise<Database> {
     await refuseIfNewer(file);
     database = new Database(
       file,
-      () => DuckDBInstance.create(file, SETTINGS),
+      () => startEngine(file),
       () => openHere.delete(file),
     );
     await migrate(database);
@@ -54,7 +47,7 @@ function prepareHome(home: string): string {
 /** Looks read-only, because opening to write would fold the write-ahead log into the file. */
 async function refuseIfNewer(file: string): Promise<void> {
   if (!existsSync(file)) return;
-  const database = new Database(file, () => DuckDBInstance.create(file, { ...SETTINGS, access_mode: 'READ_ONLY' }));
+  const database = new Database(file, () => startEngine(file, true));
   try {
     const version = await readVersion(database);
     if (version > LATEST_VERSION) throw newer(file, `its format is ${version}; this one reads up to ${LATEST_VERSION}`);

@@ -1,7 +1,14 @@
 import type { SavedAnalysis } from '@scansion/analysis';
 import { type CallTree, type JobPage, type JobQuery, LIMITS } from '@scansion/protocol';
 import { CHECKPOINT_KEY } from '../tape/entries.ts';
-import { type JobHead, type JobRecord, newStarter, type StarterHead, type StoredState, unpackState } from './records.ts';
+import {
+  type JobHead,
+  type JobRecord,
+  newStarter,
+  type StarterHead,
+  type StoredState,
+  unpackState,
+} from './records.ts';
 import type { Reader } from './transaction.ts';
 
 const IS_ACTIVE = `state IN ('running', 'queued')`;

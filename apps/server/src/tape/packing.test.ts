@@ -7,8 +7,12 @@ import { packSamples, packSpans } from './entries.ts';
 import { Lanes } from './lanes.ts';
 
 const SEEDED = { seed: 9, numRuns: 300 };
-const decimal = fc.tuple(fc.integer(), fc.integer({ min: -20, max: 14 })).map(([digits, at]) => Number(`${digits}e${at}`));
-const anyNumber = fc.oneof(decimal, fc.maxSafeInteger(), fc.double({ noNaN: true, noDefaultInfinity: true })).map((one) => one + 0);
+const decimal = fc
+  .tuple(fc.integer(), fc.integer({ min: -20, max: 14 }))
+  .map(([digits, at]) => Number(`${digits}e${at}`));
+const anyNumber = fc
+  .oneof(decimal, fc.maxSafeInteger(), fc.double({ noNaN: true, noDefaultInfinity: true }))
+  .map((one) => one + 0);
 const alike = fc
   .tuple(fc.array(fc.integer({ min: -500, max: 500 })), fc.constantFrom(1, 4096, 2 ** 37), fc.constantFrom(1, 100, 1e7))
   .map(([steps, unit, scale]) => steps.map((step) => (step * unit) / scale));
@@ -48,8 +52,11 @@ test('a block gives back each entry, its samples in their order, and only the se
     return kept ? { seriesKeys: kept.map(([key]) => key), values: kept.map(([, value]) => value) } : null;
   };
   const property = fc.property(fc.array(entry, { minLength: 1 }), fc.uniqueArray(fc.nat(12)), (entries, wanted) => {
-    const block = seal(entries.map((one) => ({ ...one, packedSamples: one.row && packSamples(samplesOf(one.row)), packedSpans: null })));
-    const expected = (keeps?) => entries.map(({ row, changes: _, ...head }) => ({ ...head, samples: samplesOf(row, keeps) }));
+    const block = seal(
+      entries.map((one) => ({ ...one, packedSamples: one.row && packSamples(samplesOf(one.row)), packedSpans: null })),
+    );
+    const expected = (keeps?) =>
+      entries.map(({ row, changes: _, ...head }) => ({ ...head, samples: samplesOf(row, keeps) }));
     expect(unpackSamples(block.samples)).toEqual(expected());
     expect(unpackSamples(block.samples, new Set(wanted))).toEqual(expected((key) => wanted.includes(key)));
     expect(unpackChanges(block.changes)).toEqual(entries.map(({ changes }) => changes));
@@ -59,13 +66,16 @@ test('a block gives back each entry, its samples in their order, and only the se
 
 test("a block's spans come back by lane, and its time covers them", () => {
   const time = fc.nat(1e9).map((ticks) => ticks / 1e4);
-  const property = fc.property(fc.array(fc.tuple(fc.nat(3), time, time, fc.nat(9), time), { minLength: 1 }), (spans) => {
-    const entry = { starterKey: 1, seq: 1, atSeconds: 5, changes: null, packedSamples: null };
-    const block = seal([{ ...entry, packedSpans: packSpans(spans, 0) }]);
-    const lanes = new Lanes();
-    lanes.addPacked(block.spans);
-    expect(lanes.all.flat()).toEqual(spans.toSorted((a, b) => a[0] - b[0]));
-    expect(spans.every(([, from, to]) => from >= block.fromSeconds && to <= block.toSeconds)).toBe(true);
-  });
+  const property = fc.property(
+    fc.array(fc.tuple(fc.nat(3), time, time, fc.nat(9), time), { minLength: 1 }),
+    (spans) => {
+      const entry = { starterKey: 1, seq: 1, atSeconds: 5, changes: null, packedSamples: null };
+      const block = seal([{ ...entry, packedSpans: packSpans(spans, 0) }]);
+      const lanes = new Lanes();
+      lanes.addPacked(block.spans);
+      expect(lanes.all.flat()).toEqual(spans.toSorted((a, b) => a[0] - b[0]));
+      expect(spans.every(([, from, to]) => from >= block.fromSeconds && to <= block.toSeconds)).toBe(true);
+    },
+  );
   fc.assert(property, SEEDED);
 });

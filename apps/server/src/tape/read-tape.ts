@@ -3,11 +3,10 @@
 import { readSeries, type Series } from '../store/read-jobs.ts';
 import type { Reader } from '../store/transaction.ts';
 import { takingTurns } from '../turns.ts';
+import { fetchRows } from './address.ts';
 import { type Block, unpackChanges, unpackSamples } from './block.ts';
 import { type Entry, type JournalEntry, samplesOf } from './entries.ts';
 import type { Tape } from './tape.ts';
-
-const BLOCKS_A_PAGE = 64;
 
 /** Which blocks to read: those that touch the time, from the first number to before the second. */
 export interface Stretch {
@@ -32,26 +31,21 @@ export async function* readBlocks<Part extends 'samples' | 'changes' | 'spans'>(
   { fromSeconds = -1, toSeconds = Number.MAX_SAFE_INTEGER, fromBlock = 0, untilBlock = blocks }: Stretch = {},
 ): AsyncGenerator<Pick<Block, Part>> {
   if (fromSeconds > sealedToSeconds) return;
-  const within = 'FROM blocks WHERE job_key = ? AND block BETWEEN ? AND ? AND to_seconds >= ? AND from_seconds <= ?';
-  const times = [fromSeconds, toSeconds];
-  const last = Math.min(untilBlock, blocks) - 1;
-  const numbers = await reader.read<{ block: number }>(`SELECT block ${within} ORDER BY block`, [
-    jobKey,
-    fromBlock,
-    last,
-    ...times,
-  ]);
+  const heads = await reader.read<{ block: number }>(
+    `SELECT block FROM blocks
+     WHERE job_key = ? AND block >= ? AND block < ? AND to_seconds >= ? AND from_seconds <= ? ORDER BY block`,
+    [jobKey, fromBlock, Math.min(untilBlock, blocks), fromSeconds, toSeconds],
+  );
   const giveWay = takingTurns();
-  for (let at = 0; at < numbers.length; at += BLOCKS_A_PAGE) {
-    const page = numbers.slice(at, at + BLOCKS_A_PAGE).map(({ block }) => block);
-    const rows = await reader.read<Pick<Block, Part> & { block: number }>(
-      `SELECT block, ${parts.join(', ')} ${within}`,
-      [...[jobKey, Math.min(...page), Math.max(...page)], ...times],
-    );
-    for (const row of rows.sort((a, b) => a.block - b.block)) {
-      yield row;
-      await giveWay();
-    }
+  for await (const row of fetchRows<Pick<Block, Part>>(
+    reader,
+    'blocks',
+    parts.join(),
+    jobKey,
+    heads.map(({ block }) => block),
+  )) {
+    yield row;
+    await giveWay();
   }
 }
 

@@ -3,6 +3,7 @@
 import type { TaskSpan } from '@scansion/protocol';
 import type { Cell, Reader } from '../store/transaction.ts';
 import { takingTurns } from '../turns.ts';
+import { addressOf, fetchRows } from './address.ts';
 import { unpackSamples } from './block.ts';
 import { Buckets } from './buckets.ts';
 import { spansOf } from './entries.ts';
@@ -49,18 +50,14 @@ export async function readCover(reader: Reader, tape: Tape, bucketSeconds: numbe
 
 async function* readParts(reader: Reader, { jobKey }: Tape, part: 'samples' | 'spans', heads: SummaryHead[]) {
   const giveWay = takingTurns();
-  // Those of one width are neighbours, and the wider come first.
-  for (const bucketSeconds of new Set(heads.map((head) => head.bucketSeconds))) {
-    const firsts = heads.filter((head) => head.bucketSeconds === bucketSeconds).map((head) => head.firstBlock);
-    const rows = await reader.read<{ first: number; bytes: Uint8Array }>(
-      `SELECT first_block AS first, ${part} AS bytes FROM summaries
-       WHERE job_key = ? AND bucket_seconds = ? AND first_block BETWEEN ? AND ?`,
-      [jobKey, bucketSeconds, Math.min(...firsts), Math.max(...firsts)],
-    );
-    for (const { first, bytes } of rows.sort((a, b) => a.first - b.first)) {
-      if (firsts.includes(first)) yield bytes;
-      await giveWay();
-    }
+  const widths = new Map(heads.map(({ firstBlock, bucketSeconds }) => [firstBlock, bucketSeconds]));
+  const columns = `bucket_seconds AS width, ${part} AS bytes`;
+  const rows = fetchRows<{ width: number; bytes: Uint8Array }>(reader, 'summaries', columns, jobKey, [
+    ...widths.keys(),
+  ]);
+  for await (const { block, width, bytes } of rows) {
+    if (widths.get(block) === width) yield bytes;
+    await giveWay();
   }
 }
 
@@ -107,5 +104,15 @@ export async function summarise(reader: Reader, tape: Tape, offsets: number[], h
   const cover = await readCover(reader, tape, bucketSeconds, { fromBlock: firstBlock, untilBlock: lastBlock + 1 });
   const samples = (await readBuckets(reader, tape, cover, { bucketSeconds, offsets })).pack();
   const spans = (await readSpans(reader, tape, cover, bucketSeconds)).pack();
-  return [tape.jobKey, bucketSeconds, firstBlock, lastBlock, fromSeconds, toSeconds, samples, spans];
+  return [
+    tape.jobKey,
+    bucketSeconds,
+    firstBlock,
+    lastBlock,
+    fromSeconds,
+    toSeconds,
+    samples,
+    spans,
+    addressOf(tape.jobKey, firstBlock),
+  ];
 }

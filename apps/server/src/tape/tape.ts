@@ -2,6 +2,7 @@
 import { LIMITS, type Samples } from '@scansion/protocol';
 import { readSeries, type Series } from '../store/read-jobs.ts';
 import { asStored, type Cell, type Reader } from '../store/transaction.ts';
+import { addressOf } from './address.ts';
 import { seal } from './block.ts';
 import { type JournalEntry, packSamples, type SampleRow } from './entries.ts';
 
@@ -107,7 +108,8 @@ export class TapeWriter {
     if (this.#tail.length === 0) return;
     const { fromSeconds, toSeconds, checkpointSeconds, samples, changes, spans } = seal(this.#tail);
     const times = [fromSeconds, toSeconds, checkpointSeconds];
-    this.#rows.blocks.push([this.#jobKey, this.#blocks++, ...times, samples, changes, spans]);
+    const address = addressOf(this.#jobKey, this.#blocks);
+    this.#rows.blocks.push([this.#jobKey, this.#blocks++, ...times, samples, changes, spans, address]);
     this.#rows.clearsJournal ||= this.#journaled > 0;
     this.#sealedToSeconds = Math.max(this.#sealedToSeconds, toSeconds);
     [this.#tail, this.#tailBytes, this.#journaled] = [[], 0, 0];
