@@ -16,7 +16,7 @@ const REAL_JOBS = {
   shell: 'timeout $0 sh -c "while :; do ls -R /usr/share | sort | md5sum; sleep 0.3; done"',
   arithmetic: 'timeout $0 awk "BEGIN { for (;;) sum += rand() }"',
 };
-const BRIEF_SECONDS = 16;
+const BRIEF_SECONDS = 8;
 /** A tenth of all the samples are one long job's. */
 const LONG_SAMPLES_FOR_EACH_JOB = 100;
 
@@ -44,8 +44,8 @@ async function timeAnswers(rig: Rig, longSeconds: number) {
   const groups = {
     list: ['/jobs', '/jobs?search=farm', '/jobs?search=nothing', `/jobs?page=${lastPage}`],
     briefChart: jobs.slice(0, 4).map(({ id }) => `/jobs/${id}/chart`),
-    // Just under 16,000 s is the most that is ever drawn from single samples.
-    longChart: [longSeconds, 15_900, 300].map((seconds) => `/jobs/long/chart?toSeconds=${seconds}`),
+    // These are the most that is ever drawn from the finest summaries, and from single samples.
+    longChart: [longSeconds, 63_000, 7900].map((seconds) => `/jobs/long/chart?toSeconds=${seconds}`),
   };
   const slowest: Record<string, { median: number; worst: number }> = {};
   for (const [group, paths] of Object.entries(groups)) {

@@ -50,7 +50,7 @@ async function runHeavy(server: TestServer, job: string): Promise<void> {
 test("a long job's charts and lanes are the same from its summaries as from its samples", async () => {
   let server = await serve();
   const starter = await server.starter();
-  const values = noise('long', 4000).map((one) => (one % 1000) / 100);
+  const values = noise('long', 600).map((one) => (one % 1000) / 100);
   const frames = values.map((value, at) => ({
     atSeconds: 50 * (at + 1),
     samples: { [HOST]: { load: value } },
@@ -61,8 +61,8 @@ test("a long job's charts and lanes are the same from its summaries as from its 
   const expectTrue = async () => {
     for (const [from, to, width] of [
       [0, 1_100_000, 2048],
-      [10_000, 100_000, 128],
-      [50_000, 54_000, 8],
+      [5000, 28_000, 32],
+      [10_000, 14_000, 8],
     ]) {
       const buckets = await bucketsOf(server, 'load', `?fromSeconds=${from}&toSeconds=${to}`);
       const first = Math.floor(from / width) * width;
@@ -76,7 +76,7 @@ test("a long job's charts and lanes are the same from its summaries as from its 
       expect(buckets).toEqual([...byBucket].map(([at, all]) => [at, Math.min(...all), meanOf(all), Math.max(...all)]));
     }
     const { lanes } = await server.get('/jobs/j1/lanes?fromSeconds=0');
-    expect(lanes.map((lane) => lane.reduce((sum, span) => sum + span[3], 0))).toEqual([2000, 2000]);
+    expect(lanes.map((lane) => lane.reduce((sum, span) => sum + span[3], 0))).toEqual([300, 300]);
   };
   await expectTrue();
   const hasWidths = async () => {
@@ -88,7 +88,7 @@ test("a long job's charts and lanes are the same from its summaries as from its 
       .read('SELECT DISTINCT bucket_seconds AS width FROM summaries ORDER BY ALL')
       .finally(() => store.close());
   };
-  await expect.poll(hasWidths, { interval: 500 }).toEqual([{ width: 32 }, { width: 1024 }]);
+  await expect.poll(hasWidths, { interval: 500 }).toEqual([{ width: 16 }, { width: 128 }]);
   server = await server.restart();
   await expectTrue();
 });

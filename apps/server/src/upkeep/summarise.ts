@@ -1,10 +1,12 @@
-// Adds the summaries that a long job is due: one for every 32 blocks, and a wider one for every 32 summaries.
+// Adds the summaries that a long job is due: one for every 16 blocks, and a wider one for every 8 summaries.
+// So a chart of 1,000 buckets reads at most 8,000 seconds of samples, or 4,000 narrower buckets, however long the job.
 import type { Snapshot } from '../jobs/snapshot.ts';
 import type { Database } from '../store/database.ts';
 import { readSummaryHeads, type SummaryHead, summarise } from '../tape/summaries.ts';
 
-export const PARTS = 32;
-const WIDTHS = [PARTS, PARTS ** 2, PARTS ** 3];
+export const BLOCKS_A_SUMMARY = 16;
+const STEP = 8;
+const WIDTHS = [16, 128, 1024, 8192];
 
 type Part = Omit<SummaryHead, 'bucketSeconds'>;
 
@@ -32,14 +34,16 @@ export function readBlockHeads(database: Database, jobKey: number, afterBlock = 
 export async function addSummaries(database: Database, { tape, offsets }: Snapshot): Promise<void> {
   const heads = await readSummaryHeads(database, tape.jobKey);
   for (const width of WIDTHS) {
-    const done = heads.filter(({ bucketSeconds }) => width === PARTS || bucketSeconds >= width);
+    const isFinest = width === WIDTHS[0];
+    const count = isFinest ? BLOCKS_A_SUMMARY : STEP;
+    const done = heads.filter(({ bucketSeconds }) => isFinest || bucketSeconds >= width);
     const { lastBlock } = headOver(done, width);
     const parts =
-      width === PARTS
+      isFinest
         ? (await readBlockHeads(database, tape.jobKey, lastBlock)).filter((part) => part.lastBlock < tape.blocks)
-        : heads.filter((head) => head.bucketSeconds === width / PARTS && head.firstBlock > lastBlock);
-    while (parts.length >= PARTS) {
-      const head = headOver(parts.splice(0, PARTS), width);
+        : heads.filter((head) => head.bucketSeconds === width / STEP && head.firstBlock > lastBlock);
+    while (parts.length >= count) {
+      const head = headOver(parts.splice(0, count), width);
       const row = await summarise(database, tape, offsets, head);
       await database.write(async (transaction) => {
         // The job may have been removed meanwhile.

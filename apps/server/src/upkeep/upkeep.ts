@@ -5,7 +5,7 @@ import { log } from '../log.ts';
 import type { Database } from '../store/database.ts';
 import { discardCompacted } from '../store/files.ts';
 import { type Keeping, Retention } from './retention.ts';
-import { addSummaries, PARTS } from './summarise.ts';
+import { addSummaries, BLOCKS_A_SUMMARY } from './summarise.ts';
 
 const RETENTION_MS = 60_000;
 
@@ -24,7 +24,7 @@ export function keepUp(database: Database, ledger: Ledger, keeping: Keeping, lea
   const summarised = new Map<string, number>();
   const notice = ({ id, ended }: JobChange) => {
     const snapshot = ended ?? ledger.running.get(id);
-    const due = Math.floor((snapshot?.tape.blocks ?? 0) / PARTS);
+    const due = Math.floor((snapshot?.tape.blocks ?? 0) / BLOCKS_A_SUMMARY);
     if (snapshot && due > (summarised.get(id) ?? 0)) {
       summarised.set(id, due);
       void inTurn('summarise a long job', () => addSummaries(database, snapshot));
