@@ -128,7 +128,7 @@ test('an old run is folded, which frees disk and keeps its page, its peaks and i
 
   const later = await serve({ ...server.options, keeping: { days: 1e-9, mostBytes: 2 ** 33 } });
   await expect.poll(() => statSync(fileOf(later.options)).size).toBeLessThan(wholeBytes - 3 * MiB);
-  expect(await later.job()).toEqual({ ...job, foldedSeconds: 8 });
+  expect(await later.job()).toEqual({ ...job, foldedSeconds: 8, unavailable: [expect.stringContaining('old run')] });
   expect(await later.get('/jobs/j1/needs')).toEqual(needs);
   const buckets = await bucketsOf(later, 'memory.bytes', '?fromSeconds=70&toSeconds=80');
   expect(buckets.map(([second, , , max]) => [second, max / MiB])).toEqual([

@@ -13,6 +13,7 @@ import {
 } from '@scansion/protocol';
 import { slurmHeadline } from '../slurm/progress.ts';
 import type { JobRecord, Starter, StoredSubmission } from '../store/records.ts';
+import { describeFolding } from './folded.ts';
 import { currentStarters, outcomeOf, wallSecondsOf } from './outcome.ts';
 import { gapsOf, leadOf, peakOf, ranksOf, rowsOf, slurmOf, tasksOf } from './parts.ts';
 
@@ -79,6 +80,8 @@ export function describeJob(record: JobRecord, analysis: JobAnalysis): Job {
   const ranks = ranksOf(starters);
   const gaps = gapsOf(starters, ranks, totals.wallSeconds);
   const unavailable = new Set([...statuses.flatMap((status) => status.unavailable ?? []), ...gaps]);
+  if (record.seriesDropped) unavailable.add(SERIES_DROPPED);
+  if (record.foldedSeconds) unavailable.add(describeFolding(record.foldedSeconds));
   const useful = ranks.flatMap((rank) => usefulShareOf(rank) ?? []);
   const { name, command, labels, user, host, directory } = namingOf(record);
   const job: Omit<Job, keyof Views> = {
@@ -128,7 +131,7 @@ export function describeJob(record: JobRecord, analysis: JobAnalysis): Job {
     knobs: mergeKnobs(starters),
     processes: rowsOf(starters, ({ status }) => status.processes).slice(0, LIMITS.listedProcesses),
     programs: mergePrograms(statuses.flatMap((status) => status.programs ?? [])),
-    unavailable: record.seriesDropped ? [...unavailable, SERIES_DROPPED] : [...unavailable],
+    unavailable: [...unavailable],
     events: record.events,
     match: null,
     submission: submission ? publicPartOf(submission) : null,

@@ -38,10 +38,9 @@ export async function addSummaries(database: Database, { tape, offsets }: Snapsh
     const count = isFinest ? BLOCKS_A_SUMMARY : STEP;
     const done = heads.filter(({ bucketSeconds }) => isFinest || bucketSeconds >= width);
     const { lastBlock } = headOver(done, width);
-    const parts =
-      isFinest
-        ? (await readBlockHeads(database, tape.jobKey, lastBlock)).filter((part) => part.lastBlock < tape.blocks)
-        : heads.filter((head) => head.bucketSeconds === width / STEP && head.firstBlock > lastBlock);
+    const parts = isFinest
+      ? (await readBlockHeads(database, tape.jobKey, lastBlock)).filter((part) => part.lastBlock < tape.blocks)
+      : heads.filter((head) => head.bucketSeconds === width / STEP && head.firstBlock > lastBlock);
     while (parts.length >= count) {
       const head = headOver(parts.splice(0, count), width);
       const row = await summarise(database, tape, offsets, head);

@@ -15,7 +15,7 @@ export function JobLinks({ job, children }: { job: Job; children: ReactNode }) {
   const look = { component: Link, size: 'xs', variant: 'default', c: 'var(--text)' } as const;
   return (
     <Group gap={8}>
-      {!isPlayed && (
+      {!isPlayed && job.foldedSeconds === null && (
         <Button {...look} to={`?${withChanges(params, { at: 0 })}`} leftSection={<IconHistory size={15} />}>
           Play back
         </Button>
