@@ -10,7 +10,7 @@ const FILES = [
   { file: 'export.parquet', label: 'Samples, as Parquet', Shape: IconTable },
 ];
 
-export const Downloads = memo(function Downloads({ id }: { id: string }) {
+export const Downloads = memo(function Downloads({ id, isFolded }: { id: string; isFolded: boolean }) {
   // The server refuses such a link every file.
   if (useHidesCommands()) return null;
   return (
@@ -27,6 +27,7 @@ export const Downloads = memo(function Downloads({ id }: { id: string }) {
             component="a"
             href={apiUrl(['jobs', id, file])}
             download
+            disabled={isFolded && file !== 'report.html'}
             leftSection={<Shape size={15} aria-hidden />}
           >
             {label}

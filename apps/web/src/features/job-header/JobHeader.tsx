@@ -25,7 +25,7 @@ export function JobHeader({ job }: { job: Job }) {
         <code title={command}>{command}</code>
       </div>
       <JobLinks job={job}>
-        <Downloads id={job.id} />
+        <Downloads id={job.id} isFolded={job.foldedSeconds !== null} />
       </JobLinks>
       {canOperate && isActive(job) && (
         <JobControls id={job.id} name={job.name} state={job.state} paused={job.paused} attached={job.attached} />
