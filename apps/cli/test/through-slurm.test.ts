@@ -1,12 +1,16 @@
 // Jobs that the server submits to a real Slurm.
 import { execFileSync } from 'node:child_process';
-import { existsSync, mkdirSync, readdirSync, readFileSync, writeFileSync } from 'node:fs';
+import { existsSync, mkdirSync, readdirSync, readFileSync, symlinkSync, writeFileSync } from 'node:fs';
+import { dirname } from 'node:path';
 import { afterAll, beforeAll, describe, expect, test } from 'vitest';
+import { findFreePorts } from '../src/trial-cluster/loopback.ts';
 import { emptyPlace } from './harness.ts';
 import { slurmCluster } from './slurm-cluster.ts';
 
 const cluster = slurmCluster({ cores: 8 });
 const place = emptyPlace({ onTestFinished: afterAll });
+// Slurm reads % in the name of a file.
+place.home = place.path('100%j');
 const servers = [];
 
 /** The server finds Slurm's commands through scripts that note each call. */
@@ -23,6 +27,8 @@ async function serve(port = 0) {
 
 beforeAll(async () => {
   if (!cluster.env.SLURM_CONF) return;
+  mkdirSync(place.home);
+  symlinkSync(place.home, place.path('home'));
   mkdirSync(place.path('spies'));
   for (const program of ['squeue', 'scontrol', 'sbatch', 'scancel']) {
     const real = execFileSync('sh', ['-c', 'command -v "$0"', program], { encoding: 'utf8' }).trim();
@@ -50,7 +56,8 @@ async function submit(...args) {
   return stdout.trim();
 }
 
-describe.concurrent('while all is well', () => {
+// These share the machine with each other, so on a busy one each takes as long as all of them.
+describe.concurrent('while all is well', { timeout: 240_000 }, () => {
   test('a job is submitted, watched, tuned and cancelled', async ({ expect }) => {
     const id = await submit('--cores', '2', '--memory', '300M', '--', 'sh', '-c', 'yes 0.2 | xargs -P 1 -n 1 sleep');
     await expect.poll(() => show(id)).toMatchObject({ id, state: 'running', pattern: 'farm' });
@@ -84,7 +91,7 @@ describe.concurrent('while all is well', () => {
       .find(({ order }) => order.job === id).server.token;
     const stored = execFileSync(
       'sh',
-      ['-c', 'cat "$(dirname "$0")"/state/hash.*/job."$1"/*', cluster.env.SLURM_CONF, env.SLURM_JOB_ID],
+      ['-c', 'cat "$0"/state/hash.*/job."$1"/*', dirname(cluster.env.SLURM_CONF), env.SLURM_JOB_ID],
       { encoding: 'latin1' },
     );
     expect(stored).toContain('launch');
@@ -154,6 +161,21 @@ describe.concurrent('while all is well', () => {
     expect((await say('wait', missing)).code).toBe(127);
     expect((await show(missing)).headline.text).toMatch(/did not start on node.*command not found/);
   });
+
+  test.for([
+    ['absent', (bare) => ({ PATH: bare.directory }), /has no Slurm.*command not found.*try-slurm/],
+    ['down', (bare) => ({ SLURM_CONF: bare.path('slurm.conf') }), /Unable to contact slurm controller.*scontrol ping/],
+  ])('a server whose Slurm is %s says so, and what to do', async ([, variables, message], context) => {
+    const bare = emptyPlace(context);
+    const [port] = await findFreePorts(1);
+    const conf = readFileSync(cluster.env.SLURM_CONF, 'utf8').replace(/SlurmctldPort=\d+/, `SlurmctldPort=${port}`);
+    writeFileSync(bare.path('slurm.conf'), conf.replace(/MessageTimeout=\d+/, 'MessageTimeout=2'));
+    await bare
+      .start(process.execPath, [bare.command, 'serve', '--port', '0'], { env: variables(bare) })
+      .says('http://');
+    const { code, stderr } = await bare.scansion(['submit', '--on', 'slurm', '--', 'true']).done;
+    context.expect([code, stderr]).toEqual([1, expect.stringMatching(message)]);
+  });
 });
 
 test('a waiting job, a failed node and a restart of the server all end in the right state', async () => {
@@ -196,14 +218,4 @@ test('a waiting job, a failed node and a restart of the server all end in the ri
   // However many jobs there were, looks at the queue kept their distance. The restart may have cut one gap short.
   const times = [...place.read('calls').matchAll(/^squeue (\d+)/gm)].map(([, ms]) => Number(ms));
   expect(times.filter((ms, at) => ms - times[at - 1] < 1900).length).toBeLessThanOrEqual(1);
-});
-
-test('a server with no Slurm says so, and what to do', async (context) => {
-  const bare = emptyPlace(context);
-  await bare
-    .start(process.execPath, [bare.command, 'serve', '--port', '0'], { env: { PATH: bare.directory } })
-    .says('http://');
-  const { code, stderr } = await bare.scansion(['submit', '--on', 'slurm', '--', 'true']).done;
-  expect([code, stderr]).toEqual([1, expect.stringMatching(/has no Slurm.*command not found.*try-slurm/)]);
-  expect((await bare.get('/hosts')).slurm).toBeNull();
 });

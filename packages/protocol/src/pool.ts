@@ -66,7 +66,7 @@ export interface JobSpec {
   slurm?: SlurmOptions;
 }
 
-/** What a job is matched with, and where each figure came from. */
+/** What a job is matched with, and where each figure came from. Memory that is left to Slurm's default is 0. */
 export interface Allocation extends Resources {
   coresFrom: 'request' | 'model' | 'default';
   memoryFrom: 'request' | 'model' | 'default' | 'retry';

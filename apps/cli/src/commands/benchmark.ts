@@ -14,6 +14,13 @@ import { everyHost } from './hosts.ts';
 
 const FOLLOW = 'Each host runs it once it is idle. For the scores:  scansion benchmark list';
 
+async function slurmHint(name: string | undefined): Promise<string[]> {
+  const { slurm } = await call<HostList>('GET', '/hosts');
+  return slurm
+    ? [`Slurm's nodes run it only when asked:  scansion benchmark run ${name ? `${name} ` : ''}--on slurm`]
+    : [];
+}
+
 export async function addBenchmark(name: string, command: string[], { directory }: { directory?: string }) {
   if (command.length === 0) {
     throw new Refusal(
@@ -22,7 +29,7 @@ export async function addBenchmark(name: string, command: string[], { directory 
     );
   }
   await call('POST', '/benchmarks', { name, command, directory });
-  print(`Registered ${name}. ${FOLLOW}`);
+  print(`Registered ${name}. ${FOLLOW}`, ...(await slurmHint(name)));
 }
 
 export async function runBenchmark(
@@ -33,7 +40,7 @@ export async function runBenchmark(
     throw new Refusal('bad-input', 'Only Slurm knows --partition and --cores. Add --on slurm.');
   }
   const { jobs } = await call<{ jobs?: string[] }>('POST', '/benchmarks/run', { name, ...options });
-  if (!jobs) return print(FOLLOW);
+  if (!jobs) return print(FOLLOW, ...(await slurmHint(name)));
   tell(`Submitted ${formatCount(jobs.length, 'job')}, one for each node. For the scores:  scansion benchmark list`);
   print(...jobs);
 }

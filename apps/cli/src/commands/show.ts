@@ -36,7 +36,7 @@ function describeOffer({ id, recommendation, advice }: Job): string[] {
 function describeAttempt({ host, allocation, enforced, diedOfMemory }: Attempt, isPools: boolean): string[] {
   const held = (isEnforced: boolean) => (!isPools ? 'allocated' : isEnforced ? 'enforced' : 'not enforced');
   const cores = `${format(allocation.cores, 'cores')} (${held(enforced.cores)})`;
-  const memory = `${format(allocation.memoryBytes, 'bytes')} (${held(enforced.memory)})`;
+  const memory = `${format(allocation.memoryBytes || null, 'bytes')} (${held(enforced.memory)})`;
   return [host, cores, memory, diedOfMemory ? 'died of memory' : ''];
 }
 

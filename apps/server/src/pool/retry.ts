@@ -12,11 +12,12 @@ export function retryIfShort(submission: StoredSubmission, { identity, end, stat
   const attempt = attempts.at(-1);
   if (!end?.outOfMemory || end.cancelled || !attempt || placement?.starter !== identity.starter) return undefined;
   attempt.diedOfMemory = true;
+  attempt.host ||= identity.host;
   // Under a limit, a peak above it is made of pages that the job shares with others.
   const peakBytes = attempt.enforced?.memory ? 0 : (status.totals?.peakMemoryBytes ?? 0);
   const hadBytes = Math.max(placement.memoryBytes, peakBytes);
   const memoryBytes = Math.min(2 * hadBytes, placement.mostMemoryBytes);
-  const death = `It died of memory on ${placement.host}, with ${formatBytes(placement.memoryBytes)}.`;
+  const death = `It died of memory on ${identity.host}, with ${formatBytes(placement.memoryBytes || hadBytes)}.`;
   if (submission.isCancelled) return death;
   if (memoryBytes <= placement.memoryBytes) return `${death} No host offers more.`;
   if (attempts.length >= MOST_ATTEMPTS) return `${death} That was the last of ${MOST_ATTEMPTS} attempts.`;

@@ -13,7 +13,7 @@ import { askSlurm } from './client.ts';
 import { hear, settle } from './hearing.ts';
 import type { Nodes } from './nodes.ts';
 import { Pacer } from './pacer.ts';
-import { advance, hasSlurmEnded } from './progress.ts';
+import { advance, hasSlurmEnded, widened } from './progress.ts';
 import type { Sbatch } from './sbatch.ts';
 import { Sender } from './sender.ts';
 
@@ -122,7 +122,7 @@ export class Follower {
       const widen = ({ id }: { id: string }) =>
         this.#ledger.edit(id, (draft) => {
           const { submission } = draft.record;
-          if (submission?.slurm) submission.slurm = { ...submission.slurm, preferred: null };
+          if (submission?.slurm) submission.slurm = widened(submission.slurm);
           draft.touch();
         });
       await Promise.all(jobs.map(widen));

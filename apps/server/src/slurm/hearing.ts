@@ -14,7 +14,10 @@ import { advance, type SlurmProgress } from './progress.ts';
 export function placedOn(match: Match, node: string): Match {
   if (match.chosen !== null) return match;
   const [best] = match.hosts;
-  const ours = best?.eligible && best.name !== node ? `, though ${best.name} ranked first` : '';
+  const ours =
+    best?.eligible && best.score !== match.hosts.find(({ name }) => name === node)?.score
+      ? `, though ${best.name} ranked first`
+      : '';
   return {
     ...match,
     chosen: node,
@@ -26,7 +29,7 @@ export function placedOn(match: Match, node: string): Match {
 function take(draft: Draft, slurm: SlurmProgress): void {
   const { record } = draft;
   const wasRunning = outcomeOf(record).state === 'running';
-  const isSettled = currentStarters(record).some(({ end }) => end);
+  const isSettled = currentStarters(record).some(({ end, identity }) => end && !identity.guestOf);
   if (record.submission) record.submission.slurm = { ...slurm, isSettled };
   if (wasRunning) draft.endIfOver();
   draft.touch();

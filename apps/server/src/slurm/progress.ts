@@ -76,6 +76,12 @@ export function advance(before: SlurmProgress, sighting: Sighting | undefined, s
   };
 }
 
+/** Once every node that meets its requirements may run it. */
+export function widened(slurm: SlurmProgress): SlurmProgress {
+  const others = slurm.flags.filter((flag) => !flag.startsWith('--exclude='));
+  return { ...slurm, preferred: null, flags: slurm.unfit ? [...others, `--exclude=${slurm.unfit}`] : others };
+}
+
 function waitingText({ jobId, state, reason, node }: SlurmRun): string {
   if (jobId === null) return 'On its way to Slurm.';
   if (state === null || state === 'PENDING') {

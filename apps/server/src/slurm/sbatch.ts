@@ -17,6 +17,9 @@ const TICKET_SECONDS = 365 * 24 * 3600;
 /** A line break in a name would break the listings of everyone on the cluster. */
 export const slurmNameOf = (name: string) => name.replace(/\p{Cc}/gu, ' ');
 
+/** Slurm reads % in a file's name. */
+const literally = (path: string) => path.replaceAll('%', '%%');
+
 export interface Site {
   home: string;
   /** The built command, which the nodes must see at this path. */
@@ -61,8 +64,7 @@ export class Sbatch {
     const own = [
       ...['--parsable', '--nodes=1', '--ntasks=1', '--no-requeue', '--export=ALL', '--open-mode=append'],
       ...[`--job-name=${slurmNameOf(name)}`, `--comment=scansion:${job}`, `--chdir=${this.directory}`],
-      // Slurm reads % in these, so the folder is not named here.
-      ...['--output=/dev/null', `--error=${starter}.stderr`],
+      ...['--output=/dev/null', `--error=${literally(join(this.directory, `${starter}.stderr`))}`],
     ];
     const script = [this.#prepare(), home, join(this.directory, starter), process.execPath, commandPath];
     const answer = await askSlurm('sbatch', [...own, ...flags, ...script], partitions);

@@ -130,7 +130,10 @@ export class Slurm {
     const ranking = await readMatch(this.#parts.reader, head.key);
     if (!ranking || !pool?.slurm) return {};
     const node = pool.slurm.node ?? (job.host || null);
-    const placed: Match = node ? placedOn(ranking, node) : { ...ranking, outcome: 'waiting' };
+    const waits = job.state === 'queued' && pool.slurm.reason ? `It waits in Slurm (${pool.slurm.reason}). ` : '';
+    const placed: Match = node
+      ? placedOn(ranking, node)
+      : { ...ranking, outcome: 'waiting', summary: `${waits}${ranking.summary}` };
     const match = { ...placed, slurm: { ...runOf(pool.slurm), node } };
     const { problem } = this.#follower;
     if (job.state !== 'queued' || !problem) return { match };

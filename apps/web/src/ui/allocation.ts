@@ -14,7 +14,7 @@ const LIKENESS: Record<Needs['level'], string> = {
 };
 
 export function formatResources({ cores, memoryBytes }: Resources): string {
-  return `${formatCount(cores, 'core')}, ${formatBytes(memoryBytes)}`;
+  return `${formatCount(cores, 'core')}, ${memoryBytes > 0 ? formatBytes(memoryBytes) : 'default memory'}`;
 }
 
 /** "3 runs of the same command". */

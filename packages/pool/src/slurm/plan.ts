@@ -65,6 +65,10 @@ function preferredIn({ ranked, rank }: Ranking): Set<string> | undefined {
 
 function summarise(ranking: Ranking, out: Match['hosts'], outcome: Match['outcome']): string {
   const [winner, second] = ranking.ranked;
+  const alike = ranking.ranked.filter(
+    ({ row, fit }) => row.score === winner?.row.score && fit >= 1 === winner.fit >= 1,
+  );
+  if (alike.length > 1) return `${alike.length} nodes rank alike, so Slurm chooses among them.`;
   if (winner && (second || out.length > 0)) return whyChosen(winner, ranking, out);
   if (winner) return `${winner.row.name} is Slurm's only node.`;
   if (out.length === 0) return 'Slurm shows no nodes, so none could be judged.';
@@ -131,7 +135,8 @@ export function planForSlurm(
         preferred: preferred ? foldNodeNames([...preferred]) : null,
       },
     },
-    allocation: job.allocation,
+    // How much the cluster's default is, only the node knows.
+    allocation: job.allocation.memoryFrom === 'default' ? { ...job.allocation, memoryBytes: 0 } : job.allocation,
     unfit: listOf(isUnfit),
     mostMemoryBytes: possible.filter(countsMemory).reduce((most, node) => Math.max(most, node.memoryBytes), 0),
   };

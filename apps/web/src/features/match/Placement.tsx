@@ -13,7 +13,11 @@ import { SlurmFacts } from './SlurmFacts.tsx';
 function Room({ allocation, enforced }: Pick<Attempt, 'allocation'> & Partial<Pick<Attempt, 'enforced'>>) {
   const rows = [
     [formatCount(allocation.cores, 'core'), allocation.coresFrom, enforced?.cores],
-    [formatBytes(allocation.memoryBytes), allocation.memoryFrom, enforced?.memory],
+    [
+      allocation.memoryBytes > 0 ? formatBytes(allocation.memoryBytes) : 'Slurm’s memory',
+      allocation.memoryFrom,
+      enforced?.memory,
+    ],
   ] as const;
   return rows.map(([amount, source, isEnforced]) => (
     <p key={amount} className={styles.room}>
