@@ -11,6 +11,7 @@ import { mpi } from './mpi.ts';
 import { needs } from './needs.ts';
 import { overhead } from './overhead.ts';
 import { rules } from './rules.ts';
+import { sampler } from './sampler.ts';
 import { tuning } from './tuning.ts';
 import { wall } from './wall.ts';
 
@@ -27,6 +28,7 @@ const BENCHMARKS = new Map<string, Benchmark>([
   ['needs', needs],
   ['overhead', overhead],
   ['rules', rules],
+  ['sampler', sampler],
   ['tuning', tuning],
   ['wall', wall],
 ]);

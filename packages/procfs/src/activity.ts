@@ -1,6 +1,6 @@
 // The host's counters of work done. Each only grows, until its device is removed or comes back.
 import { readFileSync } from 'node:fs';
-import { attempt, readSmall } from './read.ts';
+import { attempt, countOf, countsOf, readSmall } from './read.ts';
 
 /** These files come a page at a time. */
 const readWhole = (path: string) => attempt(() => readFileSync(path, 'latin1')) ?? '';
@@ -8,10 +8,8 @@ const readWhole = (path: string) => attempt(() => readFileSync(path, 'latin1')) 
 /** Ticks by CPU. Time that a hypervisor took, and time spent waiting for a disk, are no one's work on this host. */
 export function readCpuTicks(text = readWhole('/proc/stat')): Map<number, { busy: number; all: number }> {
   const ticks = new Map<number, { busy: number; all: number }>();
-  for (const [, cpu, counters = ''] of text.matchAll(/^cpu(\d+) (.*)$/gm)) {
-    const [user = 0, nice = 0, system = 0, idle = 0, iowait = 0, irq = 0, softirq = 0, steal = 0] = counters
-      .split(' ')
-      .map(Number);
+  for (const [, cpu, counters = ''] of text.matchAll(/^cpu(\d{1,9}) (.*)$/gm)) {
+    const [user = 0, nice = 0, system = 0, idle = 0, iowait = 0, irq = 0, softirq = 0, steal = 0] = countsOf(counters);
     const busy = user + nice + system + irq + softirq;
     ticks.set(Number(cpu), { busy, all: busy + idle + iowait + steal });
   }
@@ -23,7 +21,7 @@ export function readDiskSeconds(text = readWhole('/proc/diskstats')): Map<string
   const seconds = new Map<string, number>();
   for (const line of text.split('\n')) {
     const [, , name, ...counters] = line.trim().split(/ +/);
-    if (name && counters[9] && !/^(loop|z?ram)\d/.test(name)) seconds.set(name, Number(counters[9]) / 1000);
+    if (name && counters[9] && !/^(loop|z?ram)\d/.test(name)) seconds.set(name, (countOf(counters[9]) ?? 0) / 1000);
   }
   return seconds;
 }
@@ -32,7 +30,7 @@ export function readDiskSeconds(text = readWhole('/proc/diskstats')): Map<string
 export function readNetworkBytes(text = readWhole('/proc/net/dev')): Map<string, number> {
   const bytes = new Map<string, number>();
   for (const [, name = '', line = ''] of text.matchAll(/^ *(\S+): *(\d.*)$/gm)) {
-    const counters = line.split(/ +/).map(Number);
+    const counters = countsOf(line);
     if (name !== 'lo') bytes.set(name, (counters[0] ?? 0) + (counters[8] ?? 0));
   }
   return bytes;

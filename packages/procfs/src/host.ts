@@ -1,4 +1,4 @@
-import { bytesField, readSmall } from './read.ts';
+import { bytesField, countsOf, readSmall } from './read.ts';
 
 export function readUptimeSeconds(): number {
   return Number.parseFloat(readSmall('/proc/uptime') ?? '0');
@@ -18,9 +18,9 @@ export class CoreLoadMeter {
   /** The busy share of each core by its number. A core whose counters stood still or went back is left out. */
   measure(statText = readSmall('/proc/stat') ?? ''): Map<number, number> {
     const loads = new Map<number, number>();
-    for (const [, cpu, counters = ''] of statText.matchAll(/^cpu(\d+) (.*)$/gm)) {
+    for (const [, cpu, counters = ''] of statText.matchAll(/^cpu(\d{1,9}) (.*)$/gm)) {
       // The counters past the eighth are guests' time, which the first two already hold.
-      const ticks = counters.split(' ', 8).map(Number);
+      const ticks = countsOf(counters).slice(0, 8);
       const now = { idle: (ticks[3] ?? 0) + (ticks[4] ?? 0), all: ticks.reduce((sum, count) => sum + count, 0) };
       const before = this.#before.get(Number(cpu));
       this.#before.set(Number(cpu), now);

@@ -3,6 +3,7 @@ export * from './blocking.ts';
 export * from './cgroup.ts';
 export * from './host.ts';
 export * from './identity.ts';
+export * from './kept-files.ts';
 export * from './own-cgroup.ts';
 export * from './process.ts';
 export * from './stat.ts';

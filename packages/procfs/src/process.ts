@@ -1,6 +1,6 @@
 // One process's files under /proc. Each reader answers undefined if the process has gone or the file is closed to us.
 import { readFileSync } from 'node:fs';
-import { attempt, bytesField, field, listNumbers, readLink, readSmall } from './read.ts';
+import { attempt, bytesField, countOf, field, listNumbers, readLink, readSmall } from './read.ts';
 
 export interface Memory {
   /** Resident, and not backed by a file. */
@@ -12,7 +12,10 @@ export interface Memory {
 }
 
 export function readMemory(pid: number): Memory | undefined {
-  const text = readSmall(`/proc/${pid}/status`) ?? '';
+  return parseMemory(readSmall(`/proc/${pid}/status`));
+}
+
+export function parseMemory(text = ''): Memory | undefined {
   const privateBytes = bytesField(text, 'RssAnon');
   if (privateBytes === undefined) return undefined;
   return {
@@ -40,9 +43,12 @@ export interface Io {
 
 /** A process's counters include the children that it has waited for; a thread's are its own. */
 export function readIo(pid: number, threadId?: number): (Io & { calls: number }) | undefined {
-  const text = readSmall(threadId === undefined ? `/proc/${pid}/io` : `/proc/${pid}/task/${threadId}/io`);
+  return parseIo(readSmall(threadId === undefined ? `/proc/${pid}/io` : `/proc/${pid}/task/${threadId}/io`));
+}
+
+export function parseIo(text: string | undefined): (Io & { calls: number }) | undefined {
   if (!text) return undefined;
-  const number = (key: string) => Number(field(text, key) ?? 0);
+  const number = (key: string) => countOf(field(text, key)) ?? 0;
   return {
     calls: number('syscr') + number('syscw'),
     readBytes: number('rchar'),
@@ -60,23 +66,34 @@ export interface Schedule {
 }
 
 export function readSchedule(pid: number, threadId: number): Schedule | undefined {
-  const text = readSmall(`/proc/${pid}/task/${threadId}/schedstat`);
-  if (!text) return undefined;
-  const [run, wait, turns] = text.split(' ');
-  return { runSeconds: Number(run) / 1e9, waitSeconds: Number(wait) / 1e9, turns: Number(turns) };
+  return parseSchedule(readSmall(`/proc/${pid}/task/${threadId}/schedstat`));
+}
+
+export function parseSchedule(text = ''): Schedule | undefined {
+  const [run, wait, turns] = text.split(' ', 3).map(countOf);
+  if (run === undefined || wait === undefined || turns === undefined) return undefined;
+  return { runSeconds: run / 1e9, waitSeconds: wait / 1e9, turns };
 }
 
 export function readThreadIds(pid: number): number[] {
   return listNumbers(`/proc/${pid}/task`);
 }
 
-/** The children that one thread started or adopted. */
-export function readChildren(pid: number, threadId: number): number[] {
+/** The children that one thread started or adopted. `start` is the first read of its file, if that has been made. */
+export function readChildren(pid: number, threadId: number, start?: string): number[] {
   const path = `/proc/${pid}/task/${threadId}/children`;
-  let text = readSmall(path) ?? '';
+  let text = start ?? readSmall(path) ?? '';
   // This file comes a page at a time.
   if (text.length > 4000) text = attempt(() => readFileSync(path, 'utf8')) ?? '';
-  return text.split(' ').filter(Boolean).map(Number);
+  return parseChildren(text);
+}
+
+/** Never 0 or a negative, which as a pid would stand for a whole group. */
+export function parseChildren(text: string): number[] {
+  return text
+    .split(' ')
+    .map(Number)
+    .filter((pid) => pid > 0 && pid < 2 ** 31);
 }
 
 export function canListChildren(): boolean {

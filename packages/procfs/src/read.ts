@@ -17,6 +17,15 @@ export function readSmall(path: string): string | undefined {
   }
 }
 
+/** The kernel writes such a file afresh for each read from its start. */
+export function readFromStart(fd: number): string | undefined {
+  try {
+    return scratch.toString('utf8', 0, readSync(fd, scratch, 0, scratch.length, 0));
+  } catch {
+    return undefined;
+  }
+}
+
 export function attempt<Result>(read: () => Result): Result | undefined {
   try {
     return read();
@@ -42,8 +51,21 @@ export function field(text: string, key: string): string | undefined {
   return text.slice(start + label.length, end < 0 ? undefined : end).trim();
 }
 
+/** The whole number that a text starts with, unless it is no count that the kernel could have written. */
+export function countOf(text: string | undefined): number | undefined {
+  const count = Number.parseInt(text ?? '', 10);
+  return count >= 0 && count <= 2 ** 64 ? count : undefined;
+}
+
+/** Of a line of counters. One that is no count is 0. */
+export const countsOf = (line: string) =>
+  line
+    .trim()
+    .split(/ +/)
+    .map((word) => countOf(word) ?? 0);
+
 /** A field that the kernel gives in kB, as bytes. */
 export function bytesField(text: string, key: string): number | undefined {
-  const value = field(text, key);
-  return value === undefined ? undefined : Number.parseInt(value, 10) * 1024;
+  const count = countOf(field(text, key));
+  return count === undefined ? undefined : count * 1024;
 }

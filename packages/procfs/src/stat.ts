@@ -1,4 +1,4 @@
-import { readSmall } from './read.ts';
+import { countOf, readSmall } from './read.ts';
 
 /** USER_HZ, which is 100 on every architecture that Node runs on. */
 export const TICKS_PER_SECOND = 100;
@@ -21,20 +21,25 @@ export interface Stat {
   childrenSystemSeconds: number;
   childrenMajorFaults: number;
   hasReaped: boolean;
+  /** Its page faults of both kinds. */
+  faults: number;
+  /** It changes with any of those, and with the size of its memory, mapped or resident. */
+  memoryStamp: string;
   threads: number;
   /** Since boot. With the pid, this is a process's identity. */
   startTicks: number;
 }
 
-export function parseStat(text: string): Stat | undefined {
+export function parseStat(text = ''): Stat | undefined {
   // The name may hold spaces and brackets of its own, so only the last bracket can end it.
   const open = text.indexOf('(');
   const close = text.lastIndexOf(')');
-  const fields = text.slice(close + 2).split(' ', 20);
-  const number = (position: number) => Number(fields[position - 3]);
-  if (open < 0 || close < open || !Number.isFinite(number(22))) return undefined;
+  const fields = text.slice(close + 2).split(' ', 22);
+  const number = (position: number) => countOf(fields[position - 3]) ?? 0;
+  const [pid, startTicks] = [countOf(text), countOf(fields[22 - 3])];
+  if (open < 0 || close < open || pid === undefined || startTicks === undefined) return undefined;
   return {
-    pid: Number.parseInt(text, 10),
+    pid,
     name: text.slice(open + 1, close),
     state: fields[0] ?? '',
     parentPid: number(4),
@@ -47,14 +52,15 @@ export function parseStat(text: string): Stat | undefined {
     childrenSystemSeconds: number(17) / TICKS_PER_SECOND,
     childrenMajorFaults: number(13),
     hasReaped: number(11) > 0,
+    faults: number(10) + number(12),
+    memoryStamp: `${number(10) + number(12)} ${number(23)} ${number(24)}`,
     threads: number(20),
-    startTicks: number(22),
+    startTicks,
   };
 }
 
 export function readStat(pid: number, threadId?: number): Stat | undefined {
-  const text = readSmall(threadId === undefined ? `/proc/${pid}/stat` : `/proc/${pid}/task/${threadId}/stat`);
-  return text === undefined ? undefined : parseStat(text);
+  return parseStat(readSmall(threadId === undefined ? `/proc/${pid}/stat` : `/proc/${pid}/task/${threadId}/stat`));
 }
 
 /** A process whose first thread has left shows as a zombie while its other threads work on. */

@@ -27,16 +27,23 @@ export function classifyFutex(operation: number, value: number, isTimed: boolean
   return command === FUTEX_WAIT && value !== 0 ? 'barrier' : 'condition';
 }
 
+/** A system call and its first four arguments. */
+export function parseCall(text = ''): { number: number; words: bigint[] } | undefined {
+  const [, number, words] = /^(\d{1,9})((?: 0x[\da-f]{1,16}){4}) /.exec(text) ?? [];
+  return words === undefined ? undefined : { number: Number(number), words: words.trim().split(' ').map(BigInt) };
+}
+
 /** Undefined if it runs, waits in another call, or may not be traced by us. */
 export function readWait(pid: number, threadId: number): Wait | undefined {
-  const [call, first = '', ...rest] = readSmall(`/proc/${pid}/task/${threadId}/syscall`)?.split(' ') ?? [];
-  if (Number(call) === FUTEX) {
-    const [operation = 0, value = 0, timeout] = rest.map(Number);
-    const on = classifyFutex(operation, value, timeout !== 0);
+  const call = parseCall(readSmall(`/proc/${pid}/task/${threadId}/syscall`));
+  if (!call) return undefined;
+  const [first = 0n, operation, value, timeout] = call.words;
+  if (call.number === FUTEX) {
+    const on = classifyFutex(Number(operation), Number(value), timeout !== 0n);
     // One of glibc's conditions takes turns between two neighbouring words.
-    return { on, address: on === 'condition' ? `0x${(BigInt(first) & ~7n).toString(16)}` : first };
+    return { on, address: `0x${(on === 'condition' ? first & ~7n : first).toString(16)}` };
   }
-  const target = ON_DESCRIPTOR.includes(Number(call)) ? readDescriptor(pid, Number(first)) : undefined;
+  const target = ON_DESCRIPTOR.includes(call.number) ? readDescriptor(pid, Number(first)) : undefined;
   return target === undefined ? undefined : { on: 'descriptor', target };
 }
 

@@ -6,6 +6,7 @@ import { type Conclusion, type Demand, type Frame, hostFocus, messageOf, type St
 import { connectInProcess, listenForTools } from '@scansion/tdp';
 import { JobHost } from './job-host.ts';
 import { Monitor, type MonitorSettings } from './monitor/monitor.ts';
+import { optimiseIfBusy } from './optimiser.ts';
 import type { ProcessControl } from './process/control.ts';
 import type { Kin } from './process/family.ts';
 import { CentralLink } from './uplink/central.ts';
@@ -85,7 +86,7 @@ export class Watch {
     const hasRoom = () => isRecording || this.#uplink?.connected === true;
     const sink = { nowSeconds: this.#nowSeconds, write, hasRoom };
     const { job, host, task } = options.identity;
-    this.host = new JobHost(control, sink, hostFocus(host), new CentralLink(job, options));
+    this.host = new JobHost(control, sink, hostFocus(host), new CentralLink(options.identity, options));
     this.#spool.onDamage = () => this.host.frames.noteDamage();
     const facts = { job, host, task: task ?? { index: 0, count: 1 } };
     for (const [name, value] of Object.entries(facts)) this.host.context.put(name, value);
@@ -137,6 +138,7 @@ export class Watch {
       const atSeconds = this.#nowSeconds();
       this.#monitor?.sample(atSeconds);
       this.host.frames.cut(atSeconds);
+      optimiseIfBusy();
     });
     this.#stopLooking = () => {
       for (const timer of earlyLooks) clearTimeout(timer);

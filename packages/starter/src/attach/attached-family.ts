@@ -3,27 +3,31 @@ import { type ProcessIdentity, readIfAlive, type Stat } from '@scansion/procfs';
 import { Family, withDescendants } from '../process/family.ts';
 
 export class AttachedFamily extends Family {
-  readonly #targetPid: number;
+  readonly #target: ProcessIdentity;
   readonly #findServerPid: () => number | undefined;
   #serverPid: number | undefined;
   #seen: ProcessIdentity[];
 
   constructor(target: ProcessIdentity, findServerPid: () => number | undefined) {
     super();
-    this.#targetPid = target.pid;
+    this.#target = target;
     this.#findServerPid = findServerPid;
     this.#seen = [target];
   }
 
   /** When the target is the user's own shell, the starter and the server may be among its descendants. */
   override isOutsider(pid: number): boolean {
-    return pid !== this.#targetPid && (pid === process.pid || pid === this.#serverPid);
+    return pid !== this.#target.pid && (pid === process.pid || pid === this.#serverPid);
   }
 
+  /** The monitor itself remembers the orphans that it has seen. */
   override roots(): number[] {
-    const members = this.members();
-    const pids = new Set(members.map(({ pid }) => pid));
-    return members.filter(({ parentPid }) => !pids.has(parentPid)).map(({ pid }) => pid);
+    this.#serverPid = this.#findServerPid();
+    return readIfAlive(this.#target) ? [this.#target.pid] : [];
+  }
+
+  override follow(members: readonly { stat: Stat }[]): void {
+    this.#seen = members.map(({ stat }) => stat);
   }
 
   override members(): Stat[] {

@@ -5,9 +5,11 @@ import { CoreLoadMeter, readHostMemory } from '@scansion/procfs';
 import type { MetricValues, SlurmShare } from '@scansion/protocol';
 import { readAllowedCpus, readCpus } from '../process/cpu-mask.ts';
 import { LimitMeter } from './limits.ts';
-import type { WatchedProcess } from './tree.ts';
+import type { WatchedProcess } from './watched-process.ts';
 
 const QUEUED_SHARE = 0.2;
+/** Only another process can move one that sleeps, so the masks of many are read seldom: this many a look, on average. */
+const SLEEPERS_PER_LOOK = 50;
 
 const sum = (values: number[]) => values.reduce((total, value) => total + value, 0);
 
@@ -20,6 +22,7 @@ export class HostMeter {
   #queuedCpus: number[] = [];
   #cpuset: number[] | undefined;
   readonly #allotted: SlurmShare['node'] | undefined;
+  #sleepers = { cpus: [] as number[], looksAgo: Infinity };
 
   /** The CPUs that Slurm allots are the job's limit, even on a cluster that does not enforce it. */
   constructor(allotted?: SlurmShare['node']) {
@@ -34,16 +37,26 @@ export class HostMeter {
 
   /** Takes the limits from the processes that do the work: a shell above them may be allowed more. */
   readLimits(processes: WatchedProcess[]): void {
-    const parents = new Set(processes.map((watched) => watched.parent));
-    const workers = processes.filter((each) => each.memory && (!parents.has(each) || each.busyThreadIds.length > 0));
+    const workers = processes.filter((each) => each.memory && (!each.isParent || each.threads.busy.length > 0));
     const [first] = workers;
     if (!first) return;
-    const cpus = readCpus(workers.flatMap(({ busyThreadIds: ids, stat }) => (ids.length > 0 ? ids : stat.pid)));
-    if (cpus.length > 0) this.allowedCpus = cpus;
-    const queued = workers.flatMap(({ threads }) => threads.all.filter(({ waiting }) => waiting > QUEUED_SHARE));
+    if (++this.#sleepers.looksAgo * SLEEPERS_PER_LOOK >= workers.length) {
+      const asleep = workers.filter(({ restedSweeps }) => restedSweeps > 0);
+      this.#sleepers = { cpus: readCpus(asleep.map(({ stat }) => stat.pid)), looksAgo: 0 };
+    }
+    const awake = workers.filter(({ restedSweeps }) => restedSweeps <= this.#sleepers.looksAgo);
+    const cpus = readCpus(awake.flatMap(({ busyThreadIds: ids, stat }) => (ids.length > 0 ? ids : stat.pid)));
+    const all = [...new Set([...cpus, ...this.#sleepers.cpus])].sort((a, b) => a - b);
+    if (all.length > 0) this.allowedCpus = all;
+    const queued = awake.flatMap(({ threads }) => threads.all.filter(({ waiting }) => waiting > QUEUED_SHARE));
     this.#queuedCpus = readCpus(queued.map(({ id }) => id));
     this.#limits.look(first.stat.pid);
     this.usableCores = Math.min(this.allowedCpus.length || availableParallelism(), this.#quotaCores);
+  }
+
+  /** Call after moving the job's threads. */
+  forgetCpus(): void {
+    this.#sleepers.looksAgo = Infinity;
   }
 
   measure(jobCores: number, seconds: number): MetricValues {

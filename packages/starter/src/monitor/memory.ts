@@ -1,6 +1,6 @@
 // The memory that the job needs: shared pages count once, and file cache not at all.
 import { type Memory, readProportionalBytes } from '@scansion/procfs';
-import type { WatchedProcess } from './tree.ts';
+import type { WatchedProcess } from './watched-process.ts';
 
 /** Below this, counting a process's shared pages twice matters less than the cost of finding them. */
 const WORTH_SPLITTING_BYTES = 2 * 1024 * 1024;
@@ -8,38 +8,48 @@ const WORTH_SPLITTING_BYTES = 2 * 1024 * 1024;
 const SPLITTING_BUDGET = 0.005;
 /** A child this young may still be in vfork, where its parent's memory is wholly its own too. */
 const JUST_FORKED_SECONDS = 0.05;
+/** A split holds until this share of the memory may have changed hands. One fault can move a huge page, so not for ever. */
+const SPLIT_HOLDS = { share: 0.01, ms: 60_000 };
+const PAGE_BYTES = 4096;
 
+const cpuMs = ({ user, system } = process.cpuUsage()) => (user + system) / 1000;
 const neededBytes = (memory: Memory | undefined) => (memory ? memory.privateBytes + memory.sharedBytes : 0);
 
 export class MemoryMeter {
   #sampledPeakBytes: number | null = null;
   #mostFileBytes = 0;
   #nextSplitAt = 0;
+  #splitAt = 0;
   #wasSplitEarly = false;
   #splitCount = 0;
-  readonly #splits = new WeakMap<WatchedProcess, { bytes: number; of: Memory }>();
+  #sharerCount = 0;
+  readonly #splits = new WeakMap<WatchedProcess, { bytes: number; of: Memory; faults: number }>();
   readonly #highWater = new WeakMap<WatchedProcess, { peakBytes: number; fileBytes: number }>();
 
-  measure(processes: WatchedProcess[]): Map<WatchedProcess, number> {
+  /** Sets each process's `memoryBytes`. */
+  measure(processes: WatchedProcess[]): void {
     const sharers = this.#findSharers(processes);
-    // A split taken amid a burst of forks misses their shares, so it may be taken once more ahead of its time.
-    const isDue = performance.now() >= this.#nextSplitAt;
-    if (isDue || (!this.#wasSplitEarly && sharers.size > this.#splitCount)) {
+    const isSteady = sharers.size <= this.#sharerCount;
+    this.#sharerCount = sharers.size;
+    // A split taken amid a burst of forks misses their shares, so after the burst it may be taken once more ahead of its time.
+    const isDue = performance.now() >= this.#nextSplitAt && !this.#splitHolds(sharers);
+    if (isDue || (!this.#wasSplitEarly && isSteady && sharers.size > this.#splitCount)) {
       this.#wasSplitEarly = !isDue;
       this.#split(sharers);
     }
     const mappers = [...sharers].filter(({ memory }) => (memory?.sharedBytes ?? 0) >= WORTH_SPLITTING_BYTES).length;
-    const bytes = new Map<WatchedProcess, number>();
-    let [totalBytes, spikeBytes] = [0, 0];
+    let totalBytes: number | undefined;
+    let spikeBytes = 0;
     for (const watched of processes) {
-      if (!watched.memory) continue;
-      const own = sharers.has(watched) ? this.#shareOf(watched, watched.memory, mappers) : neededBytes(watched.memory);
-      bytes.set(watched, own);
-      totalBytes += own;
-      spikeBytes = Math.max(spikeBytes, this.#spikeOf(watched, watched.memory));
+      const { memory } = watched;
+      watched.memoryBytes = undefined;
+      if (!memory) continue;
+      watched.memoryBytes = sharers.has(watched) ? this.#shareOf(watched, memory, mappers) : neededBytes(memory);
+      totalBytes = (totalBytes ?? 0) + watched.memoryBytes;
+      if (watched.restedSweeps === 0) spikeBytes = Math.max(spikeBytes, this.#spikeOf(watched, memory));
     }
-    if (bytes.size > 0) this.#sampledPeakBytes = Math.max(this.#sampledPeakBytes ?? 0, totalBytes + spikeBytes);
-    return bytes;
+    if (totalBytes === undefined) return;
+    this.#sampledPeakBytes = Math.max(this.#sampledPeakBytes ?? 0, Math.round(totalBytes + spikeBytes));
   }
 
   /** `reapedPeakBytes` is the kernel's own record of ended processes. It holds file pages too. */
@@ -58,16 +68,31 @@ export class MemoryMeter {
     return sharers;
   }
 
+  #splitHolds(sharers: Set<WatchedProcess>): boolean {
+    if (sharers.size !== this.#splitCount || performance.now() > this.#splitAt + SPLIT_HOLDS.ms) return false;
+    let totalBytes = 0;
+    let movedBytes = 0;
+    for (const watched of sharers) {
+      const split = this.#splits.get(watched);
+      if (!split) return false;
+      totalBytes += split.bytes;
+      movedBytes += (watched.stat.faults - split.faults) * PAGE_BYTES;
+      movedBytes += Math.abs(neededBytes(watched.memory) - neededBytes(split.of));
+    }
+    return movedBytes <= totalBytes * SPLIT_HOLDS.share;
+  }
+
   #split(sharers: Set<WatchedProcess>): void {
-    const startedAt = performance.now();
+    const startedAtCpuMs = cpuMs();
+    this.#splitAt = performance.now();
     this.#splitCount = 0;
     for (const watched of sharers) {
       const bytes = watched.ageSeconds < JUST_FORKED_SECONDS ? undefined : readProportionalBytes(watched.stat.pid);
       if (bytes === undefined || !watched.memory) continue;
-      this.#splits.set(watched, { bytes, of: watched.memory });
+      this.#splits.set(watched, { bytes, of: watched.memory, faults: watched.stat.faults });
       this.#splitCount++;
     }
-    this.#nextSplitAt = Math.max(this.#nextSplitAt, startedAt) + (performance.now() - startedAt) / SPLITTING_BUDGET;
+    this.#nextSplitAt = Math.max(this.#nextSplitAt, this.#splitAt) + (cpuMs() - startedAtCpuMs) / SPLITTING_BUDGET;
   }
 
   /**

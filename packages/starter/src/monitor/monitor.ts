@@ -1,7 +1,7 @@
 // The built-in tool. It measures the job's tree, and tells the starter over TDP as any other tool would.
-import { hasExited } from '@scansion/procfs';
 import {
   hostFocus,
+  LIMITS,
   type MetricValues,
   type Probe,
   type ProfileRequest,
@@ -19,18 +19,22 @@ import { CoreDemand } from '../slurm/core-demand.ts';
 import { HostMeter } from './host.ts';
 import { MemoryMeter } from './memory.ts';
 import { PATTERN_ATTRIBUTES, PatternWatch } from './patterns.ts';
+import { roundSample } from './precision.ts';
 import { Probes } from './probes.ts';
 import { Programs } from './programs.ts';
 import { listProcesses } from './rows.ts';
 import { Tally } from './tally.ts';
-import { ProcessTree, type WatchedProcess } from './tree.ts';
-import { minus, NO_USAGE, plus, UnseenUsage, type Usage } from './usage.ts';
+import { ProcessTree } from './tree.ts';
+import { minus, NO_USAGE, plus, sum, UnseenUsage, type Usage } from './usage.ts';
 import { WaitMeter } from './waits.ts';
+import type { WatchedProcess } from './watched-process.ts';
 
 /** A process gets series of its own once it has lived this long, within these bounds: at once, and in the whole run. */
 const CHARTED = { afterSeconds: 3, atOnce: 32, ever: 400 };
 /** The counters move in steps of 10 ms, so a rate over less time than this is mostly rounding. */
 const SHORTEST_SAMPLE_SECONDS = 0.2;
+/** The list of processes is most of a large job's frame, so a longer one than this is made less often. */
+const ROWS_PER_SAMPLE = 50;
 
 export interface MonitorSettings extends ProfilerSettings {
   hostName: string;
@@ -61,6 +65,8 @@ export class Monitor {
   readonly #waits = new WaitMeter();
   #alive: WatchedProcess[] = [];
   readonly #closedPrograms = new Set<string>();
+  #inMpi: WatchedProcess[] = [];
+  #unlistedSamples = Infinity;
   #everCharted = 0;
   #reaped: Usage = NO_USAGE;
   #cpuSeconds = 0;
@@ -100,35 +106,34 @@ export class Monitor {
   }
 
   /** Reads the tree and keeps the counts. An early look finds a farm, and a brief job's memory, before any sample. */
-  look(atSeconds: number) {
+  look(atSeconds: number): void {
     const intervalSeconds = atSeconds - this.#sweptAtSeconds;
     this.#sweptAtSeconds = atSeconds;
     const sweep = this.#tree.sweep(this.#family.roots(), intervalSeconds);
     const reaped = { ...NO_USAGE, ...this.#family.reaped };
-    let collected = minus(reaped, this.#reaped);
+    const awake = sweep.processes.filter(({ restedSweeps }) => restedSweeps === 0);
+    const collected = sum([minus(reaped, this.#reaped), ...awake.map(({ collectedGain }) => collectedGain)]);
+    const used = sum(awake.map(({ ownGain }) => ownGain));
     this.#reaped = reaped;
-    let used = NO_USAGE;
-    for (const watched of sweep.processes) {
-      collected = plus(collected, watched.collectedGain);
-      used = plus(used, watched.ownGain);
+    for (const watched of awake) {
       this.#programs.use(watched.stat.name, watched.ownGain);
       this.#charted.get(watched)?.use(watched.ownGain);
       if (watched.closed && this.#closedPrograms.size < 10) this.#closedPrograms.add(watched.stat.name);
     }
-    const seen = sweep.vanished.reduce((total, gone) => plus(total, plus(gone.own, gone.collected)), NO_USAGE);
-    const unseen = this.#unseen.settle(collected, seen);
+    const unseen = this.#unseen.settle(collected, sum(sweep.vanished.map(({ inAll }) => inAll)));
     this.#programs.useUnseen(unseen, sweep.vanished, intervalSeconds);
     this.#job.use(plus(used, unseen));
     this.#cpuSeconds += used.cpuSeconds + unseen.cpuSeconds;
 
-    const alive = sweep.processes.filter((watched) => !hasExited(watched.stat));
+    const alive = sweep.processes.filter((watched) => !watched.hasExited);
     this.#alive = alive;
+    this.#family.follow(alive);
     this.#host.readLimits(alive);
     this.#waits.look(alive);
     this.#ranks.look(alive);
     if (this.#ranks.rows.length > 0) this.#put('ranks', this.#ranks.rows);
-    this.#patterns.look(sweep.processes, this.#host);
-    const memoryBytes = this.#memory.measure(alive);
+    this.#patterns.look(sweep.processes, alive, this.#host);
+    this.#memory.measure(alive);
     const peakMemoryBytes = this.#memory.peakBytes(this.#family.reaped.peakResidentBytes);
     this.#put('totals', { cpuSeconds: this.#cpuSeconds, peakMemoryBytes });
     this.#put('programs', this.#programs.rows());
@@ -139,22 +144,21 @@ export class Monitor {
       unavailable.push(`I/O and the causes of blocking are unavailable for ${names}: it ${reason}.`);
     }
     this.#put('unavailable', unavailable);
-    return { alive, memoryBytes };
   }
 
   sample(atSeconds: number): void {
-    const { alive, memoryBytes } = this.look(atSeconds);
+    this.look(atSeconds);
+    const alive = this.#alive;
     const seconds = atSeconds - this.#sampledAtSeconds;
     if (seconds < SHORTEST_SAMPLE_SECONDS) return;
     this.#sampledAtSeconds = atSeconds;
     this.#chart(alive, atSeconds);
     const ranks = this.#ranks.take(seconds);
     const probed = this.#probes.take();
-    for (const watched of alive) {
-      watched.mpiShare = ranks.inMpi.get(watched) ?? 0;
-      this.#job.count(watched, memoryBytes.get(watched));
-      this.#programs.count(watched, memoryBytes.get(watched));
-    }
+    for (const watched of this.#inMpi) watched.mpiShare = 0;
+    for (const [watched, share] of ranks.inMpi) watched.mpiShare = share;
+    this.#inMpi = [...ranks.inMpi.keys()];
+    this.#programs.count(alive, this.#job);
     const job = { ...this.#job.take(seconds), ...ranks.job };
     this.demand?.add(job, seconds);
     const jobCores = job['cpu.cores'] ?? 0;
@@ -166,17 +170,17 @@ export class Monitor {
     for (const [name, values] of this.#programs.take(seconds)) this.#send(programFocus(this.#hostName, name), values);
     for (const [focus, values] of [...probed.values, ...ranks.values]) this.#send(focus, values);
     for (const [watched, tally] of this.#charted) {
-      tally.count(watched, memoryBytes.get(watched));
+      tally.count(watched);
       const { 'processes.count': _one, ...values } = tally.take(seconds);
       this.#send(processFocus(this.#hostName, watched.stat.name, watched.stat.pid), values);
     }
     this.#put('programs', this.#programs.rows());
     // A finished job keeps its last list.
-    if (alive.length > 0)
-      this.#put(
-        'processes',
-        listProcesses(alive, memoryBytes, (each) => this.#charted.has(each)),
-      );
+    const isDue = ++this.#unlistedSamples * ROWS_PER_SAMPLE >= Math.min(alive.length, LIMITS.listedProcesses);
+    if (alive.length === 0 || !isDue) return;
+    this.#unlistedSamples = 0;
+    const rows = listProcesses(alive, (each) => this.#charted.has(each));
+    this.#put('processes', rows);
   }
 
   close(): void {
@@ -193,15 +197,16 @@ export class Monitor {
     } else if (name === 'request.profile') this.#profiler.request(value as ProfileRequest, this.#alive);
     else if (name === 'request.probes') this.#probes.request(value as Probe[]);
     else this.#patterns.hear(name, value);
+    if (name === 'request.affinity') this.#host.forgetCpus();
   }
 
   #chart(alive: WatchedProcess[], atSeconds: number): void {
-    const living = new Set(alive);
-    for (const watched of this.#charted.keys()) if (!living.has(watched)) this.#charted.delete(watched);
+    for (const watched of this.#charted.keys()) if (!alive.includes(watched)) this.#charted.delete(watched);
+    const room = Math.min(CHARTED.atOnce - this.#charted.size, CHARTED.ever - this.#everCharted);
+    if (room === 0) return;
     // The job's first processes start at its second sample, which is the first that no early look has split.
     const leastSeconds = Math.min(CHARTED.afterSeconds, Math.max(1.5, atSeconds - 0.5));
     const due = alive.filter((watched) => watched.ageSeconds >= leastSeconds && !this.#charted.has(watched));
-    const room = Math.min(CHARTED.atOnce - this.#charted.size, CHARTED.ever - this.#everCharted);
     for (const watched of due.sort((a, b) => b.own.cpuSeconds - a.own.cpuSeconds).slice(0, room)) {
       const tally = new Tally();
       tally.use(watched.ownGain);
@@ -211,7 +216,11 @@ export class Monitor {
   }
 
   #send(focus: string, values: MetricValues): void {
-    const samples = Object.entries(values).map(([metric, value]) => ({ metric, focus, value }));
+    const samples = Object.entries(values).map(([metric, value]) => ({
+      metric,
+      focus,
+      value: roundSample(metric, value),
+    }));
     this.#tool.request({ op: 'sample', values: samples }).catch(dropWhenFull);
   }
 

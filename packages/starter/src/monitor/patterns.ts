@@ -1,5 +1,4 @@
 // The monitor's view of the job's parallel pattern, declared or recognised, and of the knobs that it turns itself.
-import { hasExited } from '@scansion/procfs';
 import { FARM_FOCUS, LIMITS, type MetricValues, type Pattern, shiftSpan, type Work } from '@scansion/protocol';
 import type { RankWatch } from '../mpi/ranks.ts';
 import { AffinityKnob } from '../patterns/affinity.ts';
@@ -8,7 +7,7 @@ import { FarmRecogniser, type FarmSettings } from '../patterns/recogniser.ts';
 import { ShellPipeline } from '../patterns/shell-pipeline.ts';
 import type { Family } from '../process/family.ts';
 import type { HostMeter } from './host.ts';
-import type { WatchedProcess } from './tree.ts';
+import type { WatchedProcess } from './watched-process.ts';
 
 type Put = (attribute: string, value: unknown) => void;
 
@@ -43,13 +42,13 @@ export class PatternWatch {
     }
   }
 
-  look(processes: WatchedProcess[], host: HostMeter): void {
+  look(processes: WatchedProcess[], alive: WatchedProcess[], host: HostMeter): void {
     // One pattern at a time: a declared one, else ranks, else a farm, else the pipes that may feed any of them.
     const isDeclared = this.#declared.isActive;
     const ranks = isDeclared ? undefined : this.#ranks.pattern;
     if (!isDeclared) this.#farms.look(ranks ? [] : processes, host.usableCores);
     const isTaken = isDeclared || ranks || this.#farms.isActive;
-    this.#pipes.look(isTaken ? [] : processes.filter(({ stat }) => !hasExited(stat)));
+    this.#pipes.look(isTaken ? [] : alive);
     const recognised = ranks ?? this.#pipes.pattern;
     if (recognised) this.#put('pattern', recognised);
     this.#affinity.look(host.allowedCpus);

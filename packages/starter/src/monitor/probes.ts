@@ -1,7 +1,7 @@
 // The finer metrics. They are on only while the search asks for them, and their cost is measured.
 import { readStat, readWait, type Wait } from '@scansion/procfs';
 import { LIMITS, type MetricValues, type Probe, processFocus, syncFocus, threadFocus } from '@scansion/protocol';
-import type { WatchedProcess } from './tree.ts';
+import type { WatchedProcess } from './watched-process.ts';
 
 /** A server that has gone cannot switch a probe off. One that is there asks again. */
 const LEASE_MS = 30_000;

@@ -1,8 +1,8 @@
 // Sums processes by program name, so that 50,000 compiler runs are one series.
 import { LIMITS, type MetricValues, type ProgramRow } from '@scansion/protocol';
 import { Tally } from './tally.ts';
-import type { WatchedProcess } from './tree.ts';
 import { scaled, type Usage } from './usage.ts';
+import type { WatchedProcess } from './watched-process.ts';
 
 const SHORT_LIVED = '(short-lived)';
 const OTHERS = '(others)';
@@ -21,8 +21,10 @@ export class Programs {
     program.cpuSeconds += usage.cpuSeconds;
   }
 
-  count(watched: WatchedProcess, memoryBytes: number | undefined): void {
-    this.#named(watched.stat.name).tally.count(watched, memoryBytes);
+  /** Counts each process for its program, and all of them for the job. */
+  count(processes: WatchedProcess[], job: Tally): void {
+    for (const watched of processes) this.#named(watched.stat.name).tally.count(watched);
+    for (const { tally } of this.#byName.values()) job.countAll(tally);
   }
 
   /**
@@ -46,7 +48,8 @@ export class Programs {
     for (const program of this.#byName.values()) {
       if (!program.active) continue;
       const { memoryBytes } = program.tally;
-      if (memoryBytes !== undefined) program.peakMemoryBytes = Math.max(program.peakMemoryBytes ?? 0, memoryBytes);
+      if (memoryBytes !== undefined)
+        program.peakMemoryBytes = Math.max(program.peakMemoryBytes ?? 0, Math.round(memoryBytes));
       program.active = false;
       yield [program.program, program.tally.take(seconds)];
     }
@@ -59,8 +62,13 @@ export class Programs {
   }
 
   #named(wanted: string): Program {
-    const fits = this.#byName.has(wanted) || this.#byName.size < LIMITS.listedPrograms;
-    const name = fits ? wanted : OTHERS;
+    const program = this.#byName.get(wanted) ?? this.#admit(wanted);
+    program.active = true;
+    return program;
+  }
+
+  #admit(wanted: string): Program {
+    const name = this.#byName.size < LIMITS.listedPrograms ? wanted : OTHERS;
     const program = this.#byName.get(name) ?? {
       program: name,
       cpuSeconds: 0,
@@ -68,7 +76,6 @@ export class Programs {
       tally: new Tally(),
       active: true,
     };
-    program.active = true;
     this.#byName.set(name, program);
     return program;
   }

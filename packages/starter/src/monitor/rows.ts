@@ -1,6 +1,7 @@
 import { formatCommand, LIMITS, type ProcessRow } from '@scansion/protocol';
+import { toDecimals } from './precision.ts';
 import type { Activity } from './threads.ts';
-import type { WatchedProcess } from './tree.ts';
+import type { WatchedProcess } from './watched-process.ts';
 
 const COMMAND_LENGTH = 300;
 
@@ -10,13 +11,12 @@ function doingOf({ shares, stat }: WatchedProcess): Activity {
   const { running = 0, waiting = 0 } = shares;
   if (running + waiting >= 0.5) return running >= waiting ? 'running' : 'waiting';
   const [longest] = (Object.entries(shares) as [Activity, number][]).sort((a, b) => b[1] - a[1]);
-  return longest?.[0] ?? 'unknown';
+  return longest?.[0] ?? (stat.state === 'R' ? 'running' : 'unknown');
 }
 
 /** The processes to list. Past the limit, the busiest are kept, each with its ancestors. */
 export function listProcesses(
   processes: WatchedProcess[],
-  memoryBytes: Map<WatchedProcess, number>,
   isCharted: (watched: WatchedProcess) => boolean,
 ): ProcessRow[] {
   const listed = new Set<WatchedProcess>();
@@ -34,10 +34,10 @@ export function listProcesses(
       program: watched.stat.name,
       command: formatCommand(watched.argv.slice(0, 100)).slice(0, COMMAND_LENGTH) || watched.stat.name,
       doing: doingOf(watched),
-      cpuCores: watched.shares.running ?? 0,
-      memoryBytes: memoryBytes.get(watched) ?? null,
+      cpuCores: toDecimals(watched.shares.running ?? 0, 3),
+      memoryBytes: watched.memoryBytes === undefined ? null : Math.round(watched.memoryBytes),
       threads: watched.stat.threads,
-      ageSeconds: watched.ageSeconds,
+      ageSeconds: toDecimals(watched.ageSeconds, 2),
       charted: isCharted(watched),
     }));
 }

@@ -1,6 +1,8 @@
-import { BLOCK_CAUSES, type Metric, type MetricValues } from '@scansion/protocol';
-import type { WatchedProcess } from './tree.ts';
+import { BLOCK_CAUSES, type BlockCause, type Metric, type MetricValues } from '@scansion/protocol';
 import { NO_USAGE, plus, type Usage } from './usage.ts';
+import type { WatchedProcess } from './watched-process.ts';
+
+const BLOCKED = new Map(BLOCK_CAUSES.map((cause) => [cause, `blocked.${cause}` as const]));
 
 /** Adds up one focus (the job, a program, a process or a stage) over one sample. */
 export class Tally {
@@ -17,17 +19,31 @@ export class Tally {
     this.usage = plus(this.usage, usage);
   }
 
-  count(watched: WatchedProcess, memoryBytes: number | undefined): void {
-    const { shares } = watched;
+  count(watched: WatchedProcess): void {
+    const { shares, memoryBytes } = watched;
     this.#processes++;
     this.#threads += watched.stat.threads;
     if (watched.closed) this.#closed++;
     if (memoryBytes !== undefined) this.memoryBytes = (this.memoryBytes ?? 0) + memoryBytes;
     this.#waiting += shares.waiting ?? 0;
-    for (const cause of BLOCK_CAUSES) this.#add(`blocked.${cause}`, shares[cause] ?? 0);
+    for (const activity in shares) {
+      const metric = BLOCKED.get(activity as BlockCause);
+      if (metric) this.#add(metric, shares[activity as BlockCause] ?? 0);
+    }
+    if (watched.holdups.size === 0 && watched.mpiShare === 0) return;
     this.#add('wait.sync', watched.heldUp('sync'));
     this.#add('wait.io', watched.heldUp('io'));
     this.#add('wait.spinningCores', watched.mpiShare * Math.min(1, shares.running ?? 0));
+  }
+
+  /** Counts all the processes that another has counted. Call it before either is taken. */
+  countAll(other: Tally): void {
+    this.#processes += other.#processes;
+    this.#threads += other.#threads;
+    this.#closed += other.#closed;
+    this.#waiting += other.#waiting;
+    if (other.memoryBytes !== undefined) this.memoryBytes = (this.memoryBytes ?? 0) + other.memoryBytes;
+    for (const [metric, value] of other.#occasional) this.#add(metric, value);
   }
 
   /** The sample's values. The tally then starts again. */

@@ -1,11 +1,11 @@
 // Where each thread's time goes: running, waiting for a core, or blocked and on what.
 import {
   classifyBlock,
-  readSchedule,
+  type KeptFiles,
+  parseSchedule,
   readStat,
   readThreadIds,
   readWait,
-  readWchan,
   type Schedule,
   type Stat,
   type Wait,
@@ -46,9 +46,9 @@ export interface Thread {
 
 const NEVER_RAN: Schedule = { runSeconds: 0, waitSeconds: 0, turns: 0 };
 
-function readBlock(stat: Stat, id: number): Block | undefined {
+function readBlock(stat: Stat, files: KeptFiles, id: number): Block | undefined {
   const isFirst = id === stat.pid;
-  const wchan = stat.state === 'R' && isFirst ? '0' : readWchan(stat.pid, id);
+  const wchan = stat.state === 'R' && isFirst ? '0' : (files.read(`task/${id}/wchan`) ?? '0');
   // Only the first thread's state is at hand. For the others, having somewhere to sleep means being asleep.
   const asleep = stat.state === 'T' ? 'T' : wchan === '0' ? 'R' : 'S';
   let cause = classifyBlock(wchan, isFirst ? stat.state : asleep);
@@ -56,12 +56,12 @@ function readBlock(stat: Stat, id: number): Block | undefined {
   return cause && { cause, wchan, wait: LOOKED_INTO.has(cause) ? readWait(stat.pid, id) : undefined };
 }
 
-function follow(stat: Stat, id: number, before: Thread | undefined, seconds: number): Thread {
-  const schedule = readSchedule(stat.pid, id) ?? NEVER_RAN;
+function follow(stat: Stat, files: KeptFiles, id: number, before: Thread | undefined, seconds: number): Thread {
+  const schedule = parseSchedule(files.read(`task/${id}/schedstat`)) ?? NEVER_RAN;
   const rate = (key: keyof Schedule) =>
     Math.max(0, schedule[key] - (before?.schedule[key] ?? 0)) / Math.max(seconds, 0.01);
   const slept = before?.isAsleep && before.schedule.runSeconds === schedule.runSeconds;
-  const now = slept ? before.block : readBlock(stat, id);
+  const now = slept ? before.block : readBlock(stat, files, id);
   const running = Math.min(1, rate('runSeconds'));
   const waiting = Math.min(1 - running, rate('waitSeconds'));
   const rest = 1 - running - waiting;
@@ -78,37 +78,48 @@ function follow(stat: Stat, id: number, before: Thread | undefined, seconds: num
   };
 }
 
+function sharesOf(threads: readonly Thread[]): Shares {
+  const shares: Shares = {};
+  const add = (activity: Activity, share: number) => {
+    if (share > 0) shares[activity] = (shares[activity] ?? 0) + share;
+  };
+  for (const { running, waiting, blocked, block } of threads) {
+    add('running', running);
+    add('waiting', waiting);
+    add(block?.cause ?? 'unknown', blocked);
+  }
+  return shares;
+}
+
 export class ThreadWatch {
-  #threads = new Map<number, Thread>();
-
-  get all(): Thread[] {
-    return [...this.#threads.values()];
-  }
-
+  all: readonly Thread[] = [];
   /** The threads that ran, or waited for a core, for much of the last interval. */
-  get busy(): Thread[] {
-    return this.all.filter(({ running, waiting }) => running + waiting > BUSY_SHARE);
+  busy: readonly Thread[] = [];
+  shares: Shares = {};
+  /** Whether every thread was asleep at the last look. */
+  areAsleep = false;
+
+  /** `seconds` is the time since the last call, or the age of a new process. */
+  measure(stat: Stat, files: KeptFiles, seconds: number): void {
+    const before = new Map(this.all.map((thread) => [thread.id, thread]));
+    const ids = stat.threads === 1 ? [stat.pid] : readThreadIds(stat.pid);
+    // The files of threads that have ended must not pile up.
+    if (ids.filter((id) => before.has(id)).length < before.size) files.release();
+    this.all = ids.map((id) => follow(stat, files, id, before.get(id), seconds));
+    this.busy = this.all.filter(({ running, waiting }) => running + waiting > BUSY_SHARE);
+    this.areAsleep = this.all.every(({ isAsleep }) => isAsleep);
+    this.shares = sharesOf(this.all);
   }
 
-  /** `seconds` is the time since the last call, or the age of a new process. `ran` is false if no thread woke. */
-  measure(stat: Stat, seconds: number): { shares: Shares; ran: boolean } {
-    const shares: Shares = {};
-    const add = (activity: Activity, share: number) => {
-      shares[activity] = (shares[activity] ?? 0) + share;
-    };
-    const ids = stat.threads === 1 ? [stat.pid] : readThreadIds(stat.pid);
-    const threads = new Map<number, Thread>();
-    let ran = ids.length !== this.#threads.size;
-    for (const id of ids) {
-      const before = this.#threads.get(id);
-      const thread = follow(stat, id, before, seconds);
-      threads.set(id, thread);
-      ran ||= !before?.isAsleep || before.schedule.runSeconds !== thread.schedule.runSeconds;
-      add('running', thread.running);
-      add('waiting', thread.waiting);
-      if (thread.blocked > 0) add(thread.block?.cause ?? 'unknown', thread.blocked);
-    }
-    this.#threads = threads;
-    return { shares, ran };
+  /** In place of `measure`, when none has woken: each is still blocked where it was. */
+  rest(): void {
+    this.all = this.all.map((thread) => ({ ...thread, running: 0, waiting: 0, blocked: 1, turnsPerSecond: 0 }));
+    this.busy = [];
+    this.shares = sharesOf(this.all);
+  }
+
+  /** Call it before `measure`, with the samples that passed since the last. */
+  wake(restedSamples: number): void {
+    for (const thread of this.all) if (thread.block?.cause === 'lock') thread.samplesSinceOtherBlock += restedSamples;
   }
 }

@@ -32,6 +32,22 @@ export const minus = combine((a, b) => Math.max(0, a - b));
 export const greatest = combine(Math.max);
 export const scaled = (usage: Usage, factor: number) => combine((a) => a * factor)(usage, usage);
 
+/** As `plus` over a long list, with no object for each step. */
+export function sum(usages: Usage[]): Usage {
+  const total = { ...NO_USAGE };
+  for (const each of usages) {
+    total.cpuSeconds += each.cpuSeconds;
+    total.systemSeconds += each.systemSeconds;
+    total.majorFaults += each.majorFaults;
+    total.calls += each.calls;
+    total.readBytes += each.readBytes;
+    total.writeBytes += each.writeBytes;
+    total.diskReadBytes += each.diskReadBytes;
+    total.diskWriteBytes += each.diskWriteBytes;
+  }
+  return total;
+}
+
 /**
  * Finds what was used by processes, or by the last moments of processes, that no sweep saw. It shows up in their
  * parents' counters, together with what the sweeps did see and have already counted.

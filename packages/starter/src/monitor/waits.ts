@@ -1,7 +1,7 @@
 // The waits of each process that cost the job time.
 import { hasTcpConnection, readDescriptor } from '@scansion/procfs';
 import { findHoldups } from './holdups.ts';
-import type { WatchedProcess } from './tree.ts';
+import type { WatchedProcess } from './watched-process.ts';
 
 /** Listing a host's connections may be slow, so it gets this share of the time at most. */
 const LISTING_BUDGET = 0.002;
@@ -23,10 +23,9 @@ export class WaitMeter {
       }
       this.#knowsStreams = true;
     }
-    const parents = new Set(processes.map((watched) => watched.parent));
-    for (const watched of processes) {
+    for (const watched of processes.filter(({ restedSweeps }) => restedSweeps <= 1)) {
       // A launcher polls its connections while its children do the work.
-      const isConnected = () => !parents.has(watched) && this.#isConnected(watched);
+      const isConnected = () => !watched.isParent && this.#isConnected(watched);
       watched.holdups = findHoldups(watched.threads.all, { outside: this.#outside, isConnected });
     }
   }

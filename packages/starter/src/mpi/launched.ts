@@ -1,6 +1,6 @@
 // The ranks that a launcher started, known by their environment. This needs no probe.
 import { readFileSync } from 'node:fs';
-import type { WatchedProcess } from '../monitor/tree.ts';
+import type { WatchedProcess } from '../monitor/watched-process.ts';
 import { monotonicSeconds } from './counters.ts';
 import { RANK_VARIABLES, startsRanks } from './launchers.ts';
 import { type Rank, Roster } from './roster.ts';
@@ -70,7 +70,7 @@ export class LaunchedRanks {
     for (const rank of this.roster.members) rank.watched = undefined;
     const present = new Set<LaunchedRank>();
     for (const watched of processes) {
-      const rank = this.#find(watched);
+      const rank = watched.restedSweeps > 0 ? this.#rankOf.get(watched) : this.#find(watched);
       rank?.consider(watched);
       if (rank) present.add(rank);
     }

@@ -2,7 +2,7 @@
 import { readdirSync, rmSync } from 'node:fs';
 import { join } from 'node:path';
 import { readIfAlive, readStat, type Stat } from '@scansion/procfs';
-import type { WatchedProcess } from '../monitor/tree.ts';
+import type { WatchedProcess } from '../monitor/watched-process.ts';
 import { type Counters, readCounters } from './counters.ts';
 import { type Rank, Roster } from './roster.ts';
 

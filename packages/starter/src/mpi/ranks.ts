@@ -1,6 +1,6 @@
 // The job's MPI ranks: from the probe where it counts them, and otherwise from their environment.
 import { formatCpuList, LIMITS, type Pattern, type RankRow } from '@scansion/protocol';
-import type { WatchedProcess } from '../monitor/tree.ts';
+import type { WatchedProcess } from '../monitor/watched-process.ts';
 import { readCpus } from '../process/cpu-mask.ts';
 import { LaunchedRanks } from './launched.ts';
 import { ProbedRank, ProbedRanks } from './probed.ts';

@@ -1,6 +1,6 @@
 // Turns the ranks' running totals into one sample's shares and rates.
 import { type MetricValues, rankFocus, syncFocus } from '@scansion/protocol';
-import type { WatchedProcess } from '../monitor/tree.ts';
+import type { WatchedProcess } from '../monitor/watched-process.ts';
 import type { Call, Counters } from './counters.ts';
 import { ProbedRank } from './probed.ts';
 import type { Rank } from './roster.ts';

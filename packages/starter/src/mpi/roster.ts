@@ -1,5 +1,5 @@
 import { LIMITS } from '@scansion/protocol';
-import type { WatchedProcess } from '../monitor/tree.ts';
+import type { WatchedProcess } from '../monitor/watched-process.ts';
 
 export interface Rank {
   readonly rank: number;

@@ -1,13 +1,15 @@
 // A running program that nobody changed, seen as a farm: its children are the tasks.
 import { readStat, readUptimeSeconds, TICKS_PER_SECOND } from '@scansion/procfs';
 import { type Knob, type MetricValues, type Pattern, shiftSpan, type TaskSpan } from '@scansion/protocol';
-import type { WatchedProcess } from '../monitor/tree.ts';
-import { greatest, minus, NO_USAGE, plus, type Usage } from '../monitor/usage.ts';
+import { greatest, minus, NO_USAGE, sum, type Usage } from '../monitor/usage.ts';
+import type { WatchedProcess } from '../monitor/watched-process.ts';
 import { TaskMeter } from './task-meter.ts';
 
 const WORKERS_PER_CORE = 8;
 const MOST_WORKERS = 4096;
 const STEP_MS = 5;
+/** For a step that could not be taken. */
+const RETRY_MS = 100;
 
 /** What differs from one kind of master to the next. */
 export interface FarmDriver {
@@ -85,7 +87,7 @@ export class ProcessFarm {
       Math.min(bound ?? 0, MOST_WORKERS),
       Math.ceil(usableCores) * WORKERS_PER_CORE,
     );
-    const used = [...members].reduce((total, each) => plus(total, plus(each.own, each.collected)), NO_USAGE);
+    const used = sum([...members].map(({ inAll }) => inAll));
     this.#used = greatest(this.#used ?? NO_USAGE, used);
     this.#taken ??= { used, atMs: performance.now() };
   }
@@ -124,6 +126,7 @@ export class ProcessFarm {
     const moved = driver.workers !== this.#polledWorkers;
     this.#polledWorkers = driver.workers;
     if (moved) this.#onChange();
-    this.#timer = setTimeout(() => this.#poll(), moved ? STEP_MS : this.#tasks.pollSeconds * 1000);
+    const soonestMs = moved ? STEP_MS : driver.requested === driver.workers ? Infinity : RETRY_MS;
+    this.#timer = setTimeout(() => this.#poll(), Math.min(soonestMs, this.#tasks.pollSeconds * 1000));
   }
 }

@@ -2,7 +2,7 @@
 import { basename } from 'node:path';
 import { hasExited } from '@scansion/procfs';
 import type { Knob, MetricValues, TaskSpan } from '@scansion/protocol';
-import type { WatchedProcess } from '../monitor/tree.ts';
+import type { WatchedProcess } from '../monitor/watched-process.ts';
 import type { Guard } from '../process/guard.ts';
 import type { Jobserver } from './jobserver.ts';
 import { type FarmDriver, ProcessFarm } from './process-farm.ts';
@@ -107,7 +107,11 @@ export class FarmRecogniser {
 
   #choose(processes: WatchedProcess[]): Candidate | undefined {
     const { jobserver } = this.#settings;
-    const candidates = processes.flatMap((each) => asCandidate(each, this.#settings) ?? []);
+    // A master that sleeps has tasks to wait for, unless it has yet to start any.
+    const possible = processes.filter(
+      (each) => each.restedSweeps === 0 || each.isParent || each === this.#farm?.master,
+    );
+    const candidates = possible.flatMap((each) => asCandidate(each, this.#settings) ?? []);
     const known = candidates.find((each) => each.isParallel);
     const client = jobserver && findClient(processes, jobserver, known !== undefined);
     return client

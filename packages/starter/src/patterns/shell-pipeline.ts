@@ -2,7 +2,7 @@
 import { readDescriptor } from '@scansion/procfs';
 import { FARM_FOCUS, LIMITS, type MetricValues, type Pattern, patternFocus } from '@scansion/protocol';
 import { Tally } from '../monitor/tally.ts';
-import type { WatchedProcess } from '../monitor/tree.ts';
+import type { WatchedProcess } from '../monitor/watched-process.ts';
 import { type Ends, findChains, type Link } from './pipe-graph.ts';
 
 /** A script's brief pipelines are not its pattern. */
@@ -44,9 +44,9 @@ function named(chain: Link<WatchedProcess>[]): Stage[] {
 }
 
 function valuesOf({ members, tally }: Stage, seconds: number): MetricValues {
-  for (const member of members) tally.count(member, undefined);
-  const values = tally.take(seconds);
-  const total = (...metrics: (keyof MetricValues)[]) => sum(metrics, (metric) => values[metric] ?? 0);
+  for (const member of members) tally.count(member);
+  const { 'memory.bytes': _theProgramsHaveIt, ...values }: MetricValues = tally.take(seconds);
+  const total = (...metrics: (keyof typeof values)[]) => sum(metrics, (metric) => values[metric] ?? 0);
   // A shell's loop is busy while it waits for commands that are too brief to be seen.
   const unseen = members.length === 1 ? total('blocked.child') : 0;
   const running = sum(members, ({ shares }) => shares.running ?? 0);
@@ -68,7 +68,7 @@ export class ShellPipeline {
   #slowest = '';
   /** Whether the stages were there for all of this sample. */
   #isWhole = false;
-  readonly #ends = new WeakMap<WatchedProcess, Ends<WatchedProcess>>();
+  readonly #ends = new WeakMap<WatchedProcess, Ends<WatchedProcess> & { isSettled: boolean }>();
 
   get pattern(): Pattern | undefined {
     const stages = this.#stages.map(({ name }) => name);
@@ -80,7 +80,8 @@ export class ShellPipeline {
   }
 
   look(processes: WatchedProcess[]): void {
-    const chains = processes.length > 1 ? findChains(processes.map((watched) => this.#endsOf(watched))) : [];
+    const ends = processes.length > 1 ? processes.map((watched) => this.#endsOf(watched)) : [];
+    const chains = findChains(ends.filter(({ input, output }) => input ?? output));
     const links = new Map(chains.flat().map((link) => [link.key, link]));
     if (this.#stages.length > 0 && this.#stages.every(({ key }) => links.has(key))) {
       for (const stage of this.#stages) stage.members = links.get(stage.key)?.members ?? [];
@@ -109,10 +110,10 @@ export class ShellPipeline {
 
   #endsOf(member: WatchedProcess): Ends<WatchedProcess> {
     const known = this.#ends.get(member);
-    if (known) return known;
+    if (known && (known.isSettled || member.restedSweeps > 0)) return known;
     const [input, output] = [0, 1].map((fd) => readDescriptor(member.stat.pid, fd)?.match(/^pipe:.*/)?.[0]);
-    const ends = { member, input, output };
-    if (member.ageSeconds >= SETTLED_SECONDS) this.#ends.set(member, ends);
+    const ends = { member, input, output, isSettled: member.ageSeconds >= SETTLED_SECONDS };
+    this.#ends.set(member, ends);
     return ends;
   }
 }

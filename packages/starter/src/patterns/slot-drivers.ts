@@ -7,12 +7,12 @@ import {
   readChildren,
   readDescriptors,
   readIfAlive,
-  readStat,
   readThreadIds,
   readWchan,
+  type Stat,
 } from '@scansion/procfs';
-import type { WatchedProcess } from '../monitor/tree.ts';
-import { readLiveChildren } from './children.ts';
+import type { WatchedProcess } from '../monitor/watched-process.ts';
+import { ChildWatch } from './children.ts';
 import type { Jobserver } from './jobserver.ts';
 import type { FarmDriver } from './process-farm.ts';
 
@@ -36,6 +36,7 @@ export function readJobsOption(words: string[]): number | undefined {
 abstract class SlotDriver implements FarmDriver {
   abstract readonly program: string;
   protected readonly master: WatchedProcess;
+  protected readonly children = new ChildWatch();
   protected readonly givenWorkers: number | undefined;
   /** Undefined unless the master obeys it. A -j of its own overrides it. */
   protected readonly jobserver: Jobserver | undefined;
@@ -96,12 +97,9 @@ export class MakeDriver extends SlotDriver {
   }
 
   listTasks(): { tasks: number[] } {
-    const under = (pid: number): number[] =>
-      readLiveChildren(pid).flatMap((child) => {
-        const stat = readStat(child);
-        return this.#managers.has(child) || (stat && isMake(stat)) ? under(child) : [child];
-      });
-    return { tasks: readIfAlive(this.master.stat) ? under(this.master.stat.pid) : [] };
+    const { pid } = this.master.stat;
+    const isManager = (child: Stat) => this.#managers.has(child.pid) || isMake(child);
+    return { tasks: readIfAlive(this.master.stat) ? this.children.list(pid, [pid], isManager) : [] };
   }
 
   noteStarts(started: number): void {
@@ -122,7 +120,7 @@ export class ParallelDriver extends SlotDriver {
     if (!stat) return { tasks: [] };
     const { pid, state } = stat;
     const waitsForInput = classifyBlock(readWchan(pid, pid), state) === 'pipeRead';
-    const tasks = waitsForInput ? readLiveChildren(pid) : readChildren(pid, pid);
+    const tasks = waitsForInput ? this.children.list(pid) : readChildren(pid, pid);
     return { tasks, busy: tasks.length + Number(state === 'R' && tasks.length < this.workers) };
   }
 }
@@ -156,6 +154,6 @@ export class ClientDriver extends SlotDriver {
   listTasks(): { tasks: number[] } {
     const { pid } = this.master.stat;
     const threadIds = readIfAlive(this.master.stat) ? readThreadIds(pid) : [];
-    return { tasks: threadIds.flatMap((threadId) => readLiveChildren(pid, threadId)) };
+    return { tasks: this.children.list(pid, threadIds) };
   }
 }

@@ -2,6 +2,8 @@
 import { LaneLog, type MetricValues, type TaskSpan } from '@scansion/protocol';
 
 const POLL_SECONDS = { least: 0.025, usual: 0.05, most: 0.1 };
+/** A look costs in proportion to the tasks, so a wide farm of long ones is looked at less often. */
+const WIDE = { secondsPerTask: 0.001, mostSeconds: 0.5 };
 
 interface Task {
   startSeconds: number;
@@ -64,6 +66,7 @@ export class TaskMeter {
   take(): MetricValues {
     if (this.#seconds === 0) return {};
     const done = this.#durations;
+    const most = Math.max(POLL_SECONDS.most, Math.min(WIDE.mostSeconds, this.#running.size * WIDE.secondsPerTask));
     const values: MetricValues = { 'farm.busyWorkers': this.#busySeconds / this.#seconds };
     values['farm.tasksStarted'] = this.#started;
     // Where most tasks are seen only once, many more are never seen.
@@ -75,8 +78,8 @@ export class TaskMeter {
       const squares = done.reduce((total, seconds) => total + (seconds - mean) ** 2, 0);
       values['farm.taskSeconds'] = mean;
       values['farm.taskDeviationSeconds'] = Math.sqrt(squares / done.length);
-      this.pollSeconds = Math.min(POLL_SECONDS.most, Math.max(POLL_SECONDS.least, mean / 5));
-    } else this.pollSeconds = this.#countable ? POLL_SECONDS.most : POLL_SECONDS.usual;
+      this.pollSeconds = Math.min(most, Math.max(POLL_SECONDS.least, mean / 5));
+    } else this.pollSeconds = this.#countable ? most : POLL_SECONDS.usual;
     this.#seconds = this.#busySeconds = this.#started = this.#glimpsed = 0;
     this.#durations = [];
     return values;

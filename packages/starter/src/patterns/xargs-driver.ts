@@ -1,7 +1,7 @@
 // xargs as a farm: its -P is the `workers` knob.
 import { classifyBlock, readChildren, readIfAlive, readWchan, type Stat } from '@scansion/procfs';
 import type { Guard } from '../process/guard.ts';
-import { readLiveChildren } from './children.ts';
+import { ChildWatch } from './children.ts';
 import type { FarmDriver } from './process-farm.ts';
 import { parseXargsOptions } from './xargs-options.ts';
 import { XargsSignals } from './xargs-signals.ts';
@@ -12,6 +12,7 @@ export class XargsDriver implements FarmDriver {
   requested: number;
   readonly #xargs: Stat;
   readonly #signals: XargsSignals;
+  readonly #children = new ChildWatch();
   readonly #givenWorkers: number | undefined;
   /** Without -n or its like, one task may hold all the input, and more workers would find nothing to do. */
   #hasManyTasks: boolean;
@@ -57,7 +58,7 @@ export class XargsDriver implements FarmDriver {
       return { tasks: this.#withoutStrangers(readChildren(pid, pid)) };
     }
     const stat = readIfAlive(this.#xargs);
-    const tasks = stat ? this.#withoutStrangers(readLiveChildren(pid)) : [];
+    const tasks = stat ? this.#withoutStrangers(this.#children.list(pid)) : [];
     // A worker is taken while xargs starts its next task, which with tiny tasks is much of the time.
     return { tasks, busy: tasks.length + Number(stat?.state === 'R' && tasks.length < this.workers) };
   }

@@ -25,9 +25,9 @@ export function readCpus(threadIds: readonly number[]): number[] {
   for (const threadId of threadIds) {
     if (!getAffinity(threadId, mask) || mask.equals(previous)) continue;
     mask.copy(previous);
-    mask.forEach((byte, at) => {
-      for (let bit = 0; byte >> bit; bit++) if ((byte >> bit) & 1) cpus.add(8 * at + bit);
-    });
+    for (let at = 0; at < mask.length; at++) {
+      for (let byte = mask[at] ?? 0, cpu = 8 * at; byte > 0; byte >>= 1, cpu++) if (byte & 1) cpus.add(cpu);
+    }
   }
   return [...cpus].sort((a, b) => a - b);
 }

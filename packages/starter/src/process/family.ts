@@ -13,7 +13,7 @@ export interface Reaped extends Io {
 }
 
 /** What the monitor and the knobs need of a job's processes, whether the starter began them or attached to them. */
-export type Kin = Pick<Family, 'reaped' | 'roots' | 'members' | 'isOutsider' | 'startHelper'>;
+export type Kin = Pick<Family, 'reaped' | 'roots' | 'members' | 'follow' | 'isOutsider' | 'startHelper'>;
 
 const IO_COUNTERS = ['readBytes', 'writeBytes', 'diskReadBytes', 'diskWriteBytes'] as const;
 
@@ -100,6 +100,9 @@ export class Family {
   isOutsider(_pid: number): boolean {
     return false;
   }
+
+  /** Takes the live members that a sweep has found. A starter that adopts the orphans need not remember them. */
+  follow(_members: readonly { stat: Stat }[]): void {}
 
   /** Call in the same turn of the event loop that learns the pid. */
   exitOf(pid: number): Promise<Exit> {

@@ -14,6 +14,7 @@ const [POLLIN, POLLHUP] = [0x1, 0x10];
 const SYS_PIDFD_OPEN = 434;
 const [PIDFD_GET_INFO, PIDFD_INFO_EXIT] = [0xc040_ff0b, 8];
 const WNOHANG = 1;
+const CPUCLOCK_SCHED = 2;
 const [SIG_DFL, SIG_IGN] = [0, 1];
 
 /** Binds on first use, so that a run pays only for the calls that it makes. */
@@ -25,6 +26,7 @@ function bind(prototype: string): (...args: unknown[]) => number {
   };
 }
 
+const clockGetTime = bind('int clock_gettime(int, void *)');
 const fcntl = bind('int fcntl(int, int, long)');
 const flock = bind('int flock(int, int)');
 const ioctl = bind('int ioctl(int, ulong, void *)');
@@ -79,6 +81,18 @@ export function unreadBytes(pipeFd: number): number {
 /** A mask has a bit for each CPU. Both answer false if the thread has gone, or is not ours to move. */
 export const getAffinity = (threadId: number, mask: Uint8Array) => schedGetAffinity(threadId, mask.length, mask) === 0;
 export const setAffinity = (threadId: number, mask: Uint8Array) => schedSetAffinity(threadId, mask.length, mask) === 0;
+
+const timespec = new Uint32Array(4);
+
+/**
+ * The nanoseconds that all of a process's threads have run, those that have ended too. It is one system call, needs no
+ * descriptor, and is open to any user. Undefined if the process has gone.
+ */
+export function readCpuClock(pid: number): number | undefined {
+  // The id is as clock_getcpuclockid makes it.
+  if (clockGetTime((~pid << 3) | CPUCLOCK_SCHED, timespec) !== 0) return undefined;
+  return (timespec[0] ?? 0) * 1e9 + (timespec[2] ?? 0);
+}
 
 /** The lock lasts until the file is closed, which even SIGKILL does. */
 export const tryLock = (fd: number) => flock(fd, LOCK_EX | LOCK_NB) === 0;

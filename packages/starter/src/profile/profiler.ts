@@ -2,7 +2,7 @@
 import { existsSync } from 'node:fs';
 import { readIfAlive } from '@scansion/procfs';
 import { LIMITS, messageOf, type Profile, type ProfileRequest } from '@scansion/protocol';
-import type { WatchedProcess } from '../monitor/tree.ts';
+import type { WatchedProcess } from '../monitor/watched-process.ts';
 import { fitText } from './call-tree.ts';
 import type { Helpers } from './helper.ts';
 import { agentSocket, type Declined, recordWithInspector } from './inspector.ts';

@@ -5,6 +5,7 @@ import {
   CENTRAL_NAMESPACE,
   type CentralPut,
   type CentralToStarter,
+  type JobIdentity,
   messageOf,
   Refusal,
   type StarterToCentral,
@@ -25,7 +26,7 @@ const send = async (socket: CentralSocket, put: CentralPut) =>
 
 export class CentralLink implements Central {
   readonly #context = new Context();
-  readonly #job: string;
+  readonly #member: { job: string; starter: string };
   readonly #options: Pick<UplinkOptions, 'locate' | 'warn'>;
   /** The names that this starter's tools have put, and as JSON, the values that the server has not had. */
   readonly #own = new Set<string>();
@@ -34,8 +35,8 @@ export class CentralLink implements Central {
   #firstTry: Promise<void> | undefined;
   #isClosed = false;
 
-  constructor(job: string, options: Pick<UplinkOptions, 'locate' | 'warn'>) {
-    this.#job = job;
+  constructor({ job, starter, guestOf }: JobIdentity, options: Pick<UplinkOptions, 'locate' | 'warn'>) {
+    this.#member = { job, starter: guestOf ?? starter };
     this.#options = options;
   }
 
@@ -95,7 +96,7 @@ export class CentralLink implements Central {
     const closed = new Promise((resolve) => socket.on('disconnect', resolve));
     try {
       await connected(socket);
-      unwrap(await socket.timeout(ANSWER_MS).emitWithAck('join', { job: this.#job }));
+      unwrap(await socket.timeout(ANSWER_MS).emitWithAck('join', this.#member));
       // The server keeps the context in memory, so after a restart it is the starters that have it.
       for (const name of [...this.#own].filter((each) => !told.has(each) && !this.#unsent.has(each))) {
         await send(socket, { name, text: JSON.stringify(this.#context.peek(name)), ifAbsent: true });

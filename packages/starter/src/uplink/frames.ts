@@ -5,10 +5,10 @@ import {
   type JobEvent,
   type Knob,
   LIMITS,
+  once,
   Refusal,
   type Sample,
   type Samples,
-  type Status,
 } from '@scansion/protocol';
 import type { Context } from '@scansion/tdp';
 
@@ -48,7 +48,8 @@ export interface FrameSink {
 
 export class FrameBuilder {
   readonly #sink: FrameSink;
-  readonly #status = new Map<string, unknown>();
+  /** Each part as JSON. It is written when first needed, and once. */
+  readonly #status = new Map<string, () => string>();
   readonly #sent = new Map<string, string>();
   readonly #knobs = new Map<string, Knob>();
   #samples: Samples = {};
@@ -88,7 +89,8 @@ export class FrameBuilder {
       }
       if (!known) this.#series++;
       this.#samples[focus] ??= {};
-      if (Number.isFinite(value)) this.#samples[focus][metric] = value;
+      // The monitor knows its metrics' precision, and has rounded them.
+      if (Number.isFinite(value)) this.#samples[focus][metric] = fromMonitor ? value : Number(rounded(metric, value));
     }
   }
 
@@ -134,32 +136,36 @@ export class FrameBuilder {
   }
 
   #set(part: string, value: unknown): void {
-    this.#status.set(part, value);
-    if (!URGENT_PARTS.includes(part) || this.#sent.get(part) === JSON.stringify(value, rounded)) return;
+    const text = once(() => JSON.stringify(value, part === 'processes' ? undefined : rounded));
+    this.#status.set(part, text);
+    if (!URGENT_PARTS.includes(part) || this.#sent.get(part) === text()) return;
     this.#soon ??= setTimeout(() => this.#write({}), 25);
   }
 
-  #write(parts: Partial<Frame>): boolean {
+  #write({ samples, ...parts }: Partial<Frame>): boolean {
     clearTimeout(this.#soon);
     this.#soon = undefined;
     if (this.#ended) return false;
     const withLists = parts.end || this.#sink.hasRoom() || this.#seq < 5 || this.#seq % FRAMES_PER_LIST === 0;
     // A server that was killed may have kept older lists than it acknowledged.
     if (parts.end || this.#seq % FRAMES_PER_LIST === 0) for (const list of LISTS) this.#sent.delete(list);
-    const status: Partial<Status> = {};
+    const status: string[] = [];
     // The last frame may be all that is saved of a stretch.
     if (parts.end) this.#sent.delete('totals');
-    for (const [part, value] of this.#status) {
-      const text = withLists || !LISTS.includes(part) ? JSON.stringify(value, rounded) : undefined;
+    for (const [part, textOf] of this.#status) {
+      const text = withLists || !LISTS.includes(part) ? textOf() : undefined;
       if (text === undefined || text === this.#sent.get(part)) continue;
       this.#sent.set(part, text);
-      Object.assign(status, { [part]: value });
+      status.push(`"${part}":${text}`);
     }
     const skipped = this.#skippedChars > 0 ? `\n[${this.#skippedChars} characters came too fast to keep]\n` : '';
     const output = skipped + this.#output;
     [this.#output, this.#skippedChars] = ['', 0];
-    const frame = { seq: ++this.#seq, atSeconds: this.#sink.nowSeconds(), status, ...(output && { output }), ...parts };
-    if (this.#sink.write(JSON.stringify(frame, rounded), parts.end !== undefined)) return true;
+    const frame = { seq: ++this.#seq, atSeconds: this.#sink.nowSeconds(), ...(output && { output }), ...parts };
+    // A replacer makes `stringify` several times slower, so the bulk is written without one.
+    const bulk = `"status":{${status.join()}}${samples ? `,"samples":${JSON.stringify(samples)}` : ''}`;
+    if (this.#sink.write(`${JSON.stringify(frame, rounded).slice(0, -1)},${bulk}}`, parts.end !== undefined))
+      return true;
     this.#lostFrames++;
     this.#sent.clear();
     return false;

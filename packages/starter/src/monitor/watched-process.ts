@@ -1,0 +1,147 @@
+// One process of the job, from one sweep to the next. One that has not run is not read again, since nothing of it has moved.
+import {
+  hasExited,
+  KeptFiles,
+  type Memory,
+  parseIo,
+  parseMemory,
+  parseStat,
+  readArguments,
+  readChildren,
+  type Stat,
+  TICKS_PER_SECOND,
+} from '@scansion/procfs';
+import type { Holdup } from './holdups.ts';
+import { type Shares, type Thread, ThreadWatch } from './threads.ts';
+import { greatest, minus, NO_USAGE, plus } from './usage.ts';
+
+export interface Moment {
+  /** Sweeps are numbered from 1. */
+  sweep: number;
+  uptimeSeconds: number;
+  /** Since the sweep before. */
+  intervalSeconds: number;
+}
+
+const NO_SHARES: Shares = {};
+
+export class WatchedProcess {
+  stat: Stat;
+  parent: WatchedProcess | undefined;
+  /** Whether it has a live child. */
+  isParent = false;
+  /** The last sweep that found it. */
+  sweptIn = 0;
+  /** It waits to be collected. */
+  hasExited = false;
+  argv: string[] = [];
+  ageSeconds = 0;
+  /** For how many sweeps in a row it has not run. From the second on, all that is known of it stays the same. */
+  restedSweeps = 0;
+  memory: Memory | undefined;
+  /** What the job needs of it, with shared pages split. */
+  memoryBytes: number | undefined;
+  shares = NO_SHARES;
+  holdups = new Map<Thread, Holdup>();
+  /** The share of the last sample that it spent inside MPI, where it spins. */
+  mpiShare = 0;
+  /** Whether its I/O counters are closed to us. */
+  closed = false;
+  /** By itself, and by the children that it has collected: each and both so far, and each since the sweep before. */
+  own = NO_USAGE;
+  collected = NO_USAGE;
+  inAll = NO_USAGE;
+  ownGain = NO_USAGE;
+  collectedGain = NO_USAGE;
+  readonly threads = new ThreadWatch();
+  readonly #files: KeptFiles;
+  #cpuClock: number | undefined;
+
+  constructor(stat: Stat) {
+    this.stat = stat;
+    this.#files = new KeptFiles(stat.pid);
+  }
+
+  get busyThreadIds(): number[] {
+    return this.threads.busy.map(({ id }) => id);
+  }
+
+  /** How many of its threads, on average, were held up in this way. */
+  heldUp(kind: Holdup): number {
+    // A rank that waits for a core inside MPI is counted once, as waiting for the core.
+    let threads = kind === 'sync' ? this.mpiShare * Math.max(0, 1 - (this.shares.waiting ?? 0)) : 0;
+    for (const [thread, holdup] of this.holdups) if (holdup === kind) threads += thread.blocked;
+    return threads;
+  }
+
+  /** A thread that waits for a core has not run either, but is not asleep. */
+  hasSlept(cpuClock: number | undefined): boolean {
+    return cpuClock !== undefined && cpuClock === this.#cpuClock && (this.threads.areAsleep || this.hasExited);
+  }
+
+  /** Undefined if it has gone. */
+  readStat(): Stat | undefined {
+    const stat = parseStat(this.#files.read('stat'));
+    return stat?.startTicks === this.stat.startTicks ? stat : undefined;
+  }
+
+  rest(moment: Moment): void {
+    this.#age(moment);
+    if (this.restedSweeps++ > 0) return;
+    this.threads.rest();
+    this.ownGain = this.collectedGain = NO_USAGE;
+    if (!this.hasExited) this.shares = this.threads.shares;
+    this.release();
+  }
+
+  /** Returns its children. `cpuClock` must be read before `stat`, so that what it does meanwhile shows next time. */
+  update(cpuClock: number | undefined, stat: Stat, moment: Moment): number[] {
+    const isNew = this.ageSeconds === 0;
+    const before = this.stat;
+    this.#cpuClock = cpuClock;
+    this.stat = stat;
+    this.hasExited = hasExited(stat);
+    this.threads.wake(this.restedSweeps);
+    this.restedSweeps = 0;
+    this.#age(moment);
+    if (!this.hasExited) this.threads.measure(stat, this.#files, isNew ? this.ageSeconds : moment.intervalSeconds);
+    this.shares = this.hasExited ? NO_SHARES : this.threads.shares;
+    const changedProgram = stat.name !== before.name || stat.forkedOnly !== before.forkedOnly;
+    if (changedProgram || this.argv.length === 0) this.argv = readArguments(stat.pid) ?? [];
+    if (!this.memory || stat.memoryStamp !== before.memoryStamp) this.memory = parseMemory(this.#files.read('status'));
+    this.#count();
+    return this.threads.all.flatMap(({ id }) => readChildren(stat.pid, id, this.#files.read(`task/${id}/children`)));
+  }
+
+  /** Closes its files. */
+  release(): void {
+    this.#files.release();
+  }
+
+  #age({ sweep, uptimeSeconds }: Moment): void {
+    this.sweptIn = sweep;
+    this.ageSeconds = Math.max(0.005, uptimeSeconds - this.stat.startTicks / TICKS_PER_SECOND);
+  }
+
+  #count(): void {
+    const { cpuSeconds, systemSeconds, majorFaults, hasReaped } = this.stat;
+    const io = parseIo(this.#files.read('io'));
+    // An exiting process closes the file too, but has no memory left by then.
+    this.closed = !io && parseMemory(this.#files.read('status')) !== undefined;
+    const all = { ...NO_USAGE, ...io };
+    const ofThread = ({ id }: Thread) => ({ ...NO_USAGE, ...parseIo(this.#files.read(`task/${id}/io`)) });
+    const ownIo = hasReaped ? this.threads.all.map(ofThread).reduce(plus, NO_USAGE) : all;
+    const own = greatest(this.own, { ...ownIo, cpuSeconds, systemSeconds, majorFaults });
+    const collected = greatest(this.collected, {
+      ...minus(all, own),
+      cpuSeconds: this.stat.childrenCpuSeconds,
+      systemSeconds: this.stat.childrenSystemSeconds,
+      majorFaults: this.stat.childrenMajorFaults,
+    });
+    this.ownGain = minus(own, this.own);
+    this.collectedGain = minus(collected, this.collected);
+    this.own = own;
+    this.collected = collected;
+    this.inAll = plus(own, collected);
+  }
+}
