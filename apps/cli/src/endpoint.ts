@@ -33,8 +33,8 @@ export function locateServer(): Endpoint | undefined {
 }
 
 /** A link that signs its reader in. It holds a ticket that expires, never the token. */
-export function linkTo({ url, token }: Endpoint, path: string): string {
-  return `${url}${path}?token=${makeTicket(hashToken(token), Date.now() / 1000 + LINK_SECONDS)}`;
+export function linkTo({ url, token }: Endpoint, path: string, lifeSeconds = LINK_SECONDS): string {
+  return `${url}${path}?token=${makeTicket(hashToken(token), Date.now() / 1000 + lifeSeconds)}`;
 }
 
 const told = new Set<string>();

@@ -14,7 +14,7 @@ export async function follow(first: Job, isDone: (job: Job) => boolean): Promise
       job = await call<Job>('GET', jobPath(job.id));
       away = false;
     } catch (error) {
-      if (!(error instanceof Refusal) || error.code !== 'unavailable') throw error;
+      if (!(error instanceof Refusal) || !['unavailable', 'too-many'].includes(error.code)) throw error;
       if (!away) tell(`Waiting for the server to come back. ${error.message}`);
       away = true;
     }

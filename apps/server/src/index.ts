@@ -1,7 +1,10 @@
-import { createServer } from 'node:http';
 import type { Socket } from 'node:net';
 import { makeSiteCheck } from './access/site.ts';
 import { Tokens } from './access/tokens.ts';
+import { keepFilesPrivate } from './access/umask.ts';
+import { createLimitedServer } from './guards/connections.ts';
+import { Intake } from './guards/intake.ts';
+import { Rations } from './guards/rations.ts';
 import { HostWatch } from './host.ts';
 import { makeApp } from './http/app.ts';
 import { stripBasePath } from './http/base-path.ts';
@@ -64,6 +67,7 @@ export interface RunningServer {
 
 /** Throws a Refusal if it cannot start, with the code `conflict` when another server has this home. */
 export async function startServer(options: ServerOptions): Promise<RunningServer> {
+  keepFilesPrivate();
   const database = await openStore(options.home);
   const host = new HostWatch();
   try {
@@ -86,6 +90,8 @@ async function loadServices(database: Database, host: HostWatch, options: Server
   return {
     checkSite: makeSiteCheck(options.host, options.allowedHosts),
     tokens,
+    rations: new Rations(),
+    intake: new Intake(),
     host,
     ledger,
     links,
@@ -111,7 +117,7 @@ async function loadServices(database: Database, host: HostWatch, options: Server
 }
 
 async function serve(services: Services, database: Database, options: ServerOptions): Promise<RunningServer> {
-  const http = createServer(makeApp(services, options.webDirectory));
+  const http = createLimitedServer(makeApp(services, options.webDirectory));
   const io = attachSockets(http, services);
   stripBasePath(http, services.basePath);
   // `closeAllConnections` misses WebSockets, and a stopped starter would hold its own open for half a minute.

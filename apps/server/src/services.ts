@@ -1,5 +1,7 @@
 import type { SiteCheck } from './access/site.ts';
 import type { Tokens } from './access/tokens.ts';
+import type { Intake } from './guards/intake.ts';
+import type { Rations } from './guards/rations.ts';
 import type { HostWatch } from './host.ts';
 import type { Catalogue } from './jobs/catalogue.ts';
 import type { Control } from './jobs/control.ts';
@@ -19,6 +21,8 @@ import type { Reader } from './store/transaction.ts';
 export interface Services {
   checkSite: SiteCheck;
   tokens: Tokens;
+  rations: Rations;
+  intake: Intake;
   host: HostWatch;
   ledger: Ledger;
   links: Links;

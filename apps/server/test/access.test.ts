@@ -78,9 +78,22 @@ test('each role can do only its own part', async () => {
 test("a runner cannot report another's job", async () => {
   const server = await serve();
   const [one, two] = [await server.token('runner', 'one'), await server.token('runner', 'two')];
-  await server.starter({}, one);
-  await expect(server.starter({}, two)).rejects.toThrow(/another token/);
-  await server.starter({ starter: 's2' }, one);
+  const own = await server.starter({}, one);
+  const other = await server.starter({ job: 'j2' }, two);
+  for (const starter of ['s1', 's2']) await expect(other.hello({ starter })).rejects.toThrow(/another token/);
+  await expect(other.send({ atSeconds: 1 })).rejects.toThrow(/before "hello"/);
+  const line = JSON.stringify({ seq: 1, atSeconds: 1, end: { exitCode: 9, cancelled: false } });
+  for (const backlog of [{ frames: [{ starter: 's1', line }] }, { frames: [], isAll: true }]) {
+    expect((await other.socket.emitWithAck('backlog', { job: 'j1', ...backlog })).error.code).toBe('forbidden');
+  }
+  await expect(server.starter({}, await server.token('agent'))).rejects.toThrow(/another token/);
+  expect(await server.job()).toMatchObject({ state: 'running', connected: true });
+
+  const second = await server.starter({ starter: 's2' }, one);
+  await Promise.all([own.end(1), second.end(1)]);
+  expect((await server.call('DELETE /jobs/j1')).status).toBe(200);
+  await other.hello({});
+  await expect(own.send({ atSeconds: 2 })).rejects.toThrow(/another token/);
 });
 
 test('a token outlives a restart, and revoking it drops its sockets', async () => {

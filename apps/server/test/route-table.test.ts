@@ -53,6 +53,14 @@ test('a viewer is refused on every route that changes anything, and the others c
   expect(onShutdownRequest).not.toHaveBeenCalled();
 });
 
+test('a runner or an agent can read nothing but its own name', async () => {
+  const server = await serve();
+  for (const token of [await server.token('runner'), await server.token('agent')]) {
+    const closed = ALL.filter(({ permission, path }) => permission !== 'open' && path !== '/me');
+    for (const route of closed) expect(await ask(server, route, token), nameOf(route)).toBe(403);
+  }
+});
+
 test('a route that is not a GET changes something, unless it is listed here', () => {
   expect(
     ALL.filter(({ method, changes }) => (method === 'GET') === changes)

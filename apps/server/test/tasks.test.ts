@@ -1,15 +1,16 @@
 import { CENTRAL_NAMESPACE } from '@scansion/protocol';
 import { expect, onTestFinished, test, vi } from 'vitest';
 import { connected, serve, TOKEN } from './harness.ts';
+import { TestAgent } from './test-agent.ts';
 
 const task = (index, count = 2) => ({ starter: `s${index}`, host: `n${index}`, task: { index, count } });
 
-async function member(server, token = TOKEN, job = 'j1') {
+async function member(server, token = TOKEN, job = 'j1', starter = undefined) {
   const socket = await connected(server.dial(CENTRAL_NAMESPACE, { auth: { token } }));
   const heard = {};
   socket.on('attribute', (name, text) => (heard[name] = JSON.parse(text)));
   const put = (name, text, ifAbsent) => socket.emitWithAck('put', { name, text, ifAbsent });
-  return { heard, put, socket, joined: await socket.emitWithAck('join', { job }) };
+  return { heard, put, socket, joined: await socket.emitWithAck('join', { job, starter }) };
 }
 
 test('a job waits for a task that comes after another has ended, and only the last is told the conclusion', async () => {
@@ -57,6 +58,25 @@ test("the central context outlives a member while its job runs, and is its owner
   const stranger = await member(server, other);
   expect([stranger.joined.error.code, stranger.heard]).toEqual(['forbidden', {}]);
   expect((await member(server, other, 'j2')).heard).toEqual({});
+});
+
+test('a stranger can neither be there before a job, nor join one that was sent to another', async () => {
+  const server = await serve();
+  const [own, other] = await Promise.all(['own', 'other'].map((name) => server.token('agent', name)));
+  const early = await member(server, other);
+  await early.put('port', '666');
+  const starter = await server.starter(task(0), own);
+  expect((await member(server, own)).heard).toEqual({ 'task.0': { host: 'n0', exitCode: null } });
+  await starter.end(1);
+  expect([(await early.put('port', '1')).error.code, early.heard]).toEqual(['forbidden', { port: 666 }]);
+
+  const agent = await TestAgent.join(server, 'node', { token: own });
+  await server.call('POST /jobs', { job: { command: ['true'] } });
+  const order = await agent.order();
+  for (const guess of [undefined, 's0']) {
+    expect((await member(server, other, order.job, guess)).joined.error.code).toBe('forbidden');
+  }
+  expect((await member(server, own, order.job, order.starter)).joined).toEqual({ ok: true });
 });
 
 test('the central context has the limits of any other', async () => {

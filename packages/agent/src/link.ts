@@ -28,7 +28,8 @@ export interface LinkOptions {
 }
 
 /** Trying again would not help: the token, the name or the version is wrong. */
-const isFinal = (error: unknown) => error instanceof Refusal && !['unavailable', 'timeout'].includes(error.code);
+const isFinal = (error: unknown) =>
+  error instanceof Refusal && !['unavailable', 'timeout', 'too-many'].includes(error.code);
 
 export class Link {
   /** Set from the answer to `join` until the connection is lost. */

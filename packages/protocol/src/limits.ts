@@ -1,7 +1,7 @@
 const KiB = 1024;
 const MiB = 1024 * KiB;
 
-/** The size of every input. docs/commands.md and docs/tdp.md list them for users. */
+/** The size of every input. docs/security.md lists them for users. */
 export const LIMITS = {
   nameLength: 200,
   labels: 32,
@@ -9,6 +9,20 @@ export const LIMITS = {
   pathLength: 4 * KiB,
   commandLength: 16 * KiB,
   requestBytes: 64 * KiB,
+  requestsPerSecond: 1000,
+  requestsUnderWay: 500,
+  messagesPerSecond: 2000,
+  agentReportsPerSecond: 20,
+  /** A rate may be saved up for this long. */
+  burstSeconds: 5,
+  connections: 16_000,
+  socketsPerToken: 10_000,
+  viewerSockets: 500,
+  signInBytes: 4 * KiB,
+  signInSeconds: 20,
+  uncommittedBytes: 128 * MiB,
+  runningJobsPerToken: 5000,
+  startersPerJob: 4096,
   tdpLineBytes: 64 * KiB,
   tdpDepth: 16,
   tdpConnections: 256,
@@ -39,6 +53,9 @@ export const LIMITS = {
   outputCharsShown: 256 * KiB,
   spoolBytes: 64 * MiB,
   ruleBytes: 64 * KiB,
+  viewerDraftBytes: 8 * KiB,
+  /** Of the server's time. */
+  viewerDraftShare: 0.05,
   rules: 500,
   ruleRequestBytes: 4 * MiB,
   jobFileBytes: 32 * KiB,

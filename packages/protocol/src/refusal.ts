@@ -1,5 +1,13 @@
 export type RefusalCode =
-  'bad-input' | 'unauthorized' | 'forbidden' | 'not-found' | 'conflict' | 'too-large' | 'timeout' | 'unavailable';
+  | 'bad-input'
+  | 'unauthorized'
+  | 'forbidden'
+  | 'not-found'
+  | 'conflict'
+  | 'too-large'
+  | 'too-many'
+  | 'timeout'
+  | 'unavailable';
 
 /** An expected failure. Its message is for the user, and names the cause and the fix. */
 export class Refusal extends Error {

@@ -8,9 +8,9 @@ import { serveHome, whenStopped } from './serve.ts';
 type Ending = ReturnType<typeof whenStopped>;
 
 function invite(endpoint: Endpoint): void {
-  const link = `${linkTo(endpoint, '/')}&follow=1`;
-  print(`The dashboard:  ${link}`, `The wall:       ${linkTo(endpoint, '/wall')}`, 'Ctrl-C ends the demo.');
-  openInBrowser(link);
+  const linkFor = (lifeSeconds?: number) => `${linkTo(endpoint, '/', lifeSeconds)}&follow=1`;
+  print(`The dashboard:  ${linkFor()}`, `The wall:       ${linkTo(endpoint, '/wall')}`, 'Ctrl-C ends the demo.');
+  openInBrowser(linkFor);
 }
 
 async function run(endpoint: Endpoint, loops: boolean, ending: Ending): Promise<void> {

@@ -11,7 +11,7 @@ export async function open(job: string | undefined): Promise<void> {
   const found = await call<Job>('GET', job === undefined ? '/me' : jobPath(job));
   const endpoint = locateServer();
   if (!endpoint) return;
-  const link = linkTo(endpoint, job === undefined ? '/' : jobPath(found.id));
-  print(link);
-  openInBrowser(link);
+  const linkFor = (lifeSeconds?: number) => linkTo(endpoint, job === undefined ? '/' : jobPath(found.id), lifeSeconds);
+  print(linkFor());
+  openInBrowser(linkFor);
 }

@@ -19,8 +19,12 @@ export function cookiesOf(request: IncomingMessage): { main: string | undefined;
 
 /** Who sent the request. An Authorization header wins over the cookies, even a wrong one. */
 export function holderOf(request: IncomingMessage, tokens: Tokens): Holder {
+  return tokens.identify(secretOf(request, tokens));
+}
+
+export function secretOf(request: IncomingMessage, tokens: Tokens): string | undefined {
   const bearer = /^Bearer +(.+)$/i.exec(request.headers.authorization ?? '')?.[1];
-  if (bearer) return tokens.identify(bearer);
+  if (bearer) return bearer;
   const { main, viewer } = cookiesOf(request);
-  return tokens.find(main) ?? tokens.identify(viewer ?? main);
+  return tokens.find(main) ? main : (viewer ?? main);
 }

@@ -1,6 +1,7 @@
 import { Refusal } from '@scansion/protocol';
 import express, { type Express, type RequestHandler } from 'express';
 import helmet from 'helmet';
+import { secretOf } from '../access/credentials.ts';
 import type { Services } from '../services.ts';
 import { dashboardRoutes } from './dashboard.ts';
 import { answerError } from './errors.ts';
@@ -31,10 +32,14 @@ const noSuchRoute: RequestHandler = ({ method, baseUrl, path }) => {
 };
 
 export function makeApp(services: Services, webDirectory: string): Express {
+  const { rations, tokens } = services;
   return express()
     .set('etag', false)
     .use(protectiveHeaders)
     .use((request, _response, next) => next(services.checkSite(request.headers)))
+    .use((request, response, next) =>
+      next(rations.checkRequest(tokens.find(secretOf(request, tokens)), request, response)),
+    )
     .use(makeRouter(Object.values(ROUTES).flat(), services))
     .use('/api', noSuchRoute)
     .use(dashboardRoutes(services, webDirectory), noSuchRoute)

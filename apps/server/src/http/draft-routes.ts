@@ -1,10 +1,11 @@
 // The rule language, and trying rules without saving them.
-import { checkRule, describeLanguage, ruleJsonSchema } from '@scansion/analysis/rules';
+import { describeLanguage, ruleJsonSchema } from '@scansion/analysis/rules';
 import { LIMITS } from '@scansion/protocol';
 import { draftSchema, inspectSchema, replaySchema } from '@scansion/protocol/schemas';
 import { route } from './route.ts';
 
-const limitBytes = LIMITS.ruleRequestBytes;
+/** Room for one rule in JSON's quoting, and for one that is too long to be told where to cut. */
+const limitBytes = 4 * LIMITS.ruleBytes;
 
 export const DRAFT_ROUTES = [
   route({
@@ -38,7 +39,7 @@ export const DRAFT_ROUTES = [
     permission: 'read',
     changes: false,
     body: { name: 'The draft', schema: draftSchema, limitBytes },
-    handle: ({ body }) => checkRule(body.text),
+    handle: ({ body, holder }, { rules }) => rules.drafts.check(body.text, holder),
   }),
   route({
     method: 'POST',
@@ -47,7 +48,7 @@ export const DRAFT_ROUTES = [
     permission: 'read',
     changes: false,
     body: { name: 'The draft', schema: inspectSchema, limitBytes },
-    handle: ({ body }, { rules }) => rules.drafts.inspect(body),
+    handle: ({ body, holder }, { rules }) => rules.drafts.inspect(body, holder),
   }),
   route({
     method: 'POST',
@@ -56,7 +57,7 @@ export const DRAFT_ROUTES = [
     permission: 'read',
     changes: false,
     body: { name: 'The draft', schema: inspectSchema, limitBytes },
-    handle: ({ body }, { rules }) => rules.drafts.capture(body),
+    handle: ({ body, holder }, { rules }) => rules.drafts.capture(body, holder),
   }),
   route({
     method: 'POST',
@@ -65,10 +66,10 @@ export const DRAFT_ROUTES = [
     permission: 'read',
     changes: false,
     body: { name: 'The replay', schema: replaySchema, limitBytes },
-    handle({ body, response }, { rules }) {
+    handle({ body, holder, response }, { rules }) {
       const left = new AbortController();
       response.on('close', () => left.abort());
-      return rules.drafts.replay(body.text, body.job, left.signal);
+      return rules.drafts.replay(body.text, body.job, holder, left.signal);
     },
   }),
 ];

@@ -9,14 +9,16 @@ export const STATUS: Record<RefusalCode, number> = {
   'not-found': 404,
   conflict: 409,
   'too-large': 413,
+  'too-many': 429,
   unavailable: 503,
   timeout: 504,
 };
 
 export const answerError: ErrorRequestHandler = (error, _request, response, _next) => {
   const { code, message } = fromExpress(error) ?? toRefusal(error);
-  if (response.headersSent) response.destroy();
-  else response.status(STATUS[code]).json({ error: { code, message } });
+  if (response.headersSent) return void response.destroy();
+  if (code === 'too-many') response.set('Retry-After', '1');
+  response.status(STATUS[code]).json({ error: { code, message } });
 };
 
 /** The parser's own messages quote the body, which may hold a token. */

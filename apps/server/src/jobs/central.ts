@@ -9,6 +9,8 @@ interface Space {
   context: Context;
   /** A tool may join before any starter has reported the job. Until then it is its first member's. */
   owner: string;
+  /** Asked once, when the job is reported: whether that member had any right to it. */
+  isOwnersJob: ((job: Snapshot) => boolean) | undefined;
   members: number;
 }
 
@@ -29,14 +31,17 @@ export class CentralSpace {
     });
   }
 
-  /** `hear` is told every attribute, as JSON, and then every put. */
-  join(job: string, holder: Identity, hear: AttributeListener): Membership {
-    const space = this.#spaces.get(job) ?? { context: new Context(), owner: holder.name, members: 0 };
+  /** `hear` is told every attribute, as JSON, and then every put. `starter` shows that a submitted job was sent here. */
+  join(job: string, starter: string | undefined, holder: Identity, hear: AttributeListener): Membership {
+    const isOwnersJob = ({ head, pool }: Snapshot) => {
+      const isPlaced = starter !== undefined && pool?.placement?.starter === starter;
+      const wasSent = isPlaced && holder.role === (pool?.slurm ? 'runner' : 'agent');
+      return holder.role === 'operator' || wasSent || holder.name === head.owner;
+    };
+    const space = this.#spaces.get(job) ?? { context: new Context(), owner: holder.name, isOwnersJob, members: 0 };
     const isOwner = () => {
       const snapshot = this.#ledger.active(job);
-      const wasSent =
-        Boolean(snapshot?.pool?.placement) && holder.role === (snapshot?.pool?.slurm ? 'runner' : 'agent');
-      return holder.role === 'operator' || wasSent || holder.name === (snapshot?.head.owner ?? space.owner);
+      return snapshot ? isOwnersJob(snapshot) : holder.role === 'operator' || holder.name === space.owner;
     };
     const demandOwner = () => {
       if (!isOwner()) throw new Refusal('forbidden', `Job ${job} was reported with another token. Use that one.`);
@@ -60,10 +65,16 @@ export class CentralSpace {
     };
   }
 
-  #update(job: string, { context, members }: Space, ended?: Snapshot): void {
+  #update(job: string, space: Space, ended?: Snapshot): void {
     const active = this.#ledger.active(job);
-    if (members === 0 && !active) this.#spaces.delete(job);
-    for (const { index, ...task } of (active ?? ended)?.job.tasks ?? []) {
+    if (space.members === 0 && !active) this.#spaces.delete(job);
+    const snapshot = active ?? ended;
+    if (!snapshot) return;
+    // A Slurm job's id can be foreseen, and what a stranger put under it beforehand is dropped.
+    if (space.isOwnersJob?.(snapshot) === false) [space.context, space.owner] = [new Context(), snapshot.head.owner];
+    space.isOwnersJob = undefined;
+    const { context } = space;
+    for (const { index, ...task } of snapshot.job.tasks ?? []) {
       const [name, text] = [TASK_PREFIX + index, JSON.stringify(task)];
       if (context.peek(name) !== text) context.put(name, text);
     }

@@ -9,6 +9,7 @@ import {
   parse,
 } from '@scansion/protocol/schemas';
 import type { Socket } from 'socket.io';
+import { Allowance } from '../guards/allowance.ts';
 import { log } from '../log.ts';
 import type { AgentLink } from '../pool/hosts.ts';
 import type { Services } from '../services.ts';
@@ -62,8 +63,10 @@ export function serveAgent(socket: Socket<AgentToServer, ServerToAgent>, { pool,
     return {};
   }
 
-  /** For the messages that get no answer. */
+  const reports = new Allowance(LIMITS.agentReportsPerSecond);
+  /** For the messages that get no answer. Each is written to the store, and nothing waits for that. */
   const hearing = (handle: (name: string, input: unknown) => void) => (input: unknown) => {
+    if (!reports.take()) return link.drop();
     try {
       handle(ownName(), input);
     } catch (error) {

@@ -13,9 +13,9 @@ export function serveCentral(
   let membership: Membership | undefined;
 
   async function join(input: unknown) {
-    const { job } = parse(centralJoinSchema, input, 'The join');
+    const { job, starter } = parse(centralJoinSchema, input, 'The join');
     if (membership) throw new Refusal('conflict', 'This connection has joined a job. Make another.');
-    membership = central.join(job, holder, (name, text) => socket.emit('attribute', name, text as string));
+    membership = central.join(job, starter, holder, (name, text) => socket.emit('attribute', name, text as string));
     return {};
   }
 

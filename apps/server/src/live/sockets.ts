@@ -1,5 +1,5 @@
 // The Socket.IO server, and who may enter each of its namespaces.
-import type { Server as HttpServer, IncomingMessage } from 'node:http';
+import type { Server as HttpServer } from 'node:http';
 import {
   AGENTS_NAMESPACE,
   CENTRAL_NAMESPACE,
@@ -13,6 +13,7 @@ import { holderOf } from '../access/credentials.ts';
 import { demand, type Permission } from '../access/roles.ts';
 import type { Holder, Tokens } from '../access/tokens.ts';
 import { toRefusal } from '../faults.ts';
+import { type EngineRequest, SocketGate } from '../guards/connections.ts';
 import { CentralSpace } from '../jobs/central.ts';
 import type { Services } from '../services.ts';
 import { serveAgent } from './agent.ts';
@@ -21,21 +22,22 @@ import { serveStarter } from './starter.ts';
 import { Viewer } from './viewer.ts';
 
 export function attachSockets(http: HttpServer, services: Services): Server {
-  const { tokens, checkSite, catalogue, host, pool } = services;
+  const { tokens, rations, checkSite, catalogue, host, pool } = services;
   const io = new Server(http, {
     serveClient: false,
     // A cable that is pulled closes nothing, and is noticed only by these.
     pingInterval: 10_000,
     pingTimeout: 15_000,
+    connectTimeout: LIMITS.signInSeconds * 1000,
     // A batch can reach two frames' worth of bytes, and quoting its lines can double that.
     maxHttpBufferSize: 4 * LIMITS.frameBytes + LIMITS.requestBytes,
     allowRequest: (request, answer) => {
-      const refusal = checkSite(request.headers);
+      const refusal = checkSite(request.headers) ?? rations.checkRequest(undefined, request);
       answer(refusal?.message, !refusal);
     },
   });
   // `allowRequest` can give its reason, but sees only the first request of a connection.
-  io.engine.use((request: IncomingMessage & { _query: { sid?: string } }, _: unknown, next: (error?: Error) => void) =>
+  io.engine.use((request: EngineRequest, _: unknown, next: (error?: Error) => void) =>
     next(request._query.sid ? checkSite(request.headers) : undefined),
   );
   io.use((_socket, next) =>
@@ -46,16 +48,21 @@ export function attachSockets(http: HttpServer, services: Services): Server {
     ),
   );
 
-  admit(io.of(STARTERS_NAMESPACE), tokens, 'report', (socket, holder) => serveStarter(socket, holder, services));
+  const door = { tokens, gate: new SocketGate(io) };
+  admit(io.of(STARTERS_NAMESPACE), door, 'report', (socket, holder) => serveStarter(socket, holder, services));
   const central = new CentralSpace(services.ledger);
-  admit(io.of(CENTRAL_NAMESPACE), tokens, 'report', (socket, holder) => serveCentral(socket, holder, central));
-  admit(io.of(AGENTS_NAMESPACE), tokens, 'join', (socket) => serveAgent(socket, services));
+  admit(io.of(CENTRAL_NAMESPACE), door, 'report', (socket, holder) => serveCentral(socket, holder, central));
+  admit(io.of(AGENTS_NAMESPACE), door, 'join', (socket) => serveAgent(socket, services));
 
   const viewers = new Set<Viewer>();
-  admit(io.of(VIEWERS_NAMESPACE), tokens, 'read', (socket) => {
+  admit(io.of(VIEWERS_NAMESPACE), door, 'read', (socket) => {
     const viewer = new Viewer(socket, services);
     viewers.add(viewer);
     socket.on('disconnect', () => viewers.delete(viewer));
+  });
+  io.of(VIEWERS_NAMESPACE).use((_socket, next) => {
+    if (viewers.size < LIMITS.viewerSockets) return next();
+    next(connectError(new Refusal('too-many', `${LIMITS.viewerSockets} pages are open on this server. Close some.`)));
   });
   catalogue.on('changed', (change) => {
     for (const viewer of viewers) viewer.notice(change);
@@ -74,7 +81,7 @@ export function attachSockets(http: HttpServer, services: Services): Server {
 
 function admit(
   namespace: Namespace,
-  tokens: Tokens,
+  { tokens, gate }: { tokens: Tokens; gate: SocketGate },
   permission: Permission,
   serve: (socket: Socket, holder: Holder) => void,
 ): void {
@@ -83,13 +90,17 @@ function admit(
       const { token } = socket.handshake.auth;
       const holder = typeof token === 'string' && token ? tokens.identify(token) : holderOf(socket.request, tokens);
       demand(holder, permission);
+      gate.demandRoom(holder);
       socket.data = holder;
       next();
     } catch (error) {
       next(connectError(toRefusal(error)));
     }
   });
-  namespace.on('connection', (socket) => serve(socket, socket.data));
+  namespace.on('connection', (socket) => {
+    gate.enter(socket, socket.data);
+    serve(socket, socket.data);
+  });
   tokens.on('revoked', (name) => {
     for (const socket of namespace.sockets.values()) {
       // Closing the transport makes the client dial again, and so learn why it was dropped.

@@ -15,6 +15,7 @@ import {
 import { backlogSchema, batchSchema, frameSchema, helloSchema, parse } from '@scansion/protocol/schemas';
 import type { Socket } from 'socket.io';
 import { compile } from 'zod';
+import { demandRoomForJob, demandRoomForStarter } from '../guards/jobs.ts';
 import { describeJob } from '../jobs/describe.ts';
 import type { Draft } from '../jobs/draft.ts';
 import type { Link } from '../jobs/links.ts';
@@ -30,7 +31,7 @@ const quickFrameSchema = compile(frameSchema);
 
 type StarterSocket = Socket<StarterToServer, ServerToStarter>;
 
-export function serveStarter(socket: StarterSocket, holder: Identity, { ledger, links }: Services): void {
+export function serveStarter(socket: StarterSocket, holder: Identity, { ledger, links, intake }: Services): void {
   let greeted: { identity: JobIdentity; startedAt: number } | undefined;
   let link: Link | undefined;
   let bornAtSeconds = 0;
@@ -42,6 +43,7 @@ export function serveStarter(socket: StarterSocket, holder: Identity, { ledger, 
 
   async function hello(input: unknown) {
     const { protocol: _, nowSeconds, live, lines = [], ...identity } = parse(helloSchema, input, 'The hello');
+    demandRoomForJob(holder, ledger, identity.job);
     const { valid, refused } = readLines(identity.job, lines);
     const startedAt = Math.round(Date.now() - nowSeconds * 1000);
     unlink();
@@ -51,6 +53,7 @@ export function serveStarter(socket: StarterSocket, holder: Identity, { ledger, 
       identity.job,
       (draft) => {
         demandOwner(holder, draft.record, identity);
+        demandRoomForStarter(draft.record, identity);
         const starter = draft.join(identity, startedAt);
         if (live && !starter.end) draft.setSilent(false);
         for (const frame of valid) draft.accept(starter, frame);
@@ -75,6 +78,8 @@ export function serveStarter(socket: StarterSocket, holder: Identity, { ledger, 
     await inStep();
     const { valid, refused } = readLines(identity.job, lines);
     const receipt = await ledger.edit(identity.job, (draft) => {
+      // The job may have been removed since the hello, and its id taken by another.
+      demandOwner(holder, draft.record, identity);
       const starter = draft.join(identity, startedAt);
       for (const frame of valid) draft.accept(starter, frame);
       return receiptFor(starter, draft);
@@ -98,8 +103,11 @@ export function serveStarter(socket: StarterSocket, holder: Identity, { ledger, 
   }
 
   const answering = makeAnswering();
-  socket.on('backlog', answering(backlog));
-  socket.on('hello', answering(hello)).on('frames', answering(frames)).on('disconnect', unlink);
+  socket.on('backlog', answering(intake.pace(backlog)));
+  socket
+    .on('hello', answering(intake.pace(hello)))
+    .on('frames', answering(intake.pace(frames)))
+    .on('disconnect', unlink);
 }
 
 /** The conclusion rides on the last receipt, so that `run` can end with it and wait for nothing more. */

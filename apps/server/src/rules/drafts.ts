@@ -1,17 +1,26 @@
 // Trying a rule that is not saved on real jobs. Nothing here changes anything.
 import type { RuleInput } from '@scansion/analysis';
-import { checkRule, outOfScope, parseRule, type Rule, viewRule, withTest } from '@scansion/analysis/rules';
-import { type Finding, formatSeconds, type Inspection, Refusal, type Replay, type RuleValue } from '@scansion/protocol';
+import { outOfScope, type Rule, viewRule, withTest } from '@scansion/analysis/rules';
+import {
+  type Finding,
+  formatSeconds,
+  type Identity,
+  type Inspection,
+  Refusal,
+  type Replay,
+  type RuleCheck,
+  type RuleValue,
+} from '@scansion/protocol';
 import type { Catalogue } from '../jobs/catalogue.ts';
 import { demandUnfolded } from '../jobs/folded.ts';
 import type { Snapshot } from '../jobs/snapshot.ts';
 import { readLastStartedIds } from '../store/read-jobs.ts';
 import type { Reader } from '../store/transaction.ts';
+import { DraftReader } from './draft-reader.ts';
 import { replayJob } from './replay.ts';
 import type { Rulebook } from './rulebook.ts';
 import { StretchLog } from './stretches.ts';
 
-const SOURCE = 'The draft';
 /** Of many jobs, only the first hour of each is replayed. */
 const MANY = { jobs: 50, seconds: 3600 };
 const MOST_AT_ONCE = 4;
@@ -28,6 +37,7 @@ export class Drafts {
   readonly #reader: Reader;
   readonly #catalogue: Catalogue;
   readonly #rulebook: Rulebook;
+  readonly #texts = new DraftReader((text) => this.#rulebook.entries.some((saved) => saved.text === text));
   #replays = 0;
   /** An editor asks about one moment again at each key. */
   #last: { key: string; input: RuleInput | undefined } | undefined;
@@ -38,10 +48,14 @@ export class Drafts {
     this.#rulebook = rulebook;
   }
 
-  async inspect({ text, job, atSeconds }: Asked): Promise<Inspection> {
+  check(text: string, asker: Identity): RuleCheck {
+    return this.#texts.check(text, asker);
+  }
+
+  async inspect({ text, job, atSeconds }: Asked, asker: Identity): Promise<Inspection> {
     const snapshot = await this.#catalogue.find(job);
     const input = await this.#inputOf(snapshot, atSeconds);
-    const rule = checkRule(text).id === null ? undefined : parseRule(text, SOURCE);
+    const rule = this.check(text, asker).id === null ? undefined : this.#texts.parse(text, asker);
     const variables = input?.variables() ?? {};
     return {
       job: snapshot.job.id,
@@ -52,16 +66,17 @@ export class Drafts {
     };
   }
 
-  async capture({ text, job, atSeconds }: Asked): Promise<{ text: string }> {
-    parseRule(text, SOURCE);
+  async capture({ text, job, atSeconds }: Asked, asker: Identity): Promise<{ text: string }> {
+    this.#texts.parse(text, asker);
     const snapshot = await this.#catalogue.find(job);
     const input = await this.#inputOf(snapshot, atSeconds);
     if (!input) throw new Refusal('conflict', 'Rules had read nothing of the job by then. Choose a later moment.');
-    return { text: withTest(text, input.variables(), `${snapshot.job.name} at ${formatSeconds(input.atSeconds)}`) };
+    const name = `${snapshot.job.name} at ${formatSeconds(input.atSeconds)}`;
+    return { text: this.#texts.metered(asker, () => withTest(text, input.variables(), name)) };
   }
 
-  async replay(text: string, job: string | undefined, signal: AbortSignal): Promise<Replay> {
-    const draft = parseRule(text, SOURCE);
+  async replay(text: string, job: string | undefined, asker: Identity, signal: AbortSignal): Promise<Replay> {
+    const draft = this.#texts.parse(text, asker);
     const saved = this.#rulebook.rule(draft.id);
     const ids = job === undefined ? await readLastStartedIds(this.#reader, MANY.jobs) : [job];
     const jobs: Replay['jobs'] = [];

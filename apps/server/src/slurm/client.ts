@@ -2,6 +2,7 @@
 import { execFile } from 'node:child_process';
 import { explainRefusal } from '@scansion/pool/slurm';
 import { Refusal, type SlurmPartition } from '@scansion/protocol';
+import { givenUmask } from '../access/umask.ts';
 
 /** Slurm gives up on its controller after about 10 s, and the command line on us after 30. */
 const ANSWER_MS = 20_000;
@@ -23,7 +24,8 @@ function wordsOf(stderr: string): string {
 
 /** Answers with what it printed. Throws a Refusal with Slurm's own words, and the fix. */
 export function askSlurm(program: string, args: string[], partitions: SlurmPartition[] = []): Promise<string> {
-  const env = Object.fromEntries(Object.entries(process.env).filter(([name]) => !UNWANTED.test(name)));
+  const inherited = Object.entries(process.env).filter(([name]) => !UNWANTED.test(name));
+  const env = { ...Object.fromEntries(inherited), SLURM_UMASK: givenUmask() };
   const options = { env, cwd: '/', timeout: ANSWER_MS, killSignal: 'SIGKILL', maxBuffer: MOST_BYTES } as const;
   return new Promise((resolve, reject) => {
     execFile(program, args, options, (error, stdout, stderr) => {

@@ -2,7 +2,7 @@
 import * as z from 'zod';
 import { LIMITS } from '../limits.ts';
 import { MICRO_BENCHMARKS } from '../pool.ts';
-import { nameSchema, textSchema } from './status.ts';
+import { labelsSchema, nameSchema, textSchema } from './status.ts';
 
 const amount = z.number().nonnegative();
 const share = z.number().min(0).max(1);
@@ -18,7 +18,7 @@ export const hostFactsSchema = z.object({
   cores: z.int().positive(),
   cpus: textSchema,
   memoryBytes: amount,
-  labels: z.record(nameSchema, z.string().max(LIMITS.nameLength)),
+  labels: labelsSchema,
   /** Whether the kernel holds a job to the memory and the cores that it asked for. */
   enforces: z.object({ memory: z.boolean(), cores: z.boolean() }),
 });

@@ -4,7 +4,15 @@ import type { KnobValue } from '../knobs.ts';
 import { LIMITS } from '../limits.ts';
 import { callTreeSchema, type Probe, type ProfileRequest } from './profiles.ts';
 import { demandSchema, slurmShareSchema } from './slurm-share.ts';
-import { eventSchema, focusSchema, METRIC_NAME, metricSchema, nameSchema, statusSchema } from './status.ts';
+import {
+  eventSchema,
+  focusSchema,
+  labelsSchema,
+  METRIC_NAME,
+  metricSchema,
+  nameSchema,
+  statusSchema,
+} from './status.ts';
 import { spansSchema } from './work.ts';
 
 const idSchema = z.string().regex(/^[\w.-]{1,80}$/);
@@ -18,8 +26,15 @@ export const jobIdentitySchema = z.object({
   job: idSchema,
   starter: idSchema,
   name: nameSchema,
-  command: z.array(z.string().max(LIMITS.commandLength)).min(1).max(LIMITS.commandLength),
-  labels: z.record(nameSchema, z.string().max(LIMITS.nameLength)),
+  command: z
+    .array(z.string().max(LIMITS.commandLength))
+    .min(1)
+    .max(LIMITS.commandLength)
+    .refine(
+      (words) => words.join('').length <= LIMITS.requestBytes,
+      `Send at most ${LIMITS.requestBytes} characters of it`,
+    ),
+  labels: labelsSchema,
   directory: z.string().max(4096),
   user: nameSchema,
   host: nameSchema,
@@ -136,7 +151,7 @@ function isJson(text: string): boolean {
   }
 }
 
-export const centralJoinSchema = z.object({ job: idSchema });
+export const centralJoinSchema = z.object({ job: idSchema, starter: idSchema.optional() });
 export const centralPutSchema = z.object({
   name: nameSchema,
   /** As JSON. */
