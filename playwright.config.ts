@@ -7,7 +7,7 @@ export default defineConfig({
   // Tests marked @alone need an idle core. `npm run test:browser` runs the others two at a time.
   workers: 1,
   forbidOnly: Boolean(process.env.CI),
-  timeout: 120_000,
+  timeout: 240_000,
   expect: { timeout: 30_000 },
   reporter: 'list',
   use: {

@@ -78,6 +78,8 @@ export class Scansion {
     });
     this.#server = { process: server, exited: once(server, 'exit') };
     this.link = await printedLink(server, server.stdout);
+    server.stderr.pipe(process.stderr, { end: false });
+    server.on('exit', (code, signal) => code !== 0 && console.warn(`The server ended with ${code ?? signal}.`));
   }
 
   async stop(): Promise<void> {
