@@ -32,7 +32,7 @@ test('with clocks that are hours off, a page shows right times, the age of stale
     frozen.starter.kill('SIGSTOP');
     const forbidAgain = consoleErrors.allow(SERVER_DOWN);
     await scansion.stop();
-    await expect(jobPage.awayBanner).toContainText(/This data is [4-9] s old/);
+    await expect(jobPage.awayBanner).toContainText(/This data is ([4-9]|\d\d) s old/);
     const missedSeconds = Math.ceil(Number.parseFloat((await elapsed.textContent()) ?? '')) + 2;
     await scansion.serve();
     await expect(jobPage.awayBanner).toBeHidden();

@@ -12,7 +12,6 @@ const [everyCaption] = process.argv.slice(2);
 const DRAWING_MS = 1800;
 /** The caption at which each is taken. One that never comes fails the script, so no picture shows a failed scene. */
 const PICTURES = [
-  { name: 'match', at: /^A web crawler .* is the only host/ },
   { name: 'gain', at: /^Changing workers .* helped/ },
   { name: 'wall', at: /^Changing workers .* helped/ },
 ];
@@ -52,7 +51,12 @@ try {
     if (!line.startsWith(' ')) continue;
     const due = PICTURES.filter(({ at }) => at.test(line.trim()));
     if (due.length > 0 || everyCaption) await page.waitForTimeout(DRAWING_MS);
-    await Promise.all(due.map(async ({ name }) => taken.set(name, await capture(name === 'wall' ? wall : page))));
+    for (const { name, at } of due) {
+      const shown = name === 'wall' ? wall : page;
+      const picture = await capture(shown);
+      // A slow browser may have drawn the next scene.
+      if (await shown.getByText(at).isVisible()) taken.set(name, picture);
+    }
     if (everyCaption) {
       mkdirSync(everyCaption, { recursive: true });
       writeFileSync(join(everyCaption, `${String(++count).padStart(2, '0')}.png`), await page.screenshot());

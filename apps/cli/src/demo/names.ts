@@ -1,6 +1,6 @@
 // How the demo's things are told from the user's.
 import { join } from 'node:path';
-import { type Host, RESERVED_LABEL } from '@scansion/protocol';
+import { type Host, messageOf, RESERVED_LABEL } from '@scansion/protocol';
 import { call } from '../api.ts';
 import { HOME } from '../home.ts';
 
@@ -16,8 +16,13 @@ export const launchesDirectory = (host: string) => join(agentDirectory(host), 'l
 /** Short enough that Ctrl-C is not kept waiting by a server that hangs. */
 const ANSWER_MS = 8000;
 
-export const ask = <Result>(method: Parameters<typeof call>[0], path: string, body?: object) =>
-  call<Result>(method, path, body, ANSWER_MS);
+export function ask<Result>(method: Parameters<typeof call>[0], path: string, body?: object): Promise<Result> {
+  const send = () => call<Result>(method, path, body, ANSWER_MS);
+  // On a busy machine, the server may close an idle connection just as a request takes it.
+  return send().catch((error) =>
+    method === 'GET' && /ECONNRESET|closed/.test(messageOf(error)) ? send() : Promise.reject(error),
+  );
+}
 
 export async function readDemoHosts(): Promise<Host[]> {
   const { hosts } = await ask<{ hosts: Host[] }>('GET', '/hosts');
