@@ -1,5 +1,5 @@
 import type { Job, Overview } from '@scansion/protocol';
-import { useEffect, useRef, useState } from 'react';
+import { type ReactNode, useEffect, useRef, useState } from 'react';
 import { useContact } from '../../../live/connection.ts';
 import { useTopic } from '../../../live/useTopic.ts';
 import { Calm } from './Calm.tsx';
@@ -11,11 +11,12 @@ import styles from './spotlight.module.css';
 const HOLD_MS = 4000;
 
 /** The last scene stays up until the next one's job has come, so that nothing blank shows between them. */
-function LoadedScene({ scene, overview }: { scene: Scene; overview: Overview }) {
+function LoadedScene({ scene, overview, cover }: { scene: Scene; overview: Overview; cover: ReactNode }) {
   const reply = useTopic({ kind: 'job', job: scene.job });
   const [shown, setShown] = useState<{ scene: Scene; job: Job }>();
   const job = reply?.ok && [reply.data.id, reply.data.name].includes(scene.job) ? reply.data : undefined;
   if (job && (shown?.job !== job || shown.scene !== scene)) setShown({ scene, job });
+  if (cover) return cover;
   if (!shown) return reply ? <Calm overview={overview} /> : null;
   const brief = overview.jobs.find(({ id }) => id === shown.job.id);
   const lapse = brief?.isInTouch === false ? brief.headline : null;
@@ -41,10 +42,10 @@ export function Spotlight({ overview, chosen: { job: chosen, isPool } }: { overv
   const hold = () => {
     movedAtMs.current = performance.now();
   };
-  const directed = stage.scene ? <LoadedScene scene={stage.scene} overview={overview} /> : <Calm overview={overview} />;
+  const cover = isPool && overview.pool.hostCount > 0 ? <PoolScene pool={overview.pool} /> : null;
   return (
     <section className={styles.spotlight} aria-label="Spotlight" onPointerMove={hold} onFocus={hold}>
-      {isPool && overview.pool.hostCount > 0 ? <PoolScene pool={overview.pool} /> : directed}
+      {stage.scene ? <LoadedScene scene={stage.scene} overview={overview} cover={cover} /> : (cover ?? <Calm overview={overview} />)}
     </section>
   );
 }
