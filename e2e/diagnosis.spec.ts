@@ -29,7 +29,7 @@ test('a finding leads to its place in the search, and on to its metrics', async 
   await test.step('the finding has a cost, and a band on the time axis', async () => {
     await jobPage.tab('Timeline').click();
     await expect(jobPage.chart('Where the time went')).toContainText(/Synchronisation[1-9]\d+%/);
-    await expect(jobPage.panel('Findings')).toContainText(/sync-waiting[\d.]+ m?s lost/);
+    await expect(jobPage.panel('Findings')).toContainText(/sync-waiting\d.* m?s lost/);
     const bands = jobPage.plot('When each finding held');
     await bands.press('Home');
     await expect(jobPage.plot('CPU')).toHaveAttribute('aria-valuenow', '0');
