@@ -45,7 +45,11 @@ export function Spotlight({ overview, chosen: { job: chosen, isPool } }: { overv
   const cover = isPool && overview.pool.hostCount > 0 ? <PoolScene pool={overview.pool} /> : null;
   return (
     <section className={styles.spotlight} aria-label="Spotlight" onPointerMove={hold} onFocus={hold}>
-      {stage.scene ? <LoadedScene scene={stage.scene} overview={overview} cover={cover} /> : (cover ?? <Calm overview={overview} />)}
+      {stage.scene ? (
+        <LoadedScene scene={stage.scene} overview={overview} cover={cover} />
+      ) : (
+        (cover ?? <Calm overview={overview} />)
+      )}
     </section>
   );
 }
