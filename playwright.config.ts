@@ -1,6 +1,9 @@
 import { defineConfig } from '@playwright/test';
 import { findProgram } from './e2e/support/programs.ts';
 
+// Extra certificates triple the start of each Node that the tests run.
+delete process.env.NODE_EXTRA_CA_CERTS;
+
 export default defineConfig({
   testDir: 'e2e',
   testMatch: '*.spec.ts',

@@ -1,7 +1,11 @@
 import { defineConfig } from 'vitest/config';
 
+// Extra certificates triple the start of each Node that the tests run. Only an install needs them.
+process.env.INSTALL_CA_CERTS ??= process.env.NODE_EXTRA_CA_CERTS ?? '';
+delete process.env.NODE_EXTRA_CA_CERTS;
+
 const ALONE = '**/*.alone.test.ts';
-const limits = { testTimeout: 90_000, hookTimeout: 90_000, expect: { poll: { timeout: 45_000, interval: 120 } } };
+const limits = { restoreMocks: true, unstubEnvs: true, testTimeout: 90_000, hookTimeout: 90_000, expect: { poll: { timeout: 45_000, interval: 120 } } };
 
 export default defineConfig({
   test: {
@@ -12,7 +16,9 @@ export default defineConfig({
           name: 'together',
           include: ['{apps,packages,bench}/**/*.test.{ts,tsx}'],
           exclude: [ALONE, '**/node_modules/**'],
-          maxWorkers: 2,
+          // Most of a test's time is spent waiting for samples.
+          maxWorkers: 3,
+          isolate: false,
         },
       },
       // These need an idle core, so they come last and one at a time.

@@ -31,6 +31,7 @@ import { type Snapshot, takeSnapshot } from './snapshot.ts';
 
 /** A frame's spans are read a moment after the time that it is dated by. */
 const SPAN_LEAD_SECONDS = 0.1;
+const MOST_PAGES = 32;
 
 export class Catalogue extends EventEmitter<{ changed: [JobChange] }> {
   readonly #reader: Reader;
@@ -39,6 +40,8 @@ export class Catalogue extends EventEmitter<{ changed: [JobChange] }> {
   readonly #queue: Queue;
   readonly #policy: Rulebook;
   readonly #playback: Playback;
+  /** Shared by all who watch the list, until a job comes, goes or changes its state. */
+  readonly #pages = new Map<string, Promise<JobPage>>();
 
   constructor(reader: Reader, ledger: Ledger, links: Links, queue: Queue, policy: Rulebook) {
     super();
@@ -48,7 +51,10 @@ export class Catalogue extends EventEmitter<{ changed: [JobChange] }> {
     this.#queue = queue;
     this.#policy = policy;
     this.#playback = new Playback(reader, policy);
-    ledger.on('changed', (change) => this.emit('changed', change));
+    ledger.on('changed', (change) => {
+      if (change.moved) this.#pages.clear();
+      this.emit('changed', change);
+    });
     links.on('changed', (id) => {
       const name = ledger.running.get(id)?.job.name;
       if (name) this.emit('changed', { id, name, moved: false, samplesFromSeconds: Infinity });
@@ -82,7 +88,11 @@ export class Catalogue extends EventEmitter<{ changed: [JobChange] }> {
   }
 
   async page(query: JobQuery): Promise<JobPage> {
-    return this.refresh(await readPage(this.#reader, query));
+    const key = JSON.stringify(query);
+    const page = this.#pages.get(key) ?? readPage(this.#reader, query);
+    if (this.#pages.size < MOST_PAGES) this.#pages.set(key, page);
+    page.catch(() => this.#pages.delete(key));
+    return this.refresh(await page);
   }
 
   /** The same page, with the latest figures of its active jobs. */

@@ -135,6 +135,10 @@ export class Ledger extends EventEmitter<{ changed: [JobChange] }> {
       throw new Refusal('conflict', `${name} has not ended. Wait for it, or cancel it first.`);
     };
     await this.edit(id, work, { revertible: true, reloads: true });
+    this.tellRemoved(id, name);
+  }
+
+  tellRemoved(id: string, name = id): void {
     this.emit('changed', { id, name, moved: true, samplesFromSeconds: Infinity });
   }
 

@@ -26,11 +26,14 @@ export const keysOf = (series: readonly Series[], keeps: (one: Series) => boolea
 
 export async function* readBlocks<Part extends 'samples' | 'changes' | 'spans'>(
   reader: Reader,
-  { jobKey, blocks, sealedToSeconds }: Tape,
+  { jobKey, blocks, sealedToSeconds, last }: Tape,
   parts: Part[],
   { fromSeconds = -1, toSeconds = Number.MAX_SAFE_INTEGER, fromBlock = 0, untilBlock = blocks }: Stretch = {},
 ): AsyncGenerator<Pick<Block, Part>> {
-  if (fromSeconds > sealedToSeconds) return;
+  if (fromSeconds > sealedToSeconds) {
+    if (!last || fromSeconds > last.toSeconds || fromBlock >= blocks || untilBlock < blocks) return;
+    if (parts.every((part) => part in last)) return yield last as Block;
+  }
   const heads = await reader.read<{ block: number }>(
     `SELECT block FROM blocks
      WHERE job_key = ? AND block >= ? AND block < ? AND to_seconds >= ? AND from_seconds <= ? ORDER BY block`,

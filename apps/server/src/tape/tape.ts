@@ -3,7 +3,7 @@ import { LIMITS, type Samples } from '@scansion/protocol';
 import { readSeries, type Series } from '../store/read-jobs.ts';
 import { asStored, type Cell, type Reader } from '../store/transaction.ts';
 import { addressOf } from './address.ts';
-import { seal } from './block.ts';
+import { type Block, seal } from './block.ts';
 import { type JournalEntry, packSamples, type SampleRow } from './entries.ts';
 
 /** A tape as of one commit. */
@@ -11,7 +11,9 @@ export interface Tape {
   jobKey: number;
   /** Blocks are numbered from 0. Those from this number on were sealed later, and repeat the tail. */
   blocks: number;
-  /** No block reaches past this. */
+  /** The last block's samples and spans, if they are at hand: a live page reads a little way back each second. */
+  last?: Pick<Block, 'fromSeconds' | 'toSeconds' | 'samples' | 'spans'> | undefined;
+  /** No other block reaches past this. */
   sealedToSeconds: number;
   tail: readonly JournalEntry[];
   /** By key, if they are at hand. */
@@ -39,6 +41,7 @@ export class TapeWriter {
   readonly #keysByFocus = new Map<string, Map<string, number>>();
   #blocks = 0;
   #sealedToSeconds = -Infinity;
+  #last: Tape['last'];
   #tail: JournalEntry[] = [];
   #tailBytes = 0;
   /** How many of the tail the journal has. */
@@ -69,7 +72,7 @@ export class TapeWriter {
 
   get tape(): Tape {
     const [jobKey, blocks, sealedToSeconds] = [this.#jobKey, this.#blocks, this.#sealedToSeconds];
-    return { jobKey, blocks, sealedToSeconds, tail: [...this.#tail], series: this.#series };
+    return { jobKey, blocks, sealedToSeconds, last: this.#last, tail: [...this.#tail], series: this.#series };
   }
 
   get isFull(): boolean {
@@ -111,7 +114,9 @@ export class TapeWriter {
     const address = addressOf(this.#jobKey, this.#blocks);
     this.#rows.blocks.push([this.#jobKey, this.#blocks++, ...times, samples, changes, spans, address]);
     this.#rows.clearsJournal ||= this.#journaled > 0;
-    this.#sealedToSeconds = Math.max(this.#sealedToSeconds, toSeconds);
+    this.#sealedToSeconds = Math.max(this.#sealedToSeconds, this.#last?.toSeconds ?? -Infinity);
+    // Copies, since deflate's output is a part of a larger buffer.
+    this.#last = { fromSeconds, toSeconds, samples: Uint8Array.from(samples), spans: Uint8Array.from(spans) };
     [this.#tail, this.#tailBytes, this.#journaled] = [[], 0, 0];
   }
 

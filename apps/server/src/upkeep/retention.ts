@@ -87,6 +87,7 @@ export class Retention {
           );
       });
     }
+    for (const { id } of jobs) this.#ledger.tellRemoved(id);
     if (jobs.length > 0) log.warn({ jobs: jobs.length }, 'Removed the oldest runs, to stay under --max-disk');
     return jobs.length > 0;
   }
