@@ -5,7 +5,13 @@ process.env.INSTALL_CA_CERTS ??= process.env.NODE_EXTRA_CA_CERTS ?? '';
 delete process.env.NODE_EXTRA_CA_CERTS;
 
 const ALONE = '**/*.alone.test.ts';
-const limits = { restoreMocks: true, unstubEnvs: true, testTimeout: 90_000, hookTimeout: 90_000, expect: { poll: { timeout: 45_000, interval: 120 } } };
+const limits = {
+  restoreMocks: true,
+  unstubEnvs: true,
+  testTimeout: 90_000,
+  hookTimeout: 90_000,
+  expect: { poll: { timeout: 45_000, interval: 120 } },
+};
 
 export default defineConfig({
   test: {

@@ -19,7 +19,9 @@ test.for(Object.keys(SOURCES))(
   async (source, context) => {
     need(context, 'git');
     const place = emptyPlace(context);
-    const installed = await place.bash(SOURCES[source], { env: { ROOT, NODE_EXTRA_CA_CERTS: process.env.INSTALL_CA_CERTS } }).done;
+    const installed = await place.bash(SOURCES[source], {
+      env: { ROOT, NODE_EXTRA_CA_CERTS: process.env.INSTALL_CA_CERTS },
+    }).done;
     expect(installed.code, installed.stderr).toBe(0);
     place.command = place.path('prefix/bin/scansion');
 

@@ -75,7 +75,7 @@ export class JobAnalysis {
     this.#policy = policy;
     this.#atSeconds = state?.atSeconds ?? 0;
     this.#ended = state?.ended ?? false;
-    this.#findings = (state?.findings ?? []).map((finding) => Object.assign({ cost: 0, lostSeconds: 0 }, finding));
+    this.#findings = state?.findings ?? [];
     this.#advice = state?.advice ?? null;
     this.#tuner = new Tuner(() => this.#inTouch, state?.tuner);
     for (const starter of state?.starters ?? []) this.#starters.set(starter.id, new StarterAnalysis(policy, starter));

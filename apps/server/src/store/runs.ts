@@ -4,11 +4,6 @@ import type { JobState } from '@scansion/protocol';
 import type { JobHead } from './records.ts';
 import { marks, type Reader, type Transaction } from './transaction.ts';
 
-/** A job that taught nothing has a row with no keys and no run, so that it is not looked at again. */
-export const RUNS_TABLE = `CREATE TABLE runs (
-  job_key INTEGER NOT NULL, state VARCHAR NOT NULL, started_at DOUBLE NOT NULL, command_key VARCHAR,
-  words_key VARCHAR, named_program_key VARCHAR, program_key VARCHAR, name_key VARCHAR, run VARCHAR);`;
-
 /** In the table's order. */
 const KEY_COLUMNS: Required<Keys> = {
   command: 'command_key',
@@ -18,6 +13,7 @@ const KEY_COLUMNS: Required<Keys> = {
   name: 'name_key',
 };
 
+/** A job that taught nothing has a row with no keys and no run, so that it is not looked at again. */
 export interface RunRow {
   head: JobHead;
   state: JobState;

@@ -1,7 +1,6 @@
 // Writes what any number of jobs have changed with a fixed number of statements, since each costs about 2 ms.
 import { type Action, isActive, type JobState, type JobSummary } from '@scansion/protocol';
 import type { TapeRows } from '../tape/tape.ts';
-import { endedAt } from './read-recent.ts';
 import { type JobHead, packState, type StoredState } from './records.ts';
 import { type Cell, marks, type Transaction } from './transaction.ts';
 
@@ -49,12 +48,12 @@ async function writeSummaries(transaction: Transaction, writes: JobWrite[]): Pro
   const [added, changed]: [Cell[][], Cell[][]] = [[], []];
   for (const { head, before, summary } of writes) {
     if (before?.state === summary.state && isActive(summary)) continue;
-    const latest = [summary.state, JSON.stringify(summary), isActive(summary) ? null : endedAt(summary), 0];
+    const latest = [summary.state, JSON.stringify(summary), isActive(summary) ? null : Date.now(), 0];
     if (before) changed.push([head.key, head.startedAt, ...latest]);
     else added.push([head.key, head.id, summary.name, head.owner, head.startedAt, searchText(summary), ...latest]);
   }
   await transaction.append('jobs', added);
-  await transaction.update('jobs', ['job_key'], ['started_at', 'state', 'summary', 'ended_at', 'is_folded'], changed);
+  await transaction.update('jobs', ['job_key'], ['started_at', 'state', 'summary', 'closed_at', 'is_folded'], changed);
 }
 
 async function deleteRows(transaction: Transaction, table: string, writes: JobWrite[]): Promise<void> {

@@ -15,7 +15,8 @@ const LEAST_BUCKET_SECONDS = 8;
 export interface EndedJob {
   key: number;
   id: string;
-  endedAt: number;
+  /** When the server learned of its end, which for an imported run is long after. */
+  closedAt: number;
 }
 
 interface Fold extends EndedJob {
@@ -43,14 +44,14 @@ async function drop(transaction: Transaction, table: string, bytes: string, wher
 
 async function commit(transaction: Transaction, prepared: Fold[]): Promise<number> {
   const all = prepared.map(({ key }) => key);
-  const stored = await transaction.read<{ key: number; endedAt: number; state: Uint8Array }>(
-    `SELECT job_key AS key, ended_at AS endedAt, final_states.state FROM final_states JOIN jobs USING (job_key)
+  const stored = await transaction.read<{ key: number; closedAt: number; state: Uint8Array }>(
+    `SELECT job_key AS key, closed_at AS closedAt, final_states.state FROM final_states JOIN jobs USING (job_key)
      WHERE job_key IN (${marks(all)})`,
     all,
   );
   // A job that was lost may have come back and ended again meanwhile.
-  const folds = stored.flatMap(({ key, endedAt, state }) => {
-    const fold = prepared.find((one) => one.key === key && one.endedAt === endedAt);
+  const folds = stored.flatMap(({ key, closedAt, state }) => {
+    const fold = prepared.find((one) => one.key === key && one.closedAt === closedAt);
     return fold ? { ...fold, state: packState({ ...unpackState(state), foldedSeconds: fold.bucketSeconds }) } : [];
   });
   if (folds.length === 0) return 0;

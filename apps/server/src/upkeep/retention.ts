@@ -61,9 +61,9 @@ export class Retention {
   }
 
   /** Says whether there was anything to fold. */
-  async #fold(endedByAt: number, wantedBytes: number): Promise<boolean> {
+  async #fold(closedByAt: number, wantedBytes: number): Promise<boolean> {
     let savedBytes = 0;
-    const jobs = wantedBytes > 0 ? await this.#oldest('NOT is_folded AND ended_at <= ?', endedByAt) : [];
+    const jobs = wantedBytes > 0 ? await this.#oldest('NOT is_folded AND closed_at <= ?', closedByAt) : [];
     // The first steps are short, so that a few large runs are not all folded where one would do.
     for (let at = 0, count = 1; at < jobs.length && savedBytes < wantedBytes; at += count) {
       count = Math.min(JOBS_A_STEP, 1 + Math.floor(at / 4));
@@ -74,7 +74,7 @@ export class Retention {
   }
 
   async #remove(share: number): Promise<boolean> {
-    const all = await this.#oldest('is_folded AND ended_at <= ?', ANY_TIME);
+    const all = await this.#oldest('is_folded AND closed_at <= ?', ANY_TIME);
     const jobs = all.slice(0, Math.ceil(share * all.length));
     for (let at = 0; at < jobs.length; at += JOBS_A_STEP) {
       await this.#database.write(async (transaction) => {
@@ -93,7 +93,7 @@ export class Retention {
   }
 
   async #oldest(condition: string, at: number): Promise<EndedJob[]> {
-    const sql = `SELECT job_key AS key, id, ended_at AS endedAt FROM jobs WHERE ${condition} ORDER BY ended_at, job_key`;
+    const sql = `SELECT job_key AS key, id, closed_at AS closedAt FROM jobs WHERE ${condition} ORDER BY closed_at, job_key`;
     return (await this.#database.read<EndedJob>(sql, [at])).filter(({ id }) => !this.#ledger.isInUse(id));
   }
 
