@@ -8,7 +8,7 @@ test('a plain run is predicted from the last, and is offered the setting that he
   jobPage,
 }) => {
   const needs = jobPage.panel('Needs');
-  const farm = sleepingFarm(scansion.directory, 240, 0.2);
+  const farm = sleepingFarm(scansion.directory, 300, 0.2);
   await page.goto((await scansion.run(farm)).link);
   await expect(needs).toContainText('nothing was predicted');
   await expect(jobPage.recommendation).toBeVisible();
