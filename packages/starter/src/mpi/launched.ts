@@ -5,6 +5,7 @@ import { monotonicSeconds } from './counters.ts';
 import { RANK_VARIABLES, startsRanks } from './launchers.ts';
 import { type Rank, Roster } from './roster.ts';
 
+const FROM_MPIRUN = /\0(OMPI_COMM_WORLD_RANK|MPI_LOCALRANKID)=/;
 /** Whatever started it, a process that has worked this long is worth one more read. */
 const BUSY_CPU_SECONDS = 0.5;
 
@@ -12,7 +13,10 @@ function readRank(pid: number): number | undefined {
   try {
     const environment = `\0${readFileSync(`/proc/${pid}/environ`, 'latin1')}`;
     const found = RANK_VARIABLES.map((name) => environment.match(`\0${name}=(\\d{1,9})\0`)?.[1]).find(Boolean);
-    return found === undefined ? undefined : Number(found);
+    if (found === undefined) return undefined;
+    // Where `--mpi` has a default, Slurm gives a rank to every task, whatever it runs.
+    const isSlurms = environment.includes('\0SLURM_STEP_ID=') && !FROM_MPIRUN.test(environment);
+    return isSlurms && !readFileSync(`/proc/${pid}/maps`, 'latin1').includes('/libmpi') ? undefined : Number(found);
   } catch {
     return undefined;
   }
