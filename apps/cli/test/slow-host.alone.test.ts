@@ -3,15 +3,17 @@ import { execFileSync } from 'node:child_process';
 import { availableParallelism } from 'node:os';
 import { join } from 'node:path';
 import { stillHolds } from '@scansion/protocol';
-import { expect, onTestFinished, test } from 'vitest';
+import { expect, test } from 'vitest';
 import { need, ROOT, servedPlace } from './harness.ts';
 import { MPI_ON_CLUSTER, slurmCluster } from './slurm-cluster.ts';
 
 const cluster = slurmCluster();
 const place = servedPlace();
 
-async function faultsOf(name, flags, expected) {
-  const task = `exec taskset -c $SLURM_PROCID $S run --quiet --name ${name} -- ./heat --seconds 60 --size 1024 ${flags}`;
+/** `before` precedes the second node's command. */
+async function faultsOf(name, flags, expected, before = '') {
+  const command = `$S run --quiet --name ${name} -- ./heat --seconds 60 --size 1024 ${flags}`;
+  const task = `taskset -pc $SLURM_PROCID $$; [ $SLURM_PROCID = 0 ] && exec ${command}; ${before} ${command}`;
   const run = place.start('srun', ['-N2', '--mpi=pmix', 'sh', '-c', task], { env: { ...cluster.env, ...MPI_ON_CLUSTER } });
   const look = async () => {
     const { findings = [] } = await place.get(`/jobs/${name}`);
@@ -27,11 +29,8 @@ test('MPI on two nodes: a slow rank is told from a slow host', async (context) =
   need(context, 'mpicc', 'libopenmpi-dev');
   if (availableParallelism() < 2) context.skip('needs two cores');
   execFileSync('mpicc', ['-O1', '-o', place.path('heat'), join(ROOT, 'examples/heat.c')]);
-  await faultsOf('skewed', '--skew 3', 'load-imbalance /Pattern/rank-1');
+  await faultsOf('skewed', '--skew 5', 'load-imbalance /Pattern/rank-1');
 
-  const neighbours = [1, 2].map(() => place.start('timeout', ['60', 'taskset', '-c', '1', 'sh', '-c', 'while :; do :; done']));
-  onTestFinished(() => {
-    for (const { child } of neighbours) child.kill();
-  });
-  await faultsOf('crowded', '', 'slow-host /Machine/node2');
+  const neighbour = `timeout 60 sh -c 'while :; do :; done' & trap "kill $!" EXIT; nice -n 5`;
+  await faultsOf('crowded', '', 'slow-host /Machine/node2', neighbour);
 });

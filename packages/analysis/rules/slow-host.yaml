@@ -5,13 +5,16 @@ pattern: spmd
 focus: spmd.slowestHost
 let:
   waits: spmd.coreWaitShare > 0.2 || spmd.hostRanks == 1
-when: spmd.loadBalance < 0.8 && spmd.communicationEfficiency > 0.5 && spmd.hostShare >= 0.5
+# Where even the busiest rank mostly communicates, only a wait for a core shows that its host matters.
+when: >-
+  spmd.hostShare >= 0.5 && (spmd.hostSlowdown > 1.25 || spmd.loadBalance < 0.8) &&
+  (spmd.coreWaitShare > 0.2 || spmd.communicationEfficiency > 0.5)
 for: 2s
 say: >-
   {spmd.slowestHost} is a slow host: work takes {spmd.hostSlowdown} as long there as on the others,
   {waits ? 'since ' + spmd.slowestRank + ' waits for a core ' + string(round(100 * spmd.coreWaitShare)) + '% of the time'
   : 'in all ' + string(spmd.hostRanks) + ' of its ranks, unless they all have more of it'}.
-cost: 1 - spmd.loadBalance
+cost: 1 - 1 / spmd.hostSlowdown
 tests:
   - name: another program takes half of a rank's core
     given:
@@ -42,7 +45,10 @@ tests:
     expect: fires
     say: "node2 is a slow host: work takes 1.90× as long there as on the others, in all 8 of its ranks, unless they all have more of it."
   - name: one rank has more work
-    given: { spmd.loadBalance: 0.67, spmd.communicationEfficiency: 0.99, spmd.hostShare: 0.05 }
+    given: { spmd.hostShare: 0.05 }
+    expect: quiet
+  - name: every rank mostly communicates
+    given: { spmd.hostShare: 1, spmd.hostSlowdown: 2, spmd.coreWaitShare: 0, spmd.communicationEfficiency: 0.1 }
     expect: quiet
   - name: no probe
     given: {}
