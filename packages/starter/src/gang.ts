@@ -49,7 +49,9 @@ export function findGang(env: Environment): Gang | undefined {
  * next to count. A run that has taken the place of the task's own process is its last, and clears them away.
  */
 export function takeTurn({ key, task }: Gang, isLast: boolean): number {
-  const mark = (turn: number) => join(tmpdir(), `scansion-turn-${key}-${task.index}-${turn}`);
+  // A launcher that speaks PMIx has a folder which it removes afterwards.
+  const parent = process.env.PMIX_SERVER_TMPDIR || tmpdir();
+  const mark = (turn: number) => join(parent, `scansion-turn-${key}-${task.index}-${turn}`);
   for (let turn = 0; ; turn++) {
     try {
       if (isLast) rmdirSync(mark(turn));
