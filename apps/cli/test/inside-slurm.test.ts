@@ -72,6 +72,20 @@ describe.concurrent('inside Slurm', () => {
     expect(family.map((job) => job.slurm.id).sort()).toEqual([`${number}_4`, `${number}_5`]);
   });
 
+  test('a job that Slurm requeues is a new one', async ({ expect }) => {
+    const script = '[ "$SLURM_RESTART_COUNT" ] && wait=0 || wait=60; srun $S run --name again -- sleep $wait';
+    const number = await sbatch('again', '-N2', script);
+    await expect.poll(async () => (await place.get('/jobs/again')).tasks).toHaveLength(2);
+    await cluster.ask('scontrol', 'requeue', number);
+    await expect.poll(() => cluster.ask('squeue', '-h', '-j', number, '-o', '%T')).toBe('PENDING');
+    await cluster.ask('scontrol', 'update', `JobId=${number}`, 'StartTime=now');
+    const jobs = await whenEnded(expect, 'again', 2);
+    expect(jobs.map(({ slurm, exitCode, tasks }) => [slurm.job, slurm.restarts, exitCode, tasks.length])).toEqual([
+      [number, 1, 0, 2],
+      [number, 0, 143, 2],
+    ]);
+  });
+
   test('with no server, none is started, and the log still has the advice', async ({ expect }) => {
     const SCANSION_HOME = place.path('serverless');
     const { code, stderr } = await bash('srun --mem=900M $S run -- true', { SCANSION_HOME }).done;
@@ -80,11 +94,12 @@ describe.concurrent('inside Slurm', () => {
   });
 
   test('tuning stays within the CPUs of the allocation', async ({ expect }) => {
-    const run = bash('srun -c1 taskset -c 0 $S run --name bound -- sleep 60');
-    await expect.poll(() => place.series('bound', 'cpu.usableCores')).toContain(1);
+    // This cluster binds nothing, so taskset plays the part of one that does.
+    const run = bash('srun -c1 $S run --name loose -- sleep 60 & srun -c1 taskset -c 0 $S run --name bound -- sleep 60; wait');
+    for (const name of ['loose', 'bound']) await expect.poll(() => place.series(name, 'cpu.usableCores')).toContain(1);
     const { code, stderr } = await place.scansion(['tune', 'bound', 'affinity=0-1']).done;
     expect([code, stderr]).toEqual([1, expect.stringContaining('Choose from the CPUs 0,')]);
-    await place.get('/jobs/bound/cancel', 'POST');
+    for (const name of ['loose', 'bound']) await place.get(`/jobs/${name}/cancel`, 'POST');
     await run.done;
   });
 

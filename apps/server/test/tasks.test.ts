@@ -1,5 +1,6 @@
 import { CENTRAL_NAMESPACE } from '@scansion/protocol';
 import { expect, onTestFinished, test, vi } from 'vitest';
+import { CentralLink } from '../../../packages/starter/src/uplink/central.ts';
 import { connected, serve, TOKEN } from './harness.ts';
 import { TestAgent } from './test-agent.ts';
 
@@ -84,4 +85,25 @@ test('the central context has the limits of any other', async () => {
   const big = JSON.stringify('x'.repeat(60_000));
   const answers = await Promise.all(Array.from({ length: 18 }, (_, at) => put(`big${at}`, big)));
   expect(answers.map(({ error }) => error?.code).slice(-2)).toEqual([undefined, 'too-large']);
+});
+
+test('what was put before a restart, or while the server was away, reaches a starter that joins later', async () => {
+  let server = await serve();
+  const warn = vi.fn();
+  const link = () => {
+    const central = new CentralLink('j1', { locate: () => ({ url: server.url, token: TOKEN }), warn });
+    onTestFinished(() => central.close());
+    return { central, context: central.join() };
+  };
+  const first = link();
+  await first.central.put('before', 1);
+  await server.running.close();
+  await first.central.put('meanwhile', { port: 2 });
+  expect(first.context.peek('meanwhile')).toEqual({ port: 2 });
+  await expect(first.central.put('task.0', 1)).rejects.toMatchObject({ code: 'forbidden' });
+
+  server = await server.restart();
+  const { context } = link();
+  await expect.poll(() => ['before', 'meanwhile'].map((name) => context.peek(name))).toEqual([1, { port: 2 }]);
+  expect(warn).not.toHaveBeenCalled();
 });

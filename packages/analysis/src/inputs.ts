@@ -14,6 +14,8 @@ export interface Observation extends SampleFrame {
   /** As in the starter's identity. */
   task?: number | undefined;
   guestOf?: string | undefined;
+  /** Whether this is its last frame. */
+  isLast?: boolean;
   name?: string;
   labels?: Record<string, string>;
   pattern: Pattern | null;

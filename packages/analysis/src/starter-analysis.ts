@@ -59,6 +59,7 @@ export class StarterAnalysis {
     state.knobs = [...frame.knobs];
     state.max = frame.max ?? {};
     state.paused = frame.paused;
+    if (frame.isLast) state.hasEnded = true;
     state.phase = frame.phase ?? state.phase;
     state.search = noteMeasuring(state.search, frame);
     if (!history.add(frame)) return undefined;

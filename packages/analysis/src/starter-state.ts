@@ -10,6 +10,7 @@ export interface StarterState {
   host: string;
   task?: number | undefined;
   guestOf?: string | undefined;
+  hasEnded?: true;
   /** The job's, for the rules' scopes. */
   name: string;
   labels: Record<string, string>;

@@ -120,3 +120,19 @@ test('a restored analysis goes on as the live one does', () => {
   expect(restored.findings).toEqual(live.findings);
   expect(restored.findings[0].id).toBe('slow-host');
 });
+
+test('one slow rank is found among many, though their clocks are seconds apart', () => {
+  const analysis = new JobAnalysis({ rules });
+  const ranks = Array.from({ length: 64 }, (_, task) => [`n${task >> 4}`, task === 3 ? 0.97 : 0.5]);
+  for (let at = 1; at <= 7; at++) {
+    for (const [task, rank] of ranks.entries()) analysis.observe(frameOf(rank, task, at + task / 10));
+  }
+  expect(analysis.findings[0]).toMatchObject({ id: 'load-imbalance', focus: '/Pattern/rank-3' });
+});
+
+test('the ranks of a step that has ended are not compared with those of the next', () => {
+  const analysis = new JobAnalysis({ rules });
+  for (let at = 1; at <= 4; at++) analysis.observe({ ...frameOf(['a', 0.1], 2, at), isLast: at === 4 });
+  for (let at = 5; at <= 12; at++) for (const task of [0, 1]) analysis.observe(frameOf(['a', 0.95], task, at));
+  expect(analysis.findings.map(({ id }) => id)).not.toContain('load-imbalance');
+});

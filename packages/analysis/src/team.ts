@@ -5,8 +5,8 @@ import { sum } from './history.ts';
 import type { HostWindow } from './spmd.ts';
 import type { StarterAnalysis } from './starter-analysis.ts';
 
-/** Ranks whose last sample is older than this are of an earlier run, or out of touch. */
-const CURRENT_SECONDS = 3;
+/** Ranks that ended longer ago than this are of an earlier step. */
+const CURRENT_SECONDS = 1;
 const IDLE_SHARE = 0.1;
 /** Costs this close count as equal, so that a sentence does not wander among tasks that are alike. */
 const COST_STEP = 0.2;
@@ -24,7 +24,7 @@ export function peersOf(
 ): HostWindow[] | null {
   if (team.findLast(hasRanks) !== starter) return null;
   return team
-    .filter((other) => other !== starter && (other.history.latest?.toSeconds ?? 0) >= atSeconds - CURRENT_SECONDS)
+    .filter((other) => other !== starter && (!other.state.hasEnded || other.state.atSeconds >= atSeconds - CURRENT_SECONDS))
     .map(({ state, history }) => ({ host: state.host, window: history.window }));
 }
 

@@ -54,6 +54,7 @@ export function observationOf(starter: Starter, atSeconds: number, events: Frame
     host,
     task: task?.index,
     guestOf,
+    isLast: starter.end !== null,
     name,
     labels,
     max,

@@ -1,5 +1,5 @@
 import { predictNeeds, usageOf } from '@scansion/pool/needs';
-import type { Inputs, JobNeeds, Needs } from '@scansion/protocol';
+import { allocationOf, type Inputs, type JobNeeds, type Needs } from '@scansion/protocol';
 import type { Ledger } from '../jobs/ledger.ts';
 import type { Snapshot } from '../jobs/snapshot.ts';
 import type { Database } from '../store/database.ts';
@@ -35,10 +35,12 @@ export class JobModels {
     const { head, job } = snapshot;
     const { submission } = job;
     const run = describedOf(snapshot);
+    const allotted = job.slurm && allocationOf(job.slurm);
+    const { cores, memoryBytes } = submission?.spec ?? { cores: allotted?.cpus || null, memoryBytes: allotted?.memoryBytes ?? null };
     return {
       predicted: submission ? submission.predicted : await this.predict(run, head.startedAt),
       next: await this.predict(run),
-      requested: { cores: submission?.spec.cores ?? null, memoryBytes: submission?.spec.memoryBytes ?? null },
+      requested: { cores, memoryBytes },
       used: usageOf(job),
       warnings: submission?.warnings ?? [],
     };

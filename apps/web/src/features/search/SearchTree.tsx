@@ -23,10 +23,12 @@ interface Props {
 
 export const SearchTree = memo(function SearchTree({ places, live, chosen, onChoose }: Props) {
   const columns = Math.max(...places.map(({ ancestors }) => ancestors.length + 1));
+  // With a column for the hosts, the names would be cut to a letter. It scrolls instead.
+  const layout = { '--columns': columns, ...(columns > 4 && { '--least': '190px' }) };
   const tabStop = chosen ?? places[0]?.node.key;
   return (
     <div className={styles.scroller}>
-      <div className={styles.tree} data-live={live} style={{ '--columns': columns } as CSSProperties}>
+      <div className={styles.tree} data-live={live} style={layout as CSSProperties}>
         <span className={styles.root}>The job</span>
         <div className={styles.nodes} role="tree" aria-label="Hypotheses" onKeyDown={moveInTree}>
           {places.map(({ node, ancestors, row, rowsBelowParent, linesBelowParent }) => {
