@@ -1,5 +1,5 @@
 // What `run` ends with in a terminal. It asks the server nothing, so it cannot delay the exit.
-import { format, formatCount, formatHosts, formatNumber, type JobIdentity, slurmUseOf } from '@scansion/protocol';
+import { format, formatCount, formatHosts, formatNumber, type JobIdentity, launchesSteps, slurmUseOf } from '@scansion/protocol';
 import type { Account, Ending } from '@scansion/starter';
 import { describeAllocation } from './allocation-text.ts';
 import { locateServer } from './endpoint.ts';
@@ -47,7 +47,8 @@ export function printClosingLines(identity: JobIdentity, ending: Ending): void {
   const account = whole
     ? { ...ending.account, ...whole, wallSeconds: whole.totals.wallSeconds, usableCores: undefined }
     : ending.account;
-  const slurm = conclusion ? conclusion.slurm : ownSlurmUse(identity, ending);
+  const lacksSteps = identity.slurm && !whole && launchesSteps(account.programs);
+  const slurm = lacksSteps ? null : (conclusion?.slurm ?? ownSlurmUse(identity, ending));
   const endpoint = record === 'delivered' ? locateServer() : undefined;
   const helped = conclusion?.helped
     .slice(-3)
@@ -55,7 +56,8 @@ export function printClosingLines(identity: JobIdentity, ending: Ending): void {
   const facts = {
     Hosts: whole && whole.hosts.length > 1 ? formatHosts(whole.hosts) : undefined,
     Time: describeTime(account),
-    Efficiency: describeEfficiency(account),
+    Steps: lacksSteps && 'What it launched with srun is not in these figures.',
+    Efficiency: !lacksSteps && describeEfficiency(account),
     Finding: conclusion && (conclusion.finding?.summary ?? 'None.'),
     Advice: conclusion?.advice,
     Helped: helped?.join(', '),

@@ -71,10 +71,11 @@ export function peakMemoryOf(parts: readonly Pick<SlurmPart, 'guestStep' | 'peak
   return atOnce(parts, ({ peakMemoryBytes }) => peakMemoryBytes ?? 0) || null;
 }
 
+export const launchesSteps = (programs: readonly ProgramRow[]) => programs.some(({ program }) => program === 'srun');
+
 /** Whether the job launched a step, and no starter of any step has been heard from. */
 export function missesSteps(parts: readonly SlurmPart[]): boolean {
-  const launches = ({ programs }: SlurmPart) => programs.some(({ program }) => program === 'srun');
-  return parts.every(({ guestStep }) => guestStep === null) && parts.some(launches);
+  return parts.every(({ guestStep }) => guestStep === null) && parts.some(({ programs }) => launchesSteps(programs));
 }
 
 /** The first part names the job. */
