@@ -8,8 +8,16 @@ import { findProgram, requireProgram } from './support/programs.ts';
 
 const COMMAND = fileURLToPath(new URL('../dist/scansion.js', import.meta.url));
 
-test('a step on two nodes shows its allocation, and the flags for next time', async ({ page, scansion, jobPage }, info) => {
-  requireProgram(info, Boolean(findProgram('slurmd', ['/usr/sbin'])), 'Install slurmctld, slurmd, slurm-client and munge.');
+test('a step on two nodes shows its allocation, and the flags for next time', async ({
+  page,
+  scansion,
+  jobPage,
+}, info) => {
+  requireProgram(
+    info,
+    Boolean(findProgram('slurmd', ['/usr/sbin'])),
+    'Install slurmctld, slurmd, slurm-client and munge.',
+  );
   const cluster = await startTrialCluster(2);
   const server = { SCANSION_URL: scansion.url, SCANSION_TOKEN: scansion.token, SCANSION_HOME: scansion.directory };
   const env = { ...withoutSlurm(process.env), ...cluster.variables, ...server };

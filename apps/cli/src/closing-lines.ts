@@ -1,5 +1,13 @@
 // What `run` ends with in a terminal. It asks the server nothing, so it cannot delay the exit.
-import { format, formatCount, formatHosts, formatNumber, type JobIdentity, launchesSteps, slurmUseOf } from '@scansion/protocol';
+import {
+  format,
+  formatCount,
+  formatHosts,
+  formatNumber,
+  type JobIdentity,
+  launchesSteps,
+  slurmUseOf,
+} from '@scansion/protocol';
 import type { Account, Ending } from '@scansion/starter';
 import { describeAllocation } from './allocation-text.ts';
 import { locateServer } from './endpoint.ts';

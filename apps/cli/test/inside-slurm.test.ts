@@ -95,7 +95,9 @@ describe.concurrent('inside Slurm', () => {
 
   test('tuning stays within the CPUs of the allocation', async ({ expect }) => {
     // This cluster binds nothing, so taskset plays the part of one that does.
-    const run = bash('srun -c1 $S run --name loose -- sleep 60 & srun -c1 taskset -c 0 $S run --name bound -- sleep 60; wait');
+    const run = bash(
+      'srun -c1 $S run --name loose -- sleep 60 & srun -c1 taskset -c 0 $S run --name bound -- sleep 60; wait',
+    );
     for (const name of ['loose', 'bound']) await expect.poll(() => place.series(name, 'cpu.usableCores')).toContain(1);
     const { code, stderr } = await place.scansion(['tune', 'bound', 'affinity=0-1']).done;
     expect([code, stderr]).toEqual([1, expect.stringContaining('Choose from the CPUs 0,')]);

@@ -14,7 +14,9 @@ const place = servedPlace();
 async function faultsOf(name, flags, expected, before = '') {
   const command = `$S run --quiet --name ${name} -- ./heat --seconds 60 --size 1024 ${flags}`;
   const task = `taskset -pc $SLURM_PROCID $$; [ $SLURM_PROCID = 0 ] && exec ${command}; ${before} ${command}`;
-  const run = place.start('srun', ['-N2', '--mpi=pmix', 'sh', '-c', task], { env: { ...cluster.env, ...MPI_ON_CLUSTER } });
+  const run = place.start('srun', ['-N2', '--mpi=pmix', 'sh', '-c', task], {
+    env: { ...cluster.env, ...MPI_ON_CLUSTER },
+  });
   const look = async () => {
     const { findings = [] } = await place.get(`/jobs/${name}`);
     const faults = findings.filter((each) => stillHolds(each) && /^(slow-host|load-imbalance)$/.test(each.id));

@@ -24,7 +24,9 @@ export function peersOf(
 ): HostWindow[] | null {
   if (team.findLast(hasRanks) !== starter) return null;
   return team
-    .filter((other) => other !== starter && (!other.state.hasEnded || other.state.atSeconds >= atSeconds - CURRENT_SECONDS))
+    .filter(
+      (other) => other !== starter && (!other.state.hasEnded || other.state.atSeconds >= atSeconds - CURRENT_SECONDS),
+    )
     .map(({ state, history }) => ({ host: state.host, window: history.window }));
 }
 

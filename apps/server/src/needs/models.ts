@@ -36,7 +36,10 @@ export class JobModels {
     const { submission } = job;
     const run = describedOf(snapshot);
     const allotted = job.slurm && allocationOf(job.slurm);
-    const { cores, memoryBytes } = submission?.spec ?? { cores: allotted?.cpus || null, memoryBytes: allotted?.memoryBytes ?? null };
+    const { cores, memoryBytes } = submission?.spec ?? {
+      cores: allotted?.cpus || null,
+      memoryBytes: allotted?.memoryBytes ?? null,
+    };
     return {
       predicted: submission ? submission.predicted : await this.predict(run, head.startedAt),
       next: await this.predict(run),
