@@ -2,7 +2,7 @@
 // nothing of the other. An agent takes jobs only on an idle host, so this runs while no other test does.
 import { writeFileSync } from 'node:fs';
 import { join } from 'node:path';
-import { afterAll, beforeAll, test } from 'vitest';
+import { afterAll, beforeAll, test, vi } from 'vitest';
 import { emptyPlace, need, ROOT } from './harness.ts';
 import { slurmCluster } from './slurm-cluster.ts';
 
@@ -35,6 +35,10 @@ sys.exit(3)`;
 beforeAll(async () => {
   await place.scansion(['serve', '--port', '0'], { env: cluster.env }).says('http://');
   place.scansion(['agent', '--name', 'desk']);
+  await vi.waitUntil(async () => (await place.get('/hosts')).hosts[0]?.state === 'idle', {
+    timeout: 80_000,
+    interval: 100,
+  });
 });
 
 const pairs = Object.keys(LAUNCHERS).flatMap((launcher) => Object.keys(TOOLS).map((tool) => [launcher, tool]));

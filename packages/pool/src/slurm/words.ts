@@ -68,7 +68,7 @@ export const explainReason = (reason: string) => REASONS.find(([pattern]) => pat
 
 function listPartitions(partitions: SlurmPartition[]): string {
   const describe = ({ name, maxSeconds }: SlurmPartition) =>
-    maxSeconds === null ? name : `${name} (up to ${formatSeconds(maxSeconds)})`;
+    maxSeconds === null ? name : `${name} (up to ${formatSeconds(maxSeconds).replace(/ 0 \w+$/, '')})`;
   return (
     partitions
       .filter(({ isUp }) => isUp)
