@@ -35,6 +35,8 @@ export async function connect(
     );
   });
   const closed = new Promise<void>((resolve) => socket.on('disconnect', () => resolve()));
+  let abandon = () => {};
+  void closed.then(() => abandon());
   await connected(socket);
   let greeted = false;
   const send = async (lines: string[], nowSeconds: number) => {
@@ -43,7 +45,11 @@ export async function connect(
       ? timed.emitWithAck('frames', { nowSeconds, lines })
       : timed.emitWithAck('hello', { ...starter, protocol: 1, nowSeconds, lines });
     greeted = true;
-    return unwrap<Receipt>(await reply);
+    // After a long sleep, Socket.IO closes and keeps the message for a reconnection, without failing its answer.
+    const abandoned = new Promise<never>((_, reject) => {
+      abandon = () => reject(new Error('The connection closed.'));
+    });
+    return unwrap<Receipt>(await Promise.race([reply, abandoned]));
   };
   return { closed, send, close: () => socket.disconnect() };
 }
