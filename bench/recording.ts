@@ -17,7 +17,7 @@ export interface Recording {
 }
 
 /** A farm with too few workers beside programs that live long enough to be charted: about 200 series a second. */
-export const WIDE_JOB = `for n in 1 2 3 4 5 6; do timeout 15 sh -c 'while sleep 0.1; do :; done' & done
+export const WIDE_JOB = `for n in 1 2 3 4 5; do timeout 15 sh -c 'while sleep 0.1; do :; done' & done
   yes 0.2 | head -140 | xargs -P 2 -n 1 sleep; wait`;
 
 /** How many of the first and the last frames with samples are not steady. */

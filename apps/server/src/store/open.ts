@@ -13,6 +13,12 @@ const openHere = new Set<string>();
 
 export async function openStore(home: string): Promise<Database> {
   const file = join(prepareHome(home), 'scansion.duckdb');
+  if (process.platform !== 'win32' && /[\\?]/.test(file)) {
+    throw new Refusal(
+      'bad-input',
+      `DuckDB misreads a path with "\\" or "?", as ${home} has. Choose another SCANSION_HOME.`,
+    );
+  }
   if (openHere.has(file)) throw inUse(home);
   openHere.add(file);
   let database: Database | undefined;

@@ -2,6 +2,7 @@
 import * as z from 'zod';
 import type { KnobValue } from '../knobs.ts';
 import { LIMITS } from '../limits.ts';
+import { METRICS } from '../metrics.ts';
 import { callTreeSchema, type Probe, type ProfileRequest } from './profiles.ts';
 import { demandSchema, slurmShareSchema } from './slurm-share.ts';
 import {
@@ -83,6 +84,9 @@ const explainedSamplesSchema = z
 const isRecord = (input: unknown): input is Record<string, unknown> =>
   typeof input === 'object' && input !== null && !Array.isArray(input);
 
+const BUILT_IN = new Set(Object.keys(METRICS));
+const isMetricName = (name: string) => BUILT_IN.has(name) || METRIC_NAME.test(name);
+
 /** The same test, at a tenth of the cost, for a server that takes hundreds of thousands of samples a second. */
 function areSamples(input: unknown): input is Samples {
   if (!isRecord(input)) return false;
@@ -91,8 +95,7 @@ function areSamples(input: unknown): input is Samples {
     const values = input[focus];
     if (!focus.startsWith('/') || focus.length > LIMITS.nameLength || !isRecord(values)) return false;
     for (const metric in values) {
-      if (++count > LIMITS.seriesPerFrame || !METRIC_NAME.test(metric) || !Number.isFinite(values[metric]))
-        return false;
+      if (++count > LIMITS.seriesPerFrame || !isMetricName(metric) || !Number.isFinite(values[metric])) return false;
     }
   }
   return true;
