@@ -1,10 +1,11 @@
-// crowd PROCESSES BUSY SECONDS: a parent and its children, for at most that long.
+// crowd PROCESSES BUSY SECONDS: a parent and its children, at the lowest priority, for at most that long.
 // With BUSY 1 every child spins. Otherwise one in twenty works ten times a second, and the rest about once a minute.
 #include <fcntl.h>
 #include <signal.h>
 #include <stdio.h>
 #include <stdlib.h>
 #include <sys/prctl.h>
+#include <sys/resource.h>
 #include <sys/wait.h>
 #include <unistd.h>
 
@@ -25,6 +26,7 @@ int main(int count, char **words) {
     if (pid > 0) continue;
     prctl(PR_SET_PDEATHSIG, SIGKILL);
     alarm(seconds);
+    setpriority(PRIO_PROCESS, 0, 19);
     srand(child);
     // They begin together, or the first would starve the parent.
     char byte;

@@ -8,7 +8,7 @@ import { LimitMeter } from './limits.ts';
 import type { WatchedProcess } from './watched-process.ts';
 
 const QUEUED_SHARE = 0.2;
-/** Only another process can move one that sleeps, so the masks of many are read seldom: this many a look, on average. */
+/** Only another process can move one that sleeps, so a mask is read as it falls asleep, and then this many a look. */
 const SLEEPERS_PER_LOOK = 50;
 
 const sum = (values: number[]) => values.reduce((total, value) => total + value, 0);
@@ -22,7 +22,7 @@ export class HostMeter {
   #queuedCpus: number[] = [];
   #cpuset: number[] | undefined;
   readonly #allotted: SlurmShare['node'] | undefined;
-  #sleepers = { cpus: [] as number[], looksAgo: Infinity };
+  #sleepers = { cpus: new Set<number>(), looksAgo: Infinity };
 
   /** The CPUs that Slurm allots are the job's limit, even on a cluster that does not enforce it. */
   constructor(allotted?: SlurmShare['node']) {
@@ -40,11 +40,12 @@ export class HostMeter {
     const workers = processes.filter((each) => each.memory && (!each.isParent || each.threads.busy.length > 0));
     const [first] = workers;
     if (!first) return;
-    if (++this.#sleepers.looksAgo * SLEEPERS_PER_LOOK >= workers.length) {
-      const asleep = workers.filter(({ restedSweeps }) => restedSweeps > 0);
-      this.#sleepers = { cpus: readCpus(asleep.map(({ stat }) => stat.pid)), looksAgo: 0 };
-    }
-    const awake = workers.filter(({ restedSweeps }) => restedSweeps <= this.#sleepers.looksAgo);
+    const isDue = ++this.#sleepers.looksAgo * SLEEPERS_PER_LOOK >= workers.length;
+    if (isDue) this.#sleepers = { cpus: new Set(), looksAgo: 0 };
+    const unknown = isDue ? workers : workers.filter(({ restedSweeps }) => restedSweeps <= 1);
+    const asleep = unknown.filter(({ restedSweeps }) => restedSweeps > 0);
+    for (const cpu of readCpus(asleep.map(({ stat }) => stat.pid))) this.#sleepers.cpus.add(cpu);
+    const awake = unknown.filter(({ restedSweeps }) => restedSweeps === 0);
     const cpus = readCpus(awake.flatMap(({ busyThreadIds: ids, stat }) => (ids.length > 0 ? ids : stat.pid)));
     const all = [...new Set([...cpus, ...this.#sleepers.cpus])].sort((a, b) => a - b);
     if (all.length > 0) this.allowedCpus = all;
