@@ -76,12 +76,12 @@ describe.concurrent('while all is well', { timeout: 240_000 }, () => {
   test('words reach the job as they are, and Slurm holds neither them nor a token', async ({ expect }) => {
     const words = ["it's", '"a b"', '\n#SBATCH --partition=short\n', '%j', '$(touch injected)', '', '--wrap=x'];
     const name = '%j "x"\n#SBATCH -p short';
-    const program = `fs.writeFileSync('words.json', JSON.stringify([process.argv.slice(1), process.env])); setInterval(() => fs.existsSync('words.gate') && process.exit(3), 100)`;
+    const program = `fs.writeFileSync('words.json', JSON.stringify([process.argv.slice(1), process.env, process.umask()])); setInterval(() => fs.existsSync('words.gate') && process.exit(3), 100)`;
     const id = await submit('--name', name, '--', process.execPath, '-e', program, '--', ...words);
     await expect.poll(() => show(id)).toMatchObject({ state: 'running', name });
     await expect.poll(() => existsSync(place.path('words.json')) && place.read('words.json')).toContain('SLURM_JOB_ID');
-    const [argv, env] = JSON.parse(place.read('words.json'));
-    expect([argv, env.SLURM_JOB_PARTITION]).toEqual([words, 'main']);
+    const [argv, env, umask] = JSON.parse(place.read('words.json'));
+    expect([argv, env.SLURM_JOB_PARTITION, umask]).toEqual([words, 'main', process.umask()]);
     const launches = place.path('home/slurm/launches');
     const orders = readdirSync(launches).filter((file) => file.endsWith('.order'));
     const ticket = orders
