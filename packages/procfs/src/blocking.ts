@@ -14,11 +14,15 @@ const CAUSES: [BlockCause, RegExp][] = [
   ['disk', /io_schedule|folio_wait|wait_on_(page|buffer)|dirty_pages|jbd2|blk_|bio_|rpc_wait|xlog_/],
 ];
 
+/** A kernel has only so many places to sleep in. */
+const causeByWchan = new Map<string, BlockCause | undefined>();
+
 /** Why a thread is blocked, from its `wchan` and its state. Undefined if it is not blocked. */
 export function classifyBlock(wchan: string, state: string): BlockCause | undefined {
   if (state === 'R') return undefined;
   if (state === 'T' || state === 't') return 'stopped';
-  return CAUSES.find(([, names]) => names.test(wchan))?.[0] ?? (state === 'D' ? 'disk' : 'unknown');
+  if (!causeByWchan.has(wchan)) causeByWchan.set(wchan, CAUSES.find(([, names]) => names.test(wchan))?.[0]);
+  return causeByWchan.get(wchan) ?? (state === 'D' ? 'disk' : 'unknown');
 }
 
 /** "0" while the thread runs, or where the kernel hides it. */

@@ -41,20 +41,23 @@ export interface Io {
   diskWriteBytes: number;
 }
 
+const IO_KEYS = ['rchar', 'wchar', 'syscr', 'syscw', 'read_bytes', 'write_bytes'];
+const IO_LINES = new RegExp(`^${IO_KEYS.map((key) => `${key}: (\\d{1,20})\\n`).join('')}`);
+
 /** A process's counters include the children that it has waited for; a thread's are its own. */
 export function readIo(pid: number, threadId?: number): (Io & { calls: number }) | undefined {
   return parseIo(readSmall(threadId === undefined ? `/proc/${pid}/io` : `/proc/${pid}/task/${threadId}/io`));
 }
 
 export function parseIo(text: string | undefined): (Io & { calls: number }) | undefined {
-  if (!text) return undefined;
-  const number = (key: string) => countOf(field(text, key)) ?? 0;
+  const counts = IO_LINES.exec(text ?? '');
+  if (!counts) return undefined;
   return {
-    calls: number('syscr') + number('syscw'),
-    readBytes: number('rchar'),
-    writeBytes: number('wchar'),
-    diskReadBytes: number('read_bytes'),
-    diskWriteBytes: number('write_bytes'),
+    calls: Number(counts[3]) + Number(counts[4]),
+    readBytes: Number(counts[1]),
+    writeBytes: Number(counts[2]),
+    diskReadBytes: Number(counts[5]),
+    diskWriteBytes: Number(counts[6]),
   };
 }
 
@@ -85,7 +88,7 @@ export function readChildren(pid: number, threadId: number, start?: string): num
   let text = start ?? readSmall(path) ?? '';
   // This file comes a page at a time.
   if (text.length > 4000) text = attempt(() => readFileSync(path, 'utf8')) ?? '';
-  return parseChildren(text);
+  return text === '' ? [] : parseChildren(text);
 }
 
 /** Never 0 or a negative, which as a pid would stand for a whole group. */

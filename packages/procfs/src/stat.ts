@@ -51,7 +51,7 @@ export function parseStat(text = ''): Stat | undefined {
     majorFaults: number(12),
     childrenSystemSeconds: number(17) / TICKS_PER_SECOND,
     childrenMajorFaults: number(13),
-    hasReaped: number(11) > 0,
+    hasReaped: number(11) + number(16) + number(17) > 0,
     faults: number(10) + number(12),
     memoryStamp: `${number(10) + number(12)} ${number(23)} ${number(24)}`,
     threads: number(20),

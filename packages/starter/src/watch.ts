@@ -133,7 +133,11 @@ export class Watch {
     const { locate, warn } = this.#options;
     const obey = this.host.obey.bind(this.host);
     this.#uplink = new Uplink(this.#spool, { locate, nowSeconds: this.#ageSeconds, warn, obey });
-    const earlyLooks = EARLY_LOOKS_MS.map((ms) => setTimeout(() => this.#monitor?.look(this.#nowSeconds()), ms));
+    const lookEarly = () => {
+      optimiseIfBusy();
+      this.#monitor?.look(this.#nowSeconds());
+    };
+    const earlyLooks = EARLY_LOOKS_MS.map((ms) => setTimeout(lookEarly, ms));
     const stopTicking = everySecond(this.#nowSeconds, () => {
       const atSeconds = this.#nowSeconds();
       this.#monitor?.sample(atSeconds);

@@ -2,6 +2,7 @@
 import {
   hostFocus,
   LIMITS,
+  type Metric,
   type MetricValues,
   type Probe,
   type ProfileRequest,
@@ -216,10 +217,10 @@ export class Monitor {
   }
 
   #send(focus: string, values: MetricValues): void {
-    const samples = Object.entries(values).map(([metric, value]) => ({
+    const samples = (Object.keys(values) as Metric[]).map((metric) => ({
       metric,
       focus,
-      value: roundSample(metric, value),
+      value: roundSample(metric, values[metric] ?? Number.NaN),
     }));
     this.#tool.request({ op: 'sample', values: samples }).catch(dropWhenFull);
   }

@@ -32,6 +32,13 @@ export const minus = combine((a, b) => Math.max(0, a - b));
 export const greatest = combine(Math.max);
 export const scaled = (usage: Usage, factor: number) => combine((a) => a * factor)(usage, usage);
 
+type IoUsage = Omit<Usage, 'cpuSeconds' | 'systemSeconds' | 'majorFaults'>;
+
+export function usageOf(io: IoUsage = NO_USAGE, cpuSeconds = 0, systemSeconds = 0, majorFaults = 0): Usage {
+  const { calls, readBytes, writeBytes, diskReadBytes, diskWriteBytes } = io;
+  return { cpuSeconds, systemSeconds, majorFaults, calls, readBytes, writeBytes, diskReadBytes, diskWriteBytes };
+}
+
 /** As `plus` over a long list, with no object for each step. */
 export function sum(usages: Usage[]): Usage {
   const total = { ...NO_USAGE };

@@ -13,7 +13,7 @@ import {
 } from '@scansion/procfs';
 import type { Holdup } from './holdups.ts';
 import { type Shares, type Thread, ThreadWatch } from './threads.ts';
-import { greatest, minus, NO_USAGE, plus } from './usage.ts';
+import { greatest, minus, NO_USAGE, plus, sum, usageOf } from './usage.ts';
 
 export interface Moment {
   /** Sweeps are numbered from 1. */
@@ -124,23 +124,20 @@ export class WatchedProcess {
   }
 
   #count(): void {
-    const { cpuSeconds, systemSeconds, majorFaults, hasReaped } = this.stat;
+    const { stat } = this;
     const io = parseIo(this.#files.read('io'));
     // An exiting process closes the file too, but has no memory left by then.
     this.closed = !io && parseMemory(this.#files.read('status')) !== undefined;
-    const all = { ...NO_USAGE, ...io };
-    const ofThread = ({ id }: Thread) => ({ ...NO_USAGE, ...parseIo(this.#files.read(`task/${id}/io`)) });
-    const ownIo = hasReaped ? this.threads.all.map(ofThread).reduce(plus, NO_USAGE) : all;
-    const own = greatest(this.own, { ...ownIo, cpuSeconds, systemSeconds, majorFaults });
-    const collected = greatest(this.collected, {
-      ...minus(all, own),
-      cpuSeconds: this.stat.childrenCpuSeconds,
-      systemSeconds: this.stat.childrenSystemSeconds,
-      majorFaults: this.stat.childrenMajorFaults,
-    });
+    const ofThread = ({ id }: Thread) => usageOf(parseIo(this.#files.read(`task/${id}/io`)));
+    const ownIo = stat.hasReaped ? sum(this.threads.all.map(ofThread)) : io;
+    const own = greatest(this.own, usageOf(ownIo, stat.cpuSeconds, stat.systemSeconds, stat.majorFaults));
     this.ownGain = minus(own, this.own);
+    this.own = this.inAll = own;
+    if (!stat.hasReaped) return;
+    const { childrenCpuSeconds, childrenSystemSeconds, childrenMajorFaults } = stat;
+    const ofChildren = usageOf(minus(usageOf(io), own), childrenCpuSeconds, childrenSystemSeconds, childrenMajorFaults);
+    const collected = greatest(this.collected, ofChildren);
     this.collectedGain = minus(collected, this.collected);
-    this.own = own;
     this.collected = collected;
     this.inAll = plus(own, collected);
   }
