@@ -5,30 +5,33 @@ process.env.INSTALL_CA_CERTS ??= process.env.NODE_EXTRA_CA_CERTS ?? '';
 delete process.env.NODE_EXTRA_CA_CERTS;
 
 const ALONE = '**/*.alone.test.ts';
-const limits = {
+const INSTALL = 'apps/cli/test/package.test.ts';
+const common = {
   restoreMocks: true,
   unstubEnvs: true,
+  isolate: false,
   testTimeout: 90_000,
   hookTimeout: 90_000,
   expect: { poll: { timeout: 45_000, interval: 120 } },
+  // More than the cores of a small machine, since much of a test's time is spent waiting for samples.
+  maxWorkers: 3,
 };
 
 export default defineConfig({
   test: {
     projects: [
+      // The slowest file. Projects begin in the order of their names, so it does not run on after the rest.
+      { test: { ...common, name: 'install', include: [INSTALL] } },
       {
         test: {
-          ...limits,
+          ...common,
           name: 'together',
           include: ['{apps,packages,bench}/**/*.test.{ts,tsx}'],
-          exclude: [ALONE, '**/node_modules/**'],
-          // Most of a test's time is spent waiting for samples.
-          maxWorkers: 3,
-          isolate: false,
+          exclude: [ALONE, INSTALL, '**/node_modules/**'],
         },
       },
       // These need an idle core, so they come last and one at a time.
-      { test: { ...limits, name: 'alone', include: [`apps/${ALONE}`], maxWorkers: 1, sequence: { groupOrder: 1 } } },
+      { test: { ...common, name: 'alone', include: [`apps/${ALONE}`], maxWorkers: 1, sequence: { groupOrder: 1 } } },
     ],
   },
 });

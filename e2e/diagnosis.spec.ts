@@ -90,8 +90,13 @@ test('a profile is taken on request and drawn, and one that fails says what to d
   await listed(/sleep.*Failed/).click();
   await expect(code).toContainText(/No profile could be taken.*Install/);
 
-  await profile('node');
-  await listed(/node by (?!the search).* 1 s$/).click();
+  // A request is refused while the search takes its own profile of the process.
+  await expect(async () => {
+    await profile('node');
+    await listed(/node by (?!the search).* 1 s$/)
+      .first()
+      .click({ timeout: 5000 });
+  }).toPass();
   await scansion.command('cancel', job.id);
   await code.getByRole('table', { name: 'Hot functions' }).getByRole('button', { name: hostile }).click();
   const frame = jobPage.treeItem(hostile).first();

@@ -1,7 +1,6 @@
 import type { Socket } from 'node:net';
 import { makeSiteCheck } from './access/site.ts';
 import { Tokens } from './access/tokens.ts';
-import { keepFilesPrivate } from './access/umask.ts';
 import { createLimitedServer } from './guards/connections.ts';
 import { Intake } from './guards/intake.ts';
 import { Rations } from './guards/rations.ts';
@@ -33,6 +32,7 @@ import { openStore } from './store/open.ts';
 import type { Keeping } from './upkeep/retention.ts';
 import { keepUp } from './upkeep/upkeep.ts';
 
+export { keepFilesPrivate } from './access/umask.ts';
 export { PortTaken } from './listen.ts';
 export type { Keeping };
 
@@ -67,7 +67,6 @@ export interface RunningServer {
 
 /** Throws a Refusal if it cannot start, with the code `conflict` when another server has this home. */
 export async function startServer(options: ServerOptions): Promise<RunningServer> {
-  keepFilesPrivate();
   const database = await openStore(options.home);
   const host = new HostWatch();
   try {

@@ -91,7 +91,10 @@ test('what was put before a restart, or while the server was away, reaches a sta
   let server = await serve();
   const warn = vi.fn();
   const link = () => {
-    const central = new CentralLink('j1', { locate: () => ({ url: server.url, token: TOKEN }), warn });
+    const central = new CentralLink(
+      { job: 'j1', starter: 's1' },
+      { locate: () => ({ url: server.url, token: TOKEN }), warn },
+    );
     onTestFinished(() => central.close());
     return { central, context: central.join() };
   };

@@ -1,7 +1,7 @@
 import { randomBytes } from 'node:crypto';
 import { isIPv6 } from 'node:net';
 import { Refusal } from '@scansion/protocol';
-import { PortTaken, startServer } from '@scansion/server';
+import { keepFilesPrivate, PortTaken, startServer } from '@scansion/server';
 import { deliverLeftovers, type Endpoint, givenToken, linkTo, readUrl } from '../endpoint.ts';
 import {
   findServer,
@@ -39,6 +39,7 @@ export async function serveHome(options: ServeOptions, onStop: () => void) {
     throw new Refusal('conflict', `The server of ${HOME} already runs at ${running.url}. ${fix}`);
   }
   makeHome();
+  keepFilesPrivate();
   const token = givenToken() ?? readHomeToken() ?? randomBytes(24).toString('base64url');
   const kept = readKeeping();
   const keeping = { days: options.keepDays ?? kept.days, mostBytes: options.maxDisk ?? kept.mostBytes };
