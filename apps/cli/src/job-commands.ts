@@ -1,0 +1,69 @@
+// The commands that look at a job, or act on it.
+import { JOB_STATES } from '@scansion/protocol';
+import type { Command } from 'commander';
+import { readChoice, readCount, readName, readPid, readProfileSeconds, readSetting } from './arguments.ts';
+import { examples, JOB } from './help.ts';
+
+export function addJobCommands(program: Command): void {
+  program
+    .command('jobs')
+    .description('list jobs, running ones first')
+    .argument('[search]', 'text in the name, command, id or labels')
+    .option(
+      '--state <state>',
+      'queued, running (paused too), succeeded, failed, cancelled or lost',
+      readChoice(JOB_STATES),
+    )
+    .option('--limit <count>', 'the most to list (default: 50; with --json, all)', readCount)
+    .option('--json', 'print an array of jobs')
+    .action(async (search, options) => (await import('./commands/jobs.ts')).listJobs(search, options));
+
+  program
+    .command('show')
+    .description("show a job's verdict, advice, knobs and actions")
+    .argument('<job>', JOB, readName)
+    .option('--json', 'print all that is known of it')
+    .action(async (job, options) => (await import('./commands/show.ts')).show(job, options));
+
+  program
+    .command('compare')
+    .description('say what changed between two runs; with one job, since the run of its name before it')
+    .argument('<a>', `the baseline: ${JOB}`, readName)
+    .argument('[b]', 'the run to judge', readName)
+    .option('--json', 'print the comparison')
+    .addHelpText('after', examples('scansion compare nightly', 'scansion compare before after'))
+    .action(async (a, b, options) => (await import('./commands/compare.ts')).compare(a, b, options));
+
+  program
+    .command('tune')
+    .description('change a knob of a running job, and measure the gain')
+    .argument('<job>', JOB, readName)
+    .argument('<knob=value>', "`scansion show` lists the job's knobs", readSetting)
+    .option('--why <text>', 'the reason to record')
+    .option('--wait', 'wait for the verdict')
+    .option('--json', 'print the action')
+    .addHelpText('after', examples('scansion tune xargs workers=4 --wait', 'scansion tune solver affinity=0-3'))
+    .action(async (job, setting, options) => (await import('./commands/act.ts')).tune(job, setting, options));
+
+  program
+    .command('profile')
+    .description("sample a running job's code, and list its hot functions")
+    .argument('<job>', JOB, readName)
+    .option('--pid <pid>', "which of the job's processes (default: the busiest)", readPid)
+    .option('--seconds <seconds>', 'how long to sample for (default: 3)', readProfileSeconds)
+    .option('--json', 'print the profile')
+    .action(async (job, options) => (await import('./commands/profile.ts')).profile(job, options));
+
+  program
+    .command('cancel')
+    .summary('end a job')
+    .description('End a job: SIGTERM to each of its processes, and SIGKILL after 5 s. An attached job is left running.')
+    .argument('<job>', JOB, readName)
+    .action(async (job) => (await import('./commands/act.ts')).cancel(job));
+
+  program
+    .command('wait')
+    .description('wait for a job to end, and exit with its status')
+    .argument('<job>', JOB, readName)
+    .action(async (job) => (await import('./commands/act.ts')).wait(job));
+}
