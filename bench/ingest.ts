@@ -1,4 +1,4 @@
-// npm run bench -- ingest [STARTERS] [SECONDS]
+// npm run bench -- ingest [STARTERS,…] [SECONDS]
 // Many starters and viewers on one core, and the server on another.
 import { execFileSync } from 'node:child_process';
 import {
@@ -17,9 +17,12 @@ import { percentile } from './statistics.ts';
 
 const VIEWERS = 20;
 const WARM_SECONDS = 10;
+const TARGET_SECONDS = 0.5;
+
+const CPUS = process.platform === 'linux' ? statusOf(process.pid, 'Cpus_allowed_list') : '';
 
 function keepApart(serverPid: number): void {
-  const [first, ...others] = parseCpuList(statusOf(process.pid, 'Cpus_allowed_list')) ?? [];
+  const [first, ...others] = parseCpuList(CPUS) ?? [];
   if (others.length === 0) throw new Error('This benchmark needs two cores.');
   execFileSync('taskset', ['-apc', `${first}`, `${serverPid}`]);
   execFileSync('taskset', ['-apc', others.join(), `${process.pid}`]);
@@ -42,11 +45,7 @@ async function view(rig: Rig, starter: SimulatedStarter, delays: number[], isSta
   return socket;
 }
 
-export function ingest([countText = '1000', secondsText = '60']: string[]) {
-  const [count, seconds] = [Number(countText), Number(secondsText)];
-  if (!(Number.isInteger(count) && count >= VIEWERS && Number.isInteger(seconds) && seconds > 0 && seconds < 900)) {
-    throw new Error(`Give STARTERS of ${VIEWERS} or more, and SECONDS under 900, as whole numbers.`);
-  }
+function measure(count: number, seconds: number) {
   return withServer(async (rig) => {
     const recording = await record(rig, WIDE_JOB);
     keepApart(rig.serverPid);
@@ -79,4 +78,25 @@ export function ingest([countText = '1000', secondsText = '60']: string[]) {
     ];
     return { figures, lines };
   });
+}
+
+/** By default it lasts until every job has sealed a block. */
+export async function ingest([countsText = '500,750,1000', secondsText = '180']: string[]) {
+  const [counts, seconds] = [countsText.split(',').map(Number), Number(secondsText)];
+  if (
+    !counts.every((count) => Number.isInteger(count) && count >= VIEWERS) ||
+    !/^[1-8]?\d?\d$/.test(secondsText) ||
+    !seconds
+  ) {
+    throw new Error(`Give STARTERS of ${VIEWERS} or more, and SECONDS under 900, as whole numbers.`);
+  }
+  const runs = [];
+  for (const count of counts) runs.push(await measure(count, seconds));
+  const prompt = runs.filter(({ figures }) => figures.viewedSeconds.p95 <= TARGET_SECONDS);
+  const ceiling = Math.max(0, ...prompt.map(({ figures }) => figures.starters));
+  const verdict = `The most of these whose samples reach a chart in ${formatSeconds(TARGET_SECONDS)}: ${ceiling || 'none'}`;
+  return {
+    figures: { runs: runs.map(({ figures }) => figures), ceiling },
+    lines: [...runs.flatMap(({ lines }) => lines), verdict],
+  };
 }

@@ -1,3 +1,4 @@
+// The commands that run the server and give access to it.
 import type { Command } from 'commander';
 import { collect, readBasePath, readChoice, readDays, readDiskSize, readName, readPort } from './arguments.ts';
 import { JOB } from './help.ts';

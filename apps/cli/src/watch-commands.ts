@@ -1,3 +1,4 @@
+// The commands that make a job of a process.
 import type { Command } from 'commander';
 import { readBound, readLabel, readName, readPath, readPid, readSlots, readTool } from './arguments.ts';
 import { examples } from './help.ts';

@@ -90,3 +90,18 @@ test('a client that loses the server is left free to dial again', async () => {
   await server.running.close();
   expect(await reason).toMatch(/^transport/);
 });
+
+test('damage in the middle of the write-ahead log is refused untouched, and not taken for its end', async () => {
+  const server = await serve();
+  const starter = await server.starter();
+  for (const output of ['first', 'second', 'third']) await starter.send({ atSeconds: 1, output: output.repeat(100) });
+  const options = makeOptions();
+  mkdirSync(options.home);
+  cpSync(fileOf(server.options.home), fileOf(options.home));
+  const log = readFileSync(`${fileOf(server.options.home)}.wal`);
+  log.write('SECOND', log.indexOf('secondsecond'));
+  writeFileSync(`${fileOf(options.home)}.wal`, log);
+  const before = contentsOf(options.home);
+  await expect(startServer(options)).rejects.toThrow(/damaged.*backup/);
+  expect(contentsOf(options.home)).toEqual(before);
+});

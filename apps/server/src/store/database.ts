@@ -7,6 +7,8 @@ import { type Cell, type Reader, Transaction } from './transaction.ts';
 
 /** After a checkpoint has failed, as on a full disk, DuckDB answers nothing more until it is opened again. */
 const INVALIDATED = /^FATAL|has been invalidated/;
+/** The checkpoint that follows a commit can fail by itself. */
+const DURABLE = /COMMIT succeeded and is durable/;
 const DAMAGED = /corrupt database|checksum/i;
 
 /** In the order that they are taken together. */
@@ -46,13 +48,16 @@ export class Database implements Reader {
     return this.#use('copier', work);
   }
 
-  /** Resolves once all of the work is on disk. If it rejects, none of it is, or else all: never a part. */
+  /** Resolves once all of the work is on disk. If it rejects, none of it is. */
   write<Result>(work: Work<Result>): Promise<Result> {
     return this.#use('writer', async (transaction) => {
       await transaction.run('BEGIN');
       try {
         const result = await work(transaction);
-        await transaction.run('COMMIT');
+        await transaction.run('COMMIT').catch((error) => {
+          if (!DURABLE.test(messageOf(error))) throw error;
+          this.#notice(error);
+        });
         return result;
       } catch (error) {
         // A COMMIT that fails has already rolled back.
