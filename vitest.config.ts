@@ -5,7 +5,6 @@ process.env.INSTALL_CA_CERTS ??= process.env.NODE_EXTRA_CA_CERTS ?? '';
 delete process.env.NODE_EXTRA_CA_CERTS;
 
 const ALONE = '**/*.alone.test.ts';
-const INSTALL = 'apps/cli/test/package.test.ts';
 const common = {
   restoreMocks: true,
   unstubEnvs: true,
@@ -20,14 +19,12 @@ const common = {
 export default defineConfig({
   test: {
     projects: [
-      // The slowest file. Projects begin in the order of their names, so it does not run on after the rest.
-      { test: { ...common, name: 'install', include: [INSTALL] } },
       {
         test: {
           ...common,
           name: 'together',
           include: ['{apps,packages,bench}/**/*.test.{ts,tsx}'],
-          exclude: [ALONE, INSTALL, '**/node_modules/**'],
+          exclude: [ALONE, '**/node_modules/**'],
         },
       },
       // These need an idle core, so they come last and one at a time.

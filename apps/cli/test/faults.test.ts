@@ -87,8 +87,11 @@ describe.concurrent('kill -9 of a starter', () => {
       const isDue = `/^.proc.\\d/.test(args[0]) && (on.calls = (on.calls ?? 0) + 1) === ${calls}`;
       const env = dyingAt("require('node:fs')", 'openSync', isDue, 'before');
       const job = place.job(['sh', '-c', 'echo began; read line; echo ended'], { flags: ['--log'], env });
-      // The job's input ends when the starter does.
-      expect(await job.done).toMatchObject({ signal: 'SIGKILL', stdout: expect.stringMatching(/^(began\nended\n)?$/) });
+      // The job's input ends when the starter does, which may take with it output that it had just read.
+      expect(await job.done).toMatchObject({
+        signal: 'SIGKILL',
+        stdout: expect.stringMatching(/^((began\n)?ended\n)?$/),
+      });
     }
   });
 

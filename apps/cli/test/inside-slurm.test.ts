@@ -115,7 +115,14 @@ describe.concurrent('inside Slurm', () => {
     const name = `${place.newName()}-mpi`;
     const remote = { SCANSION_URL: place.url, SCANSION_TOKEN: place.token };
     await sbatch(name, '-N2 -n2', `${launch.replace('NAME', name)} ./heat --iterations 5 --size 16`, remote);
-    const [job] = await whenEnded(expect, name);
+    const [{ id }] = await whenEnded(expect, name);
+    // A job ends with its command, and the last frame from another node may come after that.
+    await expect
+      .poll(async () =>
+        (await place.get(`/jobs/${id}`)).ranks.filter(({ calls }) => calls?.some((call) => call.count >= 5)),
+      )
+      .toHaveLength(2);
+    const job = await place.get(`/jobs/${id}`);
     expect(job, place.read(`${name}.log`)).toMatchObject({ state: 'succeeded', pattern: 'spmd', unavailable: [] });
     const countOf = ({ calls }) => calls.find((call) => call.name === 'MPI_Allreduce').count;
     expect(job.ranks.map((row) => [row.rank, row.host, countOf(row)])).toEqual([
