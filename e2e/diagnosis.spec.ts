@@ -67,7 +67,7 @@ test('a finding leads to its place in the search, and on to its metrics', async 
   });
 });
 
-test('a profile is taken on request and drawn, and one that fails says what to do', async ({
+test('a profile is taken on request and drawn, and one that fails says what to do @slow', async ({
   page,
   scansion,
   jobPage,

@@ -84,7 +84,7 @@ test('a job avoids the host that its owner loads, says why, and outlives its age
   }
 });
 
-test('a job that never fits is explained and cancelled, and a host is drained and forgotten', async ({
+test('a job that never fits is explained and cancelled, and a host is drained and forgotten @slow', async ({
   page,
   scansion,
   poolPages: pool,
