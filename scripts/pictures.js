@@ -55,7 +55,7 @@ try {
       const shown = name === 'wall' ? wall : page;
       const picture = await capture(shown);
       // A slow browser may have drawn the next scene.
-      if (await shown.getByText(at).isVisible()) taken.set(name, picture);
+      if (await shown.getByText(at).first().isVisible()) taken.set(name, picture);
     }
     if (everyCaption) {
       mkdirSync(everyCaption, { recursive: true });
