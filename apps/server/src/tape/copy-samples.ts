@@ -2,7 +2,7 @@
 import { METRICS } from '@scansion/protocol';
 import type { Snapshot } from '../jobs/snapshot.ts';
 import { quoted, type Transaction } from '../store/transaction.ts';
-import { readEntries } from './read-tape.ts';
+import { readSampledEntries } from './read-tape.ts';
 
 export type TableFormat = 'csv' | 'parquet';
 
@@ -44,7 +44,7 @@ export async function copySamples(
     'CREATE OR REPLACE TEMP TABLE exported (starter_key INTEGER, at_seconds DOUBLE, keys VARCHAR, numbers VARCHAR)',
   );
   try {
-    for await (const entries of readEntries(connection, tape)) {
+    for await (const entries of readSampledEntries(connection, tape)) {
       left.throwIfAborted();
       const rows = entries.flatMap(({ starterKey, atSeconds, samples }) =>
         samples ? [[starterKey, atSeconds, JSON.stringify(samples.seriesKeys), JSON.stringify(samples.values)]] : [],

@@ -5,7 +5,7 @@ import type { Reader } from '../store/transaction.ts';
 import { takingTurns } from '../turns.ts';
 import { fetchRows } from './address.ts';
 import { type Block, unpackChanges, unpackSamples } from './block.ts';
-import { type Entry, type JournalEntry, samplesOf } from './entries.ts';
+import { type Entry, type JournalEntry, type SampledEntry, samplesOf } from './entries.ts';
 import type { Tape } from './tape.ts';
 
 /** Which blocks to read: those that touch the time, from the first number to before the second. */
@@ -62,6 +62,17 @@ export function openEntry(entry: JournalEntry, wanted?: ReadonlySet<number>): En
     values: all.values.filter((_, at) => wanted.has(all.seriesKeys[at] ?? -1)),
   };
   return { starterKey, seq, atSeconds, changes, samples };
+}
+
+/** As `readEntries`, for readers of samples alone, which need not fetch and inflate each block's changes. */
+export async function* readSampledEntries(
+  reader: Reader,
+  tape: Tape,
+  stretch: Pick<Stretch, 'fromSeconds'> = {},
+  wanted?: ReadonlySet<number>,
+): AsyncGenerator<SampledEntry[]> {
+  for await (const { samples } of readBlocks(reader, tape, ['samples'], stretch)) yield unpackSamples(samples, wanted);
+  yield tape.tail.map((entry) => openEntry(entry, wanted));
 }
 
 /** The entries of each block in turn. The tail counts as the last block. */

@@ -3,7 +3,7 @@ import type { ComparedRun } from '@scansion/analysis';
 import type { Metric, MetricValues } from '@scansion/protocol';
 import type { Snapshot } from '../jobs/snapshot.ts';
 import type { Reader } from '../store/transaction.ts';
-import { keysOf, readEntries, seriesOf } from './read-tape.ts';
+import { keysOf, readSampledEntries, seriesOf } from './read-tape.ts';
 import { nameSamples } from './tape.ts';
 
 const NEEDED: string[] = [
@@ -22,7 +22,7 @@ export async function readWork(reader: Reader, { tape, job, defaultFoci }: Snaps
   const amounts = () => ({ sum: 0, known: 0, due: 0 });
   const [tasks, bytes] = [amounts(), amounts()];
   let pausedSeconds = 0;
-  for await (const entries of readEntries(reader, tape, { fromSeconds }, wanted)) {
+  for await (const entries of readSampledEntries(reader, tape, { fromSeconds }, wanted)) {
     for (const { atSeconds, samples } of entries) {
       if (!samples || atSeconds <= fromSeconds) continue;
       const values: MetricValues = Object.assign({}, ...Object.values(nameSamples(samples, series)));
