@@ -39,13 +39,16 @@ test('a running xargs is watched, tuned with one click, measured, undone and rem
   });
 
   await test.step('Apply changes the running xargs', async () => {
+    // The browser's start takes both cores, and would be most of a shorter baseline.
+    await expect.poll(async () => (await scansion.show(job.id)).totals.wallSeconds).toBeGreaterThan(12);
     await jobPage.button('Apply').click();
     await expect(actual).not.toHaveText('1');
     await expect.poll(() => childCount(xargs)).toBeGreaterThanOrEqual(2);
   });
 
   await test.step('the gain is measured', async () => {
-    await expect(jobPage.latestAction.getByRole('status')).toHaveText('Helped', { timeout: 90_000 });
+    await expect(jobPage.latestAction.getByRole('status')).not.toHaveText('Measuring', { timeout: 90_000 });
+    await expect(jobPage.latestAction).toContainText('Helped');
     await expect(jobPage.figure(jobPage.latestAction, 'Predicted')).toHaveText(GAIN);
     await expect(measured).toHaveText(GAIN);
     await expect(jobPage.latestAction).toContainText(/Before.*\/s.*After.*\/s.*95% interval/);

@@ -6,7 +6,7 @@ import { AUTO } from '../inputs.ts';
 import { WORKERS_KNOB } from '../job-model.ts';
 import type { StarterAnalysis } from '../starter-analysis.ts';
 import { type Arm, type Change, openArm, readingsAfter } from './arm.ts';
-import { isDueToDrift } from './drift.ts';
+import { accountsFor, gainFromDrift } from './drift.ts';
 import { estimate, glimpse, hasFarm } from './estimate.ts';
 import { compare, decide, type Estimate, type Gain } from './gain.ts';
 import { type Side, teach } from './lesson.ts';
@@ -122,9 +122,12 @@ export function judge(action: Action, sides: readonly Side[], atSeconds: number)
     );
   }
   const [old, now] = [total(before), total(after)];
-  const drift = sum(arms, (arm) => arm.drift ?? 0) / arms.length;
-  if (verdict !== 'no-change' && old && now && isDueToDrift(gain, drift, old, now)) {
-    const way = drift > 0 ? 'rising' : 'falling';
+  const fromDrift = (arm: Arm, at: number) =>
+    old && now ? gainFromDrift(arm.drift ?? 0, old, now, stretches[at] ?? []) : 1;
+  const expected = sum(arms.map(fromDrift), (one) => one) / arms.length;
+  if (verdict !== 'no-change' && accountsFor(expected, gain)) {
+    if (!isFinal) return wait(measuring, vagueness);
+    const way = expected > 1 ? 'rising' : 'falling';
     return inconclusive(`Throughput was already ${way} fast enough to explain the difference.`, action.before);
   }
   // Even a rough measure tells the tuner more than its prediction did.

@@ -106,6 +106,15 @@ describe('a trial', () => {
     expect(job.run(12).tune(to).conclude()?.verdict).toBe(verdict);
   });
 
+  test.each([
+    [4, 'helped'],
+    [2, 'inconclusive'],
+  ])('after a warm-up that ends with the change, a third worker on %i cores is %s', (cores, verdict) => {
+    const job = farm({ workers: 2, cores, taskSeconds: 0.05, noise: 0.01 });
+    job.load.slowdown = () => 1.12 ** Math.max(0, 7 - job.seconds);
+    expect(job.run(7).tune(3).conclude()?.verdict).toBe(verdict);
+  });
+
   test('needs a baseline, and a knob that obeys', () => {
     expect(farm().run(1).tune(2).conclude()?.note).toMatch(/Too little work was measured before/);
     expect(farm({ obeys: false }).run(5).tune(2).conclude()?.note).toBe('After 20 s, workers had not reached 2.');
