@@ -3,8 +3,20 @@
 import { formatBytes, LIMITS, Refusal } from '@scansion/protocol';
 
 const READ_AT_ONCE_BYTES = 16 * LIMITS.frameBytes;
+/**
+ * Messages are read in turns. Commits and pages go on between two turns, however many messages wait, and within one
+ * each step runs for many jobs in a row, with its code still in the cache.
+ */
+const TURN = { bytes: 80 * 1024, gapMs: 25, crowd: 4 };
 /** About what any value takes in memory. */
 const VALUE_BYTES = 32;
+
+type Handle<Result> = (message: unknown) => Promise<Result>;
+
+interface Waiting {
+  bytes: number;
+  begin(): void;
+}
 
 /** Of a message that has not been checked. Whatever else it holds would be kept while it waits, and so counts too. */
 function sizeOf(message: unknown): number {
@@ -19,40 +31,67 @@ function sizeOf(message: unknown): number {
 }
 
 export class Intake {
+  readonly #watched: Waiting[] = [];
+  readonly #others: Waiting[] = [];
   #heldBytes = 0;
   #readBytes = 0;
-  readonly #waiting: { bytes: number; begin(): void }[] = [];
+  #hasTurnComing = false;
+  #latest = { atMs: -Infinity, count: 0 };
 
-  /** Gives `handle` its messages in the order in which they came. */
-  pace<Result>(handle: (message: unknown) => Promise<Result>): (message: unknown) => Promise<Result> {
-    return async (message) => {
+  /** For one connection, whose messages stay in order. While someone watches its job, they pass those of other jobs. */
+  open(isWatched: () => boolean): <Result>(handle: Handle<Result>) => Handle<Result> {
+    let [queue, queued] = [this.#others, 0];
+    return (handle) => async (message) => {
       const bytes = sizeOf(message);
-      if (this.#heldBytes + bytes > LIMITS.uncommittedBytes) {
-        const most = formatBytes(LIMITS.uncommittedBytes);
-        throw new Refusal(
-          'unavailable',
-          `The server has ${most} of frames that it has yet to store. Send these again.`,
-        );
-      }
-      this.#heldBytes += bytes;
-      if (this.#waiting.length === 0 && this.#readBytes < READ_AT_ONCE_BYTES) this.#readBytes += bytes;
-      else await new Promise<void>((begin) => this.#waiting.push({ bytes, begin }));
+      this.#hold(bytes);
+      if (queued++ === 0) queue = isWatched() ? this.#watched : this.#others;
+      await new Promise<void>((begin) => {
+        queue.push({ bytes, begin });
+        this.#planTurn();
+      });
+      queued--;
       try {
         return await handle(message);
       } finally {
         this.#heldBytes -= bytes;
         this.#readBytes -= bytes;
-        this.#beginNext();
+        this.#planTurn();
       }
     };
   }
 
-  #beginNext(): void {
-    while (this.#readBytes < READ_AT_ONCE_BYTES) {
-      const next = this.#waiting.shift();
-      if (!next) return;
-      this.#readBytes += next.bytes;
-      next.begin();
+  #hold(bytes: number): void {
+    if (this.#heldBytes + bytes > LIMITS.uncommittedBytes) {
+      const most = formatBytes(LIMITS.uncommittedBytes);
+      throw new Refusal('unavailable', `The server has ${most} of frames that it has yet to store. Send these again.`);
     }
+    this.#heldBytes += bytes;
   }
+
+  #planTurn(): void {
+    const waitingBytes = this.#heldBytes - this.#readBytes;
+    if (this.#hasTurnComing || waitingBytes === 0 || this.#readBytes >= READ_AT_ONCE_BYTES) return;
+    this.#hasTurnComing = true;
+    const gapMs = this.#latest.atMs + TURN.gapMs - performance.now();
+    if (gapMs > 0 && waitingBytes < TURN.bytes && this.#latest.count >= TURN.crowd) setTimeout(this.#takeTurn, gapMs);
+    else setImmediate(this.#takeTurn);
+  }
+
+  readonly #takeTurn = () => {
+    const nowMs = performance.now();
+    if (nowMs >= this.#latest.atMs + TURN.gapMs) this.#latest = { atMs: nowMs, count: 0 };
+    const untilBytes = Math.min(this.#readBytes + TURN.bytes, READ_AT_ONCE_BYTES);
+    while (this.#readBytes < untilBytes && this.#readBytes < this.#heldBytes) {
+      // One of each, so that neither queue can starve the other.
+      for (const queue of [this.#watched, this.#others]) {
+        const next = queue.shift();
+        if (!next) continue;
+        this.#readBytes += next.bytes;
+        this.#latest.count++;
+        next.begin();
+      }
+    }
+    this.#hasTurnComing = false;
+    this.#planTurn();
+  };
 }

@@ -3,6 +3,7 @@ import type { Server as HttpServer } from 'node:http';
 import {
   AGENTS_NAMESPACE,
   CENTRAL_NAMESPACE,
+  type JobIdentity,
   LIMITS,
   Refusal,
   STARTERS_NAMESPACE,
@@ -49,12 +50,15 @@ export function attachSockets(http: HttpServer, services: Services): Server {
   );
 
   const door = { tokens, gate: new SocketGate(io) };
-  admit(io.of(STARTERS_NAMESPACE), door, 'report', (socket, holder) => serveStarter(socket, holder, services));
+  const viewers = new Set<Viewer>();
+  const isWatched = ({ job, name }: JobIdentity) => [...viewers].some(({ jobs }) => jobs.has(job) || jobs.has(name));
+  admit(io.of(STARTERS_NAMESPACE), door, 'report', (socket, holder) =>
+    serveStarter(socket, holder, services, isWatched),
+  );
   const central = new CentralSpace(services.ledger);
   admit(io.of(CENTRAL_NAMESPACE), door, 'report', (socket, holder) => serveCentral(socket, holder, central));
   admit(io.of(AGENTS_NAMESPACE), door, 'join', (socket) => serveAgent(socket, services));
 
-  const viewers = new Set<Viewer>();
   admit(io.of(VIEWERS_NAMESPACE), door, 'read', (socket) => {
     const viewer = new Viewer(socket, services);
     viewers.add(viewer);

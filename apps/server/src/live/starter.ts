@@ -24,14 +24,18 @@ import { log } from '../log.ts';
 import type { Services } from '../services.ts';
 import type { JobRecord, Starter } from '../store/records.ts';
 import { makeAnswering } from './answering.ts';
-import { inStep } from './in-step.ts';
 
 const COMMAND_SECONDS = 5;
 const quickFrameSchema = compile(frameSchema);
 
 type StarterSocket = Socket<StarterToServer, ServerToStarter>;
 
-export function serveStarter(socket: StarterSocket, holder: Identity, { ledger, links, intake }: Services): void {
+export function serveStarter(
+  socket: StarterSocket,
+  holder: Identity,
+  { ledger, links, intake }: Services,
+  isWatched: (job: JobIdentity) => boolean,
+): void {
   let greeted: { identity: JobIdentity; startedAt: number } | undefined;
   let link: Link | undefined;
   let bornAtSeconds = 0;
@@ -75,7 +79,6 @@ export function serveStarter(socket: StarterSocket, holder: Identity, { ledger, 
     const { identity, startedAt } = greeted;
     const { nowSeconds, lines } = parse(batchSchema, input, 'The batch');
     setClock(nowSeconds);
-    await inStep();
     const { valid, refused } = readLines(identity.job, lines);
     const receipt = await ledger.edit(identity.job, (draft) => {
       // The job may have been removed since the hello, and its id taken by another.
@@ -103,10 +106,11 @@ export function serveStarter(socket: StarterSocket, holder: Identity, { ledger, 
   }
 
   const answering = makeAnswering();
-  socket.on('backlog', answering(intake.pace(backlog)));
+  const paced = intake.open(() => greeted !== undefined && isWatched(greeted.identity));
   socket
-    .on('hello', answering(intake.pace(hello)))
-    .on('frames', answering(intake.pace(frames)))
+    .on('backlog', answering(paced(backlog)))
+    .on('hello', answering(paced(hello)))
+    .on('frames', answering(paced(frames)))
     .on('disconnect', unlink);
 }
 

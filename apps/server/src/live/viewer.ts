@@ -17,6 +17,7 @@ import type { Services } from '../services.ts';
 import { type Change, type Feed, makeFeed } from './feeds.ts';
 
 const MOST_TOPICS = 32;
+/** Between two readings of one topic. */
 const LEAST_GAP_MS = 250;
 const HEARTBEAT_MS = 900;
 
@@ -26,18 +27,20 @@ interface Watch {
   topic: Topic;
   feed: Feed;
   stale: boolean;
+  readAtMs: number;
 }
 
 export class Viewer {
+  /** The ids or names of those that it watches. */
+  jobs: ReadonlySet<string> = new Set();
   readonly #socket: Socket<ViewerToServer, ServerToViewer>;
   readonly #services: Services;
   readonly #watches = new Map<string, Watch>();
   readonly #refusals = new Map<string, Refusal>();
   #timer: NodeJS.Timeout | undefined;
   #number = 0;
-  #sentAtMs = -Infinity;
   #busy = false;
-  #due: 'now' | 'soon' | 'heartbeat' = 'now';
+  #dueAtMs = 0;
 
   constructor(socket: Socket<ViewerToServer, ServerToViewer>, services: Services) {
     this.#socket = socket;
@@ -52,9 +55,7 @@ export class Viewer {
     for (const watch of this.#watches.values()) {
       if (!watch.feed.notice(change)) continue;
       watch.stale = true;
-      if (this.#due !== 'heartbeat') continue;
-      this.#due = 'soon';
-      this.#schedule();
+      this.#sendBy(watch.readAtMs + LEAST_GAP_MS);
     }
   }
 
@@ -65,29 +66,39 @@ export class Viewer {
         throw new Refusal('too-large', `A connection may watch ${MOST_TOPICS} topics. Unwatch one first.`);
       }
       const topic = questionFrom(this.#socket.data, parse(topicSchema, input, 'The topic'));
-      this.#watches.set(key, { topic, feed: makeFeed(topic, this.#services), stale: true });
+      this.#watches.set(key, { topic, feed: makeFeed(topic, this.#services), stale: true, readAtMs: 0 });
     } catch (error) {
       if (this.#refusals.size < MOST_TOPICS) this.#refusals.set(key, toRefusal(error));
     }
-    this.#due = 'now';
-    this.#schedule();
+    this.#noteJobs();
+    this.#sendBy(0);
   }
 
   #unwatch(key: string): void {
     this.#watches.delete(key);
     this.#refusals.delete(key);
+    this.#noteJobs();
+  }
+
+  #noteJobs(): void {
+    this.jobs = new Set([...this.#watches.values()].flatMap(({ topic }) => ('job' in topic ? topic.job : [])));
+  }
+
+  #sendBy(atMs: number): void {
+    if (atMs >= this.#dueAtMs) return;
+    this.#dueAtMs = atMs;
+    this.#schedule();
   }
 
   #schedule(): void {
     if (this.#busy || !this.#socket.connected) return;
-    const gapMs = { now: 0, soon: LEAST_GAP_MS, heartbeat: HEARTBEAT_MS }[this.#due];
     clearTimeout(this.#timer);
-    this.#timer = setTimeout(() => this.#send(), Math.max(0, this.#sentAtMs + gapMs - performance.now()));
+    this.#timer = setTimeout(() => this.#send(), Math.max(0, this.#dueAtMs - performance.now()));
   }
 
   async #send(): Promise<void> {
     this.#busy = true;
-    this.#due = 'heartbeat';
+    this.#dueAtMs = performance.now() + HEARTBEAT_MS;
     const stale = [...this.#watches].filter(([, watch]) => watch.stale);
     const replies = await Promise.all(stale.map(([, watch]) => this.#read(watch)));
     const updates: Update[] = [...this.#refusals].map(([key, refusal]) => ({ key, reply: failure(refusal) }));
@@ -97,7 +108,6 @@ export class Viewer {
       // The key may have been given to another topic during the read.
       if (reply && this.#watches.get(key) === watch) updates.push({ key, reply });
     }
-    this.#sentAtMs = performance.now();
     this.#socket.emit('frame', { number: ++this.#number, serverTime: Date.now(), updates }, () => {
       this.#busy = false;
       this.#schedule();
@@ -106,6 +116,7 @@ export class Viewer {
 
   async #read(watch: Watch): Promise<Update['reply'] | undefined> {
     watch.stale = false;
+    watch.readAtMs = performance.now();
     try {
       const data = await watch.feed.read();
       return data && { ok: true, data: answerFor(this.#socket.data, data) };
