@@ -1,8 +1,10 @@
 // npm run bench -- ingest [STARTERS,…] [SECONDS]
 // Many starters and viewers on one core, and the server on another.
 import { execFileSync } from 'node:child_process';
+import { readFileSync } from 'node:fs';
 import {
   type Chart,
+  format,
   formatBytes,
   formatSeconds,
   parseCpuList,
@@ -10,22 +12,23 @@ import {
   VIEWERS_NAMESPACE,
   type ViewerFrame,
 } from '@scansion/protocol';
-import { record, WIDE_JOB } from './recording.ts';
+import { withBareServer } from './bare-server.ts';
+import { type Recording, record, WIDE_JOB } from './recording.ts';
 import { coreShareOf, peakMemoryOf, type Rig, statusOf, withServer } from './rig.ts';
 import { dial, joinMany, playLive, type SimulatedStarter } from './simulated-starter.ts';
-import { percentile } from './statistics.ts';
+import { median, percentile } from './statistics.ts';
 
 const VIEWERS = 20;
 const WARM_SECONDS = 10;
 const TARGET_SECONDS = 0.5;
 
 const CPUS = process.platform === 'linux' ? statusOf(process.pid, 'Cpus_allowed_list') : '';
+const [SERVER_CPU, ...LOAD_CPUS] = parseCpuList(CPUS) ?? [];
 
 function keepApart(serverPid: number): void {
-  const [first, ...others] = parseCpuList(CPUS) ?? [];
-  if (others.length === 0) throw new Error('This benchmark needs two cores.');
-  execFileSync('taskset', ['-apc', `${first}`, `${serverPid}`]);
-  execFileSync('taskset', ['-apc', others.join(), `${process.pid}`]);
+  if (LOAD_CPUS.length === 0) throw new Error('This benchmark needs two cores.');
+  execFileSync('taskset', ['-apc', `${SERVER_CPU}`, `${serverPid}`]);
+  execFileSync('taskset', ['-apc', LOAD_CPUS.join(), `${process.pid}`]);
 }
 
 /** Watches what a job's page and the list do, and notes how long each sample took to reach its chart. */
@@ -45,43 +48,66 @@ async function view(rig: Rig, starter: SimulatedStarter, delays: number[], isSta
   return socket;
 }
 
-function measure(count: number, seconds: number) {
-  return withServer(async (rig) => {
-    const recording = await record(rig, WIDE_JOB);
-    keepApart(rig.serverPid);
-    const starters = await joinMany(rig, recording, count);
-    const delays: number[] = [];
-    const watched = starters.filter((_, at) => at % Math.floor(count / VIEWERS) === 0).slice(0, VIEWERS);
-    const viewers = await Promise.all([
-      ...watched.map((starter) => view(rig, starter, delays)),
-      ...watched.slice(0, 1).map((starter) => view(rig, starter, delays, true)),
-    ]);
+/** The time that a hypervisor has kept from the server's core. */
+function stolenSeconds(): number {
+  const line = readFileSync('/proc/stat', 'latin1').match(new RegExp(`^cpu${SERVER_CPU} .*`, 'm'));
+  return Number(line?.[0].split(' ')[8]) / 100;
+}
+
+function measureBare(recording: Recording, count: number) {
+  return withBareServer(async (url, pid) => {
+    keepApart(pid);
+    const starters = await joinMany({ url, token: '' }, recording, count);
     await playLive(starters, WARM_SECONDS);
-    delays.length = 0;
-    const { share, result: waits } = await coreShareOf(rig.serverPid, () => playLive(starters, seconds));
-    const figures = {
-      starters: count,
-      series: Math.round(recording.seriesPerFrame),
-      coreShare: share,
-      peakMemoryBytes: peakMemoryOf(rig.serverPid),
-      acknowledgedSeconds: { median: percentile(waits, 0.5), p95: percentile(waits, 0.95) },
-      viewedSeconds: { median: percentile(delays, 0.5), p95: percentile(delays, 0.95) },
-    };
-    for (const each of [...starters, ...viewers]) each.close();
-    const times = ({ median, p95 }: typeof figures.viewedSeconds) =>
-      `${formatSeconds(median)} at the median, ${formatSeconds(p95)} at the 95th percentile`;
-    const lines = [
-      `${count} starters of ${figures.series} series a second, ${VIEWERS} viewers and a stalled one, for ${seconds} s:`,
-      `  the server       ${(100 * share).toFixed(0)}% of its one core, and at most ${formatBytes(figures.peakMemoryBytes)}`,
-      `  on disk after    ${times(figures.acknowledgedSeconds)}`,
-      `  in a chart after ${times(figures.viewedSeconds)}`,
-    ];
-    return { figures, lines };
+    const { share } = await coreShareOf(pid, () => playLive(starters, WARM_SECONDS));
+    for (const starter of starters) starter.close();
+    return share;
   });
 }
 
+async function measure(rig: Rig, recording: Recording, count: number, seconds: number) {
+  keepApart(rig.serverPid);
+  const starters = await joinMany(rig, recording, count);
+  const delays: number[] = [];
+  const watched = starters.filter((_, at) => at % Math.floor(count / VIEWERS) === 0).slice(0, VIEWERS);
+  const viewers = await Promise.all([
+    ...watched.map((starter) => view(rig, starter, delays)),
+    ...watched.slice(0, 1).map((starter) => view(rig, starter, delays, true)),
+  ]);
+  await playLive(starters, WARM_SECONDS);
+  delays.length = 0;
+  const stolenBefore = stolenSeconds();
+  const { share, result: waits } = await coreShareOf(rig.serverPid, () => playLive(starters, seconds));
+  for (const each of [...starters, ...viewers]) each.close();
+  const commandsOf = (some: SimulatedStarter[]) => median(some.map(({ commands }) => commands));
+  return {
+    starters: count,
+    coreShare: share,
+    stolenShare: (stolenSeconds() - stolenBefore) / seconds,
+    peakMemoryBytes: peakMemoryOf(rig.serverPid),
+    acknowledgedSeconds: { median: median(waits), p95: percentile(waits, 0.95) },
+    viewedSeconds: { median: median(delays), p95: percentile(delays, 0.95) },
+    commands: { watched: commandsOf(watched), all: commandsOf(starters) },
+  };
+}
+
+function describe(run: Awaited<ReturnType<typeof measure>> & { bareShare: number }): string[] {
+  const times = ({ median, p95 }: typeof run.viewedSeconds) =>
+    `${formatSeconds(median)} at the median, ${formatSeconds(p95)} at the 95th percentile`;
+  const [own, bare, stolen] = [run.coreShare, run.bareShare, run.stolenShare].map((share) => format(share, 'share'));
+  return [
+    `${run.starters} starters:`,
+    `  the server       ${own} of its one core, and at most ${formatBytes(run.peakMemoryBytes)}`,
+    `  a bare server    ${bare}, to parse and acknowledge the same frames`,
+    `  the hypervisor   kept ${stolen} of that core`,
+    `  on disk after    ${times(run.acknowledgedSeconds)}`,
+    `  in a chart after ${times(run.viewedSeconds)}`,
+    `  commands         ${run.commands.watched} to a watched job's starter, and ${run.commands.all} to any`,
+  ];
+}
+
 /** By default it lasts until every job has sealed a block. */
-export async function ingest([countsText = '500,750,1000', secondsText = '180']: string[]) {
+export async function ingest([countsText = '750,1000,1250', secondsText = '180']: string[]) {
   const [counts, seconds] = [countsText.split(',').map(Number), Number(secondsText)];
   if (
     !counts.every((count) => Number.isInteger(count) && count >= VIEWERS) ||
@@ -90,13 +116,19 @@ export async function ingest([countsText = '500,750,1000', secondsText = '180']:
   ) {
     throw new Error(`Give STARTERS of ${VIEWERS} or more, and SECONDS under 900, as whole numbers.`);
   }
+  const recording = await withServer((rig) => record(rig, WIDE_JOB));
   const runs = [];
-  for (const count of counts) runs.push(await measure(count, seconds));
-  const prompt = runs.filter(({ figures }) => figures.viewedSeconds.p95 <= TARGET_SECONDS);
-  const ceiling = Math.max(0, ...prompt.map(({ figures }) => figures.starters));
-  const verdict = `The most of these whose samples reach a chart in ${formatSeconds(TARGET_SECONDS)}: ${ceiling || 'none'}`;
-  return {
-    figures: { runs: runs.map(({ figures }) => figures), ceiling },
-    lines: [...runs.flatMap(({ lines }) => lines), verdict],
-  };
+  for (const count of counts) {
+    const bareShare = await measureBare(recording, count);
+    runs.push({ ...(await withServer((rig) => measure(rig, recording, count, seconds))), bareShare });
+  }
+  const prompt = runs.filter(({ viewedSeconds }) => viewedSeconds.p95 <= TARGET_SECONDS);
+  const ceiling = Math.max(0, ...prompt.map(({ starters }) => starters));
+  const series = Math.round(recording.seriesPerFrame);
+  const lines = [
+    `${series} series a second from each starter, ${VIEWERS} viewers and a stalled one, for ${seconds} s.`,
+    ...runs.flatMap(describe),
+    `The most of these whose samples reach a chart in ${formatSeconds(TARGET_SECONDS)}: ${ceiling || 'none'}`,
+  ];
+  return { figures: { series, runs, ceiling }, lines };
 }

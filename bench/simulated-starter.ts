@@ -5,7 +5,9 @@ import { io, type Socket } from 'socket.io-client';
 import type { Recording } from './recording.ts';
 import type { Rig } from './rig.ts';
 
-export async function dial({ url, token }: Rig, namespace: string): Promise<Socket> {
+type Address = Pick<Rig, 'url' | 'token'>;
+
+export async function dial({ url, token }: Address, namespace: string): Promise<Socket> {
   const socket = io(url + namespace, {
     auth: { token },
     transports: ['websocket'],
@@ -35,6 +37,8 @@ export class SimulatedStarter {
   readonly job: string;
   /** When each frame was sent, by its number. */
   readonly sentAtMs: number[] = [0];
+  /** How many commands the server has sent it. */
+  commands = 0;
   readonly #socket: Socket;
   readonly #lineOf: (seq: number) => string;
 
@@ -42,11 +46,14 @@ export class SimulatedStarter {
     this.job = job;
     this.#socket = socket;
     this.#lineOf = lineOf;
+    socket.on('command', (_command, answer) => {
+      this.commands++;
+      answer({ ok: true });
+    });
   }
 
-  static async join(rig: Rig, recording: Recording, job: string, lineOf = linesOf(recording)) {
+  static async join(rig: Address, recording: Recording, job: string, lineOf = linesOf(recording)) {
     const socket = await dial(rig, STARTERS_NAMESPACE);
-    socket.on('command', (_command, answer) => answer({ ok: true }));
     unwrap(await socket.emitWithAck('hello', { ...recording.hello, job, name: job, nowSeconds: 0 }));
     return new SimulatedStarter(job, socket, lineOf);
   }
@@ -78,7 +85,7 @@ export class SimulatedStarter {
   }
 }
 
-export async function joinMany(rig: Rig, recording: Recording, count: number, prefix = 'job') {
+export async function joinMany(rig: Address, recording: Recording, count: number, prefix = 'job') {
   const [starters, lineOf]: [SimulatedStarter[], ReturnType<typeof linesOf>] = [[], linesOf(recording)];
   while (starters.length < count) {
     const names = Array.from({ length: Math.min(50, count - starters.length) }, (_, at) => starters.length + at);
