@@ -4,13 +4,13 @@ import {
   FARM_FOCUS,
   focusLabel,
   hostFocus,
-  METRICS,
   type Metric,
   type MetricValues,
   patternFocus,
   type Samples,
 } from '@scansion/protocol';
 import type { SampleFrame } from './inputs.ts';
+import { blankValues, PackedReading } from './packed-reading.ts';
 
 /** How many seconds of stored samples a restored analysis needs. */
 export const REPLAY_SECONDS = 120;
@@ -18,6 +18,8 @@ const MAX_READINGS = 2 * REPLAY_SECONDS;
 const MAX_GAP_SECONDS = 2;
 /** What rules see is averaged over this long. */
 const WINDOW_SECONDS = 5;
+/** Older readings are packed. */
+const FRESH_READINGS = 8;
 /** The search reads every focus, but only this many samples. */
 const WHOLE_SAMPLES = 3;
 /** A frame is dated a moment after the end of its sample. */
@@ -71,9 +73,6 @@ export const windowOf = (readings: readonly Reading[]): Reading[] => lastSeconds
 
 const [MACHINE, PATTERN, CODE] = [hostFocus(''), patternFocus(''), codeFocus('')];
 
-/** Readings start from this so as to have one shape, which takes a third of the memory and is quick to read. */
-const NO_VALUES: MetricValues = { ...Object.fromEntries(Object.keys(METRICS).map((metric) => [metric, undefined])) };
-
 type Parts = Pick<Reading, 'stages' | 'usefulShares' | 'coreWaitShares' | 'regions'>;
 /** Shared, since a server holds two minutes of readings for each of its jobs. */
 const NO_PARTS: Parts = { stages: {}, usefulShares: {}, regions: new Map() };
@@ -119,8 +118,8 @@ export class History {
   /** How many of the latest readings each continue the one before. */
   #alike = 0;
   #known: Settled | undefined;
-  /** In whole microseconds, so that a restored history has the very same sums. */
-  readonly #spent = { search: 0, job: 0 };
+  /** CPU seconds, for each reading. */
+  readonly #spent = { search: [] as number[], job: [] as number[] };
 
   /** `turnedSeconds` gives the time of the last change of any knob, which samples do not show. */
   constructor(turnedSeconds: () => number) {
@@ -132,7 +131,7 @@ export class History {
     const job: MetricValues | undefined = samples?.[hostFocus(host)];
     const seconds = job?.['sample.seconds'] ?? 0;
     if (!(seconds > 0) || atSeconds <= (this.latest?.toSeconds ?? 0)) return false;
-    const values = Object.assign({ ...NO_VALUES }, job, samples?.[FARM_FOCUS]);
+    const values = Object.assign(blankValues(), job, samples?.[FARM_FOCUS]);
     const isAfterGap = atSeconds - seconds - (this.latest?.toSeconds ?? 0) > MAX_GAP_SECONDS;
     const earlier = isAfterGap ? [] : this.#samples;
     this.#samples = job?.['job.paused'] ? [] : [...earlier, samples ?? {}].slice(-WHOLE_SAMPLES);
@@ -141,24 +140,29 @@ export class History {
     const reading = { fromSeconds, toSeconds: atSeconds, values, stages, usefulShares, coreWaitShares, regions };
     this.#alike = this.latest && continues(this.latest, reading) ? this.#alike + 1 : 0;
     this.#known = undefined;
-    this.#readings.push(reading);
-    this.#count(reading, 1);
-    const isStale = ({ toSeconds }: Reading) => toSeconds <= atSeconds - REPLAY_SECONDS + 1;
-    while (this.#readings.length > MAX_READINGS || isStale(this.#readings[0] ?? reading)) {
-      this.#count(this.#readings.shift() ?? reading, -1);
-    }
+    this.#keep(reading);
     return true;
   }
 
-  #count(reading: Reading, sign: 1 | -1): void {
-    const microseconds = (cores: number) => sign * Math.round(Math.min(cores * secondsOf(reading), 1e6) * 1e6);
-    this.#spent.search += microseconds(Math.max(0, reading.values['search.cores'] ?? 0));
-    this.#spent.job += microseconds(Math.max(1, reading.values['cpu.cores'] ?? 0));
+  #keep(reading: Reading): void {
+    const [readings, { search, job }] = [this.#readings, this.#spent];
+    const cpuSecondsOf = (cores: number) => Math.min(cores * secondsOf(reading), 1e6);
+    readings.push(reading);
+    search.push(cpuSecondsOf(Math.max(0, reading.values['search.cores'] ?? 0)));
+    job.push(cpuSecondsOf(Math.max(1, reading.values['cpu.cores'] ?? 0)));
+    const isStale = ({ toSeconds }: Reading) => toSeconds <= reading.toSeconds - REPLAY_SECONDS + 1;
+    while (readings.length > MAX_READINGS || isStale(readings[0] ?? reading)) {
+      for (const list of [readings, search, job]) list.shift();
+    }
+    const at = readings.length - 1 - FRESH_READINGS;
+    const aged = readings[at];
+    if (aged) readings[at] = new PackedReading(aged, readings[at - 1]);
   }
 
   /** The CPU time of the search, and that of the job or of one core if the job uses less, over all the readings. */
   get spentSeconds(): { search: number; job: number } {
-    return { search: this.#spent.search / 1e6, job: this.#spent.job / 1e6 };
+    const total = (seconds: number[]) => seconds.reduce((sum, one) => sum + one, 0);
+    return { search: total(this.#spent.search), job: total(this.#spent.job) };
   }
 
   /** The last few samples, with all their foci, since any pause or gap. */

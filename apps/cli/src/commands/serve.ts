@@ -1,5 +1,6 @@
 import { randomBytes } from 'node:crypto';
 import { isIPv6 } from 'node:net';
+import { setFlagsFromString } from 'node:v8';
 import { Refusal } from '@scansion/protocol';
 import { keepFilesPrivate, PortTaken, startServer } from '@scansion/server';
 import { deliverLeftovers, type Endpoint, givenToken, linkTo, readUrl } from '../endpoint.ts';
@@ -40,6 +41,8 @@ export async function serveHome(options: ServeOptions, onStop: () => void) {
   }
   makeHome();
   keepFilesPrivate();
+  // Threads that share a short collection spin while they wait for each other, on cores that the jobs need.
+  setFlagsFromString('--no-parallel-scavenge');
   const token = givenToken() ?? readHomeToken() ?? randomBytes(24).toString('base64url');
   const kept = readKeeping();
   const keeping = { days: options.keepDays ?? kept.days, mostBytes: options.maxDisk ?? kept.mostBytes };

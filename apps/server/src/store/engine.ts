@@ -5,9 +5,11 @@ import { quoted } from './transaction.ts';
 export const STORE = 'store';
 
 const SETTINGS = {
-  memory_limit: '256MB',
+  memory_limit: '128MB',
   // Each query then runs on the thread that asked. Handing a one-row commit to another costs more than the commit.
   threads: '1',
+  // Commits wait for a checkpoint, so each should be brief.
+  checkpoint_threshold: '4MB',
   autoinstall_known_extensions: 'false',
   autoload_known_extensions: 'false',
 };

@@ -55,23 +55,24 @@ function packColumns(entries: readonly JournalEntry[]): Uint8Array {
       writer,
       entries.map((entry) => entry[field]),
     );
-  const byStarter = new Map<number, Map<number, number[]>>();
+  // By series key, with holes.
+  const byStarter = new Map<number, number[][]>();
   for (const entry of entries) {
     const row = samplesOf(entry);
     writer.whole(Number(row !== null));
     if (!row) continue;
     writeKeys(writer, row.seriesKeys);
-    const columns = byStarter.get(entry.starterKey) ?? new Map<number, number[]>();
+    const columns = byStarter.get(entry.starterKey) ?? [];
     byStarter.set(entry.starterKey, columns);
     row.seriesKeys.forEach((key, at) => {
       const value = row.values[at] ?? 0;
-      if (!columns.get(key)?.push(value)) columns.set(key, [value]);
+      if (!columns[key]?.push(value)) columns[key] = [value];
     });
   }
   for (const [starterKey, columns] of byStarter) {
     writer.whole(starterKey);
-    writeKeys(writer, [...columns.keys()]);
-    for (const column of columns.values()) {
+    writeKeys(writer, Object.keys(columns).map(Number));
+    for (const column of Object.values(columns)) {
       writeColumn(part, column);
       writer.part(part);
     }

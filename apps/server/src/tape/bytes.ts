@@ -7,7 +7,9 @@ export const MOST_DIGITS = 2 ** 46;
 
 export const powerOfTen = (exponent: number) => POWERS[exponent] ?? Number.NaN;
 export const zigzag = (whole: number) => (whole < 0 ? -2 * whole - 1 : 2 * whole);
-export const unzigzag = (code: number) => (code % 2 === 1 ? -(code + 1) / 2 : code / 2);
+/** For wholes. Once `%` has seen one past 32 bits, it takes ten times as long as this. */
+export const remainder = (whole: number, divisor: number) => whole - Math.floor(whole / divisor) * divisor;
+export const unzigzag = (code: number) => (remainder(code, 2) === 1 ? -(code + 1) / 2 : code / 2);
 
 /** The fewest decimals, from `least` up, that give this value exactly. NaN if it is no short decimal. */
 export function decimalsOf(value: number, least = 0): number {
@@ -21,10 +23,11 @@ export function decimalsOf(value: number, least = 0): number {
 
 /** What `ByteWriter.number` writes first. */
 export function codeOf(value: number): number {
+  if (value === 0) return PLACES.mostZeros;
   let decimals = decimalsOf(value);
   if (Number.isNaN(decimals)) return PLACES.none;
   let digits = Math.round(value * powerOfTen(decimals));
-  for (; digits !== 0 && digits % 10 === 0 && decimals > -PLACES.mostZeros; decimals--) digits /= 10;
+  for (; remainder(digits, 10) === 0 && decimals > -PLACES.mostZeros; decimals--) digits /= 10;
   return zigzag(digits) * PLACES.count + decimals + PLACES.mostZeros;
 }
 
@@ -36,7 +39,7 @@ export class ByteWriter {
   whole(value: number): void {
     this.#reserve(8);
     let rest = value;
-    for (; rest > 0x3fffffff; rest = Math.floor(rest / 128)) this.#buffer[this.length++] = (rest % 128) + 128;
+    for (; rest > 0x3fffffff; rest = Math.floor(rest / 128)) this.#buffer[this.length++] = remainder(rest, 128) + 128;
     for (rest |= 0; rest > 127; rest >>= 7) this.#buffer[this.length++] = (rest & 127) | 128;
     this.#buffer[this.length++] = rest;
   }
@@ -98,7 +101,7 @@ export class ByteReader {
       this.#at += 8;
       return this.#buffer.readDoubleLE(this.#at - 8);
     }
-    const place = code % PLACES.count;
+    const place = remainder(code, PLACES.count);
     const [digits, decimals] = [unzigzag((code - place) / PLACES.count), place - PLACES.mostZeros];
     return decimals < 0 ? digits * powerOfTen(-decimals) : digits / powerOfTen(decimals);
   }

@@ -1,4 +1,4 @@
-// A list of like numbers, in whichever of three forms is shortest. Deflate then takes what is still repeated.
+// A list of like numbers, in whichever of four forms is shortest. Deflate then takes what is still repeated.
 import {
   type ByteReader,
   type ByteWriter,
@@ -6,12 +6,13 @@ import {
   decimalsOf,
   MOST_DIGITS,
   powerOfTen,
+  remainder,
   unzigzag,
   zigzag,
 } from './bytes.ts';
 
-/** Each number by itself; as multiples of one unit; or as the steps between such multiples. */
-const [APART, MULTIPLES, STEPS] = [0, 1, 2];
+/** Each number by itself; as multiples of one unit; as the steps between such multiples; or one number for all. */
+const [APART, MULTIPLES, STEPS, SAME] = [0, 1, 2, 3];
 /** Numbers apart seldom take less than this, so below it that form is not tried. */
 const APART_BITS = 16;
 
@@ -19,7 +20,7 @@ const APART_BITS = 16;
 const bitsOf = (code: number) => (code === 0 ? 0 : 36 - Math.clz32(Math.min(code, 0xffffffff)));
 
 function commonDivisor(a: number, b: number): number {
-  return b === 0 ? a : commonDivisor(b, a % b);
+  return b === 0 ? a : commonDivisor(b, remainder(a, b));
 }
 
 /** Undefined unless all are short decimals at one place of the point. */
@@ -40,6 +41,12 @@ function multiplesOf(values: number[]) {
 
 export function writeColumn(writer: ByteWriter, values: number[]): void {
   writer.whole(values.length);
+  const [first = 0] = values;
+  if (values.every((value) => value === first)) {
+    writer.whole(SAME);
+    writer.number(first);
+    return;
+  }
   const scaled = multiplesOf(values);
   let [plainBits, stepBits, last] = [0, 0, 0];
   for (const multiple of scaled?.multiples ?? []) {
@@ -65,6 +72,7 @@ export function writeColumn(writer: ByteWriter, values: number[]): void {
 
 export function readColumn(reader: ByteReader): number[] {
   const [count, form] = [reader.whole(), reader.whole()];
+  if (form === SAME) return new Array<number>(count).fill(reader.number());
   const values: number[] = [];
   if (form === APART) {
     while (values.length < count) values.push(reader.number());

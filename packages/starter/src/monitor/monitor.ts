@@ -34,8 +34,8 @@ import type { WatchedProcess } from './watched-process.ts';
 const CHARTED = { afterSeconds: 3, atOnce: 32, ever: 400 };
 /** The counters move in steps of 10 ms, so a rate over less time than this is mostly rounding. */
 const SHORTEST_SAMPLE_SECONDS = 0.2;
-/** The list of processes is most of a large job's frame, so a longer one than this is made less often. */
-const ROWS_PER_SAMPLE = 50;
+/** The list of processes is much of a frame. Once the job has settled it is made for every other sample, or fewer. */
+const LIST = { rowsPerSample: 50, settledSeconds: 4 };
 
 export interface MonitorSettings extends ProfilerSettings {
   hostName: string;
@@ -177,8 +177,9 @@ export class Monitor {
     }
     this.#put('programs', this.#programs.rows());
     // A finished job keeps its last list.
-    const isDue = ++this.#unlistedSamples * ROWS_PER_SAMPLE >= Math.min(alive.length, LIMITS.listedProcesses);
-    if (alive.length === 0 || !isDue) return;
+    const bySize = Math.min(alive.length, LIMITS.listedProcesses) / LIST.rowsPerSample;
+    if (alive.length === 0 || ++this.#unlistedSamples < Math.max(bySize, atSeconds > LIST.settledSeconds ? 2 : 1))
+      return;
     this.#unlistedSamples = 0;
     const rows = listProcesses(alive, (each) => this.#charted.has(each));
     this.#put('processes', rows);
