@@ -6,7 +6,7 @@ import type { Starter } from '../store/records.ts';
 
 const CHECKPOINT_SECONDS = 60;
 /** For the lists of processes, programs and ranks, as JSON: at first, and then for each second of the job. */
-const LIST_CHARS = { atFirst: 32 * 1024, perSecond: 256 };
+const LIST_CHARS = { atFirst: 16 * 1024, perSecond: 256 };
 
 export class Recorder {
   #last: { dueSeconds: number; edition: Edition } | undefined;
