@@ -2,8 +2,9 @@
 import { createHash } from 'node:crypto';
 import { cpSync, mkdirSync, readFileSync, statSync, writeFileSync } from 'node:fs';
 import { join } from 'node:path';
-import { expect, test } from 'vitest';
+import { expect, test, vi } from 'vitest';
 import { startServer } from '../src/index.ts';
+import { log } from '../src/log.ts';
 import { openStore } from '../src/store/open.ts';
 import { farmFrame, work } from './farm-frames.ts';
 import { makeOptions, serve, type TestServer, TOKEN } from './harness.ts';
@@ -25,7 +26,7 @@ function noise(seed: string, count: number): number[] {
 }
 
 /** A run of about 2 MiB, whose peak is in its 77th second. */
-async function runHeavy(server: TestServer, job: string): Promise<void> {
+async function runHeavy(server: TestServer, job: string, ends = true): Promise<void> {
   const starter = await server.starter({ job, name: job, command: [job], nowSeconds: 300 });
   for (let first = 1; first <= 250; first += 50) {
     const frames = Array.from({ length: 50 }, (_, at) => {
@@ -44,7 +45,7 @@ async function runHeavy(server: TestServer, job: string): Promise<void> {
   }
   const quiet = Array.from({ length: 50 }, () => ({ kind: 'note', text: '' }));
   await starter.send(...Array.from({ length: 4 }, () => ({ atSeconds: 250, events: quiet })));
-  await starter.end(250);
+  if (ends) await starter.end(250);
 }
 
 test("a long job's charts and lanes are the same from its summaries as from its samples", async () => {
@@ -161,6 +162,17 @@ test('over its size, the store folds the oldest runs, and removes them only if t
   await expect.poll(async () => (await server.get('/jobs')).total).toBe(0);
   await server.starter({ job: 'next', name: 'j1', command: ['j1'] });
   expect((await server.get('/jobs/next/needs')).predicted).toMatchObject({ level: 'same-command', runCount: 1 });
+});
+
+test('running jobs that fill the store by themselves cost it no other job', async () => {
+  const server = await serve();
+  await runHeavy(server, 'j1');
+  await runHeavy(server, 'live', false);
+  await server.running.close();
+  const warn = vi.spyOn(log, 'warn');
+  const later = await serve({ ...server.options, keeping: { days: 30, mostBytes: MiB } });
+  await expect.poll(() => warn.mock.calls.join()).toContain('no more can be freed');
+  expect([(await later.job('j1')).foldedSeconds, (await later.job('live')).state]).toEqual([8, 'running']);
 });
 
 test('a backup that is taken while frames come holds all that was acknowledged, and restores', async () => {

@@ -21,6 +21,16 @@ const AIMED_SHARE = 0.8;
 /** The file is rewritten once this share of it can be given back. */
 const WASTED_SHARE = 0.1;
 
+async function readRunningBytes(database: Database): Promise<number> {
+  const [sum] = await database.read<{ bytes: number | null }>(
+    `SELECT sum(bytes)::DOUBLE AS bytes
+     FROM (SELECT job_key, octet_length(samples) + octet_length(changes) + octet_length(spans) AS bytes FROM blocks
+           UNION ALL SELECT job_key, strlen(text) FROM output)
+     WHERE job_key IN (SELECT job_key FROM jobs WHERE closed_at IS NULL)`,
+  );
+  return sum?.bytes ?? 0;
+}
+
 export class Retention {
   readonly #database: Database;
   readonly #ledger: Ledger;
@@ -52,7 +62,7 @@ export class Retention {
     }
     this.#stuckBytes = this.#bytes > mostBytes ? this.#bytes : 0;
     if (this.#stuckBytes > 0) {
-      log.warn({ size: formatBytes(this.#bytes) }, 'The store is over --max-disk, and no job that has ended is left');
+      log.warn({ size: formatBytes(this.#bytes) }, 'The store is over --max-disk, and no more can be freed');
     }
   }
 
@@ -74,6 +84,8 @@ export class Retention {
   }
 
   async #remove(share: number): Promise<boolean> {
+    // Running jobs that fill the store by themselves would cost it every other job, for nothing.
+    if ((await readRunningBytes(this.#database)) > this.#keeping.mostBytes) return false;
     const all = await this.#oldest('is_folded AND closed_at <= ?', ANY_TIME);
     const jobs = all.slice(0, Math.ceil(share * all.length));
     for (let at = 0; at < jobs.length; at += JOBS_A_STEP) {
