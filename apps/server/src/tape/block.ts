@@ -84,19 +84,20 @@ function packColumns(entries: readonly JournalEntry[]): Uint8Array {
 export function unpackSamples(bytes: Uint8Array, wanted?: ReadonlySet<number>): SampledEntry[] {
   const reader = new ByteReader(inflateRawSync(bytes));
   const [starterKeys, seqs, times] = [readColumn(reader), readColumn(reader), readColumn(reader)];
-  const layouts = starterKeys.map(() => (reader.whole() ? readKeys(reader) : null));
-  const byStarter = new Map<number, Map<number, number[]>>();
+  const isWanted = wanted && Array.from({ length: Math.max(-1, ...wanted) + 1 }, (_, key) => wanted.has(key));
+  const layouts = starterKeys.map(() => (reader.whole() ? readKeys(reader, isWanted) : null));
+  const byStarter = new Map<number, number[][]>();
   while (!reader.isDone) {
-    const columns = new Map<number, number[]>();
+    const columns: number[][] = [];
     byStarter.set(reader.whole(), columns);
     for (const key of readKeys(reader)) {
-      if (reader.enterPart(wanted?.has(key) ?? true)) columns.set(key, readColumn(reader).reverse());
+      if (reader.enterPart(wanted?.has(key) ?? true)) columns[key] = readColumn(reader).reverse();
     }
   }
   return starterKeys.map((starterKey, at) => {
     const columns = byStarter.get(starterKey);
-    const seriesKeys = wanted ? layouts[at]?.filter((key) => wanted.has(key)) : layouts[at];
-    const samples = seriesKeys ? { seriesKeys, values: seriesKeys.map((key) => columns?.get(key)?.pop() ?? 0) } : null;
+    const seriesKeys = layouts[at];
+    const samples = seriesKeys ? { seriesKeys, values: seriesKeys.map((key) => columns?.[key]?.pop() ?? 0) } : null;
     return { starterKey, seq: seqs[at] ?? 0, atSeconds: times[at] ?? 0, samples };
   });
 }

@@ -53,11 +53,14 @@ export function writeKeys(to: ByteWriter, keys: number[]): void {
   }
 }
 
-export function readKeys(reader: ByteReader): number[] {
+/** All of them, or those that are true in `isWanted`. */
+export function readKeys(reader: ByteReader, isWanted?: readonly boolean[]): number[] {
   const keys: number[] = [];
-  for (let next = 0, count = reader.whole(); keys.length < count; ) {
+  for (let next = 0, left = reader.whole(); left > 0; ) {
     next += unzigzag(reader.whole());
-    for (let left = reader.whole(); left > 0; left--) keys.push(next++);
+    for (const until = next + reader.whole(); next < until; next++, left--) {
+      if (!isWanted || isWanted[next]) keys.push(next);
+    }
   }
   return keys;
 }
