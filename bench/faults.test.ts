@@ -1,8 +1,11 @@
 import { expect, test } from 'vitest';
 import { killRepeatedly } from './faults.ts';
 
+/** `npm run test:slow` asks for 50. */
+const KILLS = Number(process.env.KILLS ?? 10);
+
 // The benchmark throws where anything is lost or doubled.
 test('a server that is killed again and again loses nothing that it acknowledged', { timeout: 400_000 }, async () => {
-  const { frames, actions, rules, jobs, realSamples } = await killRepeatedly(10, 1);
+  const { frames, actions, rules, jobs, realSamples } = await killRepeatedly(KILLS, 1);
   expect(Math.min(frames, actions, rules, jobs, realSamples)).toBeGreaterThan(0);
 });

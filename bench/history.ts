@@ -73,10 +73,15 @@ function measureAt(jobs: number, seed: { home: string; samples: number }, record
     const startMs = performance.now();
     const rig = await startRig(home);
     const startSeconds = (performance.now() - startMs) / 1000;
-    const answers = await timeAnswers(rig, longSeconds)
-      .then((timed) => ({ ...timed, peakMemoryBytes: peakMemoryOf(rig.serverPid) }))
-      .finally(() => rig.stop());
-    return { samples, longSeconds, fileBytes: statSync(file).size, startSeconds, ...answers };
+    try {
+      const answers = await timeAnswers(rig, longSeconds);
+      const peakMemoryBytes = peakMemoryOf(rig.serverPid);
+      const { seconds: backupSeconds } = await rig.run([...SCANSION, 'backup', join(home, 'backup.duckdb')]);
+      const fileBytes = statSync(file).size;
+      return { samples, longSeconds, fileBytes, startSeconds, peakMemoryBytes, backupSeconds, ...answers };
+    } finally {
+      await rig.stop();
+    }
   });
 }
 
@@ -115,6 +120,7 @@ export async function history([jobsText = '100000', secondsText = '300']: string
     row('file', (size) => formatBytes(size.fileBytes)),
     row('start', (size) => formatSeconds(size.startSeconds)),
     row('memory', (size) => formatBytes(size.peakMemoryBytes)),
+    row('backup', (size) => formatSeconds(size.backupSeconds)),
     times('job list', 'list'),
     times('chart of a brief job', 'briefChart'),
     times('chart of the long job', 'longChart'),

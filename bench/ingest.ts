@@ -14,7 +14,7 @@ import {
 } from '@scansion/protocol';
 import { withBareServer } from './bare-server.ts';
 import { type Recording, record, WIDE_JOB } from './recording.ts';
-import { coreShareOf, peakMemoryOf, type Rig, statusOf, withServer } from './rig.ts';
+import { coreShareOf, peakMemoryOf, type Rig, startRig, statusOf, withHome, withServer, withServerIn } from './rig.ts';
 import { dial, joinMany, playLive, type SimulatedStarter } from './simulated-starter.ts';
 import { median, percentile } from './statistics.ts';
 
@@ -91,7 +91,17 @@ async function measure(rig: Rig, recording: Recording, count: number, seconds: n
   };
 }
 
-function describe(run: Awaited<ReturnType<typeof measure>> & { bareShare: number }): string[] {
+/** Ends with a kill of the server, and its start with all those jobs running. */
+async function measureIn(home: string, recording: Recording, count: number, seconds: number) {
+  const bareShare = await measureBare(recording, count);
+  const rig = await startRig(home);
+  const figures = await measure(rig, recording, count, seconds).finally(() => rig.stop('SIGKILL'));
+  const startMs = performance.now();
+  const restartSeconds = await withServerIn(home, async () => (performance.now() - startMs) / 1000);
+  return { ...figures, bareShare, restartSeconds };
+}
+
+function describe(run: Awaited<ReturnType<typeof measureIn>>): string[] {
   const times = ({ median, p95 }: typeof run.viewedSeconds) =>
     `${formatSeconds(median)} at the median, ${formatSeconds(p95)} at the 95th percentile`;
   const [own, bare, stolen] = [run.coreShare, run.bareShare, run.stolenShare].map((share) => format(share, 'share'));
@@ -103,6 +113,7 @@ function describe(run: Awaited<ReturnType<typeof measure>> & { bareShare: number
     `  on disk after    ${times(run.acknowledgedSeconds)}`,
     `  in a chart after ${times(run.viewedSeconds)}`,
     `  commands         ${run.commands.watched} to a watched job's starter, and ${run.commands.all} to any`,
+    `  after a kill     back in ${formatSeconds(run.restartSeconds)}`,
   ];
 }
 
@@ -118,10 +129,7 @@ export async function ingest([countsText = '750,1000,1250', secondsText = '180']
   }
   const recording = await withServer((rig) => record(rig, WIDE_JOB));
   const runs = [];
-  for (const count of counts) {
-    const bareShare = await measureBare(recording, count);
-    runs.push({ ...(await withServer((rig) => measure(rig, recording, count, seconds))), bareShare });
-  }
+  for (const count of counts) runs.push(await withHome((home) => measureIn(home, recording, count, seconds)));
   const prompt = runs.filter(({ viewedSeconds }) => viewedSeconds.p95 <= TARGET_SECONDS);
   const ceiling = Math.max(0, ...prompt.map(({ starters }) => starters));
   const series = Math.round(recording.seriesPerFrame);

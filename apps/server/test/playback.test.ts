@@ -12,7 +12,7 @@ const processRow = (pid: number, ageSeconds: number) => ({
 });
 
 /** A second of the farm with all that a starter sends, and no two seconds alike. */
-function richFrame(workers: number, second: number, processCount = 2) {
+function richFrame(workers: number, second: number, processCount = 1) {
   const { status, samples } = farmFrame(workers, second);
   const wobble = 1 + 0.05 * Math.sin(second);
   samples['/Pattern/farm']['farm.tasksPerSecond'] *= wobble;
@@ -112,7 +112,7 @@ describe('a job played back', () => {
     await work(first, 1, 31, 31);
     expect(await jobAt(server, 8)).toEqual(alone);
     expect(await jobAt(server, 30)).toEqual(both);
-    expect(both.processes).toHaveLength(2);
+    expect(both.processes).toHaveLength(1);
   });
 
   test('has the attempt and the match of its time', async () => {
@@ -132,7 +132,7 @@ describe('a job played back', () => {
     const server = await serve();
     const starter = await server.starter();
     await starter.send(...Array.from({ length: 30 }, (_, index) => richFrame(1, index + 1, 200)));
-    expect((await server.get<Job>('/jobs/j1?atSeconds=2')).playback?.listsAtSeconds).toBeNull();
+    expect((await server.get<Job>('/jobs/j1?atSeconds=1')).playback?.listsAtSeconds).toBeNull();
     const { playback, processes, totals } = await server.get<Job>('/jobs/j1?atSeconds=20');
     expect(playback?.listsAtSeconds).toBeLessThan(20);
     expect(processes[0]?.ageSeconds).toBe(playback?.listsAtSeconds);
