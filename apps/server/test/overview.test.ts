@@ -48,6 +48,14 @@ test('a failure needs attention until the job is run again, and so do a lost hos
   await overviewOf(server).toMatchObject({ counts: { concerns: 2 } });
 });
 
+test('a failed job that is removed leaves the overview', async () => {
+  const server = await serve();
+  await (await server.starter()).end(1, 3);
+  await overviewOf(server).toMatchObject({ concerns: [{ kind: 'failed' }] });
+  await server.call('DELETE /jobs/j1');
+  await overviewOf(server).toMatchObject({ concerns: [] });
+});
+
 test('a job whose measurements stop is not shown as if they were fresh', async ({ onTestFinished }) => {
   const server = await serve();
   const starter = await server.starter();

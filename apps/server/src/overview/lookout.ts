@@ -57,7 +57,11 @@ export class Lookout {
 
   #hear({ id, name, ended, moved, samplesFromSeconds }: JobChange): void {
     const job = (ended ?? this.#ledger.active(id))?.job;
-    if (!job) return;
+    if (!job) {
+      // It was removed, and may be in any of them.
+      for (const kept of Object.values(this.#stored)) kept.drop();
+      return;
+    }
     if (ended) this.#heardAtMs.delete(id);
     else if (moved || samplesFromSeconds < Infinity) this.#heardAtMs.set(id, performance.now());
     const kinds = this.#newsroom.hear(job, ended !== undefined, Date.now()).map(({ kind }) => kind);
