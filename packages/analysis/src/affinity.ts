@@ -1,6 +1,6 @@
 // Threads that wait for a core gain from more CPUs, as far as the host has idle ones.
 import { parseCpuList } from '@scansion/protocol';
-import { meanOf, type Reading } from './history.ts';
+import { meanOf, type Reading } from './reading.ts';
 
 const ASLEEP_CORES = 0.1;
 

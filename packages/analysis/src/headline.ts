@@ -11,9 +11,10 @@ import {
   type JobSummary,
   type Metric,
 } from '@scansion/protocol';
-import { meanOf, sum } from './history.ts';
 import type { JobFacts } from './inputs.ts';
+import { meanOf } from './reading.ts';
 import type { StarterAnalysis } from './starter-analysis.ts';
+import { sum } from './sum.ts';
 
 type Headline = JobSummary['headline'];
 

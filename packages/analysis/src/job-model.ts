@@ -6,7 +6,6 @@ import { bestChunk, type ChunkLoad, chunkLoadOf, predictChunkGain } from './farm
 import type { MeasuredPoint } from './farm/curve.ts';
 import { bestWorkers, chartOf, predictGain } from './farm/model.ts';
 import { countsTasks, type FarmLoad, loadOf } from './farm/readings.ts';
-import { meanOf, type Reading } from './history.ts';
 import { chartOfPipeline } from './pipeline/mapping.ts';
 import {
   bestReplicas,
@@ -16,6 +15,7 @@ import {
   predictReplicasGain,
   replicasKnob,
 } from './pipeline/model.ts';
+import { meanOf, type Reading } from './reading.ts';
 import { countKnobOf, limitOf, type StarterState, userMaxOf } from './starter-state.ts';
 import { estimate } from './tuner/estimate.ts';
 import { measuredPoints } from './tuner/experience.ts';

@@ -1,7 +1,7 @@
 // A server holds two minutes of readings for each job, and only the tuner looks past the last few. The rest are kept
 // as bare numbers until it does, in a quarter as many objects for the collector to visit.
 import { METRICS, type Metric, type MetricValues } from '@scansion/protocol';
-import type { Reading } from './history.ts';
+import type { Reading } from './reading.ts';
 
 const NO_VALUES: MetricValues = { ...Object.fromEntries(Object.keys(METRICS).map((metric) => [metric, undefined])) };
 

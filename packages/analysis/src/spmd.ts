@@ -1,6 +1,7 @@
 // The ranks of an MPI program over a window of readings, on all its hosts.
 import { type Efficiency, efficiencyOf, focusLabel } from '@scansion/protocol';
-import { type Reading, sum } from './history.ts';
+import type { Reading } from './reading.ts';
+import { sum } from './sum.ts';
 
 /** One starter's readings. */
 export interface HostWindow {

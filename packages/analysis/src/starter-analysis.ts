@@ -2,10 +2,11 @@
 import { hostFocus, type Knob, type Model, once, patternFocus } from '@scansion/protocol';
 import { isDraining } from './farm/readings.ts';
 import type { Claim } from './findings.ts';
-import { History, type Reading, windowOf } from './history.ts';
+import { History } from './history.ts';
 import type { Observation } from './inputs.ts';
 import { JobModel, WORKERS_KNOB } from './job-model.ts';
 import type { Policy } from './policy.ts';
+import { type Reading, windowOf } from './reading.ts';
 import { type JobScope, RuleRunner } from './rule-runner.ts';
 import type { Rule } from './rules/rule.ts';
 import type { RuleState } from './rules/rule-state.ts';

@@ -1,9 +1,9 @@
 // Several starters as one job. Each tests its own part, since a fault on one host of many would drown in their mean.
 import { type Finding, formatCount, programOf, syncFocus } from '@scansion/protocol';
 import type { Claim } from './findings.ts';
-import { sum } from './history.ts';
 import type { HostWindow } from './spmd.ts';
 import type { StarterAnalysis } from './starter-analysis.ts';
+import { sum } from './sum.ts';
 
 /** Ranks that ended longer ago than this are of an earlier step. */
 const CURRENT_SECONDS = 1;

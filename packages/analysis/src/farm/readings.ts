@@ -1,5 +1,6 @@
 // What readings say about a farm.
-import { meanOf, type Reading, secondsOf, sum } from '../history.ts';
+import { meanOf, type Reading, secondsOf } from '../reading.ts';
+import { sum } from '../sum.ts';
 
 /** The scheduler gives a light farm this much even on a host with no idle core. */
 const ASSURED_CORES = 0.25;

@@ -2,7 +2,7 @@
 // to that need, and fast ones merge: they borrow a worker, and the rest of its time goes to the slow stage.
 import type { Mapping, Model } from '@scansion/protocol';
 import { countsBetween, MAX_STEP } from '../farm/model.ts';
-import { sum } from '../history.ts';
+import { sum } from '../sum.ts';
 import { type PipelineLoad, ROUNDING_REPLICAS } from './model.ts';
 
 const CLOSE_TO_BEST = 0.95;

@@ -3,7 +3,8 @@
 import { patternFocus } from '@scansion/protocol';
 import { MAX_STEP } from '../farm/model.ts';
 import { freeCoresOf, meanTaskSeconds, spareWorkers } from '../farm/readings.ts';
-import { meanOf, type Reading, sum } from '../history.ts';
+import { meanOf, type Reading } from '../reading.ts';
+import { sum } from '../sum.ts';
 
 const WORTH_A_CHANGE = 1.15;
 /** A need of 2.05 replicas is 2, and noise. */

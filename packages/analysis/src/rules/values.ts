@@ -1,9 +1,9 @@
 // The value of each variable over a window of readings. Only those that are asked for are worked out.
 import { AFFINITY_KNOB, isCountKnob, type Metric } from '@scansion/protocol';
 import { isDraining, meanTaskSeconds, taskSpreadOf } from '../farm/readings.ts';
-import { meanOf, type Reading } from '../history.ts';
 import { CHUNK_KNOB, CUTOFF_KNOB, JobModel, WORKERS_KNOB } from '../job-model.ts';
 import { replicasKnob } from '../pipeline/model.ts';
+import { meanOf, type Reading } from '../reading.ts';
 import { type HostWindow, rankLoadOf } from '../spmd.ts';
 import { countKnobOf, limitOf, type StarterState } from '../starter-state.ts';
 import type { Value, VariableName, Variables } from './variables.ts';

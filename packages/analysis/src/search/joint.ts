@@ -1,6 +1,6 @@
 // The searches of several starters as one tree: the job, then its hosts, then what each found there.
 import { hostFocus, type MetricValues, type NodeState } from '@scansion/protocol';
-import { sum } from '../history.ts';
+import { sum } from '../sum.ts';
 import type { Node } from './nodes.ts';
 
 const ALL_HOSTS = '/Machine';

@@ -11,7 +11,7 @@ import {
   pidOf,
   syncFocus,
 } from '@scansion/protocol';
-import { sum } from '../history.ts';
+import { sum } from '../sum.ts';
 import type { Budget } from './budget.ts';
 import { TESTS } from './hypotheses.ts';
 import type { Node } from './nodes.ts';

@@ -1,9 +1,10 @@
 // The search for one starter's bottleneck, after Paradyn's Performance Consultant.
 import type { Command, Probe, Profile, TimeSpent } from '@scansion/protocol';
 import type { Claim } from '../findings.ts';
-import { type History, secondsOf } from '../history.ts';
+import type { History } from '../history.ts';
 import type { Observation } from '../inputs.ts';
 import type { Policy } from '../policy.ts';
+import { secondsOf } from '../reading.ts';
 import { accountOf } from './account.ts';
 import { Budget } from './budget.ts';
 import { concludeFrom } from './conclusions.ts';

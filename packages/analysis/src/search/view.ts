@@ -8,7 +8,7 @@ import {
   TIME_USES,
   type TimeSpent,
 } from '@scansion/protocol';
-import { sum } from '../history.ts';
+import { sum } from '../sum.ts';
 import { COST_BUDGET } from './budget.ts';
 import { joinSearches } from './joint.ts';
 import { showNode } from './nodes.ts';

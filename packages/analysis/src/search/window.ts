@@ -1,6 +1,6 @@
 // The last few samples of every focus, which is all that the search reads.
 import { hostFocus, type Metric, type MetricValues, pidOf, programOf, type Samples } from '@scansion/protocol';
-import { sum } from '../history.ts';
+import { sum } from '../sum.ts';
 
 export class SampleWindow {
   readonly root: string;

@@ -1,6 +1,7 @@
 // Work that grows steadily heavier or lighter would pass for the effect of a change.
 import type { Throughput } from '@scansion/protocol';
-import { type Reading, sum } from '../history.ts';
+import type { Reading } from '../reading.ts';
+import { sum } from '../sum.ts';
 import { hasFarm, plainRateOf } from './estimate.ts';
 import type { Gain } from './gain.ts';
 

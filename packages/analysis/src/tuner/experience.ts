@@ -2,7 +2,8 @@
 import type { KnobValue } from '@scansion/protocol';
 import type { MeasuredPoint } from '../farm/curve.ts';
 import { isDraining, loadOf } from '../farm/readings.ts';
-import { generationOf, type History, lastSeconds } from '../history.ts';
+import type { History } from '../history.ts';
+import { generationOf, lastSeconds } from '../reading.ts';
 import { baseline, estimate, tailOf } from './estimate.ts';
 import { compare, differs, type Estimate } from './gain.ts';
 

@@ -1,6 +1,6 @@
 // The ratio of two throughputs, its 95% interval (Welch's, on the logarithm), and what that interval decides.
 import type { Throughput, Verdict } from '@scansion/protocol';
-import { sum } from '../history.ts';
+import { sum } from '../sum.ts';
 
 /** Even a quiet machine drifts this much from one stretch to the next, which a few readings cannot show. */
 const NOISE_FLOOR = 0.02;

@@ -1,7 +1,7 @@
 // Steps that the tuner takes to learn. Tasks that wait may be swamping what they wait for, and only a trial shows it.
 import { fillsCores, type MeasuredPoint } from '../farm/curve.ts';
-import { meanOf } from '../history.ts';
 import { WORKERS_KNOB } from '../job-model.ts';
+import { meanOf } from '../reading.ts';
 import type { StarterAnalysis } from '../starter-analysis.ts';
 import { limitOf } from '../starter-state.ts';
 import type { Change } from './arm.ts';

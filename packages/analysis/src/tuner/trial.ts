@@ -1,10 +1,11 @@
 // Did a change help? A gain is reported only when it was measured on the same work, before and after.
 import { type Action, format, formatSeconds, type Outcome, type Throughput } from '@scansion/protocol';
 import { countsTasks, isThinning, tasksIn } from '../farm/readings.ts';
-import { type Reading, sum } from '../history.ts';
 import { AUTO } from '../inputs.ts';
 import { WORKERS_KNOB } from '../job-model.ts';
+import type { Reading } from '../reading.ts';
 import type { StarterAnalysis } from '../starter-analysis.ts';
+import { sum } from '../sum.ts';
 import { type Arm, type Change, openArm, readingsAfter } from './arm.ts';
 import { accountsFor, gainFromDrift } from './drift.ts';
 import { estimate, glimpse, hasFarm } from './estimate.ts';

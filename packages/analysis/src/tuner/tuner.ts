@@ -8,9 +8,10 @@ import {
   Refusal,
   settingFor,
 } from '@scansion/protocol';
-import { type Reading, sum } from '../history.ts';
 import { type ActionRequest, AUTO, type ChangeRequest } from '../inputs.ts';
+import type { Reading } from '../reading.ts';
 import type { Firing, StarterAnalysis } from '../starter-analysis.ts';
+import { sum } from '../sum.ts';
 import { changeFor } from './advice.ts';
 import { type Arm, advanceArm } from './arm.ts';
 import { inconclusive, judge, openTrial } from './trial.ts';
