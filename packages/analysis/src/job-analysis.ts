@@ -17,10 +17,10 @@ import { updateFindings } from './findings.ts';
 import { endedHeadline, runningHeadline } from './headline.ts';
 import { type ActionRequest, AUTO, type JobFacts, type Observation, type SampleFrame } from './inputs.ts';
 import type { Policy } from './policy.ts';
-import type { JobScope } from './rule-runner.ts';
+import type { JobScope } from './rules/job-scope.ts';
 import { type Moment, valuesOf } from './rules/values.ts';
 import type { Variables } from './rules/variables.ts';
-import { ordersOf, type SearchState } from './search/search.ts';
+import { ordersOf } from './search/search.ts';
 import { totalTimeSpent, viewSearch } from './search/view.ts';
 import { type Firing, StarterAnalysis } from './starter-analysis.ts';
 import type { StarterState } from './starter-state.ts';
@@ -191,11 +191,7 @@ export class JobAnalysis {
     return this.#inTouch.flatMap(({ history }) => history.latest?.values ?? []);
   }
 
-  get search(): Search {
-    return this.views.search();
-  }
-
-  /** The search and the model as they are now, worked out only if someone looks. */
+  /** The search and the first model that any starter has, as they are now, worked out only if someone looks. */
   get views(): { search(): Search; model(): Model | null } {
     const [findings, hasEnded] = [this.#findings, this.#ended];
     const searches = this.#shown.map(({ state: { host, search } }) => ({ host, search }));
@@ -214,7 +210,7 @@ export class JobAnalysis {
   }
 
   get timeSpent(): TimeSpent {
-    return totalTimeSpent(this.#searches);
+    return totalTimeSpent(this.#shown.map(({ state }) => state.search));
   }
 
   get recommendation(): Recommendation | null {
@@ -238,11 +234,6 @@ export class JobAnalysis {
   /** Whether `steer` would act. */
   get wantsToSteer(): boolean {
     return this.#nextMove !== undefined;
-  }
-
-  /** Of the first starter that has one. */
-  get model(): Model | null {
-    return this.views.model();
   }
 
   /** Oldest first. */
@@ -287,10 +278,6 @@ export class JobAnalysis {
   get #shown(): StarterAnalysis[] {
     const all = [...this.#starters.values()];
     return all.length > 1 ? workingOf(all) : all;
-  }
-
-  get #searches(): SearchState[] {
-    return this.#shown.map(({ state }) => state.search);
   }
 
   /** In the order of the rules. However many fire, the first is the one decision. */

@@ -2,14 +2,9 @@
 import type { Pattern } from '@scansion/protocol';
 import type { Policy } from './policy.ts';
 import { evaluateRule, outOfScope, type Rule } from './rules/index.ts';
+import type { JobScope } from './rules/job-scope.ts';
 import { advance, type RuleState } from './rules/rule-state.ts';
 import { type Moment, valuesOf } from './rules/values.ts';
-
-export interface JobScope {
-  pattern: Pattern['kind'];
-  name: string;
-  labels: Record<string, string>;
-}
 
 interface Selection {
   of: readonly Rule[];

@@ -89,7 +89,7 @@ test('the search is one tree, from the job through its hosts to its ranks', () =
     ['a', 0.4],
     ['b', 0.9],
     ['b', 1],
-  ]).analysis.search;
+  ]).analysis.views.search();
   const tops = nodes.filter(({ parent, share }) => parent === null && share !== null);
   expect(tops.map(({ focus }) => focus)).toEqual(Array(6).fill('/Machine'));
   const waiting = nodes.filter(({ hypothesis }) => hypothesis === 'sync-waiting');

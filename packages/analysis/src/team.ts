@@ -1,6 +1,7 @@
 // Several starters as one job. Each tests its own part, since a fault on one host of many would drown in their mean.
 import { type Finding, formatCount, programOf, syncFocus } from '@scansion/protocol';
 import type { Claim } from './findings.ts';
+import { totalOf } from './search/account.ts';
 import type { HostWindow } from './spmd.ts';
 import type { StarterAnalysis } from './starter-analysis.ts';
 import { sum } from './sum.ts';
@@ -34,9 +35,9 @@ export function peersOf(
 export function workingOf(team: readonly StarterAnalysis[]): StarterAnalysis[] {
   const launchers = new Set(team.map(({ state }) => state.guestOf));
   return team.filter(({ state: { id, search } }) => {
-    const { running, waiting, io, sync, idle } = search.timeSpent;
+    const { running, sync } = search.timeSpent;
     const isBusyNow = search.claims.some((claim) => claim.id === 'cpu-bound');
-    return !launchers.has(id) || isBusyNow || running + sync > IDLE_SHARE * (running + waiting + io + sync + idle);
+    return !launchers.has(id) || isBusyNow || running + sync > IDLE_SHARE * totalOf(search.timeSpent);
   });
 }
 

@@ -10,7 +10,7 @@ const CLOSE_TO_BEST = { predicted: 0.95, measured: 0.99 };
 const WORTH_A_WORKER = 0.25;
 /** Bounds the search for a farm that claims a vast number of workers. */
 const MAX_CANDIDATES = 256;
-const CHART_POINTS = 24;
+export const CHART_POINTS = 24;
 
 export function countsBetween(least: number, most: number, limit = MAX_CANDIDATES): number[] {
   const length = Math.min(most - least + 1, limit);
@@ -28,6 +28,14 @@ function fastestOf(curve: Curve, measured: readonly MeasuredPoint[], least: numb
   const isKnown = measured.length > 2 || measured.some(({ workers }) => workers === best);
   return isKnown || best === least || isWorthIt(best) ? best : best - 1;
 }
+
+/** The count with the least performance index n·T(n)². */
+export function economicalOf(curve: Curve, fastest: number): number {
+  const thrift = (workers: number) => curve(workers) ** 2 / workers;
+  return countsBetween(1, fastest).reduce((best, next) => (thrift(next) > thrift(best) ? next : best));
+}
+
+export const pointOf = (value: number, rate: number) => ({ value, throughput: Number(rate.toPrecision(4)) });
 
 export function predictGain(load: FarmLoad, measured: readonly MeasuredPoint[], workers: number): number {
   const curve = curveOf(load, measured);
@@ -51,12 +59,9 @@ export function chartOf(
   const bound = Number.isFinite(maxWorkers) ? maxWorkers : load.workers * MAX_STEP;
   const most = Math.max(1, Math.floor(Math.min(load.workersInMemory, bound)));
   const fastest = fastestOf(curve, measured, 1, most);
-  // The least performance index n·T(n)².
-  const thrift = (workers: number) => curve(workers) ** 2 / workers;
-  const economical = countsBetween(1, fastest).reduce((best, next) => (thrift(next) > thrift(best) ? next : best));
+  const economical = economicalOf(curve, fastest);
   const marked = [load.workers, fastest, economical, ...measured.map(({ workers }) => workers)];
   const shown = countsBetween(1, Math.max(...marked, Math.min(most, Math.max(4, 2 * fastest))), CHART_POINTS);
-  const pointOf = (value: number, rate: number) => ({ value, throughput: Number(rate.toPrecision(4)) });
   return {
     value: load.workers,
     curve: [...new Set([...shown, ...marked])].sort((a, b) => a - b).map((value) => pointOf(value, curve(value))),

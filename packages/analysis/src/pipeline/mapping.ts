@@ -1,14 +1,13 @@
 // The best use of a budget of workers. A stage needs its time for an item, times the flow. Slow stages are replicated
 // to that need, and fast ones merge: they borrow a worker, and the rest of its time goes to the slow stage.
 import type { Mapping, Model } from '@scansion/protocol';
-import { countsBetween, MAX_STEP } from '../farm/model.ts';
+import { CHART_POINTS, countsBetween, economicalOf, MAX_STEP, pointOf } from '../farm/model.ts';
 import { sum } from '../sum.ts';
 import { type PipelineLoad, ROUNDING_REPLICAS } from './model.ts';
 
 const CLOSE_TO_BEST = 0.95;
 const MERGED_WORKERS = 0.5;
 const FULL_SHARE = 0.85;
-const CHART_POINTS = 24;
 
 /** `limitOf` gives the most replicas that a stage can use. */
 export function chartOfPipeline(
@@ -24,18 +23,13 @@ export function chartOfPipeline(
   const value = Number.isFinite(budget) ? budget : sum(stages, ({ replicas }) => replicas);
   const counts = countsBetween(1, value * MAX_STEP);
   const fastest = counts.find((workers) => gainAt(workers) >= CLOSE_TO_BEST * gainAt(value * MAX_STEP)) ?? value;
-  const thrift = (workers: number) => gainAt(workers) ** 2 / workers;
-  const economical = countsBetween(1, fastest).reduce((best, next) => (thrift(next) > thrift(best) ? next : best));
+  const economical = economicalOf(gainAt, fastest);
   const shown = [...countsBetween(1, Math.max(4, value, 2 * fastest), CHART_POINTS), value, fastest, economical];
-  const pointOf = (workers: number, gain: number) => ({
-    value: workers,
-    throughput: Number((flow * gain).toPrecision(4)),
-  });
   const workers = Number.isFinite(budget) ? budget : fastest;
   return {
     value,
-    curve: [...new Set(shown)].sort((a, b) => a - b).map((count) => pointOf(count, gainAt(count))),
-    measured: [pointOf(value, 1)],
+    curve: [...new Set(shown)].sort((a, b) => a - b).map((count) => pointOf(count, flow * gainAt(count))),
+    measured: [pointOf(value, flow)],
     unit: 'tasks/s',
     fastest,
     economical,

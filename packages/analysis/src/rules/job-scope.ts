@@ -18,14 +18,14 @@ function matches(wildcard: string, text: string): boolean {
   return text.length - last.length >= at && text.endsWith(last);
 }
 
-interface ScopedJob {
+export interface JobScope {
   pattern: Pattern['kind'];
   name: string;
   labels: Record<string, string>;
 }
 
 /** Why a rule does not run on a job, or null if it does. */
-export function outOfScope({ patterns, jobs, labels }: Rule, job: ScopedJob): string | null {
+export function outOfScope({ patterns, jobs, labels }: Rule, job: JobScope): string | null {
   if (patterns && !patterns.includes(job.pattern)) {
     return `The rule is for the pattern ${patterns.join(' or ')}, and this job's is ${job.pattern}.`;
   }

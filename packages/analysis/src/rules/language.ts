@@ -2,5 +2,5 @@
 export type { Catalogue, VariableInfo } from './catalogue.ts';
 export { type Bindings, type Expression, Scope } from './cel.ts';
 export { suggest } from './suggest.ts';
-export { readYaml } from './yaml-file.ts';
+export { readYaml, sentence } from './yaml-file.ts';
 export type { Path } from './yaml-places.ts';

@@ -3,6 +3,7 @@ import { type Catalogue, own } from './catalogue.ts';
 import type { Fault } from './cel-tree.ts';
 import { isWithin, nearestTo } from './suggest.ts';
 import { BEST_VARIABLES, METRIC_VARIABLES, OPEN_GROUPS, VARIABLES } from './variables.ts';
+import { sentence } from './yaml-file.ts';
 
 /** Short names are alike by chance: a program's `wait.db` is no slip for `wait.io`. */
 const TYPO_LENGTH = 'metric.'.length + 10;
@@ -63,5 +64,5 @@ const ADVICE: [before: RegExp, from: RegExp, advice: string][] = [
 export function explainFault({ message, start }: Fault, source: string): string {
   const [before, from] = [source.slice(Math.max(0, start - 120), start), source.slice(start)];
   const advice = ADVICE.find(([ending, beginning]) => ending.test(before) && beginning.test(from))?.[2];
-  return `${message}${/[.?]$/.test(message) ? '' : '.'}${advice ? ` ${advice}` : ''}`;
+  return `${sentence(message)}${advice ? ` ${advice}` : ''}`;
 }

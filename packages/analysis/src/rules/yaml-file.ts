@@ -31,7 +31,8 @@ export function positionOf(plain: string, offset: number): { line: number; colum
   return { line, column: offset - lineStart + 1 };
 }
 
-const sentence = (cause: string) => `${cause}${/[.?]$/.test(cause) ? '' : '.'}`;
+/** With a full stop, unless it has its end already. */
+export const sentence = (cause: string) => `${cause}${/[.?]$/.test(cause) ? '' : '.'}`;
 
 /** A fault past the end of the text, or of no length, is given a character to underline. */
 export function problemOf(plain: string, fault: YamlFault): RuleProblem {

@@ -52,7 +52,7 @@ class Job {
   }
 
   node = (hypothesis, focus) =>
-    this.analysis.search.nodes.find((n) => n.hypothesis === hypothesis && n.focus === focus);
+    this.analysis.views.search().nodes.find((n) => n.hypothesis === hypothesis && n.focus === focus);
 }
 
 const COMPUTING = { 'cpu.cores': 1 };
@@ -137,7 +137,7 @@ test('nothing is switched on while the budget is spent', () => {
   const job = new Job().run(5, CONTENDING, { host: { 'search.cores': 0.05 } });
   expect([job.probes, job.profiles]).toEqual([[], []]);
   expect(job.node('sync-waiting', '/Sync').state).toBe('deferred');
-  expect(job.analysis.search).toMatchObject({ cost: expect.closeTo(0.05), budget: 0.02 });
+  expect(job.analysis.views.search()).toMatchObject({ cost: expect.closeTo(0.05), budget: 0.02 });
   expect(job.run(10, CONTENDING).probes).not.toEqual([]);
 });
 
@@ -198,7 +198,8 @@ test('whatever is measured, the graph is a small tree and every figure is a shar
         job.run(seconds, Object.fromEntries(metrics.map((name, at) => [name, amounts[at]])), {
           program: `p${program}`,
         });
-        const { search, findings } = job.analysis;
+        const { views, findings } = job.analysis;
+        const search = views.search();
         const keys = search.nodes.map(({ key }) => key);
         expect(new Set(keys).size).toBe(keys.length);
         expect(keys.length).toBeLessThanOrEqual(90);

@@ -17,10 +17,6 @@ export class SampleWindow {
     for (const focus in last) if (!before[focus]) this.#foci.push(focus);
   }
 
-  get length(): number {
-    return this.#samples.length;
-  }
-
   /** The samples that have this focus. */
   of(focus: string): MetricValues[] {
     return this.#samples.map((samples) => samples[focus]).filter((values) => values !== undefined);

@@ -129,7 +129,7 @@ describe('the tuner', () => {
   });
 
   test('draws its curve in real units, through what it measured', () => {
-    const { model } = auto(server(8)).run(30).analysis;
+    const model = auto(server(8)).run(30).analysis.views.model();
     expect(model).toMatchObject({ knob: 'workers', unit: 'tasks/s' });
     expect(model?.curve).toEqual(expect.arrayContaining(model?.measured ?? []));
     expect(Math.abs((model?.curve.find(({ value }) => value === model.value)?.throughput ?? 0) - 40)).toBeLessThan(5);
@@ -144,7 +144,7 @@ describe('the tuner', () => {
       return newer.test(key) && !isKnob(this) ? undefined : value;
     });
     job.analysis = new JobAnalysis({ rules }, JSON.parse(saved), job.frames);
-    expect([job.analysis.auto, job.analysis.model, job.conclude()?.verdict]).toEqual([false, null, 'helped']);
+    expect([job.analysis.auto, job.analysis.views.model(), job.conclude()?.verdict]).toEqual([false, null, 'helped']);
   });
 });
 
@@ -172,8 +172,12 @@ describe('a declared pattern', () => {
     const { analysis } = new DeclaredJob(rules, program(), false).run(4);
     expect(faultsOf(analysis)).toMatchObject([{ id: 'slow-stage', focus: '/Pattern/zip' }]);
     expect(analysis.recommendation).toMatchObject({ knob: 'replicas.zip', from: 1, to: 2 });
-    expect(analysis.model).toMatchObject({ value: 3, fastest: 2, measured: [{ throughput: 50 }] });
-    expect(analysis.model?.mapping?.stages).toMatchObject([{ merged: true }, { replicas: 2 }, { merged: true }]);
+    expect(analysis.views.model()).toMatchObject({ value: 3, fastest: 2, measured: [{ throughput: 50 }] });
+    expect(analysis.views.model()?.mapping?.stages).toMatchObject([
+      { merged: true },
+      { replicas: 2 },
+      { merged: true },
+    ]);
     const job = new DeclaredJob(rules, program()).run(40);
     expect(job.analysis.actions).toMatchObject([{ to: 2, verdict: 'helped' }]);
     expectPredicted(job);

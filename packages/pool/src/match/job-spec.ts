@@ -1,5 +1,5 @@
 // Whatever is wrong with a job is found here, before it is queued, and refused with its place.
-import { type Path, readYaml, suggest } from '@scansion/analysis/language';
+import { type Path, readYaml, sentence, suggest } from '@scansion/analysis/language';
 import { formatBytes, type JobSpec, LIMITS, messageOf, Refusal } from '@scansion/protocol';
 import { partsOf } from './expressions.ts';
 import { isBlank, isMapping, READERS } from './job-fields.ts';
@@ -74,7 +74,7 @@ function readFile({ name, text }: { name: string; text: string }) {
 }
 
 const refusalInFields: RefusalAt = (path, cause) =>
-  new Refusal('bad-input', `${String(path[0]).slice(0, 200)}: ${cause}${/[.?]$/.test(cause) ? '' : '.'}`);
+  new Refusal('bad-input', `${String(path[0]).slice(0, 200)}: ${sentence(cause)}`);
 
 export function programOf([path = '']: string[]): string {
   return path.split('/').findLast((part) => !/^\s*\.{0,2}\s*$/.test(part)) ?? 'job';
