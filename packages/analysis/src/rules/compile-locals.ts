@@ -61,13 +61,13 @@ function compileModel({ knob: written, as, ...sources }: NonNullable<RuleFile['m
   }
   const model = { knob, from, to, time, argument };
   return {
-    solve: compiler.moment.once((variables) => solve(model, variables)),
+    solve: compiler.memo.once((variables) => solve(model, variables)),
     reads: [...(written.includes('{') ? [] : knobVariables(written)), ...readsOf([...knob, from, to, time])],
   };
 }
 
 export function compileLocals(file: RuleFile, compiler: Compiler): Pick<RuleBody, 'lets' | 'solve' | 'reads'> {
-  const { scope, moment, mistakes } = compiler;
+  const { scope, memo, mistakes } = compiler;
   const { let: written = {}, minimise } = file;
   const terms = new Map<string, Term>();
   const expressions = new Map<string, Expression | null>();
@@ -87,7 +87,7 @@ export function compileLocals(file: RuleFile, compiler: Compiler): Pick<RuleBody
       const expression = stray ? null : compiler.expression(path, source);
       expressions.set(name, expression);
       if (!expression) return;
-      define(name, { type: expression.type, unit: expression.unit, evaluate: moment.once(expression.evaluate) });
+      define(name, { type: expression.type, unit: expression.unit, evaluate: memo.once(expression.evaluate) });
     };
     return { names: [name], sources: [[path, source]], compile };
   });

@@ -32,9 +32,9 @@ export function compileBody(file: RuleFile): RuleBody | Mistake[] {
   const readsAnyKnob = Boolean(file.minimise?.knob.includes('{'));
   const reads = [...new Set([...when.reads, ...localReads, ...readsOf([...say, value, cost, gain, focus, ...knob])])];
   const action = value && { knob, value, gain };
-  const { moment } = compiler;
+  const { memo } = compiler;
   return {
-    moment,
+    memo,
     lets,
     solve,
     when,

@@ -1,8 +1,8 @@
 // Compiles the expressions of one rule, and keeps count of their mistakes, what they read and what they cost.
 import { type Expression, Scope } from './cel.ts';
 import type { Fault } from './cel-tree.ts';
+import { Memo } from './memo.ts';
 import { type Mistake, MOST_MISTAKES } from './mistakes.ts';
-import { Moment } from './moment.ts';
 import { explainFault, RULE_CATALOGUE } from './rule-catalogue.ts';
 import { checkTemplate, type Template } from './template.ts';
 import type { ValueType } from './variables.ts';
@@ -13,7 +13,7 @@ const MOST_STEPS = 10_000;
 
 export class Compiler {
   readonly scope = new Scope(RULE_CATALOGUE);
-  readonly moment = new Moment();
+  readonly memo = new Memo();
   readonly mistakes: Mistake[] = [];
   readonly #costs: { path: Path; steps: number }[] = [];
 

@@ -2,10 +2,10 @@
 import type { RuleLanguage } from '@scansion/protocol';
 import * as z from 'zod';
 import type { VariableInfo } from './catalogue.ts';
+import { FIRST_DRAFTS } from './first-drafts.ts';
 import { FUNCTIONS } from './operations.ts';
 import { RULE_CATALOGUE } from './rule-catalogue.ts';
 import { ruleSchema } from './schema.ts';
-import { STARTERS } from './starters.ts';
 import { BEST_VARIABLES, METRIC_VARIABLES, OPEN_GROUPS, VARIABLES } from './variables.ts';
 
 type JsonSchema = z.core.JSONSchema.JSONSchema;
@@ -59,6 +59,6 @@ export function describeLanguage(): RuleLanguage {
       meaning: schema.description ?? '',
       values: choicesOf(schema).flatMap((choice) => (choice.enum ?? []).map(String)),
     })),
-    templates: STARTERS,
+    templates: FIRST_DRAFTS,
   };
 }

@@ -1,7 +1,7 @@
 import type { Evidence, Finding, Pattern, RuleMode, Severity } from '@scansion/protocol';
 import type { Expression } from './cel.ts';
 import type { Term } from './cel-terms.ts';
-import type { Moment } from './moment.ts';
+import type { Memo } from './memo.ts';
 import { gainAt, type Solution } from './own-model.ts';
 import type { RuleTest } from './schema.ts';
 import { render, renderName, type Template } from './template.ts';
@@ -9,7 +9,7 @@ import type { Variables } from './variables.ts';
 
 /** What a rule's expressions compile to. */
 export interface RuleBody {
-  moment: Moment;
+  memo: Memo;
   /** In the order that they were written, then what `minimise` finds. */
   lets: [name: string, term: Term][];
   solve: ((variables: Variables) => Solution | undefined) | null;
@@ -92,7 +92,7 @@ function gainOf({ action, solve }: Rule, proposal: Finding['proposal'], variable
 
 /** What a rule makes of one moment. The variables are neither copied nor changed. */
 export function evaluateRule(rule: Rule, variables: Variables): Diagnosis | 'quiet' | 'no-data' {
-  rule.moment.begin();
+  rule.memo.begin();
   const holds = rule.when.evaluate(variables);
   if (holds === undefined) return 'no-data';
   if (!holds) return 'quiet';

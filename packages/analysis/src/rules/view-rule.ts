@@ -22,18 +22,18 @@ export function missingOf(rule: Rule, variables: Variables): string[] {
       },
     },
   );
-  rule.moment.begin();
+  rule.memo.begin();
   const holds = rule.when.evaluate(watched);
   if (holds === undefined) return [...missing];
   if (!holds || !rule.action) return [];
   missing.clear();
-  rule.moment.begin();
+  rule.memo.begin();
   return proposalOf(rule, watched) ? [] : [...missing];
 }
 
 /** All that a rule reads at this moment, which takes in the knob that its `minimise` names by an expression. */
 export function readsAt(rule: Rule, variables: Variables): string[] {
-  rule.moment.begin();
+  rule.memo.begin();
   const knob = rule.solve?.(variables)?.knob;
   return [...new Set([...rule.reads, ...(knob === undefined ? [] : knobVariables(knob))])];
 }

@@ -1,7 +1,7 @@
 import type { Variables } from './variables.ts';
 
 /** Lets a rule compute each of its own values only when it is read, and at most once for one set of variables. */
-export class Moment {
+export class Memo {
   #count = 0;
 
   /** Forgets what was computed. Every evaluation of the rule starts with this. */

@@ -128,7 +128,7 @@ tests:
     expect: quiet
 `;
 
-export const STARTERS: RuleLanguage['templates'] = [
+export const FIRST_DRAFTS: RuleLanguage['templates'] = [
   { title: 'Farm', pattern: 'farm', text: FARM },
   { title: 'Pipeline', pattern: 'pipeline', text: PIPELINE },
   { title: 'SPMD', pattern: 'spmd', text: SPMD },
