@@ -11,7 +11,6 @@ import { compileRank, compileRequirement } from './expressions.ts';
 export type Within = <Result>(step: Path[number], read: () => Result) => Result;
 
 const MOST_CORES = 100_000;
-const PATH_LENGTH = 4096;
 
 export const isMapping = (value: unknown): value is Record<string, unknown> =>
   typeof value === 'object' && value !== null && !Array.isArray(value);
@@ -103,7 +102,7 @@ function readLabels(value: unknown, within: Within): Record<string, string> {
 }
 
 function readDirectory(value: unknown): string {
-  const path = readText(value, PATH_LENGTH).trim();
+  const path = readText(value, LIMITS.pathLength).trim();
   if (path.startsWith('/')) return path;
   throw new Error(`"${path.slice(0, 40)}" would mean another place on each host. Write the whole path, from /`);
 }

@@ -2,11 +2,9 @@
 import * as z from 'zod';
 import { LIMITS } from '../limits.ts';
 import { MICRO_BENCHMARKS } from '../pool.ts';
-import { labelsSchema, nameSchema, textSchema } from './status.ts';
+import { amount, idSchema, labelsSchema, nameSchema, textSchema } from './fields.ts';
 
-const amount = z.number().nonnegative();
 const share = z.number().min(0).max(1);
-const idSchema = z.string().regex(/^[\w.-]{1,80}$/);
 
 export const hostFactsSchema = z.object({
   name: nameSchema,

@@ -3,20 +3,12 @@ import * as z from 'zod';
 import type { KnobValue } from '../knobs.ts';
 import { LIMITS } from '../limits.ts';
 import { METRICS } from '../metrics.ts';
+import { focusSchema, idSchema, labelsSchema, METRIC_NAME, metricSchema, nameSchema, pathSchema } from './fields.ts';
 import { callTreeSchema, type Probe, type ProfileRequest } from './profiles.ts';
 import { demandSchema, slurmShareSchema } from './slurm-share.ts';
-import {
-  eventSchema,
-  focusSchema,
-  labelsSchema,
-  METRIC_NAME,
-  metricSchema,
-  nameSchema,
-  statusSchema,
-} from './status.ts';
+import { eventSchema, statusSchema } from './status.ts';
 import { spansSchema } from './work.ts';
 
-const idSchema = z.string().regex(/^[\w.-]{1,80}$/);
 const secondsSchema = z.number().min(0).max(1e9);
 
 /** Of the files that a command names. The fingerprint changes when they do. */
@@ -36,7 +28,7 @@ export const jobIdentitySchema = z.object({
       `Send at most ${LIMITS.requestBytes} characters of it`,
     ),
   labels: labelsSchema,
-  directory: z.string().max(4096),
+  directory: pathSchema,
   user: nameSchema,
   host: nameSchema,
   capturesOutput: z.boolean(),

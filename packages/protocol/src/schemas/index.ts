@@ -1,4 +1,5 @@
 export * from './agents.ts';
+export * from './fields.ts';
 export * from './frames.ts';
 export * from './parse.ts';
 export * from './presenting.ts';

@@ -1,6 +1,6 @@
 import * as z from 'zod';
 import { isAppPath } from '../presenting.ts';
-import { nameSchema, textSchema } from './status.ts';
+import { nameSchema, textSchema } from './fields.ts';
 
 const captionSchema = z.strictObject({
   title: nameSchema.optional(),

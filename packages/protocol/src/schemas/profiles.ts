@@ -1,8 +1,8 @@
 // The finer measurements, which are made only on request.
 import * as z from 'zod';
 import { LIMITS } from '../limits.ts';
+import { amount, textSchema } from './fields.ts';
 
-const amount = z.number().nonnegative();
 const name = z.string().max(LIMITS.nameLength);
 
 /** `threads` gives a process's threads their own series. `waits` finds the locks and files that they wait on. */
@@ -37,7 +37,7 @@ export const profileSchema = z.object({
   /** By their own share of the samples, the greatest first. */
   hot: z.array(functionSchema.extend({ share: z.number().min(0).max(1) })).max(LIMITS.hotFunctions),
   /** Why it failed, with what to install or allow; or what limits its use. */
-  note: z.string().max(LIMITS.textLength).nullable(),
+  note: textSchema.nullable(),
 });
 export type Profile = z.infer<typeof profileSchema>;
 

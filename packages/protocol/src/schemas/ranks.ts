@@ -1,7 +1,6 @@
 import * as z from 'zod';
 import { LIMITS } from '../limits.ts';
-
-const amount = z.number().nonnegative();
+import { amount, textSchema } from './fields.ts';
 
 const callSchema = z.object({
   name: z.string().max(60),
@@ -19,7 +18,7 @@ export const rankRowSchema = z.object({
   pid: z.int(),
   program: z.string().max(LIMITS.nameLength),
   /** A CPU list. Empty if unknown. */
-  cpus: z.string().max(LIMITS.textLength),
+  cpus: textSchema,
   elapsedSeconds: amount,
   /** The calls that it has made, the longest first. Null where the probe is not loaded. */
   calls: z.array(callSchema).max(LIMITS.callsPerRank).nullable(),

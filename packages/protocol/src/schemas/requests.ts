@@ -2,7 +2,7 @@
 import * as z from 'zod';
 import { JOB_STATES } from '../job.ts';
 import { LIMITS } from '../limits.ts';
-import { focusSchema, nameSchema, textSchema } from './status.ts';
+import { focusSchema, nameSchema, textSchema } from './fields.ts';
 import { loadQuerySchema } from './submissions.ts';
 
 const roleSchema = z.enum(['operator', 'viewer', 'agent', 'runner']);
@@ -20,16 +20,18 @@ export const jobQuerySchema = z.object({
 /** The server sets `namesOnly` for a reader who must not learn what commands hold. */
 export type JobQuery = z.infer<typeof jobQuerySchema> & { namesOnly?: boolean };
 
+const momentSchema = z.coerce.number().min(0).max(1e9).optional();
+
 export const chartQuerySchema = z.object({
   /** By default the whole job and its pattern. */
   focus: focusSchema.optional(),
-  fromSeconds: z.coerce.number().min(0).max(1e9).optional(),
-  toSeconds: z.coerce.number().min(0).max(1e9).optional(),
+  fromSeconds: momentSchema,
+  toSeconds: momentSchema,
 });
 export type ChartQuery = z.infer<typeof chartQuerySchema>;
 
 /** Asks for a job as it was at a moment of its run. */
-export const momentQuerySchema = z.object({ atSeconds: z.coerce.number().min(0).max(1e9).optional() });
+export const momentQuerySchema = z.object({ atSeconds: momentSchema });
 
 export const lanesQuerySchema = chartQuerySchema.omit({ focus: true }).extend(momentQuerySchema.shape);
 export type LanesQuery = z.infer<typeof lanesQuerySchema>;

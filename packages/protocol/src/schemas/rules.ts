@@ -2,7 +2,7 @@
 import * as z from 'zod';
 import { RULE_MODES } from '../rules.ts';
 import { HYPOTHESES, type Hypothesis } from '../search.ts';
-import { nameSchema, textSchema } from './status.ts';
+import { nameSchema, textSchema } from './fields.ts';
 
 /** The version that the writer last saw. Null for a rule that is new to them. */
 const base = z.int().nonnegative().nullable();

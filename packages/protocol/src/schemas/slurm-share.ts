@@ -1,8 +1,7 @@
 import * as z from 'zod';
-import { nameSchema } from './status.ts';
+import { amount, nameSchema } from './fields.ts';
 
 const numberSchema = z.string().regex(/^\d{1,10}$/);
-const amount = z.number().nonnegative();
 
 /** Where one starter stands in a Slurm job, and what Slurm gave it. Null is not known, or no limit. */
 export const slurmShareSchema = z.object({

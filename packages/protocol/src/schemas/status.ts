@@ -3,19 +3,11 @@ import * as z from 'zod';
 import { AFFINITY_KNOB } from '../cpu-list.ts';
 import { LIMITS } from '../limits.ts';
 import { BLOCK_CAUSES } from '../metrics.ts';
+import { amount, metricSchema, nameSchema, textSchema } from './fields.ts';
 import { probeSchema, profileSchema } from './profiles.ts';
 import { rankRowSchema } from './ranks.ts';
 
-export const nameSchema = z.string().min(1).max(LIMITS.nameLength);
-export const textSchema = z.string().max(LIMITS.textLength);
-export const labelsSchema = z
-  .record(nameSchema, z.string().max(LIMITS.nameLength))
-  .refine((labels) => Object.keys(labels).length <= LIMITS.labels, `Give at most ${LIMITS.labels} labels`);
-export const METRIC_NAME = /^[A-Za-z][\w.-]{0,99}$/;
-export const metricSchema = z.string().regex(METRIC_NAME, 'Use letters, digits, ".", "_" and "-"');
-export const focusSchema = z.string().startsWith('/').max(LIMITS.nameLength);
 const cpuListSchema = z.string().regex(/^[\d,-]{1,10000}$/);
-const amount = z.number().nonnegative();
 
 export const patternSchema = z.object({
   kind: z.enum(['farm', 'pipeline', 'spmd', 'divide-and-conquer', 'none']),

@@ -1,8 +1,8 @@
 // What people ask of the pool.
 import * as z from 'zod';
 import { LIMITS } from '../limits.ts';
+import { nameSchema, pathSchema, textSchema } from './fields.ts';
 import { inputsSchema } from './frames.ts';
-import { nameSchema, textSchema } from './status.ts';
 
 const launcherSchema = z.enum(['pool', 'slurm']).default('pool');
 
@@ -14,7 +14,7 @@ export const submitSchema = z.strictObject({
   job: z.record(z.string(), z.unknown()).default({}),
   file: z.strictObject({ name: nameSchema, text: z.string() }).optional(),
   /** Where the submitter is. It is used if the job names no directory and the host has this one. */
-  from: z.string().max(4096).optional(),
+  from: pathSchema.optional(),
   inputs: inputsSchema.optional(),
   on: launcherSchema,
   dryRun: z.boolean().default(false),
@@ -27,7 +27,7 @@ export const newBenchmarkSchema = z.strictObject({
   /** It must be able to follow `app.` in an expression, or stand in brackets. */
   name: z.string().regex(/^[A-Za-z][\w-]{0,59}$/, 'Use up to 60 letters, digits, "_" and "-", starting with a letter'),
   command: z.array(textSchema).min(1).max(100),
-  directory: z.string().startsWith('/').max(4096).nullable().default(null),
+  directory: z.string().startsWith('/').max(LIMITS.pathLength).nullable().default(null),
 });
 export type Benchmark = z.infer<typeof newBenchmarkSchema>;
 

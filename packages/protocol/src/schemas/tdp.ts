@@ -1,7 +1,8 @@
 // The requests of the Tool Daemon Protocol. docs/tdp.md is their reference.
 import * as z from 'zod';
 import { LIMITS } from '../limits.ts';
-import { eventSchema, focusSchema, metricSchema, nameSchema } from './status.ts';
+import { focusSchema, metricSchema, nameSchema } from './fields.ts';
+import { eventSchema } from './status.ts';
 
 const pid = z.int().positive();
 const op = <Name extends string>(name: Name) => z.object({ op: z.literal(name) });

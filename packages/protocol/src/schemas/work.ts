@@ -1,8 +1,8 @@
 // What a program that knows its own pattern reports. docs/tdp.md is the reference.
 import * as z from 'zod';
 import { LIMITS } from '../limits.ts';
+import { amount } from './fields.ts';
 
-const amount = z.number().nonnegative();
 const lane = z.int().min(0).lt(LIMITS.lanes);
 
 /** `finished` is 0 if the task goes on in the lane's next span. Brief tasks share a span, with idle time between. */
