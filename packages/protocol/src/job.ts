@@ -11,7 +11,8 @@ import type { Unit } from './units.ts';
 export const JOB_STATES = ['queued', 'running', 'succeeded', 'failed', 'cancelled', 'lost'] as const;
 export type JobState = (typeof JOB_STATES)[number];
 export type Severity = 'info' | 'warning' | 'critical';
-export type Verdict = 'pending' | 'helped' | 'hurt' | 'no-change' | 'inconclusive';
+export const VERDICTS = ['pending', 'helped', 'hurt', 'no-change', 'inconclusive'] as const;
+export type Verdict = (typeof VERDICTS)[number];
 
 export interface Evidence {
   name: string;

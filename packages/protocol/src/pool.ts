@@ -11,7 +11,8 @@ export const MICRO_BENCHMARKS = ['float', 'integer', 'memory', 'disk', 'link'] a
 export const RESERVED_LABEL = 'reserved';
 
 /** `busy` is with its owner's work. `offline` means that the agent said goodbye. */
-export type HostState = 'idle' | 'busy' | 'contact-lost' | 'offline';
+export const HOST_STATES = ['idle', 'busy', 'contact-lost', 'offline'] as const;
+export type HostState = (typeof HOST_STATES)[number];
 
 export interface Resources {
   cores: number;

@@ -27,6 +27,9 @@ export function formatSeconds(seconds: number): string {
   return `${Math.floor(minutes / 1440)} d ${Math.floor((minutes % 1440) / 60)} h`;
 }
 
+/** "2 h" for "2 h 0 min". */
+export const formatBriefSeconds = (seconds: number) => formatSeconds(seconds).replace(/ 0 \w+$/, '');
+
 /** "1 core", "2.5 cores". */
 export function formatCount(value: number, noun: string): string {
   const text = formatNumber(value);

@@ -1,6 +1,6 @@
 // The fields that answers are sure to have. A route's handler must return a type that fits its schema, so a field
 // that is renamed, removed or widened in the protocol fails to compile here. An answer may hold more.
-import { FILTERS, JOB_STATES } from '@scansion/protocol';
+import { FILTERS, HOST_STATES, JOB_STATES, VERDICTS } from '@scansion/protocol';
 import {
   benchmarkReportSchema,
   hostFactsSchema,
@@ -53,7 +53,7 @@ export const actionAnswer = named('Action', {
   predictedGain: gain,
   measuredGain: gain,
   interval: z.tuple([number, number]).nullable().describe('The 95% confidence interval of the measured gain.'),
-  verdict: z.enum(['pending', 'helped', 'hurt', 'no-change', 'inconclusive']),
+  verdict: z.enum(VERDICTS),
 });
 
 const match = named('Match', {
@@ -145,7 +145,7 @@ export const chartAnswer = named('Chart', {
 
 export const hostAnswer = named('Host', {
   ...hostFactsSchema.shape,
-  state: z.enum(['idle', 'busy', 'contact-lost', 'offline']),
+  state: z.enum(HOST_STATES),
   lastHeardAt: instant,
   draining: flag,
   load: loadReportSchema.shape.load,

@@ -4,6 +4,7 @@ import {
   type BenchmarkPlan,
   type BenchmarkReport,
   type Host,
+  isInTouch,
   type Join,
   type LaunchOrder,
   LIMITS,
@@ -29,8 +30,6 @@ export interface KnownHost extends Omit<Host, 'jobs'> {
   rounds: Record<string, number>;
 }
 
-const isHeard = ({ state }: KnownHost) => state === 'idle' || state === 'busy';
-
 export class Hosts extends EventEmitter<{ changed: [name: string]; joined: [name: string] }> {
   readonly #database: Database;
   readonly #known: Map<string, KnownHost>;
@@ -44,7 +43,7 @@ export class Hosts extends EventEmitter<{ changed: [name: string]; joined: [name
 
   static async load(database: Database): Promise<Hosts> {
     const known = await readNamed<KnownHost>(database, 'hosts');
-    for (const host of [...known.values()].filter(isHeard)) {
+    for (const host of [...known.values()].filter(isInTouch)) {
       Object.assign(host, { state: 'contact-lost', stateSinceAt: Date.now() });
     }
     return new Hosts(database, known);
@@ -120,7 +119,7 @@ export class Hosts extends EventEmitter<{ changed: [name: string]; joined: [name
   }
 
   async forget(name: string): Promise<void> {
-    if (isHeard(this.find(name))) {
+    if (isInTouch(this.find(name))) {
       throw new Refusal('conflict', `The agent of ${name} is still running. Stop it first.`);
     }
     this.#known.delete(name);

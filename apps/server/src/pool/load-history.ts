@@ -1,5 +1,5 @@
 // Each host's load over time: as its agent sampled it, as it smoothed it, and as the server had last heard it.
-import { LIMITS, type LoadHistory, type LoadQuery, type LoadReport, messageOf } from '@scansion/protocol';
+import { isInTouch, LIMITS, type LoadHistory, type LoadQuery, type LoadReport, messageOf } from '@scansion/protocol';
 import { Batcher } from '../jobs/batcher.ts';
 import { log } from '../log.ts';
 import type { Database } from '../store/database.ts';
@@ -82,9 +82,8 @@ function seriesOf(
   // Samples come about a second apart, so a bucket of a second may fall between two.
   const filled = buckets.map((row, at) => row ?? (buckets[at + 1] && buckets[at - 1]));
   const last = buckets.findLastIndex((row) => row !== undefined);
-  const isInTouch = host.state === 'idle' || host.state === 'busy';
   // Silence from an agent that is in touch means that its load has not left the dead band.
-  const isQuiet = (at: number) => isInTouch && at > last && (last >= 0 || at >= Math.floor(lastHeardBucket));
+  const isQuiet = (at: number) => isInTouch(host) && at > last && (last >= 0 || at >= Math.floor(lastHeardBucket));
   return {
     name: host.name,
     raw: filled.map((row) => row?.raw ?? null),

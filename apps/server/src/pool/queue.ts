@@ -4,6 +4,7 @@ import { readJobSpec } from '@scansion/pool/match';
 import { allocate } from '@scansion/pool/needs';
 import {
   isActive,
+  isInTouch,
   type Job,
   type JobSummary,
   LIMITS,
@@ -109,9 +110,7 @@ export class Queue {
     }
     const match = pool ? await readMatch(reader, head.key) : null;
     const host = job.state === 'queued' && pool?.placement?.host;
-    if (!host || board.hosts.some(({ name, state }) => name === host && (state === 'idle' || state === 'busy'))) {
-      return { match };
-    }
+    if (!host || board.hosts.some((each) => each.name === host && isInTouch(each))) return { match };
     const text = `Contact with ${host} was lost as the job was sent there. It waits for word, so that it never runs twice.`;
     return { match, connected: false, headline: { text, tone: 'warning' } };
   }

@@ -1,5 +1,5 @@
 // What Prometheus scrapes. Each scrape is built afresh, so a job's series end with it. No label holds a job's id.
-import { JOB_STATES, type Metric, stillHolds } from '@scansion/protocol';
+import { HOST_STATES, isInTouch, JOB_STATES, type Metric, stillHolds, VERDICTS } from '@scansion/protocol';
 import { Counter, Gauge, Registry } from 'prom-client';
 import type { Snapshot } from '../jobs/snapshot.ts';
 import type { Services } from '../services.ts';
@@ -8,8 +8,6 @@ import { countActions, countJobs } from '../store/read-counts.ts';
 
 const MOST_JOB_NAMES = 100;
 const OTHER_NAMES = '(other)';
-const HOST_STATES = ['idle', 'busy', 'contact-lost', 'offline'];
-const VERDICTS = ['pending', 'helped', 'hurt', 'no-change', 'inconclusive'];
 
 const JOB_GAUGES: [name: string, metric: Metric, help: string][] = [
   ['cpu_cores', 'cpu.cores', 'Cores kept busy'],
@@ -68,7 +66,7 @@ async function addJobs(gauge: AddGauge, { ledger, links, reader }: Services): Pr
 
 function addHosts(gauge: AddGauge, { pool }: Services): void {
   const { hosts } = pool.board;
-  const inTouch = hosts.filter(({ state }) => state === 'idle' || state === 'busy');
+  const inTouch = hosts.filter(isInTouch);
   const each = (name: string, help: string, read: (host: (typeof hosts)[number]) => number, among = inTouch) =>
     gauge(
       `scansion_host_${name}`,
@@ -81,7 +79,7 @@ function addHosts(gauge: AddGauge, { pool }: Services): void {
     "The pool's hosts.",
     HOST_STATES.map((state) => [{ state }, hosts.filter((host) => host.state === state).length]),
   );
-  each('up', '1 if its agent is in touch.', ({ state }) => Number(state === 'idle' || state === 'busy'), hosts);
+  each('up', '1 if its agent is in touch.', (host) => Number(isInTouch(host)), hosts);
   each('idle', '1 if its owner leaves it idle.', ({ state }) => Number(state === 'idle'));
   each('draining', '1 if it takes no new jobs.', ({ draining }) => Number(draining));
   each('cores', 'Cores offered to the pool.', ({ cores }) => cores);

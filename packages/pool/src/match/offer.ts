@@ -1,5 +1,5 @@
 import type { Bindings } from '@scansion/analysis/language';
-import { format, formatBytes, formatCount, formatNumber, type Host } from '@scansion/protocol';
+import { format, formatBytes, formatCount, formatNumber, type Host, isOpen } from '@scansion/protocol';
 import { type Space, spaceOf } from './room.ts';
 import { describeReading, IDLE_SECONDS, idleSecondsOf, type Variable, valuesOf } from './variables.ts';
 
@@ -59,7 +59,7 @@ export function offerOf(host: Host, slot: number, at: number, before?: Offer): O
   return {
     host: { ...host },
     slot,
-    isOpen: host.state === 'idle' && !host.draining,
+    isOpen: isOpen(host),
     values,
     idleSeconds: idleSecondsOf(host, at),
     microLogs: MICRO_VARIABLES.map((name) => logOf(values.now[name])),

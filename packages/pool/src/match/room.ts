@@ -1,5 +1,5 @@
 // How much of a host a new job could have, and whether that is enough.
-import type { Allocation, Host, Resources } from '@scansion/protocol';
+import { type Allocation, type Host, ownerCoresOf, type Resources } from '@scansion/protocol';
 
 export interface Room extends Resources {
   jobs: number;
@@ -30,8 +30,6 @@ export interface Space {
 export const SOURCES = { request: 0, retry: 1, model: 2, default: 2 };
 
 const LINGER_MS = 60_000;
-/** One busy thread measures a little under one core. */
-const CORE_SLACK = 0.1;
 /** No machine has all its memory available, so this much of what it offers must do for a figure of our own. */
 const ENOUGH_OF_A_HOST = 2 / 3;
 
@@ -61,7 +59,7 @@ export function spaceOf(host: Host, before?: Space): Space {
     reserved.cores += job.cores;
     reserved.memoryBytes += job.memoryBytes;
   }
-  const ownerCores = Math.floor(host.load.cpu * host.cores + CORE_SLACK);
+  const ownerCores = ownerCoresOf(host);
   const availableBytes = host.load.memoryAvailableBytes;
   const lingering = lingeringOf(host, reserved.memoryBytes, before);
   const mostOursBytes = Math.max(reserved.memoryBytes, lingering.bytes);

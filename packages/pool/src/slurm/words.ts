@@ -1,5 +1,5 @@
 // What Slurm says of a job, and what that means for its user.
-import { formatSeconds, type SlurmPartition } from '@scansion/protocol';
+import { formatBriefSeconds, type SlurmPartition } from '@scansion/protocol';
 
 /** A job is known by its file of errors, which is named for its starter. Slurm uses a job's number again. */
 export const SIGHTING_FORMAT = 'JobID:|,State:|,exit_code:|,Partition:|,NodeList:|,Reason:|,STDERR:|';
@@ -68,7 +68,7 @@ export const explainReason = (reason: string) => REASONS.find(([pattern]) => pat
 
 function listPartitions(partitions: SlurmPartition[]): string {
   const describe = ({ name, maxSeconds }: SlurmPartition) =>
-    maxSeconds === null ? name : `${name} (up to ${formatSeconds(maxSeconds).replace(/ 0 \w+$/, '')})`;
+    maxSeconds === null ? name : `${name} (up to ${formatBriefSeconds(maxSeconds)})`;
   return (
     partitions
       .filter(({ isUp }) => isUp)

@@ -1,5 +1,5 @@
 // A history of load on the charts' time axis, where now is zero and the past is negative.
-import { type Bucket, formatSeconds, type LoadHistory } from '@scansion/protocol';
+import { type Bucket, formatBriefSeconds, type LoadHistory } from '@scansion/protocol';
 import type { Plot } from '../../charts/time/chartOption.ts';
 import type { TraceSpec } from '../../charts/time/spec.ts';
 import type { Point, Trace } from '../../charts/time/traces.ts';
@@ -26,7 +26,7 @@ export const DEFAULT_RANGE = RANGES[1];
 
 export function formatPast(seconds: number): string {
   const age = Math.round(-seconds);
-  return age <= 0 ? 'now' : `${formatSeconds(age).replace(/ 0 \w+$/, '')} ago`;
+  return age <= 0 ? 'now' : `${formatBriefSeconds(age)} ago`;
 }
 
 /** The samples since the last report have not come yet, so the last word stands in for them. */

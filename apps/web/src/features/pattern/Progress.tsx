@@ -1,4 +1,4 @@
-import { FARM_FOCUS, format, type Job } from '@scansion/protocol';
+import { FARM_FOCUS, formatBriefSeconds, type Job } from '@scansion/protocol';
 import { Meter } from '../../ui/Meter.tsx';
 import { Panel } from '../../ui/Panel.tsx';
 import styles from './Progress.module.css';
@@ -26,7 +26,7 @@ export function Progress({ job }: { job: Job }) {
         <b>{Math.floor(share * 100)}%</b>
         {left !== undefined && (
           <span>
-            about <b>{format(left, 'seconds').replace(/ 0 \w+$/, '')}</b> left
+            about <b>{formatBriefSeconds(left)}</b> left
           </span>
         )}
       </p>
