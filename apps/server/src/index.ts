@@ -82,7 +82,7 @@ async function loadServices(database: Database, host: HostWatch, options: Server
   const rulebook = await Rulebook.load(database, options.rulesDirectory, options.version);
   const ledger = await Ledger.load(database, rulebook);
   const links = new Links();
-  const models = await JobModels.load(database, ledger);
+  const models = new JobModels(database, ledger);
   const tokens = await Tokens.load(database, options.operatorToken);
   const pool = await loadPool(database, ledger, links, models, tokens, options);
   const catalogue = new Catalogue(database, ledger, links, pool.queue, rulebook);

@@ -1,6 +1,6 @@
 // Reads jobs: active ones from memory, the rest from the store.
 import { EventEmitter } from 'node:events';
-import { type ComparedRun, JobAnalysis } from '@scansion/analysis';
+import type { ComparedRun } from '@scansion/analysis';
 import {
   type CallTree,
   type Chart,
@@ -17,17 +17,16 @@ import {
 import { Playback } from '../playback/playback.ts';
 import type { Queue } from '../pool/queue.ts';
 import type { Rulebook } from '../rules/rulebook.ts';
-import { findHead, readCallTree, readJob, readPage, readPreviousId, readSeries } from '../store/read-jobs.ts';
+import { findHead, readCallTree, readPage, readPreviousId, readSeries } from '../store/read-jobs.ts';
 import { readOutput } from '../store/read-output.ts';
 import type { Reader } from '../store/transaction.ts';
 import { chartWindow, readChart } from '../tape/read-chart.ts';
 import { lanesWindow, readLanes } from '../tape/read-lanes.ts';
 import { readWork } from '../tape/read-work.ts';
-import { sealedTape } from '../tape/tape.ts';
 import { summaryOf } from './describe.ts';
 import type { JobChange, Ledger } from './ledger.ts';
 import type { Links } from './links.ts';
-import { type Snapshot, takeSnapshot } from './snapshot.ts';
+import { readSnapshot, type Snapshot } from './snapshot.ts';
 
 /** A frame's spans are read a moment after the time that it is dated by. */
 const SPAN_LEAD_SECONDS = 0.1;
@@ -73,10 +72,7 @@ export class Catalogue extends EventEmitter<{ changed: [JobChange] }> {
         `No job has the id or name "${idOrName.slice(0, 200)}". "scansion jobs" lists them.`,
       );
     }
-    const active = this.#ledger.active(head.id);
-    if (active) return active;
-    const { record, analysis } = await readJob(this.#reader, head);
-    return takeSnapshot(record, new JobAnalysis(this.#policy, analysis), sealedTape(head.key));
+    return this.#ledger.active(head.id) ?? readSnapshot(this.#reader, head, this.#policy);
   }
 
   async job(idOrName: string, atSeconds?: number): Promise<Job> {

@@ -1,7 +1,9 @@
-import type { JobAnalysis, RuleInput } from '@scansion/analysis';
+import { JobAnalysis, type Policy, type RuleInput } from '@scansion/analysis';
 import { FARM_FOCUS, hostFocus, type Inputs, type Job, type MetricValues } from '@scansion/protocol';
+import { readJob } from '../store/read-jobs.ts';
 import type { JobHead, JobRecord, StoredSubmission } from '../store/records.ts';
-import type { Tape } from '../tape/tape.ts';
+import type { Reader } from '../store/transaction.ts';
+import { sealedTape, type Tape } from '../tape/tape.ts';
 import { describeJob } from './describe.ts';
 
 /** A job as of one commit. It never changes. */
@@ -54,4 +56,10 @@ export function takeSnapshot(record: JobRecord, analysis: JobAnalysis, tape: Tap
     latestValues: analysis.latestValues,
     ruleInput: analysis.ruleInput,
   };
+}
+
+/** Of a job that is not active. */
+export async function readSnapshot(reader: Reader, head: JobHead, policy: Policy): Promise<Snapshot> {
+  const { record, analysis } = await readJob(reader, head);
+  return takeSnapshot(record, new JobAnalysis(policy, analysis), sealedTape(head.key));
 }

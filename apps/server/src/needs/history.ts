@@ -1,17 +1,14 @@
 // Keeps a run for every ended job. A failure here is logged, and the next start makes up for it.
 import { createHash } from 'node:crypto';
-import { JobAnalysis } from '@scansion/analysis';
 import { type Described, type Keys, keysOf, lessonOf, type Run } from '@scansion/pool/needs';
 import { isActive } from '@scansion/protocol';
 import { Batcher } from '../jobs/batcher.ts';
 import type { JobChange, Ledger } from '../jobs/ledger.ts';
-import { type Snapshot, takeSnapshot } from '../jobs/snapshot.ts';
+import { readSnapshot, type Snapshot } from '../jobs/snapshot.ts';
 import { log } from '../log.ts';
 import type { Database } from '../store/database.ts';
-import { readJob } from '../store/read-jobs.ts';
 import type { JobHead } from '../store/records.ts';
 import { type RunRow, readSimilarRuns, readUnrecordedHeads, writeRuns } from '../store/runs.ts';
-import { sealedTape } from '../tape/tape.ts';
 
 /** A prediction may have to wait for one such batch. */
 const CATCH_UP_JOBS = 20;
@@ -94,7 +91,8 @@ export class History {
     const rows: RunRow[] = [];
     for (const each of jobs) {
       try {
-        const snapshot = 'job' in each ? each : await this.#read(each);
+        // No rule runs on a job that has ended.
+        const snapshot = 'job' in each ? each : await readSnapshot(this.#database, each, { rules: [] });
         if (!isActive(snapshot.job)) rows.push(rowOf(snapshot));
       } catch (error) {
         log.error({ job: ('job' in each ? each.head : each).id, err: error }, 'Could not learn from a job');
@@ -104,11 +102,5 @@ export class History {
     await this.#database
       .write((transaction) => writeRuns(transaction, rows))
       .catch((error) => log.error({ jobs: rows.length, err: error }, 'Could not record runs for the job models'));
-  }
-
-  async #read(head: JobHead): Promise<Snapshot> {
-    const { record, analysis } = await readJob(this.#database, head);
-    // No rule runs on a job that has ended.
-    return takeSnapshot(record, new JobAnalysis({ rules: [] }, analysis), sealedTape(head.key));
   }
 }

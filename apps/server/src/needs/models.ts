@@ -1,32 +1,21 @@
-import { predictNeeds, usageOf } from '@scansion/pool/needs';
-import { allocationOf, type Inputs, type JobNeeds, type Needs } from '@scansion/protocol';
+import { type Described, predictNeeds, usageOf } from '@scansion/pool/needs';
+import { allocationOf, type JobNeeds, type Needs } from '@scansion/protocol';
 import type { Ledger } from '../jobs/ledger.ts';
 import type { Snapshot } from '../jobs/snapshot.ts';
 import type { Database } from '../store/database.ts';
 import { describedOf, History, storedKeysOf } from './history.ts';
 
-export interface NewRun {
-  name: string;
-  command: string[];
-  directory: string | null;
-  inputs: Inputs | undefined;
-}
-
 /** What earlier runs say about a job. */
 export class JobModels {
   readonly #history: History;
 
-  private constructor(history: History) {
-    this.#history = history;
-  }
-
   /** It answers at once, and catches up on older jobs in the background. */
-  static async load(database: Database, ledger: Ledger): Promise<JobModels> {
-    return new JobModels(new History(database, ledger));
+  constructor(database: Database, ledger: Ledger) {
+    this.#history = new History(database, ledger);
   }
 
   /** From the runs that started before `beforeAt`, or from all. */
-  async predict(run: NewRun, beforeAt?: number): Promise<Needs | null> {
+  async predict(run: Described, beforeAt?: number): Promise<Needs | null> {
     const keys = storedKeysOf(run);
     return predictNeeds(keys, run.inputs?.bytes ?? null, await this.#history.similarTo(keys, beforeAt));
   }

@@ -5,11 +5,12 @@ import { randomUUID } from 'node:crypto';
 import { type FileHandle, mkdir, open, rm, writeFile } from 'node:fs/promises';
 import { join } from 'node:path';
 import { setTimeout as delay } from 'node:timers/promises';
-import { messageOf, Refusal } from '@scansion/protocol';
+import { Refusal } from '@scansion/protocol';
 import { demandUnfolded } from '../jobs/folded.ts';
 import type { Snapshot } from '../jobs/snapshot.ts';
 import type { Database } from '../store/database.ts';
 import { copyStore } from '../store/files.ts';
+import { causeOf } from '../store/transaction.ts';
 import { copySamples, type TableFormat } from '../tape/copy-samples.ts';
 
 const MOST_AT_ONCE = 4;
@@ -78,7 +79,7 @@ export class Exports {
       yield* follow(file, writing);
     } catch (error) {
       if (error instanceof Refusal) throw error;
-      const cause = messageOf(error).split('\n', 1)[0];
+      const cause = causeOf(error);
       throw new Refusal('unavailable', `The server could not write the export (${cause}). Check its disk for room.`);
     } finally {
       await writing?.catch(() => {});

@@ -3,7 +3,7 @@
 import type { DuckDBConnection, DuckDBInstance } from '@duckdb/node-api';
 import { messageOf, Refusal } from '@scansion/protocol';
 import { STORE } from './engine.ts';
-import { type Cell, type Reader, Transaction } from './transaction.ts';
+import { type Cell, causeOf, type Reader, Transaction } from './transaction.ts';
 
 /** After a checkpoint has failed, as on a full disk, DuckDB answers nothing more until it is opened again. */
 const INVALIDATED = /^FATAL|has been invalidated/;
@@ -99,7 +99,7 @@ export class Database implements Reader {
   }
 
   #notice(error: unknown): unknown {
-    const [cause = ''] = error instanceof Refusal ? [] : messageOf(error).split('\n', 1);
+    const cause = error instanceof Refusal ? '' : causeOf(error);
     if (DAMAGED.test(cause)) return damaged(this.file, cause);
     if (INVALIDATED.test(cause) && !this.#isReopening) {
       this.#isReopening = true;

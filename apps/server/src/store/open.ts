@@ -5,6 +5,7 @@ import { messageOf, Refusal } from '@scansion/protocol';
 import { Database, damaged } from './database.ts';
 import { startEngine } from './engine.ts';
 import { LATEST_VERSION, migrate, readVersion } from './migrations.ts';
+import { causeOf } from './transaction.ts';
 
 const LOCK_HELD = /could not set lock|conflicting lock/i;
 
@@ -68,7 +69,7 @@ async function refuseIfNewer(file: string): Promise<void> {
 
 function explain(error: unknown, home: string, file: string): Refusal {
   if (error instanceof Refusal) return error;
-  const cause = messageOf(error).split('\n', 1)[0] ?? '';
+  const cause = causeOf(error);
   if (LOCK_HELD.test(cause)) return inUse(home);
   if (/permission denied|read-only file system|no space left|quota/i.test(cause)) return unwritable(home, cause);
   if (/version number|newer version/i.test(cause)) return newer(file, cause);

@@ -12,7 +12,7 @@ import {
 import type { Reader } from './transaction.ts';
 
 const IS_ACTIVE = `state IN ('running', 'queued')`;
-const HEAD = 'job_key AS key, id, owner, started_at AS startedAt';
+export const HEAD = 'job_key AS key, id, owner, started_at AS startedAt';
 
 export interface StoredJob {
   record: JobRecord;

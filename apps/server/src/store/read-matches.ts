@@ -1,7 +1,6 @@
 import type { JobState, Match, MatchEntry } from '@scansion/protocol';
 import type { Reader } from './transaction.ts';
 
-/** That of the job's latest attempt. */
 /** The latest, or the latest by a time. */
 export async function readMatch(reader: Reader, jobKey: number, byAt = Number.MAX_SAFE_INTEGER): Promise<Match | null> {
   const sql = 'SELECT match FROM matches WHERE job_key = ? AND matched_at <= ? ORDER BY rowid DESC LIMIT 1';

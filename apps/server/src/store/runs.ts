@@ -1,6 +1,7 @@
 // The history that job models learn from. A row stands alone, so it outlives its job's other rows.
 import { type Keys, LIKENESSES, MOST_RUNS, type Run } from '@scansion/pool/needs';
 import type { JobState } from '@scansion/protocol';
+import { HEAD } from './read-jobs.ts';
 import type { JobHead } from './records.ts';
 import { marks, type Reader, type Transaction } from './transaction.ts';
 
@@ -50,7 +51,7 @@ export async function readSimilarRuns(reader: Reader, keys: Keys, beforeAt = Num
 /** The ended jobs that have no row, or one from when they were lost. Newest first. */
 export function readUnrecordedHeads(reader: Reader): Promise<JobHead[]> {
   return reader.read<JobHead>(
-    `SELECT job_key AS key, id, owner, started_at AS startedAt FROM jobs ANTI JOIN runs USING (job_key, state)
+    `SELECT ${HEAD} FROM jobs ANTI JOIN runs USING (job_key, state)
      WHERE state NOT IN ('queued', 'running') ORDER BY job_key DESC`,
   );
 }

@@ -1,5 +1,6 @@
 // Statements on one connection.
 import { blobValue, type DuckDBConnection } from '@duckdb/node-api';
+import { messageOf } from '@scansion/protocol';
 
 /** Numbers in the schema are INTEGER or DOUBLE, so none comes back as a bigint. */
 export type Cell = string | number | Uint8Array | null;
@@ -70,3 +71,6 @@ export function marks(values: Cell[]): string {
 
 /** For the places where DuckDB takes no parameter. */
 export const quoted = (text: string) => `'${text.replaceAll("'", "''")}'`;
+
+/** DuckDB's messages go on for lines after the cause. */
+export const causeOf = (error: unknown) => messageOf(error).split('\n', 1)[0] ?? '';
