@@ -76,9 +76,10 @@ export class Tokens extends EventEmitter<{ revoked: [name: string] }> {
 
   /** For the starters that the server launches itself. The token is made at need, and nobody ever sees it. */
   async runnerTicket(name: string, lifeSeconds: number): Promise<string> {
-    const find = () => [...this.#byHash.values()].find((token) => token.name === name);
-    if (!find()) await this.create({ name, role: 'runner' }).catch((error) => find() ?? Promise.reject(error));
-    const holder = find();
+    if (!this.#named(name)) {
+      await this.create({ name, role: 'runner' }).catch((error) => this.#named(name) ?? Promise.reject(error));
+    }
+    const holder = this.#named(name);
     if (holder?.role === 'runner') return this.ticketFor(holder, lifeSeconds);
     throw new Refusal(
       'conflict',
@@ -126,10 +127,14 @@ export class Tokens extends EventEmitter<{ revoked: [name: string] }> {
         "The server's own token cannot be revoked. To replace it, stop the server and delete the file named token in its home.",
       );
     }
-    const stored = [...this.#byHash.values()].find((token) => token.name === name);
+    const stored = this.#named(name);
     if (!stored) throw new Refusal('not-found', `No token is named "${name}". "scansion token list" lists them.`);
     await this.#database.write((transaction) => transaction.run('DELETE FROM tokens WHERE hash = ?', [stored.hash]));
     this.#byHash.delete(stored.hash);
     this.emit('revoked', name);
+  }
+
+  #named(name: string): StoredToken | undefined {
+    return [...this.#byHash.values()].find((token) => token.name === name);
   }
 }

@@ -2,7 +2,7 @@
 import { describeLanguage, ruleJsonSchema } from '@scansion/analysis/rules';
 import { LIMITS } from '@scansion/protocol';
 import { draftSchema, inspectSchema, replaySchema } from '@scansion/protocol/schemas';
-import { route } from './route.ts';
+import { route, untilLeft } from './route.ts';
 
 /** Room for one rule in JSON's quoting, and for one that is too long to be told where to cut. */
 const limitBytes = 4 * LIMITS.ruleBytes;
@@ -66,10 +66,7 @@ export const DRAFT_ROUTES = [
     permission: 'read',
     changes: false,
     body: { name: 'The replay', schema: replaySchema, limitBytes },
-    handle({ body, holder, response }, { rules }) {
-      const left = new AbortController();
-      response.on('close', () => left.abort());
-      return rules.drafts.replay(body.text, body.job, holder, left.signal);
-    },
+    handle: ({ body, holder, response }, { rules }) =>
+      rules.drafts.replay(body.text, body.job, holder, untilLeft(response)),
   }),
 ];

@@ -65,3 +65,10 @@ export async function done(work: unknown): Promise<{ ok: true }> {
   await work;
   return { ok: true };
 }
+
+/** Aborted once nobody waits for the answer. */
+export function untilLeft(response: Response): AbortSignal {
+  const left = new AbortController();
+  response.on('close', () => left.abort());
+  return left.signal;
+}

@@ -6,7 +6,7 @@ import type { Response } from 'express';
 import { collectMetrics } from '../share/metrics.ts';
 import { drawReport, gatherReport } from '../share/reports.ts';
 import type { TableFormat } from '../tape/copy-samples.ts';
-import { route } from './route.ts';
+import { route, untilLeft } from './route.ts';
 
 const BINARY = 'application/octet-stream';
 
@@ -31,10 +31,9 @@ const exportRoute = (format: TableFormat, label: string, type: string) =>
     changes: false,
     sends: [type],
     async handle({ params, response }, { catalogue, exports }) {
-      const left = new AbortController();
-      response.on('close', () => left.abort());
+      const left = untilLeft(response);
       const snapshot = await catalogue.find(params.job);
-      await sendFile(response, fileNameOf(snapshot.job, format), type, exports.samples(snapshot, format, left.signal));
+      await sendFile(response, fileNameOf(snapshot.job, format), type, exports.samples(snapshot, format, left));
     },
   });
 

@@ -19,6 +19,7 @@ import { CentralSpace } from '../jobs/central.ts';
 import type { Services } from '../services.ts';
 import { serveAgent } from './agent.ts';
 import { serveCentral } from './central.ts';
+import type { Change } from './feeds.ts';
 import { serveStarter } from './starter.ts';
 import { Viewer } from './viewer.ts';
 
@@ -68,18 +69,13 @@ export function attachSockets(http: HttpServer, services: Services): Server {
     if (viewers.size < LIMITS.viewerSockets) return next();
     next(connectError(new Refusal('too-many', `${LIMITS.viewerSockets} pages are open on this server. Close some.`)));
   });
-  catalogue.on('changed', (change) => {
+  const tell = (change: Change) => {
     for (const viewer of viewers) viewer.notice(change);
-  });
-  host.on('measured', () => {
-    for (const viewer of viewers) viewer.notice('host');
-  });
-  pool.board.on('changed', () => {
-    for (const viewer of viewers) viewer.notice('pool');
-  });
-  services.presenting.on('changed', () => {
-    for (const viewer of viewers) viewer.notice('stage');
-  });
+  };
+  catalogue.on('changed', tell);
+  host.on('measured', () => tell('host'));
+  pool.board.on('changed', () => tell('pool'));
+  services.presenting.on('changed', () => tell('stage'));
   return io;
 }
 

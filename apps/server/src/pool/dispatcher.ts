@@ -25,6 +25,9 @@ const PLACEMENTS_A_TURN = 10;
 const RETRY_MS = 2000;
 const REPLACED = 'Another agent took the name before this one said whether it had started the job. Submit it again.';
 
+/** Slurm's listings are searched for ids of just this form. */
+export const newStarterId = () => randomBytes(8).toString('hex');
+
 export function entryOf({ id, spec, allocation }: Waiting, { chosen, outcome, summary, funnel, at }: Match) {
   return { job: id, name: spec.name, allocation, chosen, outcome, summary, funnel, at };
 }
@@ -130,7 +133,7 @@ export class Dispatcher {
     const placement: Placement = {
       host: host.name,
       agent: host.agent,
-      starter: randomBytes(8).toString('hex'),
+      starter: newStarterId(),
       cores: Math.min(job.allocation.cores, host.cores),
       memoryBytes: Math.min(job.allocation.memoryBytes, host.memoryBytes),
       mostMemoryBytes: Math.max(...possible.map(({ name }) => this.#hosts.get(name)?.memoryBytes ?? 0)),

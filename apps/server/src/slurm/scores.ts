@@ -29,7 +29,7 @@ export class Scores {
   /** `jobs` are the active jobs that measure this node. */
   of(node: string, jobs: Job[]): SlurmNode['benchmarks'] {
     this.#byNode ??= this.#load();
-    const due = jobs.flatMap(({ command }) => planOf(command).names);
+    const due = jobs.flatMap(({ command }) => plannedIn(command));
     return { results: this.#byNode.get(node) ?? [], running: null, due: [...new Set(due)] };
   }
 
@@ -71,12 +71,12 @@ export class Scores {
   }
 }
 
-/** Anybody may give a job the label. */
-function planOf(command: string[]): { names: string[] } {
+/** The benchmarks that a job runs. Anybody may give a job the label, so its command may hold no plan. */
+function plannedIn(command: string[]): string[] {
   try {
     const { micro, applications }: NodePlan = JSON.parse(command.at(-1) ?? '');
-    return { names: [...micro, ...applications.map(({ name }) => name)] };
+    return [...micro, ...applications.map(({ name }) => name)];
   } catch {
-    return { names: [] };
+    return [];
   }
 }

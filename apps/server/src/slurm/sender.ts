@@ -1,5 +1,4 @@
 // Sends a job to Slurm. The attempt is committed before sbatch runs, so a crash between the two loses nothing.
-import { randomBytes } from 'node:crypto';
 import type { Waiting } from '@scansion/pool/match';
 import { explainRefusal, planForSlurm, type SlurmPlan } from '@scansion/pool/slurm';
 import {
@@ -12,7 +11,7 @@ import {
 } from '@scansion/protocol';
 import type { Draft } from '../jobs/draft.ts';
 import type { Ledger } from '../jobs/ledger.ts';
-import { entryOf, orderFor } from '../pool/dispatcher.ts';
+import { entryOf, newStarterId, orderFor } from '../pool/dispatcher.ts';
 import type { StoredSubmission } from '../store/records.ts';
 import type { Sbatch } from './sbatch.ts';
 
@@ -91,7 +90,7 @@ export class Sender {
     cluster: SlurmCluster,
     created?: { origin: StoredSubmission; owner: string; startedAt: number },
   ): Promise<string> {
-    const starter = randomBytes(8).toString('hex');
+    const starter = newStarterId();
     const order = orderFor(job.id, job.spec, from, { starter, ...plan.allocation });
     this.underWay.add(starter);
     try {
