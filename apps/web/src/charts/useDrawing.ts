@@ -35,3 +35,10 @@ export function useDrawing<Target extends HTMLElement>(draw: (element: Target, p
 
   return ref;
 }
+
+/** Clears a canvas, and gives it a pixel for each of the screen's. */
+export function freshContext(canvas: HTMLCanvasElement): CanvasRenderingContext2D | null {
+  canvas.width = Math.round(canvas.clientWidth * devicePixelRatio);
+  canvas.height = Math.round(canvas.clientHeight * devicePixelRatio);
+  return canvas.getContext('2d');
+}

@@ -1,5 +1,8 @@
 import type { Bucket, Chart } from '@scansion/protocol';
 
+/** Of at least one bucket. */
+export const meanOf = (buckets: Bucket[]) => buckets.reduce((sum, [, , mean]) => sum + mean, 0) / buckets.length;
+
 /** The buckets of one chart watch, kept outside React. The server bounds their number by widening them. */
 export class SeriesBuffer {
   bucketSeconds = 1;
@@ -35,7 +38,7 @@ export class SeriesBuffer {
       return [...groups].map(([at, group]) => [
         at,
         Math.min(...group.map(([, min]) => min)),
-        group.reduce((sum, [, , mean]) => sum + mean, 0) / group.length,
+        meanOf(group),
         Math.max(...group.map(([, , , max]) => max)),
       ]);
     });

@@ -1,11 +1,11 @@
 // The timeline's charts as SVG. The drawing stretches to any width, so its labels are HTML and keep their size.
-import { type Bucket, type Chart, format, formatNumber, type Job, type Unit } from '@scansion/protocol';
+import { type Chart, format, formatNumber, type Job, type Unit } from '@scansion/protocol';
 import { timeTicks, valueAxis } from '../charts/ticks.ts';
 import { type Marks, marksOf } from '../charts/time/marks.ts';
 import type { ChartSpec } from '../charts/time/spec.ts';
 import { meanLine, rangeStrokes, stack, type Trace, tracesOf } from '../charts/time/traces.ts';
 import { chartSpecsFor } from '../features/timeline/chartSpecs.ts';
-import { SeriesBuffer } from '../live/seriesBuffer.ts';
+import { meanOf, SeriesBuffer } from '../live/seriesBuffer.ts';
 import { Swatch } from '../ui/Meter.tsx';
 import { Panel } from '../ui/Panel.tsx';
 import { cssColour } from '../ui/palette.ts';
@@ -18,7 +18,6 @@ const MOST_LABELS = 1;
 const percent = (share: number) => `${Number((100 * share).toFixed(2))}%`;
 const formatTick = (value: number, unit: Unit) =>
   unit.startsWith('bytes') && value > 0 ? format(value, unit) : formatNumber(value);
-const meanOf = (buckets: Bucket[]) => buckets.reduce((sum, [, , mean]) => sum + mean, 0) / buckets.length;
 const isDashed = ({ shape }: Trace) => shape === 'dashed' || shape === 'limit';
 
 function Drawing({ traces, frame, bucketSeconds }: { traces: Trace[]; frame: Frame; bucketSeconds: number }) {

@@ -3,6 +3,7 @@ import type { LineSeriesOption } from 'echarts/charts';
 import type { Palette } from '../../ui/palette.ts';
 import { formatMoment } from '../../ui/time.ts';
 import type { ChartOption } from '../EChart.tsx';
+import { axisText, BARE_AXIS, markLine, markText, QUIET } from '../styles.ts';
 import { timeTicks, valueAxis } from '../ticks.ts';
 import type { Marks } from './marks.ts';
 import { type Span, shareOf } from './span.ts';
@@ -26,7 +27,7 @@ export interface Plot {
   dots?: Point[];
 }
 
-const LINE = { type: 'line', symbol: 'none', silent: true, emphasis: { disabled: true } } as const;
+const LINE = { ...QUIET, symbol: 'none' } as const;
 const LABEL_PIXELS = 96;
 
 function traceSeries(trace: Trace, index: number, plot: Plot, palette: Palette): LineSeriesOption[] {
@@ -64,10 +65,8 @@ function markSeries({ marks, span }: Plot, palette: Palette, plotPixels: number)
     id: 'marks',
     data: [],
     markLine: {
+      ...markLine(palette),
       z: 30,
-      silent: true,
-      symbol: 'none',
-      lineStyle: { color: palette('accent'), type: 'solid', width: 1 },
       data: actions.map(({ atSeconds, label, x }, index) => ({
         xAxis: atSeconds,
         label: {
@@ -76,9 +75,7 @@ function markSeries({ marks, span }: Plot, palette: Palette, plotPixels: number)
           formatter: () => label,
           align: plotPixels - x < LABEL_PIXELS / 2 ? 'right' : 'center',
           distance: 3,
-          color: palette('accent'),
-          fontSize: 10.5,
-          fontWeight: 600,
+          ...markText(palette),
         },
       })),
     },
@@ -101,7 +98,7 @@ export function chartOption(plot: Plot, palette: Palette, widthPixels: number): 
   const peak = Math.max(spec.leastPeak ?? 0, ...traces.flatMap(({ buckets }) => buckets.map(([, , , max]) => max)));
   const { max, interval } = valueAxis(peak, spec.unit);
   const plotPixels = widthPixels - PLOT_MARGINS.left - PLOT_MARGINS.right;
-  const text = { color: palette('muted'), fontSize: 10.5 };
+  const text = axisText(palette);
   return {
     grid: { ...PLOT_MARGINS, outerBoundsMode: 'none' },
     xAxis: {
@@ -109,8 +106,7 @@ export function chartOption(plot: Plot, palette: Palette, widthPixels: number): 
       min: span.fromSeconds,
       max: span.toSeconds,
       splitLine: { show: false },
-      axisTick: { show: false },
-      axisLine: { show: false },
+      ...BARE_AXIS,
       axisLabel: {
         ...text,
         margin: 11,
@@ -127,8 +123,7 @@ export function chartOption(plot: Plot, palette: Palette, widthPixels: number): 
       min: 0,
       max,
       interval,
-      axisTick: { show: false },
-      axisLine: { show: false },
+      ...BARE_AXIS,
       splitLine: { showMaxLine: false, lineStyle: { color: palette('border') } },
       axisLabel: { ...text, showMaxLabel: false, formatter: (value: number) => axisLabel(value, spec) },
     },

@@ -1,6 +1,6 @@
 // From buckets to what is drawn. A missing bucket becomes a break in the line, never a zero.
 import type { Bucket, Metric } from '@scansion/protocol';
-import type { SeriesBuffer } from '../../live/seriesBuffer.ts';
+import { meanOf, type SeriesBuffer } from '../../live/seriesBuffer.ts';
 import { isBuiltIn } from '../../ui/metricInfo.ts';
 import type { ChartSpec, TraceSpec } from './spec.ts';
 
@@ -17,7 +17,7 @@ export function smooth(buckets: Bucket[], seconds?: number): Bucket[] {
   if (!seconds) return buckets;
   return buckets.map(([at], index) => {
     const recent = buckets.slice(Math.max(0, index + 1 - seconds), index + 1).filter(([then]) => then > at - seconds);
-    const mean = recent.reduce((sum, bucket) => sum + bucket[2], 0) / recent.length;
+    const mean = meanOf(recent);
     return [at, mean, mean, mean];
   });
 }

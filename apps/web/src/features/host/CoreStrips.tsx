@@ -1,6 +1,6 @@
 import { formatCount } from '@scansion/protocol';
 import { useCallback } from 'react';
-import { useDrawing } from '../../charts/useDrawing.ts';
+import { freshContext, useDrawing } from '../../charts/useDrawing.ts';
 import { Swatch } from '../../ui/Meter.tsx';
 import type { Palette } from '../../ui/palette.ts';
 import styles from './host.module.css';
@@ -10,9 +10,7 @@ const SHOWN_SECONDS = 60;
 const MOST_NAMED_CORES = 8;
 
 function paint(canvas: HTMLCanvasElement, palette: Palette, coreLoads: number[][], cores: number): void {
-  canvas.width = Math.round(canvas.clientWidth * devicePixelRatio);
-  canvas.height = Math.round(canvas.clientHeight * devicePixelRatio);
-  const context = canvas.getContext('2d');
+  const context = freshContext(canvas);
   if (!context) return;
   const bars = cores <= MOST_NAMED_CORES;
   const [columnPixels, rowPixels] = [canvas.width / SHOWN_SECONDS, canvas.height / cores];

@@ -4,7 +4,7 @@ import { timeTicks } from '../../charts/ticks.ts';
 import { CursorLayer } from '../../charts/time/CursorLayer.tsx';
 import { useCursor } from '../../charts/time/cursor.ts';
 import { shareOf } from '../../charts/time/span.ts';
-import { useDrawing } from '../../charts/useDrawing.ts';
+import { freshContext, useDrawing } from '../../charts/useDrawing.ts';
 import { ChoiceLink } from '../../ui/ChoiceLink.tsx';
 import { Swatch } from '../../ui/Meter.tsx';
 import type { Palette } from '../../ui/palette.ts';
@@ -23,9 +23,7 @@ const POOL_HEIGHT = 0.45;
 const TICKS = 5;
 
 function paint(canvas: HTMLCanvasElement, palette: Palette, { owner, pool }: Row): void {
-  canvas.width = Math.round(canvas.clientWidth * devicePixelRatio);
-  canvas.height = Math.round(canvas.clientHeight * devicePixelRatio);
-  const context = canvas.getContext('2d');
+  const context = freshContext(canvas);
   if (!context) return;
   const [idle, ownerColour, poolColour] = [palette('border'), palette(LOAD_COLOURS.owner), palette(LOAD_COLOURS.pool)];
   const edge = (index: number) => Math.round((index * canvas.width) / owner.length);

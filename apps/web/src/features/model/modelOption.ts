@@ -1,9 +1,9 @@
 import { type CurvePoint, format, formatNumber, type Model } from '@scansion/protocol';
 import type { ChartOption } from '../../charts/EChart.tsx';
+import { axisText, BARE_AXIS, curveSeries, markLine, markText, QUIET } from '../../charts/styles.ts';
 import { valueAxis } from '../../charts/ticks.ts';
 import type { Palette } from '../../ui/palette.ts';
 
-const QUIET = { type: 'line', silent: true, emphasis: { disabled: true } } as const;
 const POINTS = { ...QUIET, lineStyle: { width: 0 }, showAllSymbol: true } as const;
 
 const pair = ({ value, throughput }: CurvePoint) => [value, throughput];
@@ -23,15 +23,14 @@ export function modelOption(model: Model, palette: Palette): ChartOption {
   const share = isLogarithmic
     ? Math.log(model.value / least) / Math.log(most / least)
     : (model.value - least) / (most - least || 1);
-  const text = { color: palette('muted'), fontSize: 10.5 };
-  const bare = { axisTick: { show: false }, axisLine: { show: false } };
+  const text = axisText(palette);
   const marked = (value: number) => model.curve.filter((point) => point.value === value).map(pair);
   const ring = (color: string) => ({ color: palette('surface'), borderColor: color, borderWidth: 2 });
   const amount = (value: number) => (value < 1000 ? formatNumber(value) : compact.format(value));
   return {
     grid: { left: model.unit === 'bytes/s' ? 62 : 38, right: 14, top: 20, bottom: 22, outerBoundsMode: 'none' },
     xAxis: {
-      ...bare,
+      ...BARE_AXIS,
       ...(isLogarithmic ? { type: 'log', logBase: 2 } : { type: 'value', minInterval: 1 }),
       min: least,
       max: most,
@@ -39,7 +38,7 @@ export function modelOption(model: Model, palette: Palette): ChartOption {
       axisLabel: { ...text, hideOverlap: true, formatter: (value: number) => amount(Math.round(value)) },
     },
     yAxis: {
-      ...bare,
+      ...BARE_AXIS,
       type: 'value',
       min: 0,
       max,
@@ -53,23 +52,14 @@ export function modelOption(model: Model, palette: Palette): ChartOption {
     },
     series: [
       {
-        ...QUIET,
-        id: 'curve',
-        symbol: 'none',
-        data: model.curve.map(pair),
-        lineStyle: { color: palette('series-first'), width: 1.75 },
-        areaStyle: { color: palette('series-first'), opacity: 0.1 },
+        ...curveSeries(model.curve.map(pair), palette),
         markLine: {
-          silent: true,
-          symbol: 'none',
+          ...markLine(palette),
           z: 2,
-          lineStyle: { color: palette('accent'), type: 'solid', width: 1 },
           label: {
             formatter: 'You are here',
             align: share < 0.12 ? 'left' : share > 0.88 ? 'right' : 'center',
-            color: palette('accent'),
-            fontSize: 10.5,
-            fontWeight: 600,
+            ...markText(palette),
           },
           data: [{ xAxis: model.value }],
         },

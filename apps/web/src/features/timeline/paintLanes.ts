@@ -2,6 +2,7 @@ import type { Lanes } from '@scansion/protocol';
 import { timeTicks } from '../../charts/ticks.ts';
 import type { Marks } from '../../charts/time/marks.ts';
 import { shareOf } from '../../charts/time/span.ts';
+import { freshContext } from '../../charts/useDrawing.ts';
 import type { Palette } from '../../ui/palette.ts';
 import { formatMoment } from '../../ui/time.ts';
 
@@ -12,9 +13,7 @@ const LABEL_PIXELS = { high: 13, wide: 110 };
 export const lanePixels = (count: number): number => Math.max(4, Math.min(22, Math.floor(208 / count)));
 
 export function paintLanes(canvas: HTMLCanvasElement, palette: Palette, view: Lanes, actions: Marks['actions']): void {
-  canvas.width = Math.round(canvas.clientWidth * devicePixelRatio);
-  canvas.height = Math.round(canvas.clientHeight * devicePixelRatio);
-  const context = canvas.getContext('2d');
+  const context = freshContext(canvas);
   if (!context) return;
   context.scale(devicePixelRatio, devicePixelRatio);
   context.font = `10.5px ${getComputedStyle(canvas).fontFamily}`;

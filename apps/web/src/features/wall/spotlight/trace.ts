@@ -1,5 +1,6 @@
 // The arithmetic of the spotlight's chart.
 import type { Bucket } from '@scansion/protocol';
+import { meanOf } from '../../../live/seriesBuffer.ts';
 
 export type Point = [atSeconds: number, value: number];
 
@@ -10,7 +11,7 @@ export const stepBefore = (seconds: number) => Math.max(0, Math.floor(seconds / 
 
 export function meanOfLast(buckets: Bucket[], count: number): number | undefined {
   const last = buckets.slice(-count);
-  return last.length > 0 ? last.reduce((sum, [, , mean]) => sum + mean, 0) / last.length : undefined;
+  return last.length > 0 ? meanOf(last) : undefined;
 }
 
 /** Unbroken runs of points, each the mean of the last `smoothing` buckets. A gap stays a gap. */

@@ -1,22 +1,20 @@
 import { formatNumber, formatSeconds, type RuleView } from '@scansion/protocol';
 import { useCallback } from 'react';
 import { type ChartOption, EChart } from '../../../charts/EChart.tsx';
+import { axisText, BARE_AXIS, curveSeries, markLine, markText, QUIET } from '../../../charts/styles.ts';
 import type { Palette } from '../../../ui/palette.ts';
 import styles from './inspector.module.css';
 
 type RuleCurve = NonNullable<RuleView['curve']>;
 
-const QUIET = { type: 'line', silent: true, emphasis: { disabled: true } } as const;
-
 function curveOption({ now, best, points }: RuleCurve, palette: Palette): ChartOption {
   const values = [now, ...points.map(([value]) => value)];
   const [min, max] = [Math.min(...values), Math.max(...values)];
-  const axis = { axisTick: { show: false }, axisLine: { show: false } };
-  const axisLabel = { color: palette('muted'), fontSize: 10.5, hideOverlap: true };
+  const axisLabel = { ...axisText(palette), hideOverlap: true };
   return {
     grid: { left: 54, right: 16, top: 20, bottom: 22, outerBoundsMode: 'none' },
     xAxis: {
-      ...axis,
+      ...BARE_AXIS,
       ...(min > 0 && max / min > 100 ? { type: 'log', logBase: 2 } : { type: 'value', minInterval: 1 }),
       min,
       max,
@@ -24,7 +22,7 @@ function curveOption({ now, best, points }: RuleCurve, palette: Palette): ChartO
       splitLine: { show: false },
     },
     yAxis: {
-      ...axis,
+      ...BARE_AXIS,
       type: 'value',
       splitNumber: 3,
       axisLabel: { ...axisLabel, formatter: (seconds: number) => (seconds > 0 ? formatSeconds(seconds) : '0') },
@@ -32,17 +30,10 @@ function curveOption({ now, best, points }: RuleCurve, palette: Palette): ChartO
     },
     series: [
       {
-        ...QUIET,
-        id: 'curve',
-        symbol: 'none',
-        data: points,
-        lineStyle: { color: palette('series-first'), width: 1.75 },
-        areaStyle: { color: palette('series-first'), opacity: 0.1 },
+        ...curveSeries(points, palette),
         markLine: {
-          silent: true,
-          symbol: 'none',
-          lineStyle: { color: palette('accent'), type: 'solid', width: 1 },
-          label: { formatter: `Now ${now}`, color: palette('accent'), fontSize: 10.5, fontWeight: 600 },
+          ...markLine(palette),
+          label: { formatter: `Now ${now}`, ...markText(palette) },
           data: [{ xAxis: now }],
         },
       },
