@@ -3,20 +3,13 @@ import { useQuery } from '@tanstack/react-query';
 import { use } from 'react';
 import { PlaybackContext } from './playback.ts';
 import { queryClient } from './queryClient.ts';
-import { get, post, remove } from './request.ts';
+import { getUnless, post, remove } from './request.ts';
 
 const queryKey = ['identity'];
 /** Asking renews a viewer link's cookie, which would otherwise run out under a wall that nobody touches. */
 const RENEW_MS = 3_600_000;
 
-async function fetchIdentity(): Promise<Identity | null> {
-  try {
-    return await get<Identity>(['me']);
-  } catch (error) {
-    if (error instanceof Refusal && error.code === 'unauthorized') return null;
-    throw error;
-  }
-}
+const fetchIdentity = () => getUnless<Identity>('unauthorized', ['me']);
 
 /** Its data is null when nobody is signed in. */
 export function useIdentity() {

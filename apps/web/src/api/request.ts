@@ -24,6 +24,14 @@ export async function get<Result>(steps: Steps, query?: Query): Promise<Result> 
   return (await send(steps, undefined, query)).json();
 }
 
+/** Null where the server refuses with this code. */
+export function getUnless<Result>(code: RefusalCode, steps: Steps): Promise<Result | null> {
+  return get<Result>(steps).catch((error) => {
+    if (error instanceof Refusal && error.code === code) return null;
+    throw error;
+  });
+}
+
 function sendJson(steps: Steps, body: object, init?: RequestInit): Promise<Response> {
   const headers = { 'content-type': 'application/json' };
   return send(steps, { method: 'POST', headers, body: JSON.stringify(body), ...init });

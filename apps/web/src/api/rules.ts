@@ -1,14 +1,7 @@
-import {
-  Refusal,
-  type RuleDetail,
-  type RuleLanguage,
-  type RuleMode,
-  type RuleSummary,
-  type Thresholds,
-} from '@scansion/protocol';
+import type { RuleDetail, RuleLanguage, RuleMode, RuleSummary, Thresholds } from '@scansion/protocol';
 import { useMutation, useQuery } from '@tanstack/react-query';
 import { queryClient } from './queryClient.ts';
-import { get, postFor, put, remove } from './request.ts';
+import { get, getUnless, postFor, put, remove } from './request.ts';
 
 /** Health and records move with the jobs, and others may save. */
 const FRESH = { staleTime: 0, refetchInterval: 2000 };
@@ -28,14 +21,7 @@ export function useRules() {
 }
 
 /** Null if there is no such rule. */
-async function fetchRule(id: string): Promise<RuleDetail | null> {
-  try {
-    return await get<RuleDetail>(['rules', id]);
-  } catch (error) {
-    if (error instanceof Refusal && error.code === 'not-found') return null;
-    throw error;
-  }
-}
+const fetchRule = (id: string) => getUnless<RuleDetail>('not-found', ['rules', id]);
 
 export function useRule(id: string | null) {
   return useQuery({

@@ -5,22 +5,16 @@ import { useCanOperate } from '../api/identity.ts';
 import { useLanguage, useRule } from '../api/rules.ts';
 import { loadDrafts } from '../features/workbench/draft/storage.ts';
 import { Workbench } from '../features/workbench/Workbench.tsx';
-import { CommandLine, Empty } from '../ui/Empty.tsx';
+import { Empty } from '../ui/Empty.tsx';
 import { Loading } from '../ui/Loading.tsx';
 import { Refused } from '../ui/Notice.tsx';
 import { useUrlState } from '../ui/useUrlState.ts';
+import { OperatorsOnly } from './DeadEnds.tsx';
 
 function NewRule({ language }: { language: RuleLanguage }) {
   const [params] = useUrlState();
   const template = language.templates.find(({ title }) => title === params.get('template')) ?? language.templates[0];
-  if (!useCanOperate()) {
-    return (
-      <Empty level={1} title="Only an operator can write rules">
-        <p>You are signed in to view only. On the machine that runs the server, this signs you in as its operator:</p>
-        <CommandLine command="scansion open" />
-      </Empty>
-    );
-  }
+  if (!useCanOperate()) return <OperatorsOnly deed="write rules" />;
   // No id has a slash.
   const draftName = `new/${template?.title}`;
   return (

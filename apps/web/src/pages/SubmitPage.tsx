@@ -6,8 +6,8 @@ import { DryRun } from '../features/submit/DryRun.tsx';
 import { SubmitForm } from '../features/submit/SubmitForm.tsx';
 import { useSubmission } from '../features/submit/useSubmission.ts';
 import { AnswerCard } from '../ui/AnswerCard.tsx';
-import { CommandLine, Empty } from '../ui/Empty.tsx';
 import { Quiet } from '../ui/Panel.tsx';
+import { OperatorsOnly } from './DeadEnds.tsx';
 import styles from './PoolPages.module.css';
 
 function Submitting() {
@@ -46,11 +46,5 @@ function Submitting() {
 
 export function SubmitPage() {
   useDocumentTitle('Submit · Scansion');
-  if (useCanOperate()) return <Submitting />;
-  return (
-    <Empty level={1} title="Only an operator can submit jobs">
-      <p>You are signed in to view only. On the machine that runs the server, this signs you in as its operator:</p>
-      <CommandLine command="scansion open" />
-    </Empty>
-  );
+  return useCanOperate() ? <Submitting /> : <OperatorsOnly deed="submit jobs" />;
 }

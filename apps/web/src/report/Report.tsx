@@ -4,6 +4,7 @@ import { Totals } from '../features/job-header/Totals.tsx';
 import { TimeBar } from '../features/verdict/TimeBar.tsx';
 import { AnswerCard } from '../ui/AnswerCard.tsx';
 import { Facts } from '../ui/Facts.tsx';
+import { labelsOf } from '../ui/labels.ts';
 import logo from '../ui/logo.svg';
 import { Notice } from '../ui/Notice.tsx';
 import { Panel } from '../ui/Panel.tsx';
@@ -24,19 +25,13 @@ function Details({ job }: { job: Job }) {
     ...(job.slurm?.next && { 'Next time': job.slurm.next.flags }),
     Command: job.command.length > 0 && <code>{formatCommand(job.command)}</code>,
     Directory: job.directory && <code>{job.directory}</code>,
-    Labels: Object.entries(job.labels)
-      .map(([name, value]) => `${name}=${value}`)
-      .join(', '),
+    Labels: labelsOf(job).join(', '),
     Knobs: job.knobs.map(({ name, value }) => `${name} ${value}`).join(', '),
     Id: <code>{job.id}</code>,
   };
   return (
     <Panel title="Details">
-      <Facts>
-        {Object.entries(facts).flatMap(([name, fact]) =>
-          fact ? [<dt key={name}>{name}</dt>, <dd key={`${name} is`}>{fact}</dd>] : [],
-        )}
-      </Facts>
+      <Facts facts={facts} />
     </Panel>
   );
 }

@@ -1,5 +1,6 @@
-import { Button, Group, Modal, Stack } from '@mantine/core';
+import { Button, Group, Stack } from '@mantine/core';
 import type { ReactNode } from 'react';
+import { Dialog } from './Dialog.tsx';
 
 interface Props {
   opened: boolean;
@@ -17,14 +18,7 @@ interface Props {
 /** Asks before what cannot be undone. The safe answer has the focus. */
 export function Confirmation({ opened, question, effect, no, yes, colour, onClose, onConfirm, children }: Props) {
   return (
-    <Modal
-      opened={opened}
-      onClose={onClose}
-      title={<strong>{question}</strong>}
-      size={children ? 860 : undefined}
-      withCloseButton={false}
-      centered
-    >
+    <Dialog opened={opened} onClose={onClose} title={question} size={children ? 860 : undefined}>
       <Stack>
         <p>{effect}</p>
         {children}
@@ -43,6 +37,6 @@ export function Confirmation({ opened, question, effect, no, yes, colour, onClos
           </Button>
         </Group>
       </Stack>
-    </Modal>
+    </Dialog>
   );
 }

@@ -1,10 +1,11 @@
-import { Button, Group, Modal, Stack, TextInput } from '@mantine/core';
+import { Button, Group, Stack, TextInput } from '@mantine/core';
 import { formatCommand, LIMITS } from '@scansion/protocol';
 import { IconServerSpark } from '@tabler/icons-react';
 import { useState } from 'react';
 import { useCanOperate } from '../../api/identity.ts';
 import { useNewAgentToken } from '../../api/poolCommands.ts';
 import { serverUrl } from '../../api/urls.ts';
+import { Dialog } from '../../ui/Dialog.tsx';
 import { CommandLine } from '../../ui/Empty.tsx';
 import { LoopbackNotice } from '../../ui/LoopbackNotice.tsx';
 import { Refused } from '../../ui/Notice.tsx';
@@ -84,16 +85,14 @@ export function AddHostDialog() {
   const canOperate = useCanOperate();
   const close = () => change({ add: undefined });
   return (
-    <Modal
+    <Dialog
       opened={canOperate && params.has('add')}
       onClose={close}
-      title={<strong>Add a host</strong>}
+      title="Add a host"
       size="lg"
-      withCloseButton={false}
       closeOnClickOutside={false}
-      centered
     >
       <Invitation onClose={close} />
-    </Modal>
+    </Dialog>
   );
 }

@@ -11,13 +11,14 @@ import { TimeChart } from '../../charts/time/TimeChart.tsx';
 import { formatResources } from '../../ui/allocation.ts';
 import { Confirmation } from '../../ui/Confirmation.tsx';
 import { Facts } from '../../ui/Facts.tsx';
+import { labelsOf } from '../../ui/labels.ts';
 import { Notice, Refused } from '../../ui/Notice.tsx';
 import { Panel, Quiet } from '../../ui/Panel.tsx';
 import { RunAgain } from './Benchmarks.tsx';
 import { HostState } from './HostState.tsx';
 import styles from './hosts.module.css';
 import { hostPlot, marksReports } from './loadPlot.ts';
-import { labelsOf, savedShare } from './pool.ts';
+import { savedShare } from './pool.ts';
 
 function HostControls({ host }: { host: Host }) {
   const [drain, forget] = [useDrain(host.name), useForget(host.name)];
@@ -84,11 +85,7 @@ function HostFacts({ host }: { host: Host }) {
     Labels: labelsOf(host).join(', ') || 'none',
   };
   return (
-    <Facts>
-      {Object.entries(facts).flatMap(([name, value]) => [
-        <dt key={name}>{name}</dt>,
-        <dd key={`${name}:`}>{value}</dd>,
-      ])}
+    <Facts facts={facts}>
       <dt>Jobs</dt>
       <dd>
         {jobs.length === 0 && 'none'}

@@ -3,13 +3,14 @@ import { memo } from 'react';
 import { Link } from 'react-router';
 import { jobRoute } from '../../api/urls.ts';
 import { ChoiceLink } from '../../ui/ChoiceLink.tsx';
+import { labelsOf } from '../../ui/labels.ts';
 import { Meter } from '../../ui/Meter.tsx';
 import { Panel } from '../../ui/Panel.tsx';
 import { Term } from '../../ui/Term.tsx';
 import { HostState } from './HostState.tsx';
 import styles from './HostTable.module.css';
 import { LOAD_COLOURS } from './loadPlot.ts';
-import { describeLimits, labelsOf } from './pool.ts';
+import { describeLimits } from './pool.ts';
 
 const NAMED_JOBS = 2;
 

@@ -11,6 +11,7 @@ import {
 import { useCanOperate } from '../../api/identity.ts';
 import { Ago } from '../../ui/Ago.tsx';
 import { AnswerCard } from '../../ui/AnswerCard.tsx';
+import { labelsOf } from '../../ui/labels.ts';
 import { Pager, usePage } from '../../ui/Pager.tsx';
 import { Panel, Quiet } from '../../ui/Panel.tsx';
 import { SearchBox } from '../../ui/SearchBox.tsx';
@@ -19,7 +20,6 @@ import { useUrlState } from '../../ui/useUrlState.ts';
 import { RunAgain, Scores } from './Benchmarks.tsx';
 import styles from './HostTable.module.css';
 import { JobLinks, Load } from './HostTable.tsx';
-import { labelsOf } from './pool.ts';
 import { describeCluster, unallocated } from './slurm.ts';
 
 const NODES_A_PAGE = 16;

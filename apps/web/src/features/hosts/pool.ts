@@ -40,10 +40,6 @@ export function describePool(hosts: Host[]): { text: string; tone: 'good' | 'inf
   };
 }
 
-export function labelsOf({ labels }: Pick<Host, 'labels'>): string[] {
-  return Object.entries(labels).map(([name, value]) => `${name}=${value}`);
-}
-
 export function describeLimits({ enforces: { memory, cores } }: Host): string {
   if (memory === cores) return memory ? 'Enforced' : 'Not enforced';
   return memory ? 'Memory only' : 'Cores only';

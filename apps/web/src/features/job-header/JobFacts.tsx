@@ -2,10 +2,11 @@ import { formatCommand, formatHosts, type Job } from '@scansion/protocol';
 import { Fragment } from 'react';
 import { Ago } from '../../ui/Ago.tsx';
 import { Facts } from '../../ui/Facts.tsx';
+import { labelsOf } from '../../ui/labels.ts';
 import { Panel } from '../../ui/Panel.tsx';
 
 export function JobFacts({ job }: { job: Job }) {
-  const labels = Object.entries(job.labels).map(([name, value]) => `${name}=${value}`);
+  const labels = labelsOf(job);
   // A submitted job's user is its submitter until a starter reports, and then the agent's.
   const hasRun = job.state !== 'queued' && typeof job.submission?.attempts.at(-1)?.fromSeconds === 'number';
   return (

@@ -1,6 +1,7 @@
-import { Button, Modal } from '@mantine/core';
+import { Button } from '@mantine/core';
 import { IconLink } from '@tabler/icons-react';
 import { useCanOperate } from '../../api/identity.ts';
+import { Dialog } from '../../ui/Dialog.tsx';
 import { useUrlState } from '../../ui/useUrlState.ts';
 import { Links } from './Links.tsx';
 
@@ -18,16 +19,9 @@ export function LinksButton() {
       >
         Share the wall
       </Button>
-      <Modal
-        opened={params.has('share')}
-        onClose={close}
-        title={<strong>Viewer links</strong>}
-        size="lg"
-        withCloseButton={false}
-        centered
-      >
+      <Dialog opened={params.has('share')} onClose={close} title="Viewer links" size="lg">
         <Links onClose={close} />
-      </Modal>
+      </Dialog>
     </>
   );
 }

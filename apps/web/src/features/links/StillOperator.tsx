@@ -1,6 +1,7 @@
-import { Button, Group, Modal, Stack } from '@mantine/core';
+import { Button, Group, Stack } from '@mantine/core';
 import { useMutation } from '@tanstack/react-query';
 import { signOut, useIdentity } from '../../api/identity.ts';
+import { Dialog } from '../../ui/Dialog.tsx';
 import { Refused } from '../../ui/Notice.tsx';
 import { useUrlState } from '../../ui/useUrlState.ts';
 
@@ -11,13 +12,11 @@ export function StillOperator() {
   const leave = useMutation({ mutationFn: signOut });
   const stay = () => change({ link: undefined }, { replace: true });
   return (
-    <Modal
+    <Dialog
       opened={params.has('link') && identity?.role === 'operator'}
       onClose={stay}
-      title={<strong>You are still signed in as {identity?.name}</strong>}
+      title={`You are still signed in as ${identity?.name}`}
       size="lg"
-      withCloseButton={false}
-      centered
     >
       <Stack>
         <p>
@@ -34,6 +33,6 @@ export function StillOperator() {
           </Button>
         </Group>
       </Stack>
-    </Modal>
+    </Dialog>
   );
 }

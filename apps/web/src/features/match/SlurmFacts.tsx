@@ -10,11 +10,5 @@ export function SlurmFacts({ run: { jobId, state, reason, node, flags, preferred
     'Ran on': node,
     sbatch: <code>{formatCommand(flags)}</code>,
   };
-  return (
-    <Facts>
-      {Object.entries(facts).flatMap(([name, value]) =>
-        value ? [<dt key={name}>{name}</dt>, <dd key={`${name}:`}>{value}</dd>] : [],
-      )}
-    </Facts>
-  );
+  return <Facts facts={facts} />;
 }

@@ -1,7 +1,6 @@
-import { useForceUpdate, useInterval } from '@mantine/hooks';
-import { formatSeconds } from '@scansion/protocol';
 import { IconPlugOff, IconPointFilled } from '@tabler/icons-react';
 import { useContact } from '../../live/connection.ts';
+import { useDataAge } from '../../live/useDataAge.ts';
 import { Tag } from '../../ui/Tag.tsx';
 import styles from './session.module.css';
 
@@ -15,12 +14,9 @@ export function ContactLight() {
 }
 
 function DataAge() {
-  const lastFrame = useContact((contact) => contact.lastFrame);
-  useInterval(useForceUpdate(), 1000, { autoInvoke: true });
-  if (!lastFrame) return null;
-  const ageSeconds = Math.floor((performance.now() - lastFrame.receivedMs) / 1000);
+  const age = useDataAge();
   // A screen reader should say the banner once, not every second.
-  return <span aria-live="off">This data is {formatSeconds(ageSeconds)} old. </span>;
+  return age && <span aria-live="off">This data is {age} old. </span>;
 }
 
 export function AwayBanner() {

@@ -1,7 +1,8 @@
-import { Button, Group, Modal, Stack } from '@mantine/core';
+import { Button, Group, Stack } from '@mantine/core';
 import type { RuleDetail } from '@scansion/protocol';
 import { useMemo } from 'react';
 import { Ago } from '../../../ui/Ago.tsx';
+import { Dialog } from '../../../ui/Dialog.tsx';
 import { Refused } from '../../../ui/Notice.tsx';
 import { Quiet } from '../../../ui/Panel.tsx';
 import { Diff } from '../editor/Diff.tsx';
@@ -45,7 +46,7 @@ export function Conflict({ pageId, rival, draft, saving }: Props) {
       ? `There is already a rule ${rival.id}`
       : 'This rule was removed while you edited it';
   return (
-    <Modal opened onClose={close} title={<strong>{title}</strong>} size={860} withCloseButton={false} centered>
+    <Dialog opened onClose={close} title={title} size={860}>
       <Stack gap={12}>
         <p>{rival && <WhoSaved rule={rival} />} Your draft is not saved yet.</p>
         {rival && (
@@ -85,6 +86,6 @@ export function Conflict({ pageId, rival, draft, saving }: Props) {
           )}
         </Group>
       </Stack>
-    </Modal>
+    </Dialog>
   );
 }
