@@ -30,6 +30,10 @@ test('a step on two nodes shows its allocation, and the flags for next time @slo
   const panel = jobPage.panel('Slurm allocation');
   await expect(panel).toContainText(/job 1\.0.*of 2 GiB.*of 20 min.*node1.*node2/);
   await expect(panel.locator('code')).toHaveText(slurm?.next?.flags ?? 'no advice');
+  // As over plain HTTP.
+  await page.evaluate(() => Object.defineProperty(navigator, 'clipboard', { value: undefined }));
+  await panel.getByRole('button', { name: 'Copy' }).click();
+  await expect(panel.getByRole('button', { name: 'Copied' })).toBeVisible();
   expect(await jobPage.accessibilityFaults()).toEqual([]);
   await page.setViewportSize({ width: 390, height: 844 });
   await expect.poll(() => jobPage.sidewaysScrollPixels()).toBe(0);

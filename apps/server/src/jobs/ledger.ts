@@ -8,6 +8,7 @@ import type { Database } from '../store/database.ts';
 import { readActiveHeads, readHead, readLastJobKey } from '../store/read-jobs.ts';
 import type { StoredSubmission } from '../store/records.ts';
 import { removeJobs } from '../store/remove-job.ts';
+import { causeOf } from '../store/transaction.ts';
 import { type JobWrite, writeJobs } from '../store/write-jobs.ts';
 import { Batcher } from './batcher.ts';
 import { Draft, type Pending } from './draft.ts';
@@ -190,7 +191,7 @@ export class Ledger extends EventEmitter<{ changed: [JobChange] }> {
     } catch (error) {
       log.error({ cause: messageOf(error) }, 'A commit failed');
       if (error instanceof Refusal) throw error;
-      const cause = messageOf(error).split('\n', 1)[0];
+      const cause = causeOf(error);
       throw new Refusal('unavailable', `The server could not write to its store (${cause}). Check its disk for room.`);
     }
   }

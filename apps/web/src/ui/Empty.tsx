@@ -1,30 +1,11 @@
 import { ActionIcon } from '@mantine/core';
-import { useTimeout } from '@mantine/hooks';
 import { IconCheck, IconCopy } from '@tabler/icons-react';
-import { type ReactNode, useRef, useState } from 'react';
+import type { ReactNode } from 'react';
 import styles from './Empty.module.css';
-
-const COPIED_MS = 1500;
-
-/** Over plain HTTP, as on a lab's network, a browser gives no `navigator.clipboard`, but still copies a selection. */
-async function copyText(element: HTMLElement): Promise<boolean> {
-  try {
-    await navigator.clipboard.writeText(element.textContent ?? '');
-    return true;
-  } catch {
-    getSelection()?.selectAllChildren(element);
-    return document.execCommand('copy');
-  }
-}
+import { useCopy } from './useCopy.ts';
 
 export function CommandLine({ command, isLink }: { command: string; isLink?: boolean }) {
-  const code = useRef<HTMLElement>(null);
-  const [copied, setCopied] = useState(false);
-  const reset = useTimeout(() => setCopied(false), COPIED_MS);
-  async function copy() {
-    if (code.current) setCopied(await copyText(code.current));
-    reset.start();
-  }
+  const { code, copied, copy } = useCopy();
   return (
     <div className={styles.command} data-link={isLink}>
       <code ref={code}>{command}</code>

@@ -1,4 +1,4 @@
-import { Button, CopyButton } from '@mantine/core';
+import { Button } from '@mantine/core';
 import {
   allocationOf,
   format,
@@ -13,6 +13,7 @@ import { Link } from 'react-router';
 import { Facts } from '../../ui/Facts.tsx';
 import { Meter } from '../../ui/Meter.tsx';
 import { Panel, Quiet } from '../../ui/Panel.tsx';
+import { useCopy } from '../../ui/useCopy.ts';
 import styles from './slurm.module.css';
 
 const MOST_NODES = 16;
@@ -68,17 +69,14 @@ function Nodes({ nodes }: Pick<SlurmUse, 'nodes'>) {
 }
 
 function NextTime({ flags, note }: SlurmAdvice) {
+  const { code, copied, copy } = useCopy();
   return (
     <div className={styles.next}>
       <h3>Next time, ask for</h3>
-      <CopyButton value={flags}>
-        {({ copied, copy }) => (
-          <Button size="compact-xs" variant="default" onClick={copy}>
-            {copied ? 'Copied' : 'Copy'}
-          </Button>
-        )}
-      </CopyButton>
-      <code>
+      <Button size="compact-xs" variant="default" onClick={copy}>
+        {copied ? 'Copied' : 'Copy'}
+      </Button>
+      <code ref={code}>
         {flags.split(' ').map((flag) => (
           <span key={flag}>{flag} </span>
         ))}
