@@ -3,7 +3,7 @@ import { readCpuTicks, readDiskSeconds, readNetworkBytes } from './activity.ts';
 
 test('stolen time and waiting for a disk are not work', () => {
   const text = 'cpu  9 9 9 9 9 9 9 9 0 0\ncpu3 10 1 5 100 20 2 3 50 4 0\nintr 7\n';
-  expect([...readCpuTicks(text)]).toEqual([[3, { busy: 21, all: 191 }]]);
+  expect([...readCpuTicks(text)]).toEqual([[3, { busy: 21, idle: 120, all: 191 }]]);
 });
 
 test('only real disks and interfaces count', () => {

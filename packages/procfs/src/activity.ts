@@ -5,13 +5,16 @@ import { attempt, countOf, countsOf, readSmall } from './read.ts';
 /** These files come a page at a time. */
 const readWhole = (path: string) => attempt(() => readFileSync(path, 'latin1')) ?? '';
 
-/** Ticks by CPU. Time that a hypervisor took, and time spent waiting for a disk, are no one's work on this host. */
-export function readCpuTicks(text = readWhole('/proc/stat')): Map<number, { busy: number; all: number }> {
-  const ticks = new Map<number, { busy: number; all: number }>();
+/** Time that a hypervisor took is neither busy nor idle. Time spent waiting for a disk is idle. */
+export type CpuTicks = Record<'busy' | 'idle' | 'all', number>;
+
+export function readCpuTicks(text = readWhole('/proc/stat')): Map<number, CpuTicks> {
+  const ticks = new Map<number, CpuTicks>();
   for (const [, cpu, counters = ''] of text.matchAll(/^cpu(\d{1,9}) (.*)$/gm)) {
+    // The counters past the eighth are guests' time, which the first two already hold.
     const [user = 0, nice = 0, system = 0, idle = 0, iowait = 0, irq = 0, softirq = 0, steal = 0] = countsOf(counters);
     const busy = user + nice + system + irq + softirq;
-    ticks.set(Number(cpu), { busy, all: busy + idle + iowait + steal });
+    ticks.set(Number(cpu), { busy, idle: idle + iowait, all: busy + idle + iowait + steal });
   }
   return ticks;
 }

@@ -21,6 +21,11 @@ export function findCgroups(pid: number, controller: 'cpu' | 'memory', root = '/
   });
 }
 
+/** As `findCgroups`, with the process's own first. */
+export function findCgroupsOutwards(pid: number, controller: 'cpu' | 'memory'): string[] {
+  return findCgroups(pid, controller).sort((a, b) => b.length - a.length);
+}
+
 /** The tightest CPU quota among these cgroups, in cores. Infinity if there is none. */
 export function readQuotaCores(cgroups: string[]): number {
   const quotas = cgroups.map((group) => {
@@ -51,6 +56,13 @@ export function findMemoryLimit(cgroups: string[]): { group: string; bytes: numb
 export function readLimitHits(group: string): number {
   const events = readSmall(join(group, 'memory.events'))?.match(/^max (\d+)/m)?.[1];
   return Number(events ?? readSmall(join(group, 'memory.failcnt')) ?? 0);
+}
+
+/** How many of a cgroup's processes the kernel has killed for lack of memory. Undefined where it keeps no count. */
+export function readOomKills(cgroup: string): number | undefined {
+  const text = readSmall(join(cgroup, 'memory.events')) ?? readSmall(join(cgroup, 'memory.oom_control'));
+  const count = text?.match(/^oom_kill (\d+)/m)?.[1];
+  return count === undefined ? undefined : Number(count);
 }
 
 /** The file that tells of stalls for memory: that of the innermost cgroup that has one, or else the host's. */

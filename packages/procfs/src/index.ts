@@ -4,7 +4,6 @@ export * from './cgroup.ts';
 export * from './host.ts';
 export * from './identity.ts';
 export * from './kept-files.ts';
-export * from './own-cgroup.ts';
 export * from './process.ts';
 export * from './stat.ts';
 export * from './tree-cpu.ts';

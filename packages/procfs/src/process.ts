@@ -44,9 +44,9 @@ export interface Io {
 const IO_KEYS = ['rchar', 'wchar', 'syscr', 'syscw', 'read_bytes', 'write_bytes'];
 const IO_LINES = new RegExp(`^${IO_KEYS.map((key) => `${key}: (\\d{1,20})\\n`).join('')}`);
 
-/** A process's counters include the children that it has waited for; a thread's are its own. */
-export function readIo(pid: number, threadId?: number): (Io & { calls: number }) | undefined {
-  return parseIo(readSmall(threadId === undefined ? `/proc/${pid}/io` : `/proc/${pid}/task/${threadId}/io`));
+/** The counters include the children that it has waited for. */
+export function readIo(pid: number): (Io & { calls: number }) | undefined {
+  return parseIo(readSmall(`/proc/${pid}/io`));
 }
 
 export function parseIo(text: string | undefined): (Io & { calls: number }) | undefined {

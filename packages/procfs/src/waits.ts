@@ -20,7 +20,7 @@ const [FUTEX_WAIT, FUTEX_PRIVATE, FUTEX_WAIT_BITSET] = [0, 0x80, 9];
 const CONTENDED = 2;
 
 /** A futex does not say what it is, but each kind of lock waits on it in its own way. */
-export function classifyFutex(operation: number, value: number, isTimed: boolean): 'mutex' | 'barrier' | 'condition' {
+function classifyFutex(operation: number, value: number, isTimed: boolean): 'mutex' | 'barrier' | 'condition' {
   const command = operation & ~FUTEX_PRIVATE;
   if (isTimed) return 'condition';
   if (value === CONTENDED && (command === FUTEX_WAIT || command === FUTEX_WAIT_BITSET)) return 'mutex';
