@@ -1,11 +1,9 @@
 // The CPU time that whole trees of processes use, with children too brief to be seen.
 import { readUptimeSeconds } from './host.ts';
-import type { ProcessIdentity } from './identity.ts';
+import { identityKey, type ProcessIdentity } from './identity.ts';
 import { canListChildren, readAllChildren } from './process.ts';
 import { listNumbers } from './read.ts';
 import { readStat, type Stat, TICKS_PER_SECOND } from './stat.ts';
-
-const keyOf = ({ pid, startTicks }: ProcessIdentity) => `${pid}:${startTicks}`;
 
 function childFinder(): (pid: number) => Stat[] {
   const statsOf = (pids: number[]) => pids.flatMap((pid) => readStat(pid) ?? []);
@@ -39,14 +37,14 @@ export class TreeCpuMeter {
     for (const stat of processes) {
       // One that is older than the last call and new to us has a past that is not this span's.
       const isNewborn = stat.startTicks >= this.#beforeTicks - 1;
-      const before = gone.get(keyOf(stat)) ?? (isNewborn ? { cpuSeconds: 0, childrenCpuSeconds: 0 } : stat);
+      const before = gone.get(identityKey(stat)) ?? (isNewborn ? { cpuSeconds: 0, childrenCpuSeconds: 0 } : stat);
       ownSeconds += stat.cpuSeconds - before.cpuSeconds;
       collectedSeconds += stat.childrenCpuSeconds - before.childrenCpuSeconds;
-      gone.delete(keyOf(stat));
+      gone.delete(identityKey(stat));
     }
     // A parent is given its child's whole time, of which a part has been counted. One that ignores SIGCHLD is given none.
     for (const stat of gone.values()) collectedSeconds -= stat.cpuSeconds + stat.childrenCpuSeconds;
-    this.#before = new Map(processes.map((stat) => [keyOf(stat), stat]));
+    this.#before = new Map(processes.map((stat) => [identityKey(stat), stat]));
     this.#beforeTicks = nowTicks;
     return ownSeconds + Math.max(0, collectedSeconds);
   }

@@ -1,7 +1,7 @@
 // Removes what a demo has made. It goes by the server and the disk alone, so it can clear up after another process.
 import { rmSync } from 'node:fs';
 import { setTimeout as delay } from 'node:timers/promises';
-import { readIfAlive, signalProcess } from '@scansion/procfs';
+import { identityKey, readIfAlive, signalProcess } from '@scansion/procfs';
 import { isActive, type Job, type JobPage, type JobSummary } from '@scansion/protocol';
 import { jobPath } from '../api.ts';
 import { listCrew } from './crew.ts';
@@ -40,7 +40,7 @@ export async function removeJobs(): Promise<void> {
 async function endProcesses(): Promise<void> {
   for (const signal of ['SIGTERM', 'SIGKILL'] as const) {
     // Listed each time, since an agent may launch a job until it has gone.
-    const crew = new Map(listCrew().map((identity) => [`${identity.pid} ${identity.startTicks}`, identity]));
+    const crew = new Map(listCrew().map((identity) => [identityKey(identity), identity]));
     const signalled = [...crew.values()].filter((identity) => signalProcess(identity, signal));
     const countLiving = async () => signalled.filter(readIfAlive).length;
     await until(CLOCK, LIMIT_SECONDS, countLiving, (count) => count === 0);

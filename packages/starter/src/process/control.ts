@@ -3,7 +3,7 @@ import { constants } from 'node:os';
 import { join } from 'node:path';
 import { setTimeout as delay } from 'node:timers/promises';
 import {
-  hasExited,
+  identityKey,
   type ProcessIdentity,
   readIfAlive,
   readSignals,
@@ -13,12 +13,12 @@ import {
 } from '@scansion/procfs';
 import { Refusal } from '@scansion/protocol';
 import type { Executable } from './command.ts';
-import { type Family, withDescendants } from './family.ts';
+import { type Family, readLiveChildren, withDescendants } from './family.ts';
 import { Guard } from './guard.ts';
 import type { Inheritance } from './inheritance.ts';
 import { type Held, type Launch, launchHeld } from './launch.ts';
 import { setOpenFilesLimit } from './libc.ts';
-import { keyOf, Pauses } from './pauses.ts';
+import { Pauses } from './pauses.ts';
 
 const TERM_GRACE_MS = 5000;
 /** Each held process occupies one of Node's four worker threads. */
@@ -159,8 +159,8 @@ export class ProcessControl {
       const spareNew = told.size > 0 && readIfAlive(main) !== undefined;
       for (const stat of members) {
         if (waitedMs > TERM_GRACE_MS) signalProcess(stat, 'SIGKILL');
-        else if (!spareNew && !told.has(keyOf(stat))) {
-          told.add(keyOf(stat));
+        else if (!spareNew && !told.has(identityKey(stat))) {
+          told.add(identityKey(stat));
           signalProcess(stat, 'SIGTERM');
           signalProcess(stat, 'SIGCONT');
         }
@@ -181,9 +181,7 @@ export class ProcessControl {
   }
 
   #heldProcesses(): Stat[] {
-    return [...this.#held.keys()]
-      .flatMap((pid) => readStat(pid) ?? [])
-      .filter((stat) => stat.parentPid === process.pid && !hasExited(stat));
+    return readLiveChildren([...this.#held.keys()]);
   }
 
   #everyone(): Stat[] {

@@ -30,7 +30,8 @@ export function withDescendants(tops: Stat[], skips = (_pid: number) => false): 
   return [...found.values()];
 }
 
-function readLiveChildren(pids: number[]): Stat[] {
+/** Those of these pids that are the starter's own children, and alive. */
+export function readLiveChildren(pids: number[]): Stat[] {
   return pids
     .flatMap((pid) => readStat(pid) ?? [])
     .filter((stat) => !hasExited(stat) && stat.parentPid === process.pid);

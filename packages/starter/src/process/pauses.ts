@@ -1,8 +1,6 @@
 // The processes that we stopped, and at whose asking. One that someone else stopped is not ours to continue.
-import { type ProcessIdentity, signalProcess } from '@scansion/procfs';
+import { identityKey, type ProcessIdentity, signalProcess } from '@scansion/procfs';
 import type { Guard } from './guard.ts';
-
-export const keyOf = ({ pid, startTicks }: ProcessIdentity) => `${pid}:${startTicks}`;
 
 interface Pause {
   identity: ProcessIdentity;
@@ -19,13 +17,13 @@ export class Pauses {
   }
 
   has(identity: ProcessIdentity): boolean {
-    return this.#stopped.has(keyOf(identity));
+    return this.#stopped.has(identityKey(identity));
   }
 
   stop(identities: ProcessIdentity[], asker: object): void {
     for (const identity of identities) {
-      const pause = this.#stopped.get(keyOf(identity)) ?? { identity, askers: new Set() };
-      this.#stopped.set(keyOf(identity), pause);
+      const pause = this.#stopped.get(identityKey(identity)) ?? { identity, askers: new Set() };
+      this.#stopped.set(identityKey(identity), pause);
       pause.askers.add(asker);
     }
     // The guard hears first, so that no process is ever stopped without its knowing.
@@ -38,7 +36,7 @@ export class Pauses {
     // Children first, so that no parent wakes to find a child stopped.
     for (const identity of identities.toReversed()) {
       signalProcess(identity, 'SIGCONT');
-      this.#stopped.delete(keyOf(identity));
+      this.#stopped.delete(identityKey(identity));
     }
     this.#tellGuard();
   }
