@@ -1,6 +1,7 @@
 export * from './activity.ts';
 export * from './blocking.ts';
 export * from './cgroup.ts';
+export * from './details.ts';
 export * from './host.ts';
 export * from './identity.ts';
 export * from './kept-files.ts';

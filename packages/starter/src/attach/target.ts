@@ -1,9 +1,19 @@
 // The process to attach to: whether it may be watched, what it is, and how it ends.
 import { basename } from 'node:path';
 import { setTimeout as delay } from 'node:timers/promises';
-import { hasExited, type ProcessIdentity, readArguments, readIfAlive, readStat } from '@scansion/procfs';
+import {
+  hasExited,
+  isKernelThread,
+  type ProcessIdentity,
+  readArguments,
+  readDirectory,
+  readIfAlive,
+  readStat,
+  readStatusNumber,
+  readUserName,
+  readZombieStatus,
+} from '@scansion/procfs';
 import { Refusal } from '@scansion/protocol';
-import { isKernelThread, readDirectory, readStatusNumber, readUserName, readZombieStatus } from '../process/details.ts';
 import { decodeStatus, openPidfd, readPidfdStatus, waitUntilReadable } from '../process/libc.ts';
 
 /** Without a pidfd, the end is found by looking this often. */

@@ -1,8 +1,17 @@
 // The starter's children. It adopts every orphan of the job, so whatever descends from them is the job's,
 // apart from the starter's own helpers.
-import { hasExited, type Io, readAllChildren, readIo, readMemory, readStat, type Stat } from '@scansion/procfs';
+import {
+  hasExited,
+  hasVariable,
+  type Io,
+  readAllChildren,
+  readIo,
+  readMemory,
+  readSessionId,
+  readStat,
+  type Stat,
+} from '@scansion/procfs';
 import { findExecutable } from './command.ts';
-import { hasVariable, readSessionId } from './details.ts';
 import { type Launch, launchRunning } from './launch.ts';
 import { adoptOrphans, type Exit, reapOne } from './libc.ts';
 

@@ -1,13 +1,12 @@
 // One tool of `--tool`, from its start to its end. Whatever it does, the job runs on.
 import { basename } from 'node:path';
 import { setTimeout as delay } from 'node:timers/promises';
-import { type ProcessIdentity, readIfAlive, type Stat, signalProcess } from '@scansion/procfs';
+import { isTracingRestricted, type ProcessIdentity, readIfAlive, type Stat, signalProcess } from '@scansion/procfs';
 import { formatCommand, LIMITS, messageOf } from '@scansion/protocol';
 import type { TdpSocket, ToolHost } from '@scansion/tdp';
 import type { JobHost } from '../job-host.ts';
 import { findExecutable } from '../process/command.ts';
 import type { ProcessControl } from '../process/control.ts';
-import { isTracingRestricted } from '../process/details.ts';
 import type { Family } from '../process/family.ts';
 import type { Exit } from '../process/libc.ts';
 import { isTracing, Readiness } from './readiness.ts';

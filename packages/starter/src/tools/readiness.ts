@@ -1,6 +1,12 @@
 // When a tool that was given `{pid}`, and does not speak TDP, counts as ready.
-import { type ProcessIdentity, readIfAlive, readStat, readThreadIds, type Stat } from '@scansion/procfs';
-import { readStatusNumber } from '../process/details.ts';
+import {
+  type ProcessIdentity,
+  readIfAlive,
+  readStat,
+  readStatusNumber,
+  readThreadIds,
+  type Stat,
+} from '@scansion/procfs';
 
 /** It has set itself up once it has slept for this long, and in any case once it is this old. */
 const SETTLED_MS = { asleep: 250, most: 2000 };

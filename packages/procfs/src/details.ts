@@ -1,20 +1,15 @@
 // What attaching and tools need to know of a process, and measuring does not. Undefined means gone, or closed to us.
 import { readFileSync, readlinkSync } from 'node:fs';
+import type { ProcessIdentity } from './identity.ts';
+import { attempt, countOf, field, readLink } from './read.ts';
 
 const PF_KTHREAD = 0x20_0000;
 
-function read(path: string): string | undefined {
-  try {
-    return readFileSync(path, 'utf8');
-  } catch {
-    return undefined;
-  }
-}
+const read = (path: string) => attempt(() => readFileSync(path, 'utf8'));
 
 /** The first number on a line of `status`. For `Uid`, that is the real user. */
 export function readStatusNumber(pid: number, key: 'Tgid' | 'TracerPid' | 'Uid'): number | undefined {
-  const text = read(`/proc/${pid}/status`)?.match(new RegExp(`^${key}:\\s*(\\d+)`, 'm'))?.[1];
-  return text === undefined ? undefined : Number(text);
+  return countOf(field(read(`/proc/${pid}/status`) ?? '', key));
 }
 
 /** Fields of `stat`, by their numbers in proc(5). */
@@ -32,11 +27,7 @@ export function isKernelThread(pid: number): boolean {
 }
 
 export function readDirectory(pid: number): string | undefined {
-  try {
-    return readlinkSync(`/proc/${pid}/cwd`);
-  } catch {
-    return undefined;
-  }
+  return readLink(`/proc/${pid}/cwd`);
 }
 
 /** A zombie has no directory, but the error tells whether we would be allowed to see it. */
@@ -50,7 +41,7 @@ function mayInspect(pid: number): boolean {
 }
 
 /** The wait status of a process that has exited, until its parent collects it. */
-export function readZombieStatus({ pid, startTicks }: { pid: number; startTicks: number }): number | undefined {
+export function readZombieStatus({ pid, startTicks }: ProcessIdentity): number | undefined {
   // To those who may not inspect it, the kernel shows a status of 0.
   const isShown = mayInspect(pid);
   const [started, status] = readStatFields(pid, 22, 52);
