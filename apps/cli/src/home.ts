@@ -2,7 +2,7 @@
 import { mkdirSync, readFileSync, renameSync, rmSync, writeFileSync } from 'node:fs';
 import { homedir } from 'node:os';
 import { join, resolve } from 'node:path';
-import { readIfAlive, readStat } from '@scansion/procfs';
+import { attempt, readIfAlive, readStat } from '@scansion/procfs';
 import { messageOf, Refusal } from '@scansion/protocol';
 import type { Keeping } from '@scansion/server';
 
@@ -31,13 +31,7 @@ export function makeHome(): void {
   }
 }
 
-function read(name: string): string | undefined {
-  try {
-    return readFileSync(join(HOME, name), 'utf8').trim() || undefined;
-  } catch {
-    return undefined;
-  }
-}
+const read = (name: string) => attempt(() => readFileSync(join(HOME, name), 'utf8').trim()) || undefined;
 
 function write(name: string, text: string): void {
   const path = join(HOME, name);

@@ -6,6 +6,7 @@ export * from './host.ts';
 export * from './identity.ts';
 export * from './kept-files.ts';
 export * from './process.ts';
+export { attempt } from './read.ts';
 export * from './stat.ts';
 export * from './tree-cpu.ts';
 export * from './waits.ts';

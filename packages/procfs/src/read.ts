@@ -26,6 +26,7 @@ export function readFromStart(fd: number): string | undefined {
   }
 }
 
+/** Undefined if the read throws. */
 export function attempt<Result>(read: () => Result): Result | undefined {
   try {
     return read();

@@ -1,17 +1,10 @@
 import { userInfo } from 'node:os';
 import { basename } from 'node:path';
+import { attempt } from '@scansion/procfs';
 import { type JobIdentity, LIMITS } from '@scansion/protocol';
 import type { Target } from './attach/target.ts';
 import { describeInputs } from './inputs.ts';
 import { findPlace, type Joining, makeId } from './place.ts';
-
-function orElse(read: () => string, fallback: string): string {
-  try {
-    return read();
-  } catch {
-    return fallback;
-  }
-}
 
 /** A command from a wide glob can run to megabytes. The job gets it all; the record keeps the start. */
 function shorten(argv: string[]): string[] {
@@ -38,7 +31,7 @@ export interface JobRequest {
 /** The starter names the job itself, so that it needs no server to begin. */
 export function describeJob({ argv, name, labels, capturesOutput, auto, max, joins }: JobRequest): JobIdentity {
   // A directory may have been removed under us, and a container's user may have no name.
-  const directory = orElse(() => process.cwd(), '');
+  const directory = attempt(() => process.cwd()) ?? '';
   return {
     ...findPlace(basename(argv[0] ?? ''), joins),
     starter: makeId(6),
@@ -47,7 +40,7 @@ export function describeJob({ argv, name, labels, capturesOutput, auto, max, joi
     labels,
     directory,
     inputs: describeInputs(argv, directory),
-    user: orElse(() => userInfo().username, `uid ${process.getuid?.()}`),
+    user: attempt(() => userInfo().username) ?? `uid ${process.getuid?.()}`,
     capturesOutput,
     auto,
     max,

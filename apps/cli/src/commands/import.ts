@@ -1,5 +1,6 @@
 import { readdirSync, statSync } from 'node:fs';
 import { basename, dirname, join, resolve } from 'node:path';
+import { attempt } from '@scansion/procfs';
 import { formatCount, messageOf, Refusal } from '@scansion/protocol';
 import { type Delivery, Recording, sendBacklog } from '@scansion/starter/recordings';
 import { ensureHomeServer } from '../autostart.ts';
@@ -13,13 +14,7 @@ function refuse(message: string): void {
 }
 
 /** Undefined if it is no folder that can be listed. */
-function list(folder: string): string[] | undefined {
-  try {
-    return readdirSync(folder).sort();
-  } catch {
-    return undefined;
-  }
-}
+const list = (folder: string) => attempt(() => readdirSync(folder).sort());
 
 /** A file that was only found, and not named, is passed over if it is something else, such as a log or an archive. */
 function read(path: string, isExpected: boolean): Recording[] {

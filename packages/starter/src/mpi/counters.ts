@@ -1,5 +1,6 @@
 // Reads the file in which the probe counts one rank's calls. packages/mpi-probe/src/counters.h has the layout.
 import { readFileSync } from 'node:fs';
+import { attempt } from '@scansion/procfs';
 import type { RankRow } from '@scansion/protocol';
 
 const [HEADER_BYTES, CALL_BYTES] = [128, 64];
@@ -51,21 +52,13 @@ function readCalls(file: Buffer, nowNs: bigint): Call[] {
   return calls;
 }
 
-function readWhole(path: string): Buffer | undefined {
-  try {
-    const file = readFileSync(path);
-    return file.length >= HEADER_BYTES && file.length === HEADER_BYTES + file.readUInt16LE(22) * CALL_BYTES
-      ? file
-      : undefined;
-  } catch {
-    return undefined;
-  }
-}
+const isWhole = (file: Buffer) =>
+  file.length >= HEADER_BYTES && file.length === HEADER_BYTES + file.readUInt16LE(22) * CALL_BYTES;
 
 /** Undefined if the file is gone, or not yet written. */
 export function readCounters(path: string): Counters | undefined {
-  const file = readWhole(path);
-  if (!file) return undefined;
+  const file = attempt(() => readFileSync(path));
+  if (!file || !isWhole(file)) return undefined;
   const [startedNs, endedNs] = [file.readBigUInt64LE(0), file.readBigUInt64LE(8)];
   // The clock is read after the file, so that no call in it began later.
   const nowNs = endedNs || process.hrtime.bigint();

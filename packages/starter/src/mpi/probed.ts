@@ -1,7 +1,7 @@
 // The ranks that the probe counts, known by their files.
 import { readdirSync, rmSync } from 'node:fs';
 import { join } from 'node:path';
-import { readIfAlive, readStat, type Stat } from '@scansion/procfs';
+import { attempt, readIfAlive, readStat, type Stat } from '@scansion/procfs';
 import type { WatchedProcess } from '../monitor/watched-process.ts';
 import { type Counters, readCounters } from './counters.ts';
 import { type Rank, Roster } from './roster.ts';
@@ -73,10 +73,6 @@ export class ProbedRanks {
 
   /** The oldest first, since a name starts with its time. A job may well clear out its temporary folder. */
   #list(): string[] {
-    try {
-      return readdirSync(this.#directory).sort();
-    } catch {
-      return [];
-    }
+    return attempt(() => readdirSync(this.#directory).sort()) ?? [];
   }
 }

@@ -4,6 +4,7 @@ import { readFileSync, statSync } from 'node:fs';
 import { constants } from 'node:os';
 import { basename, resolve } from 'node:path';
 import {
+  attempt,
   type ProcessIdentity,
   readExecutable,
   readIfAlive,
@@ -21,21 +22,10 @@ const STOP_WAIT_MS = 5;
 /** These wait only for a child's end. Others, such as su and nsenter, stop themselves when their child stops. */
 const PATIENT_PARENTS = /^((ba|da|a|k|z)?sh|g?make|time(out)?|flock|find|xargs|node|perl|ruby|python[\d.]*)$/;
 
-function statOf(path: string) {
-  try {
-    return statSync(path);
-  } catch {
-    return undefined;
-  }
-}
-
 function isFromFindutils(pid: number): boolean {
   const path = `/proc/${pid}/exe`;
-  try {
-    return statSync(path).size <= LARGEST_XARGS_BYTES && readFileSync(path).includes('GNU findutils');
-  } catch {
-    return false;
-  }
+  const holdsName = () => statSync(path).size <= LARGEST_XARGS_BYTES && readFileSync(path).includes('GNU findutils');
+  return attempt(holdsName) === true;
 }
 
 function canStopUnnoticed(xargs: ProcessIdentity): boolean {
@@ -60,7 +50,7 @@ export class XargsSignals {
     this.#isGnu = isFromFindutils(xargs.pid);
     const input = resolve(`/proc/${xargs.pid}`, inputFile === undefined ? 'fd/0' : 'cwd', inputFile ?? '');
     // A name such as /dev/stdin would mean our own descriptor here, not its.
-    this.#readsFile = !/^\/(dev|proc)\//.test(inputFile ?? '') && statOf(input)?.isFile() === true;
+    this.#readsFile = !/^\/(dev|proc)\//.test(inputFile ?? '') && attempt(() => statSync(input).isFile()) === true;
   }
 
   /** Whether it can be tuned now. A new xargs takes a moment to install its handlers. */

@@ -1,7 +1,7 @@
 // What to tell a person when perf fails, or can show only part of the picture.
 import { readFileSync } from 'node:fs';
 import { basename } from 'node:path';
-import { readExecutable, readIfAlive, type Stat } from '@scansion/procfs';
+import { attempt, readExecutable, readIfAlive, type Stat } from '@scansion/procfs';
 import type { HelperEnd } from './helper.ts';
 import { GENERATED_CODE } from './perf-stacks.ts';
 
@@ -15,16 +15,8 @@ const INTERPRETERS = { Python: /^(python|pypy)/, Perl: /^perl/, Ruby: /^ruby/, P
 
 export const programOf = ({ pid, name }: Stat) => basename(readExecutable(pid) ?? name).replace(/ \(deleted\)$/, '');
 
-function readParanoia(): number {
-  try {
-    return Number(readFileSync('/proc/sys/kernel/perf_event_paranoid', 'utf8'));
-  } catch {
-    return Number.NaN;
-  }
-}
-
 function explainRefusal(target: Stat): string {
-  const level = readParanoia();
+  const level = Number(attempt(() => readFileSync('/proc/sys/kernel/perf_event_paranoid', 'utf8')));
   if (level > 2) {
     return `The kernel forbids perf: kernel.perf_event_paranoid is ${level}. Allow it with: sudo sysctl kernel.perf_event_paranoid=2`;
   }
