@@ -4,7 +4,7 @@ import { createHash, randomUUID } from 'node:crypto';
 import { existsSync, mkdirSync, readdirSync, readFileSync, realpathSync, renameSync, rmSync, statSync } from 'node:fs';
 import { basename, dirname, join, resolve } from 'node:path';
 import { readAllChildren, readExecutable, readStat, signalProcess } from '@scansion/procfs';
-import { locate } from './launchers.ts';
+import { locate } from '../process/command.ts';
 
 const BUILD_SECONDS = 30;
 /** With no library linked, the probe loads no MPI into other programs, and asks for no version of libc. */

@@ -1,7 +1,7 @@
 // Tells from a command, before it runs, whether it starts MPI ranks.
-import { closeSync, openSync, readSync, statSync } from 'node:fs';
 import { basename } from 'node:path';
-import { findExecutable } from '../process/command.ts';
+import { locate } from '../process/command.ts';
+import { readHead } from '../process/file-head.ts';
 
 /** In the order of trust. A launcher sets one of them for each rank. */
 export const RANK_VARIABLES = ['OMPI_COMM_WORLD_RANK', 'PMI_RANK', 'PMIX_RANK'];
@@ -17,35 +17,13 @@ const isLauncher = (word: string) => LAUNCHER.test(basename(word));
 /** Whether a process of this name is a launcher, or the daemon that one has on each host. */
 export const startsRanks = (name: string) => isLauncher(name) || DAEMON.test(name);
 
-/** The program's file, as a shell would find it. */
-export function locate(program: string): string | undefined {
-  try {
-    const { argv, path } = findExecutable([Buffer.from(program)]);
-    // A script with no `#!` line comes back as the shell's argument.
-    return String(argv[1] ?? path);
-  } catch {
-    return undefined;
-  }
-}
-
 const wordsOf = (text: string) => text.replace(/^\s*#.*/gm, '').match(/[\w./+@-]+/g) ?? [];
 
 /** Empty for anything but a script. */
 function readScript(path: string, isKnownToRun: boolean): string {
-  let fd: number | undefined;
-  try {
-    // Reading a pipe would take the job's input.
-    if (!statSync(path, { throwIfNoEntry: false })?.isFile()) return '';
-    fd = openSync(path, 'r');
-    const head = Buffer.allocUnsafe(SCRIPT_BYTES);
-    const bytes = head.subarray(0, readSync(fd, head));
-    const isScript = isKnownToRun || path.endsWith('.sh') || bytes.toString('latin1', 0, 2) === '#!';
-    return isScript && !bytes.includes(0) ? bytes.toString() : '';
-  } catch {
-    return '';
-  } finally {
-    if (fd !== undefined) closeSync(fd);
-  }
+  const head = readHead(path, SCRIPT_BYTES);
+  if (!head || head.includes(0)) return '';
+  return isKnownToRun || path.endsWith('.sh') || head.toString('latin1', 0, 2) === '#!' ? head.toString() : '';
 }
 
 /** The launcher as it is written: in the command, in its line of shell, or in a script that it names. */

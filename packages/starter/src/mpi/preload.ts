@@ -3,9 +3,9 @@ import { spawnSync } from 'node:child_process';
 import { accessSync, constants, existsSync, mkdirSync, symlinkSync } from 'node:fs';
 import { join } from 'node:path';
 import { messageOf } from '@scansion/protocol';
+import { locate } from '../process/command.ts';
 import { changeVariable } from '../process/inheritance.ts';
 import { buildOnce, findCompiler, probeName } from './compiler.ts';
-import { locate } from './launchers.ts';
 import type { MpiRequest, MpiSetup } from './setup.ts';
 
 /** The loader splits LD_PRELOAD at spaces and colons, expands `$`, and has no way to quote them. */

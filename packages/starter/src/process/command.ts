@@ -1,5 +1,6 @@
 // Finds a command as a shell would. Words are bytes, since a file name need not be valid UTF-8.
-import { accessSync, closeSync, constants, openSync, readSync, statSync } from 'node:fs';
+import { accessSync, constants, statSync } from 'node:fs';
+import { readHead } from './file-head.ts';
 
 /** The command could not be started. `exitCode` is what a shell would give. */
 export class CannotRun extends Error {
@@ -32,14 +33,8 @@ function inspect(path: Buffer): 'runnable' | 'missing' | 'directory' | 'denied' 
 
 /** Text with no `#!` line, which shells and `execvp` hand to /bin/sh. */
 function isBareScript(path: Buffer): boolean {
-  try {
-    const [fd, head] = [openSync(path, 'r'), Buffer.alloc(80)];
-    const start = head.subarray(0, readSync(fd, head));
-    closeSync(fd);
-    return !start.includes(0) && start.toString('latin1', 0, 2) !== '#!';
-  } catch {
-    return false;
-  }
+  const head = readHead(path, 80);
+  return head !== undefined && !head.includes(0) && head.toString('latin1', 0, 2) !== '#!';
 }
 
 /** `asTyped` shows how the user would give another command in its place. */
@@ -65,4 +60,15 @@ export function findExecutable(argv: Buffer[], asTyped = (line: string) => `scan
       ? 'Check the path.'
       : 'Check its spelling and PATH, or give its full path.';
   throw new CannotRun(127, `${name}: command not found. ${fix}`);
+}
+
+/** The program's file, as a shell would find it. */
+export function locate(program: string): string | undefined {
+  try {
+    const { argv, path } = findExecutable([Buffer.from(program)]);
+    // A script with no `#!` line comes back as the shell's argument.
+    return String(argv[1] ?? path);
+  } catch {
+    return undefined;
+  }
 }

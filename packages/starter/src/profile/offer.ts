@@ -1,9 +1,11 @@
 // Decides whether a job's Node programs get the agent. Node ends a program whose `--require` fails, so a job gets the
 // option only if it seems to run Node, and shows no sign of running it where the agent may be out of reach.
-import { closeSync, existsSync, openSync, readSync, statSync, writeFileSync } from 'node:fs';
+import { existsSync, writeFileSync } from 'node:fs';
 import { join } from 'node:path';
+import { attempt } from '@scansion/procfs';
 import { mayNotReadAgent, withAgent, withoutAgent } from '../../node-agent/option.cjs';
 import { findExecutable } from '../process/command.ts';
+import { readHead } from '../process/file-head.ts';
 import { changeVariable, type Inheritance } from '../process/inheritance.ts';
 
 const RUNS_NODE = /(^|[^\w.-])(node|nodejs|npm|npx|pnpm|pnpx|yarn|corepack|tsx|ts-node)(?![\w./-])/;
@@ -16,33 +18,14 @@ const startsFile = (directory: string) => join(directory, 'node-starts');
 
 export const wasAgentOffered = (directory: string) => existsSync(startsFile(directory));
 
-/** Empty for anything but a plain file, since opening a FIFO or a device has effects. */
-function readHead(path: string | Buffer): string {
-  try {
-    if (!statSync(path, { throwIfNoEntry: false })?.isFile()) return '';
-    const [fd, head] = [openSync(path, 'r'), Buffer.allocUnsafe(HEAD_BYTES)];
-    const length = readSync(fd, head, 0, HEAD_BYTES, 0);
-    closeSync(fd);
-    return head.toString('latin1', 0, length);
-  } catch {
-    return '';
-  }
-}
+const readText = (path: string | Buffer) => readHead(path, HEAD_BYTES)?.toString('latin1') ?? '';
 
 /** The commands in a script: all of a shell's, and the `#!` line of any other. */
 function commandsIn(path: string | Buffer): string {
-  const text = readHead(path);
+  const text = readText(path);
   const interpreter = /^#!.*/.exec(text)?.[0];
   const isShell = interpreter ? /sh\b/.test(interpreter) : /(\.(ba)?sh|[Mm]akefile)$/.test(path.toString());
   return isShell ? text.replace(/^\s*#.*/gm, '') : (interpreter ?? '');
-}
-
-function findProgram(name: string): Buffer[] {
-  try {
-    return [findExecutable([Buffer.from(name)]).path];
-  } catch {
-    return [];
-  }
 }
 
 /** The command's words, and those of the scripts that it names. */
@@ -51,7 +34,8 @@ function commandText(argv: string[]): string {
   const words = line.slice(0, HEAD_BYTES).split(/[\s;&|()'"]+/);
   const named = words.filter((word) => word.includes('/') || word.endsWith('.sh')).slice(0, SCRIPTS_READ);
   const makefiles = words.includes('make') ? ['Makefile', 'makefile'] : [];
-  return [line, ...[...findProgram(argv[0] ?? ''), ...named, ...makefiles].map(commandsIn)].join('\n');
+  const program = attempt(() => [findExecutable([Buffer.from(argv[0] ?? '')]).path]) ?? [];
+  return [line, ...[...program, ...named, ...makefiles].map(commandsIn)].join('\n');
 }
 
 function isWanted(argv: string[]): boolean {
@@ -59,7 +43,7 @@ function isWanted(argv: string[]): boolean {
   if (choice === '0' || choice === '1') return choice === '1';
   const text = commandText(argv);
   if (!RUNS_NODE.test(text)) return false;
-  const scripts = RUNS_PACKAGE_SCRIPTS.test(text) && /"scripts"\s*:[^}]*/.exec(readHead('package.json'))?.[0];
+  const scripts = RUNS_PACKAGE_SCRIPTS.test(text) && /"scripts"\s*:[^}]*/.exec(readText('package.json'))?.[0];
   return !mayNotReadAgent([text, process.env.NODE_OPTIONS, scripts].join('\n'));
 }
 

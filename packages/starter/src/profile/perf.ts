@@ -2,7 +2,7 @@
 import { createReadStream, mkdtempSync, readFileSync, rmSync } from 'node:fs';
 import { join } from 'node:path';
 import { readIfAlive, TICKS_PER_SECOND } from '@scansion/procfs';
-import { CannotRun, findExecutable } from '../process/command.ts';
+import { locate } from '../process/command.ts';
 import { ROOT } from './call-tree.ts';
 import { type Helpers, runHelper } from './helper.ts';
 import { explainFailure, explainNames, INSTALL_PERF, programOf } from './perf-advice.ts';
@@ -25,20 +25,11 @@ const RECORD = [
   ...['--no-bpf-event', '--no-buildid', '--no-buildid-cache'],
 ];
 
-function isInstalled(program: string): boolean {
-  try {
-    return Boolean(findExecutable([Buffer.from(program)]));
-  } catch (error) {
-    if (error instanceof CannotRun) return false;
-    throw error;
-  }
-}
-
 /** Where it may, perf reads all the kernel's symbols twice more, which doubles its cost. It has no use for them here. */
 function withoutKernelSymbols(): string[] {
   const held = BigInt(`0x${/^CapEff:\s*(\w+)/m.exec(readFileSync('/proc/self/status', 'latin1'))?.[1] ?? 0}`);
   const canDrop = [CAP_SETPCAP, CAP_SYSLOG].every((capability) => (held >> capability) & 1n);
-  return canDrop && isInstalled('setpriv') ? ['setpriv', '--bounding-set=-syslog', '--inh-caps=-syslog'] : [];
+  return canDrop && locate('setpriv') ? ['setpriv', '--bounding-set=-syslog', '--inh-caps=-syslog'] : [];
 }
 
 function readCpuSplit({ target }: Plan): { userSeconds: number; kernelSeconds: number } | undefined {
@@ -95,7 +86,7 @@ async function sample(helpers: Helpers, recording: Recording, folder: string, un
 
 /** DWARF finds the callers in binaries that keep no frame pointers, but not in generated code. */
 export async function recordWithPerf(helpers: Helpers, recording: Recording, hasGeneratedCode: boolean): Promise<void> {
-  if (!isInstalled('perf')) throw new CannotProfile(INSTALL_PERF);
+  if (!locate('perf')) throw new CannotProfile(INSTALL_PERF);
   const folder = mkdtempSync(join(recording.plan.directory, 'perf-'));
   try {
     if (!recording.plan.isThrifty && !hasGeneratedCode) {

@@ -3,7 +3,8 @@
 import { existsSync, mkdirSync, mkdtempSync, readFileSync, rmSync, writeFileSync } from 'node:fs';
 import { delimiter, join } from 'node:path';
 import type { JobIdentity } from '@scansion/protocol';
-import { findLauncher, locate } from '../mpi/launchers.ts';
+import { findLauncher } from '../mpi/launchers.ts';
+import { locate } from '../process/command.ts';
 import { changeVariable, type Inheritance } from '../process/inheritance.ts';
 import { srunScript } from './srun-script.ts';
 
