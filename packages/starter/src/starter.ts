@@ -14,7 +14,7 @@ import type { Guard } from './process/guard.ts';
 import type { Inheritance } from './process/inheritance.ts';
 import { captureOutput } from './process/output.ts';
 import { SignalRelay } from './process/signals.ts';
-import { offerNodeAgent } from './profile/profiler.ts';
+import { offerNodeAgent } from './profile/offer.ts';
 import type { Steps } from './slurm/steps.ts';
 import { Toolbox } from './tools/toolbox.ts';
 import { type Account, type RecordState, Watch, type WatchOptions } from './watch.ts';

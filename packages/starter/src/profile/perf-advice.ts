@@ -8,6 +8,7 @@ import { GENERATED_CODE } from './perf-stacks.ts';
 export const INSTALL_PERF =
   'Profiling this program needs perf. Install the package linux-perf on Debian, linux-tools-$(uname -r) on Ubuntu, ' +
   'or perf on Fedora and RHEL.';
+export const ENDED_UNSAMPLED = 'The process ended before perf could sample it.';
 
 /** A binary is named in the note once this share of the samples has no name. */
 const UNNAMED_SHARE = 0.2;
@@ -33,7 +34,7 @@ export function explainFailure({ code, complaint, timedOut }: HelperEnd, target:
   if (timedOut) return 'perf took too long, and was stopped. Ask for fewer seconds.';
   // Debian's and Ubuntu's `perf` may be a script that looks for the build that fits the kernel.
   if (/not found for kernel|is not installed|perf_\S+: not found/.test(complaint)) return INSTALL_PERF;
-  if (!readIfAlive(target)) return 'The process ended before perf could sample it.';
+  if (!readIfAlive(target)) return ENDED_UNSAMPLED;
   if (/mlock/.test(complaint) && /mapping pages/.test(complaint)) {
     return 'perf may not lock enough memory. Raise `ulimit -l`, or kernel.perf_event_mlock_kb.';
   }

@@ -1,13 +1,13 @@
 // Samples any process with `perf record`, and names its frames with `perf script`.
 import { createReadStream, mkdtempSync, readFileSync, rmSync } from 'node:fs';
 import { join } from 'node:path';
-import { readIfAlive, TICKS_PER_SECOND } from '@scansion/procfs';
+import { readIfAlive, type Stat } from '@scansion/procfs';
 import { locate } from '../process/command.ts';
 import { ROOT } from './call-tree.ts';
 import { type Helpers, runHelper } from './helper.ts';
-import { explainFailure, explainNames, INSTALL_PERF, programOf } from './perf-advice.ts';
+import { ENDED_UNSAMPLED, explainFailure, explainNames, INSTALL_PERF, programOf } from './perf-advice.ts';
 import { StackReader } from './perf-stacks.ts';
-import { CannotProfile, ENDED_EARLY, type Plan, type Recording } from './recording.ts';
+import { CannotProfile, ENDED_EARLY, type Recording } from './recording.ts';
 
 const HERTZ = { thrifty: 99, full: 199, least: 9 };
 /** The rate is lowered to keep to this. To unwind by DWARF, perf saves 16 KiB of stack with each sample. */
@@ -32,18 +32,10 @@ function withoutKernelSymbols(): string[] {
   return canDrop && locate('setpriv') ? ['setpriv', '--bounding-set=-syslog', '--inh-caps=-syslog'] : [];
 }
 
-function readCpuSplit({ target }: Plan): { userSeconds: number; kernelSeconds: number } | undefined {
-  try {
-    const text = readFileSync(`/proc/${target.pid}/stat`, 'latin1');
-    const [user, kernel] = text.slice(text.lastIndexOf(')')).split(' ').slice(12, 14).map(Number);
-    return { userSeconds: (user ?? 0) / TICKS_PER_SECOND, kernelSeconds: (kernel ?? 0) / TICKS_PER_SECOND };
-  } catch {
-    return undefined;
-  }
-}
-
 /** Without this, a program that lives in system calls would seem to spend its time in its own small part. */
-function addKernelTime({ tree }: Recording, userSeconds: number, kernelSeconds: number, hertz: number): void {
+function addKernelTime({ tree }: Recording, before: Stat, after: Stat, hertz: number): void {
+  const kernelSeconds = after.systemSeconds - before.systemSeconds;
+  const userSeconds = after.cpuSeconds - before.cpuSeconds - kernelSeconds;
   const perSecond = userSeconds >= 0.2 && tree.samples > 0 ? tree.samples / userSeconds : hertz;
   const samples = Math.round(kernelSeconds * perSecond);
   if (samples > Math.max(2, tree.samples / 20)) tree.count(tree.call(ROOT, '(in the kernel)', ''), samples);
@@ -61,12 +53,12 @@ async function sample(helpers: Helpers, recording: Recording, folder: string, un
   const record = [...RECORD, ...unwinding, `--freq=${hertz}`, `--pid=${target.pid}`, `--output=${data}`];
   const command = ['perf', ...record, '--', 'sleep', String(seconds)];
 
-  if (!readIfAlive(target)) throw new CannotProfile('The process ended before perf could sample it.');
+  const before = readIfAlive(target);
+  if (!before) throw new CannotProfile(ENDED_UNSAMPLED);
   const program = programOf(target);
-  const before = readCpuSplit(plan);
   let recorded = await run([...withoutKernelSymbols(), ...command]);
   if (recorded.code !== 0 && recorded.complaint.includes('setpriv')) recorded = await run(command);
-  const after = readIfAlive(target) && readCpuSplit(plan);
+  const after = readIfAlive(target);
   // When the process ends first, perf ends its `sleep` by a signal, and takes that status itself.
   if (recorded.timedOut || (recorded.code !== 0 && (recorded.code < 128 || recorded.code > 128 + LAST_SIGNAL))) {
     throw new CannotProfile(explainFailure(recorded, target));
@@ -76,10 +68,8 @@ async function sample(helpers: Helpers, recording: Recording, folder: string, un
 
   const reader = new StackReader(tree, target.pid);
   for await (const text of createReadStream(outputPath, 'utf8')) recording.metered(() => reader.read(text));
-  if (before && after) {
-    addKernelTime(recording, after.userSeconds - before.userSeconds, after.kernelSeconds - before.kernelSeconds, hertz);
-  }
-  if (!after) notes.push(ENDED_EARLY);
+  if (after) addKernelTime(recording, before, after, hertz);
+  else notes.push(ENDED_EARLY);
   if (plan.isThrifty) notes.push(FEW_CALLERS);
   notes.push(...explainNames(program, reader.unnamedSamples, tree.samples));
 }

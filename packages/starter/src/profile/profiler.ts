@@ -11,8 +11,6 @@ import { recordWithPerf } from './perf.ts';
 import { programOf } from './perf-advice.ts';
 import { CannotProfile, type Plan, Recording } from './recording.ts';
 
-export { offerNodeAgent } from './offer.ts';
-
 const MOST_AT_ONCE = 2;
 const DECLINED = {
   'no-thread': 'The busy threads are not known to run JavaScript',
@@ -34,12 +32,12 @@ function busiest(processes: WatchedProcess[]): WatchedProcess | undefined {
 }
 
 export class Profiler {
-  profiles: Profile[] = [];
   readonly #put: (attribute: string, value: unknown) => void;
   readonly #helpers: Helpers;
   readonly #settings: ProfilerSettings;
   /** By the profile's id. */
   readonly #running = new Map<string, AbortController>();
+  #profiles: Profile[] = [];
   #untakenCostSeconds = 0;
   #closed = false;
 
@@ -51,7 +49,7 @@ export class Profiler {
   }
 
   request({ id, pid, seconds, who }: ProfileRequest, processes: WatchedProcess[]): void {
-    if (this.#closed || this.profiles.some((each) => each.id === id)) return;
+    if (this.#closed || this.#profiles.some((each) => each.id === id)) return;
     const watched = pid === undefined ? busiest(processes) : processes.find(({ stat }) => stat.pid === pid);
     const profile: Profile = {
       id,
@@ -69,8 +67,8 @@ export class Profiler {
     };
     // One that still runs keeps its place, however many are refused meanwhile.
     const oldest =
-      this.profiles.length >= LIMITS.listedProfiles && this.profiles.find((each) => each.state !== 'running');
-    this.profiles = [...this.profiles.filter((each) => each !== oldest), profile];
+      this.#profiles.length >= LIMITS.listedProfiles && this.#profiles.find((each) => each.state !== 'running');
+    this.#profiles = [...this.#profiles.filter((each) => each !== oldest), profile];
     void this.#take(profile, watched);
   }
 
@@ -94,14 +92,14 @@ export class Profiler {
 
   #change(id: string, change: Partial<Profile>): void {
     if (this.#closed) return;
-    this.profiles = this.profiles.map((each) => (each.id === id ? { ...each, ...change } : each));
-    this.#put('profiles', this.profiles);
+    this.#profiles = this.#profiles.map((each) => (each.id === id ? { ...each, ...change } : each));
+    this.#put('profiles', this.#profiles);
   }
 
   #plan({ pid, seconds, who }: Profile, watched: WatchedProcess | undefined): Plan {
     const { directory } = this.#settings;
     const target = watched && readIfAlive(watched.stat);
-    const others = this.profiles.filter(({ id }) => this.#running.has(id));
+    const others = this.#profiles.filter(({ id }) => this.#running.has(id));
     const refuse = (reason: string) => new CannotProfile(reason);
     if (!target) throw refuse(pid ? `Process ${pid} has ended. Choose another.` : 'No process was found. Ask again.');
     if (target.state === 'T') throw refuse('The process is paused. Continue it, and ask again.');
