@@ -1,5 +1,6 @@
 // The memory that the job needs: shared pages count once, and file cache not at all.
 import { type Memory, readProportionalBytes } from '@scansion/procfs';
+import { ownCpuSeconds } from '../process/own-cpu.ts';
 import type { WatchedProcess } from './watched-process.ts';
 
 /** Below this, counting a process's shared pages twice matters less than the cost of finding them. */
@@ -12,7 +13,6 @@ const JUST_FORKED_SECONDS = 0.05;
 const SPLIT_HOLDS = { share: 0.01, ms: 60_000 };
 const PAGE_BYTES = 4096;
 
-const cpuMs = ({ user, system } = process.cpuUsage()) => (user + system) / 1000;
 const neededBytes = (memory: Memory | undefined) => (memory ? memory.privateBytes + memory.sharedBytes : 0);
 
 export class MemoryMeter {
@@ -83,7 +83,7 @@ export class MemoryMeter {
   }
 
   #split(sharers: Set<WatchedProcess>): void {
-    const startedAtCpuMs = cpuMs();
+    const beforeSeconds = ownCpuSeconds();
     this.#splitAt = performance.now();
     this.#splitCount = 0;
     for (const watched of sharers) {
@@ -92,7 +92,8 @@ export class MemoryMeter {
       this.#splits.set(watched, { bytes, of: watched.memory, faults: watched.stat.faults });
       this.#splitCount++;
     }
-    this.#nextSplitAt = Math.max(this.#nextSplitAt, this.#splitAt) + (cpuMs() - startedAtCpuMs) / SPLITTING_BUDGET;
+    const costMs = (ownCpuSeconds() - beforeSeconds) * 1000;
+    this.#nextSplitAt = Math.max(this.#nextSplitAt, this.#splitAt) + costMs / SPLITTING_BUDGET;
   }
 
   /**

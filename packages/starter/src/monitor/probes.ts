@@ -1,6 +1,7 @@
 // The finer metrics. They are on only while the search asks for them, and their cost is measured.
 import { readStat, readWait, type Wait } from '@scansion/procfs';
 import { LIMITS, type MetricValues, type Probe, processFocus, syncFocus, threadFocus } from '@scansion/protocol';
+import { metered } from '../process/own-cpu.ts';
 import type { WatchedProcess } from './watched-process.ts';
 
 /** A server that has gone cannot switch a probe off. One that is there asks again. */
@@ -120,10 +121,8 @@ export class Probes {
   }
 
   #charged<Result>(work: () => Result): Result {
-    const before = process.cpuUsage();
-    const result = work();
-    const { user, system } = process.cpuUsage(before);
-    this.#costSeconds += (user + system) / 1e6;
-    return result;
+    return metered(work, (cpuSeconds) => {
+      this.#costSeconds += cpuSeconds;
+    });
   }
 }

@@ -1,5 +1,6 @@
 // What the two methods of profiling share.
 import type { Stat } from '@scansion/procfs';
+import { metered } from '../process/own-cpu.ts';
 import { CallTreeBuilder } from './call-tree.ts';
 
 /** The message says why, and what to install or allow. */
@@ -32,13 +33,7 @@ export class Recording {
 
   /** Does some of the starter's own work, and charges its CPU time. */
   metered<Result>(work: () => Result): Result {
-    const before = process.cpuUsage();
-    try {
-      return work();
-    } finally {
-      const { user, system } = process.cpuUsage(before);
-      this.charge((user + system) / 1e6);
-    }
+    return metered(work, this.charge);
   }
 }
 
