@@ -2,10 +2,9 @@ import { type Identity, Refusal } from '@scansion/protocol';
 import { call } from '../api.ts';
 import { openInBrowser } from '../browser.ts';
 import { type Endpoint, linkTo, locateServer } from '../endpoint.ts';
+import { type Stopping, whenStopped } from '../stopping.ts';
 import { print, tell } from '../terminal.ts';
-import { serveHome, whenStopped } from './serve.ts';
-
-type Ending = ReturnType<typeof whenStopped>;
+import { serveHome } from './serve.ts';
 
 function invite(endpoint: Endpoint): void {
   const linkFor = (lifeSeconds?: number) => `${linkTo(endpoint, '/', lifeSeconds)}&follow=1`;
@@ -13,7 +12,7 @@ function invite(endpoint: Endpoint): void {
   openInBrowser(linkFor);
 }
 
-async function run(endpoint: Endpoint, loops: boolean, ending: Ending): Promise<void> {
+async function run(endpoint: Endpoint, loops: boolean, ending: Stopping): Promise<void> {
   const { role } = await call<Identity>('GET', '/me');
   if (role !== 'operator') throw new Refusal('forbidden', "The demo needs an operator's token. Check SCANSION_TOKEN.");
   if (process.platform !== 'linux') {

@@ -16,6 +16,7 @@ import {
   recordServer,
 } from '../home.ts';
 import { COMMAND_PATH, REPORT_MODULE, RULES_DIRECTORY, VERSION, WEB_DIRECTORY } from '../installation.ts';
+import { whenStopped } from '../stopping.ts';
 import { print, tell } from '../terminal.ts';
 
 const DEFAULT_PORT = 7717;
@@ -89,16 +90,6 @@ export async function serveHome(options: ServeOptions, onStop: () => void) {
     forgetServer();
   };
   return { endpoint, close };
-}
-
-/** Settles at the first signal to end, or when `stop` is called. */
-export function whenStopped(): { stopped: Promise<void>; stop(): void } {
-  let stop = () => {};
-  const stopped = new Promise<void>((resolve) => {
-    stop = resolve;
-  });
-  for (const signal of ['SIGINT', 'SIGTERM', 'SIGHUP']) process.on(signal, () => stop());
-  return { stopped, stop };
 }
 
 export async function serve(options: ServeOptions): Promise<void> {

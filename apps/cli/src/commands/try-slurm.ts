@@ -5,12 +5,11 @@ import { availableParallelism, constants } from 'node:os';
 import { join } from 'node:path';
 import { formatCommand, formatCount, messageOf, Refusal } from '@scansion/protocol';
 import { COMMAND_PATH } from '../installation.ts';
+import { whenStopped } from '../stopping.ts';
 import { print, tell } from '../terminal.ts';
 import { startTrialCluster, withoutSlurm } from '../trial-cluster/cluster.ts';
 import { NODES } from '../trial-cluster/config.ts';
 import { Daemon } from '../trial-cluster/daemon.ts';
-
-const ENDING = ['SIGINT', 'SIGTERM', 'SIGHUP'] as const;
 
 /** Answers with the status that a shell would give. */
 function runInside([program = '', ...args]: string[], env: NodeJS.ProcessEnv): Promise<number> {
@@ -29,9 +28,7 @@ function runInside([program = '', ...args]: string[], env: NodeJS.ProcessEnv): P
 export async function trySlurm(argv: string[], { cores = Math.max(2, availableParallelism()) }): Promise<void> {
   if (process.platform !== 'linux') throw new Refusal('unavailable', 'Slurm needs Linux or WSL2.');
   let isStopped = false;
-  const stopped = new Promise<void>((resolve) => {
-    for (const signal of ENDING) process.on(signal, () => resolve());
-  }).then(() => {
+  const stopped = whenStopped().stopped.then(() => {
     isStopped = true;
   });
   const cluster = await startTrialCluster(cores);

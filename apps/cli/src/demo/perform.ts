@@ -1,5 +1,6 @@
 // The rounds of the demo, until it is stopped.
 import { messageOf } from '@scansion/protocol';
+import type { Stopping } from '../stopping.ts';
 import { tell } from '../terminal.ts';
 import { Lectern } from './lectern.ts';
 import { makeWorld } from './real-world.ts';
@@ -28,7 +29,7 @@ async function play(world: World, loops: boolean): Promise<void> {
   }
 }
 
-export async function perform(loops: boolean, { stopped, stop }: { stopped: Promise<void>; stop(): void }) {
+export async function perform(loops: boolean, { stopped, stop }: Stopping) {
   const stopping = new AbortController();
   void stopped.then(() => stopping.abort());
   const lectern = new Lectern(() => {

@@ -1,10 +1,8 @@
 // Watches a job that is already running. Leaving it never harms it.
-import { constants } from 'node:os';
 import { signalProcess } from '@scansion/procfs';
 import { ProcessControl } from '../process/control.ts';
 import type { Inheritance } from '../process/inheritance.ts';
-import { ignoreSignal } from '../process/libc.ts';
-import { ENDING } from '../process/signals.ts';
+import { ENDING, hearSignals } from '../process/signals.ts';
 import { type RecordState, Watch, type WatchOptions } from '../watch.ts';
 import { AttachedFamily } from './attached-family.ts';
 import { endOf, type Target } from './target.ts';
@@ -27,12 +25,7 @@ export interface Parting {
 
 /** From now on, a signal that would end the starter only settles this. */
 export function hearEndingSignals({ ignoresHangup }: Inheritance): Promise<void> {
-  return new Promise((resolve) => {
-    for (const name of ENDING) {
-      if (name === 'SIGHUP' && ignoresHangup) ignoreSignal(constants.signals.SIGHUP);
-      else process.on(name, () => resolve());
-    }
-  });
+  return new Promise((resolve) => hearSignals(ENDING, ignoresHangup, () => resolve()));
 }
 
 export async function attachJob(options: AttachOptions): Promise<Parting> {

@@ -13,6 +13,14 @@ type Forwarded = (typeof ENDING | typeof OTHERS)[number];
 /** Slurm signals a step's processes one by one, so the witness may get its signal a moment after the starter. */
 const SETTLE_MS = 10;
 
+/** Under `nohup`, a hangup is ignored again, as it was before Node began. */
+export function hearSignals(names: readonly Forwarded[], ignoresHangup: boolean, hear: (name: Forwarded) => void) {
+  for (const name of names) {
+    if (name === 'SIGHUP' && ignoresHangup) ignoreSignal(constants.signals.SIGHUP);
+    else process.on(name, () => hear(name));
+  }
+}
+
 /** An idle process in our group with every signal blocked. What is pending on it was sent to the whole group. */
 function startWitness(family: Family) {
   const { readFd, writeFd } = openPipe();
@@ -35,10 +43,7 @@ export class SignalRelay {
   constructor(family: Family, ignoresHangup: boolean) {
     this.#family = family;
     this.#witness = startWitness(family);
-    for (const name of [...ENDING, ...OTHERS]) {
-      if (name === 'SIGHUP' && ignoresHangup) ignoreSignal(constants.signals.SIGHUP);
-      else process.on(name, () => this.#receive(name));
-    }
+    hearSignals([...ENDING, ...OTHERS], ignoresHangup, (name) => this.#receive(name));
   }
 
   /** Signals that came before the job existed reach it now. */
