@@ -1,4 +1,4 @@
-import { messageOf, Refusal, type RefusalCode } from '@scansion/protocol';
+import { type Job, messageOf, Refusal, type RefusalCode } from '@scansion/protocol';
 import { deliverLeftovers, givenUrl, locateServer } from './endpoint.ts';
 import { HOME } from './home.ts';
 
@@ -6,6 +6,7 @@ const ANSWER_MS = 30_000;
 let leftovers: Promise<void> | undefined;
 
 export const jobPath = (job: string) => `/jobs/${encodeURIComponent(job)}`;
+export const hostPath = (name: string) => `/hosts/${encodeURIComponent(name)}`;
 
 type Method = 'GET' | 'POST' | 'PUT' | 'DELETE';
 
@@ -44,6 +45,8 @@ export async function call<Result>(method: Method, path: string, body?: object, 
   if (answer) return answer as Result;
   throw notOurs(url, response.status);
 }
+
+export const getJob = (name: string) => call<Job>('GET', jobPath(name));
 
 /** A file's bytes as they come. It may take any time, but `fetch` gives up on a server that is silent for minutes. */
 export async function download(path: string): Promise<AsyncIterable<Uint8Array>> {

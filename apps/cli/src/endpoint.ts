@@ -2,13 +2,11 @@
 import { readdirSync } from 'node:fs';
 import { Refusal } from '@scansion/protocol';
 import { hashToken, LINK_SECONDS, makeTicket } from '@scansion/protocol/ticket';
+import type { Endpoint } from '@scansion/starter/dial';
 import { findServer, readHomeToken, SPOOL_DIRECTORY } from './home.ts';
 import { tell } from './terminal.ts';
 
-export interface Endpoint {
-  url: string;
-  token: string;
-}
+export type { Endpoint };
 
 export const givenToken = () => process.env.SCANSION_TOKEN?.trim() || undefined;
 

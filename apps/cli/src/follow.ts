@@ -1,6 +1,6 @@
 import { setTimeout as delay } from 'node:timers/promises';
 import { type Job, Refusal } from '@scansion/protocol';
-import { call, jobPath } from './api.ts';
+import { getJob } from './api.ts';
 import { tell } from './terminal.ts';
 
 const POLL_MS = { least: 50, most: 500 };
@@ -11,7 +11,7 @@ export async function follow(first: Job, isDone: (job: Job) => boolean): Promise
   for (let waitMs = POLL_MS.least; !isDone(job); waitMs = Math.min(POLL_MS.most, waitMs * 1.2)) {
     await delay(waitMs);
     try {
-      job = await call<Job>('GET', jobPath(job.id));
+      job = await getJob(job.id);
       away = false;
     } catch (error) {
       if (!(error instanceof Refusal) || !['unavailable', 'too-many'].includes(error.code)) throw error;
@@ -21,5 +21,3 @@ export async function follow(first: Job, isDone: (job: Job) => boolean): Promise
   }
   return job;
 }
-
-export const getJob = (name: string) => call<Job>('GET', jobPath(name));

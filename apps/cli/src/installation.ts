@@ -8,6 +8,7 @@ const beside = (name: string) => join(__dirname, name);
 
 export const VERSION = SCANSION_VERSION;
 export const COMMAND_PATH = beside('scansion.js');
+export const BENCHMARK_SCRIPT = beside('benchmark.js');
 export const WEB_DIRECTORY = beside('web');
 export const REPORT_MODULE = beside('report.js');
 export const RULES_DIRECTORY = beside('rules');

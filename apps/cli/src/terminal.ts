@@ -47,7 +47,7 @@ export function printJson(value: unknown): void {
 }
 
 export function tell(message: string): void {
-  writeAll(2, `scansion: ${plain(message)}\n`);
+  printError(`scansion: ${message}`);
 }
 
 export function columns(rows: string[][]): string[] {

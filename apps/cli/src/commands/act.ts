@@ -1,7 +1,7 @@
 import { type Action, isActive, type Job, Refusal } from '@scansion/protocol';
-import { call, jobPath } from '../api.ts';
+import { call, getJob, jobPath } from '../api.ts';
 import type { Setting } from '../arguments.ts';
-import { follow, getJob } from '../follow.ts';
+import { follow } from '../follow.ts';
 import { print, printJson, tell } from '../terminal.ts';
 import { describeAction } from './show.ts';
 

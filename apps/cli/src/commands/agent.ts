@@ -1,11 +1,10 @@
-import { dirname, join } from 'node:path';
 import { isatty } from 'node:tty';
 import type { AgentOptions } from '@scansion/agent';
 import { messageOf, Refusal } from '@scansion/protocol';
 import { ensureHomeServer } from '../autostart.ts';
 import { deliverLeftovers, givenUrl, locateServer } from '../endpoint.ts';
 import { HOME, makeHome, SPOOL_DIRECTORY } from '../home.ts';
-import { COMMAND_PATH, VERSION } from '../installation.ts';
+import { BENCHMARK_SCRIPT, COMMAND_PATH, VERSION } from '../installation.ts';
 import { tell } from '../terminal.ts';
 import { loadStarter } from '../watching.ts';
 
@@ -47,7 +46,7 @@ export async function agent({ memory: memoryBytes, label: labels = {}, ...flags 
         home: HOME,
         spoolDirectory: SPOOL_DIRECTORY,
         starterArguments: [COMMAND_PATH, 'launch'],
-        benchmarkScript: join(dirname(COMMAND_PATH), 'benchmark.js'),
+        benchmarkScript: BENCHMARK_SCRIPT,
         ensureServer: ensureHomeServer,
         locate: locateServer,
         deliverLeftovers,

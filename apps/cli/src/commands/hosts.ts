@@ -1,19 +1,17 @@
-import { format, formatBytes, type Host, type HostList } from '@scansion/protocol';
-import { call } from '../api.ts';
+import { format, formatBytes, type Host, type HostList, isInTouch } from '@scansion/protocol';
+import { call, hostPath } from '../api.ts';
 import { describeCluster } from '../slurm-text.ts';
 import { columns, print, printJson } from '../terminal.ts';
 
 /** The pool's hosts, and then Slurm's nodes. */
 export const everyHost = ({ hosts, slurm }: HostList) => [...hosts, ...(slurm?.nodes ?? [])];
-const hostPath = (name: string) => `/hosts/${encodeURIComponent(name)}`;
 
 function rowOf({ name, state, draining, load, cores, memoryBytes, jobs, labels }: Host): string[] {
   const reserved = (key: 'cores' | 'memoryBytes') => jobs.reduce((total, job) => total + job[key], 0);
-  const isHeard = state === 'idle' || state === 'busy';
   return [
     name,
     state.replace('-', ' ') + (draining ? ', draining' : ''),
-    format(isHeard ? load.cpu : null, 'share'),
+    format(isInTouch({ state }) ? load.cpu : null, 'share'),
     `${cores - reserved('cores')} of ${cores}`,
     `${formatBytes(Math.max(0, memoryBytes - reserved('memoryBytes')))} of ${formatBytes(memoryBytes)}`,
     String(jobs.length),

@@ -1,13 +1,12 @@
 // The program of a benchmark job on one of Slurm's nodes.
-import { dirname, join } from 'node:path';
 import { saveScore } from '@scansion/agent/scores';
 import { formatScore } from '@scansion/protocol';
-import { COMMAND_PATH } from '../installation.ts';
+import { BENCHMARK_SCRIPT } from '../installation.ts';
 import { print } from '../terminal.ts';
 
 export async function measureThisNode(directory: string, plan: string): Promise<void> {
   const { measureNode } = await import('@scansion/agent');
-  for await (const result of measureNode(JSON.parse(plan), join(dirname(COMMAND_PATH), 'benchmark.js'))) {
+  for await (const result of measureNode(JSON.parse(plan), BENCHMARK_SCRIPT)) {
     saveScore(directory, result);
     print(`${result.name}: ${formatScore(result)}${result.note ? `. ${result.note}` : ''}`);
     if (result.score === null) process.exitCode = 1;

@@ -2,14 +2,13 @@ import { allocate, asSizeFlag } from '@scansion/pool/needs';
 import {
   format,
   formatCount,
-  type Job,
   type JobNeeds,
   type Needs,
   type PastRun,
   type Prediction,
   type Unit,
 } from '@scansion/protocol';
-import { call, jobPath } from '../api.ts';
+import { call, getJob, jobPath } from '../api.ts';
 import { columns, print, printJson } from '../terminal.ts';
 
 const LEVELS: Record<Needs['level'], string> = {
@@ -70,7 +69,7 @@ function rowOf({ id, host, peakMemoryBytes, cores, seconds, inputBytes, isLowerB
 
 export async function needs(name: string, options: { json?: boolean }): Promise<void> {
   if (options.json) return printJson(await call<JobNeeds>('GET', `${jobPath(name)}/needs`));
-  const job = await call<Job>('GET', jobPath(name));
+  const job = await getJob(name);
   const model = await call<JobNeeds>('GET', `${jobPath(job.id)}/needs`);
   const { next, warnings } = model;
   const basis = next ? describeBasis(next) : 'No similar run has done its work yet, so there is no model.';

@@ -1,6 +1,6 @@
 import { format, formatCount, formatSeconds, isActive, type Job, type Profile, Refusal } from '@scansion/protocol';
-import { call, jobPath } from '../api.ts';
-import { follow, getJob } from '../follow.ts';
+import { call, getJob, jobPath } from '../api.ts';
+import { follow } from '../follow.ts';
 import { columns, print, printJson } from '../terminal.ts';
 
 function describe({ program, pid, samples, seconds, method, hot, note }: Profile): string[] {

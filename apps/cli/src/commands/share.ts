@@ -1,8 +1,7 @@
 import { existsSync, realpathSync } from 'node:fs';
 import { extname, join } from 'node:path';
 import { fileNameOf, formatBytes, isActive, Refusal } from '@scansion/protocol';
-import { download, jobPath } from '../api.ts';
-import { getJob } from '../follow.ts';
+import { download, getJob, jobPath } from '../api.ts';
 import { HOME } from '../home.ts';
 import { saveFile } from '../save-file.ts';
 import { print } from '../terminal.ts';

@@ -10,7 +10,7 @@ import {
   stillHolds,
 } from '@scansion/protocol';
 import { describeSlurm } from '../allocation-text.ts';
-import { call, jobPath } from '../api.ts';
+import { getJob } from '../api.ts';
 import { describeMatch } from '../match-text.ts';
 import { describeSlurmRun } from '../slurm-text.ts';
 import { columns, print, printJson } from '../terminal.ts';
@@ -45,7 +45,7 @@ function section(title: string, lines: string[]): string[] {
 }
 
 export async function show(name: string, options: { json?: boolean }): Promise<void> {
-  const job = await call<Job>('GET', jobPath(name));
+  const job = await getJob(name);
   if (options.json) return printJson(job);
   const seconds = (value: number) => format(value, 'seconds');
   const hosts = formatHosts(job.hosts) || job.host;

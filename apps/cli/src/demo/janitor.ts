@@ -3,14 +3,13 @@ import { spawn } from 'node:child_process';
 import { mkdirSync, openSync, rmSync } from 'node:fs';
 import { join } from 'node:path';
 import { readIfAlive } from '@scansion/procfs';
-import { Refusal } from '@scansion/protocol';
+import { isInTouch, Refusal } from '@scansion/protocol';
 import { tryLock } from '@scansion/starter/system';
 import { HOME, makeHome } from '../home.ts';
 import { COMMAND_PATH } from '../installation.ts';
 import { childEnvironment, listCrew } from './crew.ts';
 import { DEMO_DIRECTORY, readDemoHosts } from './names.ts';
 import { sweep } from './sweep.ts';
-import { isInTouch } from './words.ts';
 
 export async function clearUp(): Promise<void> {
   await sweep();

@@ -1,7 +1,7 @@
 // Hosts go idle and busy, and a job is matched.
-import type { Host, Job } from '@scansion/protocol';
+import { type Host, isInTouch, type Job } from '@scansion/protocol';
 import { awaitJob, firstRunOf, onJobPage, type Place, type Scene, type Setting } from './scene.ts';
-import { describeHost, describeRoom, isInTouch } from './words.ts';
+import { describeHost, describeRoom } from './words.ts';
 import { until, type Work, type World } from './world.ts';
 
 const LIMIT_SECONDS = { joining: 20, settling: 10, turning: 12, starting: 15 };

@@ -2,12 +2,11 @@
 import { rmSync } from 'node:fs';
 import { setTimeout as delay } from 'node:timers/promises';
 import { identityKey, readIfAlive, signalProcess } from '@scansion/procfs';
-import { isActive, type Job, type JobPage, type JobSummary } from '@scansion/protocol';
-import { jobPath } from '../api.ts';
+import { isActive, isInTouch, type Job, type JobPage, type JobSummary } from '@scansion/protocol';
+import { hostPath, jobPath } from '../api.ts';
 import { listCrew } from './crew.ts';
 import { agentDirectory, ask, HOST_NAMES, MARK, readDemoHosts, WORK_DIRECTORY } from './names.ts';
 import { isPlaced } from './pool-scenes.ts';
-import { isInTouch } from './words.ts';
 import { until } from './world.ts';
 
 const LIMIT_SECONDS = 6;
@@ -49,7 +48,7 @@ async function endProcesses(): Promise<void> {
 
 async function forgetHosts(): Promise<void> {
   for (const { name } of await until(CLOCK, 2, readDemoHosts, (hosts) => !hosts.some(isInTouch))) {
-    await ask('DELETE', `/hosts/${encodeURIComponent(name)}`).catch(ignore);
+    await ask('DELETE', hostPath(name)).catch(ignore);
   }
 }
 

@@ -7,11 +7,10 @@ import {
   formatBytes,
   formatCount,
   type Host,
+  isInTouch,
   type Job,
   type Recommendation,
 } from '@scansion/protocol';
-
-export const isInTouch = ({ state }: Host) => state === 'idle' || state === 'busy';
 
 export function describeHost(host: Host): string {
   if (!isInTouch(host)) return `${host.name} is out of touch`;

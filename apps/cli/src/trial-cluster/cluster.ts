@@ -7,7 +7,7 @@ import { tmpdir, userInfo } from 'node:os';
 import { join } from 'node:path';
 import { setTimeout as delay } from 'node:timers/promises';
 import { Refusal } from '@scansion/protocol';
-import { NODES, slurmConf } from './config.ts';
+import { LOOPBACK, NODES, slurmConf } from './config.ts';
 import { Daemon } from './daemon.ts';
 import { findFreePorts, loopbackVariables } from './loopback.ts';
 
@@ -84,7 +84,7 @@ export async function startTrialCluster(cores: number): Promise<TrialCluster> {
     const files = { socket: 'socket', 'key-file': 'key', 'pid-file': 'pid', 'seed-file': 'seed' };
     const paths = Object.entries(files).map(([flag, suffix]) => `--${flag}=${at(`munge.${suffix}`)}`);
     // Unforced, it refuses a socket that other users cannot reach.
-    start('munge', 'munged', '--foreground', '--force', `--origin=127.0.0.1`, ...paths);
+    start('munge', 'munged', '--foreground', '--force', `--origin=${LOOPBACK}`, ...paths);
     await demand(() => existsSync(at('munge.socket')));
     writeFileSync(variables.SLURM_CONF, slurmConf({ directory, ports: await findFreePorts(1 + NODES.length), cores }));
     start('slurmctld', 'slurmctld', '-D', '-c');
