@@ -1,13 +1,11 @@
 // Runs what the server's plan asks for and the cache lacks, one at a time, while the host has nothing else to do.
-import { homedir } from 'node:os';
-import { join, resolve } from 'node:path';
+import { join } from 'node:path';
 import { LIMITS, MICRO_BENCHMARKS } from '@scansion/protocol';
 import type { BenchmarkPlan, BenchmarkReport, BenchmarkResult } from '@scansion/protocol/schemas';
 import { loadJson, saveJson } from '../durable.ts';
-import type { Task } from './task.ts';
+import { applicationTask, type Task } from './task.ts';
 import { type TrialOptions, tryBenchmark } from './trial.ts';
 
-export const APPLICATION_LIMIT_SECONDS = 300;
 /** The pause after a try that came to nothing, which doubles while that goes on. */
 const PAUSE_MS = { least: 1000, most: 30_000 };
 /** The average lags. A last sample above this is reason enough not to begin. */
@@ -37,9 +35,8 @@ function listWanted({ microRound, applications }: BenchmarkPlan, stateDirectory:
     return { name, level: 'micro', round: microRound, task, key: name };
   });
   const registered = applications.map(({ name, round, command, directory }): Wanted => {
-    const place = { directory: resolve(homedir(), directory ?? '.'), limitSeconds: APPLICATION_LIMIT_SECONDS };
     const key = JSON.stringify([name, command, directory]);
-    return { name, level: 'application', round, task: { kind: 'application', command, ...place }, key };
+    return { name, level: 'application', round, task: applicationTask({ command, directory }), key };
   });
   return [...micro, ...registered];
 }

@@ -1,20 +1,15 @@
 // Runs benchmarks inside a job that a scheduler has given a node. The allocation is its own, so no load is judged.
-import { homedir, tmpdir } from 'node:os';
-import { resolve } from 'node:path';
+import { tmpdir } from 'node:os';
 import { LIMITS } from '@scansion/protocol';
 import type { BenchmarkResult } from '@scansion/protocol/schemas';
-import { APPLICATION_LIMIT_SECONDS } from './benchmarks.ts';
 import type { NodePlan } from './scores.ts';
-import type { Task } from './task.ts';
+import { applicationTask, type Task } from './task.ts';
 import { startRunner } from './trial.ts';
 
 export async function* measureNode({ micro, applications }: NodePlan, script: string): AsyncGenerator<BenchmarkResult> {
   const tasks = [
     ...micro.map((name) => ({ name, task: { kind: name, directory: tmpdir() } as Task })),
-    ...applications.map(({ name, command, directory }) => {
-      const place = { directory: resolve(homedir(), directory ?? '.'), limitSeconds: APPLICATION_LIMIT_SECONDS };
-      return { name, task: { kind: 'application', command, ...place } satisfies Task };
-    }),
+    ...applications.map((benchmark) => ({ name: benchmark.name, task: applicationTask(benchmark) })),
   ];
   for (const { name, task } of tasks) {
     const runner = startRunner(script, task, new AbortController().signal);

@@ -1,5 +1,9 @@
 // What travels between the agent and the process that runs one benchmark for it.
-import type { BenchmarkResult } from '@scansion/protocol/schemas';
+import { homedir } from 'node:os';
+import { resolve } from 'node:path';
+import type { Benchmark, BenchmarkResult } from '@scansion/protocol/schemas';
+
+const APPLICATION_LIMIT_SECONDS = 300;
 
 export type Task =
   | { kind: 'float' | 'integer' | 'memory' }
@@ -12,3 +16,8 @@ export type Outcome = Pick<BenchmarkResult, 'score' | 'note'>;
 
 /** The runner says when its turn has come, and then what it found. */
 export type RunnerMessage = 'turn' | Outcome;
+
+export function applicationTask({ command, directory }: Pick<Benchmark, 'command' | 'directory'>): Task {
+  const place = resolve(homedir(), directory ?? '.');
+  return { kind: 'application', command, directory: place, limitSeconds: APPLICATION_LIMIT_SECONDS };
+}
