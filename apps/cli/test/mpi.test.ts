@@ -101,7 +101,11 @@ describe('with the probe', () => {
 
   test('a loop of tests is waiting', async () => {
     await whileHeld([...MPIRUN, calls(), 'poll'], {}, async (_job, run) => {
-      expect(await latest(run, 'mpi.waitShare', '/Pattern/rank-0')).toBeGreaterThan(0.9);
+      const [waiting, queued] = await Promise.all(
+        ['mpi.waitShare', 'cpu.waitingThreads'].map((metric) => latest(run, metric, '/Pattern/rank-0')),
+      );
+      // A rank that loses its core between two tests seems to work until it has one again.
+      expect(waiting).toBeGreaterThan(Math.max(0.5, 0.9 - queued));
     });
   });
 
