@@ -20,6 +20,7 @@ test('a store of format 1 opens whole, and its running job goes on', async () =>
     folded: 'failed',
     tuned: 'succeeded',
     long: 'succeeded',
+    steady: 'succeeded',
     running: 'running',
     queued: 'queued',
   });
@@ -33,6 +34,7 @@ test('a store of format 1 opens whole, and its running job goes on', async () =>
   expect((await server.get('/jobs/tuned/lanes')).lanes).toEqual([[[0, 150.25, 150.75, 1, 0.5]]]);
   expect((await server.get('/jobs/tuned/needs')).next).toMatchObject({ runCount: 1 });
   expect((await bucketsOf('long', 'load'))[1]).toEqual([16, Math.PI, Math.PI, Math.PI]);
+  expect((await bucketsOf('steady', 'farm.taskSeconds'))[19]).toEqual([20, 0.5, 0.5, 0.5]);
   expect((await bucketsOf('folded', 'cpu.cores'))[1]).toEqual([8, 1, 1, 1]);
   expect(await server.get('/rules/mine')).toMatchObject({ text: expect.stringContaining('Too many.') });
   expect(JSON.stringify(await server.get('/tokens'))).toContain('"wall"');
