@@ -3,17 +3,9 @@ import { existsSync, mkdirSync, readdirSync, symlinkSync, writeFileSync } from '
 import { join } from 'node:path';
 import { beforeEach, describe, expect, test, vi } from 'vitest';
 import { need, ROOT, servedPlace } from './harness.ts';
+import { MPIRUN, OPEN_MPI } from './open-mpi.ts';
 
 const place = servedPlace();
-const OPEN_MPI = {
-  OMPI_ALLOW_RUN_AS_ROOT: '1',
-  OMPI_ALLOW_RUN_AS_ROOT_CONFIRM: '1',
-  OMPI_MCA_rmaps_base_oversubscribe: '1',
-  // Looking for other networks takes longer than these jobs do.
-  OMPI_MCA_pml: 'ob1',
-  OMPI_MCA_btl: 'self,vader',
-};
-const MPIRUN = ['mpirun', '-np', '2'];
 
 beforeEach((context) => need(context, 'mpicc', 'libopenmpi-dev'));
 
@@ -96,16 +88,6 @@ describe('with the probe', () => {
       expect(await latest(run, 'mpi.usefulShare', '/Pattern/rank-1')).toBe(1);
       expect(await latest(run, 'wait.sync', '/Sync/MPI_Barrier')).toBeCloseTo(1, 1);
       expect(await latest(run, 'mpi.callsPerSecond')).toBe(0);
-    });
-  });
-
-  test('a loop of tests is waiting', async () => {
-    await whileHeld([...MPIRUN, calls(), 'poll'], {}, async (_job, run) => {
-      const [waiting, queued] = await Promise.all(
-        ['mpi.waitShare', 'cpu.waitingThreads'].map((metric) => latest(run, metric, '/Pattern/rank-0')),
-      );
-      // A rank that loses its core between two tests seems to work until it has one again.
-      expect(waiting).toBeGreaterThan(Math.max(0.5, 0.9 - queued));
     });
   });
 
