@@ -12,7 +12,7 @@ const processRow = (pid: number, ageSeconds: number) => ({
 });
 
 /** A second of the farm with all that a starter sends, and no two seconds alike. */
-function richFrame(workers: number, second: number, processCount = 1) {
+function richFrame(workers: number, second: number, processCount = 2) {
   const { status, samples } = farmFrame(workers, second);
   const wobble = 1 + 0.05 * Math.sin(second);
   samples['/Pattern/farm']['farm.tasksPerSecond'] *= wobble;
@@ -77,7 +77,8 @@ describe('a job played back', () => {
     const live = new Map<number, Awaited<ReturnType<typeof screenOf>>>();
     for (let second = 0, last = 0; second <= 210; second++) {
       if (!(second in changes) && !(second - 1 in changes) && second % 30 !== 0) continue;
-      const frames = Array.from({ length: second - last }, (_, index) => richFrame(workers, last + index + 1));
+      // One process, since the tape has no room for a longer list in each of so many seconds.
+      const frames = Array.from({ length: second - last }, (_, index) => richFrame(workers, last + index + 1, 1));
       await starter.send(...frames);
       last = second;
       await changes[second]?.();
@@ -112,7 +113,7 @@ describe('a job played back', () => {
     await work(first, 1, 31, 31);
     expect(await jobAt(server, 8)).toEqual(alone);
     expect(await jobAt(server, 30)).toEqual(both);
-    expect(both.processes).toHaveLength(1);
+    expect(both.processes).toHaveLength(2);
   });
 
   test('has the attempt and the match of its time', async () => {
