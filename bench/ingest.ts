@@ -1,7 +1,7 @@
 // npm run bench -- ingest [STARTERS,…] [SECONDS]
 // Many starters and viewers on one core, and the server on another.
 import { execFileSync } from 'node:child_process';
-import { readFileSync } from 'node:fs';
+import { readCpuTicks, TICKS_PER_SECOND } from '@scansion/procfs';
 import {
   type Chart,
   format,
@@ -50,8 +50,8 @@ async function view(rig: Rig, starter: SimulatedStarter, delays: number[], isSta
 
 /** The time that a hypervisor has kept from the server's core. */
 function stolenSeconds(): number {
-  const line = readFileSync('/proc/stat', 'latin1').match(new RegExp(`^cpu${SERVER_CPU} .*`, 'm'));
-  return Number(line?.[0].split(' ')[8]) / 100;
+  const ticks = readCpuTicks().get(SERVER_CPU ?? -1);
+  return ticks ? (ticks.all - ticks.busy - ticks.idle) / TICKS_PER_SECOND : Number.NaN;
 }
 
 function measureBare(recording: Recording, count: number) {

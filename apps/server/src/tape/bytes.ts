@@ -7,7 +7,7 @@ export const MOST_DIGITS = 2 ** 46;
 
 export const powerOfTen = (exponent: number) => POWERS[exponent] ?? Number.NaN;
 export const zigzag = (whole: number) => (whole < 0 ? -2 * whole - 1 : 2 * whole);
-/** For wholes. Once `%` has seen one past 32 bits, it takes ten times as long as this. */
+/** For wholes. Once `%` has seen one past 32 bits, V8 works it out by a slow call to the C library. */
 export const remainder = (whole: number, divisor: number) => whole - Math.floor(whole / divisor) * divisor;
 export const unzigzag = (code: number) => (remainder(code, 2) === 1 ? -(code + 1) / 2 : code / 2);
 
