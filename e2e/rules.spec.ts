@@ -72,9 +72,17 @@ test('a rule is edited, fixed, replayed and saved; it fires, is applied, and is 
     await rules.replay.getByText('Last fifty jobs').click();
     await expect(rules.replay).toContainText('would have fired on this job. It differs from the saved version.');
     const strip = rules.replay.getByRole('slider', { name: `Moment of ${HOSTILE}` });
+    const capture = rules.replay.getByRole('button', { name: /^Make .* a test$/ });
+    let answer = () => {};
+    const held = new Promise<void>((resolve) => {
+      answer = resolve;
+    });
+    await page.route('**/drafts/inspect', (route) => held.then(() => route.continue()));
     await strip.press('PageDown');
     await expect(strip).toHaveAttribute('aria-valuetext', /Draft: workers = 3\. Saved: quiet/);
-    await rules.replay.getByRole('button', { name: /^Make .* a test$/ }).click();
+    await expect(capture, 'the values on show are still those of another moment').toBeDisabled();
+    answer();
+    await capture.click();
     await expect(rules.editor).toContainText(/expect:.*workers: 3/);
     await expect(rules.status).toContainText('1 test passing');
     await rules.expectSoundLooks();

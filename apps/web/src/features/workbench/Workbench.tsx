@@ -49,7 +49,7 @@ export function Workbench({ id, draftName, saved, template, patterns, language }
       text={draft.text}
       job={inspection.job}
       atSeconds={inspection.atSeconds}
-      isValid={trial.isValid}
+      isReady={trial.isValid && trial.isAnswered}
       onCaptured={captured}
     />
   );

@@ -37,6 +37,8 @@ export function useTrial(text: string) {
     wait: wait && Number.parseFloat(wait) > 0 ? wait : undefined,
     isValid: validText === text,
     isOfEarlierText: validText !== null && !check.data?.id,
+    /** The last answer stays on show until the next one comes. */
+    isAnswered: atSeconds === settledSeconds && !inspection.isPlaceholderData,
     job,
     atSeconds,
     inspection: job && inspection.data?.job === job.id ? inspection.data : undefined,

@@ -8,12 +8,12 @@ interface Props {
   text: string;
   job: string;
   atSeconds: number;
-  isValid: boolean;
+  isReady: boolean;
   onCaptured: (before: string, after: string) => void;
 }
 
 /** Turns the inspected moment into one of the rule's tests. */
-export function Capture({ text, job, atSeconds, isValid, onCaptured }: Props) {
+export function Capture({ text, job, atSeconds, isReady, onCaptured }: Props) {
   const capture = useCapture();
   return (
     <>
@@ -22,7 +22,7 @@ export function Capture({ text, job, atSeconds, isValid, onCaptured }: Props) {
         size="compact-sm"
         fz="xs"
         leftSection={<IconFlask size={14} />}
-        disabled={!isValid}
+        disabled={!isReady}
         loading={capture.isPending}
         onClick={() => capture.mutate({ text, job, atSeconds }, { onSuccess: (made) => onCaptured(text, made.text) })}
       >
