@@ -3,7 +3,7 @@ import { type Chart, format, formatNumber, type Job, type Unit } from '@scansion
 import { timeTicks, valueAxis } from '../charts/ticks.ts';
 import { type Marks, marksOf } from '../charts/time/marks.ts';
 import type { ChartSpec } from '../charts/time/spec.ts';
-import { meanLine, rangeStrokes, stack, type Trace, tracesOf } from '../charts/time/traces.ts';
+import { averageOf, meanLine, rangeStrokes, stack, type Trace, tracesOf } from '../charts/time/traces.ts';
 import { chartSpecsFor } from '../features/timeline/chartSpecs.ts';
 import { meanOf, SeriesBuffer } from '../live/seriesBuffer.ts';
 import { Swatch } from '../ui/Meter.tsx';
@@ -64,7 +64,7 @@ function StillChart({ spec, traces, marks, endSeconds, bucketSeconds }: Plot) {
           .map((trace) => (
             <span key={trace.label}>
               <Swatch colour={trace.colour} dashed={isDashed(trace)} /> {trace.label}{' '}
-              <b>{formatTick(meanOf(trace.buckets), spec.unit)}</b>
+              <b>{formatTick(averageOf(trace), spec.unit)}</b>
             </span>
           ))}
       </figcaption>

@@ -8,7 +8,7 @@ import { useCursor } from './cursor.ts';
 import { marksAt } from './marks.ts';
 import { shareOf } from './span.ts';
 import styles from './time.module.css';
-import { bucketAt, type Trace } from './traces.ts';
+import { averageOf, bucketAt, type Trace } from './traces.ts';
 
 function TraceName({ trace: { colour, shape, label } }: { trace: Trace }) {
   return (
@@ -40,10 +40,11 @@ export function Legend({ plot: { traces, spec, bucketSeconds, resting } }: { plo
   const seconds = useCursor((cursor) => cursor.seconds);
   // A cause of blocking is sent only from when it is first seen. Before that, its layer was empty.
   const sampled = Math.max(...traces.map(({ buckets }) => buckets.length));
-  const valueIn = ({ buckets, shape }: Trace) => {
+  const valueIn = (trace: Trace) => {
+    const { buckets, shape } = trace;
     if (seconds !== null || resting === 'latest') return bucketAt(buckets, seconds ?? latest, bucketSeconds)?.[2];
     if (resting === 'own-latest') return buckets.at(-1)?.[2];
-    return buckets.reduce((sum, [, , mean]) => sum + mean, 0) / (shape === 'layer' ? sampled : buckets.length);
+    return averageOf(trace) * (shape === 'layer' ? buckets.length / sampled : 1);
   };
   return (
     <dl className={styles.legend}>

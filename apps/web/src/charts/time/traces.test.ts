@@ -3,7 +3,7 @@ import fc from 'fast-check';
 import { expect, test } from 'vitest';
 import { CHART_SPECS } from '../../features/timeline/chartSpecs.ts';
 import { SeriesBuffer } from '../../live/seriesBuffer.ts';
-import { bucketAt, meanLine, rangeStrokes, smooth, stack, tracesOf } from './traces.ts';
+import { averageOf, bucketAt, meanLine, rangeStrokes, smooth, stack, tracesOf } from './traces.ts';
 
 const flat = (at: number, value: number): Bucket => [at, value, value, value];
 
@@ -43,6 +43,13 @@ test('a peak survives a wide bucket', () => {
 
 test('smoothing does not reach across a gap', () => {
   expect(smooth([flat(1, 1), flat(2, 3), flat(9, 8)], 4)).toEqual([flat(1, 1), flat(2, 2), flat(9, 8)]);
+});
+
+test('a smoothed line has the average of what was measured', () => {
+  const buffer = new SeriesBuffer();
+  const buckets = [10, 10, 30, 30].map((value, index) => flat(index + 1, value));
+  buffer.apply({ bucketSeconds: 1, sinceSeconds: 0, series: [{ metric: 'farm.tasksPerSecond', focus: '/', buckets }] });
+  expect(CHART_SPECS.flatMap((spec) => tracesOf(spec, buffer)).map(averageOf)).toEqual([20, 20]);
 });
 
 test('a layer lies on those before it', () => {

@@ -6,6 +6,8 @@ import type { ChartSpec, TraceSpec } from './spec.ts';
 
 export interface Trace extends TraceSpec {
   buckets: Bucket[];
+  /** The buckets before any smoothing. */
+  measured?: Bucket[];
   /** The metrics that were seen, where the trace is a sum of several. */
   parts: { metric: Metric; buckets: Bucket[] }[];
 }
@@ -44,13 +46,15 @@ export function tracesOf(spec: ChartSpec, buffer: SeriesBuffer): Trace[] {
           .filter(seen)
       : [];
   return spec.traces
-    .map((trace) => ({
-      ...trace,
-      buckets: smooth(subtract(read(trace.metrics), read(trace.less ? [trace.less] : [])), trace.smoothingSeconds),
-      parts: partsOf(trace.metrics),
-    }))
+    .map((trace) => {
+      const measured = subtract(read(trace.metrics), read(trace.less ? [trace.less] : []));
+      return { ...trace, measured, buckets: smooth(measured, trace.smoothingSeconds), parts: partsOf(trace.metrics) };
+    })
     .filter(seen);
 }
+
+/** A smoothed line lags, so its own mean would give the end of a run too little weight. */
+export const averageOf = ({ measured, buckets }: Trace) => meanOf(measured ?? buckets);
 
 /** Each layer's top edge: its own mean on those of the layers before it. */
 export function stack(layers: Bucket[][]): Bucket[][] {

@@ -20,7 +20,7 @@ interface Measure extends Pick<TraceSpec, 'meaning' | 'smoothingSeconds'> {
 }
 
 const CHARTS: Measure[] = [
-  { title: 'Throughput', metrics: ['farm.tasksPerSecond'], caption: 'tasks/s, over 4 s', smoothingSeconds: 4 },
+  { title: 'Throughput', metrics: ['farm.tasksPerSecond'], caption: 'tasks/s, smoothed', smoothingSeconds: 4 },
   { title: 'Busy workers', metrics: ['farm.busyWorkers'], caption: 'tasks at once' },
   { title: 'CPU', metrics: ['cpu.cores'], caption: 'cores' },
   { title: 'Waiting for a core', metrics: ['cpu.waitingThreads'], caption: 'threads' },

@@ -45,8 +45,12 @@ export const CHART_SPECS: ChartSpec[] = [
     caption: 'tasks/s',
     traces: [
       // Tasks finish whole, so a slow farm's count jumps about from one second to the next.
-      trace('farm.tasksPerSecond', 'series-faint', 'line', 'Each second'),
-      { ...trace('farm.tasksPerSecond', 'series-first', 'area', 'Over 4 s'), smoothingSeconds: 4 },
+      trace('farm.tasksPerSecond', 'series-faint', 'line', 'Measured'),
+      {
+        ...trace('farm.tasksPerSecond', 'series-first', 'area', 'Smoothed'),
+        meaning: 'The mean of the last 4 s. Where one point covers that much or more, the two lines are the same.',
+        smoothingSeconds: 4,
+      },
     ],
   },
   WORKERS,
