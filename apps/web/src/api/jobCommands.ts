@@ -1,25 +1,38 @@
-import type { TuneRequest } from '@scansion/protocol';
-import { useMutation } from '@tanstack/react-query';
+import type { Job, TuneRequest } from '@scansion/protocol';
+import { createContext, use } from 'react';
 import { post } from './request.ts';
+import { useCommand } from './useCommand.ts';
+
+/** All that the server looks at before it refuses a command to a job. */
+export function circumstancesOf(job: Job): string {
+  const { state, paused, connected, undoable, recommendation } = job;
+  const [knobs, profiles] = [job.knobs.map(({ available }) => available), job.profiles.map((each) => each.state)];
+  return JSON.stringify([state, paused, connected, undoable, recommendation?.id, knobs, profiles]);
+}
+
+/** Set around a job's panels. */
+export const JobCircumstances = createContext('');
+
+function useJobCommand<Input>(mutationFn: (input: Input) => Promise<void>) {
+  return useCommand({ mutationFn }, use(JobCircumstances));
+}
 
 export function useTune(job: string) {
-  return useMutation({ mutationFn: (request: TuneRequest) => post(['jobs', job, 'actions'], request) });
+  return useJobCommand((request: TuneRequest) => post(['jobs', job, 'actions'], request));
 }
 
 export function useUndo(job: string) {
-  return useMutation({ mutationFn: (action: number) => post(['jobs', job, 'actions', action, 'undo']) });
+  return useJobCommand((action: number) => post(['jobs', job, 'actions', action, 'undo']));
 }
 
 export function useControl(job: string) {
-  return useMutation({ mutationFn: (verb: 'pause' | 'continue' | 'cancel') => post(['jobs', job, verb]) });
+  return useJobCommand((verb: 'pause' | 'continue' | 'cancel') => post(['jobs', job, verb]));
 }
 
 export function useTakeProfile(job: string) {
-  return useMutation({
-    mutationFn: (request: { pid?: number; seconds: number }) => post(['jobs', job, 'profiles'], request),
-  });
+  return useJobCommand((request: { pid?: number; seconds: number }) => post(['jobs', job, 'profiles'], request));
 }
 
 export function useAuto(job: string) {
-  return useMutation({ mutationFn: (on: boolean) => post(['jobs', job, 'auto'], { on }) });
+  return useJobCommand((on: boolean) => post(['jobs', job, 'auto'], { on }));
 }

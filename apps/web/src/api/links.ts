@@ -1,7 +1,8 @@
 import type { ViewerLink } from '@scansion/protocol';
-import { useMutation, useQuery } from '@tanstack/react-query';
+import { useQuery } from '@tanstack/react-query';
 import { queryClient } from './queryClient.ts';
 import { get, post, remove } from './request.ts';
+import { useCommand } from './useCommand.ts';
 
 const queryKey = ['links'];
 const onSettled = () => queryClient.invalidateQueries({ queryKey });
@@ -11,12 +12,12 @@ export function useLinks() {
 }
 
 export function useNewLink() {
-  return useMutation({
+  return useCommand({
     mutationFn: (link: Pick<ViewerLink, 'name' | 'hidesCommands'>) => post(['links'], link),
     onSettled,
   });
 }
 
 export function useRevokeLink(name: string) {
-  return useMutation({ mutationFn: () => remove(['links', name]), onSettled });
+  return useCommand({ mutationFn: () => remove(['links', name]), onSettled });
 }

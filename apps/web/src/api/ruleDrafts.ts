@@ -1,7 +1,8 @@
 // What the server makes of a rule's text. Each answer is filed under its question, so a late one is never shown.
 import type { Inspection, Replay, RuleCheck } from '@scansion/protocol';
-import { keepPreviousData, skipToken, useMutation, useQuery } from '@tanstack/react-query';
+import { keepPreviousData, skipToken, useQuery } from '@tanstack/react-query';
 import { postFor } from './request.ts';
+import { useCommand } from './useCommand.ts';
 
 const SAMPLE_MS = 1000;
 const RETRY_MS = 3000;
@@ -45,7 +46,7 @@ export function useInspection(moment: Moment | null, isRunning: boolean) {
 }
 
 export function useCapture() {
-  return useMutation({ mutationFn: (moment: Moment) => postFor<{ text: string }>(['drafts', 'capture'], moment) });
+  return useCommand({ mutationFn: (moment: Moment) => postFor<{ text: string }>(['drafts', 'capture'], moment) });
 }
 
 /** `savedVersion` is not sent, but the answer depends on it. */

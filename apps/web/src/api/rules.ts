@@ -1,7 +1,8 @@
 import type { RuleDetail, RuleLanguage, RuleMode, RuleSummary, Thresholds } from '@scansion/protocol';
-import { useMutation, useQuery } from '@tanstack/react-query';
+import { useQuery } from '@tanstack/react-query';
 import { queryClient } from './queryClient.ts';
 import { get, getUnless, postFor, put, remove } from './request.ts';
+import { useCommand } from './useCommand.ts';
 
 /** Health and records move with the jobs, and others may save. */
 const FRESH = { staleTime: 0, refetchInterval: 2000 };
@@ -57,21 +58,21 @@ export function saveRule(id: string, body: { text: string; base: number | null; 
 type Seen = Pick<RuleSummary, 'id' | 'version'>;
 
 export function useSetMode({ id, version }: Seen) {
-  return useMutation({
+  return useCommand({
     mutationFn: (mode: RuleMode) => changed(postFor(['rules', id, 'mode'], { mode, base: version })),
     onSettled: () => queryClient.invalidateQueries({ queryKey: rulesQuery.queryKey }),
   });
 }
 
 export function useRestore({ id, version: base }: Seen) {
-  return useMutation({
+  return useCommand({
     mutationFn: (version: number) => changed(postFor(['rules', id, 'restore'], { version, base })),
   });
 }
 
 /** Resets a built-in rule, and removes any other. */
 export function useRemoveRule({ id, version }: Seen) {
-  return useMutation({
+  return useCommand({
     mutationFn: () => remove(['rules', id], { base: version }),
     onSuccess: () => queryClient.removeQueries({ queryKey: rulesQuery.queryKey }),
   });
@@ -82,7 +83,7 @@ export function useThresholds() {
 }
 
 export function useSaveThresholds() {
-  return useMutation({
+  return useCommand({
     mutationFn: (body: { values: Partial<Thresholds['values']>; base: number }) =>
       put<Thresholds>(['thresholds'], body),
     onSettled: () => queryClient.invalidateQueries({ queryKey: ['thresholds'] }),

@@ -1,6 +1,7 @@
 import { useDocumentTitle } from '@mantine/hooks';
 import { isActive, type Job } from '@scansion/protocol';
 import { Link, useParams } from 'react-router';
+import { circumstancesOf, JobCircumstances } from '../api/jobCommands.ts';
 import { ActionHistory } from '../features/history/ActionHistory.tsx';
 import { Events } from '../features/history/Events.tsx';
 import { Findings } from '../features/history/Findings.tsx';
@@ -99,12 +100,14 @@ function UnstartedJob({ job }: { job: Job }) {
 
 function JobScreen({ job }: { job: Job }) {
   return (
-    <div className={styles.job}>
-      <div className={styles.header}>
-        <JobHeader job={job} />
+    <JobCircumstances value={circumstancesOf(job)}>
+      <div className={styles.job}>
+        <div className={styles.header}>
+          <JobHeader job={job} />
+        </div>
+        {hasStarted(job) ? <StartedJob job={job} /> : <UnstartedJob job={job} />}
       </div>
-      {hasStarted(job) ? <StartedJob job={job} /> : <UnstartedJob job={job} />}
-    </div>
+    </JobCircumstances>
   );
 }
 

@@ -8,6 +8,7 @@ export function Pager({ page, pages }: { page: number; pages: number }) {
   return (
     <Pagination
       size="sm"
+      data-repeats
       hideWithOnePage
       total={pages}
       value={page}

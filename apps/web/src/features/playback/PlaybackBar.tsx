@@ -33,6 +33,7 @@ export function PlaybackBar({ job, askedSecond, isShown }: { job: Job; askedSeco
           size={32}
           aria-label="Previous finding or action"
           title="Previous finding or action"
+          data-repeats
           onClick={() => seek(marked.findLast((at) => at < second) ?? 0)}
         >
           <IconPlayerSkipBack size={16} />
@@ -45,6 +46,7 @@ export function PlaybackBar({ job, askedSecond, isShown }: { job: Job; askedSeco
           size={32}
           aria-label="Next finding or action"
           title="Next finding or action"
+          data-repeats
           onClick={() => seek(marked.find((at) => at > second) ?? lastSecond)}
         >
           <IconPlayerSkipForward size={16} />

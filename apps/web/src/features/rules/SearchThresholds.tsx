@@ -49,7 +49,10 @@ function Form({ thresholds: { values, defaults, version } }: { thresholds: Thres
                 hideControls
                 value={shown(name)}
                 error={!isAllowed(shown(name)) && `${PERCENT.min}% to ${PERCENT.max}%`}
-                onChange={(percent) => setTyped({ ...typed, [name]: percent })}
+                onChange={(percent) => {
+                  setTyped({ ...typed, [name]: percent });
+                  save.reset();
+                }}
               />
             ) : (
               <strong>{format(values[name], 'share')}</strong>

@@ -76,8 +76,7 @@ export const Trial = memo(function Trial(props: { job: string; action: Action; u
             variant={verdict === 'hurt' ? 'filled' : 'default'}
             leftSection={<IconArrowBackUp size={17} />}
             loading={undo.isPending}
-            // It appears where Apply was, in time for the second half of a double click.
-            onClick={(event) => event.detail < 2 && undo.mutate(id)}
+            onClick={() => undo.mutate(id)}
           >
             Undo
           </Button>

@@ -1,10 +1,10 @@
 import { Refusal, type RuleCheck, type RuleDetail } from '@scansion/protocol';
-import { useMutation } from '@tanstack/react-query';
 import { useState } from 'react';
 import { useNavigate } from 'react-router';
 import { checkDraft } from '../../../api/ruleDrafts.ts';
 import { reloadRule, saveRule } from '../../../api/rules.ts';
 import { ruleRoute } from '../../../api/urls.ts';
+import { useCommand } from '../../../api/useCommand.ts';
 import type { DraftState } from './useDraft.ts';
 
 type Outcome =
@@ -37,7 +37,7 @@ export function useSaving(pageId: string | null, draft: DraftState, onFault: (ch
   const navigate = useNavigate();
   const [note, setNote] = useState('');
   const [conflict, setConflict] = useState<{ rival: RuleDetail | null } | null>(null);
-  const saving = useMutation({ mutationFn: attempt });
+  const saving = useCommand({ mutationFn: attempt });
 
   function conclude(outcome: Outcome, { text }: Attempt) {
     setConflict(outcome.kind === 'conflict' ? outcome : null);
@@ -51,7 +51,7 @@ export function useSaving(pageId: string | null, draft: DraftState, onFault: (ch
     navigate(ruleRoute(id, state), { replace: pageId === null });
   }
   function send(baseOf: Attempt['baseOf']) {
-    if (!saving.isPending) saving.mutate({ text: draft.text, note, baseOf }, { onSuccess: conclude });
+    saving.mutate({ text: draft.text, note, baseOf }, { onSuccess: conclude });
   }
 
   // What became of a text is no news once that is edited.
