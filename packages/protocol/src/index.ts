@@ -1,10 +1,12 @@
 // Nothing here loads zod, which would double the starter's start-up time.
 // The schemas themselves are in `@scansion/protocol/schemas`.
 export type * from './cluster.ts';
+export * from './command-line.ts';
 export type * from './comparison.ts';
 export * from './cpu-list.ts';
 export * from './focus.ts';
 export * from './job.ts';
+export * from './job-name.ts';
 export * from './knobs.ts';
 export * from './lanes.ts';
 export * from './limits.ts';

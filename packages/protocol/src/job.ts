@@ -129,6 +129,8 @@ export interface JobSummary {
   host: string;
   state: JobState;
   paused: boolean;
+  /** True while a signal or a debugger keeps it from running, as after Ctrl-Z. A pause is not that. */
+  stopped?: boolean | undefined;
   exitCode: number | null;
   pattern: Pattern['kind'];
   startedAt: number;

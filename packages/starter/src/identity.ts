@@ -1,7 +1,7 @@
 import { userInfo } from 'node:os';
 import { basename } from 'node:path';
-import { attempt } from '@scansion/procfs';
-import { type JobIdentity, LIMITS } from '@scansion/protocol';
+import { attempt, readBootId, readStat } from '@scansion/procfs';
+import { defaultName, innerOf, type JobIdentity, LIMITS } from '@scansion/protocol';
 import type { Target } from './attach/target.ts';
 import { describeInputs } from './inputs.ts';
 import { findPlace, type Joining, makeId } from './place.ts';
@@ -32,15 +32,17 @@ export interface JobRequest {
 export function describeJob({ argv, name, labels, capturesOutput, auto, max, joins }: JobRequest): JobIdentity {
   // A directory may have been removed under us, and a container's user may have no name.
   const directory = attempt(() => process.cwd()) ?? '';
+  const own = readStat(process.pid);
   return {
     ...findPlace(basename(argv[0] ?? ''), joins),
     starter: makeId(6),
-    name: name ?? (basename(argv[0] ?? '').slice(0, LIMITS.nameLength) || 'job'),
+    name: name ?? defaultName(argv),
     command: shorten(argv),
     labels,
     directory,
     inputs: describeInputs(argv, directory),
     user: attempt(() => userInfo().username) ?? `uid ${process.getuid?.()}`,
+    process: own && { pid: own.pid, startTicks: own.startTicks, boot: readBootId() },
     capturesOutput,
     auto,
     max,
@@ -49,7 +51,9 @@ export function describeJob({ argv, name, labels, capturesOutput, auto, max, joi
 
 /** A job that is already running has the command, directory, user and name of its first process. */
 export function describeAttached(target: Target, request: Omit<JobRequest, 'argv' | 'capturesOutput'>): JobIdentity {
-  const name = request.name ?? (target.name.trim().slice(0, LIMITS.nameLength) || 'job');
+  // A program may have replaced its arguments with a title, which the kernel's name for it outlasts.
+  const isRunByAnother = innerOf(target.argv) !== undefined;
+  const name = request.name ?? defaultName(isRunByAnother ? target.argv : [target.name]);
   const identity = describeJob({ ...request, name, argv: target.argv, capturesOutput: false });
   return {
     ...identity,

@@ -84,6 +84,7 @@ const jobSummary = named('JobSummary', {
   host: text,
   state: z.enum(JOB_STATES),
   paused: flag,
+  stopped: flag.optional().describe('True while a signal or a debugger keeps it from running.'),
   exitCode: maybe.describe('After a signal, 128 plus its number.'),
   pattern: patternSchema.shape.kind,
   startedAt: instant,

@@ -31,6 +31,8 @@ export const jobIdentitySchema = z.object({
   directory: pathSchema,
   user: nameSchema,
   host: nameSchema,
+  /** The starter's own. A server on the same machine can see by it whether a silent starter is stopped, or gone. */
+  process: z.object({ pid: z.int().positive(), startTicks: z.number(), boot: z.string().max(80) }).optional(),
   capturesOutput: z.boolean(),
   /** Whether it was already running, and is only watched. */
   attached: z.boolean().optional(),
