@@ -53,7 +53,10 @@ export function format(value: number | null | undefined, unit: Unit): string {
   return value === null || value === undefined ? '–' : FORMATS[unit](value);
 }
 
+/** A shell leaves `{}` alone, but expands `{a,b}` and `{1..3}`. */
+const isPlainWord = (word: string) => /^[\w@%+=:,./{}-]+$/.test(word) && !(word.includes('{') && /,|\.\./.test(word));
+
 /** An argument list as one would type it to a shell. For showing only. */
 export function formatCommand(argv: readonly string[]): string {
-  return argv.map((word) => (/^[\w@%+=:,./{}-]+$/.test(word) ? word : `'${word.replaceAll("'", "'\\''")}'`)).join(' ');
+  return argv.map((word) => (isPlainWord(word) ? word : `'${word.replaceAll("'", "'\\''")}'`)).join(' ');
 }
