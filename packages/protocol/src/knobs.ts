@@ -24,3 +24,23 @@ export function settingFor(knob: Knob, value: KnobValue): KnobValue {
 export function formatKnobRange(knob: Knob): string {
   return isCountKnob(knob) ? `${knob.min} to ${knob.max}` : `of CPUs ${knob.allowed}`;
 }
+
+/** Why a farm in an unchanged program has no `workers` knob. */
+export const KNOB_OBSTACLES = [
+  'no-jobserver',
+  'own-limit',
+  'other-jobserver',
+  'slots-not-passed',
+  'no-jobserver-client',
+  'one-task',
+  'may-rely-on-order',
+  'not-gnu',
+  'unsafe-to-signal',
+] as const;
+export type KnobObstacle = (typeof KNOB_OBSTACLES)[number];
+
+/** Why a job has no `workers` knob, and what to do about it. */
+export interface MissingKnob {
+  reason: KnobObstacle | 'no-farm' | 'ranks' | 'pipeline' | 'not-offered';
+  text: string;
+}
