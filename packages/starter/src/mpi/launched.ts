@@ -35,6 +35,8 @@ class LaunchedRank implements Rank {
   elapsedSeconds = 0;
   watched: WatchedProcess | undefined;
   #chosen: WatchedProcess;
+  /** On the monotonic clock. One that is not over has no end. */
+  readonly #pauses: { from: number; to?: number }[] = [];
 
   constructor(rank: number, first: WatchedProcess) {
     this.rank = rank;
@@ -59,7 +61,18 @@ class LaunchedRank implements Rank {
     const isProgram = !member.stat.forkedOnly && member.stat.cpuSeconds >= this.#chosen.stat.cpuSeconds;
     if (!isProgram && member !== this.#chosen) return;
     this.#chosen = this.watched = member;
-    this.elapsedSeconds = member.ageSeconds;
+    const now = monotonicSeconds();
+    const paused = this.#pauses.map(({ from, to = now }) => Math.max(0, to - Math.max(from, now - member.ageSeconds)));
+    this.elapsedSeconds = Math.max(
+      0,
+      paused.reduce((left, seconds) => left - seconds, member.ageSeconds),
+    );
+  }
+
+  setPaused(isPaused: boolean): void {
+    const open = this.#pauses.find(({ to }) => to === undefined);
+    if (isPaused && !open) this.#pauses.push({ from: monotonicSeconds() });
+    else if (!isPaused && open) open.to = monotonicSeconds();
   }
 }
 

@@ -3,7 +3,8 @@ import { readdirSync, rmSync } from 'node:fs';
 import { join } from 'node:path';
 import { attempt, readIfAlive, readStat, type Stat } from '@scansion/procfs';
 import type { WatchedProcess } from '../monitor/watched-process.ts';
-import { type Counters, readCounters } from './counters.ts';
+import { type Counters, monotonicSeconds, readCounters } from './counters.ts';
+import { PausedTime } from './paused-time.ts';
 import { type Rank, Roster } from './roster.ts';
 
 export class ProbedRank implements Rank {
@@ -16,6 +17,7 @@ export class ProbedRank implements Rank {
   watched: WatchedProcess | undefined;
   readonly #path: string;
   readonly #identity: Stat | undefined;
+  readonly #paused = new PausedTime();
 
   constructor(path: string, counters: Counters) {
     ({ rank: this.rank, pid: this.pid, program: this.program, startedSeconds: this.startedSeconds } = counters);
@@ -36,9 +38,16 @@ export class ProbedRank implements Rank {
     const isAlive = Boolean(this.watched ?? (this.#identity && readIfAlive(this.#identity)));
     const counters = readCounters(this.#path);
     // A rank that was killed has no end time and stays inside its last call, so the reading before stands.
-    if (counters && (isAlive || counters.isFinalised)) this.counters = counters;
+    if (counters && (isAlive || counters.isFinalised)) this.counters = this.#paused.leaveOutOf(counters);
     this.isRunning = isAlive && !this.counters.isFinalised;
     if (!this.isRunning) rmSync(this.#path, { force: true });
+  }
+
+  /** A pause stops only the job's own tree. */
+  setPaused(isPaused: boolean): void {
+    const reading = isPaused && this.isRunning && this.watched && readCounters(this.#path);
+    if (reading) this.#paused.begin(reading, monotonicSeconds());
+    else if (!isPaused) this.#paused.end(monotonicSeconds());
   }
 }
 

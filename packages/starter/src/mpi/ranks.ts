@@ -24,6 +24,7 @@ export class RankWatch {
   readonly #rates = new RankRates();
   /** Each rank of the latest look, in order, with the CPUs that it was last seen on. */
   #ranks = new Map<Rank, string>();
+  #isPaused = false;
 
   constructor(setup: MpiSetup | undefined) {
     this.#setup = setup;
@@ -33,12 +34,22 @@ export class RankWatch {
   look(processes: WatchedProcess[]): void {
     this.#launched.look(processes);
     this.#probed?.look(processes);
+    // A rank may be found only once it has been stopped.
+    if (this.#isPaused) this.setPaused(true);
     const ranks = this.#choose();
     const shown = ranks.find((rank) => rank.isRunning) ?? ranks.find((rank) => !this.#ranks.has(rank));
     this.pattern = shown && { kind: 'spmd', program: shown.program || 'MPI' };
     this.#ranks = new Map(ranks.map((rank) => [rank, this.#cpusOf(rank)]));
     this.rows = [...this.#ranks].map(([rank, cpus]) => rowOf(rank, cpus));
     this.unavailable = this.#explain(ranks).map((text) => text.slice(0, LIMITS.textLength));
+  }
+
+  /** Call it once the job has been stopped, and once it has been continued. */
+  setPaused(isPaused: boolean): void {
+    this.#isPaused = isPaused;
+    for (const rank of [...this.#launched.roster.members, ...(this.#probed?.roster.members ?? [])]) {
+      rank.setPaused(isPaused);
+    }
   }
 
   take(seconds: number): RankSample {

@@ -7,10 +7,13 @@ export interface Rank {
   readonly program: string;
   /** On the monotonic clock. */
   readonly startedSeconds: number;
+  /** Without its pauses. */
   readonly elapsedSeconds: number;
   readonly isRunning: boolean;
   /** While it lives, if it is in the job's tree. */
   readonly watched: WatchedProcess | undefined;
+  /** It may be told the same again. */
+  setPaused(isPaused: boolean): void;
 }
 
 /** The ranks of one MPI run. A later run replaces them; one that runs beside it waits its turn. */
