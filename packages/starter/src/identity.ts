@@ -1,7 +1,7 @@
 import { userInfo } from 'node:os';
 import { basename } from 'node:path';
 import { attempt, readBootId, readStat } from '@scansion/procfs';
-import { defaultName, innerOf, type JobIdentity, LIMITS } from '@scansion/protocol';
+import { defaultName, innerOf, type JobIdentity, LIMITS, maskCommand, maskText } from '@scansion/protocol';
 import type { Target } from './attach/target.ts';
 import { describeInputs } from './inputs.ts';
 import { findPlace, type Joining, makeId } from './place.ts';
@@ -33,11 +33,12 @@ export function describeJob({ argv, name, labels, capturesOutput, auto, max, joi
   // A directory may have been removed under us, and a container's user may have no name.
   const directory = attempt(() => process.cwd()) ?? '';
   const own = readStat(process.pid);
+  const command = shorten(maskCommand(argv));
   return {
     ...findPlace(basename(argv[0] ?? ''), joins),
     starter: makeId(6),
-    name: name ?? defaultName(argv),
-    command: shorten(argv),
+    name: name ?? defaultName(command),
+    command,
     labels,
     directory,
     inputs: describeInputs(argv, directory),
@@ -53,7 +54,7 @@ export function describeJob({ argv, name, labels, capturesOutput, auto, max, joi
 export function describeAttached(target: Target, request: Omit<JobRequest, 'argv' | 'capturesOutput'>): JobIdentity {
   // A program may have replaced its arguments with a title, which the kernel's name for it outlasts.
   const isRunByAnother = innerOf(target.argv) !== undefined;
-  const name = request.name ?? defaultName(isRunByAnother ? target.argv : [target.name]);
+  const name = request.name ?? defaultName(isRunByAnother ? maskCommand(target.argv) : [maskText(target.name)]);
   const identity = describeJob({ ...request, name, argv: target.argv, capturesOutput: false });
   return {
     ...identity,
