@@ -12,6 +12,7 @@ import { needs } from './needs.ts';
 import { overhead } from './overhead.ts';
 import { rules } from './rules.ts';
 import { sampler } from './sampler.ts';
+import { submit } from './submit.ts';
 import { tuning } from './tuning.ts';
 import { wall } from './wall.ts';
 
@@ -29,6 +30,7 @@ const BENCHMARKS = new Map<string, Benchmark>([
   ['overhead', overhead],
   ['rules', rules],
   ['sampler', sampler],
+  ['submit', submit],
   ['tuning', tuning],
   ['wall', wall],
 ]);

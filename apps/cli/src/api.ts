@@ -1,8 +1,10 @@
+import type { IncomingMessage } from 'node:http';
 import { type Job, messageOf, Refusal, type RefusalCode } from '@scansion/protocol';
-import { deliverLeftovers, givenUrl, locateServer } from './endpoint.ts';
+import { deliverLeftovers, type Endpoint, givenUrl, locateServer } from './endpoint.ts';
 import { HOME } from './home.ts';
 
 const ANSWER_MS = 30_000;
+const SILENCE_MS = 300_000;
 let leftovers: Promise<void> | undefined;
 
 export const jobPath = (job: string) => `/jobs/${encodeURIComponent(job)}`;
@@ -10,8 +12,35 @@ export const hostPath = (name: string) => `/hosts/${encodeURIComponent(name)}`;
 
 type Method = 'GET' | 'POST' | 'PUT' | 'DELETE';
 
-const notOurs = (url: string, status: number) =>
-  new Refusal('unavailable', `${url} answered ${status}, and not as a Scansion server does. Check SCANSION_URL.`);
+const notOurs = (url: string, { statusCode }: IncomingMessage) =>
+  new Refusal('unavailable', `${url} answered ${statusCode}, and not as a Scansion server does. Check SCANSION_URL.`);
+
+/** Not `fetch`, which takes several times as much CPU to load as all the rest of a command. */
+async function send({ url, token }: Endpoint, method: Method, path: string, body?: object, answerMs?: number) {
+  const { request } = url.startsWith('https:') ? await import('node:https') : await import('node:http');
+  const headers = { authorization: `Bearer ${token}`, ...(body && { 'content-type': 'application/json' }) };
+  return new Promise<IncomingMessage>((resolve, reject) => {
+    const sent = request(`${url}/api/v1${path}`, { method, headers, timeout: SILENCE_MS }, resolve);
+    const giveUp = () => sent.destroy(new Error('it did not answer in time'));
+    const timer = answerMs === undefined ? undefined : setTimeout(giveUp, answerMs).unref();
+    sent.on('timeout', giveUp).on('error', reject);
+    sent.on('close', () => clearTimeout(timer)).end(body && JSON.stringify(body));
+  });
+}
+
+/** Undefined for a body that is cut short, or is not JSON. */
+async function readJson<Value>(response: IncomingMessage): Promise<Value | undefined> {
+  try {
+    let text = '';
+    for await (const part of response.setEncoding('utf8')) text += part;
+    return JSON.parse(text);
+  } catch {
+    return undefined;
+  }
+}
+
+/** A name with several addresses fails with an error for each, and no message of its own. */
+const causeOf = (error: unknown) => messageOf(error instanceof AggregateError ? error.errors[0] : error);
 
 /** Asks a route under /api/v1. A server that cannot be reached is a Refusal with the code `unavailable`. */
 async function ask(method: Method, path: string, body?: object, answerMs?: number) {
@@ -22,36 +51,29 @@ async function ask(method: Method, path: string, body?: object, answerMs?: numbe
   }
   leftovers ??= deliverLeftovers(endpoint);
   await leftovers;
-  const response = await fetch(`${endpoint.url}/api/v1${path}`, {
-    method,
-    headers: { authorization: `Bearer ${endpoint.token}`, ...(body && { 'content-type': 'application/json' }) },
-    body: body && JSON.stringify(body),
-    signal: answerMs === undefined ? undefined : AbortSignal.timeout(answerMs),
-  }).catch((error: Error) => {
+  const response = await send(endpoint, method, path, body, answerMs).catch((error) => {
     const fix = givenUrl() ? 'Check SCANSION_URL, and that the server runs.' : 'Start it with: scansion serve';
-    throw new Refusal('unavailable', `Cannot reach ${endpoint.url} (${messageOf(error.cause ?? error)}). ${fix}`);
+    throw new Refusal('unavailable', `Cannot reach ${endpoint.url} (${causeOf(error)}). ${fix}`);
   });
-  if (response.ok) return { response, url: endpoint.url };
-  const answer = (await response.json().catch(() => undefined)) as { error?: { code: RefusalCode; message: string } };
-  throw answer?.error?.code
-    ? new Refusal(answer.error.code, answer.error.message)
-    : notOurs(endpoint.url, response.status);
+  if (Number(response.statusCode) < 300) return { response, url: endpoint.url };
+  const answer = await readJson<{ error?: { code: RefusalCode; message: string } }>(response);
+  throw answer?.error?.code ? new Refusal(answer.error.code, answer.error.message) : notOurs(endpoint.url, response);
 }
 
 export async function call<Result>(method: Method, path: string, body?: object, answerMs = ANSWER_MS): Promise<Result> {
   const { response, url } = await ask(method, path, body, answerMs);
-  if (response.status === 204) return undefined as Result;
-  const answer = await response.json().catch(() => undefined);
-  if (answer) return answer as Result;
-  throw notOurs(url, response.status);
+  const answer = await readJson<Result>(response);
+  if (answer || response.statusCode === 204) return answer as Result;
+  throw notOurs(url, response);
 }
 
 export const getJob = (name: string) => call<Job>('GET', jobPath(name));
 
-/** A file's bytes as they come. It may take any time, but `fetch` gives up on a server that is silent for minutes. */
+/** A file's bytes as they come. It may take any time, unless the server is silent for minutes. */
 export async function download(path: string): Promise<AsyncIterable<Uint8Array>> {
   const { response, url } = await ask('GET', path);
   // A proxy's sign-in page would otherwise pass for a report.
-  if (response.body && response.headers.get('content-disposition')?.startsWith('attachment')) return response.body;
-  throw notOurs(url, response.status);
+  if (response.headers['content-disposition']?.startsWith('attachment')) return response;
+  response.destroy();
+  throw notOurs(url, response);
 }
