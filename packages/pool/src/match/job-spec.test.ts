@@ -61,7 +61,7 @@ test('values stay as typed', () => {
 });
 
 test.each([
-  [`/bin/sh -c 'a | b > c' "d;e" f\\&g $HOME`, 'sh', ['/bin/sh', '-c', 'a | b > c', 'd;e', 'f&g', '$HOME']],
+  [`/bin/sh -c 'a | b > c' "d;e" f\\&g $HOME`, 'a', ['/bin/sh', '-c', 'a | b > c', 'd;e', 'f&g', '$HOME']],
   ['make \\\n  -j4\n', 'make', ['make', '-j4']],
   ['..', 'job', ['..']],
 ])('the command %j is split', (line, name, command) => {

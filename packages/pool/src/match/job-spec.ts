@@ -1,6 +1,6 @@
 // Whatever is wrong with a job is found here, before it is queued, and refused with its place.
 import { type Path, readYaml, sentence, suggest } from '@scansion/analysis/language';
-import { formatBytes, type JobSpec, LIMITS, messageOf, Refusal } from '@scansion/protocol';
+import { defaultName, formatBytes, type JobSpec, LIMITS, messageOf, Refusal } from '@scansion/protocol';
 import { partsOf } from './expressions.ts';
 import { isBlank, isMapping, READERS } from './job-fields.ts';
 
@@ -76,10 +76,6 @@ function readFile({ name, text }: { name: string; text: string }) {
 const refusalInFields: RefusalAt = (path, cause) =>
   new Refusal('bad-input', `${String(path[0]).slice(0, 200)}: ${sentence(cause)}`);
 
-export function programOf([path = '']: string[]): string {
-  return path.split('/').findLast((part) => !/^\s*\.{0,2}\s*$/.test(part)) ?? 'job';
-}
-
 /** Checks a job's fields and its file. Throws a Refusal that names the line or the field, and the cause. */
 export function readJobSpec(fields: Record<string, unknown>, file?: { name: string; text: string }): JobSpec {
   const { fields: written = {}, refusalAt = refusalInFields }: Partial<ReturnType<typeof readFile>> = file
@@ -93,7 +89,7 @@ export function readJobSpec(fields: Record<string, unknown>, file?: { name: stri
   const slurm = { ...written.slurm, ...given.slurm };
   checkCounts({ require, labels });
   return {
-    name: name ?? programOf(command).slice(0, LIMITS.nameLength),
+    name: name ?? defaultName(command),
     command,
     cores: cores ?? null,
     memoryBytes: memory ?? null,

@@ -1,9 +1,8 @@
 // How fast each host would run a job, where 1 is the pool's average. Each level of evidence says only how the hosts
 // that have it compare with each other. So it is scaled until their mean agrees with what the levels below say of the
 // same hosts: two fast hosts that alone have run the job stay fast beside the rest.
-import type { MatchedHost } from '@scansion/protocol';
+import { defaultName, type MatchedHost } from '@scansion/protocol';
 import type { Waiting } from './decide.ts';
-import { programOf } from './job-spec.ts';
 import { logOf, MICRO_VARIABLES, type Offer } from './offer.ts';
 
 interface Speed {
@@ -51,7 +50,8 @@ export function speedsOf({ spec, predicted }: Waiting, offers: Offer[]): Speeds 
     offers.map(({ microLogs }) => meanOfKnown(microLogs.map(overMean))),
   );
 
-  const names = spec.benchmark === null ? [spec.name, programOf(spec.command)] : [spec.benchmark];
+  const firstWord = spec.command[0]?.split('/').at(-1) ?? '';
+  const names = spec.benchmark === null ? [spec.name, defaultName(spec.command), firstWord] : [spec.benchmark];
   const application = names.find((name) => offers.some(({ applicationLogs }) => applicationLogs.has(name)));
   if (application !== undefined) {
     refine(

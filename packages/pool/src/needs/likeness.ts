@@ -1,5 +1,5 @@
 // Which earlier runs are most like a job.
-import { type Inputs, LIMITS, type Needs } from '@scansion/protocol';
+import { type Inputs, isDefaultName, type Needs } from '@scansion/protocol';
 import type { Lesson } from './lesson.ts';
 import { programOf } from './program.ts';
 
@@ -34,12 +34,11 @@ export interface Described {
   attached?: boolean;
 }
 
-/** A default name is only the first word, as `sh` is, and says nothing. */
+/** A default name says no more than the command does. */
 function isChosen({ name, command, attached }: Described): boolean {
-  const bases = command.map((word) => word.slice(word.lastIndexOf('/') + 1));
+  if (isDefaultName(name, command)) return false;
   // An attached job has the kernel's name for it: that of the program or its script, cut short.
-  if (attached) return !bases.some((base) => base.startsWith(name));
-  return name !== (bases[0]?.slice(0, LIMITS.nameLength) || 'job');
+  return !attached || !command.some((word) => word.slice(word.lastIndexOf('/') + 1).startsWith(name));
 }
 
 export function keysOf(job: Described): Keys {
