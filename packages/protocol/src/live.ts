@@ -81,7 +81,13 @@ export interface Chart {
   bucketSeconds: number;
   /** These buckets replace all from this time on. Zero in a snapshot. */
   sinceSeconds: number;
-  series: { metric: string; focus: string; buckets: Bucket[] }[];
+  series: {
+    metric: string;
+    focus: string;
+    buckets: Bucket[];
+    /** For each bucket that does not hold one sample a second, what it holds as a multiple of that. A mean over buckets needs it. */
+    weights?: [atSeconds: number, weight: number][];
+  }[];
 }
 
 /** Every series that a job has. */
@@ -102,6 +108,12 @@ export interface Output {
   /** Whether the text continues what was sent before, rather than replacing it. */
   continues: boolean;
   text: string;
+}
+
+export interface OutputPart extends Output {
+  /** Where to ask from next. It is `totalChars` once all has been read. */
+  nextChar: number;
+  totalChars: number;
 }
 
 export interface HostNow {

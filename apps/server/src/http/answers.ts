@@ -140,6 +140,10 @@ export const chartAnswer = named('Chart', {
       metric: text,
       focus: text,
       buckets: z.array(z.tuple([number, number, number, number]).describe('atSeconds, min, mean and max.')),
+      weights: z
+        .array(z.tuple([number, number]))
+        .optional()
+        .describe('atSeconds and weight of each bucket that counts for more or less than 1 in a mean.'),
     }),
   ),
 });

@@ -42,6 +42,8 @@ export const jobIdentitySchema = z.object({
   /** Set if it measures a step that the job itself launched: the id of the starter that runs the job's command. */
   guestOf: idSchema.optional(),
   slurm: slurmShareSchema.optional(),
+  /** The memory that it was submitted with, whether or not its host enforces that. */
+  memoryLimitBytes: z.number().positive().optional(),
   /** Whether the tuner starts switched on. */
   auto: z.boolean().optional(),
   /** By knob, the most that a rule may ask for. */
@@ -159,7 +161,9 @@ export const centralPutSchema = z.object({
 export type CentralPut = z.infer<typeof centralPutSchema>;
 
 export type Command =
-  | { kind: 'set'; knob: string; value: KnobValue }
+  /** With a `fallback`, the change is on trial until `keep` names its value. */
+  | { kind: 'set'; knob: string; value: KnobValue; fallback?: KnobValue | undefined }
+  | { kind: 'keep'; knob: string; value: KnobValue }
   | { kind: 'pause' | 'continue' | 'cancel' }
   | { kind: 'probe'; probes: Probe[] }
   | { kind: 'profile'; request: ProfileRequest };

@@ -33,6 +33,9 @@ export type ChartQuery = z.infer<typeof chartQuerySchema>;
 /** Asks for a job as it was at a moment of its run. */
 export const momentQuerySchema = z.object({ atSeconds: momentSchema });
 
+/** With `fromChar`, asks for the part of a job's output that starts there, and not for its end. */
+export const outputQuerySchema = momentQuerySchema.extend({ fromChar: z.coerce.number().int().min(0).optional() });
+
 export const lanesQuerySchema = chartQuerySchema.omit({ focus: true }).extend(momentQuerySchema.shape);
 export type LanesQuery = z.infer<typeof lanesQuerySchema>;
 

@@ -1,6 +1,7 @@
 // What a starter knows about its job. Tools publish these as TDP attributes, and frames carry them to the server.
 import * as z from 'zod';
 import { AFFINITY_KNOB } from '../cpu-list.ts';
+import { KNOB_OBSTACLES } from '../knobs.ts';
 import { LIMITS } from '../limits.ts';
 import { BLOCK_CAUSES } from '../metrics.ts';
 import { amount, metricSchema, nameSchema, textSchema } from './fields.ts';
@@ -14,6 +15,8 @@ export const patternSchema = z.object({
   program: nameSchema,
   /** What to do next time, if there is no knob. `{value}` stands for the setting that a rule asks for. */
   advice: textSchema.optional(),
+  /** Why a farm has no `workers` knob. */
+  obstacle: z.enum(KNOB_OBSTACLES).optional(),
   /** A pipeline's stages, in order. */
   stages: z
     .array(z.string().regex(/^[\w-]{1,60}$/))
@@ -73,6 +76,12 @@ export const statusSchema = z.object({
   paused: z.boolean(),
   pattern: patternSchema,
   knobs: z.array(z.union([knobSchema, affinityKnobSchema])).max(LIMITS.knobs),
+  /** By knob on trial, the value that it goes back to if the server or the starter goes away. */
+  fallbacks: z
+    .record(metricSchema, z.union([z.int(), cpuListSchema]))
+    .refine((all) => Object.keys(all).length <= LIMITS.knobs, `At most ${LIMITS.knobs} knobs may be on trial`),
+  /** Of the job's farms so far. */
+  taskCount: z.object({ tasks: amount, precision: z.enum(['exact', 'about', 'at-least']) }),
   processes: z.array(processRowSchema).max(LIMITS.listedProcesses),
   programs: z.array(programRowSchema).max(LIMITS.listedPrograms + 2),
   totals: z.object({ cpuSeconds: amount, peakMemoryBytes: amount.nullable() }),
