@@ -15,6 +15,8 @@ import type { Context } from '@scansion/tdp';
 const STATUS_PARTS = [
   'paused',
   'pattern',
+  'fallbacks',
+  'taskCount',
   'processes',
   'programs',
   'totals',
@@ -25,7 +27,7 @@ const STATUS_PARTS = [
 ];
 const LISTS = ['processes', 'programs', 'ranks'];
 /** A change to one of these is sent at once, not with the next sample. */
-const URGENT_PARTS = ['paused', 'pattern', 'knobs', 'probes', 'profiles'];
+const URGENT_PARTS = ['paused', 'pattern', 'knobs', 'fallbacks', 'probes', 'profiles'];
 /** While the server is away, the long lists go in one frame of this many, to make the spool last. */
 const FRAMES_PER_LIST = 30;
 const OUTPUT_FRAMES_PER_SECOND = 8;

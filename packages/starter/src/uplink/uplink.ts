@@ -15,6 +15,7 @@ export interface UplinkOptions {
   nowSeconds(): number;
   obey(command: Command): Promise<void>;
   warn(message: string): void;
+  onDisconnect?(): void;
 }
 
 export class Uplink {
@@ -77,6 +78,7 @@ export class Uplink {
     this.connected = true;
     void connection.closed.then(() => {
       this.connected = false;
+      this.#options.onDisconnect?.();
       this.#wake();
     });
     try {
