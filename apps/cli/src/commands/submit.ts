@@ -29,6 +29,10 @@ interface SubmitOptions {
   partition?: string;
   time?: string;
   account?: string;
+  qos?: string;
+  constraint?: string;
+  reservation?: string;
+  gres?: string;
   dryRun?: boolean;
   json?: boolean;
 }
@@ -57,15 +61,15 @@ export async function submit(argv: string[], options: SubmitOptions): Promise<vo
   if (argv.length === 0 && options.file === undefined) {
     throw new Refusal('bad-input', 'Give a command or a job file, as in: scansion submit --cores 2 -- make -j2');
   }
-  const { on, partition, time, account } = options;
-  if (on !== 'slurm' && (partition ?? time ?? account) !== undefined) {
-    throw new Refusal('bad-input', 'Only Slurm knows --partition, --time and --account. Add --on slurm.');
-  }
+  const { on, partition, time, account, qos, constraint, reservation, gres } = options;
+  const slurm = { partition, time, account, qos, constraint, reservation, gres };
+  const [stray] = Object.entries(slurm).find(([, value]) => value !== undefined) ?? [];
+  if (on !== 'slurm' && stray) throw new Refusal('bad-input', `Only Slurm knows --${stray}. Add --on slurm.`);
   const file = options.file === undefined ? undefined : readJobFile(options.file);
   const command = argv.length > 0 ? argv : undefined;
   const job = { command, name, cores, memory: memory && `${memory} B`, require, rank, benchmark, labels, auto };
   const request: SubmitRequest = {
-    job: { ...job, tools: options.tool, slurm: { partition, time, account } },
+    job: { ...job, tools: options.tool, slurm },
     file,
     from: process.cwd(),
   };

@@ -21,7 +21,7 @@ const OTHER_WORDS: Partial<Record<Key, RegExp>> = {
   rank: /^(prefer|preference)$/,
   benchmark: /^(bench|app)$/,
   labels: /^tags?$/,
-  slurm: /^(sbatch|partition|queue|account|qos|gres|(wall)?time(limit)?)$/,
+  slurm: /^(sbatch|partition|queue|account|qos|reservation|gres|(wall)?time(limit)?)$/,
   directory: /^(dir|cwd|chdir|initialdir|work(ing)?dir(ectory)?)$/,
 };
 

@@ -17,7 +17,9 @@ export interface Draft extends Record<Field, string> {
   auto: boolean;
   file: string;
   /** Null for the pool. */
-  slurm: { partition: string; time: string } | null;
+  slurm: Partial<
+    Record<'partition' | 'time' | 'account' | 'qos' | 'constraint' | 'reservation' | 'gres', string>
+  > | null;
 }
 
 export type Source = 'form' | 'file';
