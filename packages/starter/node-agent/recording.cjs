@@ -15,8 +15,6 @@ const ANSWER_AT_EXIT_MS = 250;
  * @property {number} seconds
  * @property {number} hertz
  * @property {number} recompileBytes A thread with a smaller heap has its code compiled afresh.
- * @property {boolean} takesUnknown Whether to sample workers that did not load the agent, and so may count coverage.
- * @property {number[]} [kernelIds] Only these threads.
  */
 /** @typedef {{ costSeconds: number, started: Promise<number>, stop(): Promise<object | undefined> }} Sampling */
 
@@ -97,7 +95,7 @@ function sample({ threadId, call }, { hertz, recompileBytes }, cells) {
  * @type {(request: Request, cells: Int32Array, interrupted: Promise<void>) => Promise<object>}
  */
 async function record(request, cells, interrupted) {
-  const { seconds, kernelIds } = request;
+  const { seconds } = request;
   const hasOwnSession = () => Atomics.load(cells, HAS_OWN_SESSION) === 1;
   if (hasOwnSession()) return { outcome: 'own-session' };
   const ownSeconds = cpuSecondsOf('self');
@@ -105,9 +103,7 @@ async function record(request, cells, interrupted) {
   const samplings = [];
   let [wanted, isOver] = [0, false];
   const connection = connect((target) => {
-    const kernelId = kernelIdOf(cells, target.threadId);
     if (isOver || target.threadId === ownThreadId) return;
-    if (kernelId ? kernelIds && !kernelIds.includes(kernelId) : !request.takesUnknown) return;
     if (++wanted <= MOST_THREADS) samplings.push(sample(target, request, cells));
   });
   /** @type {(awaited: Promise<unknown>, ms: number) => Promise<boolean>} */
@@ -115,7 +111,6 @@ async function record(request, cells, interrupted) {
     Promise.race([awaited.then(() => true), Promise.race([interrupted, delay(ms)]).then(() => false)]);
   try {
     if (!(await comesWithin(connection.attached, ANSWER_MS))) return { outcome: 'no-answer' };
-    if (samplings.length === 0) return { outcome: 'no-thread', costSeconds: cpuSecondsOf('self') - ownSeconds };
     await comesWithin(Promise.all(samplings.map(({ started }) => started)), ANSWER_MS);
     const before = process.cpuUsage();
     const isCut = await Promise.race([interrupted.then(() => true), delay(seconds * 1000)]);

@@ -5,6 +5,7 @@ export { CannotRun, findExecutable } from './process/command.ts';
 export { keepToCpus } from './process/cpu-mask.ts';
 export { changeVariable, readOwnWords, takeInheritance } from './process/inheritance.ts';
 export { exitNow } from './process/libc.ts';
+export { findDescriptorShortage, runUnwatched } from './process/unwatched.ts';
 export { acceptInvitation, inviteSteps } from './slurm/steps.ts';
 export { type Ending, runJob, type StarterOptions } from './starter.ts';
 export { deliverOrphans } from './uplink/orphans.ts';

@@ -11,8 +11,9 @@ import { ProcessControl } from './process/control.ts';
 import { keepToCpus, readCpus } from './process/cpu-mask.ts';
 import { Family } from './process/family.ts';
 import type { Guard } from './process/guard.ts';
-import type { Inheritance } from './process/inheritance.ts';
+import { changeVariable, type Inheritance } from './process/inheritance.ts';
 import { captureOutput } from './process/output.ts';
+import { addToPythonPath, offerPythonClient } from './process/python.ts';
 import { SignalRelay } from './process/signals.ts';
 import { offerNodeAgent } from './profile/offer.ts';
 import type { Steps } from './slurm/steps.ts';
@@ -40,8 +41,8 @@ export interface StarterOptions extends WatchOptions {
   slots: number | undefined;
   /** The argument list of each tool to start beside the job. */
   tools: string[][];
-  /** Where the MPI probe's source and the Node agent are installed, and where the probe's builds are kept. */
-  probes: { mpiSource: string; nodeAgent: string; cache: string };
+  /** Where the MPI probe's source, the Node agent and the Python client are, and where the probe's builds are kept. */
+  probes: { mpiSource: string; nodeAgent: string; python: string; cache: string };
 }
 
 export interface Ending {
@@ -63,10 +64,12 @@ async function equip(options: StarterOptions, directory: string | undefined, gua
   const mpi = directory
     ? await prepareMpi({ argv, inheritance, directory, sourceDirectory, cacheDirectory })
     : undefined;
-  if (directory) offerNodeAgent(inheritance, directory, nodeAgent, argv);
+  offerNodeAgent(inheritance, directory, nodeAgent);
+  offerPythonClient(inheritance, probes.python, argv);
   return { farms: { jobserver, guard, maxWorkers: identity.max?.workers }, mpi };
 }
 
+/** Rejects if it cannot get as far as creating the job. */
 export async function runJob(options: StarterOptions): Promise<Ending> {
   const { identity, inheritance, warn, pool } = options;
   // Without a cgroup, nothing would stop the affinity knob from taking the CPUs of other jobs.
@@ -80,8 +83,11 @@ export async function runJob(options: StarterOptions): Promise<Ending> {
   const output = identity.capturesOutput ? captureOutput(family, keepOutput, pool !== undefined) : undefined;
   if (output) host.streams = output.streams;
   await watch.listen();
-  // Tools get the environment as it is now, without the job's probes.
-  const tools = new Toolbox({ host, family, control, environment: inheritance.environment, warn });
+  // Tools are no part of the job. They get none of its probes, and the Python client whatever they are.
+  const forTools = { ...inheritance };
+  addToPythonPath(forTools, options.probes.python);
+  const tools = new Toolbox({ host, family, control, environment: forTools.environment, warn });
+  changeVariable(inheritance, 'SCANSION_JOB', () => identity.job);
   const settings = await equip(options, host.listener?.directory, control.guard);
 
   const cgroups = pool?.cgroups ?? [];
@@ -130,9 +136,9 @@ export async function runJob(options: StarterOptions): Promise<Ending> {
   await cancelling;
 
   let { code } = exit;
-  const isWhole = options.steps?.close() ?? true;
   let demand: Demand | undefined;
   const record = await watch.finish(async () => {
+    const isWhole = options.steps?.close() ?? true;
     const fault = await output?.drain(askedToEnd);
     if (fault) {
       // The job's own write would have failed, had it not gone to our pipe.

@@ -10,6 +10,13 @@ import { COMMAND_PATH, MPI_PROBE_DIRECTORY, NODE_AGENT_DIRECTORY, PYTHON_DIRECTO
 import { tell } from '../terminal.ts';
 import { loadStarter, type WatchFlags, watchWith } from '../watching.ts';
 
+const PROBES = {
+  mpiSource: MPI_PROBE_DIRECTORY,
+  nodeAgent: NODE_AGENT_DIRECTORY,
+  python: PYTHON_DIRECTORY,
+  cache: CACHE_DIRECTORY,
+};
+
 interface RunOptions extends WatchFlags {
   log?: boolean;
   jobserver?: number;
@@ -27,8 +34,24 @@ export async function startJob(
   { identity, inheritance, words, pool }: Job,
   options: RunOptions,
 ): Promise<never> {
-  // Last, so that the job's own modules win.
-  starter.changeVariable(inheritance, 'PYTHONPATH', (old) => (old ? `${old}:${PYTHON_DIRECTORY}` : PYTHON_DIRECTORY));
+  const findProgram = () => starter.findExecutable(words, (line) => `scansion ${pool ? 'submit' : 'run'} -- ${line}`);
+  const giveUp = (error: unknown) => {
+    const cannotRun = error instanceof starter.CannotRun;
+    tell(cannotRun ? error.message : `The job was not started: ${messageOf(error)}`);
+    return starter.exitNow(cannotRun ? error.exitCode : 126);
+  };
+  const shortage = starter.findDescriptorShortage();
+  // The pool would never learn how a job ended that nobody watched.
+  if (shortage && pool) return giveUp(new Error(shortage));
+  if (shortage) {
+    try {
+      const executable = findProgram();
+      tell(`${shortage} The job runs unwatched, and the options of run have no effect.`);
+      starter.runUnwatched(executable, inheritance);
+    } catch (error) {
+      return giveUp(error);
+    }
+  }
   const { url, token } = options.server ?? { url: givenUrl(), token: givenToken() };
   const variables = { SCANSION_URL: url ?? undefined, SCANSION_TOKEN: token };
   const steps = starter.inviteSteps({
@@ -39,19 +62,17 @@ export async function startJob(
     cache: CACHE_DIRECTORY,
     command: COMMAND_PATH,
   });
-  let executable: ReturnType<typeof starter.findExecutable>;
-  try {
-    executable = starter.findExecutable(words, (line) => `scansion ${pool ? 'submit' : 'run'} -- ${line}`);
-  } catch (error) {
-    tell(messageOf(error));
-    steps?.close();
-    return starter.exitNow(error instanceof starter.CannotRun ? error.exitCode : 126);
-  }
   const { jobserver: slots, tool: tools = [] } = options;
-  const probes = { mpiSource: MPI_PROBE_DIRECTORY, nodeAgent: NODE_AGENT_DIRECTORY, cache: CACHE_DIRECTORY };
-  const ending = await watchWith(identity, options, (shared) =>
-    starter.runJob({ ...shared, executable, inheritance, slots, tools, probes, pool, steps }),
-  );
+  const watchJob = async () => {
+    const executable = findProgram();
+    return watchWith(identity, options, (shared) =>
+      starter.runJob({ ...shared, executable, inheritance, slots, tools, probes: PROBES, pool, steps }),
+    );
+  };
+  const ending = await watchJob().catch((error) => {
+    steps?.close();
+    return giveUp(error);
+  });
   // A batch job's log is where its owner looks for what to ask next time.
   if (!options.quiet && (isatty(2) || identity.slurm)) printClosingLines(identity, ending);
   const { code, signal } = ending;

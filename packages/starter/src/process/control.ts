@@ -15,7 +15,7 @@ import { Refusal } from '@scansion/protocol';
 import type { Executable } from './command.ts';
 import { type Family, readLiveChildren, withDescendants } from './family.ts';
 import { Guard } from './guard.ts';
-import type { Inheritance } from './inheritance.ts';
+import { type Inheritance, launchSettingsOf } from './inheritance.ts';
 import { type Held, type Launch, launchHeld } from './launch.ts';
 import { setOpenFilesLimit } from './libc.ts';
 import { Pauses } from './pauses.ts';
@@ -57,12 +57,13 @@ export class ProcessControl {
     streams: Map<number, number>,
     asker?: object,
   ) {
-    const { environment, descriptors, ignoresHangup, openFilesLimit } = this.#inheritance;
+    const { openFilesLimit } = this.#inheritance;
+    const { environment, descriptors, ...signals } = launchSettingsOf(this.#inheritance);
     const launch: Launch = {
       ...executable,
       environment: tdp ? [...environment, Buffer.from(`SCANSION_TDP=${tdp.path}`)] : environment,
-      descriptors: new Map([...streams, ...descriptors.map((fd) => [fd, fd] as const)]),
-      ignoredSignals: ignoresHangup ? [constants.signals.SIGHUP] : [],
+      descriptors: new Map([...streams, ...descriptors]),
+      ...signals,
     };
     const created = this.#launches.then(async () => {
       this.#requireOpen();

@@ -69,7 +69,22 @@ export function takeInheritance(): Inheritance {
 /** Changes one variable of the job's environment. One that is not set reads as empty. */
 export function changeVariable(inheritance: Inheritance, name: string, change: (old: string) => string): void {
   const isIt = (entry: Buffer) => entry.toString('latin1', 0, name.length + 1) === `${name}=`;
-  const old = inheritance.environment.find(isIt)?.toString('utf8', name.length + 1) ?? '';
-  const others = inheritance.environment.filter((entry) => !isIt(entry));
-  inheritance.environment = [...others, Buffer.from(`${name}=${change(old)}`)];
+  const { environment } = inheritance;
+  const at = environment.findIndex(isIt);
+  const oldBytes = environment[at]?.subarray(name.length + 1) ?? Buffer.alloc(0);
+  const [old, value] = [oldBytes.toString(), change(oldBytes.toString())];
+  // Where the old value is kept, so are its bytes, which need not be UTF-8.
+  const keptAt = value.indexOf(old);
+  const parts = keptAt < 0 ? [value] : [value.slice(0, keptAt), oldBytes, value.slice(keptAt + old.length)];
+  const entry = Buffer.concat([`${name}=`, ...parts].map((part) => Buffer.from(part)));
+  inheritance.environment = at < 0 ? [...environment, entry] : environment.map((each) => (isIt(each) ? entry : each));
+}
+
+/** How a process of the job is launched, apart from its program. */
+export function launchSettingsOf({ environment, descriptors, ignoresHangup }: Inheritance) {
+  return {
+    environment,
+    descriptors: new Map(descriptors.map((fd) => [fd, fd])),
+    ignoredSignals: ignoresHangup ? [os.signals.SIGHUP] : [],
+  };
 }

@@ -5,11 +5,22 @@ import { setTimeout as delay } from 'node:timers/promises';
 import { promisify } from 'node:util';
 import { canListChildren, readChildren, readThreadIds } from '@scansion/procfs';
 import { CannotRun, type Executable } from './command.ts';
-import { describeErrno, makeFifo, posixSpawn } from './libc.ts';
+import {
+  closeOnExec,
+  describeErrno,
+  ignoreSignal,
+  keepOnExec,
+  makeFifo,
+  posixSpawn,
+  replaceProgram,
+  resetSignal,
+  setSignalMask,
+} from './libc.ts';
 
 const [SET_DEFAULTS, SET_MASK, SET_SESSION] = [4, 8, 0x80];
 /** Room for each of libc's opaque structures. */
 const STRUCT_BYTES = 512;
+const LAST_SIGNAL = 64;
 const NUL = Buffer.alloc(1);
 
 export interface Launch extends Executable {
@@ -44,8 +55,27 @@ function stringArray(words: Buffer[]): Buffer {
 
 function signalSet(members: (signal: number) => boolean): Buffer {
   const set = Buffer.alloc(128);
-  for (let bit = 0; bit < 64; bit++) if (members(bit + 1)) set[bit >> 3] = (set[bit >> 3] ?? 0) | (1 << (bit & 7));
+  for (let bit = 0; bit < LAST_SIGNAL; bit++)
+    if (members(bit + 1)) set[bit >> 3] = (set[bit >> 3] ?? 0) | (1 << (bit & 7));
   return set;
+}
+
+/**
+ * Lets the descriptors that keep their numbers pass an exec, and answers with the way to undo that. Node marks even the
+ * standard streams close-on-exec. Copying one onto itself in the child would not do: it takes the mark off only from
+ * glibc 2.29, and is refused for a number above the limit on open files.
+ */
+function share({ descriptors }: Launch): () => void {
+  const extra = [...descriptors].flatMap(([theirs, ours]) => (theirs === ours && ours > 2 ? ours : []));
+  for (const fd of [0, 1, 2, ...extra]) keepOnExec(fd);
+  return () => {
+    for (const fd of extra) closeOnExec(fd);
+  };
+}
+
+function failure({ path }: Launch, errno: number): CannotRun {
+  if (errno !== os.errno.ENOENT) return new CannotRun(126, `${path}: cannot run: ${describeErrno(errno)}.`);
+  return new CannotRun(127, `${path}: its interpreter was not found. Check its #! line, and for CRLF endings.`);
 }
 
 function prepare(launch: Launch, gate?: string) {
@@ -55,9 +85,7 @@ function prepare(launch: Launch, gate?: string) {
     Buffer.alloc(STRUCT_BYTES),
   ];
   posixSpawn.initActions(actions);
-  // Node has marked even the standard streams close-on-exec. A copy onto itself takes the mark off.
-  for (const fd of [0, 1, 2]) posixSpawn.addDup(actions, fd, fd);
-  for (const [theirs, ours] of launch.descriptors) posixSpawn.addDup(actions, ours, theirs);
+  for (const [theirs, ours] of launch.descriptors) if (ours !== theirs) posixSpawn.addDup(actions, ours, theirs);
   for (const fd of launch.closes ?? []) posixSpawn.addClose(actions, fd);
   if (gate) {
     let spare = 3;
@@ -77,16 +105,30 @@ function prepare(launch: Launch, gate?: string) {
   const args = [pid, path, actions, attributes, stringArray(launch.argv), stringArray(launch.environment)] as const;
   const finish = (errno: number) => {
     posixSpawn.destroyActions(args[2]);
-    if (errno === 0) return pid.readInt32LE();
-    if (errno !== os.errno.ENOENT) throw new CannotRun(126, `${launch.path}: cannot run: ${describeErrno(errno)}.`);
-    throw new CannotRun(127, `${launch.path}: its interpreter was not found. Check its #! line, and for CRLF endings.`);
+    if (errno !== 0) throw failure(launch, errno);
+    return pid.readInt32LE();
   };
   return { args, finish };
 }
 
 export function launchRunning(launch: Launch): number {
   const { args, finish } = prepare(launch);
-  return finish(posixSpawn.call(...args));
+  const unshare = share(launch);
+  const errno = posixSpawn.call(...args);
+  unshare();
+  return finish(errno);
+}
+
+/** The starter becomes the program. Only descriptors that keep their numbers are passed on. */
+export function launchInPlace(launch: Launch): never {
+  share(launch);
+  for (let signal = 1; signal <= LAST_SIGNAL; signal++) {
+    if (launch.ignoredSignals?.includes(signal)) ignoreSignal(signal);
+    else resetSignal(signal);
+  }
+  setSignalMask(signalSet(() => false));
+  const path = Buffer.concat([launch.path, NUL]);
+  throw failure(launch, replaceProgram(path, stringArray(launch.argv), stringArray(launch.environment)));
 }
 
 /** Orphans go to the main thread, so the children of the others are the ones launched there. */
@@ -104,6 +146,7 @@ export async function launchHeld(launch: Launch, gate: string | undefined): Prom
   if (!gate || !canListChildren() || !makeFifo(gate)) return { pid: launchRunning(launch), release: async () => {} };
   const before = new Set(childrenOfWorkerThreads());
   const { args, finish } = prepare(launch, gate);
+  const unshare = share(launch);
   const started: Promise<number> = promisify(posixSpawn.call.async)(...args).then(finish);
   const release = async () => {
     const fd = openSync(gate, 'r+');
@@ -112,9 +155,13 @@ export async function launchHeld(launch: Launch, gate: string | undefined): Prom
       rmSync(gate, { force: true });
     });
   };
-  for (;;) {
-    const ended = await Promise.race([started, delay(1)]);
-    const pid = ended ?? childrenOfWorkerThreads().find((child) => !before.has(child));
-    if (pid !== undefined) return { pid, release };
+  try {
+    for (;;) {
+      const ended = await Promise.race([started, delay(1)]);
+      const pid = ended ?? childrenOfWorkerThreads().find((child) => !before.has(child));
+      if (pid !== undefined) return { pid, release };
+    }
+  } finally {
+    unshare();
   }
 }

@@ -16,9 +16,10 @@ const [PIDFD_GET_INFO, PIDFD_INFO_EXIT] = [0xc040_ff0b, 8];
 const WNOHANG = 1;
 const CPUCLOCK_SCHED = 2;
 const [SIG_DFL, SIG_IGN] = [0, 1];
+const SIG_SETMASK = 2;
 
 /** Binds on first use, so that a run pays only for the calls that it makes. */
-function bind(prototype: string): (...args: unknown[]) => number {
+export function bind(prototype: string): (...args: unknown[]) => number {
   let bound: ((...args: unknown[]) => number) | undefined;
   return (...args) => {
     bound ??= libc.func(prototype);
@@ -41,6 +42,8 @@ const schedSetAffinity = bind('int sched_setaffinity(int, size_t, void *)');
 const signal = bind('long signal(int, long)');
 const syscall = bind('long syscall(long, long, long)');
 const wait4 = bind('int wait4(int, void *, int, void *)');
+const execve = bind('int execve(void *, void *, void *)');
+const sigprocmask = bind('int sigprocmask(int, void *, void *)');
 const exit = bind('void _exit(int)');
 
 export function describeErrno(errno: number): string {
@@ -61,8 +64,11 @@ export function openPipe(): { readFd: number; writeFd: number } {
 
 export const makeFifo = (path: string) => mkfifo(path, 0o600) === 0;
 export const closeOnExec = (fd: number) => fcntl(fd, F_SETFD, FD_CLOEXEC);
+export const keepOnExec = (fd: number) => fcntl(fd, F_SETFD, 0);
 export const makeBlocking = (fd: number) => fcntl(fd, F_SETFL, constants.O_RDONLY);
 export const ignoreSignal = (number: number) => signal(number, SIG_IGN);
+export const resetSignal = (number: number) => signal(number, SIG_DFL);
+export const setSignalMask = (set: Buffer) => sigprocmask(SIG_SETMASK, set, null);
 export const adoptOrphans = () => prctl(PR_SET_CHILD_SUBREAPER, 1, 0, 0, 0);
 
 /** Whether any process still holds the other end of this pipe. */
@@ -152,11 +158,17 @@ export function reapOne(): Exit | undefined {
 /** Leaves without Node's exit, which would put back the terminal modes that the job set. */
 export function exitNow(code: number, bySignal?: number): never {
   if (bySignal !== undefined) {
-    signal(bySignal, SIG_DFL);
+    resetSignal(bySignal);
     raise(bySignal);
   }
   exit(code);
   throw new Error('_exit returned');
+}
+
+/** Answers only if it fails, with the errno. */
+export function replaceProgram(path: Buffer, argv: Buffer, environment: Buffer): number {
+  execve(path, argv, environment);
+  return koffi.errno();
 }
 
 export const posixSpawn = {

@@ -7,10 +7,10 @@ import { formatCount } from '@scansion/protocol';
 import { ROOT } from './call-tree.ts';
 import { CannotProfile, ENDED_EARLY, type Plan, type Recording } from './recording.ts';
 
-const HERTZ = { thrifty: 99, full: 199 };
+const HERTZ = 199;
 const MiB = 1024 * 1024;
 /** The heap up to which a thread's code is compiled afresh. A larger program would take long to regain its speed. */
-const RECOMPILE_BYTES = { thrifty: 32 * MiB, full: 256 * MiB };
+const RECOMPILE_BYTES = 256 * MiB;
 const LARGEST_REPLY_BYTES = 8 * MiB;
 /** The agent waits up to 3 s for the job's threads, at each of three steps. */
 const GRACE_SECONDS = 12;
@@ -18,7 +18,7 @@ const GRACE_SECONDS = 12;
 const LARGEST_AMOUNT = 1e6;
 
 /** Why perf must do it instead. */
-export type Declined = 'no-agent' | 'no-answer' | 'no-thread' | 'own-session';
+export type Declined = 'no-agent' | 'no-answer' | 'own-session';
 
 const amountOf = (value: unknown) => (typeof value === 'number' && value > 0 && value < LARGEST_AMOUNT ? value : 0);
 const textOf = (value: unknown) => (typeof value === 'string' ? value : '');
@@ -28,15 +28,13 @@ const fieldsOf = (value: unknown): Record<string, unknown> => (typeof value === 
 export const agentSocket = ({ directory, target }: Plan) => join(directory, `js${target.pid}`);
 
 /** Settles when the agent hangs up, and says whether there was one. */
-function ask({ plan, signal }: Recording, hertz: number): Promise<boolean> {
-  const { seconds, isThrifty, busyThreadIds } = plan;
-  const kernelIds = isThrifty && busyThreadIds.length > 0 ? busyThreadIds : undefined;
-  const recompileBytes = isThrifty ? RECOMPILE_BYTES.thrifty : RECOMPILE_BYTES.full;
+function ask({ plan, signal }: Recording): Promise<boolean> {
+  const { seconds } = plan;
   return new Promise((resolve) => {
     let connected = false;
     const socket = connect(agentSocket(plan), () => {
       connected = true;
-      socket.write(`${JSON.stringify({ seconds, hertz, recompileBytes, takesUnknown: !isThrifty, kernelIds })}\n`);
+      socket.write(`${JSON.stringify({ seconds, hertz: HERTZ, recompileBytes: RECOMPILE_BYTES })}\n`);
     });
     const hangUp = () => socket.destroy();
     const timer = setTimeout(hangUp, (seconds + GRACE_SECONDS) * 1000);
@@ -131,18 +129,17 @@ export function addReply(recording: Recording, reply: Record<string, unknown>, h
 
 export async function recordWithInspector(recording: Recording): Promise<Declined | undefined> {
   const { plan } = recording;
-  const hertz = plan.isThrifty ? HERTZ.thrifty : HERTZ.full;
   const replyPath = `${agentSocket(plan)}.json`;
   rmSync(replyPath, { force: true, recursive: true });
-  if (!(await recording.metered(() => ask(recording, hertz)))) return 'no-agent';
+  if (!(await recording.metered(() => ask(recording)))) return 'no-agent';
   recording.signal.throwIfAborted();
   return recording.metered(() => {
     const reply = takeReply(replyPath);
     // A forged cost could stop the search for good, so it is held to what the threads could have spent.
     recording.charge(Math.min(amountOf(reply.costSeconds), plan.seconds + GRACE_SECONDS));
     if (reply.outcome === 'too-large') throw new CannotProfile('The profile was too large. Ask for fewer seconds.');
-    if (reply.outcome === 'no-thread' || reply.outcome === 'own-session') return reply.outcome;
-    if (listOf(reply.threads).length > 0) return void addReply(recording, reply, hertz);
+    if (reply.outcome === 'own-session') return reply.outcome;
+    if (listOf(reply.threads).length > 0) return void addReply(recording, reply, HERTZ);
     if (readIfAlive(plan.target)) return 'no-answer';
     throw new CannotProfile('The process ended before it could hand in its profile. Ask for fewer seconds.');
   });

@@ -1,4 +1,5 @@
-// Takes sampling profiles on request: through the agent in a Node process, and through perf for the rest.
+// Takes sampling profiles on request. perf sends the job no signal. V8's profiler does, so only a person's request uses
+// it, and only in a Node process that has the agent.
 import { existsSync } from 'node:fs';
 import { readIfAlive } from '@scansion/procfs';
 import { LIMITS, messageOf, type Profile, type ProfileRequest } from '@scansion/protocol';
@@ -12,8 +13,8 @@ import { programOf } from './perf-advice.ts';
 import { CannotProfile, type Plan, Recording } from './recording.ts';
 
 const MOST_AT_ONCE = 2;
+const SEARCH = 'search';
 const DECLINED = {
-  'no-thread': 'The busy threads are not known to run JavaScript',
   'no-answer': 'Node did not answer, as in a long native call',
   'own-session': "The program uses Node's inspector itself",
 };
@@ -99,14 +100,16 @@ export class Profiler {
   #plan({ pid, seconds, who }: Profile, watched: WatchedProcess | undefined): Plan {
     const { directory } = this.#settings;
     const target = watched && readIfAlive(watched.stat);
-    const others = this.#profiles.filter(({ id }) => this.#running.has(id));
+    const isThrifty = who === SEARCH;
+    // Samplers do not disturb each other, so the search's profile never stands in a person's way.
+    const others = this.#profiles.filter((each) => this.#running.has(each.id) && (each.who === SEARCH) === isThrifty);
     const refuse = (reason: string) => new CannotProfile(reason);
     if (!target) throw refuse(pid ? `Process ${pid} has ended. Choose another.` : 'No process was found. Ask again.');
     if (target.state === 'T') throw refuse('The process is paused. Continue it, and ask again.');
     if (others.some((each) => each.pid === pid)) throw refuse('This process is being profiled. Ask again afterwards.');
     if (others.length >= MOST_AT_ONCE) throw refuse(`${MOST_AT_ONCE} profiles are being taken. Ask again afterwards.`);
     if (!directory) throw refuse('The job has no private directory. Set TMPDIR to a folder that you can write to.');
-    return { target, busyThreadIds: watched.busyThreadIds, seconds, isThrifty: who === 'search', directory };
+    return { target, busyThreadIds: watched.busyThreadIds, seconds, isThrifty, directory };
   }
 
   async #take(profile: Profile, watched: WatchedProcess | undefined): Promise<void> {
@@ -139,7 +142,7 @@ export class Profiler {
   async #record(id: string, recording: Recording): Promise<void> {
     const program = programOf(recording.plan.target);
     let declined: Declined | undefined = 'no-agent';
-    if (existsSync(agentSocket(recording.plan))) {
+    if (!recording.plan.isThrifty && existsSync(agentSocket(recording.plan))) {
       this.#change(id, { method: 'inspector' });
       declined = await recordWithInspector(recording);
       if (!declined) return;
