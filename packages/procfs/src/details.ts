@@ -2,6 +2,7 @@
 import { readFileSync, readlinkSync } from 'node:fs';
 import type { ProcessIdentity } from './identity.ts';
 import { attempt, countOf, field, readLink } from './read.ts';
+import { readOfLiveThread } from './stat.ts';
 
 const PF_KTHREAD = 0x20_0000;
 
@@ -27,7 +28,7 @@ export function isKernelThread(pid: number): boolean {
 }
 
 export function readDirectory(pid: number): string | undefined {
-  return readLink(`/proc/${pid}/cwd`);
+  return readOfLiveThread(pid, (id) => readLink(`/proc/${id}/cwd`));
 }
 
 /** A zombie has no directory, but the error tells whether we would be allowed to see it. */
@@ -50,7 +51,8 @@ export function readZombieStatus({ pid, startTicks }: ProcessIdentity): number |
 
 /** Whether it began with this `NAME=value` in its environment. */
 export function hasVariable(pid: number, entry: string): boolean {
-  return read(`/proc/${pid}/environ`)?.split('\0').includes(entry) === true;
+  const environment = readOfLiveThread(pid, (id) => read(`/proc/${id}/environ`) || undefined);
+  return environment?.split('\0').includes(entry) === true;
 }
 
 export function readUserName(userId: number): string | undefined {

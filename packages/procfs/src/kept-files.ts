@@ -10,12 +10,22 @@ let room: number | undefined;
 
 /** One process's files. A kept descriptor stays with its process, and reads nothing once the pid is another's. */
 export class KeptFiles {
-  readonly #directory: string;
+  #id: number;
   /** Null for a file that has been read, and is not open. */
   readonly #descriptors = new Map<string, number | null>();
 
   constructor(pid: number) {
-    this.#directory = `/proc/${pid}/`;
+    this.#id = pid;
+  }
+
+  get #directory(): string {
+    return `/proc/${this.#id}/`;
+  }
+
+  /** From now on the process is read through this thread of it. */
+  readThrough(threadId: number): void {
+    if (threadId !== this.#id) this.release();
+    this.#id = threadId;
   }
 
   /** As `readSmall`, by a name such as `stat`. A file is kept from its second read until `release`. */

@@ -1,6 +1,7 @@
 // One process's files under /proc. Each reader answers undefined if the process has gone or the file is closed to us.
 import { readFileSync } from 'node:fs';
 import { attempt, bytesField, countOf, field, listNumbers, readLink, readSmall } from './read.ts';
+import { readOfLiveThread } from './stat.ts';
 
 export interface Memory {
   /** Resident, and not backed by a file. */
@@ -12,7 +13,7 @@ export interface Memory {
 }
 
 export function readMemory(pid: number): Memory | undefined {
-  return parseMemory(readSmall(`/proc/${pid}/status`));
+  return readOfLiveThread(pid, (id) => parseMemory(readSmall(`/proc/${id}/status`)));
 }
 
 export function parseMemory(text = ''): Memory | undefined {
@@ -28,7 +29,7 @@ export function parseMemory(text = ''): Memory | undefined {
 
 /** The process's share of the memory that no file backs. The kernel walks every page for this. */
 export function readProportionalBytes(pid: number): number | undefined {
-  const text = readSmall(`/proc/${pid}/smaps_rollup`) ?? '';
+  const text = readOfLiveThread(pid, (id) => readSmall(`/proc/${id}/smaps_rollup`) || undefined) ?? '';
   const anonymous = bytesField(text, 'Pss_Anon');
   // Kernels before 5.3 give only the sum, with file pages in it.
   return anonymous === undefined ? bytesField(text, 'Pss') : anonymous + (bytesField(text, 'Pss_Shmem') ?? 0);
@@ -46,7 +47,7 @@ const IO_LINES = new RegExp(`^${IO_KEYS.map((key) => `${key}: (\\d{1,20})\\n`).j
 
 /** The counters include the children that it has waited for. */
 export function readIo(pid: number): (Io & { calls: number }) | undefined {
-  return parseIo(readSmall(`/proc/${pid}/io`));
+  return readOfLiveThread(pid, (id) => parseIo(readSmall(`/proc/${id}/io`)));
 }
 
 export function parseIo(text: string | undefined): (Io & { calls: number }) | undefined {
@@ -109,12 +110,12 @@ export function readAllChildren(pid: number): number[] {
 
 /** The first 64 KiB of the arguments. */
 export function readArguments(pid: number): string[] | undefined {
-  const text = readSmall(`/proc/${pid}/cmdline`);
+  const text = readOfLiveThread(pid, (id) => readSmall(`/proc/${id}/cmdline`) || undefined);
   return text ? text.replace(/\0$/, '').split('\0') : undefined;
 }
 
 export function readExecutable(pid: number): string | undefined {
-  return readLink(`/proc/${pid}/exe`);
+  return readOfLiveThread(pid, (id) => readLink(`/proc/${id}/exe`));
 }
 
 /** The number of the system call that the process sleeps or is stopped in. */
@@ -124,20 +125,24 @@ export function readSystemCall(pid: number): string | undefined {
 
 /** A path, or the likes of `pipe:[81]` and `socket:[82]`. */
 export function readDescriptor(pid: number, fd: number): string | undefined {
-  return readLink(`/proc/${pid}/fd/${fd}`);
+  return readOfLiveThread(pid, (id) => readLink(`/proc/${id}/fd/${fd}`));
 }
 
 export function readDescriptors(pid: number): Map<number, string> {
-  const targets = new Map<number, string>();
-  for (const fd of listNumbers(`/proc/${pid}/fd`).sort((a, b) => a - b)) {
-    const target = readDescriptor(pid, fd);
-    if (target !== undefined) targets.set(fd, target);
-  }
-  return targets;
+  const readAll = (id: number) => {
+    const targets = new Map<number, string>();
+    for (const fd of listNumbers(`/proc/${id}/fd`).sort((a, b) => a - b)) {
+      const target = readLink(`/proc/${id}/fd/${fd}`);
+      if (target !== undefined) targets.set(fd, target);
+    }
+    return targets.size > 0 ? targets : undefined;
+  };
+  return readOfLiveThread(pid, readAll) ?? new Map();
 }
 
 export function readDescriptorFlags(pid: number, fd: number): number {
-  return Number.parseInt(field(readSmall(`/proc/${pid}/fdinfo/${fd}`) ?? '', 'flags') ?? '0', 8);
+  const text = readOfLiveThread(pid, (id) => readSmall(`/proc/${id}/fdinfo/${fd}`));
+  return Number.parseInt(field(text ?? '', 'flags') ?? '0', 8);
 }
 
 export interface Signals {

@@ -2,6 +2,7 @@
 import { readFileSync } from 'node:fs';
 import { readDescriptor, readDescriptors } from './process.ts';
 import { attempt, readSmall } from './read.ts';
+import { readStat } from './stat.ts';
 
 export type Wait =
   | { on: 'mutex' | 'barrier' | 'condition'; address: string }
@@ -43,7 +44,7 @@ export function readWait(pid: number, threadId: number): Wait | undefined {
     // One of glibc's conditions takes turns between two neighbouring words.
     return { on, address: `0x${(on === 'condition' ? first & ~7n : first).toString(16)}` };
   }
-  const target = ON_DESCRIPTOR.includes(call.number) ? readDescriptor(pid, Number(first)) : undefined;
+  const target = ON_DESCRIPTOR.includes(call.number) ? readDescriptor(threadId, Number(first)) : undefined;
   return target === undefined ? undefined : { on: 'descriptor', target };
 }
 
@@ -52,8 +53,9 @@ const ESTABLISHED = '01';
 /** This reads the host's whole table of connections, so ask seldom. */
 export function hasTcpConnection(pid: number): boolean {
   const sockets = new Set([...readDescriptors(pid).values()].filter((target) => target.startsWith('socket:')));
+  const id = readStat(pid)?.liveThreadId ?? pid;
   const listsOne = (table: string) =>
-    attempt(() => readFileSync(`/proc/${pid}/net/${table}`, 'latin1'))
+    attempt(() => readFileSync(`/proc/${id}/net/${table}`, 'latin1'))
       ?.split('\n')
       .map((line) => line.trim().split(/ +/))
       .some((fields) => fields[3] === ESTABLISHED && sockets.has(`socket:[${fields[9]}]`));

@@ -44,14 +44,14 @@ export class HostMeter {
     if (isDue) this.#sleepers = { cpus: new Set(), looksAgo: 0 };
     const unknown = isDue ? workers : workers.filter(({ restedSweeps }) => restedSweeps <= 1);
     const asleep = unknown.filter(({ restedSweeps }) => restedSweeps > 0);
-    for (const cpu of readCpus(asleep.map(({ stat }) => stat.pid))) this.#sleepers.cpus.add(cpu);
+    for (const cpu of readCpus(asleep.map(({ stat }) => stat.liveThreadId))) this.#sleepers.cpus.add(cpu);
     const awake = unknown.filter(({ restedSweeps }) => restedSweeps === 0);
-    const cpus = readCpus(awake.flatMap(({ busyThreadIds: ids, stat }) => (ids.length > 0 ? ids : stat.pid)));
+    const cpus = readCpus(awake.flatMap(({ busyThreadIds: ids, stat }) => (ids.length > 0 ? ids : stat.liveThreadId)));
     const all = [...new Set([...cpus, ...this.#sleepers.cpus])].sort((a, b) => a - b);
     if (all.length > 0) this.allowedCpus = all;
     const queued = awake.flatMap(({ threads }) => threads.all.filter(({ waiting }) => waiting > QUEUED_SHARE));
     this.#queuedCpus = readCpus(queued.map(({ id }) => id));
-    this.#limits.look(first.stat.pid);
+    this.#limits.look(first.stat.liveThreadId);
     this.usableCores = Math.min(this.allowedCpus.length || availableParallelism(), this.#quotaCores);
   }
 

@@ -47,7 +47,7 @@ export interface Thread {
 const NEVER_RAN: Schedule = { runSeconds: 0, waitSeconds: 0, turns: 0 };
 
 function readBlock(stat: Stat, files: KeptFiles, id: number): Block | undefined {
-  const isFirst = id === stat.pid;
+  const isFirst = id === stat.liveThreadId;
   const wchan = stat.state === 'R' && isFirst ? '0' : (files.read(`task/${id}/wchan`) ?? '0');
   // Only the first thread's state is at hand. For the others, having somewhere to sleep means being asleep.
   const asleep = stat.state === 'T' ? 'T' : wchan === '0' ? 'R' : 'S';
@@ -102,7 +102,8 @@ export class ThreadWatch {
   /** `seconds` is the time since the last call, or the age of a new process. */
   measure(stat: Stat, files: KeptFiles, seconds: number): void {
     const before = new Map(this.all.map((thread) => [thread.id, thread]));
-    const ids = stat.threads === 1 ? [stat.pid] : readThreadIds(stat.pid);
+    const isAlive = (id: number) => id !== stat.pid || id === stat.liveThreadId;
+    const ids = stat.threads === 1 ? [stat.liveThreadId] : readThreadIds(stat.pid).filter(isAlive);
     // The files of threads that have ended must not pile up.
     if (ids.filter((id) => before.has(id)).length < before.size) files.release();
     this.all = ids.map((id) => follow(stat, files, id, before.get(id), seconds));

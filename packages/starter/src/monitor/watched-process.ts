@@ -8,8 +8,10 @@ import {
   parseStat,
   readArguments,
   readChildren,
+  readStat,
   type Stat,
   TICKS_PER_SECOND,
+  throughLiveThread,
 } from '@scansion/procfs';
 import type { Holdup } from './holdups.ts';
 import { type Shares, type Thread, ThreadWatch } from './threads.ts';
@@ -81,7 +83,8 @@ export class WatchedProcess {
 
   /** Undefined if it has gone. */
   readStat(): Stat | undefined {
-    const stat = parseStat(this.#files.read('stat'));
+    const { pid, liveThreadId } = this.stat;
+    const stat = liveThreadId === pid ? throughLiveThread(parseStat(this.#files.read('stat'))) : readStat(pid);
     return stat?.startTicks === this.stat.startTicks ? stat : undefined;
   }
 
@@ -100,6 +103,7 @@ export class WatchedProcess {
     const before = this.stat;
     this.#cpuClock = cpuClock;
     this.stat = stat;
+    this.#files.readThrough(stat.liveThreadId);
     this.hasExited = hasExited(stat);
     this.threads.wake(this.restedSweeps);
     this.restedSweeps = 0;
