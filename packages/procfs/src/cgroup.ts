@@ -52,6 +52,22 @@ export function findMemoryLimit(cgroups: string[]): { group: string; bytes: numb
   return limits.sort((a, b) => a.bytes - b.bytes)[0];
 }
 
+/** The least that any of these cgroups could still give, whoever else is in it. Infinity if none has a limit. */
+export function readMemoryRoom(cgroups: string[]): number {
+  const rooms = cgroups.map((group) => {
+    const limit = findMemoryLimit([group]);
+    if (!limit) return Infinity;
+    const used = Number(readSmall(join(group, 'memory.current')) ?? readSmall(join(group, 'memory.usage_in_bytes')));
+    const stat = readSmall(join(group, 'memory.stat')) ?? '';
+    // Version 1 gives the sums over a cgroup's children under other names.
+    const bytesOf = (key: string) =>
+      Number((stat.match(`\\ntotal_${key} (\\d+)`) ?? stat.match(`\\n${key} (\\d+)`))?.[1] ?? 0);
+    const reclaimable = bytesOf('active_file') + bytesOf('inactive_file') + bytesOf('slab_reclaimable');
+    return Math.max(0, limit.bytes - (used || 0) + reclaimable);
+  });
+  return Math.min(...rooms);
+}
+
 /** How often the cgroup has had to give up pages to stay within its limit. */
 export function readLimitHits(group: string): number {
   const events = readSmall(join(group, 'memory.events'))?.match(/^max (\d+)/m)?.[1];

@@ -5,6 +5,7 @@ export * from './details.ts';
 export * from './host.ts';
 export * from './identity.ts';
 export * from './kept-files.ts';
+export * from './kernel.ts';
 export * from './process.ts';
 export { attempt } from './read.ts';
 export * from './stat.ts';

@@ -4,6 +4,7 @@ import {
   findMemoryLimit,
   findMemoryPressure,
   readLimitHits,
+  readMemoryRoom,
   readQuotaCores,
   readStallSeconds,
   readThrottling,
@@ -19,6 +20,7 @@ export class LimitMeter {
   quotaCores = Infinity;
   #cpuGroups: string[] = [];
   #memoryLimit: ReturnType<typeof findMemoryLimit>;
+  #limitedGroups: string[] = [];
   #limitHits = 0;
   #pressureFile = '';
   #looks = 0;
@@ -48,6 +50,8 @@ export class LimitMeter {
       values['memory.limitBytes'] = this.#memoryLimit.bytes;
       values['memory.limitHitsPerSecond'] = Math.max(0, hits - this.#limitHits) / seconds;
       this.#limitHits = hits;
+      const roomBytes = readMemoryRoom(this.#limitedGroups);
+      if (roomBytes < Infinity) values['memory.roomBytes'] = roomBytes;
     }
     [this.#throttling, this.#stallSeconds] = [throttling, stallSeconds];
     return values;
@@ -58,7 +62,8 @@ export class LimitMeter {
     // It has just exited.
     if (cpuGroups.length + memoryGroups.length === 0) return;
     this.#cpuGroups = cpuGroups;
-    const limit = findMemoryLimit(memoryGroups);
+    this.#limitedGroups = memoryGroups.filter((group) => findMemoryLimit([group]));
+    const limit = findMemoryLimit(this.#limitedGroups);
     if (limit && limit.group !== this.#memoryLimit?.group) this.#limitHits = readLimitHits(limit.group);
     this.#memoryLimit = limit;
     const pressureFile = findMemoryPressure(memoryGroups);

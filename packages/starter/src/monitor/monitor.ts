@@ -117,9 +117,9 @@ export class Monitor {
     const used = sum(awake.map(({ ownGain }) => ownGain));
     this.#reaped = reaped;
     for (const watched of awake) {
-      this.#programs.use(watched.stat.name, watched.ownGain);
+      this.#programs.use(watched.program, watched.ownGain);
       this.#charted.get(watched)?.use(watched.ownGain);
-      if (watched.closed && this.#closedPrograms.size < 10) this.#closedPrograms.add(watched.stat.name);
+      if (watched.closed && this.#closedPrograms.size < 10) this.#closedPrograms.add(watched.program);
     }
     const unseen = this.#unseen.settle(collected, sum(sweep.vanished.map(({ inAll }) => inAll)));
     this.#programs.useUnseen(unseen, sweep.vanished, intervalSeconds);
@@ -173,7 +173,7 @@ export class Monitor {
     for (const [watched, tally] of this.#charted) {
       tally.count(watched);
       const { 'processes.count': _one, ...values } = tally.take(seconds);
-      this.#send(processFocus(this.#hostName, watched.stat.name, watched.stat.pid), values);
+      this.#send(processFocus(this.#hostName, watched.program, watched.stat.pid), values);
     }
     this.#put('programs', this.#programs.rows());
     // A finished job keeps its last list.
@@ -196,6 +196,7 @@ export class Monitor {
     if (name === 'paused') {
       this.#paused = value === true;
       this.#wasPaused ||= this.#paused;
+      this.#ranks.setPaused(this.#paused);
     } else if (name === 'request.profile') this.#profiler.request(value as ProfileRequest, this.#alive);
     else if (name === 'request.probes') this.#probes.request(value as Probe[]);
     else this.#patterns.hear(name, value);

@@ -1,7 +1,16 @@
 // The finer metrics. They are on only while the search asks for them, and their cost is measured.
 import { readStat, readWait, type Wait } from '@scansion/procfs';
-import { LIMITS, type MetricValues, type Probe, processFocus, syncFocus, threadFocus } from '@scansion/protocol';
+import {
+  LIMITS,
+  type MetricValues,
+  maskText,
+  type Probe,
+  processFocus,
+  syncFocus,
+  threadFocus,
+} from '@scansion/protocol';
 import { metered } from '../process/own-cpu.ts';
+import { cpuValuesOf } from './tally.ts';
 import type { WatchedProcess } from './watched-process.ts';
 
 /** A server that has gone cannot switch a probe off. One that is there asks again. */
@@ -23,18 +32,17 @@ function nameOf(wait: Wait): string {
   return wait.target.length > PATH_LENGTH ? `…${wait.target.slice(-PATH_LENGTH)}` : wait.target;
 }
 
-function threadValues(hostName: string, { stat, threads, holdups }: WatchedProcess): [string, MetricValues][] {
-  const parent = processFocus(hostName, stat.name, stat.pid);
+function threadValues(hostName: string, { stat, program, threads, holdups }: WatchedProcess): [string, MetricValues][] {
+  const parent = processFocus(hostName, program, stat.pid);
   const weighed = threads.all.map((thread) => ({
     thread,
     active: thread.running + thread.waiting + (holdups.has(thread) ? thread.blocked : 0),
   }));
   const most = weighed.filter(({ active }) => active > 0.01).sort((a, b) => b.active - a.active);
   return most.slice(0, MOST_THREADS).map(({ thread }) => [
-    threadFocus(parent, readStat(stat.pid, thread.id)?.name ?? stat.name, thread.id),
+    threadFocus(parent, maskText(readStat(stat.pid, thread.id)?.name ?? program), thread.id),
     {
-      'cpu.cores': thread.running,
-      'cpu.waitingThreads': thread.waiting,
+      ...cpuValuesOf(thread),
       'wait.sync': holdups.get(thread) === 'sync' ? thread.blocked : 0,
       'wait.io': holdups.get(thread) === 'io' ? thread.blocked : 0,
     },

@@ -23,7 +23,7 @@ export class Programs {
 
   /** Counts each process for its program, and all of them for the job. */
   count(processes: WatchedProcess[], job: Tally): void {
-    for (const watched of processes) this.#named(watched.stat.name).tally.count(watched);
+    for (const watched of processes) this.#named(watched.program).tally.count(watched);
     for (const { tally } of this.#byName.values()) job.countAll(tally);
   }
 
@@ -33,8 +33,8 @@ export class Programs {
    */
   useUnseen(usage: Usage, vanished: WatchedProcess[], intervalSeconds: number): void {
     if (usage.cpuSeconds === 0) return;
-    const claims = vanished.map(({ stat, ageSeconds }) => ({
-      name: stat.name,
+    const claims = vanished.map(({ stat, program, ageSeconds }) => ({
+      name: program,
       cpuSeconds: Math.max(stat.cpuSeconds / ageSeconds, stat.state === 'R' ? 1 : 0) * intervalSeconds,
     }));
     const claimed = claims.reduce((total, claim) => total + claim.cpuSeconds, 0);

@@ -1,9 +1,7 @@
-import { formatCommand, LIMITS, type ProcessRow } from '@scansion/protocol';
+import { LIMITS, type ProcessRow } from '@scansion/protocol';
 import { toDecimals } from './precision.ts';
 import type { Activity } from './threads.ts';
 import type { WatchedProcess } from './watched-process.ts';
-
-const COMMAND_LENGTH = 300;
 
 /** One busy thread says more about a process than a dozen idle helpers do. */
 function doingOf({ shares, stat }: WatchedProcess): Activity {
@@ -31,8 +29,8 @@ export function listProcesses(
     .map((watched) => ({
       pid: watched.stat.pid,
       parentPid: watched.stat.parentPid,
-      program: watched.stat.name,
-      command: formatCommand(watched.argv.slice(0, 100)).slice(0, COMMAND_LENGTH) || watched.stat.name,
+      program: watched.program,
+      command: watched.command,
       doing: doingOf(watched),
       cpuCores: toDecimals(watched.shares.running ?? 0, 3),
       memoryBytes: watched.memoryBytes === undefined ? null : Math.round(watched.memoryBytes),

@@ -1,8 +1,14 @@
+import { hasSchedstat } from '@scansion/procfs';
 import { BLOCK_CAUSES, type BlockCause, type Metric, type MetricValues } from '@scansion/protocol';
 import { NO_USAGE, plus, type Usage } from './usage.ts';
 import type { WatchedProcess } from './watched-process.ts';
 
 const BLOCKED = new Map(BLOCK_CAUSES.map((cause) => [cause, `blocked.${cause}` as const]));
+
+/** Of one process or thread. Where the kernel does not count the wait for a core, it is left out. */
+export function cpuValuesOf({ running = 0, waiting = 0 }: { running?: number; waiting?: number }): MetricValues {
+  return hasSchedstat() ? { 'cpu.cores': running, 'cpu.waitingThreads': waiting } : { 'cpu.cores': running };
+}
 
 /** Adds up one focus (the job, a program, a process or a stage) over one sample. */
 export class Tally {

@@ -13,6 +13,7 @@ import {
   TICKS_PER_SECOND,
   throughLiveThread,
 } from '@scansion/procfs';
+import { formatCommand, maskCommand, maskText } from '@scansion/protocol';
 import type { Holdup } from './holdups.ts';
 import { type Shares, type Thread, ThreadWatch } from './threads.ts';
 import { greatest, minus, NO_USAGE, plus, sum, usageOf } from './usage.ts';
@@ -26,6 +27,7 @@ export interface Moment {
 }
 
 const NO_SHARES: Shares = {};
+const SHOWN = { words: 100, length: 300 };
 
 export class WatchedProcess {
   stat: Stat;
@@ -37,6 +39,8 @@ export class WatchedProcess {
   /** It waits to be collected. */
   hasExited = false;
   argv: string[] = [];
+  /** Its name as it may be shown. A process that sets its title may put the start of a secret there. */
+  program: string;
   ageSeconds = 0;
   /** For how many sweeps in a row it has not run. From the second on, all that is known of it stays the same. */
   restedSweeps = 0;
@@ -58,10 +62,18 @@ export class WatchedProcess {
   readonly threads = new ThreadWatch();
   readonly #files: KeptFiles;
   #cpuClock: number | undefined;
+  #command: string | undefined;
 
   constructor(stat: Stat) {
     this.stat = stat;
+    this.program = maskText(stat.name);
     this.#files = new KeptFiles(stat.pid);
+  }
+
+  /** As it may be shown. */
+  get command(): string {
+    this.#command ??= formatCommand(maskCommand(this.argv.slice(0, SHOWN.words))).slice(0, SHOWN.length);
+    return this.#command || this.program;
   }
 
   get busyThreadIds(): number[] {
@@ -111,7 +123,11 @@ export class WatchedProcess {
     if (!this.hasExited) this.threads.measure(stat, this.#files, isNew ? this.ageSeconds : moment.intervalSeconds);
     this.shares = this.hasExited ? NO_SHARES : this.threads.shares;
     const changedProgram = stat.name !== before.name || stat.forkedOnly !== before.forkedOnly;
-    if (changedProgram || this.argv.length === 0) this.argv = readArguments(stat.pid) ?? [];
+    if (changedProgram) this.program = maskText(stat.name);
+    if (changedProgram || this.argv.length === 0) {
+      this.argv = readArguments(stat.pid) ?? [];
+      this.#command = undefined;
+    }
     if (!this.memory || stat.memoryStamp !== before.memoryStamp) this.memory = parseMemory(this.#files.read('status'));
     this.#count();
     return this.threads.all.flatMap(({ id }) => readChildren(stat.pid, id, this.#files.read(`task/${id}/children`)));

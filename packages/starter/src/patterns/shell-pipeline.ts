@@ -29,7 +29,7 @@ const sum = <Item>(items: Item[], term: (item: Item) => number) => items.reduce(
 function programOf(members: WatchedProcess[]): string {
   const lasting = members.filter(({ stat, ageSeconds }) => !SHELLS.test(stat.name) && ageSeconds >= LEAST_AGE_SECONDS);
   const [busiest = members[0]] = lasting.sort((a, b) => cpuSecondsOf(b) - cpuSecondsOf(a));
-  return busiest?.stat.name.replace(/[^\w-]/g, '_') || 'stage';
+  return busiest?.program.replace(/[^\w-]/g, '_') || 'stage';
 }
 
 function named(chain: Link<WatchedProcess>[]): Stage[] {
