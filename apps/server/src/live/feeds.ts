@@ -1,9 +1,10 @@
 // A feed is one watched topic of one viewer. It remembers what that viewer has, to send only what is new.
-import type { JobPage, Topic, TopicData } from '@scansion/protocol';
+import type { Chart, JobPage, Topic, TopicData } from '@scansion/protocol';
 import type { JobChange } from '../jobs/ledger.ts';
 import { bucketSecondsOf } from '../pool/load-history.ts';
 import type { Services } from '../services.ts';
 import { chartWindow } from '../tape/read-chart.ts';
+import { isOccasional } from '../tape/zeros.ts';
 
 export type Change = JobChange | 'host' | 'pool' | 'stage';
 type TopicOf<Kind> = Extract<Topic, { kind: Kind }>;
@@ -99,8 +100,12 @@ function listFeed(topic: TopicOf<'jobs'>, { catalogue }: Services): Feed {
   };
 }
 
+const occasionalIn = ({ series }: Chart) =>
+  series.filter(({ metric }) => isOccasional(metric)).map(({ metric, focus }) => metric + focus);
+
 function chartFeed(topic: TopicOf<'chart'>, { catalogue }: Services): Feed {
   let sent: { id: string; bucketSeconds: number } | undefined;
+  let sentOccasional = new Set<string>();
   let samplesFromSeconds = Infinity;
   return {
     notice(change) {
@@ -116,10 +121,18 @@ function chartFeed(topic: TopicOf<'chart'>, { catalogue }: Services): Feed {
       const { bucketSeconds, untilSeconds } = chartWindow(topic, snapshot.job);
       const fits = sent?.id === snapshot.job.id && sent.bucketSeconds === bucketSeconds;
       sent = { id: snapshot.job.id, bucketSeconds };
-      if (!fits) return catalogue.chart(snapshot, topic);
+      const whole = async () => {
+        const chart = await catalogue.chart(snapshot, topic);
+        sentOccasional = new Set(occasionalIn(chart));
+        return chart;
+      };
+      if (!fits) return whole();
       // A later starter's sample can count for the second before its own.
       const sinceSeconds = Math.max(0, Math.floor((newFromSeconds - 1) / bucketSeconds) * bucketSeconds);
-      return sinceSeconds < untilSeconds ? catalogue.chart(snapshot, topic, sinceSeconds) : undefined;
+      if (sinceSeconds >= untilSeconds) return undefined;
+      const delta = await catalogue.chart(snapshot, topic, sinceSeconds);
+      // A wait that is new brings its earlier zeros with it.
+      return occasionalIn(delta).every((name) => sentOccasional.has(name)) ? delta : whole();
     },
   };
 }

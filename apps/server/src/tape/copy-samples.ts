@@ -2,7 +2,8 @@
 import { METRICS } from '@scansion/protocol';
 import type { Snapshot } from '../jobs/snapshot.ts';
 import { quoted, type Transaction } from '../store/transaction.ts';
-import { readSampledEntries } from './read-tape.ts';
+import { readSampledEntries, seriesOf } from './read-tape.ts';
+import { impliedZerosOf, rowWithZeros } from './zeros.ts';
 
 export type TableFormat = 'csv' | 'parquet';
 
@@ -44,11 +45,14 @@ export async function copySamples(
     'CREATE OR REPLACE TEMP TABLE exported (starter_key INTEGER, at_seconds DOUBLE, keys VARCHAR, numbers VARCHAR)',
   );
   try {
+    const implied = impliedZerosOf(await seriesOf(connection, tape));
     for await (const entries of readSampledEntries(connection, tape)) {
       left.throwIfAborted();
-      const rows = entries.flatMap(({ starterKey, atSeconds, samples }) =>
-        samples ? [[starterKey, atSeconds, JSON.stringify(samples.seriesKeys), JSON.stringify(samples.values)]] : [],
-      );
+      const rows = entries.flatMap(({ starterKey, atSeconds, samples }) => {
+        if (!samples) return [];
+        const { seriesKeys, values } = rowWithZeros(samples, implied);
+        return [[starterKey, atSeconds, JSON.stringify(seriesKeys), JSON.stringify(values)]];
+      });
       await connection.append('exported', rows);
     }
     for (const [list, query] of Object.entries(lists)) await connection.run(`SET VARIABLE ${list} = (SELECT ${query})`);

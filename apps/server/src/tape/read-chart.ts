@@ -5,6 +5,7 @@ import type { Reader } from '../store/transaction.ts';
 import type { Tally } from './buckets.ts';
 import { keysOf, seriesOf } from './read-tape.ts';
 import { readBuckets, readCover } from './summaries.ts';
+import { addZeros, impliedZerosOf } from './zeros.ts';
 
 export interface ChartWindow {
   bucketSeconds: number;
@@ -49,13 +50,14 @@ function combine(byStarter: Tally[][], isSummed: boolean): Tally[] {
   if (!isSummed || byStarter.length === 1) return join(byStarter.flat());
   const totals = new Map<number, Tally>();
   for (const { atSeconds, min, sum, max, count } of byStarter.flatMap(join)) {
-    const total = totals.get(atSeconds) ?? { min: 0, sum: 0, max: 0 };
+    const total = totals.get(atSeconds) ?? { min: 0, sum: 0, max: 0, count: 1 };
+    const most = Math.max(total.count, count);
     totals.set(atSeconds, {
       atSeconds,
       min: total.min + min,
-      sum: total.sum + sum / count,
+      sum: (total.sum / total.count + sum / count) * most,
       max: total.max + max,
-      count: 1,
+      count: most,
     });
   }
   return [...totals.values()];
@@ -86,15 +88,20 @@ export async function readChart(
     toSeconds: untilSeconds + 2,
   });
   const { bySeries } = await readBuckets(reader, tape, cover, { bucketSeconds, offsets, wanted });
+  addZeros(bySeries, impliedZerosOf(names.filter(({ key }) => wanted.has(key))));
   // The starters of a job's attempts follow each other.
   const areSideBySide = (job.submission?.attempts.length ?? 0) <= 1;
   const series = [...bySeries].flatMap(([key, byStarter]) => {
     const { metric = '', focus = '' } = names[key] ?? {};
-    const buckets = combine([...byStarter.values()], areSideBySide && addsUp(metric))
+    const tallies = combine([...byStarter.values()], areSideBySide && addsUp(metric))
       .filter(({ atSeconds }) => atSeconds >= firstSecond && atSeconds < untilSeconds)
-      .sort((a, b) => a.atSeconds - b.atSeconds)
-      .map(bucketOf);
-    return buckets.length > 0 ? { metric, focus, buckets } : [];
+      .sort((a, b) => a.atSeconds - b.atSeconds);
+    const weights = tallies
+      .filter(({ count }) => count !== bucketSeconds)
+      .map(({ atSeconds, count }): [number, number] => [atSeconds, count / bucketSeconds]);
+    return tallies.length > 0
+      ? { metric, focus, buckets: tallies.map(bucketOf), ...(weights.length > 0 && { weights }) }
+      : [];
   });
   series.sort((a, b) => inOrder(a.focus, b.focus) || inOrder(a.metric, b.metric));
   return { bucketSeconds, sinceSeconds, series };

@@ -38,3 +38,13 @@ test('a sum includes a cause from when it was first seen, and leaves gaps empty'
   buffer.apply(chart(0, { lock: [flat(5, 2)], pipe: [flat(1, 1), flat(5, 1)] }));
   expect(buffer.sum(['lock', 'pipe'])).toEqual([flat(1, 1), flat(5, 3)]);
 });
+
+test('a mean weighs a bucket by its samples, after an update and at any width', () => {
+  const buffer = new SeriesBuffer();
+  const update = (sinceSeconds: number, buckets: Bucket[], weights: [number, number][]) =>
+    buffer.apply({ bucketSeconds: 2, sinceSeconds, series: [{ metric: 'io', focus: '/', buckets, weights }] });
+  update(0, [flat(0, 0), flat(2, 0)], [[2, 0.5]]);
+  update(2, [flat(2, 0), flat(4, 10)], [[4, 0.5]]);
+  const means = [buffer, buffer.widened(4), buffer.widened(8)].map((each) => each.mean(['io'], each.sum(['io'])));
+  expect(means).toEqual([2, 2, 2]);
+});

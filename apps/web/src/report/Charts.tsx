@@ -5,7 +5,7 @@ import { type Marks, marksOf } from '../charts/time/marks.ts';
 import type { ChartSpec } from '../charts/time/spec.ts';
 import { averageOf, meanLine, rangeStrokes, stack, type Trace, tracesOf } from '../charts/time/traces.ts';
 import { chartSpecsFor } from '../features/timeline/chartSpecs.ts';
-import { meanOf, SeriesBuffer } from '../live/seriesBuffer.ts';
+import { SeriesBuffer } from '../live/seriesBuffer.ts';
 import { Swatch } from '../ui/Meter.tsx';
 import { Panel } from '../ui/Panel.tsx';
 import { cssColour } from '../ui/palette.ts';
@@ -60,7 +60,7 @@ function StillChart({ spec, traces, marks, endSeconds, bucketSeconds }: Plot) {
           {spec.title} <small>{spec.caption}</small>
         </h3>
         {traces
-          .filter(({ shape, buckets }) => shape !== 'layer' || meanOf(buckets) > 0)
+          .filter((trace) => trace.shape !== 'layer' || averageOf(trace) > 0)
           .map((trace) => (
             <span key={trace.label}>
               <Swatch colour={trace.colour} dashed={isDashed(trace)} /> {trace.label}{' '}

@@ -38,13 +38,11 @@ export function describeMoment(plot: Plot, seconds: number): string {
 export function Legend({ plot: { traces, spec, bucketSeconds, resting } }: { plot: Plot }) {
   const latest = Math.max(...traces.map(({ buckets }) => buckets.at(-1)?.[0] ?? 0));
   const seconds = useCursor((cursor) => cursor.seconds);
-  // A cause of blocking is sent only from when it is first seen. Before that, its layer was empty.
-  const sampled = Math.max(...traces.map(({ buckets }) => buckets.length));
   const valueIn = (trace: Trace) => {
-    const { buckets, shape } = trace;
+    const { buckets } = trace;
     if (seconds !== null || resting === 'latest') return bucketAt(buckets, seconds ?? latest, bucketSeconds)?.[2];
     if (resting === 'own-latest') return buckets.at(-1)?.[2];
-    return averageOf(trace) * (shape === 'layer' ? buckets.length / sampled : 1);
+    return averageOf(trace);
   };
   return (
     <dl className={styles.legend}>

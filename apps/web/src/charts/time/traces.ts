@@ -6,8 +6,8 @@ import type { ChartSpec, TraceSpec } from './spec.ts';
 
 export interface Trace extends TraceSpec {
   buckets: Bucket[];
-  /** The buckets before any smoothing. */
-  measured?: Bucket[];
+  /** Of the samples, and not of a smoothed line, which lags and so gives the end of a run too little weight. */
+  mean?: number;
   /** The metrics that were seen, where the trace is a sum of several. */
   parts: { metric: Metric; buckets: Bucket[] }[];
 }
@@ -35,26 +35,27 @@ function subtract(buckets: Bucket[], parts: Bucket[]): Bucket[] {
 
 export function tracesOf(spec: ChartSpec, buffer: SeriesBuffer): Trace[] {
   // A bucket is named for its first sample, and a sample covers the second before it. Here it is dated by its end.
-  const read = (metrics: string[]) =>
-    buffer.sum(metrics).map(([at, ...values]): Bucket => [at + buffer.bucketSeconds - 1, ...values]);
+  const dated = (buckets: Bucket[]) =>
+    buckets.map(([at, ...values]): Bucket => [at + buffer.bucketSeconds - 1, ...values]);
   const seen = ({ buckets }: { buckets: Bucket[] }) => buckets.length > 0;
   const partsOf = (metrics: string[]) =>
     metrics.length > 1
       ? metrics
           .filter(isBuiltIn)
-          .map((metric) => ({ metric, buckets: read([metric]) }))
+          .map((metric) => ({ metric, buckets: dated(buffer.sum([metric])) }))
           .filter(seen)
       : [];
   return spec.traces
     .map((trace) => {
-      const measured = subtract(read(trace.metrics), read(trace.less ? [trace.less] : []));
-      return { ...trace, measured, buckets: smooth(measured, trace.smoothingSeconds), parts: partsOf(trace.metrics) };
+      const measured = subtract(buffer.sum(trace.metrics), buffer.sum(trace.less ? [trace.less] : []));
+      const buckets = smooth(dated(measured), trace.smoothingSeconds);
+      return { ...trace, buckets, mean: buffer.mean(trace.metrics, measured), parts: partsOf(trace.metrics) };
     })
     .filter(seen);
 }
 
-/** A smoothed line lags, so its own mean would give the end of a run too little weight. */
-export const averageOf = ({ measured, buckets }: Trace) => meanOf(measured ?? buckets);
+/** The one figure that the page and the report both give for a trace. */
+export const averageOf = ({ mean, buckets }: Trace) => mean ?? meanOf(buckets);
 
 /** Each layer's top edge: its own mean on those of the layers before it. */
 export function stack(layers: Bucket[][]): Bucket[][] {

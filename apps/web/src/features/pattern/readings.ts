@@ -1,6 +1,6 @@
 // One figure for each metric of a farm or a stage: of the last few seconds while the job runs, and then of the whole run.
 import type { Bucket, Metric } from '@scansion/protocol';
-import { meanOf, type SeriesBuffer } from '../../live/seriesBuffer.ts';
+import type { SeriesBuffer } from '../../live/seriesBuffer.ts';
 
 export interface Readings {
   /** Undefined where nothing was measured, which is not zero. */
@@ -20,7 +20,7 @@ export function readingsOf(buffer: SeriesBuffer | undefined): Readings {
     latest: (metric) => within(metric, 1).at(-1)?.[3],
     mean(metric, overSeconds) {
       const buckets = within(metric, overSeconds);
-      return buckets.length > 0 ? meanOf(buckets) : undefined;
+      return buckets.length > 0 ? buffer?.mean([metric], buckets) : undefined;
     },
   };
 }
