@@ -1,6 +1,7 @@
 // Every change to a job goes through here. A job's edits run one at a time, the edits of all jobs share commits,
 // and neither the caller nor any reader hears of an edit until it is on disk.
 import { EventEmitter } from 'node:events';
+import { dirname } from 'node:path';
 import { isActive, type JobIdentity, messageOf, Refusal } from '@scansion/protocol';
 import { log } from '../log.ts';
 import type { Rulebook } from '../rules/rulebook.ts';
@@ -14,6 +15,7 @@ import { Batcher } from './batcher.ts';
 import { Draft, type Pending } from './draft.ts';
 import { outcomeOf } from './outcome.ts';
 import type { Snapshot } from './snapshot.ts';
+import { TrueCommands } from './true-commands.ts';
 
 export interface JobChange {
   id: string;
@@ -50,6 +52,7 @@ interface Edit extends EditOptions {
 const restMsAfter = ({ length }: JobWrite[]) => (length < 3 ? 0 : 40);
 
 export class Ledger extends EventEmitter<{ changed: [JobChange] }> {
+  readonly commands: TrueCommands;
   readonly #database: Database;
   readonly #rulebook: Rulebook;
   readonly #drafts = new Map<string, Draft>();
@@ -65,6 +68,7 @@ export class Ledger extends EventEmitter<{ changed: [JobChange] }> {
     this.setMaxListeners(32);
     this.#database = database;
     this.#rulebook = rulebook;
+    this.commands = new TrueCommands(dirname(database.file));
   }
 
   static async load(database: Database, rulebook: Rulebook): Promise<Ledger> {
@@ -73,12 +77,15 @@ export class Ledger extends EventEmitter<{ changed: [JobChange] }> {
     for (const head of await readActiveHeads(database)) {
       try {
         const draft = await Draft.load(database, head, rulebook);
+        // The store has the true command of a job that the first release queued.
+        if (draft.record.submission) ledger.commands.keep(head.id, draft.record.submission.spec);
         ledger.#file(draft.snapshot);
         ledger.#drafts.set(head.id, draft);
       } catch (error) {
         log.error({ job: head.id, err: error }, 'Could not restore a running job');
       }
     }
+    ledger.commands.keepOnly((id) => ledger.active(id) !== undefined);
     return ledger;
   }
 
@@ -205,6 +212,7 @@ export class Ledger extends EventEmitter<{ changed: [JobChange] }> {
 
   #file(snapshot: Snapshot): void {
     const { id, state } = snapshot.job;
+    this.commands.follow(id, state);
     for (const [own, jobs] of [
       ['running', this.#running],
       ['queued', this.#queued],

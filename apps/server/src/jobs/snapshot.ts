@@ -5,6 +5,7 @@ import type { JobHead, JobRecord, StoredSubmission } from '../store/records.ts';
 import type { Reader } from '../store/transaction.ts';
 import { sealedTape, type Tape } from '../tape/tape.ts';
 import { describeJob } from './describe.ts';
+import { maskJob } from './masking.ts';
 
 /** A job as of one commit. It never changes. */
 export interface Snapshot {
@@ -43,7 +44,7 @@ export function takeSnapshot(record: JobRecord, analysis: JobAnalysis, tape: Tap
   const { key, id, owner, startedAt, starters, outputChars, submission } = record;
   return {
     head: { key, id, owner, startedAt },
-    job: describeJob(record, analysis),
+    job: maskJob(describeJob(record, analysis)),
     tape,
     offsets: starters.map(({ offsetSeconds }) => offsetSeconds),
     inputs: starters.at(-1)?.identity.inputs ?? submission?.inputs,

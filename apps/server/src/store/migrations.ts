@@ -1,9 +1,10 @@
 // Brings a store to the latest format. A migration that has been released never changes: add another.
 import type { Database } from './database.ts';
 import { FORMAT_1 } from './format-1.ts';
-import type { Reader } from './transaction.ts';
+import { reachFormat2 } from './format-2.ts';
+import type { Reader, Transaction } from './transaction.ts';
 
-const MIGRATIONS = [FORMAT_1];
+const MIGRATIONS = [(transaction: Transaction) => transaction.run(FORMAT_1), reachFormat2];
 
 export const LATEST_VERSION = MIGRATIONS.length;
 
@@ -17,10 +18,10 @@ export async function readVersion(reader: Reader): Promise<number> {
 /** Each migration commits with its number, so one that is interrupted runs again from its start. */
 export async function migrate(database: Database): Promise<void> {
   const version = await readVersion(database);
-  for (const [index, sql] of MIGRATIONS.entries()) {
+  for (const [index, migration] of MIGRATIONS.entries()) {
     if (index < version) continue;
     await database.write(async (transaction) => {
-      await transaction.run(sql);
+      await migration(transaction);
       await transaction.append('migrations', [[index + 1, Date.now()]]);
     });
   }

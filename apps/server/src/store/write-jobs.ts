@@ -89,7 +89,7 @@ async function dropOldOutput(transaction: Transaction, { head, before, outputCha
   await transaction.run('DELETE FROM output WHERE job_key = ? AND to_char <= ?', [head.key, excessChars]);
 }
 
-function searchText({ id, name, command, labels }: JobSummary): string {
+export function searchText({ id, name, command, labels }: JobSummary): string {
   const pairs = Object.entries(labels).map(([key, value]) => `${key}=${value}`);
   return [id, name, command.join(' '), ...pairs].join('\n').toLowerCase();
 }

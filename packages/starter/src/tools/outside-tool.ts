@@ -2,7 +2,7 @@
 import { basename } from 'node:path';
 import { setTimeout as delay } from 'node:timers/promises';
 import { isTracingRestricted, type ProcessIdentity, readIfAlive, type Stat, signalProcess } from '@scansion/procfs';
-import { formatCommand, LIMITS, messageOf } from '@scansion/protocol';
+import { formatCommand, LIMITS, maskCommand, messageOf } from '@scansion/protocol';
 import type { TdpSocket, ToolHost } from '@scansion/tdp';
 import type { JobHost } from '../job-host.ts';
 import { findExecutable } from '../process/command.ts';
@@ -159,7 +159,7 @@ export class OutsideTool {
 
   #complain(what: string): void {
     const { host, warn } = this.#around;
-    const [program = '', ...rest] = this.#argv;
+    const [program = '', ...rest] = maskCommand(this.#argv);
     const command = formatCommand([basename(program), ...rest]).replace(/\s+/g, ' ');
     const name = command.length > NAME_LENGTH ? `${command.slice(0, NAME_LENGTH)}…` : command;
     const outlook = host.context.peek('exitCode') === undefined ? ' The job runs on.' : '';
