@@ -69,9 +69,12 @@ export interface RunningServer {
 export async function startServer(options: ServerOptions): Promise<RunningServer> {
   const database = await openStore(options.home);
   const host = new HostWatch();
+  let services: Services | undefined;
   try {
-    return await serve(await loadServices(database, host, options), database, options);
+    services = await loadServices(database, host, options);
+    return await serve(services, database, options);
   } catch (error) {
+    services?.upkeep.stop();
     host.close();
     await database.close();
     throw error;
@@ -109,6 +112,7 @@ async function loadServices(database: Database, host: HostWatch, options: Server
     storeFile: database.file,
     exports: await Exports.load(database, options.home),
     reportModule: options.reportModule,
+    upkeep: keepUp(database, ledger, options.keeping, () => models.caughtUp()),
     basePath: options.basePath ?? '',
     version: options.version,
     requestShutdown: options.onShutdownRequest,
@@ -129,10 +133,9 @@ async function serve(services: Services, database: Database, options: ServerOpti
   const stopWatching = watchForSilence(services.ledger, services.links);
   const stopSteering = steerJobs(services.ledger, services.control);
   const stopProbing = probeJobs(services.ledger, services.links);
-  const stopUpkeep = keepUp(database, services.ledger, options.keeping, () => services.models.caughtUp());
 
   async function close(): Promise<void> {
-    stopUpkeep();
+    services.upkeep.stop();
     stopWatching();
     stopSteering();
     stopProbing();

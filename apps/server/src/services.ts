@@ -16,6 +16,7 @@ import type { Editing } from './rules/editing.ts';
 import type { Standing } from './rules/standing.ts';
 import type { Exports } from './share/exports.ts';
 import type { Reader } from './store/transaction.ts';
+import type { Upkeep } from './upkeep/upkeep.ts';
 
 /** What the routes and the sockets work with. */
 export interface Services {
@@ -35,6 +36,7 @@ export interface Services {
   rules: { editing: Editing; standing: Standing; drafts: Drafts };
   reader: Reader;
   storeFile: string;
+  upkeep: Upkeep;
   exports: Exports;
   reportModule: string;
   /** Such as `/a/b`, or empty. */

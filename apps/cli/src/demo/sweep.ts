@@ -33,7 +33,7 @@ export async function endJobs(): Promise<void> {
 }
 
 export async function removeJobs(): Promise<void> {
-  for (const { id } of await readDemoJobs()) await ask('DELETE', jobPath(id)).catch(ignore);
+  await ask('POST', '/jobs/remove', { labels: { [MARK]: 'yes' } }).catch(ignore);
 }
 
 async function endProcesses(): Promise<void> {

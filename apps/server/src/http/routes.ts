@@ -5,6 +5,7 @@ import { JOB_ROUTES } from './job-routes.ts';
 import { describeApi } from './openapi.ts';
 import { POOL_ROUTES } from './pool-routes.ts';
 import { PRESENTING_ROUTES } from './presenting-routes.ts';
+import { REMOVAL_ROUTES } from './removal-routes.ts';
 import { type Route, route } from './route.ts';
 import { RULE_ROUTES } from './rule-routes.ts';
 import { SERVER_ROUTES } from './server-routes.ts';
@@ -23,7 +24,7 @@ const DOCUMENT_ROUTE = route({
 
 /** By topic. */
 export const ROUTES: Record<string, Route[]> = {
-  Jobs: [...JOB_ROUTES, ...JOB_CONTROL_ROUTES],
+  Jobs: [...JOB_ROUTES, ...JOB_CONTROL_ROUTES, ...REMOVAL_ROUTES],
   Pool: POOL_ROUTES,
   Presenting: PRESENTING_ROUTES,
   Rules: [...RULE_ROUTES, ...DRAFT_ROUTES],

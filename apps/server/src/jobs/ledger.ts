@@ -8,8 +8,9 @@ import type { Rulebook } from '../rules/rulebook.ts';
 import type { Database } from '../store/database.ts';
 import { readActiveHeads, readHead, readLastJobKey } from '../store/read-jobs.ts';
 import type { StoredSubmission } from '../store/records.ts';
-import { removeJobs } from '../store/remove-job.ts';
-import { causeOf } from '../store/transaction.ts';
+import { type NamedJob, removeForGood, removeJobs } from '../store/remove-job.ts';
+import { makeRoom } from '../store/reserve.ts';
+import { causeOf, type Transaction } from '../store/transaction.ts';
 import { type JobWrite, writeJobs } from '../store/write-jobs.ts';
 import { Batcher } from './batcher.ts';
 import { Draft, type Pending } from './draft.ts';
@@ -39,14 +40,14 @@ interface EditOptions {
   orCreate?: NewJob;
   /** Undoes whatever the work did before it refused, at the price of a commit before it and a reload after. */
   revertible?: boolean;
-  /** The work changes the store itself, so the job is read again after it. */
-  reloads?: boolean;
 }
 
 interface Edit extends EditOptions {
   /** False if the work refused. */
   apply(draft: Draft | undefined): Promise<boolean>;
 }
+
+const REMOVALS_A_COMMIT = 1000;
 
 /** A commit costs a few milliseconds however little it holds, so on a busy server more jobs share each. */
 const restMsAfter = ({ length }: JobWrite[]) => (length < 3 ? 0 : 40);
@@ -105,7 +106,7 @@ export class Ledger extends EventEmitter<{ changed: [JobChange] }> {
 
   /** Whether the job is active or being edited. If not, a write that is under way has it to itself. */
   isInUse(id: string): boolean {
-    return this.#queues.has(id) || this.active(id) !== undefined;
+    return this.#queues.get(id)?.idle === false || this.active(id) !== undefined;
   }
 
   /** Unless it is revertible, `work` may refuse only while the draft is as it found it. */
@@ -135,15 +136,29 @@ export class Ledger extends EventEmitter<{ changed: [JobChange] }> {
     throw outcome ?? new Refusal('not-found', `The server has no job ${id}. Send "hello" first.`);
   }
 
-  /** Takes an ended job out of the store, with all that was learned from it. */
+  /** For a job that never ran, which is not worth rewriting the store's file for. */
   async remove({ head, job: { id, name } }: Snapshot): Promise<void> {
-    const work = ({ record }: Draft) => {
-      if (!isActive(outcomeOf(record)))
-        return this.#database.write((transaction) => removeJobs(transaction, [head.key]));
-      throw new Refusal('conflict', `${name} has not ended. Wait for it, or cancel it first.`);
-    };
-    await this.edit(id, work, { revertible: true, reloads: true });
-    this.tellRemoved(id, name);
+    const removed = await this.removeEnded([{ key: head.key, id, name }], removeJobs);
+    if (removed.length === 0) throw new Refusal('conflict', `${name} has not ended. Wait for it, or cancel it first.`);
+  }
+
+  /** Answers with those that had ended. Their text stays in the store's file until the upkeep erases it. */
+  async removeEnded(jobs: NamedJob[], removeRows = removeForGood): Promise<NamedJob[]> {
+    const removed: NamedJob[] = [];
+    for (let at = 0; at < jobs.length; at += REMOVALS_A_COMMIT) {
+      const some = jobs.slice(at, at + REMOVALS_A_COMMIT);
+      await Promise.all(some.map(({ id }) => this.#queues.get(id)?.drained()));
+      makeRoom(dirname(this.#database.file));
+      const ended = await this.#write(async (transaction) => {
+        const free = some.filter(({ id }) => !this.isInUse(id));
+        const keys = free.map(({ key }) => key);
+        if (keys.length > 0) await removeRows(transaction, keys);
+        return free;
+      });
+      for (const { id, name } of ended) this.tellRemoved(id, name);
+      removed.push(...ended);
+    }
+    return removed;
   }
 
   tellRemoved(id: string, name = id): void {
@@ -160,11 +175,11 @@ export class Ledger extends EventEmitter<{ changed: [JobChange] }> {
     let draft = this.#drafts.get(id) ?? (await this.#loadDraft(id));
     // It goes back only once committed. After a failure, the next edit starts again from the disk.
     this.#drafts.delete(id);
-    for (const { orCreate, revertible, reloads, apply } of edits) {
+    for (const { orCreate, revertible, apply } of edits) {
       draft ??= orCreate && this.#createDraft(id, orCreate);
       if (revertible) await this.#saveWhole(draft);
       const accepted = await apply(draft);
-      if (reloads || (revertible && !accepted)) draft = await this.#loadDraft(id);
+      if (revertible && !accepted) draft = await this.#loadDraft(id);
     }
     await this.#save(draft);
     if (draft && isActive(outcomeOf(draft.record))) this.#drafts.set(id, draft);
@@ -192,9 +207,13 @@ export class Ledger extends EventEmitter<{ changed: [JobChange] }> {
     return Draft.create({ key: ++this.#lastKey, id, owner, startedAt }, origin, this.#rulebook);
   }
 
-  async #commit(writes: JobWrite[]): Promise<void> {
+  #commit(writes: JobWrite[]): Promise<void> {
+    return this.#write((transaction) => writeJobs(transaction, writes));
+  }
+
+  async #write<Result>(work: (transaction: Transaction) => Promise<Result>): Promise<Result> {
     try {
-      await this.#database.write((transaction) => writeJobs(transaction, writes));
+      return await this.#database.write(work);
     } catch (error) {
       log.error({ cause: messageOf(error) }, 'A commit failed');
       if (error instanceof Refusal) throw error;

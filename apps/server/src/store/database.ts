@@ -68,13 +68,13 @@ export class Database implements Reader {
   }
 
   /** Writes wait while `prepare` runs. Then the file is closed for `swap`, and opened again. */
-  replaceFile(prepare: Work<void>, swap: () => void): Promise<void> {
+  replaceFile(prepare: Work<void>, swap: () => Promise<void>): Promise<void> {
     return this.copy(async (connection) => {
       await this.#take(['writer'], async () => {
         await prepare(connection);
         await this.#take(['reader'], async () => {
           await this.#shut();
-          swap();
+          await swap();
           await this.#open();
         });
       });

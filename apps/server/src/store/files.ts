@@ -1,6 +1,5 @@
 // The store as a file: its size, and copies of it.
-import { chmodSync, closeSync, existsSync, fsyncSync, openSync, renameSync, rmSync, statSync } from 'node:fs';
-import { dirname } from 'node:path';
+import { chmodSync, rmSync, statfsSync, statSync } from 'node:fs';
 import type { Database } from './database.ts';
 import { attachSql, STORE } from './engine.ts';
 import type { Transaction } from './transaction.ts';
@@ -16,7 +15,12 @@ export async function readUsedBytes(database: Database): Promise<number> {
   return (await database.read<{ bytes: number }>(sql))[0]?.bytes ?? 0;
 }
 
-function removeStore(file: string): void {
+export function freeBytesAt(path: string): number {
+  const { bavail, bsize } = statfsSync(path);
+  return bavail * bsize;
+}
+
+export function removeStore(file: string): void {
   for (const path of [file, `${file}.wal`]) rmSync(path, { force: true });
 }
 
@@ -27,6 +31,8 @@ export async function copyStore(connection: Transaction, file: string): Promise<
     await connection.run(attachSql(file, 'copy'));
     chmodSync(file, 0o600);
     await connection.run(`COPY FROM DATABASE ${STORE} TO copy`);
+    // A copy has only the rows that are left, so it has nothing to erase.
+    await connection.run('DELETE FROM copy.erasures');
     await connection.run('CHECKPOINT copy');
     await connection.run('DETACH copy');
   } catch (error) {
@@ -34,24 +40,4 @@ export async function copyStore(connection: Transaction, file: string): Promise<
     removeStore(file);
     throw error;
   }
-}
-
-const compactedOf = (file: string) => `${file}.compacted`;
-
-/** Clears away what a server that was killed while it compacted has left. */
-export const discardCompacted = (file: string) => removeStore(compactedOf(file));
-
-/** DuckDB reuses the room of deleted rows, but never gives it back. A copy does, and replaces the file in one step. */
-export function compactStore(database: Database): Promise<void> {
-  const { file } = database;
-  const swap = () => {
-    if (existsSync(`${file}.wal`)) throw new Error('Closing the store left its write-ahead log');
-    renameSync(compactedOf(file), file);
-    const folder = openSync(dirname(file), 'r');
-    fsyncSync(folder);
-    closeSync(folder);
-  };
-  return database
-    .replaceFile((connection) => copyStore(connection, compactedOf(file)), swap)
-    .finally(() => discardCompacted(file));
 }

@@ -2,9 +2,11 @@
 import { accessSync, chmodSync, constants, existsSync, mkdirSync, realpathSync, rmSync, statSync } from 'node:fs';
 import { join } from 'node:path';
 import { messageOf, Refusal } from '@scansion/protocol';
+import { finishSwap } from './compaction.ts';
 import { Database, damaged } from './database.ts';
 import { startEngine } from './engine.ts';
 import { LATEST_VERSION, migrate, readVersion } from './migrations.ts';
+import { makeRoom } from './reserve.ts';
 import { causeOf } from './transaction.ts';
 
 const LOCK_HELD = /could not set lock|conflicting lock/i;
@@ -24,6 +26,8 @@ export async function openStore(home: string): Promise<Database> {
   openHere.add(file);
   let database: Database | undefined;
   try {
+    makeRoom(home);
+    finishSwap(file);
     await refuseIfNewer(file);
     database = new Database(
       file,

@@ -3,8 +3,9 @@
 import { formatBytes } from '@scansion/protocol';
 import type { Ledger } from '../jobs/ledger.ts';
 import { log } from '../log.ts';
+import { compactStore } from '../store/compaction.ts';
 import type { Database } from '../store/database.ts';
-import { compactStore, readUsedBytes, storeBytes } from '../store/files.ts';
+import { readUsedBytes, storeBytes } from '../store/files.ts';
 import { removeJobs } from '../store/remove-job.ts';
 import { type EndedJob, foldJobs } from './fold.ts';
 

@@ -1,25 +1,39 @@
 // The store's background work, one piece at a time. A piece that fails is logged, and tried again in its next turn.
+import { dirname } from 'node:path';
 import { messageOf } from '@scansion/protocol';
 import type { JobChange, Ledger } from '../jobs/ledger.ts';
 import { log } from '../log.ts';
+import { discardCopies } from '../store/compaction.ts';
 import type { Database } from '../store/database.ts';
-import { discardCompacted } from '../store/files.ts';
+import { keepReserve } from '../store/reserve.ts';
+import { eraseRemoved } from './erasure.ts';
 import { type Keeping, Retention } from './retention.ts';
 import { addSummaries, BLOCKS_A_SUMMARY } from './summarise.ts';
 
 const RETENTION_MS = 60_000;
 
-/** `learned` resolves when the job models have seen every ended job. Answers with the way to stop. */
-export function keepUp(database: Database, ledger: Ledger, keeping: Keeping, learned: () => Promise<void>): () => void {
-  let tail = Promise.resolve();
+export interface Upkeep {
+  /** Takes the text of the runs removed so far out of the store's file. Says whether it could. */
+  erase(): Promise<boolean>;
+  stop(): void;
+}
+
+/** `learned` resolves when the job models have seen every ended job. */
+export function keepUp(database: Database, ledger: Ledger, keeping: Keeping, learned: () => Promise<void>): Upkeep {
+  let tail = Promise.resolve(true);
   let timer: NodeJS.Timeout | undefined;
   let isStopped = false;
   const inTurn = (what: string, work: () => Promise<void>) => {
-    tail = tail.then(work).catch((error) => {
-      if (!isStopped) log.error({ cause: messageOf(error) }, `Could not ${what}`);
-    });
+    tail = tail.then(work).then(
+      () => true,
+      (error) => {
+        if (!isStopped) log.error({ cause: messageOf(error) }, `Could not ${what}`);
+        return false;
+      },
+    );
     return tail;
   };
+  const erase = () => inTurn('erase the text of removed runs', () => eraseRemoved(database));
 
   const summarised = new Map<string, number>();
   const notice = ({ id, ended }: JobChange) => {
@@ -35,17 +49,20 @@ export function keepUp(database: Database, ledger: Ledger, keeping: Keeping, lea
 
   const retention = new Retention(database, ledger, keeping);
   const retain = async () => {
+    keepReserve(dirname(database.file));
     await learned();
+    await erase();
     await inTurn('free disk', () => retention.enforce());
     if (!isStopped) timer = setTimeout(retain, RETENTION_MS).unref();
   };
-  discardCompacted(database.file);
+  discardCopies(database.file);
   void retain();
 
   // What is under way ends at its next statement, which the closed store refuses.
-  return () => {
+  const stop = () => {
     isStopped = true;
     clearTimeout(timer);
     ledger.off('changed', notice);
   };
+  return { erase, stop };
 }
