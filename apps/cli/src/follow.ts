@@ -6,12 +6,12 @@ import { tell } from './terminal.ts';
 const POLL_MS = { least: 50, most: 500 };
 
 /** Follows one run, even if its name is used again or the server restarts. */
-export async function follow(first: Job, isDone: (job: Job) => boolean): Promise<Job> {
+export async function follow(first: Job, isDone: (job: Job) => boolean | Promise<boolean>): Promise<Job> {
   let [job, away] = [first, false];
-  for (let waitMs = POLL_MS.least; !isDone(job); waitMs = Math.min(POLL_MS.most, waitMs * 1.2)) {
-    await delay(waitMs);
+  for (let waitMs = 0; ; waitMs = Math.min(POLL_MS.most, Math.max(POLL_MS.least, waitMs * 1.2))) {
     try {
-      job = await getJob(job.id);
+      if (waitMs > 0) job = await delay(waitMs).then(() => getJob(first.id));
+      if (await isDone(job)) return job;
       away = false;
     } catch (error) {
       if (!(error instanceof Refusal) || !['unavailable', 'too-many'].includes(error.code)) throw error;
@@ -19,5 +19,4 @@ export async function follow(first: Job, isDone: (job: Job) => boolean): Promise
       away = true;
     }
   }
-  return job;
 }

@@ -8,15 +8,15 @@ export function addJobCommands(program: Command): void {
   program
     .command('jobs')
     .description('list jobs, running ones first')
-    .argument('[search]', 'text in the name, command, id or labels')
+    .argument('[search...]', 'terms that the name, command, id or labels must all hold')
     .option(
       '--state <state>',
-      'queued, running (paused too), succeeded, failed, cancelled or lost',
+      'queued, running (paused or stopped too), succeeded, failed, cancelled or lost',
       readChoice(JOB_STATES),
     )
     .option('--limit <count>', 'the most to list (default: 50; with --json, all)', readCount)
     .option('--json', 'print an array of jobs')
-    .action(async (search, options) => (await import('./commands/jobs.ts')).listJobs(search, options));
+    .action(async (search, options) => (await import('./commands/jobs.ts')).listJobs(search.join(' '), options));
 
   program
     .command('show')
@@ -63,7 +63,14 @@ export function addJobCommands(program: Command): void {
 
   program
     .command('wait')
-    .description('wait for a job to end, and exit with its status')
+    .description('wait for jobs to end, and exit with the first status that is not 0')
+    .argument('<job...>', JOB, (name, before: string[] = []) => [...before, readName(name)])
+    .action(async (jobs) => (await import('./commands/act.ts')).wait(jobs));
+
+  program
+    .command('logs')
+    .description('print the output of a job that was submitted, or run with --log')
     .argument('<job>', JOB, readName)
-    .action(async (job) => (await import('./commands/act.ts')).wait(job));
+    .option('-f, --follow', 'go on until the job ends')
+    .action(async (job, options) => (await import('./commands/logs.ts')).logs(job, options));
 }

@@ -2,17 +2,18 @@
 // also for the job that shares it.
 import { writeSync } from 'node:fs';
 
-function writeAll(fd: number, text: string): void {
+/** Says whether anybody reads it. */
+function writeAll(fd: number, text: string): boolean {
   const bytes = Buffer.from(text);
   for (let offset = 0; offset < bytes.length; ) {
     try {
       offset += writeSync(fd, bytes, offset);
     } catch (error) {
-      // Any other error means that nobody is reading.
-      if ((error as NodeJS.ErrnoException).code !== 'EAGAIN') return;
+      if ((error as NodeJS.ErrnoException).code !== 'EAGAIN') return false;
       Atomics.wait(new Int32Array(new SharedArrayBuffer(4)), 0, 0, 5);
     }
   }
+  return true;
 }
 
 /** Node itself reaches for process.stderr, for example whenever a socket closes. */
@@ -36,6 +37,13 @@ function plain(text: string): string {
 
 export function print(...lines: string[]): void {
   writeAll(1, lines.map((line) => `${plain(line)}\n`).join(''));
+}
+
+/** A job's own output. A terminal gets its colours and redrawn lines, and no other command. Says whether anybody reads it. */
+export function printOutput(text: string, isTerminal: boolean): boolean {
+  // biome-ignore lint/suspicious/noControlCharactersInRegex: a terminal's commands begin with one
+  const control = /(\x1b\[[\d;:]*[mK]|[\x08\t\n\r])|\p{Cc}/gu;
+  return writeAll(1, isTerminal ? text.replace(control, (found, harmless) => harmless ?? plain(found)) : text);
 }
 
 export function printError(...lines: string[]): void {

@@ -16,7 +16,9 @@ const FILE_NAME = /^[\p{L}\p{N}_][\p{L}\p{N}\p{M}_ .+@-]*$/u;
 const MOST_DEPTH = 8;
 
 export function defaultName(command: readonly string[]): string {
-  return (mainProgramOf(command, 0) ?? baseOf(command[0] ?? '')).slice(0, LIMITS.nameLength).trim() || 'job';
+  const name = (mainProgramOf(command, 0) ?? baseOf(command[0] ?? '')).slice(0, LIMITS.nameLength).trim();
+  // No URL can name "." or "..".
+  return /^\.{0,2}$/.test(name) ? 'job' : name;
 }
 
 /** Whether the name says no more than the command does. Its first word says no more either. */

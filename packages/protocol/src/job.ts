@@ -26,11 +26,16 @@ export interface Finding {
   focus: string;
   severity: Severity;
   summary: string;
+  /** What it says of the last few seconds, while it holds. */
+  latestSummary?: string;
   /** The share of the job's time that it costs while it holds, and the time that it has cost so far. */
   cost: number;
   lostSeconds: number;
-  /** When it held. The last span has no end while it still does. */
-  spans: { fromSeconds: number; toSeconds: number | null }[];
+  /**
+   * When it held. The last span has no end while it still does. The finding's `summary` and `evidence` are of the one
+   * span that has none of its own: that which holds, or else the longest.
+   */
+  spans: { fromSeconds: number; toSeconds: number | null; summary?: string; evidence?: Evidence[] }[];
   evidence: Evidence[];
   /** The id of the rule that gave it. Those of the search have none. */
   rule?: string;
@@ -136,7 +141,12 @@ export interface JobSummary {
   startedAt: number;
   /** The one sentence about this job. */
   headline: { text: string; tone: Severity | 'good' };
-  totals: { wallSeconds: number; cpuSeconds: number; peakMemoryBytes: number | null };
+  totals: {
+    wallSeconds: number;
+    cpuSeconds: number;
+    isCpuLowerBound?: boolean | undefined;
+    peakMemoryBytes: number | null;
+  };
 }
 
 export interface Job extends JobSummary {

@@ -1,4 +1,4 @@
-import { type Action, isActive, type Job, Refusal } from '@scansion/protocol';
+import { type Action, isActive, type Job } from '@scansion/protocol';
 import { call, getJob, jobPath } from '../api.ts';
 import type { Setting } from '../arguments.ts';
 import { follow } from '../follow.ts';
@@ -25,18 +25,22 @@ export async function tune(name: string, setting: Setting, options: { why?: stri
 export async function cancel(name: string): Promise<void> {
   const job = await getJob(name);
   await call('POST', `${jobPath(job.id)}/cancel`);
-  const { state, attached, exitCode } = await follow(job, hasEnded);
-  print(
-    `Job ${job.id} (${job.name}): ${attached && exitCode === null ? 'no longer watched, and left running' : state}.`,
-  );
+  const { state, attached, exitCode, headline } = await follow(job, hasEnded);
+  const isLeft = attached && exitCode === null;
+  print(`Job ${job.id} (${job.name}): ${isLeft ? 'no longer watched, and left running' : state}.`);
+  if (state === 'cancelled' && headline.tone === 'warning' && !isLeft) tell(headline.text);
 }
 
-export async function wait(name: string): Promise<void> {
-  const job = await follow(await getJob(name), hasEnded);
-  if (job.exitCode === null && job.attached) {
-    throw new Refusal('unavailable', `Job ${job.id} was attached to, and has no exit status. ${job.headline.text}`);
+/** All are found first, so that a misspelt name costs no wait, and each name means the run that it means now. */
+export async function wait(names: string[]): Promise<void> {
+  const jobs: Job[] = [];
+  for (const name of names) jobs.push(await getJob(name));
+  for (const found of jobs) {
+    const job = await follow(found, hasEnded);
+    if (job.exitCode === null) {
+      const why = job.attached ? 'was attached to' : `was ${job.state}`;
+      tell(`Job ${job.id} ${why}, and has no exit status. ${job.headline.text}`);
+    } else if (job.exitCode !== 0 && jobs.length > 1) tell(`Job ${job.id} (${job.name}): ${job.headline.text}`);
+    process.exitCode ||= job.exitCode ?? 1;
   }
-  if (job.exitCode === null)
-    throw new Refusal('unavailable', `Job ${job.id} was ${job.state}, and has no exit status.`);
-  process.exitCode = job.exitCode;
 }

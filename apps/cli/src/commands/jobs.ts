@@ -1,10 +1,17 @@
-import { format, type JobPage, type JobSummary, LIMITS } from '@scansion/protocol';
+import { format, formatCpuTime, type JobPage, type JobSummary, LIMITS } from '@scansion/protocol';
 import { call } from '../api.ts';
+import { differencesOf } from '../run-differences.ts';
 import { columns, print, printJson } from '../terminal.ts';
 
-const NAME_WIDTH = 30;
+const WIDTHS = { name: 30, differences: 50 };
+
+const within = (width: number, text = '') => (text.length > width ? `${text.slice(0, width - 1)}…` : text);
+
+/** In local time, as `12-29 14:05:09`. Swedish dates are written as ISO's are. */
+const formatStart = (at: number) => new Date(at).toLocaleString('sv').slice(5);
 
 export function describeState(job: JobSummary): string {
+  if (job.stopped) return 'stopped';
   if (job.paused && job.state === 'running') return 'paused';
   return job.state === 'failed' ? `failed (${job.exitCode})` : job.state;
 }
@@ -24,15 +31,20 @@ export async function listJobs(search = '', options: { state?: string; limit?: n
   if (json) return printJson(jobs);
   if (jobs.length === 0)
     return print(search || state ? 'No job matches.' : 'No jobs yet. Try: scansion run -- COMMAND');
-  const rows = jobs.map((job) => [
+  const differences = differencesOf(jobs);
+  const ifAnyDiffer = (cell: string) => (differences.some(Boolean) ? [cell] : []);
+  const rows = jobs.map((job, at) => [
     job.id,
-    job.name.length > NAME_WIDTH ? `${job.name.slice(0, NAME_WIDTH - 1)}…` : job.name,
+    within(WIDTHS.name, job.name),
+    ...ifAnyDiffer(within(WIDTHS.differences, differences[at])),
     describeState(job),
+    formatStart(job.startedAt),
     format(job.totals.wallSeconds, 'seconds'),
-    format(job.totals.cpuSeconds, 'seconds'),
+    formatCpuTime(job.totals),
     format(job.totals.peakMemoryBytes, 'bytes'),
     job.headline.text,
   ]);
-  print(...columns([['ID', 'NAME', 'STATE', 'TIME', 'CPU', 'MEMORY', 'VERDICT'], ...rows]));
+  const head = ['ID', 'NAME', ...ifAnyDiffer('RUN'), 'STATE', 'STARTED', 'TIME', 'CPU', 'MEMORY', 'VERDICT'];
+  print(...columns([head, ...rows]));
   if (total > jobs.length) print(`${total - jobs.length} more. Search, or raise --limit.`);
 }

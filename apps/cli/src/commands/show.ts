@@ -1,20 +1,26 @@
+import { stripVTControlCharacters } from 'node:util';
 import {
   type Action,
   type Attempt,
   format,
   formatCommand,
+  formatCpuTime,
   formatHosts,
   formatKnobRange,
   isActive,
   type Job,
+  markCpuBound,
+  type Output,
   stillHolds,
 } from '@scansion/protocol';
 import { describeSlurm } from '../allocation-text.ts';
-import { getJob } from '../api.ts';
+import { call, getJob, jobPath } from '../api.ts';
 import { describeMatch } from '../match-text.ts';
 import { describeSlurmRun } from '../slurm-text.ts';
 import { columns, print, printJson } from '../terminal.ts';
 import { describeState } from './jobs.ts';
+
+const LAST_OUTPUT = { lines: 10, width: 300 };
 
 export function describeAction({ knob, from, to, predictedGain, measuredGain, interval, verdict, note }: Action) {
   const range = interval ? ` (${interval.map((gain) => format(gain, 'gain')).join(' to ')})` : '';
@@ -40,6 +46,15 @@ function describeAttempt({ host, allocation, enforced, diedOfMemory }: Attempt, 
   return [host, cores, memory, diedOfMemory ? 'died of memory' : ''];
 }
 
+/** Of a line that was drawn again and again, as a progress bar is, only the last stands. */
+async function lastOutputOf(job: Job): Promise<string[]> {
+  if (job.state !== 'failed' || !job.capturesOutput) return [];
+  const { text } = await call<Output>('GET', `${jobPath(job.id)}/output`);
+  const lines = text.trimEnd().split('\n').slice(-LAST_OUTPUT.lines).map(stripVTControlCharacters);
+  const drawn = lines.map((line) => line.trimEnd().split('\r').at(-1) ?? '');
+  return text.trim() ? drawn.map((line) => line.replaceAll('\t', '    ').slice(0, LAST_OUTPUT.width)) : [];
+}
+
 function section(title: string, lines: string[]): string[] {
   return lines.length === 0 ? [] : ['', title, ...lines.map((line) => `  ${line}`)];
 }
@@ -50,12 +65,14 @@ export async function show(name: string, options: { json?: boolean }): Promise<v
   const seconds = (value: number) => format(value, 'seconds');
   const hosts = formatHosts(job.hosts) || job.host;
   const tasks = job.tasks.length > 1 ? `, in ${job.tasks.length} tasks` : '';
+  const labels = Object.entries(job.labels).map(([key, value]) => `${key}=${value}`);
   const facts = columns([
     ['Job', `${job.name} (${job.id}), by ${job.user}${hosts && ` on ${hosts}`}${tasks}`],
     ['Command', formatCommand(job.command)],
-    ['State', describeState(job) + (isActive(job) && !job.connected ? ', out of touch' : '')],
+    ...(labels.length > 0 ? [['Labels', formatCommand(labels)]] : []),
+    ['State', describeState(job) + (isActive(job) && !job.connected && !job.stopped ? ', out of touch' : '')],
     ['Pattern', job.pattern + (job.patternProgram ? ` (${job.patternProgram})` : '')],
-    ['Time', `${seconds(job.totals.wallSeconds)}, with ${seconds(job.totals.cpuSeconds)} of CPU`],
+    ['Time', `${seconds(job.totals.wallSeconds)}, with ${formatCpuTime(job.totals)} of CPU`],
     ['Peak memory', format(job.totals.peakMemoryBytes, 'bytes')],
   ]);
   const knobs = job.knobs.map((knob) => {
@@ -64,13 +81,16 @@ export async function show(name: string, options: { json?: boolean }): Promise<v
   });
   const findings = job.findings.map((each) => [each.id, stillHolds(each) ? 'now' : 'earlier', each.summary]);
   const actions = job.actions.map((each) => [`at ${seconds(each.atSeconds)}`, each.who, describeAction(each)]);
-  const programs = job.programs.slice(0, 5).map((each) => [each.program, seconds(each.cpuSeconds)]);
+  const programs = job.programs
+    .slice(0, 5)
+    .map((each) => [each.program, markCpuBound(job.totals, seconds(each.cpuSeconds))]);
   const attempts = job.submission?.attempts.map((attempt) => describeAttempt(attempt, !job.match?.slurm)) ?? [];
   print(
     job.headline.text,
     ...describeOffer(job),
     '',
     ...facts,
+    ...section(`End of its output (all of it: scansion logs ${job.id})`, await lastOutputOf(job)),
     ...section(
       'Match',
       job.match ? [...(job.match.chosen ? [job.match.summary] : []), ...describeMatch(job.match)] : [],

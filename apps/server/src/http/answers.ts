@@ -37,9 +37,12 @@ const finding = named('Finding', {
   id: text,
   focus: text.describe('The path of the part of the job that it is about.'),
   severity: z.enum(['info', 'warning', 'critical']),
-  summary: text,
+  summary: text.describe('Of a whole span: the one that holds, or else the longest.'),
+  latestSummary: text.optional().describe('Of the last few seconds, while it holds.'),
   lostSeconds: number,
-  spans: z.array(z.object({ fromSeconds: number, toSeconds: maybe.describe('Null while it holds.') })),
+  spans: z.array(
+    z.object({ fromSeconds: number, toSeconds: maybe.describe('Null while it holds.'), summary: text.optional() }),
+  ),
 });
 
 export const actionAnswer = named('Action', {
@@ -89,7 +92,14 @@ const jobSummary = named('JobSummary', {
   pattern: patternSchema.shape.kind,
   startedAt: instant,
   headline: z.object({ text, tone: z.enum([...finding.shape.severity.options, 'good']) }),
-  totals: z.object({ wallSeconds: number, cpuSeconds: number, peakMemoryBytes: maybe }),
+  totals: z.object({
+    wallSeconds: number,
+    cpuSeconds: number,
+    isCpuLowerBound: flag
+      .optional()
+      .describe("True if a parent discarded its children's counters, so that cpuSeconds is a lower bound."),
+    peakMemoryBytes: maybe,
+  }),
 });
 
 export const jobPageAnswer = named('JobPage', { jobs: z.array(jobSummary), total: number });

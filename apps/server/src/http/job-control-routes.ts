@@ -82,7 +82,7 @@ export const JOB_CONTROL_ROUTES = [
       const snapshot = await catalogue.find(params.job);
       const { state } = snapshot.job;
       const isQueues = state === 'queued' || (state === 'running' && snapshot.pool?.slurm);
-      return done(isQueues ? pool.queue.cancel(snapshot) : control.command(snapshot, 'cancel'));
+      return done(isQueues ? pool.queue.cancel(snapshot) : control.cancel(snapshot));
     },
   }),
   route({

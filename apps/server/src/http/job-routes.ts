@@ -1,6 +1,12 @@
 // Reading jobs.
 
-import { chartQuerySchema, jobQuerySchema, lanesQuerySchema, momentQuerySchema } from '@scansion/protocol/schemas';
+import {
+  chartQuerySchema,
+  jobQuerySchema,
+  lanesQuerySchema,
+  momentQuerySchema,
+  outputQuerySchema,
+} from '@scansion/protocol/schemas';
 import { compareJobs } from '../jobs/comparing.ts';
 import { chartAnswer, jobAnswer, jobPageAnswer, needsAnswer } from './answers.ts';
 import { route } from './route.ts';
@@ -58,7 +64,7 @@ export const JOB_ROUTES = [
   route({
     method: 'GET',
     path: '/jobs/:job/previous',
-    summary: 'Get the id of the run of the same name before a job, or null',
+    summary: 'Get the id of the run of the same job before this one, or null',
     permission: 'read',
     changes: false,
     handle: async ({ params }, { catalogue }) => ({ id: await catalogue.previousId(await catalogue.find(params.job)) }),
@@ -92,11 +98,13 @@ export const JOB_ROUTES = [
   route({
     method: 'GET',
     path: '/jobs/:job/output',
-    summary: "Get the end of a job's output",
+    summary: "Get the end of a job's output, or the part that starts at a character",
     permission: 'read',
     changes: false,
-    query: momentQuerySchema,
-    handle: async ({ params, query }, { catalogue }) =>
-      catalogue.output(await catalogue.find(params.job, query.atSeconds)),
+    query: outputQuerySchema,
+    async handle({ params, query: { atSeconds, fromChar } }, { catalogue }) {
+      const snapshot = await catalogue.find(params.job, atSeconds);
+      return fromChar === undefined ? catalogue.output(snapshot) : catalogue.outputPart(snapshot, fromChar);
+    },
   }),
 ];

@@ -11,14 +11,16 @@ import {
   type Lanes,
   type LanesQuery,
   type Output,
+  type OutputPart,
   Refusal,
   type SeriesList,
 } from '@scansion/protocol';
 import { Playback } from '../playback/playback.ts';
 import type { Queue } from '../pool/queue.ts';
 import type { Rulebook } from '../rules/rulebook.ts';
-import { findHead, readCallTree, readPage, readPreviousId, readSeries } from '../store/read-jobs.ts';
-import { readOutput } from '../store/read-output.ts';
+import { findHead, readCallTree, readPage, readSeries } from '../store/read-jobs.ts';
+import { readPreviousId } from '../store/read-namesakes.ts';
+import { readOutput, readOutputPart } from '../store/read-output.ts';
 import type { Reader } from '../store/transaction.ts';
 import { chartWindow, readChart } from '../tape/read-chart.ts';
 import { lanesWindow, readLanes } from '../tape/read-lanes.ts';
@@ -114,7 +116,7 @@ export class Catalogue extends EventEmitter<{ changed: [JobChange] }> {
   }
 
   previousId({ head, job }: Snapshot): Promise<string | null> {
-    return readPreviousId(this.#reader, head, job.name);
+    return readPreviousId(this.#reader, head, job);
   }
 
   work(snapshot: Snapshot): Promise<ComparedRun['work']> {
@@ -135,5 +137,9 @@ export class Catalogue extends EventEmitter<{ changed: [JobChange] }> {
 
   output({ head, outputChars }: Snapshot, afterChar?: number): Promise<Output> {
     return readOutput(this.#reader, head.key, outputChars, afterChar);
+  }
+
+  outputPart({ head, outputChars }: Snapshot, fromChar: number): Promise<OutputPart> {
+    return readOutputPart(this.#reader, head.key, fromChar, outputChars);
   }
 }

@@ -1,19 +1,31 @@
 // What an operator, or the automatic tuner, does to a running job.
 import { randomUUID } from 'node:crypto';
 import type { ActionRequest } from '@scansion/analysis';
-import { type Action, formatSeconds, type ProfileRequest, Refusal } from '@scansion/protocol';
+import {
+  type Action,
+  formatSeconds,
+  type Job,
+  type ProfileRequest,
+  Refusal,
+  type RefusalCode,
+} from '@scansion/protocol';
 import type { JobRecord, Starter } from '../store/records.ts';
 import type { Draft } from './draft.ts';
 import type { Ledger } from './ledger.ts';
 import type { Link, Links } from './links.ts';
-import { wallSecondsOf } from './outcome.ts';
+import { endLeftovers, starterState } from './local-processes.ts';
+import { currentStarters, wallSecondsOf } from './outcome.ts';
 import type { Snapshot } from './snapshot.ts';
 
 const FRESH_SECONDS = 10;
 /** The tuner needs no time to read and think. */
 const AUTO_FRESH_SECONDS = 3;
+const UNHEARD: RefusalCode[] = ['unavailable', 'timeout'];
 
 type Untimed<Each> = Each extends unknown ? Omit<Each, 'atSeconds'> : never;
+
+const notRunning = (verb: string, { name, state }: Job) =>
+  new Refusal('conflict', `Cannot ${verb} ${name}: it is not running (${state}).`);
 
 export class Control {
   readonly #ledger: Ledger;
@@ -69,21 +81,43 @@ export class Control {
     });
   }
 
-  /** Touches no store, so a job can be cancelled even when the disk is full. */
-  async command({ job, openStarters }: Snapshot, kind: 'pause' | 'continue' | 'cancel'): Promise<void> {
-    if (job.state !== 'running') {
-      throw new Refusal('conflict', `Cannot ${kind} ${job.name}: it is not running (${job.state}).`);
-    }
+  async command({ job, openStarters }: Snapshot, kind: 'pause' | 'continue'): Promise<void> {
+    if (job.state !== 'running') throw notRunning(kind, job);
     const sent = await Promise.allSettled(openStarters.map(async (id) => this.#link(job.id, id).send({ kind })));
     const failed = sent.find((result) => result.status === 'rejected');
     if (failed) throw failed.reason;
+  }
+
+  /** While its starters are in touch it needs no store, so a job can be cancelled even when the disk is full. */
+  async cancel({ job, openStarters }: Snapshot): Promise<void> {
+    if (job.state !== 'running' && job.state !== 'lost') throw notRunning('cancel', job);
+    const sent = await Promise.allSettled(
+      openStarters.map(async (id) => this.#link(job.id, id).send({ kind: 'cancel' })),
+    );
+    const refused = sent.find((result) => result.status === 'rejected' && !UNHEARD.includes(result.reason.code));
+    if (refused?.status === 'rejected') throw refused.reason;
+    const told = openStarters.filter((_, at) => sent[at]?.status === 'fulfilled');
+    if (told.length > 0 && told.length === openStarters.length) return;
+
+    const unheard = await this.#ledger.edit(job.id, ({ record }) => {
+      const starters = currentStarters(record);
+      if (starters.length === 0 || starters.some(({ end }) => end?.reason)) throw notRunning('cancel', job);
+      const isUnheard = ({ identity, end }: Starter) =>
+        end ? end.exitCode === null : !told.includes(identity.starter);
+      return starters.filter(isUnheard).map(({ identity }) => identity);
+    });
+    // A starter that lives is left to do it, since it may be reporting to another server that has a copy of this store.
+    const areOrphans = unheard.length > 0 && unheard.every((identity) => starterState(identity) === 'gone');
+    const areEnded = areOrphans && (await endLeftovers(job.id));
+    const ids = unheard.map(({ starter }) => starter);
+    await this.#ledger.edit(job.id, (draft) => draft.cancelWithout(ids, areEnded));
   }
 
   /** Answers at once. The job's `profiles` then shows how it goes. */
   async profile({ job, openStarters }: Snapshot, asked: Omit<ProfileRequest, 'id'>): Promise<{ id: string }> {
     const { pid } = asked;
     if (job.state !== 'running' || openStarters.length === 0) {
-      throw new Refusal('conflict', `Cannot profile ${job.name}: it is not running (${job.state}).`);
+      throw notRunning('profile', job);
     }
     if (pid !== undefined && !job.processes.some((row) => row.pid === pid)) {
       throw new Refusal('not-found', `The job has no process ${pid}. Take a pid from its "processes".`);

@@ -10,12 +10,14 @@ import {
   type ProgramRow,
   type Submission,
   usefulShareOf,
+  withNaming,
 } from '@scansion/protocol';
 import { slurmHeadline } from '../slurm/progress.ts';
 import type { JobRecord, Starter, StoredSubmission } from '../store/records.ts';
 import { describeFolding } from './folded.ts';
 import { currentStarters, outcomeOf, wallSecondsOf } from './outcome.ts';
 import { gapsOf, leadOf, peakOf, ranksOf, rowsOf, slurmOf, tasksOf } from './parts.ts';
+import { stoppedHeadline, unheardCancelHeadline } from './standstill.ts';
 
 const SERIES_DROPPED = `Later series were left out: a job may have ${LIMITS.seriesPerJob}. Use fewer metrics or foci.`;
 
@@ -48,9 +50,16 @@ function namingOf(record: JobRecord): Naming {
 
 /** For a submitted job that has no starter to speak for it. */
 function unstartedHeadline({ placement, failure, isCancelled }: StoredSubmission): Job['headline'] {
-  if (isCancelled) return { text: 'Cancelled while it was queued.', tone: 'info' };
-  if (failure)
-    return { text: `It did not start on ${placement?.host || 'Slurm'}. ${failure.message}`.trim(), tone: 'critical' };
+  const host = placement?.host || 'Slurm';
+  if (isCancelled && !placement?.host) return { text: 'Cancelled while it was queued.', tone: 'info' };
+  if (isCancelled) {
+    return { text: `Cancelled on its way to ${host}. If it started there, it is ended when it reports.`, tone: 'info' };
+  }
+  if (failure?.exitCode === null) {
+    const text = `No word came from ${host}, so it may have run, or still be running. ${failure.message}`;
+    return { text: text.trim(), tone: 'warning' };
+  }
+  if (failure) return { text: `It did not start on ${host}. ${failure.message}`.trim(), tone: 'critical' };
   return { text: placement ? `Starting on ${placement.host}.` : 'Waiting for a host.', tone: 'info' };
 }
 
@@ -74,6 +83,7 @@ export function describeJob(record: JobRecord, analysis: JobAnalysis): Job {
   const totals = {
     wallSeconds: wallSecondsOf(record),
     cpuSeconds: sumKnown(statuses.map((status) => status.totals?.cpuSeconds)) ?? 0,
+    ...(statuses.some((status) => status.totals?.isCpuLowerBound) && { isCpuLowerBound: true }),
     peakMemoryBytes: starters.length > 1 ? peakOf(starters) : (first?.status.totals?.peakMemoryBytes ?? null),
   };
   const { findings, recommendation, advice, actions, undoable, auto, views, timeSpent } = analysis;
@@ -84,6 +94,7 @@ export function describeJob(record: JobRecord, analysis: JobAnalysis): Job {
   if (record.foldedSeconds) unavailable.add(describeFolding(record.foldedSeconds));
   const useful = ranks.flatMap((rank) => usefulShareOf(rank) ?? []);
   const { name, command, labels, user, host, directory } = namingOf(record);
+  const stopped = outcome.state === 'running' ? stoppedHeadline(starters) : undefined;
   const job: Omit<Job, keyof Views> = {
     id: record.id,
     name,
@@ -98,6 +109,7 @@ export function describeJob(record: JobRecord, analysis: JobAnalysis): Job {
     tasks: first?.identity.task && !first.identity.guestOf ? tasksOf(starters) : [],
     slurm: slurmOf(starters, { wallSeconds: totals.wallSeconds, exitCode: outcome.exitCode, outOfMemory }),
     paused: outcome.state === 'running' && record.starters.some(({ end, status }) => !end && status.paused),
+    stopped: stopped !== undefined,
     connected: true,
     capturesOutput: record.starters.some((starter) => starter.identity.capturesOutput),
     attached: first?.identity.attached ?? false,
@@ -106,6 +118,8 @@ export function describeJob(record: JobRecord, analysis: JobAnalysis): Job {
     stages: pattern?.stages ?? [],
     startedAt: record.startedAt,
     headline:
+      stopped ??
+      (outcome.state === 'cancelled' ? unheardCancelHeadline(record, starters) : undefined) ??
       (submission && slurmHeadline(submission, first)) ??
       (submission && !first
         ? unstartedHeadline(submission)
@@ -120,7 +134,7 @@ export function describeJob(record: JobRecord, analysis: JobAnalysis): Job {
     // The analysis replaces these as it goes on, and never changes one in place.
     findings,
     recommendation,
-    advice,
+    advice: advice && withNaming(advice, { name, labels }),
     actions,
     undoable,
     auto,
@@ -131,7 +145,7 @@ export function describeJob(record: JobRecord, analysis: JobAnalysis): Job {
     knobs: mergeKnobs(starters),
     processes: rowsOf(starters, ({ status }) => status.processes).slice(0, LIMITS.listedProcesses),
     programs: mergePrograms(statuses.flatMap((status) => status.programs ?? [])),
-    unavailable: [...unavailable],
+    unavailable: [...unavailable].map((text) => withNaming(text, { name, labels })),
     events: record.events,
     match: null,
     submission: submission ? publicPartOf(submission) : null,
@@ -143,8 +157,24 @@ export function describeJob(record: JobRecord, analysis: JobAnalysis): Job {
 }
 
 export function summaryOf(job: Job): JobSummary {
-  const { id, name, command, labels, user, host, state, paused, exitCode, pattern, startedAt, headline, totals } = job;
-  return { id, name, command, labels, user, host, state, paused, exitCode, pattern, startedAt, headline, totals };
+  const { id, name, command, labels, user, host, state, paused, stopped, exitCode } = job;
+  const { pattern, startedAt, headline, totals } = job;
+  return {
+    id,
+    name,
+    command,
+    labels,
+    user,
+    host,
+    state,
+    paused,
+    stopped,
+    exitCode,
+    pattern,
+    startedAt,
+    headline,
+    totals,
+  };
 }
 
 /** Each knob once, as the first starter that can still turn it has it. */

@@ -132,6 +132,19 @@ export class Draft {
     this.endIfOver();
   }
 
+  /** Ends the job without these starters, which could not be told to cancel it. */
+  cancelWithout(starters: string[], areEnded: boolean): void {
+    this.record.unheardCancel = { starters, areEnded };
+    this.touch();
+    this.endIfOver();
+  }
+
+  setStopped(starter: Starter, isStopped: boolean): void {
+    if (isStopped === Boolean(starter.isStopped)) return;
+    starter.isStopped = isStopped;
+    this.touch();
+  }
+
   /** Call it for each action that the analysis has begun and a starter has taken. */
   addAction(action: Action): void {
     this.#note(action.atSeconds, recordedAs(action));

@@ -15,6 +15,13 @@ export function missingStarters(starters: readonly Starter[]): number {
   return Math.max(0, (own[0]?.identity.task?.count ?? 1) - own.length);
 }
 
+/** Whether the job was cancelled without this starter, which has not told of an end since. */
+export function isGivenUp({ unheardCancel }: JobRecord, { identity, end }: Starter): boolean {
+  return (
+    unheardCancel?.starters.includes(identity.starter) === true && (!end || (end.exitCode === null && !end.reason))
+  );
+}
+
 export function outcomeOf(record: JobRecord): Pick<Job, 'state' | 'exitCode'> {
   return record.submission?.slurm ? slurmOutcome(ownOutcomeOf(record), record.submission) : ownOutcomeOf(record);
 }
@@ -30,6 +37,10 @@ function ownOutcomeOf(record: JobRecord): Pick<Job, 'state' | 'exitCode'> {
   // The job's command has the last word on the steps that it launched.
   const own = starters.filter(({ identity }) => !identity.guestOf);
   const ends = own.sort((a, b) => a.atSeconds - b.atSeconds).flatMap((starter) => starter.end ?? []);
+  const isAwaited = (starter: Starter) => !starter.end && !isGivenUp(record, starter);
+  const isPartUnheard =
+    own.length === 0 || missingStarters(own) > 0 || own.some((starter) => isGivenUp(record, starter));
+  if (record.unheardCancel && isPartUnheard && !own.some(isAwaited)) return { state: 'cancelled', exitCode: null };
   if (ends.length < own.length || own.length === 0) return { state: silent ? 'lost' : 'running', exitCode: null };
   // One task may end before another is heard of.
   if (!silent && missingStarters(own) > 0) return { state: 'running', exitCode: null };

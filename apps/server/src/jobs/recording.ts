@@ -30,6 +30,7 @@ export function applyFrame(
   { status, events, end }: Pick<Frame, 'status' | 'events' | 'end'>,
 ): void {
   record.silent = false;
+  starter.isStopped &&= false;
   starter.atSeconds = Math.max(starter.atSeconds, atSeconds);
   Object.assign(starter.status, status);
   starter.end = end ?? null;

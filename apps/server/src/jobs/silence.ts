@@ -1,31 +1,43 @@
 import { log } from '../log.ts';
+import type { Draft } from './draft.ts';
 import type { Ledger } from './ledger.ts';
 import type { Links } from './links.ts';
+import { starterState } from './local-processes.ts';
 
-const CHECK_SECONDS = 60;
-const CHECKS_UNTIL_LOST = 60;
+const CHECK_SECONDS = 2;
+const SECONDS_UNTIL_LOST = 3600;
 /** For a job whose starters have all ended, while some of its tasks were never heard of. */
-const CHECKS_UNTIL_OVER = 2;
+const SECONDS_UNTIL_OVER = 120;
+/** A starter reports every second. */
+const SECONDS_UNTIL_LOOKED_AT = 4;
+
+function noteStops(draft: Draft): void {
+  for (const starter of draft.record.starters) {
+    draft.setStopped(starter, !starter.end && starterState(starter.identity) === 'stopped');
+  }
+}
 
 /**
- * Marks a running job lost after an hour without a connected starter or a frame. Answers with the way to stop.
+ * Looks whether a silent job's starter is stopped, and else marks the job lost after an hour without a connected
+ * starter or a frame. Answers with the way to stop.
  * It counts its own checks, so time that the server spent stopped or asleep is not held against a job.
  */
 export function watchForSilence(ledger: Ledger, links: Links): () => void {
-  const silentChecks = new Map<string, number>();
-  ledger.on('changed', ({ id }) => silentChecks.delete(id));
-  links.on('changed', (id) => silentChecks.delete(id));
+  const silentSeconds = new Map<string, number>();
+  ledger.on('changed', ({ id }) => silentSeconds.delete(id));
+  links.on('changed', (id) => silentSeconds.delete(id));
 
   const timer = setInterval(() => {
-    for (const [id, { openStarters }] of ledger.running) {
-      if (openStarters.some((starter) => links.get(id, starter))) continue;
-      const checks = (silentChecks.get(id) ?? 0) + 1;
-      silentChecks.set(id, checks);
-      if (checks < (openStarters.length > 0 ? CHECKS_UNTIL_LOST : CHECKS_UNTIL_OVER)) continue;
+    for (const [id, { job, openStarters }] of ledger.running) {
+      const seconds = (silentSeconds.get(id) ?? 0) + CHECK_SECONDS;
+      silentSeconds.set(id, seconds);
+      if (seconds < SECONDS_UNTIL_LOOKED_AT) continue;
+      const isThere = job.stopped || openStarters.some((starter) => links.get(id, starter));
+      const isLost = !isThere && seconds >= (openStarters.length > 0 ? SECONDS_UNTIL_LOST : SECONDS_UNTIL_OVER);
       ledger
         // A starter may have spoken while this waited its turn.
-        .edit(id, (draft) => silentChecks.has(id) && draft.setSilent(true))
-        .catch((error) => log.error({ job: id, err: error }, 'Could not mark a job lost'));
+        .edit(id, (draft) => silentSeconds.has(id) && (isLost ? draft.setSilent(true) : noteStops(draft)))
+        .catch((error) => log.error({ job: id, err: error }, "Could not note a job's silence"));
     }
   }, CHECK_SECONDS * 1000).unref();
   return () => clearInterval(timer);

@@ -53,6 +53,7 @@ export function serveStarter(
     unlink();
     greeted = undefined;
     setClock(nowSeconds);
+    let isCancelled = false;
     const receipt = await ledger.edit(
       identity.job,
       (draft) => {
@@ -61,6 +62,7 @@ export function serveStarter(
         const starter = draft.join(identity, startedAt);
         if (live && !starter.end) draft.setSilent(false);
         for (const frame of valid) draft.accept(starter, frame);
+        isCancelled = draft.record.unheardCancel !== undefined && !starter.end;
         return receiptFor(starter, draft);
       },
       { orCreate: { origin: identity, owner: holder.name, startedAt } },
@@ -70,6 +72,8 @@ export function serveStarter(
       unlink();
       link = { job: identity.job, starter: identity.starter, ageSeconds, send: (command) => send(socket, command) };
       links.add(link);
+      // If this is lost too, its next hello gets it.
+      if (isCancelled) link.send({ kind: 'cancel' }).catch(() => {});
     }
     return { refused, ...receipt };
   }

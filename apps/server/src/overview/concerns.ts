@@ -13,7 +13,9 @@ export interface Running {
   isInTouch: boolean;
 }
 
-const headlineOf = ({ job, isInTouch }: Running) => (isInTouch ? job.headline : OUT_OF_TOUCH);
+/** A stopped starter is silent too, but the cause is known. */
+const isExplained = ({ job, isInTouch }: Running) => isInTouch || job.stopped;
+const headlineOf = (running: Running) => (isExplained(running) ? running.job.headline : OUT_OF_TOUCH);
 const isFault = ({ tone }: JobSummary['headline']) => GRAVITY[tone] < GRAVITY.info;
 const about = ({ id, name, headline }: JobSummary) => ({ job: id, name, ...headline, recommendation: null });
 
@@ -39,7 +41,7 @@ export function concernsOf(now: {
     .filter((running) => isFault(headlineOf(running)))
     .map(
       ({ job, isInTouch }): Concern =>
-        isInTouch
+        isExplained({ job, isInTouch })
           ? { ...about(job), kind: 'held-back', recommendation: job.recommendation }
           : { ...about(job), ...OUT_OF_TOUCH, kind: 'out-of-touch' },
     );

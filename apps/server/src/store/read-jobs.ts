@@ -36,21 +36,6 @@ export async function findHead(reader: Reader, idOrName: string): Promise<JobHea
   return (await reader.read<JobHead>(sql, [idOrName]))[0];
 }
 
-/** The last run of this name that started before the job. */
-export async function readPreviousId(
-  reader: Reader,
-  { key, startedAt }: JobHead,
-  name: string,
-): Promise<string | null> {
-  const [row] = await reader.read<{ id: string }>(
-    `SELECT id FROM jobs SEMI JOIN starters USING (job_key)
-     WHERE name = $1 AND job_key != $2 AND (started_at < $3 OR (started_at = $3 AND job_key < $2))
-     ORDER BY started_at DESC, job_key DESC LIMIT 1`,
-    [name, key, startedAt],
-  );
-  return row?.id ?? null;
-}
-
 export function readActiveHeads(reader: Reader): Promise<JobHead[]> {
   return reader.read<JobHead>(`SELECT ${HEAD} FROM jobs WHERE ${IS_ACTIVE} ORDER BY job_key`);
 }
@@ -106,14 +91,16 @@ export async function readCallTree(reader: Reader, jobKey: number, profile: stri
   return row && JSON.parse(row.tree);
 }
 
-/** Running jobs first, then queued ones, then the newest. */
+/** Those that have every term of the search: running jobs first, then queued ones, then the newest. */
 export async function readPage(reader: Reader, { search, state, page, namesOnly }: JobQuery): Promise<JobPage> {
   const searched = namesOnly ? 'lower(id || chr(10) || name)' : 'search_text';
-  const matching = `FROM jobs WHERE contains(${searched}, $1) AND ($2 = '' OR state = $2)`;
-  const filter = [search.trim().toLowerCase(), state ?? ''];
+  const terms = [...new Set(search.toLowerCase().match(/\S+/g))];
+  const conditions = [...terms.map(() => `contains(${searched}, ?)`), state ? 'state = ?' : 'true'];
+  const matching = `FROM jobs WHERE ${conditions.join(' AND ')}`;
+  const filter = state ? [...terms, state] : terms;
   const rows = await reader.read<{ summary: string }>(
-    `SELECT summary ${matching} 
-     ORDER BY state = 'running' DESC, state = 'queued' DESC, started_at DESC, job_key DESC LIMIT $3 OFFSET $4`,
+    `SELECT summary ${matching}
+     ORDER BY state = 'running' DESC, state = 'queued' DESC, started_at DESC, job_key DESC LIMIT ? OFFSET ?`,
     [...filter, LIMITS.jobsPerPage, (page - 1) * LIMITS.jobsPerPage],
   );
   const [count] = await reader.read<{ total: number }>(`SELECT count(*)::INTEGER AS total ${matching}`, filter);

@@ -29,7 +29,10 @@ interface StarterProgress {
   end: NonNullable<Frame['end']> | null;
 }
 
-export type Starter = StarterHead & StarterProgress;
+export interface Starter extends StarterHead, StarterProgress {
+  /** Whether the server saw its process stopped, since its latest frame. It is not stored. */
+  isStopped?: boolean;
+}
 
 export function newStarter(head: StarterHead): Starter {
   return { lastSeq: 0, atSeconds: head.offsetSeconds, status: {}, end: null, ...head };
@@ -66,6 +69,8 @@ interface JobProgress {
   outputChars: number;
   /** Lost for want of news, which the next word from a starter undoes. */
   silent: boolean;
+  /** Set once it was cancelled while starters could not be told. One that comes back is told then. */
+  unheardCancel?: { starters: string[]; areEnded: boolean } | undefined;
   seriesDropped: boolean;
   /** The width of the buckets that are all that is left of its samples. */
   foldedSeconds?: number | undefined;
@@ -84,9 +89,9 @@ export interface JobRecord extends JobHead, JobProgress {
 }
 
 export function toStoredState(record: JobRecord, analysis: SavedAnalysis): StoredState {
-  const { events, outputChars, silent, seriesDropped, foldedSeconds, submission } = record;
+  const { events, outputChars, silent, unheardCancel, seriesDropped, foldedSeconds, submission } = record;
   const starters = record.starters.map(({ lastSeq, atSeconds, status, end }) => ({ lastSeq, atSeconds, status, end }));
-  return { events, outputChars, silent, seriesDropped, foldedSeconds, submission, starters, analysis };
+  return { events, outputChars, silent, unheardCancel, seriesDropped, foldedSeconds, submission, starters, analysis };
 }
 
 export const packState = (state: StoredState): Uint8Array => deflateRawSync(JSON.stringify(state));

@@ -84,7 +84,7 @@ export const statusSchema = z.object({
   taskCount: z.object({ tasks: amount, precision: z.enum(['exact', 'about', 'at-least']) }),
   processes: z.array(processRowSchema).max(LIMITS.listedProcesses),
   programs: z.array(programRowSchema).max(LIMITS.listedPrograms + 2),
-  totals: z.object({ cpuSeconds: amount, peakMemoryBytes: amount.nullable() }),
+  totals: z.object({ cpuSeconds: amount, isCpuLowerBound: z.boolean().optional(), peakMemoryBytes: amount.nullable() }),
   ranks: z.array(rankRowSchema).max(LIMITS.ranks),
   /** Those that are switched on. */
   probes: z.array(probeSchema).max(LIMITS.probes),
