@@ -28,9 +28,11 @@ test('`jobs` takes several terms, and shows what tells runs of one name apart', 
 });
 
 test('`logs` gives all the output, unchanged, and stops when nobody reads it', async () => {
-  const job = place.job(['sh', '-c', 'seq -f "żółć %g 🙂" 60000; printf "\\033]0;title\\007"'], { flags: ['--log'] });
+  // More than one answer holds, at less than the rate that is kept.
+  const script = 'for i in 1 2 3; do seq -f "żółć %g 🙂" 8000; sleep 1; done; printf "\\033]0;title\\007"';
+  const job = place.job(['sh', '-c', script], { flags: ['--log'] });
   const { stdout } = await job.done;
-  expect(stdout.length).toBeGreaterThan(512 * 1024);
+  expect(stdout.length).toBeGreaterThan(256 * 1024);
   const logged = await command('logs', job.name);
   expect([logged.code, logged.stderr, logged.stdout === stdout]).toEqual([0, '', true]);
   expect(await place.bash(`"$S" logs ${job.name} | head -1`).done).toMatchObject({ stdout: 'żółć 1 🙂\n', stderr: '' });

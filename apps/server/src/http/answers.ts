@@ -1,6 +1,6 @@
 // The fields that answers are sure to have. A route's handler must return a type that fits its schema, so a field
 // that is renamed, removed or widened in the protocol fails to compile here. An answer may hold more.
-import { FILTERS, HOST_STATES, JOB_STATES, VERDICTS } from '@scansion/protocol';
+import { FILTERS, HOST_STATES, JOB_STATES, TIME_USES, VERDICTS } from '@scansion/protocol';
 import {
   benchmarkReportSchema,
   hostFactsSchema,
@@ -126,7 +126,17 @@ export const jobAnswer = named('Job', {
   auto: flag,
   findings: z.array(finding).describe('Every one that held during the run.'),
   timeSpent: z
-    .object({ running: number, waiting: number, io: number, sync: number, idle: number })
+    .object({
+      running: number,
+      waiting: number,
+      io: number,
+      sync: number,
+      idle: number,
+      unmeasured: z
+        .array(z.enum(TIME_USES))
+        .optional()
+        .describe('The uses that the kernel does not tell of. Their time is in idle.'),
+    })
     .describe('In thread-seconds.'),
   recommendation: z.object({ id: text, knob: text, from: knobValue, to: knobValue, predictedGain: gain }).nullable(),
   advice: text.nullable(),

@@ -6,6 +6,7 @@ import {
   type Identity,
   type JobIdentity,
   LIMITS,
+  maskSpec,
   type Receipt,
   Refusal,
   type Reply,
@@ -19,6 +20,7 @@ import { demandRoomForJob, demandRoomForStarter } from '../guards/jobs.ts';
 import { describeJob } from '../jobs/describe.ts';
 import type { Draft } from '../jobs/draft.ts';
 import type { Link } from '../jobs/links.ts';
+import { maskFrame } from '../jobs/masking.ts';
 import { outcomeOf } from '../jobs/outcome.ts';
 import { log } from '../log.ts';
 import type { Services } from '../services.ts';
@@ -46,7 +48,8 @@ export function serveStarter(
   const unlink = () => link && links.remove(link);
 
   async function hello(input: unknown) {
-    const { protocol: _, nowSeconds, live, lines = [], ...identity } = parse(helloSchema, input, 'The hello');
+    const { protocol: _, nowSeconds, live, lines = [], ...told } = parse(helloSchema, input, 'The hello');
+    const identity = maskSpec(told);
     demandRoomForJob(holder, ledger, identity.job);
     const { valid, refused } = readLines(identity.job, lines);
     const startedAt = Math.round(Date.now() - nowSeconds * 1000);
@@ -160,7 +163,7 @@ function readLines(job: string, lines: string[]): { valid: Frame[]; refused: str
       continue;
     }
     try {
-      valid.push(parse(quickFrameSchema, JSON.parse(line), what));
+      valid.push(maskFrame(parse(quickFrameSchema, JSON.parse(line), what)));
     } catch (error) {
       refused.push(error instanceof Refusal ? error.message : `${what} is not JSON. Send one JSON object a line.`);
     }
