@@ -3,6 +3,7 @@ import { JOB_STATES } from '@scansion/protocol';
 import type { Command } from 'commander';
 import { readChoice, readCount, readName, readPid, readProfileSeconds, readSetting } from './arguments.ts';
 import { examples, JOB } from './help.ts';
+import { addRemoveCommand } from './remove-command.ts';
 
 export function addJobCommands(program: Command): void {
   program
@@ -73,4 +74,6 @@ export function addJobCommands(program: Command): void {
     .argument('<job>', JOB, readName)
     .option('-f, --follow', 'go on until the job ends')
     .action(async (job, options) => (await import('./commands/logs.ts')).logs(job, options));
+
+  addRemoveCommand(program);
 }

@@ -85,19 +85,4 @@ export const JOB_CONTROL_ROUTES = [
       return done(isQueues ? pool.queue.cancel(snapshot) : control.cancel(snapshot));
     },
   }),
-  route({
-    method: 'DELETE',
-    path: '/jobs/:job',
-    summary: 'Remove an ended job, with what was learned from it',
-    permission: 'change',
-    changes: true,
-    async handle({ params }, { catalogue, ledger, models, pool }) {
-      const snapshot = await catalogue.find(params.job);
-      // Or its run could be written after the rest has gone.
-      await models.settled();
-      await ledger.remove(snapshot);
-      // The feed of matches may hold it.
-      return done(pool.board.emit('changed'));
-    },
-  }),
 ];
