@@ -1,11 +1,16 @@
 // mpi-solver SECONDS: the example solver's loop, in short turns through the probe and past it. Prints the seconds of
 // each pair of turns, bare then probed. Turns this short see the same machine, however its speed wanders.
+#define _GNU_SOURCE
+#include <dlfcn.h>
 #include <mpi.h>
 
 #define STEPS_A_TURN 50
 
 static int is_probed;
-#define EITHER(call) (is_probed ? call : P##call)
+// The probe stands in for the PMPI names too, but not for an address that is looked up.
+static void *bare_MPI_Irecv, *bare_MPI_Isend, *bare_MPI_Waitall, *bare_MPI_Allreduce;
+#define EITHER(call) (is_probed ? call : (__typeof__(P##call) *)bare_##call)
+#define LOOK_UP(call) bare_##call = dlsym(RTLD_DEFAULT, #call)
 #define MPI_Irecv EITHER(MPI_Irecv)
 #define MPI_Isend EITHER(MPI_Isend)
 #define MPI_Waitall EITHER(MPI_Waitall)
@@ -28,6 +33,7 @@ static double time_turn(double *band, double *next, int above, int below) {
 
 int main(int argc, char **argv) {
   int rank, ranks;
+  LOOK_UP(MPI_Irecv), LOOK_UP(MPI_Isend), LOOK_UP(MPI_Waitall), LOOK_UP(MPI_Allreduce);
   MPI_Init(&argc, &argv);
   MPI_Comm_rank(MPI_COMM_WORLD, &rank);
   MPI_Comm_size(MPI_COMM_WORLD, &ranks);

@@ -1,46 +1,13 @@
 import { execFileSync } from 'node:child_process';
-import { existsSync, mkdirSync, readdirSync, symlinkSync, writeFileSync } from 'node:fs';
-import { join } from 'node:path';
-import { beforeEach, describe, expect, test, vi } from 'vitest';
-import { need, ROOT, servedPlace } from './harness.ts';
+import { mkdirSync, readdirSync, symlinkSync, writeFileSync } from 'node:fs';
+import { describe, expect, test } from 'vitest';
+import { need } from './harness.ts';
+import { countsOf, finish, mpiPlace, tally, until } from './mpi-place.ts';
 import { MPIRUN, OPEN_MPI } from './open-mpi.ts';
 
-const place = servedPlace();
+const { place, build, heat, calls, script, start, whileHeld } = mpiPlace();
 
-beforeEach((context) => need(context, 'mpicc', 'libopenmpi-dev'));
-
-function build(name, compiler, source, ...flags) {
-  const path = join(ROOT, source.includes('/') ? '' : 'packages/mpi-probe/test', source);
-  if (!existsSync(place.path(name))) execFileSync(compiler, ['-o', name, path, ...flags], { cwd: place.directory });
-  return place.path(name);
-}
-const heat = () => build('heat', 'mpicc', 'examples/heat.c', '-O1');
-const calls = () => build('calls', 'mpicc', 'calls.c', '-pthread');
-
-function script(name, text) {
-  writeFileSync(place.path(name), text, { mode: 0o755 });
-  return place.path(name);
-}
-
-const start = (argv, env = {}) => place.job(argv, { env: { ...OPEN_MPI, ...env } });
-const until = (check) => vi.waitFor(check, { timeout: 45_000, interval: 100 });
-const tally = (row) => Object.fromEntries(row.calls.map(({ name, count, bytes }) => [name, [count, bytes]]));
-const countsOf = (job, name) => job.ranks.map((row) => row.calls && tally(row)[name]?.[0]);
 const latest = async (run, metric, focus) => (await place.series(run.name, metric, focus)).at(-1);
-
-async function finish(run) {
-  const { code, stdout, stderr } = await run.done;
-  expect({ code, stderr }).toEqual({ code: 0, stderr: '' });
-  return { ...(await run.show()), stdout };
-}
-
-/** Runs a command whose ranks wait for a file, which is made once the check passes. */
-async function whileHeld(argv, env, check) {
-  const gate = place.path(`gate-${place.newName()}`);
-  const run = start([...argv, gate], env);
-  await until(async () => check(await run.show(), run)).finally(() => writeFileSync(gate, ''));
-  return finish(run);
-}
 
 describe('with the probe', () => {
   test('an unchanged solver gets rows, a pattern and its efficiency', async () => {
@@ -98,6 +65,36 @@ describe('with the probe', () => {
     await run.done;
     const [{ calls: made, elapsedSeconds }] = (await run.show()).ranks;
     expect(made[0].seconds).toBeLessThanOrEqual(elapsedSeconds);
+  });
+
+  test.for([
+    ['counted', {}],
+    ['uncounted', { SCANSION_MPI: '0' }],
+  ])('a pause is no part of the time of %s ranks', async ([kind, env]) => {
+    const startedAt = performance.now();
+    const run = start([...MPIRUN, calls(), 'block', `gate-${kind}`], env);
+    const isFound = ({ calls: made }) => (made !== null) === (kind === 'counted');
+    await until(async () => expect((await run.show()).ranks.filter(isFound)).toHaveLength(2));
+    await place.get(`/jobs/${run.name}/pause`, 'POST');
+    const pausedAt = performance.now();
+    await until(async () => expect((await place.series(run.name, 'job.paused')).filter(Boolean)[3]).toBe(1));
+    const pausedSeconds = (performance.now() - pausedAt) / 1000;
+    const during = await run.show();
+    await place.get(`/jobs/${run.name}/continue`, 'POST');
+    await until(async () =>
+      expect((await run.show()).ranks[0].elapsedSeconds).not.toBe(during.ranks[0].elapsedSeconds),
+    );
+    writeFileSync(place.path(`gate-${kind}`), '');
+    expect((await run.done).code).toBe(0);
+    const after = await run.show();
+    const ranSeconds = (performance.now() - startedAt) / 1000 - pausedSeconds;
+    for (const { elapsedSeconds } of during.ranks) expect(elapsedSeconds).toBeLessThan((pausedAt - startedAt) / 1000);
+    for (const { elapsedSeconds, calls: made } of after.ranks) {
+      expect(elapsedSeconds).toBeLessThan(ranSeconds);
+      for (const { seconds } of made ?? []) expect(seconds).toBeLessThanOrEqual(elapsedSeconds);
+    }
+    if (kind === 'counted')
+      expect(after.ranks[0].calls).toContainEqual(expect.objectContaining({ name: 'MPI_Barrier' }));
   });
 
   test('a second mpirun in a script replaces the ranks', async () => {

@@ -18,8 +18,8 @@ export interface RankLoad extends Efficiency {
   /** That of the slowest rank, with how many ranks it has. */
   slowestHost: string;
   hostRanks: number;
-  /** The share of the time that the slowest rank waits for a core. */
-  coreWaitShare: number;
+  /** The share of the time that the slowest rank waits for a core, where the kernel counts that. */
+  coreWaitShare: number | undefined;
   /** How many times as long the same work takes on that host, and how much of the slowest rank's lag this explains. */
   hostSlowdown: number;
   hostShare: number;
@@ -29,19 +29,18 @@ interface RankMean {
   focus: string;
   host: string;
   useful: number;
-  coreWait: number;
+  coreWait: number | undefined;
 }
 
 const mean = (values: number[]) => sum(values, (value) => value) / (values.length || 1);
 const median = (values: number[]) => values.toSorted((a, b) => a - b)[Math.floor((values.length - 1) / 2)] ?? 0;
 
 function ranksOf({ host, window }: HostWindow): RankMean[] {
-  return Object.keys(window.at(-1)?.usefulShares ?? {}).map((focus) => ({
-    focus,
-    host,
-    useful: mean(window.flatMap(({ usefulShares }) => usefulShares[focus] ?? [])),
-    coreWait: mean(window.flatMap(({ coreWaitShares }) => coreWaitShares?.[focus] ?? [])),
-  }));
+  return Object.keys(window.at(-1)?.usefulShares ?? {}).map((focus) => {
+    const coreWaits = window.flatMap(({ coreWaitShares }) => coreWaitShares?.[focus] ?? []);
+    const useful = mean(window.flatMap(({ usefulShares }) => usefulShares[focus] ?? []));
+    return { focus, host, useful, coreWait: coreWaits.length > 0 ? mean(coreWaits) : undefined };
+  });
 }
 
 /**
@@ -54,7 +53,7 @@ function blameHost(slowest: RankMean, ranks: RankMean[]): Pick<RankLoad, 'hostRa
   const usual = median(elsewhere.map(({ useful }) => useful));
   const lag = slowest.useful - usual;
   if (usual === 0 || lag <= 0) return { hostRanks: here.length, hostSlowdown: 1, hostShare: 0 };
-  const byWaiting = (1 - median(elsewhere.map(({ coreWait }) => coreWait))) / (1 - slowest.coreWait);
+  const byWaiting = (1 - median(elsewhere.flatMap(({ coreWait }) => coreWait ?? []))) / (1 - (slowest.coreWait ?? 0));
   const byLikeness = here.length > 1 ? Math.min(...here.map(({ useful }) => useful)) / usual : 1;
   const hostSlowdown = Math.min(slowest.useful / usual, Math.max(1, byWaiting, byLikeness));
   // Lags multiply, so their shares are those of their logarithms.

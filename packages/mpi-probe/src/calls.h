@@ -1,5 +1,5 @@
 // The calls that the probe stands in for: the name, how many arguments it takes, its kind, and which of its arguments
-// tell its bytes (see payload.h). All are in MPI 3.0, so a program that asks whether one exists is never misled.
+// tell its bytes (see payload.h).
 #define CALLS(CALL)                                    \
   CALL(Init, 2, STARTING, NOTHING)                     \
   CALL(Init_thread, 4, STARTING, NOTHING)              \
@@ -75,21 +75,21 @@
   CALL(Comm_split, 4, COLLECTIVE, NOTHING)             \
   CALL(Win_fence, 2, COLLECTIVE, NOTHING)
 
-// MPI 4's large-count forms, such as MPI_Send_c, which mpi4py prefers. The last two numbers say where the counts are.
+// MPI 4's large-count forms, such as MPI_Send_c, which mpi4py prefers.
 #define LARGE_CALLS(CALL)                              \
-  CALL(Send, 6, 1, 1)                                  \
-  CALL(Ssend, 6, 1, 1)                                 \
-  CALL(Isend, 7, 1, 1)                                 \
-  CALL(Issend, 7, 1, 1)                                \
-  CALL(Recv, 7, 1, 1)                                  \
-  CALL(Irecv, 7, 1, 1)                                 \
-  CALL(Mrecv, 5, 1, 1)                                 \
-  CALL(Sendrecv, 12, 1, 6)                             \
-  CALL(Bcast, 5, 1, 1)                                 \
-  CALL(Reduce, 7, 2, 2)                                \
-  CALL(Allreduce, 6, 2, 2)                             \
-  CALL(Iallreduce, 7, 2, 2)                            \
-  CALL(Gather, 8, 1, 4)                                \
-  CALL(Scatter, 8, 1, 4)                               \
-  CALL(Allgather, 7, 1, 4)                             \
-  CALL(Alltoall, 7, 1, 4)
+  CALL(Send, 6)                                        \
+  CALL(Ssend, 6)                                       \
+  CALL(Isend, 7)                                       \
+  CALL(Issend, 7)                                      \
+  CALL(Recv, 7)                                        \
+  CALL(Irecv, 7)                                       \
+  CALL(Mrecv, 5)                                       \
+  CALL(Sendrecv, 12)                                   \
+  CALL(Bcast, 5)                                       \
+  CALL(Reduce, 7)                                      \
+  CALL(Allreduce, 6)                                   \
+  CALL(Iallreduce, 7)                                  \
+  CALL(Gather, 8)                                      \
+  CALL(Scatter, 8)                                     \
+  CALL(Allgather, 7)                                   \
+  CALL(Alltoall, 7)

@@ -1,7 +1,10 @@
 // Preloaded into an MPI job, it times each rank's calls. It does nothing until a process calls MPI, never prints,
 // and hands every call on with its arguments and result untouched, whichever MPI the program uses.
 #define _GNU_SOURCE
-#include <dlfcn.h>
+// It is loaded into programs of any C library, and these would have it call names that only glibc has.
+#undef _FORTIFY_SOURCE
+#undef _FILE_OFFSET_BITS
+#undef _TIME_BITS
 #include <errno.h>
 #include <fcntl.h>
 #include <limits.h>
@@ -22,6 +25,7 @@ typedef intptr_t Word;
 
 #include "calls.h"
 #include "counters.h"
+#include "objects.h"
 #include "library.h"
 #include "payload.h"
 
@@ -61,6 +65,8 @@ static const struct {
 
 // Set from the end of MPI_Init to the end of MPI_Finalize, if the probe fits.
 static Counters *counters;
+static int has_started;
+static Function real_functions[CALL_COUNT][FORMS];
 
 static __thread __attribute__((tls_model("initial-exec"))) struct {
   int is_inside;
@@ -74,6 +80,7 @@ static uint64_t now_ns(void) {
 }
 
 static void start_counting(void) {
+  if (__atomic_exchange_n(&has_started, 1, __ATOMIC_RELAXED)) return;
   int saved_errno = errno;
   Counters initial = {.pid = getpid(), .call_count = CALL_COUNT, .built_for = BUILT_FOR};
   prctl(PR_GET_NAME, initial.program);
@@ -112,54 +119,40 @@ static int count_call(int call, int form, Function next, const Word *args) {
   return result;
 }
 
-static Function next_of(int call, int form) {
-  static Function found[CALL_COUNT][FORMS];
-  Function next = __atomic_load_n(&found[call][form], __ATOMIC_RELAXED);
-  if (next) return next;
-  char name[40];
-  snprintf(name, sizeof name, "%s%s%s", form & PMPI ? "P" : "", calls[call].name, form & LARGE ? "_c" : "");
-  next = (Function)find_next(name);
-  __atomic_store_n(&found[call][form], next, __ATOMIC_RELAXED);
-  return next;
-}
-
 __attribute__((noinline)) static int hand_on(int call, int form, const Word *args) {
-  Function next = next_of(call, form);
-  if (!next) return MPI_ERR_OTHER;
-  // What the library or another tool calls from inside a call is part of that call.
+  Function next = real_functions[call][form];
+  // What the library calls from inside a call is part of that call.
   if (thread.is_inside) return next(WORDS_12(ELEMENT));
   thread.is_inside = 1;
   int is_starting = calls[call].kind == STARTING;
+  // MPI_Init may have been reached another way, as by a tool that looks it up.
+  if (!has_started && !is_starting && library_is_running()) start_counting();
   int result = counters && !is_starting ? count_call(call, form, next, args) : next(WORDS_12(ELEMENT));
   if (is_starting && result == MPI_SUCCESS) start_counting();
   thread.is_inside = 0;
   return result;
 }
 
-// The label gives the function MPI's name, whose prototype in mpi.h is not in words.
-#define STAND_IN(symbol, words, handler, ...)                                        \
-  int probe_##symbol(WORDS_##words(PARAMETER)) __asm__(#symbol);                     \
-  int probe_##symbol(WORDS_##words(PARAMETER)) { return handler(__VA_ARGS__, (Word[12]){WORDS_##words(ARGUMENT)}); }
+// Fortran's bindings, and other tools, call the PMPI names.
+#define FORMS_OF(each, name, words, suffix, form) \
+  each(MPI_##name##suffix, words, CALL_##name, form) each(PMPI_##name##suffix, words, CALL_##name, form | PMPI)
 
-// Fortran's bindings, and tools that come before the probe, call the PMPI names.
-#define AS_FUNCTIONS(name, words, ...)                                               \
-  STAND_IN(MPI_##name, words, hand_on, CALL_##name, PLAIN)                           \
-  STAND_IN(PMPI_##name, words, hand_on, CALL_##name, PMPI)
+#define AS_FUNCTION(symbol, words, call, form) \
+  static int probe_##symbol(WORDS_##words(PARAMETER)) { return hand_on(call, form, (Word[12]){WORDS_##words(ARGUMENT)}); }
+#define AS_FUNCTIONS(name, words, ...) FORMS_OF(AS_FUNCTION, name, words, , PLAIN)
+#define AS_LARGE_FUNCTIONS(name, words) FORMS_OF(AS_FUNCTION, name, words, _c, LARGE)
 CALLS(AS_FUNCTIONS)
-
-#if MPI_VERSION >= 4
-// A program may use a large form only because it finds the probe's. An older library then gets the plain one.
-__attribute__((noinline)) static int hand_on_large(int call, int form, int first, int second, const Word *args) {
-  static char is_missing[CALL_COUNT][FORMS];
-  if (!__atomic_load_n(&is_missing[call][form], __ATOMIC_RELAXED)) {
-    if (next_of(call, form | LARGE)) return hand_on(call, form | LARGE, args);
-    __atomic_store_n(&is_missing[call][form], 1, __ATOMIC_RELAXED);
-  }
-  return args[first] > INT_MAX || args[second] > INT_MAX ? MPI_ERR_COUNT : hand_on(call, form, args);
-}
-
-#define AS_LARGE_FUNCTIONS(name, words, first, second)                               \
-  STAND_IN(MPI_##name##_c, words, hand_on_large, CALL_##name, PLAIN, first, second)  \
-  STAND_IN(PMPI_##name##_c, words, hand_on_large, CALL_##name, PMPI, first, second)
 LARGE_CALLS(AS_LARGE_FUNCTIONS)
-#endif
+
+typedef struct {
+  char name[32];
+  int call, form;
+  void *function;
+} StandIn;
+
+#define AS_ROW(symbol, words, call, form) {#symbol, call, form, probe_##symbol},
+#define AS_ROWS(name, words, ...) FORMS_OF(AS_ROW, name, words, , PLAIN)
+#define AS_LARGE_ROWS(name, words) FORMS_OF(AS_ROW, name, words, _c, LARGE)
+static const StandIn stand_ins[] = {CALLS(AS_ROWS) LARGE_CALLS(AS_LARGE_ROWS)};
+
+#include "binding.h"

@@ -1,7 +1,8 @@
 // Puts the probe into the job's environment.
 import { spawnSync } from 'node:child_process';
 import { accessSync, constants, existsSync, mkdirSync, symlinkSync } from 'node:fs';
-import { join } from 'node:path';
+import { basename, dirname, join } from 'node:path';
+import { attempt } from '@scansion/procfs';
 import { messageOf } from '@scansion/protocol';
 import { locate } from '../process/command.ts';
 import { changeVariable } from '../process/inheritance.ts';
@@ -21,13 +22,23 @@ function canWriteIn(directory: string): boolean {
   }
 }
 
-/** The cache's own path is best, since a launcher may pass it to hosts that share the home folder. */
+/**
+ * AddressSanitizer's shared runtime refuses to start unless the first library has its name, which guards against one
+ * that would take `malloc` from it. The probe takes nothing, so a link's name lets it pass, whatever `ASAN_OPTIONS` a
+ * job sets. The file cannot have that name, since the static runtime refuses to start if it is mapped.
+ */
+const LINK_SUFFIX = '.allows-libasan.so';
+
+/** A link in the cache is best, since a launcher may pass its path to hosts that share the home folder. */
 function nameForLoader(probe: string, directory: string): string {
-  if (!UNQUOTABLE.test(probe)) return probe;
-  const link = join(directory, 'mpi-probe.so');
-  if (UNQUOTABLE.test(link)) throw new Error('its path has a space, a colon or a dollar sign');
-  symlinkSync(probe, link);
-  return link;
+  const links = [probe, join(directory, 'mpi-probe')].map((path) => path + LINK_SUFFIX);
+  const usable = links.filter((link) => !UNQUOTABLE.test(link));
+  if (usable.length === 0) throw new Error('its path has a space, a colon or a dollar sign');
+  for (const link of usable) {
+    attempt(() => symlinkSync(dirname(link) === dirname(probe) ? basename(probe) : probe, link));
+    if (existsSync(link)) return link;
+  }
+  throw new Error('no link to it can be made');
 }
 
 /** Otherwise each of the job's processes would complain, or fail to start, as on a file system mounted noexec. */
@@ -69,14 +80,14 @@ export function preloadProbe(request: MpiRequest, launcher: string | undefined):
     checkLoads(preloaded);
     mkdirSync(countersDirectory);
     // Last, so that the user's own libraries keep their place.
-    changeVariable(inheritance, 'LD_PRELOAD', (old) => (old ? `${old}:${preloaded}` : preloaded));
+    changeVariable(inheritance, 'LD_PRELOAD', (old) =>
+      old.split(/[ :]/).includes(preloaded) ? old : old ? `${old}:${preloaded}` : preloaded,
+    );
   } catch (error) {
     return without(
       `${probe} cannot be loaded (${messageOf(error)}). Delete it, or set SCANSION_HOME to a plain path that programs may run from.`,
     );
   }
   changeVariable(inheritance, 'SCANSION_MPI_COUNTERS', () => countersDirectory);
-  // A program built with AddressSanitizer refuses to start behind any preloaded library.
-  changeVariable(inheritance, 'ASAN_OPTIONS', (old) => `verify_asan_link_order=0${old && `:${old}`}`);
   return { directory, probe: { compiler, countersDirectory } };
 }

@@ -1,5 +1,6 @@
 // Turns the ranks' running totals into one sample's shares and rates.
 import { type MetricValues, rankFocus, syncFocus } from '@scansion/protocol';
+import { cpuValuesOf } from '../monitor/tally.ts';
 import type { WatchedProcess } from '../monitor/watched-process.ts';
 import type { Call, Counters } from './counters.ts';
 import { ProbedRank } from './probed.ts';
@@ -47,9 +48,7 @@ export class RankRates {
     const byName = new Map<string, Call[]>();
     for (const [position, rank] of ranks.entries()) {
       const { watched } = rank;
-      const values: MetricValues = watched
-        ? { 'cpu.cores': watched.shares.running ?? 0, 'cpu.waitingThreads': watched.shares.waiting ?? 0 }
-        : {};
+      const values: MetricValues = watched ? cpuValuesOf(watched.shares) : {};
       const gain = rank instanceof ProbedRank ? this.#gainOf(rank) : undefined;
       if (gain) {
         const { calls, spanSeconds } = gain;
