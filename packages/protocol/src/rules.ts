@@ -23,6 +23,8 @@ export interface RuleCheck {
   /** Null until the text is a valid rule. */
   id: string | null;
   problems: RuleProblem[];
+  /** Of a valid rule, if there are any: what is right only for some programs. */
+  warnings?: RuleProblem[];
   /** Of a valid rule. `fault` is null for a test that passes. */
   tests: { name: string; line: number; column: number; fault: string | null }[];
 }

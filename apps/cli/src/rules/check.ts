@@ -38,6 +38,13 @@ export function faultsOf(checked: Checked): string[] {
   return [...problemsOf(checked), ...failures];
 }
 
+const notesOf = (checked: Checked) => [
+  ...faultsOf(checked),
+  ...(checked.warnings ?? []).map(
+    ({ line, column, message }) => `${checked.name}:${line}:${column}: warning: ${message}`,
+  ),
+];
+
 export function tallyOf(all: Checked[]): string {
   const invalid = all.filter(({ problems }) => problems.length > 0).length;
   const tests = all.flatMap((one) => one.tests);
@@ -54,13 +61,13 @@ function report(all: Checked[], linesOf: (one: Checked) => string[], { json }: {
 }
 
 export function checkRules(paths: string[], options: { json?: boolean }): void {
-  report(checkAll(readRuleFiles(paths)), faultsOf, options);
+  report(checkAll(readRuleFiles(paths)), notesOf, options);
 }
 
 function outcomesOf(checked: Checked): string[] {
   const lines = checked.tests.map(({ name, fault }) => `  ${fault === null ? 'ok    ' : 'FAILED'}  ${name}`);
   const isUntested = checked.id !== null && lines.length === 0;
-  return [checked.id ?? checked.name, ...(isUntested ? ['  no tests'] : lines), ...faultsOf(checked), ''];
+  return [checked.id ?? checked.name, ...(isUntested ? ['  no tests'] : lines), ...notesOf(checked), ''];
 }
 
 async function rulesInForce(): Promise<RuleText[]> {

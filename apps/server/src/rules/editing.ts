@@ -1,7 +1,7 @@
 // What an expert does to the rules. Only a valid rule whose tests pass is saved.
 import { setImmediate as nextTurn } from 'node:timers/promises';
 import { DEFAULT_THRESHOLDS } from '@scansion/analysis';
-import { parseRule, testRule, withMode } from '@scansion/analysis/rules';
+import { parseRule, parseStoredRule, testRule, withMode } from '@scansion/analysis/rules';
 import { LIMITS, Refusal, type RuleMode, type Thresholds } from '@scansion/protocol';
 import { readVersion } from '../store/rule-versions.ts';
 import { asStored, type Reader } from '../store/transaction.ts';
@@ -14,8 +14,8 @@ interface Writer {
 }
 
 /** Answers with the rule's id. */
-function vet(text: string, sourceName: string): string {
-  const rule = parseRule(text, sourceName);
+function vet(text: string, sourceName: string, parse = parseRule): string {
+  const rule = parse(text, sourceName);
   const [fault, ...more] = testRule(rule);
   if (fault === undefined) return rule.id;
   throw new Refusal(
@@ -43,12 +43,15 @@ export class Editing {
     await this.#rulebook.write([{ id, text, note, base }], who);
   }
 
-  setMode(id: string, mode: RuleMode, writer: Writer): Promise<void> {
+  async setMode(id: string, mode: RuleMode, { who, base }: Writer): Promise<void> {
     const { text, rule, builtInText } = this.#rulebook.find(id);
     // Going back to the shipped mode leaves no override behind, though the shipped text may have no `mode` line.
     const isShipped = builtInText !== null && rule && text === withMode(builtInText, rule.mode);
     const isReset = isShipped && parseRule(builtInText, id).mode === mode;
-    return this.save(id, isReset ? builtInText : withMode(text, mode), writer, `Switched to ${mode}.`);
+    const switched = asStored(isReset ? builtInText : withMode(text, mode));
+    // Whatever is in force can be switched off.
+    vet(switched, id, parseStoredRule);
+    await this.#rulebook.write([{ id, text: switched, note: `Switched to ${mode}.`, base }], who);
   }
 
   async restore(id: string, version: number, writer: Writer): Promise<void> {

@@ -1,7 +1,7 @@
 // The rules in force: the built-in ones, under what experts have saved. A change is in force once it is on disk.
 import { createHash } from 'node:crypto';
 import { byPrecedence, type Policy } from '@scansion/analysis';
-import { parseRule, type Rule } from '@scansion/analysis/rules';
+import { parseStoredRule, type Rule } from '@scansion/analysis/rules';
 import { LIMITS, messageOf, Refusal } from '@scansion/protocol';
 import type { Database } from '../store/database.ts';
 import { addVersions, readLatestVersions, type StoredVersion } from '../store/rule-versions.ts';
@@ -144,7 +144,7 @@ export class Rulebook implements Policy {
     const entry: Entry = { id, text, builtInText, version: this.versionOf(id) };
     try {
       const known = parsed?.get(id);
-      entry.rule = (known?.text === text && known.rule) || parseRule(text, id);
+      entry.rule = (known?.text === text && known.rule) || parseStoredRule(text, id);
     } catch (error) {
       entry.fault = messageOf(error);
     }

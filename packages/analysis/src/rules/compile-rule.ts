@@ -1,7 +1,7 @@
 import { AFFINITY_KNOB } from '@scansion/protocol';
 import { lookUp } from './catalogue.ts';
 import { compileLocals, readsOf } from './compile-locals.ts';
-import { Compiler } from './compiler.ts';
+import type { Compiler } from './compiler.ts';
 import type { Mistake } from './mistakes.ts';
 import type { RuleBody } from './rule.ts';
 import { RULE_CATALOGUE } from './rule-catalogue.ts';
@@ -14,8 +14,7 @@ function evidenceFor(name: string): RuleBody['evidence'] {
 }
 
 /** Gives the rule's expressions, or all that is wrong with them. */
-export function compileBody(file: RuleFile): RuleBody | Mistake[] {
-  const compiler = new Compiler();
+export function compileBody(file: RuleFile, compiler: Compiler): RuleBody | Mistake[] {
   const { lets, solve, reads: localReads } = compileLocals(file, compiler);
   const when = compiler.expression(['when'], file.when, 'boolean');
   const say = compiler.template(['say'], file.say);

@@ -15,6 +15,8 @@ export class Compiler {
   readonly scope = new Scope(RULE_CATALOGUE);
   readonly memo = new Memo();
   readonly mistakes: Mistake[] = [];
+  /** The variables that the expressions name. */
+  readonly reads = new Set<string>();
   readonly #costs: { path: Path; steps: number }[] = [];
 
   /** Null if there is none, or it has a mistake. `runs` is how often one evaluation of the rule may evaluate it. */
@@ -22,6 +24,7 @@ export class Compiler {
     if (source === undefined || this.mistakes.length >= MOST_MISTAKES) return null;
     const { expression = null, faults } = this.scope.check(source, wanted);
     this.#note(path, source, faults);
+    for (const name of expression?.reads ?? []) this.reads.add(name);
     this.#costs.push({ path, steps: (expression?.steps ?? 0) * runs });
     return expression;
   }
@@ -29,6 +32,7 @@ export class Compiler {
   template(path: Path, text: string): Template {
     const { template, faults } = checkTemplate(text, this.scope);
     this.#note(path, text, faults);
+    for (const name of template.flatMap((part) => (typeof part === 'string' ? [] : part.reads))) this.reads.add(name);
     const steps = template.reduce((sum, part) => sum + (typeof part === 'string' ? 1 : part.steps), 0);
     this.#costs.push({ path, steps });
     return template;

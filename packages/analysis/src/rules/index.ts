@@ -2,7 +2,7 @@
 export { describeLanguage, ruleJsonSchema } from './describe.ts';
 export { withMode, withTest } from './edit-rule.ts';
 export { outOfScope } from './job-scope.ts';
-export { checkRule, parseRule } from './parse-rule.ts';
+export { checkRule, parseRule, parseStoredRule } from './parse-rule.ts';
 export { type Diagnosis, evaluateRule, type Rule } from './rule.ts';
 export { testRule } from './test-rule.ts';
 export type { Variables } from './variables.ts';

@@ -14,6 +14,7 @@ export interface Mistake {
 }
 
 export const MOST_MISTAKES = 20;
+export const NO_CHOICE_FITS = 'This is the wrong kind of value';
 
 /** What other tools call our keys. */
 const OTHER_WORDS = new Map(
@@ -32,7 +33,7 @@ function mistakesOf(issue: z.core.$ZodIssue, above: Path): Mistake[] {
   if (issue.code === 'invalid_key') return [{ path, at: 'key', message: issue.issues[0]?.message ?? issue.message }];
   if (issue.input === undefined) return [{ path, message: `The key "${String(path.at(-1))}" is missing. Add it` }];
   if (issue.input === null) return [{ path, message: 'This has no value. Give one, or remove the key' }];
-  if (issue.code === 'invalid_union' && issue.message === 'Invalid input') {
+  if (issue.code === 'invalid_union' && issue.message === NO_CHOICE_FITS) {
     // The choice that got inside the value knows best what is wrong with it.
     const [inner] = issue.errors.find(([first]) => first?.path.length) ?? issue.errors[0] ?? [];
     if (inner) return mistakesOf({ input: issue.input, ...inner } as z.core.$ZodIssue, path);

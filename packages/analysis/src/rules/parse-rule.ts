@@ -1,9 +1,12 @@
 // Whatever is wrong with a rule's text is found here, and refused with its place. A parsed rule cannot fail later.
 import { formatBytes, LIMITS, Refusal, type RuleCheck, type RuleProblem } from '@scansion/protocol';
+import { explainIssue } from '@scansion/protocol/schemas';
 import { isScalar } from 'yaml';
 import { compileBody } from './compile-rule.ts';
+import { Compiler } from './compiler.ts';
+import { checkKnobs } from './knob-names.ts';
 import { foldCase } from './letter-case.ts';
-import { givenMistakes, type Mistake, MOST_MISTAKES, shapeMistakes } from './mistakes.ts';
+import { givenMistakes, type Mistake, MOST_MISTAKES, NO_CHOICE_FITS, shapeMistakes } from './mistakes.ts';
 import type { Rule, RuleBody } from './rule.ts';
 import { type RuleFile, ruleSchema } from './schema.ts';
 import { faultOf } from './test-rule.ts';
@@ -19,7 +22,8 @@ export const RULE_FILE = {
 const TOO_LARGE = `The rule is over ${formatBytes(LIMITS.ruleBytes)}. Shorten or split it.`;
 
 type Placed = { problem: RuleProblem; path?: Path };
-type Reading = { rule: Rule; root: unknown; plain: string } | { placed: [Placed, ...Placed[]] };
+type Reading =
+  { rule: Rule; root: unknown; plain: string; warnings: RuleProblem[] } | { placed: [Placed, ...Placed[]] };
 
 /** FNV-1a, twice over with different primes. It tells texts apart, and guards nothing. */
 function stampOf(text: string): string {
@@ -85,7 +89,11 @@ function ruleOf(file: RuleFile, body: RuleBody, text: string, plain: string): Ru
   };
 }
 
-function readRule(text: string): Reading {
+/** Where no choice of a union fits, `shapeMistakes` looks into the choices. */
+const explainUnlessChoice: typeof explainIssue = (issue) =>
+  issue.code === 'invalid_union' ? NO_CHOICE_FITS : explainIssue(issue);
+
+function readRule(text: string, { checksKnobs = true } = {}): Reading {
   const { read } = new TextEncoder().encodeInto(text, new Uint8Array(LIMITS.ruleBytes));
   if (read < text.length) {
     const kept = plainOf(text.slice(0, read + 1));
@@ -95,43 +103,62 @@ function readRule(text: string): Reading {
   const opened = openYaml(plain, RULE_FILE);
   if ('message' in opened) return { placed: [{ problem: problemOf(plain, opened) }] };
   const { data, root } = opened;
-  const parsed = ruleSchema.safeParse(data, { reportInput: true });
+  const parsed = ruleSchema.safeParse(data, { reportInput: true, error: explainUnlessChoice });
   const issues = parsed.error?.issues ?? [];
   const file = parsed.data ?? soundPartOf(data, issues);
-  const body = file ? compileBody(file) : [];
+  const compiler = new Compiler();
+  const body = file ? compileBody(file, compiler) : [];
+  // An expression with a mistake may be the one that reads the knob.
+  const knobs = checksKnobs && file && !Array.isArray(body) ? checkKnobs(file, compiler.reads) : undefined;
   const mistakes = [
     ...shapeMistakes(issues),
     ...(Array.isArray(body) ? body : []),
     ...(file ? givenMistakes(file) : []),
+    ...(knobs?.mistakes ?? []),
   ];
-  if (file && !Array.isArray(body) && mistakes.length === 0)
-    return { rule: ruleOf(file, body, text, plain), root, plain };
+  const faultFor = (mistake: Mistake) => ({
+    ...spanFor(mistake, root, plain),
+    message: mistake.message,
+    path: mistake.path,
+  });
+  if (file && !Array.isArray(body) && mistakes.length === 0) {
+    const warnings = knobs?.warnings.map((warning) => problemOf(plain, faultFor(warning))) ?? [];
+    return { rule: ruleOf(file, body, text, plain), root, plain, warnings };
+  }
   const [first = { problem: problemOf(plain, { start: 0, end: 0, message: 'This is not a rule' }) }, ...rest] = mistakes
     .slice(0, MOST_MISTAKES)
-    .map((mistake) => ({ ...spanFor(mistake, root, plain), message: mistake.message, path: mistake.path }))
+    .map(faultFor)
     .sort((a, b) => a.start - b.start)
     .map((fault) => ({ problem: problemOf(plain, fault), path: fault.path }));
   return { placed: [first, ...rest] };
 }
 
-/** Throws a Refusal that names the line, the column, the key and the cause of the first mistake. */
-export function parseRule(text: string, sourceName: string): Rule {
-  const reading = readRule(text);
+function ruleIn(reading: Reading, sourceName: string): Rule {
   if ('rule' in reading) return reading.rule;
   const [{ problem, path }] = reading.placed;
   const refusal = refusalOf(sourceName, problem, path);
   throw problem.message === TOO_LARGE ? new Refusal('too-large', refusal.message) : refusal;
 }
 
+/** Throws a Refusal that names the line, the column, the key and the cause of the first mistake. */
+export function parseRule(text: string, sourceName: string): Rule {
+  return ruleIn(readRule(text), sourceName);
+}
+
+/** For a rule that is in force. A knob that only looks misspelt may be a program's own, so it does not stop the rule. */
+export function parseStoredRule(text: string, sourceName: string): Rule {
+  return ruleIn(readRule(text, { checksKnobs: false }), sourceName);
+}
+
 /** A text's mistakes, or else how its tests come out. */
 export function checkRule(text: string): RuleCheck {
   const reading = readRule(text);
   if (!('rule' in reading)) return { id: null, problems: reading.placed.map(({ problem }) => problem), tests: [] };
-  const { rule, root, plain } = reading;
+  const { rule, root, plain, warnings } = reading;
   const tests = rule.tests.map((test, index) => ({
     name: test.name ?? `test ${index + 1}`,
     ...positionOf(plain, entryAt(root, ['tests', index]).value?.range?.[0] ?? 0),
     fault: faultOf(rule, test),
   }));
-  return { id: rule.id, problems: [], tests };
+  return { id: rule.id, problems: [], ...(warnings.length > 0 && { warnings }), tests };
 }

@@ -1,8 +1,11 @@
 import type * as z from 'zod';
 import { Refusal } from '../refusal.ts';
+import { explainIssue } from './explain.ts';
+
+export { explainIssue };
 
 /** Otherwise a list of a million wrong items gets a million issues, which take seconds and most of a gigabyte. */
-const AT_FIRST_FAULT: object = { abortEarly: true };
+const AT_FIRST_FAULT: object = { abortEarly: true, error: explainIssue };
 
 /** Checks input at a boundary. A refusal names the first field that is wrong. */
 export function parse<Schema extends z.ZodType>(schema: Schema, input: unknown, what: string): z.output<Schema> {

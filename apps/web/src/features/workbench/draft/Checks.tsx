@@ -2,10 +2,11 @@ import { formatCount, type RuleCheck } from '@scansion/protocol';
 import { Tag, TONE_ICONS, type Tone } from '../../../ui/Tag.tsx';
 import styles from './draft.module.css';
 
-function summaryOf({ problems, tests }: RuleCheck): [Tone, string] {
+function summaryOf({ problems, warnings, tests }: RuleCheck): [Tone, string] {
   if (problems.length > 0) return ['critical', formatCount(problems.length, 'problem')];
   const failing = tests.filter(({ fault }) => fault).length;
   if (failing > 0) return ['warning', `${failing} of ${formatCount(tests.length, 'test')} failing`];
+  if (warnings) return ['warning', formatCount(warnings.length, 'warning')];
   if (tests.length === 0) return ['good', 'Valid, with no tests'];
   return ['good', `Valid, ${formatCount(tests.length, 'test')} passing`];
 }
@@ -23,6 +24,7 @@ export function CheckTag({ check }: { check: RuleCheck }) {
 export function Faults({ check, goTo }: { check: RuleCheck; goTo: (line: number, column?: number) => void }) {
   const faults: { tone: Tone; line: number; column?: number; message: string }[] = [
     ...check.problems.map((problem) => ({ ...problem, tone: 'critical' as const })),
+    ...(check.warnings ?? []).map((warning) => ({ ...warning, tone: 'warning' as const })),
     ...check.tests.flatMap(({ name, line, fault }) =>
       fault ? { tone: 'warning' as const, line, message: `The test “${name}” fails: ${fault}` } : [],
     ),
