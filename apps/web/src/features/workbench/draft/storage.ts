@@ -9,11 +9,15 @@ export interface Draft {
 
 export interface Drafts {
   open: Draft | null;
-  /** The last one that was discarded or replaced, which can still be brought back. */
-  aside: Draft | null;
+  /** Those that were discarded or replaced, newest first. Each stays until it is brought back or forgotten. */
+  aside: Draft[];
 }
 
-export const NO_DRAFTS: Drafts = { open: null, aside: null };
+export const NO_DRAFTS: Drafts = { open: null, aside: [] };
+
+export function withAside(aside: Draft[], draft: Draft | null): Draft[] {
+  return draft ? [draft, ...aside.filter(({ text }) => text !== draft.text)] : aside;
+}
 
 const keyOf = (name: string) => `scansion.draft.1.${name}`;
 
@@ -26,7 +30,8 @@ function draftOf(stored: Partial<Draft> | null | undefined): Draft | null {
 export function loadDrafts(name: string): Drafts {
   try {
     const stored = JSON.parse(sessionStorage.getItem(keyOf(name)) ?? localStorage.getItem(keyOf(name)) ?? '{}');
-    return { open: draftOf(stored.open), aside: draftOf(stored.aside) };
+    // A browser may hold one draft in the place of the list.
+    return { open: draftOf(stored.open), aside: [stored.aside].flat().flatMap((draft) => draftOf(draft) ?? []) };
   } catch {
     return NO_DRAFTS;
   }
@@ -36,7 +41,7 @@ export function loadDrafts(name: string): Drafts {
 export function storeDrafts(name: string, drafts: Drafts): boolean {
   const key = keyOf(name);
   try {
-    if (drafts.open || drafts.aside) {
+    if (drafts.open || drafts.aside.length > 0) {
       for (const storage of [sessionStorage, localStorage]) storage.setItem(key, JSON.stringify(drafts));
     } else {
       const own = sessionStorage.getItem(key);

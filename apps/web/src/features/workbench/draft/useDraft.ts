@@ -3,7 +3,7 @@ import type { RuleDetail } from '@scansion/protocol';
 import { useRef, useState } from 'react';
 import { useCanOperate } from '../../../api/identity.ts';
 import { combine } from './merge.ts';
-import { type Draft, type Drafts, loadDrafts, NO_DRAFTS, storeDrafts } from './storage.ts';
+import { type Draft, type Drafts, loadDrafts, NO_DRAFTS, storeDrafts, withAside } from './storage.ts';
 
 const startedFrom = (rule: RuleDetail, text: string): Draft | null =>
   text === rule.text ? null : { text, base: rule.version, baseText: rule.text };
@@ -20,12 +20,16 @@ export function useDraft(name: string, saved: RuleDetail | null, template: strin
     setDrafts(latest.current);
     setStored(storeDrafts(name, latest.current));
   }
-  useWindowEvent('beforeunload', (event) => !isStored && drafts.open && event.preventDefault());
+  useWindowEvent(
+    'beforeunload',
+    (event) => !isStored && (drafts.open || drafts.aside.length > 0) && event.preventDefault(),
+  );
 
   const start = { base: saved?.version ?? null, baseText: saved?.text ?? template };
   const open = drafts.open?.text === start.baseText ? null : drafts.open;
   // Later versions that end at the same text have nothing to lose.
   const { base, baseText } = open && open.baseText !== saved?.text ? open : start;
+  const asideBut = (draft: Draft) => drafts.aside.filter((other) => other !== draft);
   return {
     text: open?.text ?? start.baseText,
     base,
@@ -33,14 +37,14 @@ export function useDraft(name: string, saved: RuleDetail | null, template: strin
     isEdited: open !== null,
     isBehind: base !== start.base,
     isStored,
-    hasAside: drafts.aside !== null,
+    aside: drafts.aside,
     // The editor ends lines with LF, and an imported rule may not.
     edit: (text: string) =>
       change({ open: text === start.baseText.replaceAll('\r\n', '\n') ? null : { text, base, baseText } }),
     latestText: () => latest.current.open?.text ?? start.baseText,
-    setAside: () => latest.current.open && change({ open: null, aside: latest.current.open }),
-    bringBack: () => change({ open: drafts.aside, aside: open }),
-    forgetAside: () => change({ aside: null }),
+    setAside: () => change({ open: null, aside: withAside(latest.current.aside, latest.current.open) }),
+    bringBack: (draft: Draft) => change({ open: draft, aside: withAside(asideBut(draft), open) }),
+    forget: (draft: Draft) => change({ aside: asideBut(draft) }),
     /** Makes this text a draft of the given version. */
     rebase: (rule: RuleDetail, text: string) => change({ open: startedFrom(rule, text) }),
     /** Takes in a version that this page made, such as a change of mode. */
@@ -54,7 +58,9 @@ export function useDraft(name: string, saved: RuleDetail | null, template: strin
       const typed = latest.current.open?.text ?? sent;
       const rest = typed === sent ? null : startedFrom(rule, typed);
       change({ open: savedName === name ? rest : null });
-      if (rest && savedName !== name) storeDrafts(savedName, { open: rest, aside: loadDrafts(savedName).open });
+      if (!rest || savedName === name) return;
+      const theirs = loadDrafts(savedName);
+      storeDrafts(savedName, { open: rest, aside: withAside(theirs.aside, theirs.open) });
     },
   };
 }
