@@ -3,13 +3,14 @@ import { LinksButton } from '../features/links/LinksButton.tsx';
 import { StillOperator } from '../features/links/StillOperator.tsx';
 import { Caption } from '../features/presenting/Caption.tsx';
 import { usePresentation } from '../features/presenting/usePresentation.ts';
+import { chosenBy } from '../features/wall/spotlight/chosen.ts';
 import { Wall } from '../features/wall/Wall.tsx';
 
 export function WallPage() {
   useDocumentTitle('Wall · Scansion');
   const presentation = usePresentation();
   const caption = presentation?.caption && <Caption caption={presentation.caption} />;
-  const chosen = { job: presentation?.job ?? null, isPool: presentation?.path.startsWith('/hosts') ?? false };
+  const chosen = chosenBy(presentation);
   return (
     <>
       <Wall chosen={chosen} caption={caption} tools={<LinksButton />} />

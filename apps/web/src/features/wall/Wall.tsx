@@ -6,7 +6,8 @@ import { JobsCard, MatchCard, TuningCard } from './Lists.tsx';
 import { Masthead } from './Masthead.tsx';
 import { PoolCard } from './PoolCard.tsx';
 import { Stale } from './Stale.tsx';
-import { type Chosen, Spotlight } from './spotlight/Spotlight.tsx';
+import type { Chosen } from './spotlight/chosen.ts';
+import { Spotlight } from './spotlight/Spotlight.tsx';
 import { useWakeLock } from './useWakeLock.ts';
 import styles from './wall.module.css';
 

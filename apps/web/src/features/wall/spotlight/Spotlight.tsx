@@ -3,6 +3,7 @@ import { type ReactNode, useEffect, useRef, useState } from 'react';
 import { useContact } from '../../../live/connection.ts';
 import { useTopic } from '../../../live/useTopic.ts';
 import { Calm } from './Calm.tsx';
+import type { Chosen } from './chosen.ts';
 import { direct, type Scene, type Stage } from './director.ts';
 import { JobScene } from './JobScene.tsx';
 import { PoolScene } from './PoolScene.tsx';
@@ -23,13 +24,9 @@ function LoadedScene({ scene, overview, cover }: { scene: Scene; overview: Overv
   return <JobScene key={shown.job.id} kind={shown.scene.kind} job={shown.job} lapse={lapse} />;
 }
 
-/** What a presenter is showing. */
-export interface Chosen {
-  job: string | null;
-  isPool: boolean;
-}
-
-export function Spotlight({ overview, chosen: { job: chosen, isPool } }: { overview: Overview; chosen: Chosen }) {
+export function Spotlight({ overview, chosen: { job, isPool } }: { overview: Overview; chosen: Chosen }) {
+  // An address may give a job's name, and news has only ids.
+  const chosen = overview.jobs.find(({ name }) => name === job)?.id ?? job;
   const at = useContact(({ lastFrame }) => lastFrame?.serverTime ?? 0);
   const movedAtMs = useRef(-Infinity);
   const [stage, setStage] = useState<Stage>(() =>
