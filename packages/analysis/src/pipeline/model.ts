@@ -40,7 +40,9 @@ export function pipelineLoadOf(
   budget: number,
   mostReplicas: number,
 ): PipelineLoad | undefined {
-  const measured = names.flatMap((name): Stage[] => {
+  // A stage of a shell pipeline that has ended has no workers.
+  const living = names.filter((name) => window.at(-1)?.stages[patternFocus(name)]?.['farm.workers'] !== 0);
+  const measured = living.flatMap((name): Stage[] => {
     const own = window.map((reading) => ({ ...reading, values: reading.stages[patternFocus(name)] ?? {} }));
     const [replicas, busy] = [own.at(-1)?.values['farm.workers'], meanOf(own, 'farm.busyWorkers')];
     if (!replicas || busy === undefined) return [];
@@ -54,7 +56,7 @@ export function pipelineLoadOf(
     Math.min(heldWorkers, Math.max(cores, heldWorkers - (meanOf(window, 'cpu.waitingThreads') ?? 0))) || heldWorkers;
   const stages = measured.map((stage) => ({ ...stage, busyWorkers: (stage.busyWorkers * busyWorkers) / heldWorkers }));
   const [slowest, ...others] = stages.toSorted((a, b) => b.busyShare - a.busyShare);
-  if (!slowest?.busyShare || stages.length < names.length) return undefined;
+  if (!slowest?.busyShare || stages.length < living.length) return undefined;
   const replicas = sum(stages, (stage) => stage.replicas);
   return {
     stages,
