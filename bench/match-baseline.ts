@@ -33,7 +33,7 @@ export class PlainScan {
     for (const { job, requirements } of this.#queue.values()) {
       const fits = (offer: Offer, moment: Moment) =>
         hasCores(job.allocation, offer[moment]) &&
-        hasMemory(job.allocation, offer[moment]) &&
+        hasMemory(job, offer[moment]) &&
         requirements.every(({ evaluate }) => evaluate(offer.values[moment]) === true);
       const hosts = unheld.filter((offer) => fits(offer, 'now')).map(({ host }) => host.name);
       if (hosts.length > 0) return { job, hosts };

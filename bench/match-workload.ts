@@ -24,7 +24,7 @@ export class Workload {
     const host = aHost(`host-${index}`, {
       cores,
       memoryBytes: cores * this.pick([2, 4, 8]) * GiB,
-      arch: this.pick(['x64', 'x64', 'x64', 'arm64']),
+      arch: this.pick(['x86_64', 'x86_64', 'x86_64', 'aarch64']),
       labels: { room: `r${index % 20}`, ...(this.random() < 0.2 && { gpu: 'yes' }) },
       draining: this.random() < 0.02,
       micro:
@@ -47,7 +47,7 @@ export class Workload {
     const requirement = this.pick([
       ...[null, null, null, null],
       'labels.gpu == "yes"',
-      'host.arch == "x64" && host.memoryBytes >= 32 * GiB',
+      'host.arch == "x86_64" && host.memoryBytes >= 32 * GiB',
       `bench.float > ${(1 + 2 * this.random()).toFixed(2)}e9`,
       `labels.room == "r${Math.floor(21 * this.random())}" || has(labels.gpu)`,
       `host.load < ${(0.05 + 0.2 * this.random()).toFixed(2)} && app.solve > 200`,

@@ -37,6 +37,7 @@ export function addPoolCommands(program: Command): void {
     .option('--name <name>', "the job's name (default: its script's or main program's)", readName)
     .option('--cores <count>', 'the cores that it needs', readCount)
     .option('--memory <size>', 'the memory that it needs, such as 4G', readSize)
+    .option('--directory <path>', 'where it runs; a quoted ~ is the home on its host (default: this directory)')
     .option('--require <expression>', 'what a host must satisfy; may be repeated', collect)
     .option('--rank <expression>', 'a number by which hosts are ranked, the highest first')
     .option('--benchmark <name>', 'the application benchmark that stands for this job', readName)
@@ -75,7 +76,7 @@ export function addPoolCommands(program: Command): void {
     .description('send a host no new jobs; those that it has run on')
     .argument('<host>', "the host's name", readName)
     .option('--undo', 'let it take jobs again')
-    .option('--forget', 'remove a host whose agent has gone')
+    .option('--forget', 'remove a host whose agent has gone; its jobs become lost')
     .action(async (host, options) => (await import('./commands/hosts.ts')).drain(host, options));
 
   program

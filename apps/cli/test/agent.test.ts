@@ -54,7 +54,7 @@ describe('launching', () => {
     const script =
       'grep Cpus_allowed_list /proc/self/status; readlink /proc/self/fd/0; pwd; env; echo oops >&2; exit 3';
     const job = await rig.run(['sh', '-c', script], {
-      directory: { path: '/usr', required: true },
+      directory: { path: '/usr' },
       labels: { a: 'b' },
     });
     expect(job).toMatchObject({ exitCode: 3, message: '', end: { exitCode: 3 } });
@@ -64,17 +64,17 @@ describe('launching', () => {
     await expect.poll(() => readdirSync(rig.place.path(LAUNCHES))).toEqual(['s1.claim']);
   });
 
-  test('says why a job could not start, or started elsewhere', async (context) => {
+  test('says why a job could not start, and never starts it elsewhere', async (context) => {
     const rig = await agentRig(context);
     await rig.joinAgent();
-    const [missing, homeless, moved] = await Promise.all([
+    const [missing, homeless, atHome] = await Promise.all([
       rig.run(['no-such-program']),
-      rig.run(['pwd'], { directory: { path: '/no/such', required: true } }),
-      rig.run(['pwd'], { directory: { path: '/no/such', required: false } }),
+      rig.run(['pwd'], { directory: { path: '/no/such' } }),
+      rig.run(['pwd'], { directory: { path: '~/home' } }),
     ]);
     expect(missing).toMatchObject({ exitCode: 127, message: expect.stringMatching(/^no-such-program: command not/) });
     expect(homeless).toMatchObject({ exitCode: 126, message: expect.stringContaining('/no/such on lab/1: no such') });
-    expect(moved).toMatchObject({ exitCode: 0, output: `${rig.place.directory}\n`, events: [{ kind: 'directory' }] });
+    expect(atHome).toMatchObject({ exitCode: 0, output: `${rig.place.home}\n` });
   });
 
   test('a job outlives its agent, and no repeated order runs it again', async (context) => {

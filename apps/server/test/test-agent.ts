@@ -17,15 +17,26 @@ export class TestAgent {
   plans = [];
   /** While false it answers nothing, as over a cut link. */
   answers = true;
+  /** The directories that its host lacks. */
+  lacks = new Set();
+  /** What it says of the files that any command names. */
+  inputs = undefined;
+  overheadSeconds = 0;
 
   static async join(server, name, { agent = name, token = TOKEN, version = '1.0.0', ...facts } = {}) {
     const joined = new TestAgent();
     const socket = await connected(server.dial(AGENTS_NAMESPACE, { auth: { token } }));
     Object.assign(joined, { server, socket, name, token });
     socket.on('ready', (answer) => joined.answers && answer({ ok: true }));
+    socket.on('directories', (paths, answer) => {
+      const problems = paths.map((path) => (joined.lacks.has(path) ? 'no such file or directory' : null));
+      if (joined.answers) answer({ ok: true, problems });
+    });
+    socket.on('inputs', (_job, answer) => joined.answers && answer({ ok: true, inputs: joined.inputs }));
+    socket.on('overhead', (cpuSeconds) => (joined.overheadSeconds += cpuSeconds));
     socket.on('plan', (plan) => joined.plans.push(plan));
     socket.on('launch', (order, answer) => joined.orders.push(order) && answer({ ok: true }));
-    const machine = { name, machine: 'box', arch: 'x64', processor: '', cpus: '0-3', labels: {} };
+    const machine = { name, machine: 'box', arch: 'x86_64', processor: '', cpus: '0-3', labels: {} };
     const offer = { cores: 4, memoryBytes: 8 * GiB, enforces: { memory: true, cores: false } };
     const benchmarks = { results: [], running: null, due: [] };
     const join = { version, agent, facts: { ...machine, ...offer, ...facts }, report: reportOf(0), benchmarks };

@@ -1,9 +1,18 @@
 // One host of the pool: it reports its load, runs its benchmarks, and starts the jobs that it is sent.
 import { setTimeout as delay } from 'node:timers/promises';
 import { IdlenessTracker } from '@scansion/pool/idleness';
-import { failure, format, formatBytes, formatCount, messageOf, type ServerToAgent } from '@scansion/protocol';
+import {
+  failure,
+  format,
+  formatBytes,
+  formatCount,
+  messageOf,
+  type ServerToAgent,
+  type ServerToHost,
+} from '@scansion/protocol';
 import { keepToCpus } from '@scansion/starter/system';
 import { Benchmarks } from './benchmarks/benchmarks.ts';
+import { findInputs, findProblem } from './job-files.ts';
 import { Enforcer } from './launch/enforcer.ts';
 import { Launches } from './launch/launches.ts';
 import { Link } from './link.ts';
@@ -58,7 +67,7 @@ export async function runAgent(options: AgentOptions, surroundings: Surroundings
     benchmarks.look(sample.cpu);
   }, SAMPLE_MS);
 
-  const handlers: ServerToAgent = {
+  const handlers: ServerToAgent & ServerToHost = {
     ready: (answer) => answer({ ok: true }),
     launch(order, answer) {
       try {
@@ -71,12 +80,22 @@ export async function runAgent(options: AgentOptions, surroundings: Surroundings
       }
     },
     plan: (plan) => benchmarks.follow(plan),
+    directories: async (paths, answer) => answer({ ok: true, problems: await Promise.all(paths.map(findProblem)) }),
+    inputs: async ({ command, directory }, answer) =>
+      answer({ ok: true, inputs: await findInputs(command, directory) }),
+    overhead: (cpuSeconds) => meter.addOverhead(cpuSeconds),
   };
   link = new Link({
     locate,
     tell,
     handlers,
-    introduce: () => ({ version, agent: id, facts, report: tracker.takeReport(), benchmarks: benchmarks.report }),
+    introduce: ({ url }) => ({
+      version,
+      agent: id,
+      facts: { ...facts, serverUrl: url },
+      report: tracker.takeReport(),
+      benchmarks: benchmarks.report,
+    }),
     onJoined({ url }, isFirst) {
       if (isFirst) {
         const cores = `${formatCount(facts.cores, 'core')} (CPU${offer.cpus.length > 1 ? 's' : ''} ${facts.cpus})`;

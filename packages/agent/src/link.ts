@@ -6,6 +6,7 @@ import {
   messageOf,
   Refusal,
   type ServerToAgent,
+  type ServerToHost,
   unwrap,
 } from '@scansion/protocol';
 import type { Join } from '@scansion/protocol/schemas';
@@ -16,13 +17,13 @@ const RETRY_MS = { least: 250, most: 2000 };
 const JOIN_MS = 15_000;
 const LEAVE_MS = 1000;
 
-export type AgentSocket = Socket<ServerToAgent, AgentToServer>;
+export type AgentSocket = Socket<ServerToAgent & ServerToHost, AgentToServer>;
 
 export interface LinkOptions {
   locate(): Endpoint | undefined;
   /** What to join with, as of now. */
-  introduce(): Join;
-  handlers: ServerToAgent;
+  introduce(endpoint: Endpoint): Join;
+  handlers: ServerToAgent & ServerToHost;
   onJoined(endpoint: Endpoint, isFirst: boolean): void;
   tell(message: string): void;
 }
@@ -80,14 +81,14 @@ export class Link {
     const { handlers, introduce, onJoined } = this.#options;
     const socket: AgentSocket = dial(endpoint, AGENTS_NAMESPACE);
     this.#socket = socket;
-    socket.on('ready', handlers.ready).on('launch', handlers.launch).on('plan', handlers.plan);
+    for (const event of Object.keys(handlers) as (keyof LinkOptions['handlers'])[]) socket.on(event, handlers[event]);
     const closed = new Promise((resolve) => socket.on('disconnect', resolve));
     try {
       await connected(socket).catch((error) => {
         if (messageOf(error) !== 'Invalid namespace') throw error;
         throw new Refusal('conflict', `The server at ${endpoint.url} has no pool. Upgrade it to this agent's version.`);
       });
-      unwrap<object>(await socket.timeout(JOIN_MS).emitWithAck('join', introduce()));
+      unwrap<object>(await socket.timeout(JOIN_MS).emitWithAck('join', introduce(endpoint)));
       this.joined = { socket, endpoint };
       onJoined(endpoint, !this.#hasJoined);
       this.#hasJoined = true;

@@ -1,6 +1,6 @@
 // What the agent offers to the pool: the user's flags, checked against the machine, and the machine for the rest.
 import { hostname, cpus as listProcessors, machine, totalmem } from 'node:os';
-import { findCgroups, findMemoryLimit, readQuotaCores } from '@scansion/procfs';
+import { findCgroups, findMemoryLimit, readBootId, readQuotaCores } from '@scansion/procfs';
 import { formatBytes, formatCount, formatCpuList, LIMITS, MOST_CPUS, parseCpuList, Refusal } from '@scansion/protocol';
 import type { HostFacts } from '@scansion/protocol/schemas';
 import { readAllowedCpus, readCpus } from '@scansion/starter/system';
@@ -56,6 +56,7 @@ export function makeOffer(options: AgentOptions): Offer {
   const facts = {
     name: options.name ?? machineName,
     machine: machineName,
+    kernel: { bootId: readBootId(), memoryBytes: totalmem() },
     arch: machine(),
     processor: (listProcessors()[0]?.model ?? '').trim().slice(0, LIMITS.nameLength),
     cores,

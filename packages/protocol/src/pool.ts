@@ -60,6 +60,7 @@ export interface JobSpec {
   /** The application benchmark that stands for this job. */
   benchmark: string | null;
   labels: Record<string, string>;
+  /** A whole path, or one from `~`, the home of the user who runs it. */
   directory: string | null;
   auto: boolean;
   /** The argument list of each tool to start beside it. */
@@ -74,7 +75,7 @@ export interface Allocation extends Resources {
 }
 
 /** In the order that a host meets them. `held` is room that is kept for an earlier, larger job. */
-export const FILTERS = ['contact', 'draining', 'size', 'requirement', 'idleness', 'room', 'held'] as const;
+export const FILTERS = ['contact', 'draining', 'size', 'requirement', 'directory', 'idleness', 'room', 'held'] as const;
 export type Filter = (typeof FILTERS)[number];
 
 export interface MatchedHost {
@@ -96,6 +97,8 @@ export interface Match {
   chosen: string | null;
   /** `never`: no host of the pool as it is could run the job. */
   outcome: 'placed' | 'waiting' | 'never';
+  /** What the chosen host sets aside. It is less than the allocation where an estimate shrinks to fit. */
+  reserved?: Resources;
   /** Why the winner beat the runner-up, or why the job waits. */
   summary: string;
   /** Eligible hosts first, the best first. */

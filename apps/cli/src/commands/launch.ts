@@ -1,9 +1,11 @@
 // The starter of a pool job. An agent or Slurm runs this, and names the launch's record in the environment.
-import { homedir, hostname } from 'node:os';
+import { hostname } from 'node:os';
 import { basename, dirname } from 'node:path';
-import { getSystemErrorMap } from 'node:util';
+import { isDeepStrictEqual } from 'node:util';
+import { causeOf, expandHome } from '@scansion/agent/job-files';
 import { LAUNCH_VARIABLE, LaunchFiles, type LaunchRecord } from '@scansion/agent/records';
-import { type JobEvent, LIMITS, Refusal } from '@scansion/protocol';
+import { attempt } from '@scansion/procfs';
+import { maskSpec, Refusal } from '@scansion/protocol';
 import { tell } from '../terminal.ts';
 import { loadStarter } from '../watching.ts';
 import { startJob } from './run.ts';
@@ -11,20 +13,17 @@ import { startJob } from './run.ts';
 /** Returns why it could not. */
 function enter(path: string): string | undefined {
   try {
-    process.chdir(path);
+    process.chdir(expandHome(path));
     return undefined;
   } catch (error) {
-    const { errno = 0, message } = error as NodeJS.ErrnoException;
-    return getSystemErrorMap().get(errno)?.[1] ?? message;
+    return causeOf(error);
   }
 }
 
-/** Returns what went wrong with the folder that was asked for. One that is not required gives way to the home. */
-function enterDirectory({ order: { directory }, host }: LaunchRecord): string | undefined {
-  // A relative path starts from here. A service's user may have no home, and the job then stays in the root.
-  enter(homedir());
-  const reason = directory && enter(directory.path);
-  return reason ? `Cannot enter ${directory.path} on ${host}: ${reason}.` : undefined;
+/** The order stays on disk until the job has ended, and only this start needs its secrets. */
+function maskOrder(files: LaunchFiles, record: LaunchRecord): void {
+  const order = maskSpec(record.order);
+  if (!isDeepStrictEqual(order, record.order)) attempt(() => files.save({ ...record, order }));
 }
 
 export async function launch(): Promise<never> {
@@ -38,17 +37,15 @@ export async function launch(): Promise<never> {
   if (record?.server) record.host = process.env.SLURMD_NODENAME ?? hostname();
   // Another starter has this job, or has had it.
   if (!record || !files.claim('self')) return starter.exitNow(1);
+  maskOrder(files, record);
 
   const { order, host, cpus, cgroups, server } = record;
   if (!server) starter.keepToCpus(cpus);
-  const events: JobEvent[] = [];
-  const problem = enterDirectory(record);
-  if (problem && order.directory?.required) {
-    tell(`${problem} Make the folder there, or name another.`);
+  const problem = enter(order.directory?.path ?? '~');
+  // A service's user may have no home, and a job with no directory then stays in the root.
+  if (problem && order.directory) {
+    tell(`Cannot enter ${order.directory.path} on ${host}: ${problem}. Make the folder there, or name another.`);
     return starter.exitNow(126);
-  }
-  if (problem) {
-    events.push({ kind: 'directory', text: `${problem} The job runs in ${process.cwd()}.`.slice(-LIMITS.textLength) });
   }
   starter.changeVariable(inheritance, 'PWD', () => process.cwd());
 
@@ -58,7 +55,7 @@ export async function launch(): Promise<never> {
   const words = argv.map((word) => Buffer.from(word));
   return startJob(
     starter,
-    { identity, inheritance, words, pool: { cgroups, events } },
+    { identity, inheritance, words, pool: { cgroups, events: [] } },
     { quiet: true, startsServer: false, server, tool: order.tools },
   );
 }

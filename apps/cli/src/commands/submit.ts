@@ -1,9 +1,12 @@
 import { readFileSync, statSync } from 'node:fs';
+import { resolve } from 'node:path';
+import { readBootId } from '@scansion/procfs';
 import {
   formatBytes,
   formatCommand,
   formatCount,
   LIMITS,
+  type Match,
   messageOf,
   Refusal,
   type SubmitRequest,
@@ -19,6 +22,7 @@ interface SubmitOptions {
   name?: string;
   cores?: number;
   memory?: number;
+  directory?: string;
   require?: string[];
   rank?: string;
   benchmark?: string;
@@ -56,6 +60,27 @@ function describeAllocation({ allocation: { cores, coresFrom, memoryBytes, memor
   return `${formatCount(cores, 'core')} ${SOURCES[coresFrom]}, and ${memory}`;
 }
 
+const isInHome = (path: string) => /^~(\/|$)/.test(path);
+
+function findOwnDirectory(): string {
+  try {
+    return process.cwd();
+  } catch {
+    throw new Refusal('bad-input', 'The current directory has been removed. Change to one that exists.');
+  }
+}
+
+function costSoFar(): SubmitRequest['cost'] {
+  const { user, system } = process.cpuUsage();
+  return { bootId: readBootId(), cpuSeconds: (user + system) / 1e6 };
+}
+
+/** For a job that waits, or would, for want of its directory. */
+function adviseOnDirectory({ chosen, hosts }: Match, directory: string): string[] {
+  const isLacked = !chosen && hosts.some(({ failures }) => failures.some(({ filter }) => filter === 'directory'));
+  return isLacked ? [`The job's directory is ${directory}. Make it on a host, or name another with --directory.`] : [];
+}
+
 export async function submit(argv: string[], options: SubmitOptions): Promise<void> {
   const { name, cores, memory, require, rank, benchmark, label: labels, auto, dryRun = false } = options;
   if (argv.length === 0 && options.file === undefined) {
@@ -65,27 +90,45 @@ export async function submit(argv: string[], options: SubmitOptions): Promise<vo
   const slurm = { partition, time, account, qos, constraint, reservation, gres };
   const [stray] = Object.entries(slurm).find(([, value]) => value !== undefined) ?? [];
   if (on !== 'slurm' && stray) throw new Refusal('bad-input', `Only Slurm knows --${stray}. Add --on slurm.`);
+  const from = findOwnDirectory();
   const file = options.file === undefined ? undefined : readJobFile(options.file);
   const command = argv.length > 0 ? argv : undefined;
-  const job = { command, name, cores, memory: memory && `${memory} B`, require, rank, benchmark, labels, auto };
+  const directory =
+    options.directory === undefined || isInHome(options.directory)
+      ? options.directory
+      : resolve(from, options.directory);
+  const job = {
+    command,
+    name,
+    directory,
+    cores,
+    memory: memory && `${memory} B`,
+    require,
+    rank,
+    benchmark,
+    labels,
+    auto,
+  };
   const request: SubmitRequest = {
     job: { ...job, tools: options.tool, slurm },
     file,
-    from: process.cwd(),
+    from,
   };
   await ensureHomeServer();
   // Only the server reads a job file, and only this side can see the inputs that its command names.
   const { spec } = file ? await call<Submitted>('POST', '/jobs', { ...request, dryRun: true }) : { spec: undefined };
   const { describeInputs } = await import('@scansion/starter/inputs');
-  const inputs = describeInputs(spec?.command ?? argv, spec?.directory ?? process.cwd());
-  const submitted = await call<Submitted>('POST', '/jobs', { ...request, inputs, on, dryRun });
+  const place = spec?.directory ?? directory ?? from;
+  const inputs = isInHome(place) ? undefined : describeInputs(spec?.command ?? argv, place);
+  const submitted = await call<Submitted>('POST', '/jobs', { ...request, inputs, cost: costSoFar(), on, dryRun });
   for (const warning of submitted.warnings) tell(warning);
   if (options.json) return printJson(submitted);
   const { id, match } = submitted;
   const needs = `It needs ${describeAllocation(submitted)}.`;
   const sbatch = match.slurm ? [`sbatch ${formatCommand(match.slurm.flags)}`] : [];
-  if (id === null) return print(match.summary, needs, ...sbatch, '', ...describeMatch(match));
-  tell(`${needs} ${match.summary}`);
+  const advice = adviseOnDirectory(match, place);
+  if (id === null) return print(match.summary, needs, ...advice, ...sbatch, '', ...describeMatch(match));
+  tell([needs, match.summary, ...advice].join(' '));
   if (match.slurm) tell(`It is Slurm's job ${match.slurm.jobId}: ${sbatch}`);
   print(id);
 }

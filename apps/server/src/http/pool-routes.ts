@@ -1,4 +1,3 @@
-import { Refusal } from '@scansion/protocol';
 import {
   drainSchema,
   loadQuerySchema,
@@ -63,16 +62,11 @@ export const POOL_ROUTES = [
   route({
     method: 'DELETE',
     path: '/hosts/:host',
-    summary: 'Forget a host that has no agent and no jobs',
+    summary: 'Forget a host that has gone. Its jobs become lost',
     permission: 'change',
     changes: true,
     answer: doneAnswer,
-    handle({ params }, { pool }) {
-      const { name, jobs } = pool.board.host(params.host);
-      if (jobs.length === 0) return done(pool.hosts.forget(name));
-      const names = jobs.map((job) => job.id).join(', ');
-      throw new Refusal('conflict', `${name} still has jobs (${names}). Wait for them, or cancel them first.`);
-    },
+    handle: ({ params }, { pool }) => done(pool.dispatcher.forget(params.host)),
   }),
   route({
     method: 'GET',

@@ -1,8 +1,18 @@
 // One agent's connection: load and benchmarks come up, launches go down.
-import { type AgentToServer, LIMITS, messageOf, Refusal, type Reply, type ServerToAgent } from '@scansion/protocol';
+import {
+  type AgentToServer,
+  LIMITS,
+  messageOf,
+  Refusal,
+  type Reply,
+  type ServerToAgent,
+  type ServerToHost,
+} from '@scansion/protocol';
 import {
   agentVersionSchema,
   benchmarkReportSchema,
+  directoriesAnswerSchema,
+  inputsAnswerSchema,
   joinSchema,
   launchEndSchema,
   loadReportSchema,
@@ -16,24 +26,38 @@ import type { Services } from '../services.ts';
 import { asStored } from '../store/transaction.ts';
 import { makeAnswering } from './answering.ts';
 
-const ANSWER_MS = { ready: 3000, launch: 10_000 };
+const ANSWER_MS = { ready: 3000, files: 3000, launch: 10_000 };
 /** An agent that was away tells of all its ended jobs at once. */
 const MOST_UNANSWERED = 1024;
 
-async function heed(asked: Promise<Reply>): Promise<void> {
+async function heed(asked: Promise<Reply>): Promise<object> {
   const reply = await asked.catch(() => undefined);
-  if (reply?.ok) return;
+  if (reply?.ok) return reply;
   if (typeof reply?.error?.message !== 'string') throw new Refusal('timeout', 'The agent did not answer.');
   throw new Refusal('conflict', reply.error.message.slice(0, LIMITS.textLength));
 }
 
-export function serveAgent(socket: Socket<AgentToServer, ServerToAgent>, { pool, version }: Services): void {
+export function serveAgent(
+  socket: Socket<AgentToServer, ServerToAgent & ServerToHost>,
+  { pool, version }: Services,
+): void {
   const { hosts, loads, dispatcher } = pool;
   let joinedAs: string | undefined;
   const part = (state: 'offline' | 'contact-lost') => joinedAs !== undefined && hosts.part(joinedAs, link, state);
   const link: AgentLink = {
     ready: () => heed(socket.timeout(ANSWER_MS.ready).emitWithAck('ready')),
     launch: (order) => heed(socket.timeout(ANSWER_MS.launch).emitWithAck('launch', order)),
+    async directories(paths) {
+      const answer = await heed(socket.timeout(ANSWER_MS.files).emitWithAck('directories', paths));
+      const { problems } = parse(directoriesAnswerSchema, answer, 'The answer');
+      if (problems.length === paths.length) return problems;
+      throw new Refusal('bad-input', 'The agent did not answer for each directory.');
+    },
+    async inputs(command, directory) {
+      const answer = await heed(socket.timeout(ANSWER_MS.files).emitWithAck('inputs', { command, directory }));
+      return parse(inputsAnswerSchema, answer, 'The answer').inputs;
+    },
+    overhead: (cpuSeconds) => socket.emit('overhead', cpuSeconds),
     plan: (plan) => socket.emit('plan', plan),
     drop() {
       part('contact-lost');

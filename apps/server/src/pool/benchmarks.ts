@@ -1,5 +1,5 @@
 // The application benchmarks that users register, and the plan that tells each agent what is due.
-import { type Benchmark, LIMITS, MICRO_BENCHMARKS, RESERVED_LABEL, Refusal } from '@scansion/protocol';
+import { type Benchmark, LIMITS, MICRO_BENCHMARKS, maskSpec, RESERVED_LABEL, Refusal } from '@scansion/protocol';
 import type { Database } from '../store/database.ts';
 import { readNamed, writeNamed } from '../store/named-rows.ts';
 import type { Hosts } from './hosts.ts';
@@ -27,7 +27,7 @@ export class Benchmarks {
   }
 
   list(): Benchmark[] {
-    return [...this.#registered.values()].map(({ round: _, ...benchmark }) => benchmark);
+    return [...this.#registered.values()].map(({ round: _, ...benchmark }) => maskSpec(benchmark));
   }
 
   demand(name: string): void {

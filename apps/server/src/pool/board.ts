@@ -9,9 +9,10 @@ import type { Hosts } from './hosts.ts';
 
 type Reservation = Host['jobs'][number];
 
-function waitingOf({ job: { id, submission } }: Snapshot): Waiting | undefined {
+function waitingOf({ job: { id, submission }, pool }: Snapshot): Waiting | undefined {
   if (!submission) return undefined;
-  return { id, spec: submission.spec, allocation: submission.allocation, predicted: submission.predicted };
+  const { spec, allocation, predicted } = submission;
+  return { id, spec, allocation, predicted, directory: spec.directory ?? pool?.from ?? null };
 }
 
 export class Board extends EventEmitter<{ changed: [] }> {
@@ -66,6 +67,20 @@ export class Board extends EventEmitter<{ changed: [] }> {
 
   get queueLength(): number {
     return this.#waiting.size;
+  }
+
+  /** Those of the jobs that wait. */
+  get wantedDirectories(): Set<string> {
+    return new Set([...this.#waiting.values()].flatMap(({ directory }) => directory ?? []));
+  }
+
+  /** Says why a host cannot enter a directory, or with null that it can. */
+  setDirectory(path: string, host: string, problem: string | null): void {
+    if (this.#matchmaker.setDirectory(path, host, problem)) this.emit('changed');
+  }
+
+  forgetDirectory(path: string): void {
+    this.#matchmaker.forgetDirectory(path);
   }
 
   /** Takes the job out of the queue and reserves its room, until `release`. By then the ledger has the last word. */

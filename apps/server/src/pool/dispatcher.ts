@@ -1,13 +1,14 @@
 // Sends each job to the host that the matchmaker chose, once. A placement is committed before its agent hears of it,
 // and from then on the job goes nowhere else: an agent that is out of touch may well be running it.
 import { randomBytes } from 'node:crypto';
-import type { Waiting } from '@scansion/pool/match';
+import { reservationOf, type Waiting } from '@scansion/pool/match';
 import {
   type JobSpec,
   type LaunchEnd,
   type LaunchOrder,
   type Match,
   messageOf,
+  Refusal,
   type Resources,
 } from '@scansion/protocol';
 import type { Draft } from '../jobs/draft.ts';
@@ -17,6 +18,7 @@ import { outcomeOf } from '../jobs/outcome.ts';
 import { log } from '../log.ts';
 import type { Placement } from '../store/records.ts';
 import type { Board } from './board.ts';
+import type { Directories } from './directories.ts';
 import type { Hosts, KnownHost } from './hosts.ts';
 
 /** Other work gets a turn after this many. */
@@ -24,6 +26,7 @@ const PLACEMENTS_A_TURN = 10;
 /** A store that refuses a placement is not asked again at once. */
 const RETRY_MS = 2000;
 const REPLACED = 'Another agent took the name before this one said whether it had started the job. Submit it again.';
+const FORGOTTEN = 'The host was forgotten before it said whether it had started the job.';
 
 /** Slurm's listings are searched for ids of just this form. */
 export const newStarterId = () => randomBytes(8).toString('hex');
@@ -43,7 +46,7 @@ export function orderFor(
   const path = directory ?? from;
   return {
     ...{ job: id, starter, name, command, labels, cores, auto, tools },
-    directory: path === null ? null : { path, required: directory !== null },
+    directory: path === null ? null : { path },
     limits: { cores: askedCores === null ? null : cores, memoryBytes: askedBytes === null ? null : memoryBytes },
   };
 }
@@ -69,20 +72,33 @@ function record(draft: Draft, job: Waiting, match: Match, placement: Placement, 
   draft.addMatch(entryOf(job, match), match);
 }
 
+function giveUp(draft: Draft): void {
+  const { submission } = draft.record;
+  const { state } = outcomeOf(draft.record);
+  if (state === 'running') draft.setSilent(true);
+  if (state !== 'queued' || !submission?.placement) return;
+  submission.failure = { exitCode: null, message: FORGOTTEN };
+  draft.touch();
+}
+
 export class Dispatcher {
   readonly #ledger: Ledger;
+  readonly #links: Links;
   readonly #hosts: Hosts;
   readonly #board: Board;
+  readonly #directories: Directories;
   #turn: NodeJS.Immediate | undefined;
   #isClosed = false;
 
-  constructor(ledger: Ledger, links: Links, hosts: Hosts, board: Board) {
+  constructor(ledger: Ledger, links: Links, hosts: Hosts, board: Board, directories: Directories) {
     this.#ledger = ledger;
+    this.#links = links;
+    this.#directories = directories;
     this.#hosts = hosts;
     this.#board = board;
     board.on('changed', () => this.#matchSoon());
     hosts.on('joined', (name) => {
-      for (const { id } of board.jobsOn(name)) this.#launch(id);
+      for (const { id } of board.jobsOn(name)) void this.#launch(id);
     });
     // A job that was cancelled on its way to a host may start there all the same.
     const cancelIfAsked = (id: string) => {
@@ -109,7 +125,25 @@ export class Dispatcher {
     });
   }
 
+  /** Its jobs are lost from then on. One whose starter reports after all comes back. */
+  async forget(host: string): Promise<void> {
+    this.#hosts.demandGone(host);
+    const ids = this.#board.jobsOn(host).map(({ id }) => id);
+    const isHeard = (id: string) =>
+      this.#ledger.running.get(id)?.openStarters.some((starter) => this.#links.get(id, starter));
+    const heard = ids.filter(isHeard);
+    if (heard.length > 0) {
+      throw new Refusal(
+        'conflict',
+        `${host} still runs jobs (${heard.join(', ')}). Wait for them, or cancel them first.`,
+      );
+    }
+    for (const id of ids) await this.#ledger.edit(id, (draft) => isHeard(id) || giveUp(draft));
+    await this.#hosts.forget(host);
+  }
+
   close(): void {
+    this.#directories.close();
     this.#isClosed = true;
     clearImmediate(this.#turn);
   }
@@ -134,20 +168,20 @@ export class Dispatcher {
       host: host.name,
       agent: host.agent,
       starter: newStarterId(),
-      cores: Math.min(job.allocation.cores, host.cores),
-      memoryBytes: Math.min(job.allocation.memoryBytes, host.memoryBytes),
+      ...reservationOf(job.allocation, host),
       mostMemoryBytes: Math.max(...possible.map(({ name }) => this.#hosts.get(name)?.memoryBytes ?? 0)),
     };
     const claim = this.#board.claim(job.id, placement);
     const link = this.#hosts.link(host.name);
-    const isReady = await link?.ready().then(
-      () => true,
-      () => link.drop(),
+    const hasDirectory = !job.directory || this.#directories.isOn(host.name, job.directory);
+    const isReady = await Promise.all([hasDirectory, link?.ready()]).then(
+      ([has]) => link && has,
+      () => link?.drop(),
     );
     try {
       if (isReady) await this.#ledger.edit(job.id, (draft) => record(draft, job, match, placement, host));
       claim.release();
-      this.#launch(job.id);
+      void this.#launch(job.id);
     } catch (error) {
       if (!this.#isClosed) log.warn({ job: job.id, cause: messageOf(error) }, 'Could not place a job');
       setTimeout(() => claim.release(), RETRY_MS).unref();
@@ -155,17 +189,21 @@ export class Dispatcher {
   }
 
   /** It is safe to repeat, since an agent starts each starter once. */
-  #launch(id: string): void {
+  async #launch(id: string): Promise<void> {
     const { job, pool } = this.#ledger.queued.get(id) ?? {};
     if (!job?.submission || !pool?.placement) return;
     const { placement, from } = pool;
-    const order = orderFor(id, job.submission.spec, from, placement);
     const { host, starter, agent } = placement;
     const fail = (exitCode: number | null, message: string) =>
       this.hearEnd(host, { job: id, starter, exitCode, message }).catch(() => {});
-    if (this.#hosts.get(host)?.agent !== agent) return void fail(null, REPLACED);
+    if (this.#hosts.get(host)?.agent !== agent) return fail(null, REPLACED);
     const link = this.#hosts.link(host);
-    // An agent that is dropped dials again, and is then sent the order again.
-    link?.launch(order).catch((error) => (error.code === 'timeout' ? link.drop() : fail(126, messageOf(error))));
+    try {
+      await link?.launch(orderFor(id, this.#ledger.commands.restore(id, job.submission.spec), from, placement));
+    } catch (error) {
+      // An agent that is dropped dials again, and is then sent the order again.
+      if (error instanceof Refusal && error.code === 'timeout') link?.drop();
+      else await fail(126, messageOf(error));
+    }
   }
 }

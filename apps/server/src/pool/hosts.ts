@@ -4,6 +4,7 @@ import {
   type BenchmarkPlan,
   type BenchmarkReport,
   type Host,
+  type Inputs,
   isInTouch,
   type Join,
   type LaunchOrder,
@@ -17,8 +18,12 @@ import { readNamed, writeNamed } from '../store/named-rows.ts';
 
 export interface AgentLink {
   /** Each rejects with a Refusal if the agent does not answer in time. */
-  ready(): Promise<void>;
-  launch(order: LaunchOrder): Promise<void>;
+  ready(): Promise<unknown>;
+  launch(order: LaunchOrder): Promise<unknown>;
+  /** For each path, why the agent cannot enter it, or null. */
+  directories(paths: string[]): Promise<(string | null)[]>;
+  inputs(command: string[], directory: string | null): Promise<Inputs | undefined>;
+  overhead(cpuSeconds: number): void;
   plan(plan: BenchmarkPlan): void;
   drop(): void;
 }
@@ -118,10 +123,20 @@ export class Hosts extends EventEmitter<{ changed: [name: string]; joined: [name
     this.#change(name, changes);
   }
 
-  async forget(name: string): Promise<void> {
-    if (isInTouch(this.find(name))) {
-      throw new Refusal('conflict', `The agent of ${name} is still running. Stop it first.`);
+  /** Tells the agents of one machine of CPU time that the pool has spent there, outside them and their jobs. */
+  addOverhead({ bootId, cpuSeconds }: { bootId: string; cpuSeconds: number }): void {
+    for (const [name, link] of this.#links) {
+      if (bootId && this.#known.get(name)?.kernel?.bootId === bootId) link.overhead(cpuSeconds);
     }
+  }
+
+  demandGone(name: string): void {
+    if (!isInTouch(this.find(name))) return;
+    throw new Refusal('conflict', `The agent of ${name} is still running. Stop it first.`);
+  }
+
+  async forget(name: string): Promise<void> {
+    this.demandGone(name);
     this.#known.delete(name);
     this.emit('changed', name);
     await this.#save(name);

@@ -7,6 +7,7 @@ import { Slurm } from '../slurm/slurm.ts';
 import type { Database } from '../store/database.ts';
 import { Benchmarks } from './benchmarks.ts';
 import { Board } from './board.ts';
+import { Directories } from './directories.ts';
 import { Dispatcher } from './dispatcher.ts';
 import { Hosts } from './hosts.ts';
 import { LoadLog } from './load-history.ts';
@@ -24,6 +25,7 @@ export async function loadPool(
 ) {
   const hosts = await Hosts.load(database);
   const board = new Board(ledger, hosts);
+  const directories = new Directories(hosts, board);
   const benchmarks = await Benchmarks.load(database, hosts);
   const slurm = new Slurm({ reader: database, ledger, links, tokens, site, announce: () => board.emit('changed') });
   return {
@@ -32,7 +34,7 @@ export async function loadPool(
     board,
     benchmarks,
     loads: new LoadLog(database, hosts),
-    dispatcher: new Dispatcher(ledger, links, hosts, board),
-    queue: new Queue({ reader: database, ledger, board, models, benchmarks, slurm }),
+    dispatcher: new Dispatcher(ledger, links, hosts, board, directories),
+    queue: new Queue({ reader: database, ledger, hosts, board, directories, models, benchmarks, slurm }),
   };
 }

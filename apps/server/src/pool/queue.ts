@@ -1,15 +1,19 @@
 // Submitting to the pool, and reading why jobs go where they do.
 import { randomBytes } from 'node:crypto';
+import { findInputs } from '@scansion/agent/job-files';
 import { readJobSpec } from '@scansion/pool/match';
 import { allocate } from '@scansion/pool/needs';
 import {
+  type Inputs,
   isActive,
   isInTouch,
   type Job,
+  type JobSpec,
   type JobSummary,
   LIMITS,
   type Match,
   type MatchFeed,
+  maskSpec,
   Refusal,
   type Submitted,
 } from '@scansion/protocol';
@@ -23,7 +27,9 @@ import { readLatestMatches, readMatch } from '../store/read-matches.ts';
 import type { Reader } from '../store/transaction.ts';
 import type { Benchmarks } from './benchmarks.ts';
 import type { Board } from './board.ts';
+import type { Directories } from './directories.ts';
 import { entryOf } from './dispatcher.ts';
+import type { Hosts } from './hosts.ts';
 
 const FEED = { waiting: 20, placed: 50 };
 /** In a large pool, the rest of a page's queued jobs get no reason of their own. */
@@ -32,7 +38,9 @@ const EXPLAINING_MS = 20;
 interface Parts {
   reader: Reader;
   ledger: Ledger;
+  hosts: Hosts;
   board: Board;
+  directories: Directories;
   models: JobModels;
   benchmarks: Benchmarks;
   slurm: Slurm;
@@ -51,23 +59,31 @@ export class Queue {
   }
 
   async submit(
-    { job: fields, file, from, inputs, on, dryRun }: z.output<typeof submitSchema>,
+    { job: fields, file, from, inputs: seen, cost, on, dryRun }: z.output<typeof submitSchema>,
     owner: string,
   ): Promise<Submitted> {
-    const { ledger, board, models, benchmarks, slurm } = this.#parts;
-    const spec = readJobSpec(fields, file);
+    const { ledger, hosts, board, directories, models, benchmarks, slurm } = this.#parts;
+    if (cost) hosts.addOverhead(cost);
+    const written = readJobSpec(fields, file);
+    ledger.commands.check(written);
+    const spec = maskSpec(written);
     if (spec.benchmark !== null) benchmarks.demand(spec.benchmark);
     if (!dryRun && board.queueLength >= LIMITS.queuedJobs) {
       throw new Refusal('too-large', `At most ${LIMITS.queuedJobs} jobs may wait. Submit this one later.`);
     }
     const { name, command } = spec;
-    const predicted = await models.predict({ name, command, directory: spec.directory ?? from ?? null, inputs });
+    const directory = spec.directory ?? from ?? null;
+    if (directory !== null && on === 'pool') await directories.survey(directory);
+    // A submitter in the job's directory has seen whatever files there are.
+    const inputs = seen ?? (directory === from ? undefined : await this.#findInputs(spec, directory, on));
+    const predicted = await models.predict({ name, command, directory, inputs });
     const { allocation, warnings } = allocate(spec, predicted);
     const submission = { spec, submittedAt: Date.now(), allocation, predicted, warnings, attempts: [] };
     const id = randomBytes(5).toString('hex');
+    if (!dryRun) ledger.commands.keep(id, written);
     const progress = { attempts: [], placement: null, starters: [], isCancelled: false, failure: null };
     const origin = { ...submission, from: from ?? null, inputs, ...progress };
-    const job = { id, spec, allocation, predicted };
+    const job = { id, spec, allocation, predicted, directory };
     if (on === 'slurm') {
       const sent = await slurm
         .submit(job, origin, dryRun ? undefined : owner)
@@ -78,6 +94,17 @@ export class Queue {
     if (dryRun) return { id: null, ...submission, match };
     await ledger.edit(id, () => {}, { orCreate: { origin, owner, startedAt: submission.submittedAt } });
     return { id, ...submission, match };
+  }
+
+  /** A browser cannot see the job's files, so they are sized up where the job could run. Slurm's nodes share ours. */
+  async #findInputs(spec: JobSpec, directory: string | null, on: 'pool' | 'slurm'): Promise<Inputs | undefined> {
+    const { hosts, board } = this.#parts;
+    if (on === 'slurm') return findInputs(spec.command, directory);
+    const { allocation } = allocate(spec, null);
+    const { hosts: ranked } = board.explain({ id: '', spec, allocation, predicted: null, directory });
+    const best = ranked.find(({ name, failures }) => hosts.link(name) && !failures.some(({ never }) => never));
+    const link = best && hosts.link(best.name);
+    return link?.inputs(spec.command, directory).catch(() => undefined);
   }
 
   /** For a job that has no starter to tell. If one is on its way, the dispatcher tells it. */
@@ -105,7 +132,7 @@ export class Queue {
     if (pool?.slurm) return slurm.describe(snapshot);
     const waiting = board.waiting(job.id);
     if (waiting) {
-      const match = { ...board.explain(waiting), chosen: null };
+      const match = { ...board.explain(waiting), chosen: null, reserved: undefined };
       return { match, headline: headlineOf(match) };
     }
     const match = pool ? await readMatch(reader, head.key) : null;

@@ -2,7 +2,7 @@
 import { existsSync, mkdirSync } from 'node:fs';
 import { join } from 'node:path';
 import type { ProcessIdentity } from '@scansion/procfs';
-import { formatCommand, messageOf, Refusal, unwrap } from '@scansion/protocol';
+import { formatCommand, maskCommand, messageOf, Refusal, unwrap } from '@scansion/protocol';
 import type { LaunchEnd, LaunchOrder } from '@scansion/protocol/schemas';
 import { removeCgroup, spoolPath } from '@scansion/starter/system';
 import type { Link } from '../link.ts';
@@ -68,7 +68,7 @@ export class Launches {
       this.#open.set(order.starter, launch);
     }
     if (launch.start(surroundings, () => this.look())) {
-      surroundings.tell(`Job ${order.job} starts: ${formatCommand(order.command).slice(0, 200)}`);
+      surroundings.tell(`Job ${order.job} starts: ${formatCommand(maskCommand(order.command)).slice(0, 200)}`);
     }
   }
 

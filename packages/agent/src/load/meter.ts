@@ -29,12 +29,18 @@ export class LoadMeter {
   readonly #starters: () => ProcessIdentity[];
   readonly #ours = new TreeCpuMeter();
   #before = readCounters();
+  #overheadSeconds = 0;
 
   /** Ours is all that descends from the agent or from `starters`, which an earlier agent may have launched. */
   constructor(cpus: number[], starters: () => ProcessIdentity[]) {
     this.#cpus = cpus;
     this.#starters = starters;
     this.#measureOurSeconds();
+  }
+
+  /** CPU time that the pool has just spent somewhere on this machine, in processes that are not the agent's. */
+  addOverhead(cpuSeconds: number): void {
+    this.#overheadSeconds += cpuSeconds;
   }
 
   measure(): LoadSample {
@@ -50,7 +56,11 @@ export class LoadMeter {
       allTicks += to.all - from.all;
     }
     const busy = toShare(busyTicks / allTicks);
-    const poolCpu = Math.min(busy, toShare(this.#measureOurSeconds() / seconds / this.#cpus.length));
+    // Which CPUs the overhead ran on is not known, so ours have their share of it.
+    const machineTicks = [...now.cpus].reduce((sum, [cpu, to]) => sum + to.busy - (before.cpus.get(cpu) ?? to).busy, 0);
+    const ourSeconds = this.#measureOurSeconds() + this.#overheadSeconds * toShare(busyTicks / machineTicks);
+    this.#overheadSeconds = 0;
+    const poolCpu = Math.min(busy, toShare(ourSeconds / seconds / this.#cpus.length));
     const { totalBytes = 0, availableBytes = 0 } = readHostMemory() ?? {};
     return {
       seconds,

@@ -9,23 +9,28 @@ import {
   type Needs,
 } from '@scansion/protocol';
 import type { Demand } from './demands.ts';
+import type { Closed } from './directories.ts';
 import { CHECKS } from './filters.ts';
 import type { Holds } from './holds.ts';
 import type { Offer } from './offer.ts';
 import { rankHosts } from './ranking.ts';
-import { whyChosen, whyWaiting } from './summary.ts';
+import { reservationOf } from './room.ts';
+import { describeShortfall, whyChosen, whyWaiting } from './summary.ts';
 
 export interface Waiting {
   id: string;
   spec: JobSpec;
   allocation: Allocation;
   predicted: Needs | null;
+  /** Where it is to run, unless that is the home of the host's user. */
+  directory?: string | null;
 }
 
 /** A job, with the holds of those ahead of it. */
 export interface Case {
   demand: Demand;
   holds: Holds;
+  closed: Closed | undefined;
   at: number;
 }
 
@@ -68,7 +73,10 @@ export function decide(subject: Case, offers: Offer[]): Match {
   const hosts = [...ranking.ranked.map(({ row }) => row), ...out];
   const [winner] = ranking.ranked;
   if (winner) {
-    return { chosen: winner.row.name, outcome: 'placed', summary: whyChosen(winner, ranking, out), hosts, funnel, at };
+    const { allocation } = demand.job;
+    const reserved = reservationOf(allocation, winner.offer.size);
+    const summary = whyChosen(winner, ranking, out) + describeShortfall(allocation, reserved);
+    return { chosen: winner.row.name, outcome: 'placed', reserved, summary, hosts, funnel, at };
   }
   const outcome = notEver.length > 0 && notNow.length === 0 ? 'never' : 'waiting';
   const heldSlot = holds.slotToHold(demand);

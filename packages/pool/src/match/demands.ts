@@ -2,11 +2,13 @@
 // common, and a condition goes with its last job, so memory is bounded by the queue.
 import { formatBytes, formatCount } from '@scansion/protocol';
 import type { Waiting } from './decide.ts';
+import { ClosedDirectories } from './directories.ts';
 import { compileRequirement, type HostExpression } from './expressions.ts';
 import { FitTable } from './fit-table.ts';
 import { bitOf, HostSet, wordOf } from './host-set.ts';
 import type { Moment, Offer } from './offer.ts';
 import { conditionsOf } from './reserved.ts';
+import { leastBytesOf } from './room.ts';
 
 /** One `&&` part of a requirement, with the hosts that meet it at each moment. */
 interface Condition extends Record<Moment, HostSet> {
@@ -24,6 +26,7 @@ export interface Demand {
   /** Jobs of one kind differ at most in their memory. */
   kind: string;
   memoryBytes: number;
+  leastBytes: number;
   memoryText: string;
   /** What a later job is told of a host that this one holds. */
   heldReason: string;
@@ -38,6 +41,7 @@ function check({ expression, now, emptied }: Condition, { slot, values }: Offer)
 }
 
 export class Demands {
+  readonly directories = new ClosedDirectories();
   readonly #fits = new FitTable();
   readonly #conditions = new Map<string, Condition>();
   /** By variable, the conditions that read it. */
@@ -49,12 +53,12 @@ export class Demands {
     const parts = conditionsOf(spec.require);
     const conditions = parts.map((part) => this.#acquireCondition(part, offers));
     const { cores, coresFrom, memoryBytes, memoryFrom } = allocation;
-    const kind = JSON.stringify([cores, coresFrom, memoryFrom, parts]);
+    const kind = JSON.stringify([cores, coresFrom, memoryFrom, parts, job.directory]);
     const memoryText = formatBytes(memoryBytes);
     const needs = `${formatCount(cores, 'core')} and ${memoryText}`;
     const heldReason = `It is held for the earlier job ${spec.name} (${id}), which needs ${needs}.`;
-    const row = this.#fits.add(allocation, offers);
-    return { job, position, row, conditions, kind, memoryBytes, memoryText, heldReason };
+    const row = this.#fits.add(job, offers);
+    return { job, position, row, conditions, kind, memoryBytes, leastBytes: leastBytesOf(job), memoryText, heldReason };
   }
 
   release({ row, conditions }: Demand): void {
@@ -84,12 +88,14 @@ export class Demands {
   }
 
   /** Whether one of these hosts would do for the job. Only the listed words of the set are looked at. */
-  hasHost({ row, conditions }: Demand, moment: Moment, hosts: HostSet, words: number[]): boolean {
+  hasHost({ job, row, conditions }: Demand, moment: Moment, hosts: HostSet, words: number[]): boolean {
     const isNow = moment === 'now';
     const columns = isNow ? this.#fits.columns.now : this.#fits.columns.emptied;
+    const closed = this.directories.get(job.directory)?.hosts;
     for (const word of words) {
       let bits = (columns[word]?.[row] ?? 0) & (hosts.words[word] ?? 0);
       if (bits === 0) continue;
+      if (closed) bits &= ~(closed.words[word] ?? 0);
       for (const condition of conditions) bits &= (isNow ? condition.now : condition.emptied).words[word] ?? 0;
       if (bits !== 0) return true;
     }
@@ -97,7 +103,8 @@ export class Demands {
   }
 
   /** Whether this host would do for the job, once the pool's jobs on it have ended. */
-  willDo({ row, conditions }: Demand, slot: number): boolean {
+  willDo({ job, row, conditions }: Demand, slot: number): boolean {
+    if (this.directories.get(job.directory)?.hosts.has(slot)) return false;
     const fits = ((this.#fits.columns.emptied[wordOf(slot)]?.[row] ?? 0) & bitOf(slot)) !== 0;
     return fits && conditions.every(({ emptied }) => emptied.has(slot));
   }

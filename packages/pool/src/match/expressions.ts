@@ -1,6 +1,7 @@
 // Requirements and ranks, compiled through the rules' adapter, with advice on the mistakes that people make in them.
 import { type Expression, Scope, suggest } from '@scansion/analysis/language';
 import { MICRO_BENCHMARKS, Refusal } from '@scansion/protocol';
+import { ARCH, archSpellerFor } from './architectures.ts';
 import { CONSTANTS, OPEN_GROUPS, VARIABLES, type Variable, variableOf } from './variables.ts';
 
 export interface HostExpression extends Pick<Expression, 'evaluate'> {
@@ -68,7 +69,10 @@ function compile(source: string, wanted: 'boolean' | 'number'): HostExpression {
     const { reads, evaluate } = SCOPE.compile(source, wanted);
     const line = source.trim().replace(/\s*\n\s*/g, ' ');
     const text = line.length > SHOWN_LENGTH ? `${line.slice(0, SHOWN_LENGTH)}…` : line;
-    return { text, variables: reads.map(variableOf), evaluate };
+    const variables = reads.map(variableOf);
+    if (!reads.includes(ARCH)) return { text, variables, evaluate };
+    const spell = archSpellerFor(source);
+    return { text, variables, evaluate: (values) => evaluate({ ...values, [ARCH]: spell(String(values[ARCH])) }) };
   } catch (error) {
     if (!(error instanceof Refusal)) throw error;
     const { message } = error;

@@ -11,15 +11,14 @@ type Check = (offer: Offer, subject: Case, fail: (reason: string, never?: boolea
 
 function needsBytes(offer: Offer, { demand }: Case, hadBytes: number): string {
   const { job } = demand;
-  const needed = bytesNeeded(job.allocation, offer);
+  const needed = bytesNeeded(job, offer);
   const text = needed === job.allocation.memoryBytes ? demand.memoryText : formatBytes(needed);
   // Two sizes that differ may round to the same figure.
   return needed < hadBytes * 1.01 && text === formatBytes(hadBytes) ? `${formatBytes(needed - hadBytes)} more` : text;
 }
 
 const hasFewCores = (offer: Offer, { demand }: Case) => coresNeeded(demand.job.allocation, offer) > offer.size.cores;
-const hasLittleMemory = (offer: Offer, { demand }: Case) =>
-  bytesNeeded(demand.job.allocation, offer) > offer.size.memoryBytes;
+const hasLittleMemory = (offer: Offer, { demand }: Case) => bytesNeeded(demand.job, offer) > offer.size.memoryBytes;
 const isTooSmall = (offer: Offer, subject: Case) => hasFewCores(offer, subject) || hasLittleMemory(offer, subject);
 
 export const CHECKS: Record<Filter, Check> = {
@@ -38,7 +37,8 @@ export const CHECKS: Record<Filter, Check> = {
     if (hasFewCores(offer, subject))
       fail(`${phrases.cores}, and the job needs ${subject.demand.job.allocation.cores}.`, true);
     if (hasLittleMemory(offer, subject)) {
-      fail(`${phrases.memory}, and the job needs ${needsBytes(offer, subject, size.memoryBytes)}.`, true);
+      const grounds = subject.demand.leastBytes > 0 ? ', going by its earlier runs' : '';
+      fail(`${phrases.memory}, and the job needs ${needsBytes(offer, subject, size.memoryBytes)}${grounds}.`, true);
     }
   },
 
@@ -59,6 +59,12 @@ export const CHECKS: Record<Filter, Check> = {
     }
   },
 
+  // The path stays out of the sentence, since a link may hide it.
+  directory({ slot }, { closed }, fail) {
+    const problem = closed?.problems.get(slot);
+    if (problem) fail(`It cannot enter the job's directory: ${problem}.`, true);
+  },
+
   idleness({ host, phrases }, _subject, fail) {
     if (host.state === 'busy') fail(phrases.busy);
   },
@@ -68,7 +74,7 @@ export const CHECKS: Record<Filter, Check> = {
     const { allocation } = subject.demand.job;
     const { now, phrases } = offer;
     if (!hasCores(allocation, now)) fail(`${phrases.freeCores}, and the job needs ${coresNeeded(allocation, offer)}.`);
-    if (!hasMemory(allocation, now)) {
+    if (!hasMemory(subject.demand.job, now)) {
       fail(`${phrases.freeMemory}, and the job needs ${needsBytes(offer, subject, now.memoryBytes)}.`);
     }
   },

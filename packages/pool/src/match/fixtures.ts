@@ -14,7 +14,7 @@ export function aHost(name: string, { load, micro = {}, app = {}, ...rest }: Hos
   return {
     name,
     machine: name,
-    arch: 'x64',
+    arch: 'x86_64',
     processor: '',
     cores: 4,
     cpus: '0-3',

@@ -19,8 +19,8 @@ export class Holds {
   readonly #slots: number[] = [];
   readonly #unheld = new HostSet();
   readonly #words: number[] = [];
-  /** By kind, the least memory for which no host was left. Hosts only leave, so a job with as much need not look. */
-  readonly #hopelessBytes = new Map<string, number>();
+  /** By kind, a job for which no host was left. Hosts only leave, so a job with as much memory need not look. */
+  readonly #hopeless = new Map<string, Demand>();
 
   /** The offers are in the order of `byRoom`. */
   constructor(offers: Offer[], slotCount: number, demands: Demands) {
@@ -40,11 +40,12 @@ export class Holds {
 
   /** Gives a job its turn, and returns whether it can start. If not, it holds a host where it can. */
   takeTurn(demand: Demand): boolean {
-    const { kind, memoryBytes } = demand;
-    if (memoryBytes >= (this.#hopelessBytes.get(kind) ?? Number.POSITIVE_INFINITY)) return false;
+    const { kind, memoryBytes, leastBytes } = demand;
+    const hopeless = this.#hopeless.get(kind);
+    if (hopeless && memoryBytes >= hopeless.memoryBytes && leastBytes >= hopeless.leastBytes) return false;
     if (this.#demands.hasHost(demand, 'now', this.#unheld, this.#words)) return true;
     const slot = this.slotToHold(demand);
-    if (slot === undefined) this.#hopelessBytes.set(kind, memoryBytes);
+    if (slot === undefined) this.#hopeless.set(kind, demand);
     else this.#hold(demand, slot);
     return false;
   }

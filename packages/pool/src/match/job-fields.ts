@@ -103,8 +103,8 @@ function readLabels(value: unknown, within: Within): Record<string, string> {
 
 function readDirectory(value: unknown): string {
   const path = readText(value, LIMITS.pathLength).trim();
-  if (path.startsWith('/')) return path;
-  throw new Error(`"${path.slice(0, 40)}" would mean another place on each host. Write the whole path, from /`);
+  if (/^(\/|~$|~\/)/.test(path)) return path;
+  throw new Error(`"${path.slice(0, 40)}" would mean another place on each host. Write the whole path, from / or ~`);
 }
 
 function readSwitch(value: unknown): boolean {

@@ -87,7 +87,7 @@ test.each([
   ['cores: 0', /not a count/],
   ['name: ..', /cannot be \. or \.\./],
   ['name: "a\\0b"', /NUL/],
-  ['directory: ~/runs', /whole path/],
+  ['directory: ~ada/runs', /whole path/],
   ['auto: maybe', /true or false/],
   ['benchmark: a b', /starting with a letter/],
   ['labels: [a]', /"key: value" pairs/],

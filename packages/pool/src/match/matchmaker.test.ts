@@ -67,7 +67,7 @@ describe('filters', () => {
       ['draining', 'requirement', 'idleness', 'room'],
       ['size', 'requirement'],
     ]);
-    expect(match.funnel.map(({ left }) => left)).toEqual([3, 2, 1, 1, 1, 1, 1]);
+    expect(match.funnel.map(({ left }) => left)).toEqual([3, 2, 1, 1, 1, 1, 1, 1]);
     expect(match.summary).toMatch(/^c is the only host that can take the job now: a does not meet .*; b offers 1 core/);
   });
 

@@ -58,8 +58,21 @@ export class Matchmaker {
     if (!offer) return;
     this.#offers.delete(name);
     this.#unlist(offer);
+    this.#demands.directories.forgetHost(offer.slot);
     this.#freeSlots.push(offer.slot);
     this.#isStuck = false;
+  }
+
+  /** Says why a host cannot enter a directory, or with null that it can. Returns whether that changes who has it. */
+  setDirectory(path: string, host: string, problem: string | null): boolean {
+    const offer = this.#offers.get(host);
+    const hasChanged = offer !== undefined && this.#demands.directories.set(path, offer.slot, problem);
+    if (hasChanged) this.#isStuck = false;
+    return hasChanged;
+  }
+
+  forgetDirectory(path: string): void {
+    if (this.#demands.directories.forgetPath(path)) this.#isStuck = false;
   }
 
   /** The queue is in the order of `position`, so a retry keeps its place. */
@@ -97,7 +110,7 @@ export class Matchmaker {
     const holds = this.#newHolds();
     for (const demand of this.#queue) {
       if (holds.isEveryHostHeld) break;
-      if (holds.takeTurn(demand)) return { job: demand.job, match: decide({ demand, holds, at }, this.#byName) };
+      if (holds.takeTurn(demand)) return { job: demand.job, match: this.#decide(demand, holds) };
     }
     this.#isStuck = true;
     return undefined;
@@ -113,10 +126,15 @@ export class Matchmaker {
     }
     const demand = this.#demands.acquire(job, Number.POSITIVE_INFINITY, this.#byName);
     try {
-      return decide({ demand, holds, at }, this.#byName);
+      return this.#decide(demand, holds);
     } finally {
       this.#demands.release(demand);
     }
+  }
+
+  #decide(demand: Demand, holds: Holds): Match {
+    const closed = this.#demands.directories.get(demand.job.directory);
+    return decide({ demand, holds, closed, at: this.#at }, this.#byName);
   }
 
   #unlist(offer: Offer): void {

@@ -1,5 +1,6 @@
 // How much of a host a new job could have, and whether that is enough.
 import { type Allocation, type Host, ownerCoresOf, type Resources } from '@scansion/protocol';
+import type { Waiting } from './decide.ts';
 
 export interface Room extends Resources {
   jobs: number;
@@ -25,7 +26,7 @@ export interface Space {
 
 /**
  * A request is firm. A figure from the model or a default is an estimate, which shrinks to fit a smaller host by taking
- * all of it. A retry does not shrink, since the job has died with less.
+ * all of it, though never below the job's `leastBytesOf`. A retry does not shrink, since the job has died with less.
  */
 export const SOURCES = { request: 0, retry: 1, model: 2, default: 2 };
 
@@ -91,16 +92,29 @@ export function coresNeeded({ cores, coresFrom }: Allocation, { emptied }: Space
   return coresFrom === 'request' ? cores : Math.min(cores, Math.max(1, emptied.cores));
 }
 
-export function bytesNeeded({ memoryBytes, memoryFrom }: Allocation, { size }: Space): number {
-  return memoryFrom === 'request' || memoryFrom === 'retry' ? memoryBytes : Math.min(memoryBytes, size.memoryBytes);
+const isFirm = ({ memoryFrom }: Allocation) => memoryFrom === 'request' || memoryFrom === 'retry';
+
+/** The part of an estimate that earlier runs really used, and so must be free. Only the margin above it may be given up. */
+export function leastBytesOf({ allocation, predicted }: Waiting): number {
+  return isFirm(allocation) ? 0 : Math.min(allocation.memoryBytes, predicted?.memoryBytes?.expected ?? 0);
+}
+
+export function bytesNeeded(job: Waiting, { size }: Space): number {
+  const { memoryBytes } = job.allocation;
+  return isFirm(job.allocation) ? memoryBytes : Math.max(leastBytesOf(job), Math.min(memoryBytes, size.memoryBytes));
+}
+
+export function reservationOf({ cores, memoryBytes }: Resources, size: Resources): Resources {
+  return { cores: Math.min(cores, size.cores), memoryBytes: Math.min(memoryBytes, size.memoryBytes) };
 }
 
 export function hasCores({ cores, coresFrom }: Allocation, { mostCores }: Room): boolean {
   return cores <= (mostCores[SOURCES[coresFrom]] ?? 0);
 }
 
-export function hasMemory({ memoryBytes, memoryFrom }: Allocation, { mostBytes }: Room): boolean {
-  return memoryBytes <= (mostBytes[SOURCES[memoryFrom]] ?? 0);
+export function hasMemory(job: Waiting, room: Room): boolean {
+  const { memoryBytes, memoryFrom } = job.allocation;
+  return memoryBytes <= (room.mostBytes[SOURCES[memoryFrom]] ?? 0) && leastBytesOf(job) <= room.memoryBytes;
 }
 
 /** The share of its allocation that a job would get: 1 where it truly fits. */

@@ -1,5 +1,13 @@
 // The one sentence at the head of a match.
-import { type Filter, format, formatCount, formatNumber, formatSeconds, type MatchedHost } from '@scansion/protocol';
+import {
+  type Filter,
+  format,
+  formatCount,
+  formatNumber,
+  formatSeconds,
+  type MatchedHost,
+  type Resources,
+} from '@scansion/protocol';
 import { readingOf } from './offer.ts';
 import { decidingCriterion, type Ranked, type Ranking } from './ranking.ts';
 
@@ -8,6 +16,7 @@ const OF_SEVERAL: Record<Filter, string> = {
   draining: 'are draining',
   size: 'are too small',
   requirement: 'do not meet a requirement',
+  directory: "cannot enter the job's directory",
   idleness: "are busy with their owners' work",
   room: 'have no room now',
   held: 'are held for earlier jobs',
@@ -103,6 +112,16 @@ export function whyChosen(winner: Ranked, ranking: Ranking, out: MatchedHost[]):
   return `${name} is the only host in the pool, and has ${free} free.`;
 }
 
+/** A second sentence, for a host that is smaller than the job's estimate. */
+export function describeShortfall(wanted: Resources, reserved: Resources): string {
+  const short = [
+    reserved.cores < wanted.cores && `${reserved.cores} of the ${formatCount(wanted.cores, 'core')}`,
+    reserved.memoryBytes < wanted.memoryBytes &&
+      `${format(reserved.memoryBytes, 'bytes')} of the ${format(wanted.memoryBytes, 'bytes')}`,
+  ].filter(Boolean);
+  return short.length > 0 ? ` It offers only ${short.join(' and ')} that would be set aside on a larger host.` : '';
+}
+
 /** `heldName` is the host that the job holds against later ones. */
 export function whyWaiting(notNow: MatchedHost[], notEver: MatchedHost[], heldName: string | undefined): string {
   const held = notNow.find(({ name }) => name === heldName);
@@ -112,5 +131,5 @@ export function whyWaiting(notNow: MatchedHost[], notEver: MatchedHost[], heldNa
     return `The job waits: ${whyOut(notNow)}${never}.`;
   }
   if (notEver.length > 0) return `No host in the pool can ever run the job: ${whyOut(notEver)}.`;
-  return 'The job waits, as the pool has no hosts: add one by running "scansion agent" on it.';
+  return 'The job waits, as the pool has no hosts: run "scansion agent" beside the server, or add one on the Hosts screen.';
 }

@@ -15,7 +15,7 @@ export const IDLE_SECONDS = 'host.idleSeconds';
 export const VARIABLES: Record<string, HostVariable> = {
   'host.name': string("The host's name in the pool."),
   'host.machine': string("The machine's own name, which several hosts may share."),
-  'host.arch': string("The processor's architecture, such as x64 or arm64."),
+  'host.arch': string("The processor's architecture as uname -m gives it, such as x86_64 or aarch64."),
   'host.cores': number('cores', 'Cores that the host offers.'),
   'host.memoryBytes': number('bytes', 'Memory that the host offers.'),
   'host.freeCores': varying('cores', "Cores that neither pool jobs nor the owner's work take."),

@@ -2,7 +2,9 @@
 import * as z from 'zod';
 import { LIMITS } from '../limits.ts';
 import { MICRO_BENCHMARKS } from '../pool.ts';
+import type { Reply } from '../refusal.ts';
 import { amount, idSchema, labelsSchema, nameSchema, textSchema } from './fields.ts';
+import { inputsSchema } from './frames.ts';
 
 const share = z.number().min(0).max(1);
 
@@ -10,6 +12,10 @@ export const hostFactsSchema = z.object({
   name: nameSchema,
   /** The machine's own name. Several agents may share one. */
   machine: nameSchema,
+  /** Tells which hosts share a machine, whatever name it has in their containers. A stored host may lack it. */
+  kernel: z.object({ bootId: z.string().max(LIMITS.nameLength), memoryBytes: amount }).optional(),
+  /** The address at which the agent reached the server. A stored host may lack it. */
+  serverUrl: textSchema.optional(),
   arch: nameSchema,
   processor: z.string().max(LIMITS.nameLength),
   /** What the agent offers to the pool. `cpus` is the list of those that it measures and uses. */
@@ -73,6 +79,23 @@ export interface BenchmarkPlan {
   applications: { name: string; command: string[]; directory: string | null; round: number }[];
 }
 
+/** What the server asks and tells an agent about its machine. */
+export interface ServerToHost {
+  directories(paths: string[], answer: (reply: Reply<z.infer<typeof directoriesAnswerSchema>>) => void): void;
+  /** Sizes up the files that a command names. */
+  inputs(
+    job: { command: string[]; directory: string | null },
+    answer: (reply: Reply<z.infer<typeof inputsAnswerSchema>>) => void,
+  ): void;
+  /** CPU time that the pool has just spent on the agent's machine, outside the agent and its jobs. */
+  overhead(cpuSeconds: number): void;
+}
+
+/** For each directory that was asked about, why the agent's user cannot enter it, or null if it can. */
+export const directoriesAnswerSchema = z.object({ problems: z.array(z.string().max(LIMITS.nameLength).nullable()) });
+
+export const inputsAnswerSchema = z.object({ inputs: inputsSchema.optional() });
+
 /** Sent once the starter is gone and its spool is delivered. It matters only if the starter never reported. */
 export const launchEndSchema = z.object({
   job: idSchema,
@@ -102,8 +125,8 @@ export interface LaunchOrder {
   name: string;
   command: string[];
   labels: Record<string, string>;
-  /** Where to run. One that is not `required` may be missing on the host; the job then runs in the user's home. */
-  directory: { path: string; required: boolean } | null;
+  /** Where to run. Null is the user's home. */
+  directory: { path: string } | null;
   cores: number;
   /** What the kernel is to hold the job to, where it can. Null for what the user did not ask for. */
   limits: { cores: number | null; memoryBytes: number | null };

@@ -13,9 +13,12 @@ const launcherSchema = z.enum(['pool', 'slurm']).default('pool');
 export const submitSchema = z.strictObject({
   job: z.record(z.string(), z.unknown()).default({}),
   file: z.strictObject({ name: nameSchema, text: z.string() }).optional(),
-  /** Where the submitter is. It is used if the job names no directory and the host has this one. */
+  /** Where the submitter is. The job runs there, unless it names a directory. */
   from: pathSchema.optional(),
+  /** Without it, and unless the job runs in `from`, a host that has the job's directory sizes up the files. */
   inputs: inputsSchema.optional(),
+  /** What the submitter spent on this, which an agent on its machine must not take for the owner's work. */
+  cost: z.strictObject({ bootId: z.string().max(LIMITS.nameLength), cpuSeconds: z.number().min(0).max(60) }).optional(),
   on: launcherSchema,
   dryRun: z.boolean().default(false),
 });

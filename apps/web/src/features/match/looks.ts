@@ -8,6 +8,7 @@ export const FILTER_LABELS: Record<Filter, string> = {
   draining: 'Not draining',
   size: 'Large enough',
   requirement: 'Meet the requirements',
+  directory: 'Have the directory',
   idleness: 'Idle',
   room: 'Have room now',
   held: 'Not held for another job',
