@@ -30,7 +30,7 @@ for (const webSockets of [true, false]) {
 
     await page.goto(job.link);
     await expect(page).toHaveURL(`${url}/jobs/${job.id}`);
-    expect(await page.context().cookies()).toMatchObject([{ path: '/a/b' }]);
+    expect(await page.context().cookies()).toEqual([]);
     await jobPage.button('Apply').click();
     await expect(jobPage.latestAction).toContainText('workers 1 →');
     await jobPage.button('Download').click();

@@ -187,7 +187,7 @@ test('an operator adds a model, a mode and a threshold, which a viewer sees and 
   await expect(page).toHaveURL(/\/rules\/rounds/);
 
   consoleErrors.allow(/status of 401/);
-  await page.context().clearCookies();
+  await page.evaluate(() => localStorage.clear());
   await page.reload();
   await rules.signIn(viewer.trim());
   await expect(page.getByRole('figure').filter({ hasText: 'time by workers is least at 4' })).toBeVisible();

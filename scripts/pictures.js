@@ -2,7 +2,7 @@
 //   node scripts/pictures.js [FOLDER]     FOLDER also gets a screenshot of every caption
 import { spawn, spawnSync } from 'node:child_process';
 import { once } from 'node:events';
-import { mkdirSync, mkdtempSync, rmSync, writeFileSync } from 'node:fs';
+import { mkdirSync, mkdtempSync, readFileSync, rmSync, writeFileSync } from 'node:fs';
 import { tmpdir } from 'node:os';
 import { join } from 'node:path';
 import { createInterface } from 'node:readline';
@@ -43,9 +43,11 @@ const taken = new Map();
 try {
   let count = 0;
   for await (const line of createInterface(demo.stdout)) {
-    console.log(`${Math.round(performance.now() / 1000)} s`.padStart(5), line.replace(/token=\S+/, '…'));
+    console.log(`${Math.round(performance.now() / 1000)} s`.padStart(5), line);
     const link = line.match(/http:\S+/)?.[0];
-    if (link && line.startsWith('The dashboard')) await page.goto(link);
+    if (link && line.startsWith('The dashboard')) {
+      await page.goto(`${link}&token=${readFileSync(join(home, 'token'), 'utf8').trim()}`);
+    }
     // No sooner, since to the agents a browser is an owner's load.
     if (line.endsWith('Its bottleneck')) await wall.goto(new URL('/wall', page.url()).href);
     if (!line.startsWith(' ')) continue;

@@ -8,12 +8,13 @@ import type { Readable } from 'node:stream';
 import { fileURLToPath } from 'node:url';
 import { promisify } from 'node:util';
 import type { Host, Job } from '@scansion/protocol';
+import { hashToken, LINK_SECONDS, makeTicket } from '@scansion/protocol/ticket';
 
 const COMMAND = fileURLToPath(new URL('../../dist/scansion.js', import.meta.url));
 
 export interface StartedJob {
   id: string;
-  /** As printed: it signs the browser in. */
+  /** As a terminal would show it: it signs the browser in. */
   link: string;
   starter: ChildProcess;
   exited: Promise<unknown>;
@@ -33,7 +34,7 @@ function printedLink(child: ChildProcess, stream: Readable): Promise<string> {
     });
     stream.on('data', (chunk) => {
       printed += chunk;
-      const link = printed.match(/(http:\/\/\S+token=\S+)\s/)?.[1];
+      const link = printed.match(/(?:^|watch job \S+ at )(http:\/\/\S+)\s/m)?.[1];
       if (link) resolve(link);
     });
     child.on('close', () => reject(new Error(`No link was printed. ${complaints}`)));
@@ -69,6 +70,11 @@ export class Scansion {
     return readFileSync(join(this.#home, 'token'), 'utf8').trim();
   }
 
+  /** What is printed to a pipe has no ticket. */
+  #signed(link: string): string {
+    return `${link}?token=${makeTicket(hashToken(this.token), Date.now() / 1000 + LINK_SECONDS)}`;
+  }
+
   /** On any free port the first time, and on the same one after that. */
   async serve(...flags: string[]): Promise<void> {
     const port = this.link ? new URL(this.link).port : '0';
@@ -77,7 +83,7 @@ export class Scansion {
       stdio: ['ignore', 'pipe', 'pipe'],
     });
     this.#server = { process: server, exited: once(server, 'exit') };
-    this.link = await printedLink(server, server.stdout);
+    this.link = this.#signed(await printedLink(server, server.stdout));
     server.stderr.pipe(process.stderr, { end: false });
     server.on('exit', (code, signal) => code !== 0 && console.warn(`The server ended with ${code ?? signal}.`));
   }
@@ -149,7 +155,7 @@ export class Scansion {
     });
     const job = { id: '', link: '', starter, exited: once(starter, 'exit') };
     this.#jobs.push(job);
-    job.link = await printedLink(starter, starter.stderr);
+    job.link = this.#signed(await printedLink(starter, starter.stderr));
     job.id = new URL(job.link).pathname.split('/').at(-1) ?? '';
     return job;
   }

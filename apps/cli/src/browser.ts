@@ -1,7 +1,15 @@
+// Any user can read a browser's command line. So the browser is given a private file, which leads on to the link.
 import { spawn } from 'node:child_process';
-
-/** Other users can read a browser's command line for as long as it runs, so the link there lasts only this long. */
-const LINK_SECONDS = 120;
+import { randomUUID } from 'node:crypto';
+import { mkdirSync, readdirSync, rmSync, statSync, writeFileSync } from 'node:fs';
+import { join } from 'node:path';
+import { pathToFileURL } from 'node:url';
+import { messageOf } from '@scansion/protocol';
+import { HANDOVER_SECONDS } from '@scansion/protocol/ticket';
+import type { Endpoint } from './endpoint.ts';
+import { CACHE_DIRECTORY } from './home.ts';
+import { signInLink } from './links.ts';
+import { tell } from './terminal.ts';
 
 function findOpener(): string | undefined {
   const { BROWSER, DISPLAY, WAYLAND_DISPLAY, WSL_DISTRO_NAME } = process.env;
@@ -12,11 +20,30 @@ function findOpener(): string | undefined {
   return DISPLAY || WAYLAND_DISPLAY ? 'xdg-open' : undefined;
 }
 
+function writeRedirect(link: string): string {
+  const directory = join(CACHE_DIRECTORY, 'open');
+  mkdirSync(directory, { recursive: true, mode: 0o700 });
+  for (const earlier of readdirSync(directory).map((name) => join(directory, name))) {
+    const writtenAt = statSync(earlier, { throwIfNoEntry: false })?.mtimeMs ?? 0;
+    if (Date.now() - writtenAt > HANDOVER_SECONDS * 1000) rmSync(earlier, { force: true });
+  }
+  const target = link.replace(/[&"<]/g, (letter) => `&#${letter.charCodeAt(0)};`);
+  const head = `<meta charset="utf-8"><meta http-equiv="refresh" content="0;url=${target}"><title>Scansion</title>`;
+  const path = join(directory, `${randomUUID()}.html`);
+  writeFileSync(path, `<!doctype html>${head}<a href="${target}">Open Scansion</a>\n`, { mode: 0o600, flag: 'wx' });
+  return path;
+}
+
 /** Callers print a link too, so a machine with no browser is no error. */
-export function openInBrowser(linkFor: (lifeSeconds: number) => string): void {
+export function openInBrowser(endpoint: Endpoint, path: string): void {
   const opener = findOpener();
   if (!opener) return;
-  spawn(opener, [linkFor(LINK_SECONDS)], { detached: true, stdio: 'ignore' })
-    .on('error', () => {})
-    .unref();
+  try {
+    const file = writeRedirect(signInLink(endpoint, path, HANDOVER_SECONDS));
+    spawn(opener, [pathToFileURL(file).href], { detached: true, stdio: 'ignore' })
+      .on('error', () => {})
+      .unref();
+  } catch (error) {
+    tell(`Cannot open a browser (${messageOf(error)}). Paste the link into one.`);
+  }
 }

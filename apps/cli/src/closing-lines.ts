@@ -11,8 +11,8 @@ import {
 import type { Account, Ending } from '@scansion/starter';
 import { describeAllocation } from './allocation-text.ts';
 import { locateServer } from './endpoint.ts';
+import { linkFor, STDERR } from './links.ts';
 import { columns, printError } from './terminal.ts';
-import { linkToJob } from './watching.ts';
 
 /** CPU time is counted in steps of 10 ms, so over less time than this its share is mostly rounding. */
 const LEAST_SECONDS = 0.2;
@@ -71,7 +71,7 @@ export function printClosingLines(identity: JobIdentity, ending: Ending): void {
     Helped: helped?.join(', '),
     Allocation: slurm && describeAllocation(slurm),
     'Next time': slurm?.next && [slurm.next.flags, slurm.next.note].filter(Boolean).join('  '),
-    Details: endpoint && linkToJob(endpoint, job),
+    Details: endpoint && linkFor(STDERR, endpoint, `/jobs/${job}`),
   };
   const rows = Object.entries(facts).flatMap(([label, text]) => (text ? [[`  ${label}`, text]] : []));
   // The job's last line, or the terminal's ^C, may have no end.

@@ -1,7 +1,6 @@
 // Which server a command talks to, and with which token.
 import { readdirSync } from 'node:fs';
 import { Refusal } from '@scansion/protocol';
-import { hashToken, LINK_SECONDS, makeTicket } from '@scansion/protocol/ticket';
 import type { Endpoint } from '@scansion/starter/dial';
 import { findServer, readHomeToken, SPOOL_DIRECTORY } from './home.ts';
 import { tell } from './terminal.ts';
@@ -28,11 +27,6 @@ export function readUrl(text: string, source: string): string {
 export function locateServer(): Endpoint | undefined {
   const url = givenUrl() ?? findServer()?.url;
   return url === undefined ? undefined : { url, token: givenToken() ?? readHomeToken() ?? '' };
-}
-
-/** A link that signs its reader in. It holds a ticket that expires, never the token. */
-export function linkTo({ url, token }: Endpoint, path: string, lifeSeconds = LINK_SECONDS): string {
-  return `${url}${path}?token=${makeTicket(hashToken(token), Date.now() / 1000 + lifeSeconds)}`;
 }
 
 const told = new Set<string>();

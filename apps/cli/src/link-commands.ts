@@ -23,6 +23,6 @@ export function addLinkCommands(program: Command): void {
   link
     .command('revoke')
     .description('end a link, and the pages that are open on it')
-    .argument('<name>', "the link's name", readName)
+    .argument('<name>', "the link's name")
     .action(async (name) => (await load()).revokeLink(name));
 }

@@ -72,6 +72,6 @@ export function addServerCommands(program: Command): void {
   token
     .command('revoke')
     .description('end a token, with its links and sign-ins')
-    .argument('<name>', "the token's name", readName)
+    .argument('<name>', "the token's name")
     .action(async (name) => (await import('./commands/token.ts')).revokeToken(name));
 }

@@ -2,9 +2,10 @@
 import { setTimeout as delay } from 'node:timers/promises';
 import { formatCommand, type JobIdentity, messageOf, Refusal } from '@scansion/protocol';
 import type { RecordState, WatchOptions } from '@scansion/starter';
-import { deliverLeftovers, type Endpoint, givenUrl, linkTo, locateServer } from './endpoint.ts';
+import { deliverLeftovers, type Endpoint, givenUrl, locateServer } from './endpoint.ts';
 import { findServer, SPOOL_DIRECTORY } from './home.ts';
 import { COMMAND_PATH, isLight } from './installation.ts';
+import { linkFor, STDERR } from './links.ts';
 import { isUnderScheduler } from './schedulers.ts';
 import { guardStandardStreams, tell } from './terminal.ts';
 
@@ -32,11 +33,6 @@ export function loadStarter(command: string) {
   return import('@scansion/starter');
 }
 
-/** A batch job's standard error is a log file, and no place for a link that signs its reader in. */
-export function linkToJob(endpoint: Endpoint, job: string): string {
-  return isUnderScheduler() ? `${endpoint.url}/jobs/${job}` : linkTo(endpoint, `/jobs/${job}`);
-}
-
 export async function watchWith<Result extends { record: RecordState }>(
   identity: JobIdentity,
   { quiet, record: recordTo, startsServer = !recordTo, server }: WatchFlags,
@@ -52,7 +48,7 @@ export async function watchWith<Result extends { record: RecordState }>(
     await ensureServer().catch((error) => tell(`${messageOf(error)} The job runs on.`));
   }
   const endpoint = locate();
-  if (endpoint && !isQuiet) tell(`watch job ${identity.job} at ${linkToJob(endpoint, identity.job)}`);
+  if (endpoint && !isQuiet) tell(`watch job ${identity.job} at ${linkFor(STDERR, endpoint, `/jobs/${identity.job}`)}`);
 
   let reportedFault = false;
   process.on('uncaughtException', (error) => {

@@ -23,7 +23,7 @@ async function addDemoJob(place) {
 test('the demo presents from a server of its own, and Ctrl-C leaves nothing of it', async (context) => {
   const place = emptyPlace(context);
   const { demo, crew } = await startDemo(place);
-  expect(demo.stdout).toMatch(/http:\S+token=\S+&follow=1/);
+  expect(demo.stdout).toMatch(/http:\S+\/\?follow=1\n/);
   expect((await place.get('/presentation')).presentation).toMatchObject({ caption: { step: { number: 1 } } });
   const [job, second] = await Promise.all([addDemoJob(place), place.scansion(['demo']).done]);
   expect(second).toMatchObject({ code: 1, stderr: expect.stringContaining('is running') });

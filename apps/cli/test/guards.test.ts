@@ -2,6 +2,7 @@
 import { execFileSync } from 'node:child_process';
 import { chmodSync, mkdirSync, readdirSync, readFileSync, statSync, writeFileSync } from 'node:fs';
 import { join } from 'node:path';
+import { fileURLToPath } from 'node:url';
 import { LIMITS, STARTERS_NAMESPACE } from '@scansion/protocol';
 import { io } from 'socket.io-client';
 import { expect, test } from 'vitest';
@@ -49,8 +50,12 @@ test.concurrent('another user reaches no socket, spool, token or store, even in 
   // Any user can read a command line.
   writeFileSync(place.path('browser'), '#!/bin/sh\necho "$1" >opened.new; mv opened.new opened', { mode: 0o755 });
   await place.scansion(['open'], { env: { BROWSER: place.path('browser') } }).done;
-  await expect.poll(() => place.read('opened')).toContain('token=');
-  expect(Number.parseInt(place.read('opened').split('token=')[1], 36) - Date.now() / 1000).toBeLessThan(121);
+  await expect.poll(() => place.read('opened')).toMatch(/^file:[^?#]+\.html\n$/);
+  const redirect = fileURLToPath(place.read('opened').trim());
+  paths.splice(1, Infinity, redirect);
+  expect(tryAs(NOBODY)).toEqual(['denied', 'denied', 'reached']);
+  const ticket = readFileSync(redirect, 'utf8').split('token=')[1];
+  expect(Number.parseInt(ticket, 36) - Date.now() / 1000).toBeLessThan(121);
   expect(place.read('opened') + readFileSync(`/proc/${job.pid}/cmdline`, 'utf8')).not.toContain(place.token);
   job.child.stdin.end('\n');
   await job.done;

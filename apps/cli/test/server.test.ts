@@ -8,7 +8,7 @@ import { emptyPlace, isAlive } from './harness.ts';
 const serverPid = (place) => JSON.parse(place.read('home/server.json')).pid;
 const failsWith = (pattern) => ({ code: 1, stderr: expect.stringMatching(pattern) });
 
-test('the first runs start one server, outside their jobs, and print links that sign in', async (context) => {
+test('the first runs start one server, outside their jobs, and print their links', async (context) => {
   const place = emptyPlace(context);
   const runs = ['a', 'b', 'c'].map((name) => place.bash(`$S run --name ${name} -- sleep 100 200>lock`));
   await expect.poll(async () => (await place.get('/jobs').catch(() => ({}))).total).toBe(3);
@@ -21,8 +21,7 @@ test('the first runs start one server, outside their jobs, and print links that 
   expect(isAlive(serverPid(place))).toBe(true);
   expect((await place.bash('flock -n lock true').done).code).toBe(0);
 
-  const response = await fetch(stderr.match(/http:\S+/)[0], { redirect: 'manual' });
-  expect(response.headers.get('set-cookie')).toMatch(/HttpOnly/);
+  expect(stderr).toContain(`${place.url}/jobs/${(await place.get('/jobs/a')).id}\n`);
   expect(stderr + place.read('home/server.log')).not.toContain(place.token);
   expect([statSync(place.home).mode & 0o777, statSync(place.path('home/token')).mode & 0o777]).toEqual([0o700, 0o600]);
 });

@@ -77,7 +77,7 @@ describe('report and export', () => {
 describe("run's closing lines", () => {
   function inTerminal(context, line, env = {}) {
     need(context, 'script', 'bsdutils');
-    return place.start('script', ['-qec', line, '/dev/null'], { env }).done;
+    return place.start('script', ['-qec', line, '/dev/null'], { env: { CI: '', ...env } }).done;
   }
 
   test('give the time, the efficiency, the top finding and a link, even with a runner token', async (context) => {

@@ -1,12 +1,14 @@
 import { request } from 'node:http';
 import { hostname } from 'node:os';
-import { STARTERS_NAMESPACE, VIEWERS_NAMESPACE } from '@scansion/protocol';
-import { hashToken, makeTicket } from '@scansion/protocol/ticket';
+import { SESSION_HEADER, STARTERS_NAMESPACE, VIEWERS_NAMESPACE } from '@scansion/protocol';
+import { hashToken, makeTicket, ticketExpiry } from '@scansion/protocol/ticket';
 import { expect, test, vi } from 'vitest';
 import { connected, makeOptions, serve, type TestServer, TOKEN } from './harness.ts';
 
 const ticket = (lifeSeconds: number) => makeTicket(hashToken(TOKEN), Date.now() / 1000 + lifeSeconds);
-const cookieOf = (response: Response) => response.headers.get('set-cookie')?.split(';')[0] ?? '';
+const signIn = async (server: TestServer, token: string) =>
+  (await server.call('POST /session', { token })).body.session;
+const statusOf = async (url: string, headers = {}) => (await fetch(url, { headers })).status;
 
 /** `fetch` will not send another Host. */
 function ask(server: TestServer, path: string, headers: Record<string, string>) {
@@ -33,26 +35,63 @@ test('only the health check and the pages are open', async () => {
   await expect(connected(server.dial('/'))).rejects.toThrow(/Connect to/);
 });
 
-test('a link is traded for a cookie that works over HTTP and sockets', async () => {
+test('a link hands its page a brief ticket, for a session that works over HTTP and sockets', async () => {
   const server = await serve();
   const follow = (path: string) => fetch(server.url + path, { redirect: 'manual' });
-  const response = await follow(`/jobs/j1?tab=output&token=${ticket(60)}`);
-  expect(response.headers.get('location')).toBe('/jobs/j1?tab=output');
-  expect(response.headers.get('set-cookie')).toMatch(RegExp(`^scansion_${server.running.port}=.*HttpOnly.*SameSite`));
-  const headers = { cookie: cookieOf(response) };
-  expect((await fetch(`${server.url}/api/v1/me`, { headers })).status).toBe(200);
-  await connected(server.dial(VIEWERS_NAMESPACE, { auth: {}, extraHeaders: headers }));
+  const response = await follow(`/jobs/j1?tab=output&token=${TOKEN}`);
+  const [page, offered] = response.headers.get('location').split('#sign-in=');
+  expect([page, response.headers.get('set-cookie')]).toEqual(['/jobs/j1?tab=output', null]);
+  expect(ticketExpiry(hashToken(TOKEN), offered) - Date.now() / 1000).toBeLessThan(121);
+  const session = await signIn(server, offered);
+  expect(session).not.toContain(TOKEN);
+  expect(await statusOf(`${server.url}/api/v1/me`, { [SESSION_HEADER]: session })).toBe(200);
+  // A proxy in front may ask for a password of its own.
+  const behindProxy = { [SESSION_HEADER]: `ended ${session}`, authorization: 'Basic eDp5' };
+  expect(await statusOf(`${server.url}/api/v1/me`, behindProxy)).toBe(200);
+  await connected(server.dial(VIEWERS_NAMESPACE, { auth: { session } }));
 
   const expired = await follow(`//elsewhere.test/?token=${ticket(-1)}`);
-  expect([expired.headers.get('location'), cookieOf(expired)]).toEqual(['/elsewhere.test/', '']);
+  expect(expired.headers.get('location')).toBe('/elsewhere.test/');
 });
 
-test('signing in never puts the token in the cookie, and signing out clears it', async () => {
-  const session = `${(await serve()).url}/api/v1/session`;
-  const response = await fetch(session, { method: 'POST', body: JSON.stringify({ token: TOKEN }) });
-  expect(await response.json()).toEqual({ name: 'operator', role: 'operator' });
-  expect(cookieOf(response)).not.toContain(TOKEN);
-  expect(cookieOf(await fetch(session, { method: 'DELETE' }))).toMatch(/=$/);
+test('a cookie opens nothing, and a page clears one that the browser still has', async () => {
+  const server = await serve();
+  const name = `scansion_${server.running.port}`;
+  const headers = { cookie: `other=1; ${name}=${ticket(60)}; ${name}_viewer=${ticket(60)}` };
+  expect(await statusOf(`${server.url}/api/v1/me`, headers)).toBe(401);
+  await expect(connected(server.dial(VIEWERS_NAMESPACE, { auth: {}, extraHeaders: headers }))).rejects.toThrow(/token/);
+  const cleared = (await fetch(server.url, { headers })).headers.getSetCookie().map((line) => line.split(';')[0]);
+  expect(cleared).toEqual([`${name}=`, `${name}_viewer=`]);
+});
+
+test('a session is no token, and is no good on another port', async () => {
+  const [server, moved] = [await serve(), await serve()];
+  const session = await signIn(server, TOKEN);
+  expect((await server.call('GET /me', undefined, session)).status).toBe(401);
+  expect((await server.call('POST /session', { token: session })).status).toBe(401);
+  expect(await statusOf(`${moved.url}/api/v1/me`, { [SESSION_HEADER]: session })).toBe(401);
+  await expect(connected(moved.dial(VIEWERS_NAMESPACE, { auth: { session } }))).rejects.toThrow(/token/);
+});
+
+test("a download's ticket gets that one file, with its holder's role, for two minutes", async ({ onTestFinished }) => {
+  const server = await serve();
+  await server.starter();
+  const viewer = await server.token('viewer');
+  const ticketFor = async (path: string, token = TOKEN) =>
+    (await server.call('POST /downloads', { path }, token)).body.ticket;
+  const [file, backup] = ['/api/v1/jobs/j1/export.csv', '/api/v1/backup'];
+  const own = await ticketFor(file);
+  expect(await statusOf(`${server.url}${file}?ticket=${own}`)).toBe(200);
+  for (const other of [own, TOKEN, ticket(60)]) {
+    expect(await statusOf(`${server.url}${backup}?ticket=${other}`)).toBe(401);
+  }
+  expect((await server.call('GET /me', undefined, own)).status).toBe(401);
+  expect(await statusOf(`${server.url}${backup}?ticket=${await ticketFor(backup, viewer)}`)).toBe(403);
+  const removal = `${server.url}/api/v1/tokens/viewer?ticket=${await ticketFor('/api/v1/tokens/viewer')}`;
+  expect((await fetch(removal, { method: 'DELETE' })).status).toBe(401);
+  vi.useFakeTimers({ toFake: ['Date'], now: Date.now() + 121_000 });
+  onTestFinished(() => void vi.useRealTimers());
+  expect(await statusOf(`${server.url}${file}?ticket=${own}`)).toBe(401);
 });
 
 test('each role can do only its own part', async () => {

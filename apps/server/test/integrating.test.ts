@@ -113,7 +113,7 @@ test('past a hundred names, jobs are added up under one', async () => {
   expect(lines).toContain('scansion_job_cpu_cores{job_name="(other)"} 2');
 });
 
-test('a base path holds for pages, links, cookies and sockets, whether or not a proxy takes it off', async () => {
+test('a base path holds for pages, links and sockets, whether or not a proxy takes it off', async () => {
   const options = makeOptions({ basePath: '/a/b' });
   writeFileSync(join(options.webDirectory, 'index.html'), '<script src="./app.js"></script>');
   const server = await serve(options);
@@ -122,13 +122,12 @@ test('a base path holds for pages, links, cookies and sockets, whether or not a 
     expect(await (await get(`${prefix}/jobs/j1`)).text()).toContain('src="/a/b/app.js"');
     expect(await (await get(`${prefix}/app.js`)).text()).toBe('start()');
     const { headers } = await get(`${prefix}/jobs/j1?token=${TOKEN}`);
-    expect(headers.get('location')).toBe('/a/b/jobs/j1');
-    expect(headers.get('set-cookie')).toContain('Path=/a/b;');
+    expect(headers.get('location')).toMatch(/^\/a\/b\/jobs\/j1#/);
     expect((await (await get(`${prefix}/api/v1/openapi.json`)).json()).servers).toEqual([{ url: '/a/b' }]);
     for (const transport of ['polling', 'websocket']) {
       await connected(server.dial(VIEWERS_NAMESPACE, { path: `${prefix}/socket.io`, transports: [transport] }));
     }
   }
-  expect((await get(`/a/b?token=${TOKEN}`)).headers.get('location')).toBe('/a/b/');
+  expect((await get(`/a/b?token=${TOKEN}`)).headers.get('location')).toMatch(/^\/a\/b\/#/);
   expect(await (await get('/a/bhealthz')).text()).toContain('<script');
 });

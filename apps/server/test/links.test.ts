@@ -1,37 +1,37 @@
-import type { ViewerLink } from '@scansion/protocol';
+import { SESSION_HEADER, type ViewerLink } from '@scansion/protocol';
 import { expect, test, vi } from 'vitest';
-import { serve, type TestServer, TOKEN } from './harness.ts';
+import { serve, type TestServer } from './harness.ts';
 import { TestAgent } from './test-agent.ts';
 
 const DAY_MS = 86_400_000;
 
-/** Keeps cookies as a browser does. */
-class Browser {
-  readonly cookies = new Map<string, string>();
+/** Keeps a session as the page does. */
+class Page {
+  #session = '';
 
-  async open(server: TestServer, path: string, { method = 'GET', sendsCookies = true } = {}) {
-    const cookie = sendsCookies ? [...this.cookies].map((pair) => pair.join('=')).join('; ') : '';
-    const response = await fetch(server.url + path, { method, headers: { cookie }, redirect: 'manual' });
-    for (const line of response.headers.getSetCookie()) {
-      const [name, value] = line.split(';')[0].split('=');
-      if (value) this.cookies.set(name, value);
-      else this.cookies.delete(name);
-    }
-    return response;
+  async follow(server: TestServer, { path }: ViewerLink) {
+    const { headers } = await fetch(server.url + path, { redirect: 'manual' });
+    const [address, token] = headers.get('location').split('#sign-in=');
+    this.#session = (await server.call('POST /session', { token })).body.session;
+    return address;
   }
 
-  me = async (server: TestServer) => (await this.open(server, '/api/v1/me')).json();
+  async me(server: TestServer) {
+    const response = await fetch(`${server.url}/api/v1/me`, { headers: { [SESSION_HEADER]: this.#session } });
+    this.#session = response.headers.get(SESSION_HEADER) ?? this.#session;
+    return response.json();
+  }
 }
 
 const makeLink = async (server: TestServer, name = 'lobby') =>
   (await server.call<ViewerLink>('POST /links', { name, hidesCommands: true })).body;
 
-test('a link lasts for years, and its cookie for as long as it is used', async ({ onTestFinished }) => {
+test('a link lasts for years, and its session for as long as it is used', async ({ onTestFinished }) => {
   const server = await serve();
-  const [link, wall, forgotten] = [await makeLink(server), new Browser(), new Browser()];
+  const [link, wall, forgotten] = [await makeLink(server), new Page(), new Page()];
   const lobby = { name: 'lobby', role: 'viewer', hidesCommands: true };
-  expect((await wall.open(server, link.path)).headers.get('location')).toBe('/wall?link=');
-  await forgotten.open(server, link.path);
+  expect(await wall.follow(server, link)).toBe('/wall?link=');
+  await forgotten.follow(server, link);
   vi.useFakeTimers({ toFake: ['Date'], now: Date.now() });
   onTestFinished(() => void vi.useRealTimers());
   for (let month = 0; month < 25; month++) {
@@ -39,20 +39,8 @@ test('a link lasts for years, and its cookie for as long as it is used', async (
     expect(await wall.me(server)).toEqual(lobby);
   }
   expect(await forgotten.me(server)).toMatchObject({ error: { code: 'unauthorized' } });
-  await forgotten.open(server, link.path);
+  await forgotten.follow(server, link);
   expect(await forgotten.me(server)).toEqual(lobby);
-});
-
-test("a link never replaces an operator's sign-in, and counts once they sign out", async () => {
-  const [server, browser] = [await serve(), new Browser()];
-  await browser.open(server, `/?token=${TOKEN}`);
-  // As when it is clicked in a chat on another site.
-  await browser.open(server, (await makeLink(server)).path, { sendsCookies: false });
-  expect(await browser.me(server)).toMatchObject({ role: 'operator' });
-  await browser.open(server, '/api/v1/session', { method: 'DELETE' });
-  expect(await browser.me(server)).toMatchObject({ name: 'lobby' });
-  await browser.open(server, '/api/v1/session', { method: 'DELETE' });
-  expect(browser.cookies.size).toBe(0);
 });
 
 test('links outlast a restart, and one that is revoked stays ended though its name is used again', async () => {

@@ -67,7 +67,7 @@ test('a route that is not a GET changes something, unless it is listed here', ()
       .map(nameOf)
       .sort(),
   ).toEqual([
-    'DELETE /api/v1/session',
+    'POST /api/v1/downloads',
     'POST /api/v1/drafts/capture',
     'POST /api/v1/drafts/check',
     'POST /api/v1/drafts/inspect',
@@ -80,12 +80,7 @@ test('only these routes answer without a token', async () => {
   const server = await serve();
   const open: string[] = [];
   for (const route of ALL) if ((await ask(server, route)) !== 401) open.push(nameOf(route));
-  expect(open.sort()).toEqual([
-    'DELETE /api/v1/session',
-    'GET /api/v1/openapi.json',
-    'GET /healthz',
-    'POST /api/v1/session',
-  ]);
+  expect(open.sort()).toEqual(['GET /api/v1/openapi.json', 'GET /healthz', 'POST /api/v1/session']);
 });
 
 test('of all the namespaces and their events, a viewer reaches only those that watch', async () => {

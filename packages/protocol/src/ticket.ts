@@ -1,8 +1,10 @@
-// A ticket stands in for a token until it expires. Links and cookies carry tickets, so that a link which ends up
-// in a job's log does not give away the token. Revoking the token ends its tickets.
+// A ticket stands in for a token until it expires. Links and browsers hold tickets, so that neither gives away
+// the token. Revoking the token ends its tickets.
 import { createHash, createHmac, timingSafeEqual } from 'node:crypto';
 
 export const LINK_SECONDS = 24 * 60 * 60;
+/** For a ticket that a browser uses at once. */
+export const HANDOVER_SECONDS = 120;
 
 /** A ticket ends with a little of its token's hash, so that a server with thousands need not try the key of each. */
 const hintOf = (tokenHash: string) => tokenHash.slice(0, 3);

@@ -1,15 +1,17 @@
 import { type Identity, Refusal } from '@scansion/protocol';
 import { call } from '../api.ts';
 import { openInBrowser } from '../browser.ts';
-import { type Endpoint, linkTo, locateServer } from '../endpoint.ts';
+import { type Endpoint, locateServer } from '../endpoint.ts';
+import { linkFor, STDOUT } from '../links.ts';
 import { type Stopping, whenStopped } from '../stopping.ts';
 import { print, tell } from '../terminal.ts';
 import { serveHome } from './serve.ts';
 
 function invite(endpoint: Endpoint): void {
-  const linkFor = (lifeSeconds?: number) => `${linkTo(endpoint, '/', lifeSeconds)}&follow=1`;
-  print(`The dashboard:  ${linkFor()}`, `The wall:       ${linkTo(endpoint, '/wall')}`, 'Ctrl-C ends the demo.');
-  openInBrowser(linkFor);
+  const following = '/?follow=1';
+  const [dashboard, wall] = [following, '/wall'].map((path) => linkFor(STDOUT, endpoint, path));
+  print(`The dashboard:  ${dashboard}`, `The wall:       ${wall}`, 'Ctrl-C ends the demo.');
+  openInBrowser(endpoint, following);
 }
 
 async function run(endpoint: Endpoint, loops: boolean, ending: Stopping): Promise<void> {

@@ -5,8 +5,8 @@ import { formatCount, messageOf, Refusal } from '@scansion/protocol';
 import { type Delivery, Recording, sendBacklog } from '@scansion/starter/recordings';
 import { ensureHomeServer } from '../autostart.ts';
 import { type Endpoint, locateServer } from '../endpoint.ts';
+import { linkFor, STDOUT } from '../links.ts';
 import { print, tell } from '../terminal.ts';
-import { linkToJob } from '../watching.ts';
 
 function refuse(message: string): void {
   tell(message);
@@ -60,7 +60,8 @@ function report(recordings: Recording[], { newFrames, refused }: Delivery, endpo
   }
   if (refused[0]) refuse(`The server refused ${formatCount(refused.length, 'frame')} of job ${job}. ${refused[0]}`);
   const what = `${name} (job ${job}${starters > 1 ? `, ${starters} starters` : ''})`;
-  print(`${newFrames > 0 ? `Imported ${what}` : `Nothing new for ${what}`}: ${linkToJob(endpoint, job)}`);
+  const link = linkFor(STDOUT, endpoint, `/jobs/${job}`);
+  print(`${newFrames > 0 ? `Imported ${what}` : `Nothing new for ${what}`}: ${link}`);
 }
 
 /** A file that is refused does not keep the others out. */

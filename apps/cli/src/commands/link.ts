@@ -1,4 +1,4 @@
-import type { ViewerLink } from '@scansion/protocol';
+import { toPathStep, type ViewerLink } from '@scansion/protocol';
 import { call } from '../api.ts';
 import { ensureHomeServer } from '../autostart.ts';
 import { locateServer } from '../endpoint.ts';
@@ -31,6 +31,6 @@ export async function listLinks(options: { json?: boolean }): Promise<void> {
 }
 
 export async function revokeLink(name: string): Promise<void> {
-  await call('DELETE', `/links/${encodeURIComponent(name)}`);
+  await call('DELETE', `/links/${toPathStep(name)}`);
   print(`Revoked ${name}.`);
 }

@@ -2,7 +2,8 @@ import type { Job } from '@scansion/protocol';
 import { call, jobPath } from '../api.ts';
 import { ensureHomeServer } from '../autostart.ts';
 import { openInBrowser } from '../browser.ts';
-import { linkTo, locateServer } from '../endpoint.ts';
+import { locateServer } from '../endpoint.ts';
+import { signInLink } from '../links.ts';
 import { print } from '../terminal.ts';
 
 export async function open(job: string | undefined): Promise<void> {
@@ -11,7 +12,8 @@ export async function open(job: string | undefined): Promise<void> {
   const found = await call<Job>('GET', job === undefined ? '/me' : jobPath(job));
   const endpoint = locateServer();
   if (!endpoint) return;
-  const linkFor = (lifeSeconds?: number) => linkTo(endpoint, job === undefined ? '/' : jobPath(found.id), lifeSeconds);
-  print(linkFor());
-  openInBrowser(linkFor);
+  const path = job === undefined ? '/' : jobPath(found.id);
+  // Signing in is all that this command is for, so it gives a ticket to a pipe too, as in `ssh login1 scansion open`.
+  print(signInLink(endpoint, path));
+  openInBrowser(endpoint, path);
 }

@@ -3,7 +3,7 @@ import { isIPv6 } from 'node:net';
 import { setFlagsFromString } from 'node:v8';
 import { Refusal } from '@scansion/protocol';
 import { keepFilesPrivate, PortTaken, startServer } from '@scansion/server';
-import { deliverLeftovers, type Endpoint, givenToken, linkTo, readUrl } from '../endpoint.ts';
+import { deliverLeftovers, type Endpoint, givenToken, readUrl } from '../endpoint.ts';
 import {
   findServer,
   forgetServer,
@@ -16,6 +16,7 @@ import {
   recordServer,
 } from '../home.ts';
 import { COMMAND_PATH, REPORT_MODULE, RULES_DIRECTORY, VERSION, WEB_DIRECTORY } from '../installation.ts';
+import { linkFor, STDOUT } from '../links.ts';
 import { whenStopped } from '../stopping.ts';
 import { print, tell } from '../terminal.ts';
 
@@ -97,7 +98,7 @@ export async function serve(options: ServeOptions): Promise<void> {
   const { stopped, stop } = whenStopped();
   const { endpoint, close } = await serveHome(options, stop);
   tell(`serving ${HOME} on ${options.host}`);
-  print(linkTo(endpoint, '/'));
+  print(linkFor(STDOUT, endpoint, '/'));
   await stopped;
   await close();
   process.exit(0);

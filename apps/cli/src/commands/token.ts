@@ -1,4 +1,4 @@
-import type { Identity } from '@scansion/protocol';
+import { type Identity, toPathStep } from '@scansion/protocol';
 import { call } from '../api.ts';
 import { locateServer } from '../endpoint.ts';
 import { columns, print, printJson, tell } from '../terminal.ts';
@@ -20,6 +20,6 @@ export async function listTokens(options: { json?: boolean }): Promise<void> {
 }
 
 export async function revokeToken(name: string): Promise<void> {
-  await call('DELETE', `/tokens/${encodeURIComponent(name)}`);
+  await call('DELETE', `/tokens/${toPathStep(name)}`);
   print(`Revoked ${name}.`);
 }

@@ -1,10 +1,11 @@
 // A throw-away Slurm with a throw-away server, so that its made-up nodes never enter the user's own history.
 import { spawn } from 'node:child_process';
-import { writeFileSync } from 'node:fs';
+import { readFileSync, writeFileSync } from 'node:fs';
 import { availableParallelism, constants } from 'node:os';
 import { join } from 'node:path';
 import { formatCommand, formatCount, messageOf, Refusal } from '@scansion/protocol';
 import { COMMAND_PATH } from '../installation.ts';
+import { linkFor, STDERR } from '../links.ts';
 import { whenStopped } from '../stopping.ts';
 import { print, tell } from '../terminal.ts';
 import { startTrialCluster, withoutSlurm } from '../trial-cluster/cluster.ts';
@@ -42,7 +43,9 @@ export async function trySlurm(argv: string[], { cores = Math.max(2, availablePa
   const serve = [process.execPath, COMMAND_PATH, 'serve', '--port', '0'];
   const server = new Daemon(serve, join(cluster.directory, 'server.log'), env);
   try {
-    const [link] = await server.says(/http:\S+/);
+    const [, url = ''] = await server.says(/(http:\S+)\/\n/);
+    const token = readFileSync(join(variables.SCANSION_HOME, 'token'), 'utf8').trim();
+    const link = linkFor(STDERR, { url, token }, '/');
     tell(`Slurm runs on loopback, as ${NODES.join(' and ')} with ${formatCount(cores, 'core')} each: ${link}`);
     if (argv.length > 0) {
       process.exitCode = isStopped ? 130 : await runInside(argv, env);

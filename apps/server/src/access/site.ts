@@ -1,4 +1,4 @@
-// Keeps other web sites out: Host stops DNS rebinding, and Origin stops a foreign page from using the cookie.
+// Keeps other web sites out: Host stops DNS rebinding, and Origin stops a foreign page from sending requests.
 import type { IncomingHttpHeaders } from 'node:http';
 import { isIP } from 'node:net';
 import { hostname } from 'node:os';
@@ -32,7 +32,7 @@ export function makeSiteCheck(listenHost: string, allowedHosts: string[]): SiteC
 function isOwnOrigin(origin: string, host: string, proxied: Set<string | undefined>): boolean {
   const page = parseUrl(origin);
   if (!page || !/^https?:$/.test(page.protocol)) return false;
-  // The port counts, because a browser sends a cookie to every port of a host.
+  // The port counts, because another port of a host may be another user's.
   if (page.host === parseUrl(`${page.protocol}//${host}`)?.host) return true;
   // A proxy may replace Host, or drop its port.
   const asked = parseUrl(`http://${host}`);

@@ -15,6 +15,9 @@ export interface Holder extends Identity {
 
 type StoredToken = Holder & { createdAt: number };
 
+/** A ticket with a scope is signed with another key, and so is good for nothing else. */
+const keyOf = ({ hash }: Holder, scope?: string) => (scope === undefined ? hash : `${hash} ${scope}`);
+
 export function identityOf({ name, role, hidesCommands }: Identity): Identity {
   return { name, role, ...(hidesCommands && { hidesCommands }) };
 }
@@ -46,20 +49,20 @@ export class Tokens extends EventEmitter<{ revoked: [name: string] }> {
     return new Tokens(database, operatorToken, stored);
   }
 
-  /** Who holds this token, or the token behind this unexpired ticket. */
-  find(secret: string | undefined): Holder | undefined {
+  /** Who holds this token, or the token behind this unexpired ticket. With a `scope`, only its tickets count. */
+  find(secret: string | undefined, scope?: string): Holder | undefined {
     if (!secret) return undefined;
     const hash = hashToken(secret);
     const holder = hash === this.#operator.hash ? this.#operator : this.#byHash.get(hash);
-    if (holder) return holder;
+    if (holder && scope === undefined) return holder;
     const nowSeconds = Date.now() / 1000;
     return [this.#operator, ...this.#byHash.values()].find(
-      (each) => (ticketExpiry(each.hash, secret) ?? 0) > nowSeconds,
+      (each) => (ticketExpiry(keyOf(each, scope), secret) ?? 0) > nowSeconds,
     );
   }
 
-  identify(secret: string | undefined): Holder {
-    const holder = this.find(secret);
+  identify(secret: string | undefined, scope?: string): Holder {
+    const holder = this.find(secret, scope);
     if (holder) return holder;
     const cause = secret
       ? 'The token is wrong or was revoked, or the link has expired.'
@@ -70,8 +73,8 @@ export class Tokens extends EventEmitter<{ revoked: [name: string] }> {
     );
   }
 
-  ticketFor(holder: Holder, lifeSeconds: number): string {
-    return makeTicket(holder.hash, Date.now() / 1000 + lifeSeconds);
+  ticketFor(holder: Holder, lifeSeconds: number, scope?: string): string {
+    return makeTicket(keyOf(holder, scope), Date.now() / 1000 + lifeSeconds);
   }
 
   /** For the starters that the server launches itself. The token is made at need, and nobody ever sees it. */

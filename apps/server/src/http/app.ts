@@ -1,7 +1,7 @@
 import { Refusal } from '@scansion/protocol';
 import express, { type Express, type RequestHandler } from 'express';
 import helmet from 'helmet';
-import { secretOf } from '../access/credentials.ts';
+import { credentialOf, findHolder } from '../access/credentials.ts';
 import type { Services } from '../services.ts';
 import { dashboardRoutes } from './dashboard.ts';
 import { answerError } from './errors.ts';
@@ -38,7 +38,7 @@ export function makeApp(services: Services, webDirectory: string): Express {
     .use(protectiveHeaders)
     .use((request, _response, next) => next(services.checkSite(request.headers)))
     .use((request, response, next) =>
-      next(rations.checkRequest(tokens.find(secretOf(request, tokens)), request, response)),
+      next(rations.checkRequest(findHolder(credentialOf(request), tokens), request, response)),
     )
     .use(makeRouter(Object.values(ROUTES).flat(), services))
     .use('/api', noSuchRoute)

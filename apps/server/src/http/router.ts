@@ -1,9 +1,9 @@
 // The one place where a request is authorised and its input is parsed, in that order.
 import { promisify } from 'node:util';
-import { LIMITS } from '@scansion/protocol';
+import { fromPathStep, LIMITS } from '@scansion/protocol';
 import { parse } from '@scansion/protocol/schemas';
 import express, { type Request, type RequestHandler, Router } from 'express';
-import { holderOf } from '../access/credentials.ts';
+import { credentialOf, holderOf } from '../access/credentials.ts';
 import { demand } from '../access/roles.ts';
 import type { Holder, Tokens } from '../access/tokens.ts';
 import { answerFor, demandUnveiled, questionFrom } from '../access/veil.ts';
@@ -20,9 +20,18 @@ export function makeRouter(routes: Route[], services: Services): Router {
 
 function authorize({ permission }: Route, request: Request, tokens: Tokens): Holder | undefined {
   if (permission === 'open') return undefined;
-  const holder = holderOf(request, tokens);
+  const holder = holderOf(credentialOf(request), tokens);
   if (permission !== 'identify') demand(holder, permission);
   return holder;
+}
+
+/** Express has decoded them, and so lost the difference between a name's own `=` and the one before `..`. */
+function paramsOf(route: Route, { path, params }: Request): Request['params'] {
+  const steps = path.split('/');
+  const named = fullPathOf(route)
+    .split('/')
+    .flatMap((step, at) => (/^:\w+$/.test(step) ? [[step.slice(1), fromPathStep(steps[at] ?? '')]] : []));
+  return { ...params, ...Object.fromEntries(named) };
 }
 
 function serveRoute(route: Route, services: Services): RequestHandler {
@@ -35,7 +44,8 @@ function serveRoute(route: Route, services: Services): RequestHandler {
     await readJson(request, response);
     const query = route.query && questionFrom(holder, parse(route.query, request.query, 'The query'));
     const body = route.body && parse(route.body.schema, request.body ?? {}, route.body.name);
-    const answer = await route.handle({ params: request.params, query, body, holder, request, response }, services);
+    const params = paramsOf(route, request);
+    const answer = await route.handle({ params, query, body, holder, request, response }, services);
     if (!route.sends) response.json(answerFor(holder, answer));
   };
 }

@@ -1,5 +1,6 @@
 // The Socket.IO server, and who may enter each of its namespaces.
 import type { Server as HttpServer } from 'node:http';
+import type { AddressInfo } from 'node:net';
 import {
   AGENTS_NAMESPACE,
   CENTRAL_NAMESPACE,
@@ -10,7 +11,7 @@ import {
   VIEWERS_NAMESPACE,
 } from '@scansion/protocol';
 import { type ExtendedError, type Namespace, Server, type Socket } from 'socket.io';
-import { holderOf } from '../access/credentials.ts';
+import { bearerIn, type Credential, holderOf, sessionsIn } from '../access/credentials.ts';
 import { demand, type Permission } from '../access/roles.ts';
 import type { Holder, Tokens } from '../access/tokens.ts';
 import { toRefusal } from '../faults.ts';
@@ -50,7 +51,7 @@ export function attachSockets(http: HttpServer, services: Services): Server {
     ),
   );
 
-  const door = { tokens, gate: new SocketGate(io) };
+  const door = { tokens, gate: new SocketGate(io), http };
   const viewers = new Set<Viewer>();
   const isWatched = ({ job, name }: JobIdentity) => [...viewers].some(({ jobs }) => jobs.has(job) || jobs.has(name));
   admit(io.of(STARTERS_NAMESPACE), door, 'report', (socket, holder) =>
@@ -79,16 +80,20 @@ export function attachSockets(http: HttpServer, services: Services): Server {
   return io;
 }
 
+function credentialOf({ handshake: { auth, headers } }: Socket, port: number | undefined): Credential {
+  const token = typeof auth.token === 'string' && auth.token ? auth.token : bearerIn(headers);
+  return token ? { secrets: [token] } : sessionsIn(typeof auth.session === 'string' ? auth.session : '', port);
+}
+
 function admit(
   namespace: Namespace,
-  { tokens, gate }: { tokens: Tokens; gate: SocketGate },
+  { tokens, gate, http }: { tokens: Tokens; gate: SocketGate; http: HttpServer },
   permission: Permission,
   serve: (socket: Socket, holder: Holder) => void,
 ): void {
   namespace.use((socket, next) => {
     try {
-      const { token } = socket.handshake.auth;
-      const holder = typeof token === 'string' && token ? tokens.identify(token) : holderOf(socket.request, tokens);
+      const holder = holderOf(credentialOf(socket, (http.address() as AddressInfo | null)?.port), tokens);
       demand(holder, permission);
       gate.demandRoom(holder);
       socket.data = holder;

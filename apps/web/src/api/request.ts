@@ -1,4 +1,5 @@
-import { Refusal, type RefusalCode } from '@scansion/protocol';
+import { Refusal, type RefusalCode, SESSION_HEADER } from '@scansion/protocol';
+import { listSessions, writeSlot } from './sessions.ts';
 import { apiUrl } from './urls.ts';
 
 type Steps = Parameters<typeof apiUrl>[0];
@@ -8,9 +9,12 @@ type Query = Record<string, string | number | undefined>;
 async function send(steps: Steps, init?: RequestInit, query: Query = {}): Promise<Response> {
   const given = Object.entries(query).flatMap(([name, value]) => (value === undefined ? [] : [[name, String(value)]]));
   const search = given.length > 0 ? `?${new URLSearchParams(given)}` : '';
-  const response = await fetch(apiUrl(steps) + search, init).catch(() => {
+  const headers = { ...init?.headers, [SESSION_HEADER]: listSessions() };
+  const response = await fetch(apiUrl(steps) + search, { ...init, headers }).catch(() => {
     throw new Refusal('unavailable', 'The server did not answer. Start it with "scansion serve", then try again.');
   });
+  const renewed = response.headers.get(SESSION_HEADER);
+  if (renewed) writeSlot('viewer', renewed);
   if (response.ok) return response;
   // A proxy in between may answer with a page of its own.
   const body: { error?: { code: RefusalCode; message: string } } = await response.json().catch(() => ({}));

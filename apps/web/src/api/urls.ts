@@ -1,5 +1,5 @@
 // Every address that the dashboard uses is built here, from one base path.
-import { VIEWERS_NAMESPACE } from '@scansion/protocol';
+import { toPathStep, VIEWERS_NAMESPACE } from '@scansion/protocol';
 
 /** With a slash at each end. The server writes it into the page. */
 export const BASE_PATH =
@@ -15,8 +15,13 @@ export function enterBasePath(): void {
 
 export const SOCKET_ADDRESS = { namespace: VIEWERS_NAMESPACE, path: `${BASE_PATH}socket.io` };
 
+/** As the server sees it, without the base path. */
+export function apiPath(steps: readonly (string | number)[]): string {
+  return `/api/v1/${steps.map(toPathStep).join('/')}`;
+}
+
 export function apiUrl(steps: readonly (string | number)[]): string {
-  return `${BASE_PATH}api/v1/${steps.map(encodeURIComponent).join('/')}`;
+  return BASE_PATH + apiPath(steps).slice(1);
 }
 
 /** A route, to which the router adds the base path. */

@@ -2,6 +2,7 @@
 import type { Reply, ServerToViewer, Topic, TopicData, ViewerToServer } from '@scansion/protocol';
 import { io, type Socket } from 'socket.io-client';
 import { create } from 'zustand';
+import { listSessions } from '../api/sessions.ts';
 import { SOCKET_ADDRESS } from '../api/urls.ts';
 
 export type TopicReply<Kind extends Topic['kind']> = Reply<{ data: TopicData[Kind] }>;
@@ -24,6 +25,7 @@ let watchCount = 0;
 
 const socket: Socket<ServerToViewer, ViewerToServer> = io(SOCKET_ADDRESS.namespace, {
   path: SOCKET_ADDRESS.path,
+  auth: (send) => send({ session: listSessions() }),
   autoConnect: false,
   transports: ['websocket', 'polling'],
   tryAllTransports: true,

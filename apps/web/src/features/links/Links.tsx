@@ -32,8 +32,7 @@ function LinkRow({ link: { name, hidesCommands, createdAt, path } }: { link: Vie
           ml="auto"
           loading={revoke.isPending}
           onBlur={() => setAsked(false)}
-          // A double click must not pass for the question and its answer.
-          onClick={(event) => (isAsked && event.detail < 2 ? revoke.mutate() : setAsked(true))}
+          onClick={() => (isAsked ? revoke.mutate() : setAsked(true))}
         >
           {isAsked ? 'Revoke, and end its pages' : 'Revoke'}
         </Button>
@@ -66,7 +65,10 @@ function NewLink() {
             data-autofocus
             maxLength={LIMITS.nameLength}
             value={name}
-            onChange={(event) => setName(event.currentTarget.value)}
+            onChange={(event) => {
+              setName(event.currentTarget.value);
+              create.reset();
+            }}
           />
           <Button type="submit" loading={create.isPending}>
             Make a link

@@ -1,15 +1,12 @@
 import { Button, Group, Stack } from '@mantine/core';
-import { useMutation } from '@tanstack/react-query';
 import { signOut, useIdentity } from '../../api/identity.ts';
 import { Dialog } from '../../ui/Dialog.tsx';
-import { Refused } from '../../ui/Notice.tsx';
 import { useUrlState } from '../../ui/useUrlState.ts';
 
 /** For an operator who has opened a viewer link: they may be trying it, or setting up the screen that it is for. */
 export function StillOperator() {
   const [params, change] = useUrlState();
   const identity = useIdentity().data;
-  const leave = useMutation({ mutationFn: signOut });
   const stay = () => change({ link: undefined }, { replace: true });
   return (
     <Dialog
@@ -23,9 +20,8 @@ export function StillOperator() {
           So this browser can change jobs and sees everything, which the viewer link cannot. To try the link, open it in
           a private window. To leave this screen to others, sign out; <code>scansion open</code> signs you in again.
         </p>
-        <Refused error={leave.error} />
         <Group justify="end" gap={8}>
-          <Button variant="default" loading={leave.isPending} onClick={() => leave.mutate()}>
+          <Button variant="default" onClick={signOut}>
             Sign out and use the link
           </Button>
           <Button onClick={stay} data-autofocus>

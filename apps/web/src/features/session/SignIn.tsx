@@ -1,7 +1,8 @@
 import { Button, Divider, TextInput } from '@mantine/core';
-import { useMutation } from '@tanstack/react-query';
 import { type ReactNode, useState } from 'react';
 import { signIn } from '../../api/identity.ts';
+import { BASE_PATH } from '../../api/urls.ts';
+import { useCommand } from '../../api/useCommand.ts';
 import { Brand } from '../../ui/Brand.tsx';
 import { CommandLine } from '../../ui/Empty.tsx';
 import { Notice, Refused } from '../../ui/Notice.tsx';
@@ -18,14 +19,20 @@ export function Doorway({ title, children }: { title: string; children: ReactNod
   );
 }
 
+/** A job's link in a log has no ticket. Only what can be an id goes into a command that someone will paste. */
+function openCommand(): string {
+  const job = /^jobs\/(\w[\w.-]*)$/.exec(window.location.pathname.slice(BASE_PATH.length))?.[1];
+  return job ? `scansion open ${job}` : 'scansion open';
+}
+
 export function SignIn({ hasLostLink }: { hasLostLink: boolean }) {
   const [token, setToken] = useState('');
-  const attempt = useMutation({ mutationFn: signIn, gcTime: 0 });
+  const attempt = useCommand({ mutationFn: signIn, gcTime: 0 });
   return (
     <Doorway title={hasLostLink ? 'This link has ended' : 'Sign in'}>
       {hasLostLink && <Notice tone="warning">It was revoked, or is not whole. Ask an operator for a new one.</Notice>}
       <Quiet>On the machine that runs the server, this opens the dashboard already signed in:</Quiet>
-      <CommandLine command="scansion open" />
+      <CommandLine command={openCommand()} />
       <Divider label="or" />
       <form
         onSubmit={(event) => {
@@ -39,7 +46,10 @@ export function SignIn({ hasLostLink }: { hasLostLink: boolean }) {
           description='Make one with "scansion token create NAME".'
           autoComplete="off"
           value={token}
-          onChange={(event) => setToken(event.currentTarget.value)}
+          onChange={(event) => {
+            setToken(event.currentTarget.value);
+            attempt.reset();
+          }}
           required
           withAsterisk={false}
         />
