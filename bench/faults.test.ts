@@ -1,8 +1,7 @@
 import { expect, test } from 'vitest';
 import { killRepeatedly } from './faults.ts';
 
-/** `npm run test:slow` asks for 50. */
-const KILLS = Number(process.env.KILLS ?? 10);
+const KILLS = 50;
 
 // The benchmark throws where anything is lost or doubled.
 test('a server that is killed again and again loses nothing that it acknowledged', { timeout: 400_000 }, async () => {

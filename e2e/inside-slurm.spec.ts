@@ -8,7 +8,7 @@ import { findProgram, requireProgram } from './support/programs.ts';
 
 const COMMAND = fileURLToPath(new URL('../dist/scansion.js', import.meta.url));
 
-test('a step on two nodes shows its allocation, and the flags for next time @slow', async ({
+test('a step on two nodes shows its allocation, and the flags for next time', async ({
   page,
   scansion,
   jobPage,

@@ -2,7 +2,7 @@ import { expect } from '@playwright/test';
 import { test } from './support/fixtures.ts';
 import { sleepingFarm } from './support/workloads.ts';
 
-test('a plain run is predicted from the last, and is offered the setting that helped @slow', async ({
+test('a plain run is predicted from the last, and is offered the setting that helped', async ({
   page,
   scansion,
   jobPage,

@@ -37,7 +37,7 @@ test('a pipeline is drawn with its slow stage lit, and its progress', async ({ p
   await expect.poll(() => jobPage.sidewaysScrollPixels()).toBe(0);
 });
 
-test('a shell pipeline is drawn from its pipes @slow', async ({ page, scansion, jobPage }) => {
+test('a shell pipeline is drawn from its pipes', async ({ page, scansion, jobPage }) => {
   await page.goto((await scansion.run(['sh', '-c', 'cat /dev/zero | sha512sum | wc -c'])).link);
   await expect(jobPage.stage('sha512sum')).toContainText('Slow');
   await expect(jobPage.stage('cat')).toContainText(/Blocked\d+%.*writes[\d.]+ [KMG]iB\/s/);

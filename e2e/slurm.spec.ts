@@ -3,7 +3,7 @@ import { startTrialCluster } from '../apps/cli/src/trial-cluster/cluster.ts';
 import { test } from './support/fixtures.ts';
 import { findProgram, requireProgram } from './support/programs.ts';
 
-test("a job goes through Slurm from the form, and shows on its node's row @slow", async ({
+test("a job goes through Slurm from the form, and shows on its node's row", async ({
   page,
   scansion,
   poolPages: pool,

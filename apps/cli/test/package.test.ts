@@ -13,8 +13,7 @@ const SOURCES = {
     git -C source -c user.name=test -c user.email=test@example.org commit -qm test && ${INSTALL} "git+file://$PWD/source"`,
 };
 
-// From a git URL, npm installs every build tool again, which takes minutes. `npm run test:slow` runs that one.
-test.for([process.env.npm_lifecycle_event === 'test:slow' ? 'a git URL' : 'npm pack'])(
+test.for(Object.keys(SOURCES))(
   'from %s, it tunes a job and serves the dashboard',
   { timeout: 300_000 },
   async (source, context) => {

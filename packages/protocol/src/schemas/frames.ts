@@ -3,6 +3,7 @@ import * as z from 'zod';
 import type { KnobValue } from '../knobs.ts';
 import { LIMITS } from '../limits.ts';
 import { METRICS } from '../metrics.ts';
+import { explainIssue } from './explain.ts';
 import { focusSchema, idSchema, labelsSchema, METRIC_NAME, metricSchema, nameSchema, pathSchema } from './fields.ts';
 import { callTreeSchema, type Probe, type ProfileRequest } from './profiles.ts';
 import { demandSchema, slurmShareSchema } from './slurm-share.ts';
@@ -99,8 +100,8 @@ function areSamples(input: unknown): input is Samples {
 
 const samplesSchema = z.custom<Samples>().superRefine((input, context) => {
   if (areSamples(input)) return;
-  const [issue] = explainedSamplesSchema.safeParse(input).error?.issues ?? [];
-  context.addIssue({ code: 'custom', path: issue?.path ?? [], message: issue?.message ?? 'Invalid key in record' });
+  const [issue] = explainedSamplesSchema.safeParse(input, { error: explainIssue }).error?.issues ?? [];
+  context.addIssue({ code: 'custom', path: issue?.path ?? [], message: issue?.message ?? 'This cannot be a key' });
 });
 
 export const frameSchema = z.object({
