@@ -106,6 +106,39 @@ describe.concurrent('inside Slurm', () => {
   });
 
   test.for([
+    ['that Slurm passes on', ''],
+    ['that is exported by name', '--export=step,node,PATH,SLURM_CONF'],
+    ['on a step with a name', '--job-name=mine'],
+  ])('a step has the name and the environment that it would have had: one %s', async ([, flag], { expect }) => {
+    const name = `${place.newName()}-same`;
+    // Bash reads none of these from its environment unchanged, so `env` sets them.
+    const variables = [
+      ...['step', 'node', 'command', 'word', 'words', 'here', 'invitation'].map((each) => `${each}='my ${each}'`),
+      ...["PS1='$ '", 'IFS=:', 'OPTIND=5', 'RANDOM=4', 'SHLVL=7', 'OLDPWD=/gone', 'SHELLOPTS=errexit:nounset'],
+      ...['POSIXLY_CORRECT=1', 'BASH=mine', 'a.b=c', "'BASH_FUNC_module%%=() { :; }'", "lines='a\nb'"],
+    ];
+    const report = `const { env } = process, step = env.SLURM_JOB_ID + '.' + env.SLURM_STEP_ID;
+      const name = require('child_process').execFileSync('squeue', ['-h', '-o%j', '--steps=' + step]);
+      require('fs').writeFileSync(process.argv[2], JSON.stringify({ ...env, stepName: String(name).trim() }));`;
+    writeFileSync(place.path(`${name}.cjs`), report);
+    const line = `env ${variables.join(' ')} srun ${flag} ${process.execPath} ${name}.cjs $1`;
+    writeFileSync(place.path(`${name}-step.sh`), `#!/bin/bash\n${line}\n`, { mode: 0o755 });
+    const lines = `./${name}-step.sh ${name}.bare; $S run --name ${name} -- ./${name}-step.sh ${name}.watched`;
+    await sbatch(name, '-n1', lines, { SCANSION_URL: place.url, SCANSION_TOKEN: place.token });
+    const [job] = await whenEnded(expect, name);
+    expect([job.state, job.slurm.next], place.read(`${name}.log`)).toEqual(['succeeded', expect.anything()]);
+
+    const mayDiffer = /^(SCANSION_|LD_PRELOAD$|SLURM_(STEP_?ID|TASK_PID|\w+_PORT)$)/;
+    const [bare, watched] = ['bare', 'watched'].map((way) =>
+      Object.fromEntries(
+        Object.entries(JSON.parse(place.read(`${name}.${way}`))).filter(([key]) => !mayDiffer.test(key)),
+      ),
+    );
+    expect(bare).toMatchObject({ step: 'my step', node: 'my node' });
+    expect(watched).toEqual(bare);
+  });
+
+  test.for([
     ['srun scansion run', 'srun --mpi=pmix $S run --name NAME --'],
     ['scansion run -- srun', '$S run --name NAME -- srun --mpi=pmix'],
     ['scansion run -- mpirun', '$S run --name NAME -- mpirun'],

@@ -131,7 +131,7 @@ describe("the job's srun", () => {
   }
 
   test('puts a starter after the options, and changes no word', () => {
-    const options = ['-n', '2', '-N2', '-lu', '-K1', '--mpi=pmix', '--time', '5', '--exact'];
+    const options = ['-n', '2', '-N2', '-lu', '-K1', '--mpi=pmix', '--time', '5', '--exact', '--external-launcher'];
     expect(srun([...options, 'app', '-n', "a 'b' $c", ''])).toEqual({
       lines: ['--job-name=app', ...options, 'starter', 'app -n', "app a 'b' $c", 'app'],
       isMarked: false,
@@ -142,6 +142,10 @@ describe("the job's srun", () => {
     expect(srun(['./app', 'x'], { hasStarter: false }).lines).toEqual(['--job-name=app', 'app x']);
   });
 
+  test('takes a question for no step', () => {
+    expect(srun(['--version'])).toEqual({ lines: ['--version'], isMarked: false });
+  });
+
   test.each([
     '--multi-prog tasks.conf',
     '--newfangled 3 app',
@@ -149,7 +153,6 @@ describe("the job's srun", () => {
     '-n1 a : -n1 b',
     '--bcast=/tmp/a app',
     '-n2 scansion run -- app',
-    '--version',
   ])('leaves "%s" as it is', (line) => {
     expect(srun(line.split(' '))).toEqual({ lines: line.split(' '), isMarked: true });
   });
