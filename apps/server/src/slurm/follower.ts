@@ -1,7 +1,6 @@
 // Follows every job that was sent to Slurm, with one squeue for all, until Slurm has ended it. A launch's order stays
 // on disk until then, so a server that restarts takes up where it left off.
 import { existsSync } from 'node:fs';
-import { userInfo } from 'node:os';
 import { isDeepStrictEqual } from 'node:util';
 import { LaunchFiles } from '@scansion/agent/records';
 import { readSightings, SIGHTING_FORMAT, type Sighting } from '@scansion/pool/slurm';
@@ -57,7 +56,7 @@ export class Follower {
   async #look(): Promise<boolean> {
     // One that is sent while squeue runs is missing from its answer.
     const orders = [...this.#orders.values()].filter(({ starter }) => !this.sender.underWay.has(starter));
-    const user = `--user=${userInfo().uid}`;
+    const user = `--user=${process.getuid?.()}`;
     try {
       const listing = await askSlurm('squeue', [
         user,

@@ -4,12 +4,15 @@ import { mkdirSync, renameSync, writeFileSync } from 'node:fs';
 import { join } from 'node:path';
 import { LAUNCH_VARIABLE, LaunchFiles } from '@scansion/agent/records';
 import { type LaunchOrder, Refusal, type SlurmPartition } from '@scansion/protocol';
+import { EXACT_EXEC } from '@scansion/starter/exact-exec';
 import type { Tokens } from '../access/tokens.ts';
 import { askSlurm } from './client.ts';
 
-const SCRIPT = `#!/bin/sh
+/** A plain `sh` would drop the functions that the server's shell exported, such as `module`. */
+const SCRIPT = `#!/bin/bash -p
+${EXACT_EXEC}
 export SCANSION_HOME="$1" ${LAUNCH_VARIABLE}="$2"
-exec "$3" "$4" launch
+scansion_exec "$3" "$4" launch
 `;
 const TOKEN_NAME = 'slurm-jobs';
 const TICKET_SECONDS = 365 * 24 * 3600;

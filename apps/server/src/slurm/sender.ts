@@ -91,7 +91,8 @@ export class Sender {
     created?: { origin: StoredSubmission; owner: string; startedAt: number },
   ): Promise<string> {
     const starter = newStarterId();
-    const order = orderFor(job.id, job.spec, from, { starter, ...plan.allocation });
+    const spec = this.#ledger.commands.restore(job.id, job.spec);
+    const order = orderFor(job.id, spec, from, { starter, ...plan.allocation });
     this.underWay.add(starter);
     try {
       await this.#sbatch.save(order);

@@ -1,5 +1,4 @@
 // The server's way to Slurm: its nodes, and the jobs that are submitted through it.
-import { userInfo } from 'node:os';
 import type { Waiting } from '@scansion/pool/match';
 import {
   type Job,
@@ -120,7 +119,7 @@ export class Slurm {
   cancel({ job, pool }: Snapshot): void {
     const { slurm, placement } = pool ?? {};
     if (placement) this.#sbatch.files(placement.starter).claim('nobody');
-    const filters = [`--user=${userInfo().uid}`, `--name=${slurmNameOf(job.name)}`];
+    const filters = [`--user=${process.getuid?.()}`, `--name=${slurmNameOf(job.name)}`];
     if (slurm?.jobId) void askSlurm('scancel', ['--quiet', ...filters, slurm.jobId]).catch(() => {});
     this.#follower.nudge();
   }
