@@ -139,8 +139,8 @@ export interface JobSummary {
   exitCode: number | null;
   pattern: Pattern['kind'];
   startedAt: number;
-  /** The one sentence about this job. */
-  headline: { text: string; tone: Severity | 'good' };
+  /** The one sentence about this job. `redactedText` is what a link that hides commands gets, where that differs. */
+  headline: { text: string; tone: Severity | 'good'; redactedText?: string };
   totals: {
     wallSeconds: number;
     cpuSeconds: number;
