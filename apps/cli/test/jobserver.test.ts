@@ -58,7 +58,7 @@ test('make -j2 is a farm with no knob, and the advice gives the command for next
   need(context, 'make');
   writeMakefile('plain.log');
   const job = place.job(['make', '-j2']);
-  await expect.poll(async () => (await job.show()).advice ?? '').toMatch(/scansion run --jobserver \d+ -- make/);
+  await expect.poll(async () => (await job.show()).advice ?? '').toMatch(/scansion run .*--jobserver \d+ -- make/);
   expect(await job.show()).toMatchObject({ pattern: 'farm', knobs: [AFFINITY] });
   await place.scansion(['cancel', job.name]).done;
 });

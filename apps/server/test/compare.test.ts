@@ -23,6 +23,9 @@ test('runs are paired by name, and the tasks that they did tell the same work fr
   expect(tuned.findings).toContainEqual(expect.objectContaining({ id: 'too-few-workers', change: 'gone' }));
 
   const less = await server.get<Comparison>('/jobs/stranger/compare/slow');
-  expect(less).toMatchObject({ speedUp: null, headline: { text: expect.stringContaining('20 tasks against 40') } });
+  expect(less).toMatchObject({
+    speedUp: null,
+    headline: { text: expect.stringContaining('at least 20 tasks against at least 40') },
+  });
   expect((await server.call('GET /jobs/slow/compare/none')).status).toBe(404);
 });

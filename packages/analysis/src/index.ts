@@ -1,5 +1,6 @@
 // Pure: frames and their times go in; findings, advice and verdicts come out.
 export { type ComparedRun, compareRuns } from './compare/index.ts';
+export { grantOf } from './grant.ts';
 export { REPLAY_SECONDS } from './history.ts';
 export type { ActionRequest, JobFacts, Observation, SampleFrame } from './inputs.ts';
 export { JobAnalysis, type RecordedAction, type RuleInput, type SavedAnalysis } from './job-analysis.ts';

@@ -1,5 +1,6 @@
 // What the caller tells an analysis. Every time counts from the job's start.
-import type { JobState, Knob, KnobValue, Pattern, Probe, Profile, Samples } from '@scansion/protocol';
+import type { JobState, Knob, KnobValue, Pattern, Probe, Profile, Samples, Status } from '@scansion/protocol';
+import type { MemoryGrant } from './grant.ts';
 
 /** The measurements in one starter's frame. */
 export interface SampleFrame {
@@ -23,6 +24,11 @@ export interface Observation extends SampleFrame {
   paused: boolean;
   /** By knob, the most that the user lets a rule ask for. */
   max?: Record<string, number> | undefined;
+  grant?: MemoryGrant | undefined;
+  /** As in its status. */
+  fallbacks?: Status['fallbacks'] | undefined;
+  taskCount?: Status['taskCount'] | undefined;
+  totals?: Status['totals'] | undefined;
   /** The finer measurements that are on, and the latest profiles. */
   probes?: readonly Probe[] | undefined;
   profiles?: readonly Profile[] | undefined;

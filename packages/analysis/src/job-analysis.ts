@@ -1,9 +1,11 @@
 import {
   type Action,
+  addTaskCounts,
   type Command,
   type Finding,
   isActive,
   type JobSummary,
+  type KnobValue,
   type MetricValues,
   type Model,
   once,
@@ -12,10 +14,12 @@ import {
   type Search,
   stillHolds,
   type TimeSpent,
+  type WorkersSeen,
 } from '@scansion/protocol';
 import { updateFindings } from './findings.ts';
 import { endedHeadline, runningHeadline } from './headline.ts';
 import { type ActionRequest, AUTO, type JobFacts, type Observation, type SampleFrame } from './inputs.ts';
+import { WORKERS_KNOB } from './job-model.ts';
 import type { Policy } from './policy.ts';
 import type { JobScope } from './rules/job-scope.ts';
 import { type Moment, valuesOf } from './rules/values.ts';
@@ -24,16 +28,17 @@ import { ordersOf } from './search/search.ts';
 import { totalTimeSpent, viewSearch } from './search/view.ts';
 import { type Firing, StarterAnalysis } from './starter-analysis.ts';
 import type { StarterState } from './starter-state.ts';
+import { sum } from './sum.ts';
 import { jointClaims, peersOf, workingOf } from './team.ts';
 import { nextMove, restraintOn } from './tuner/autopilot.ts';
+import { extraBytesOf, WORKER_KNOBS } from './tuner/extra-workers.ts';
+import { memoryAdviceOf, missingKnobOf } from './tuner/limits.ts';
 import { type Advised, type Plan, Tuner, type TunerState } from './tuner/tuner.ts';
 
 /** A starter this far behind the job's newest frame has ended, or is out of touch. */
 const SILENT_SECONDS = 10;
 /** With more starters than this, findings are renewed on the stroke of each second, and not for each frame. */
 const FEW_STARTERS = 8;
-/** A pattern's advice stands in for these knobs. */
-const ADVISED_KNOBS = /^(workers$|replicas\.)/;
 
 /** Plain JSON. Opaque to the caller. */
 export interface SavedAnalysis {
@@ -42,6 +47,7 @@ export interface SavedAnalysis {
   ended: boolean;
   findings: Finding[];
   advice: string | null;
+  memoryAdvice?: string | null;
   starters: StarterState[];
   tuner: TunerState;
 }
@@ -65,6 +71,7 @@ export class JobAnalysis {
   #ended: boolean;
   #findings: Finding[];
   #advice: string | null;
+  #memoryAdvice: string | null;
 
   /**
    * To restore, pass what `save` gave and the last REPLAY_SECONDS of samples up to that save, oldest first.
@@ -77,6 +84,7 @@ export class JobAnalysis {
     this.#ended = state?.ended ?? false;
     this.#findings = state?.findings ?? [];
     this.#advice = state?.advice ?? null;
+    this.#memoryAdvice = state?.memoryAdvice ?? null;
     this.#tuner = new Tuner(() => this.#inTouch, state?.tuner);
     for (const starter of state?.starters ?? []) this.#starters.set(starter.id, new StarterAnalysis(policy, starter));
     for (const frame of recent) this.#starters.get(frame.starter)?.history.add(frame);
@@ -110,9 +118,12 @@ export class JobAnalysis {
     }
     for (const { state } of starter.firing) {
       const { proposal } = state.diagnosis;
-      if (!proposal || starter.knob(proposal.knob) || !ADVISED_KNOBS.test(proposal.knob)) continue;
+      if (!proposal || starter.knob(proposal.knob)?.available || !WORKER_KNOBS.test(proposal.knob)) continue;
+      if (proposal.knob === WORKERS_KNOB) starter.state.proposedWorkers = Number(proposal.value);
       this.#advice = starter.state.pattern?.advice?.replaceAll('{value}', String(proposal.value)) ?? this.#advice;
     }
+    const memoryAdvice = memoryAdviceOf(starter);
+    if (memoryAdvice !== undefined) this.#memoryAdvice = memoryAdvice;
   }
 
   /** The job is over (or lost): findings close, and a pending trial is inconclusive. A later `observe` reopens it. */
@@ -202,10 +213,10 @@ export class JobAnalysis {
     };
   }
 
-  /** What each starter must be told for the search. They stand until a frame shows them carried out. */
+  /** What each starter must be told, for the search and of trials that are over. They stand until a frame shows them carried out. */
   get orders(): { starter: string; command: Command }[] {
-    return this.#inTouch.flatMap(({ state: { id, search } }) =>
-      ordersOf(search, id).map((command) => ({ starter: id, command })),
+    return this.#inTouch.flatMap(({ state: { id, search, fallbacks } }) =>
+      [...ordersOf(search, id), ...this.#tuner.releases(fallbacks)].map((command) => ({ starter: id, command })),
     );
   }
 
@@ -224,7 +235,22 @@ export class JobAnalysis {
   get advice(): string | null {
     const [advised] = this.auto ? this.#advise() : [];
     if (advised && !advised.mayAct) return `The tuner leaves this to you: the rule ${advised.rule} may only advise.`;
-    return (advised && restraintOn(this.#tuner, advised.knob)) ?? this.#advice;
+    return (advised && restraintOn(this.#tuner, advised.knob)) ?? this.#memoryAdvice ?? this.#advice;
+  }
+
+  /** The value to send with the newest action, for its starters to go back to if nobody is left to judge it. */
+  get fallback(): KnobValue | undefined {
+    return this.#tuner.state.fallback;
+  }
+
+  /** What these starters show of the job's workers. */
+  workersOf(ids: readonly string[]): WorkersSeen {
+    const starters = ids.flatMap((id) => this.#starters.get(id) ?? []);
+    return {
+      missingKnob: starters.length > 0 ? missingKnobOf(starters) : null,
+      taskCount: addTaskCounts(starters.flatMap(({ state }) => state.taskCount ?? [])),
+      extraWorkersBytes: sum(starters, ({ state }) => extraBytesOf(state.extraWorkers)),
+    };
   }
 
   get auto(): boolean {
@@ -264,6 +290,7 @@ export class JobAnalysis {
       ended: this.#ended,
       findings: this.#findings,
       advice: this.#advice,
+      memoryAdvice: this.#memoryAdvice,
       starters: [...this.#starters.values()].map(({ state, chart }) => ({ ...state, chart: chart() })),
       tuner: this.#tuner.state,
     });

@@ -4,6 +4,7 @@ import { predictAffinityGain } from './affinity.ts';
 import { bestCutoff, type CutoffLoad, cutoffLoadOf, predictCutoffGain } from './divide-and-conquer/cutoff.ts';
 import { bestChunk, type ChunkLoad, chunkLoadOf, predictChunkGain } from './farm/chunks.ts';
 import type { MeasuredPoint } from './farm/curve.ts';
+import { type MemoryFit, memoryFitOf } from './farm/memory.ts';
 import { bestWorkers, chartOf, predictGain } from './farm/model.ts';
 import { countsTasks, type FarmLoad, loadOf } from './farm/readings.ts';
 import { chartOfPipeline } from './pipeline/mapping.ts';
@@ -17,6 +18,7 @@ import {
 } from './pipeline/model.ts';
 import { meanOf, type Reading } from './reading.ts';
 import { countKnobOf, limitOf, type StarterState, userMaxOf } from './starter-state.ts';
+import { sum } from './sum.ts';
 import { estimate } from './tuner/estimate.ts';
 import { measuredPoints } from './tuner/experience.ts';
 
@@ -24,11 +26,15 @@ export const WORKERS_KNOB = 'workers';
 export const CHUNK_KNOB = 'chunk';
 export const CUTOFF_KNOB = 'cutoff';
 
+/** As in the rule `too-few-workers`. */
+const WORTH_GROWING = { busyShare: 0.85, gain: 1.15 };
+
 export class JobModel {
   readonly farm: FarmLoad | undefined;
   readonly chunks: ChunkLoad | undefined;
   readonly leaves: CutoffLoad | undefined;
   readonly pipeline: PipelineLoad | undefined;
+  readonly memory: MemoryFit | undefined;
   readonly measured: MeasuredPoint[];
   readonly #state: StarterState;
   readonly #window: readonly Reading[];
@@ -36,7 +42,7 @@ export class JobModel {
 
   constructor(state: StarterState, window: readonly Reading[]) {
     const isPipeline = state.pattern?.kind === 'pipeline';
-    this.farm = isPipeline ? undefined : loadOf(window);
+    this.farm = isPipeline ? undefined : loadOf(window, state.grant);
     this.chunks = isPipeline ? undefined : chunkLoadOf(window);
     const [cutoff, budget] = [CUTOFF_KNOB, WORKERS_KNOB].map((name) => countKnobOf(state, name));
     this.leaves = this.chunks && cutoff?.available ? cutoffLoadOf(this.chunks, cutoff.value) : undefined;
@@ -44,7 +50,13 @@ export class JobModel {
     const [most, mostReplicas] = budget?.available
       ? [budget.value, Infinity]
       : [Infinity, userMaxOf(state, WORKERS_KNOB) ?? Infinity];
-    this.pipeline = isPipeline ? pipelineLoadOf(window, state.pattern?.stages ?? [], most, mostReplicas) : undefined;
+    const stages = state.pattern?.stages ?? [];
+    const pipeline = isPipeline ? pipelineLoadOf(window, stages, most, mostReplicas) : undefined;
+    // One stage may have all the memory, and it is the slowest that grows.
+    const replicas = pipeline?.slowest.replicas;
+    this.memory = replicas ? memoryFitOf(window, replicas, replicas, state.grant) : this.farm?.memory;
+    const spareReplicas = Math.min(pipeline?.spareReplicas ?? 0, this.memory?.spareWorkers ?? Infinity);
+    this.pipeline = pipeline && { ...pipeline, spareReplicas };
     this.measured = measuredPoints(state.experience);
     // A copy, since a model is read again later.
     this.#state = { ...state };
@@ -54,6 +66,21 @@ export class JobModel {
   get bestWorkers(): number | undefined {
     this.#bestWorkers ??= this.farm && bestWorkers(this.farm, this.measured, limitOf(this.#state, WORKERS_KNOB));
     return this.#bestWorkers;
+  }
+
+  /** The present count, if more workers would be recommended but for memory. */
+  get workersHeldByMemory(): number | undefined {
+    const { farm, pipeline, measured } = this;
+    if (this.memory?.spareWorkers !== 0) return undefined;
+    if (pipeline) {
+      const best = bestReplicas({ ...pipeline, spareReplicas: Infinity }, (stage) => this.#mostReplicas(stage));
+      return best > pipeline.slowest.replicas ? sum(pipeline.stages, ({ replicas }) => replicas) : undefined;
+    }
+    if (!farm) return undefined;
+    const best = bestWorkers({ ...farm, workersInMemory: Infinity }, measured, limitOf(this.#state, WORKERS_KNOB));
+    const isBusy = (meanOf(this.#window, 'farm.busyWorkers') ?? 0) > WORTH_GROWING.busyShare * farm.workers;
+    const wouldGain = best > farm.workers && predictGain(farm, measured, best) > WORTH_GROWING.gain;
+    return isBusy && wouldGain ? farm.workers : undefined;
   }
 
   get bestChunk(): number | undefined {

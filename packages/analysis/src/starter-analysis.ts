@@ -16,6 +16,7 @@ import { advanceSearch, noteMeasuring } from './search/search.ts';
 import type { HostWindow } from './spmd.ts';
 import { blankState, type StarterState } from './starter-state.ts';
 import { hasShifted, hasSlowed, stillStands } from './tuner/experience.ts';
+import { notePeak } from './tuner/extra-workers.ts';
 
 /** A job this young has only shown how it starts. */
 const MIN_AGE_SECONDS = 1.9;
@@ -60,11 +61,19 @@ export class StarterAnalysis {
     state.pattern = frame.pattern;
     state.knobs = [...frame.knobs];
     state.max = frame.max ?? {};
+    state.grant = frame.grant ?? null;
+    state.fallbacks = frame.fallbacks ?? {};
+    state.taskCount = frame.taskCount ?? null;
     state.paused = frame.paused;
     if (frame.isLast) state.hasEnded = true;
     state.phase = frame.phase ?? state.phase;
     state.search = noteMeasuring(state.search, frame);
-    if (!history.add(frame)) return undefined;
+    const reading = history.add(frame) ? history.latest : undefined;
+    if (reading || frame.isLast) {
+      state.extraWorkers = notePeak(state.extraWorkers, state.knobs, reading, frame.totals?.peakMemoryBytes ?? 0);
+    }
+    if (!reading) return undefined;
+    state.seenWorkers = reading.values['farm.workers'] ?? state.seenWorkers;
     const { isRulesOnly, thresholds } = this.#policy;
     if (!isRulesOnly) state.search = advanceSearch(state.search, history, frame, thresholds);
     if (state.experience && hasShifted(state.experience, history)) {
@@ -77,7 +86,7 @@ export class StarterAnalysis {
     state.setbacks = state.setbacks.filter((one) => stillStands(one, history, this.knob(one.knob)?.value));
     this.#runRules(history.window);
     if (!isRulesOnly) this.#noteModel();
-    return history.latest;
+    return reading;
   }
 
   /** Runs the rules again over the present setting's readings, so that a verdict leads at once to the next step. */

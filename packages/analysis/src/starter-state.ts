@@ -1,8 +1,10 @@
 // What is saved of one starter's analysis. A field that older saves lack takes its value from `blankState`.
-import { type CountKnob, isCountKnob, type Knob, type Model, type Pattern } from '@scansion/protocol';
+import { type CountKnob, isCountKnob, type Knob, type Model, type Pattern, type Status } from '@scansion/protocol';
+import type { MemoryGrant } from './grant.ts';
 import type { RuleState } from './rules/rule-state.ts';
 import { blankSearch, type SearchState } from './search/search.ts';
 import type { Experience, Setback } from './tuner/experience.ts';
+import { type ExtraWorkers, noExtraWorkers } from './tuner/extra-workers.ts';
 import type { Estimate } from './tuner/gain.ts';
 
 export interface StarterState {
@@ -19,6 +21,14 @@ export interface StarterState {
   knobs: Knob[];
   /** The user's own bounds, by knob. */
   max: Record<string, number>;
+  grant: MemoryGrant | null;
+  /** By knob on trial, the value that the starter would go back to. */
+  fallbacks: Status['fallbacks'];
+  taskCount: Status['taskCount'] | null;
+  extraWorkers: ExtraWorkers;
+  /** The farm's latest count, and the latest that a rule asked for. They are the advice where there is no knob. */
+  seenWorkers: number | null;
+  proposedWorkers: number | null;
   /** When any knob last took another value, or the workload shifted. */
   turnedSeconds: number;
   paused: boolean;
@@ -45,6 +55,12 @@ export function blankState(): Omit<StarterState, 'id' | 'host'> {
     pattern: null,
     knobs: [],
     max: {},
+    grant: null,
+    fallbacks: {},
+    taskCount: null,
+    extraWorkers: noExtraWorkers(),
+    seenWorkers: null,
+    proposedWorkers: null,
     turnedSeconds: 0,
     paused: false,
     phase: '',

@@ -1,5 +1,6 @@
 // Two runs side by side. A is the baseline, and what changed is said of B.
 import type { Action, JobSummary, Severity } from './job.ts';
+import type { Precision } from './task-count.ts';
 import type { Unit } from './units.ts';
 
 export interface Pair<Value> {
@@ -11,6 +12,8 @@ export interface ComparedFigure extends Pair<number | null> {
   group: 'Time' | 'Cores' | 'Memory' | 'Input' | 'Work';
   name: 'Elapsed' | 'CPU time' | 'Requested' | 'Predicted' | 'Used' | 'Files named' | 'Read' | 'Tasks seen';
   unit: Unit;
+  /** Only for a count. */
+  precision?: Pair<Precision>;
 }
 
 /** Null where a run has no such setting. */

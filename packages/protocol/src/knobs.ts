@@ -1,6 +1,9 @@
 import { formatCpuList, parseCpuList } from './cpu-list.ts';
 import { Refusal } from './refusal.ts';
 import type { CountKnob, Knob } from './schemas/index.ts';
+import type { TaskCount } from './task-count.ts';
+
+export * from './task-count.ts';
 
 /** A whole number, or for `affinity` a CPU list. */
 export type KnobValue = Knob['value'];
@@ -34,6 +37,7 @@ export const KNOB_OBSTACLES = [
   'no-jobserver-client',
   'one-task',
   'may-rely-on-order',
+  'no-limit',
   'not-gnu',
   'unsafe-to-signal',
 ] as const;
@@ -43,4 +47,14 @@ export type KnobObstacle = (typeof KNOB_OBSTACLES)[number];
 export interface MissingKnob {
   reason: KnobObstacle | 'no-farm' | 'ranks' | 'pipeline' | 'not-offered';
   text: string;
+}
+
+/** What a job shows of its workers. */
+export interface WorkersSeen {
+  /** Null if it has the knob, or had it. */
+  missingKnob: MissingKnob | null;
+  /** Null if it has had no farm. */
+  taskCount: TaskCount | null;
+  /** The part of its peak memory that is owed to workers which were added while it ran. */
+  extraWorkersBytes: number;
 }

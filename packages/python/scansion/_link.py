@@ -27,12 +27,15 @@ class _Link:
         self._lock = threading.RLock()
         self._unsent = bytearray()
         self._subscribed = False
+        #: By knob on trial, the value to go back to if the starter dies.
+        self._fallbacks: Dict[str, object] = {}
         self._closed = threading.Event()
         try:
             self.socket.settimeout(PATIENCE_SECONDS)
             self.socket.connect(path)
             self.socket.setblocking(False)
             self.send({"op": "init", "tool": "python"})
+            self.send({"op": "subscribe", "name": "fallbacks"})
             self.send({"id": "subscribed", "op": "subscribe", "name": "request.*"})
             threading.Thread(target=self._run, name="ScansionLink", daemon=True).start()
         except (OSError, RuntimeError):
@@ -57,6 +60,7 @@ class _Link:
 
     def leave(self) -> None:
         """Waits briefly for the answer, so that the last reports arrive before the job's end does."""
+        self._fallbacks = {}
         for report in reporters:
             report(True)
         self.send({"id": "left", "op": "exit"})
@@ -71,6 +75,8 @@ class _Link:
             with self._lock:
                 self._closed.set()
                 self.socket.close()
+        for name, value in self._fallbacks.items():
+            _turn(name, value)
 
     def _converse(self) -> None:
         unread = b""
@@ -98,10 +104,17 @@ class _Link:
             self._closed.set()
         # What comes before the answer to `subscribe` is replayed: it was asked of an earlier program of the job.
         elif message.get("event") == "attribute" and self._subscribed:
-            listener = listeners.get(str(message.get("name"))[len("request.") :])
-            value = message.get("value")
-            if listener and isinstance(value, int):
-                listener(value)
+            name, value = str(message.get("name")), message.get("value")
+            if name != "fallbacks":
+                _turn(name[len("request.") :], value)
+            elif isinstance(value, dict):
+                self._fallbacks = value
+
+
+def _turn(knob: str, value: object) -> None:
+    listener = listeners.get(knob)
+    if listener and isinstance(value, int):
+        listener(value)
 
 
 _link: Optional[_Link] = None

@@ -1,14 +1,7 @@
 // What tools and the server may do to the job.
-import {
-  type Command,
-  type JobEvent,
-  type Knob,
-  type KnobValue,
-  Refusal,
-  type Sample,
-  settingFor,
-} from '@scansion/protocol';
+import { type Command, type JobEvent, Refusal, type Sample } from '@scansion/protocol';
 import { AttributeSpace, JOB_CONTEXT, type TdpListener, type ToolHost } from '@scansion/tdp';
+import { KnobTrials } from './knob-trials.ts';
 import { CannotRun, findExecutable } from './process/command.ts';
 import type { ProcessControl } from './process/control.ts';
 import type { CentralLink } from './uplink/central.ts';
@@ -18,6 +11,7 @@ export class JobHost implements ToolHost {
   readonly space = new AttributeSpace();
   readonly context = this.space.join(JOB_CONTEXT);
   readonly frames: FrameBuilder;
+  readonly trials = new KnobTrials(this.context, (event) => this.frames.addOwnEvent(event));
   readonly central: CentralLink;
   listener: TdpListener | undefined;
   streams = new Map<number, number>();
@@ -102,21 +96,13 @@ export class JobHost implements ToolHost {
 
   async obey(command: Command): Promise<void> {
     if (this.context.peek('exitCode') !== undefined) throw new Refusal('conflict', 'The job has ended.');
-    if (command.kind === 'set') return this.#request(command.knob, command.value);
+    if (command.kind === 'set') return this.trials.set(command.knob, command.value, command.fallback);
+    if (command.kind === 'keep') return this.trials.keep(command.knob, command.value);
     if (command.kind === 'probe') return this.context.put('request.probes', command.probes);
     if (command.kind === 'profile') return this.context.put('request.profile', command.request);
     if (command.kind === 'cancel') return this.onCancel();
     if (command.kind === 'pause') return this.pause(undefined, this);
     if (command.kind === 'continue') return this.continue();
     throw new Refusal('bad-input', 'This starter does not know that command. Upgrade Scansion on its host.');
-  }
-
-  /** Whichever tool owns the knob follows `request.NAME`. */
-  #request(name: string, wanted: KnobValue): void {
-    const knob = this.context.peek(`knob.${name}`) as Knob | undefined;
-    if (!knob?.available) throw new Refusal('conflict', `The job has no knob "${name}" any more.`);
-    const value = settingFor(knob, wanted);
-    this.context.put(`knob.${name}`, { ...knob, requested: value });
-    this.context.put(`request.${name}`, value);
   }
 }

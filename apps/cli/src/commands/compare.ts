@@ -1,4 +1,4 @@
-import { type Comparison, format, Refusal } from '@scansion/protocol';
+import { type Comparison, focusLabel, format, qualify, Refusal } from '@scansion/protocol';
 import { call, jobPath } from '../api.ts';
 import { columns, print, printJson } from '../terminal.ts';
 
@@ -24,16 +24,22 @@ export async function compare(first: string, second: string | undefined, options
     ...columns((['a', 'b'] as const).map((run) => [run.toUpperCase(), comparison[run].id, comparison[run].name])),
     ...section(
       ['', '', 'A', 'B'],
-      figures.map(({ group, name, unit, a, b }) => [group, name, format(a, unit), format(b, unit)]),
+      figures.map(({ group, name, unit, a, b, precision }) => [
+        group,
+        name,
+        qualify(format(a, unit), precision?.a),
+        qualify(format(b, unit), precision?.b),
+      ]),
     ),
     ...section(
       ['CHANGED', 'A', 'B'],
       settings.filter(({ isChanged }) => isChanged).map(({ name, a, b }) => [name, a ?? '–', b ?? '–']),
     ),
     ...section(
-      ['FINDING', 'IN B', 'A LOST', 'B LOST'],
-      findings.map(({ id, change, severity, a, b }) => [
+      ['FINDING', 'OF', 'IN B', 'A LOST', 'B LOST'],
+      findings.map(({ id, focus, change, severity, a, b }) => [
         id,
+        focusLabel(focus),
         change,
         ...[a, b].map((seconds) => format(severity === 'info' ? null : seconds, 'seconds')),
       ]),

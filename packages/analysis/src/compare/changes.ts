@@ -1,15 +1,6 @@
 // What differs between two runs, whether or not their times can be compared.
-import {
-  type ComparedFigure,
-  type ComparedFinding,
-  type ComparedSetting,
-  type Finding,
-  formatCommand,
-  type Job,
-  patternFocus,
-  type Unit,
-} from '@scansion/protocol';
-import { type ComparedRun, secondsOf } from './run.ts';
+import { type ComparedFigure, type ComparedSetting, formatCommand, type Job, type Unit } from '@scansion/protocol';
+import { type ComparedRun, secondsOf, taskCountOf } from './run.ts';
 
 type Reading = (run: ComparedRun) => number | null | undefined;
 
@@ -25,11 +16,7 @@ const FIGURES: [ComparedFigure['group'], ComparedFigure['name'], Unit, Reading][
   ['Memory', 'Used', 'bytes', ({ needs }) => needs.used?.peakMemoryBytes],
   ['Input', 'Files named', 'bytes', ({ inputs }) => inputs?.bytes || null],
   ['Work', 'Read', 'bytes', ({ work }) => work.readBytes],
-  ['Work', 'Tasks seen', 'count', ({ work }) => work.tasks],
 ];
-/** A finding's cost has changed if it moves by more than both. */
-const COST_GAP = { share: 0.2, seconds: 1 };
-const CHANGES: ComparedFinding['change'][] = ['new', 'costlier', 'gone', 'cheaper', 'same'];
 
 export function compareFigures(a: ComparedRun, b: ComparedRun): ComparedFigure[] {
   const rows = FIGURES.map(([group, name, unit, read]) => ({
@@ -39,7 +26,11 @@ export function compareFigures(a: ComparedRun, b: ComparedRun): ComparedFigure[]
     a: read(a) ?? null,
     b: read(b) ?? null,
   }));
-  return rows.filter((row) => row.a !== null || row.b !== null);
+  const [inA, inB] = [taskCountOf(a), taskCountOf(b)];
+  const counts = { a: inA?.tasks ?? null, b: inB?.tasks ?? null };
+  const precision = { a: inA?.precision ?? 'exact', b: inB?.precision ?? 'exact' };
+  const tasks: ComparedFigure = { group: 'Work', name: 'Tasks seen', unit: 'count', ...counts, precision };
+  return [...rows, tasks].filter((row) => row.a !== null || row.b !== null);
 }
 
 type Setting = Pick<ComparedSetting, 'kind' | 'name'> & { value: string };
@@ -73,29 +64,4 @@ export function compareSettings(a: Job, b: Job): ComparedSetting[] {
       return { kind, name, a: inA?.value ?? null, b: inB?.value ?? null, isChanged: inA?.value !== inB?.value };
     })
     .sort((one, other) => Number(other.isChanged) - Number(one.isChanged));
-}
-
-/** A stage or a rank is the same in another run. A host or a pid is not, nor how far the search got to narrow it. */
-function subjectOf({ id, focus }: Finding): string {
-  return focus.startsWith(patternFocus('')) ? id + focus : id;
-}
-
-function changeOf(inA: Finding | undefined, inB: Finding | undefined): ComparedFinding['change'] {
-  if (!inA || !inB) return inA ? 'gone' : 'new';
-  const moreSeconds = inB.lostSeconds - inA.lostSeconds;
-  const isSmall = Math.abs(moreSeconds) <= Math.max(COST_GAP.seconds, COST_GAP.share * inA.lostSeconds);
-  if (isSmall || inB.severity === 'info') return 'same';
-  return moreSeconds > 0 ? 'costlier' : 'cheaper';
-}
-
-/** What got worse comes first. */
-export function compareFindings(a: Job, b: Job): ComparedFinding[] {
-  const costliestFirst = ({ findings }: Job) => findings.toSorted((one, other) => other.lostSeconds - one.lostSeconds);
-  return pairUp(costliestFirst(a), costliestFirst(b), subjectOf)
-    .map(({ item, inA, inB }) => {
-      const { id, focus, severity, summary } = inB ?? inA ?? item;
-      const costs = { a: inA?.lostSeconds ?? null, b: inB?.lostSeconds ?? null };
-      return { id, focus, severity, summary, change: changeOf(inA, inB), ...costs };
-    })
-    .sort((one, other) => CHANGES.indexOf(one.change) - CHANGES.indexOf(other.change));
 }

@@ -1,5 +1,6 @@
 import type { Comparison } from '@scansion/protocol';
-import { compareFigures, compareFindings, compareSettings } from './changes.ts';
+import { compareFigures, compareSettings } from './changes.ts';
+import { compareFindings } from './findings.ts';
 import type { ComparedRun } from './run.ts';
 import { verdictOf } from './verdict.ts';
 

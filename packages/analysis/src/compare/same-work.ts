@@ -1,6 +1,6 @@
 // Whether two runs did the same work. Any sign that they did not is enough, since a false speed-up is the worse error.
-import { formatBytes, formatNumber } from '@scansion/protocol';
-import { type ComparedRun, secondsOf } from './run.ts';
+import { formatBytes, formatTaskCount } from '@scansion/protocol';
+import { type ComparedRun, secondsOf, taskCountOf } from './run.ts';
 
 /** What says how many workers do the work, by the programs that mean that by it. */
 const WIDTH_OPTIONS: [program: RegExp, option: RegExp][] = [
@@ -45,6 +45,16 @@ function differs(a: ComparedRun, b: ComparedRun, measure: keyof typeof TOLERANCE
   return Math.abs(inA - inB) > Math.max(least, share * most, unseen) ? [inA, inB] : undefined;
 }
 
+function countsDiffer(a: ComparedRun, b: ComparedRun): boolean {
+  const [inA, inB] = [a.job.taskCount, b.job.taskCount];
+  if (!inA || !inB || [inA, inB].some(({ precision }) => precision === 'at-least')) {
+    return differs(a, b, 'tasks') !== undefined;
+  }
+  const { share, least } = TOLERANCE.tasks;
+  const isExact = inA.precision === 'exact' && inB.precision === 'exact';
+  return Math.abs(inA.tasks - inB.tasks) > (isExact ? 0 : Math.max(least, share * Math.max(inA.tasks, inB.tasks)));
+}
+
 /** The first sign of different work, as a clause that follows "but". */
 export function signOfOtherWork(a: ComparedRun, b: ComparedRun): string | undefined {
   const [bytesA, bytesB] = [a.inputs?.bytes ?? 0, b.inputs?.bytes ?? 0];
@@ -52,8 +62,10 @@ export function signOfOtherWork(a: ComparedRun, b: ComparedRun): string | undefi
   if (workOf(a.job.command) !== workOf(b.job.command)) return 'their commands differ in more than a count of workers';
   if (a.inputs?.fingerprint !== b.inputs?.fingerprint) return 'a file that the command names changed in between';
   if (bytesA === 0 && a.job.directory !== b.job.directory) return 'they ran in different directories';
-  const tasks = differs(a, b, 'tasks');
-  if (tasks) return `it did ${formatNumber(tasks[1])} tasks against ${formatNumber(tasks[0])}`;
+  const [tasksA, tasksB] = [taskCountOf(a), taskCountOf(b)];
+  if (tasksA && tasksB && countsDiffer(a, b)) {
+    return `it did ${formatTaskCount(tasksB)} tasks against ${formatTaskCount(tasksA)}`;
+  }
   const read = differs(a, b, 'readBytes');
   return read && `it read ${formatBytes(read[1])} against ${formatBytes(read[0])}`;
 }

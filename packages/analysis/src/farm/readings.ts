@@ -1,11 +1,11 @@
 // What readings say about a farm.
+import type { MemoryGrant } from '../grant.ts';
 import { meanOf, type Reading, secondsOf } from '../reading.ts';
 import { sum } from '../sum.ts';
+import { type MemoryFit, memoryFitOf } from './memory.ts';
 
 /** The scheduler gives a light farm this much even on a host with no idle core. */
 const ASSURED_CORES = 0.25;
-/** Growth may take this share of the memory that is available. */
-const MEMORY_SHARE = 0.8;
 /** Where thousands finish each second, a few more than started mean nothing. */
 const THINNING_SHARE = 0.05;
 
@@ -15,6 +15,7 @@ export interface FarmLoad {
   /** The cores that the farm uses, and the idle ones that it could. */
   freeCores: number;
   workersInMemory: number;
+  memory: MemoryFit;
 }
 
 export const tasksIn = (reading: Reading): number => (reading.values['farm.tasksPerSecond'] ?? 0) * secondsOf(reading);
@@ -84,14 +85,11 @@ export function freeCoresOf(window: readonly Reading[], ownCores: number): numbe
   return Math.max(ownCores, Math.min(usableCores, Math.max(ASSURED_CORES, ownCores + idleCores)));
 }
 
-/** How many more workers fit in free memory, if these account for all of the job's. */
-export function spareWorkers(window: readonly Reading[], workers: number): number {
-  const workerBytes = Math.max(1, ...window.map(({ values }) => values['memory.bytes'] ?? 0)) / Math.max(1, workers);
-  return Math.floor((MEMORY_SHARE * (meanOf(window, 'host.memoryAvailableBytes') ?? Infinity)) / workerBytes);
-}
+export const spareWorkers = (window: readonly Reading[], workers: number): number =>
+  memoryFitOf(window, workers, workers, null).spareWorkers;
 
 /** Undefined unless there is a farm with a limit on its workers, and the idle cores are known. */
-export function loadOf(window: readonly Reading[]): FarmLoad | undefined {
+export function loadOf(window: readonly Reading[], grant: MemoryGrant | null = null): FarmLoad | undefined {
   const workers = window.at(-1)?.values['farm.workers'];
   const busyWorkers = meanOf(window, 'farm.busyWorkers');
   const ownCores = meanOf(window, 'farm.cpuCores');
@@ -104,5 +102,6 @@ export function loadOf(window: readonly Reading[]): FarmLoad | undefined {
   // A task that mostly sleeps also waits on a busy host, but wants no more for that than its share of the time left.
   const unhinderedWorkers = Math.max(busyWorkers - waitingThreads, Number.MIN_VALUE);
   const coresPerWorker = Math.min((ownCores + waitingThreads) / busyWorkers, ownCores / unhinderedWorkers);
-  return { workers, coresPerWorker, freeCores, workersInMemory: workers + spareWorkers(window, busyWorkers) };
+  const memory = memoryFitOf(window, workers, busyWorkers, grant);
+  return { workers, coresPerWorker, freeCores, memory, workersInMemory: workers + memory.spareWorkers };
 }

@@ -28,6 +28,8 @@ export interface Arm {
   coresPerWorker?: number | undefined;
   /** The longest mean task time seen, or zero if tasks cannot be timed. */
   taskSeconds: number;
+  /** Whether the starter has been seen to hold a fallback for this change. */
+  hasFallback?: true;
   reachedSeconds: number | null;
   /** Readings from this time on hold only work done at the new setting. */
   settledSeconds: number | null;
@@ -74,6 +76,8 @@ export function advanceArm(arm: Arm, change: Change, starter: StarterAnalysis, r
   if (generation !== 0 && generation !== arm.generation) return 'Another farm took over during the trial.';
   if (starter.state.phase !== (arm.phase ?? '')) return 'The job began another phase during the trial.';
   if (!knob?.available) return 'The farm finished before the gain could be measured.';
+  if (Object.hasOwn(starter.state.fallbacks, change.knob)) arm.hasFallback = true;
+  else if (arm.hasFallback) return 'The starter took the change back, since it lost touch with the server.';
   // A master that is busy for a whole sample sends no report.
   if (generation !== arm.generation) return undefined;
   if (starter.state.shifts !== (arm.shifts ?? 0)) return 'The work itself changed during the trial.';

@@ -1,22 +1,20 @@
 // What the tuner does by itself. It makes only changes that it can measure, and takes back those that fail.
 import type { Action } from '@scansion/protocol';
+import { overflowOf } from '../farm/memory.ts';
 import { AUTO } from '../inputs.ts';
 import { WORKERS_KNOB } from '../job-model.ts';
 import type { StarterAnalysis } from '../starter-analysis.ts';
 import { limitOf, userMaxOf } from '../starter-state.ts';
 import type { Change } from './arm.ts';
+import { describeMemory } from './limits.ts';
 import { probe, scout } from './probes.ts';
 import { openTrial } from './trial.ts';
-import type { Advised, Plan, Tuner } from './tuner.ts';
+import { type Advised, isFailedProbe, isOwn, type Plan, type Tuner } from './tuner.ts';
 
 /** How much better than going back a count must promise to be, to be tried in place of an undo. */
 const WORTH_A_DETOUR = 1.05;
 /** A change that could not be measured at all is not reversed sooner, or two rules could trade it back and forth. */
 const UNJUDGED_SECONDS = 120;
-
-const isOwn = ({ who, undoes }: Action) => who === AUTO && undoes === null;
-/** A probe is the only change of the tuner's own that no rule led to. */
-const isFailedProbe = (action: Action) => isOwn(action) && action.rule === null && action.verdict === 'inconclusive';
 
 /** Why the tuner may not turn this knob, if it may not. */
 export function restraintOn(tuner: Tuner, name: string): string | undefined {
@@ -34,8 +32,7 @@ export function restraintOn(tuner: Tuner, name: string): string | undefined {
 function retreat(tuner: Tuner, last: Action): Plan | undefined {
   const { id, knob, from, to, rule } = last;
   const holders = tuner.holders(knob);
-  const failed = isFailedProbe(last) || holders.some(({ state }) => state.setbacks.some(({ action }) => action === id));
-  if (!isOwn(last) || !failed || holders.some((one) => one.knob(knob)?.requested !== to)) return undefined;
+  if (!tuner.hasFailed(last) || holders.some((one) => one.knob(knob)?.requested !== to)) return undefined;
   const model = knob === WORKERS_KNOB ? holders[0]?.model : undefined;
   const best = model?.bestWorkers ?? Number(from);
   const isOnTheWayBack = (best - Number(to)) * (Number(from) - Number(to)) > 0;
@@ -43,6 +40,23 @@ function retreat(tuner: Tuner, last: Action): Plan | undefined {
   if (rule === null || !isOnTheWayBack || promise < WORTH_A_DETOUR) return tuner.planUndo(id);
   const why = `${to} workers were no faster than ${from}, and the model puts the peak at ${best}.`;
   return { knob, to: best, why, rule, recommendation: null, undoes: null };
+}
+
+/** Takes back workers of its own adding that no longer fit the job's memory limit. That waits for no verdict. */
+function shed(tuner: Tuner): Plan | undefined {
+  const knob = WORKERS_KNOB;
+  const last = tuner.state.actions.findLast((action) => action.knob === knob);
+  if (last?.who !== AUTO || tuner.state.held.includes(knob)) return undefined;
+  for (const holder of tuner.holders(knob)) {
+    const { grant, extraWorkers } = holder.state;
+    const from = Number(last.to);
+    const overflow = holder.knob(knob)?.requested === from && overflowOf(holder.history.window, from, grant);
+    const to = overflow ? Math.max(overflow.fits, extraWorkers.turned[knob]?.own ?? from) : from;
+    if (!overflow || to >= from) continue;
+    const why = `The job's ${from} workers may not fit in ${describeMemory(overflow)}.`;
+    return { knob, to, why, rule: null, recommendation: null, undoes: last.id };
+  }
+  return undefined;
 }
 
 function mayTry(tuner: Tuner, change: Change, atSeconds: number): boolean {
@@ -65,7 +79,9 @@ function mayTry(tuner: Tuner, change: Change, atSeconds: number): boolean {
 export function nextMove(tuner: Tuner, advised: readonly Advised[], atSeconds: number): Plan | undefined {
   const { auto, actions } = tuner.state;
   const last = actions.at(-1);
-  if (!auto || last?.verdict === 'pending') return undefined;
+  if (!auto) return undefined;
+  const fewer = shed(tuner);
+  if (fewer || last?.verdict === 'pending') return fewer;
   const back = last && tuner.undoable && retreat(tuner, last);
   if (back) return back;
 

@@ -1,19 +1,24 @@
 // A job's actions. Only the newest can be on trial: one change at a time.
 import {
   type Action,
+  type Command,
   type Knob,
   type KnobValue,
   type Outcome,
   type Recommendation,
   Refusal,
+  type Status,
   settingFor,
 } from '@scansion/protocol';
 import { type ActionRequest, AUTO, type ChangeRequest } from '../inputs.ts';
+import { WORKERS_KNOB } from '../job-model.ts';
 import type { Reading } from '../reading.ts';
 import type { Firing, StarterAnalysis } from '../starter-analysis.ts';
 import { sum } from '../sum.ts';
 import { changeFor } from './advice.ts';
 import { type Arm, advanceArm } from './arm.ts';
+import { noteChange } from './extra-workers.ts';
+import { describeAbsence, missingKnobOf } from './limits.ts';
 import { inconclusive, judge, openTrial } from './trial.ts';
 
 const MAX_ACTIONS = 200;
@@ -28,6 +33,8 @@ export interface TunerState {
   auto: boolean;
   /** The knobs that a person has set since the tuner was last switched on. */
   held: string[];
+  /** The last proven value of the newest action's knob, if that action had a trial and is no undo. */
+  fallback?: KnobValue | undefined;
 }
 
 /** A recommendation, with its rule's id and sentence, and the gain that the rule itself predicts. */
@@ -41,6 +48,11 @@ export type Advised = Recommendation & {
 export type Plan = Pick<Action, 'knob' | 'to' | 'why' | 'rule' | 'recommendation' | 'undoes'> & {
   statedGain?: number | undefined;
 };
+
+export const isOwn = ({ who, undoes }: Action) => who === AUTO && undoes === null;
+/** A probe is the only change of the tuner's own that no rule led to. */
+export const isFailedProbe = (action: Action) =>
+  isOwn(action) && action.rule === null && action.verdict === 'inconclusive';
 
 function canTake(knob: Knob | undefined, value: KnobValue): boolean {
   try {
@@ -68,6 +80,26 @@ export class Tuner {
   get undoable(): Action | undefined {
     const last = this.state.actions.at(-1);
     return last?.undoes === null && this.holders(last.knob).length > 0 ? last : undefined;
+  }
+
+  /** Whether it is a change of the automatic tuner's own that is to be taken back. */
+  hasFailed(action: Action): boolean {
+    const isSetback = ({ state }: StarterAnalysis) => state.setbacks.some((one) => one.action === action.id);
+    return isOwn(action) && (isFailedProbe(action) || this.holders(action.knob).some(isSetback));
+  }
+
+  /** The newest action, while it is on trial or about to be taken back. */
+  get unproven(): Action | undefined {
+    const last = this.state.actions.at(-1);
+    return last && (last.verdict === 'pending' || (this.state.auto && this.hasFailed(last))) ? last : undefined;
+  }
+
+  /** Tells a starter that holds these fallbacks which of its changes are there to stay. */
+  releases(fallbacks: Status['fallbacks']): Command[] {
+    return Object.keys(fallbacks).flatMap((knob) => {
+      const last = this.state.actions.findLast((action) => action.knob === knob);
+      return last && last !== this.unproven ? { kind: 'keep', knob, value: last.to } : [];
+    });
   }
 
   observe(starter: StarterAnalysis, reading: Reading | undefined): void {
@@ -151,7 +183,7 @@ export class Tuner {
   }
 
   begin({ statedGain, ...asked }: Plan, who: string, atSeconds: number): Action {
-    const knobs = this.#knobsNamed(asked.knob);
+    const knobs = this.#knobsNamed(asked.knob, asked.to);
     const plan = { ...asked, to: knobs.reduce((value, knob) => settingFor(knob, value), asked.to) };
     // A change that was only just sent does not show in the knob yet.
     const last = this.state.actions.at(-1);
@@ -159,6 +191,8 @@ export class Tuner {
     const from = (inFlight ? [last.to] : knobs.map((knob) => knob.requested)).find((value) => value !== plan.to);
     if (from === undefined) throw new Refusal('conflict', `${plan.knob} is already ${plan.to}. Choose another value.`);
 
+    const continuesTrial = this.unproven?.knob === plan.knob && last?.to === from;
+    const proven = (continuesTrial ? this.state.fallback : undefined) ?? from;
     this.interrupt('Another change was made before this one was measured.', atSeconds);
     const { arms, outcome } = openTrial({ ...plan, from }, this.holders(plan.knob));
     // The tuner probes just where it doubts the model.
@@ -170,6 +204,11 @@ export class Tuner {
     const action = { id: this.state.nextId++, ...plan, from, who, atSeconds, predictedGain, ...outcome };
     this.state.actions = [...this.state.actions, action].slice(-MAX_ACTIONS);
     this.state.arms = arms;
+    const isOnTrial = outcome.verdict === 'pending' && plan.undoes === null && plan.to !== proven;
+    this.state.fallback = isOnTrial ? proven : undefined;
+    for (const { state, history } of this.holders(plan.knob)) {
+      state.extraWorkers = noteChange(state.extraWorkers, action, history.window);
+    }
     this.state.concludedSeconds = atSeconds;
     return action;
   }
@@ -191,17 +230,17 @@ export class Tuner {
   }
 
   /** The knob as each starter has it. Throws if none does. */
-  #knobsNamed(name: string): Knob[] {
+  #knobsNamed(name: string, value: KnobValue): Knob[] {
     const all = this.#starters().flatMap(({ state }) => state.knobs);
     const knobs = all.filter((knob) => knob.name === name && knob.available);
-    if (knobs.length === 0) {
-      if (all.some((knob) => knob.name === name)) {
-        throw new Refusal('conflict', `${name} cannot change now: the part of the job that obeyed it has finished.`);
-      }
-      const names = [...new Set(all.map((knob) => knob.name))].join(', ');
-      const advice = names ? `Its knobs are: ${names}.` : 'It has none; a farm such as "xargs -P 2" has "workers".';
-      throw new Refusal('bad-input', `This job has no knob "${name}". ${advice}`);
+    if (knobs.length > 0) return knobs;
+    const missing = name === WORKERS_KNOB ? missingKnobOf(this.#starters(), value) : null;
+    if (!missing && all.some((knob) => knob.name === name)) {
+      throw new Refusal('conflict', `${name} cannot change now: the part of the job that obeyed it has finished.`);
     }
-    return knobs;
+    const names = [...new Set(all.flatMap((knob) => (knob.available ? knob.name : [])))].join(', ');
+    const why = missing?.text ?? describeAbsence(name, this.#starters());
+    const sentences = [`This job has no knob "${name}".`, why, names && `Its knobs are: ${names}.`];
+    throw new Refusal('bad-input', sentences.filter(Boolean).join(' '));
   }
 }

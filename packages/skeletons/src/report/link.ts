@@ -11,10 +11,12 @@ const STALL_CHECK_MS = 500;
 /** More than one, since the first check may only show that this thread was too busy to write. */
 const STALL_CHECKS = 4;
 
+const turn = (dial: Dial, value: number) => dial.request(Math.min(dial.max, Math.max(dial.min, Math.round(value))));
+
 class Link {
   readonly #socket: Socket;
-  /** Each with the state that was last sent. */
-  readonly #offers = new Map<string, { dial: Dial; sent?: string }>();
+  /** Each with the state that was last sent, and while it is on trial, the value to go back to. */
+  readonly #offers = new Map<string, { dial: Dial; sent?: string; fallback?: number | undefined }>();
   #replayed = false;
   #stalledChecks = 0;
 
@@ -35,8 +37,11 @@ class Link {
     this.#socket.on('close', () => {
       clearInterval(watchdog);
       process.off('exit', withdrawAll);
+      // Nobody is left to judge a change that was on trial.
+      for (const { dial, fallback } of this.#offers.values()) if (fallback !== undefined) turn(dial, fallback);
     });
     this.send({ op: 'init', tool: 'skeletons' });
+    this.send({ op: 'subscribe', name: 'fallbacks' });
     this.send({ op: 'subscribe', name: 'request.*', id: SUBSCRIPTION_ID });
   }
 
@@ -85,10 +90,16 @@ class Link {
     const { id, name, value } = message;
     // What comes before the subscription's answer was asked of an earlier program.
     if (id === SUBSCRIPTION_ID) this.#replayed = true;
+    if (this.#replayed && name === 'fallbacks') {
+      for (const [knob, offer] of this.#offers) {
+        const fallback: unknown = Object(value)[knob];
+        offer.fallback = typeof fallback === 'number' ? fallback : undefined;
+      }
+    }
     if (!this.#replayed || typeof name !== 'string' || typeof value !== 'number') return;
     const dial = name.startsWith('request.') && this.#offers.get(name.slice('request.'.length))?.dial;
     if (!dial) return;
-    dial.request(Math.min(dial.max, Math.max(dial.min, Math.round(value))));
+    turn(dial, value);
     this.refreshKnobs();
   }
 }

@@ -1,5 +1,14 @@
 // The monitor's view of the job's parallel pattern, declared or recognised, and of the knobs that it turns itself.
-import { FARM_FOCUS, LIMITS, type MetricValues, type Pattern, shiftSpan, type Work } from '@scansion/protocol';
+import {
+  addTaskCounts,
+  FARM_FOCUS,
+  LIMITS,
+  type MetricValues,
+  type Pattern,
+  type Status,
+  shiftSpan,
+  type Work,
+} from '@scansion/protocol';
 import type { RankWatch } from '../mpi/ranks.ts';
 import { AffinityKnob } from '../patterns/affinity.ts';
 import { DeclaredWork } from '../patterns/declared.ts';
@@ -11,7 +20,7 @@ import type { WatchedProcess } from './watched-process.ts';
 
 type Put = (attribute: string, value: unknown) => void;
 
-export const PATTERN_ATTRIBUTES = ['pattern', 'request.workers', 'request.affinity', 'work.*'];
+export const PATTERN_ATTRIBUTES = ['pattern', 'fallbacks', 'request.workers', 'request.affinity', 'work.*'];
 
 const nowSeconds = () => performance.now() / 1000;
 
@@ -27,13 +36,17 @@ export class PatternWatch {
     this.#ranks = ranks;
     this.#put = put;
     this.#farms = new FarmRecogniser(put, farms);
-    this.#affinity = new AffinityKnob(() => family.members());
+    this.#affinity = new AffinityKnob(() => family.members(), farms.guard);
   }
 
   hear(name: string, value: unknown): void {
     if (name === 'request.workers') this.#farms.request(Number(value));
     else if (name === 'pattern') this.#declared.lastStage = (value as Pattern).stages?.at(-1);
-    else if (name === 'request.affinity') {
+    else if (name === 'fallbacks') {
+      const { workers, affinity } = value as Status['fallbacks'];
+      this.#farms.setFallback(typeof workers === 'number' ? workers : undefined);
+      this.#affinity.setFallback(affinity?.toString());
+    } else if (name === 'request.affinity') {
       this.#affinity.request(String(value));
       this.#putAffinity();
     } else {
@@ -53,6 +66,8 @@ export class PatternWatch {
     if (recognised) this.#put('pattern', recognised);
     this.#affinity.look(host.allowedCpus);
     this.#putAffinity();
+    const taskCount = addTaskCounts([this.#farms.taskCount ?? [], this.#declared.taskCount ?? []].flat());
+    if (taskCount) this.#put('taskCount', taskCount);
   }
 
   /** This sample's values by focus. It also puts the tasks' spans, on the job's clock, which now says `atSeconds`. */

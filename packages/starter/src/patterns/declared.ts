@@ -1,10 +1,12 @@
 // Turns the counters that a program reports of its own pattern into each second's metrics. It has no clock.
 import {
+  addTaskCounts,
   FARM_FOCUS,
   LaneLog,
   type MetricValues,
   patternFocus,
   shiftSpan,
+  type TaskCount,
   type TaskSpan,
   type Work,
 } from '@scansion/protocol';
@@ -50,6 +52,16 @@ export class DeclaredWork {
   /** What to add to the farm's clock to get ours. The report that was least delayed tells it best. */
   #clock = { run: '', offsetSeconds: Infinity };
   #generation = FIRST_GENERATION;
+  /** The latest report of the farm, or of the pipeline's last stage, and the tasks of the runs before it. */
+  #counted: { latest: Work; earlier: TaskCount | null } | undefined;
+
+  /** Until its last report, a program may have done more than it has said. */
+  get taskCount(): TaskCount | null {
+    if (!this.#counted) return null;
+    const { latest, earlier } = this.#counted;
+    const own: TaskCount = { tasks: Math.round(latest.finished), precision: latest.done ? 'exact' : 'at-least' };
+    return addTaskCounts(earlier ? [earlier, own] : [own]);
+  }
 
   get isActive(): boolean {
     return [...this.#reporters.values()].some(({ latest }) => !latest.done);
@@ -57,6 +69,10 @@ export class DeclaredWork {
 
   report(attribute: string, work: Work, nowSeconds: number): void {
     if (attribute === 'work.farm') this.#logSpans(work, nowSeconds);
+    if (attribute === 'work.farm' || attribute === STAGE + this.lastStage) {
+      const isSameRun = this.#counted?.latest.run === work.run;
+      this.#counted = { latest: work, earlier: isSameRun ? (this.#counted?.earlier ?? null) : this.taskCount };
+    }
     const known = this.#reporters.get(attribute);
     if (known?.latest.run === work.run) known.latest = work;
     else if (known || this.#reporters.size < MOST_REPORTERS) {

@@ -1,36 +1,56 @@
 // `--jobserver N`: the starter owns the job's slots. GNU make takes a byte from a pipe for each task after its first,
 // and GNU parallel reads its limit again whenever a file's time moves on.
-import { openSync, read, readlinkSync, renameSync, rmSync, utimesSync, writeFileSync, writeSync } from 'node:fs';
+import { constants, openSync, read, readlinkSync, renameSync, utimesSync, writeFileSync, writeSync } from 'node:fs';
 import { join } from 'node:path';
 import { readDescriptors } from '@scansion/procfs';
 import type { Guard } from '../process/guard.ts';
 import { changeVariable, type Inheritance } from '../process/inheritance.ts';
-import { openPipe, unreadBytes } from '../process/libc.ts';
+import { makeFifo, openPipe, unreadBytes } from '../process/libc.ts';
+import { jobserverOf, withSlotFlags } from './makeflags.ts';
+import { planOffer } from './slot-offer.ts';
+
+/** Clients differ on how MAKEFLAGS escapes any other character. */
+const PLAIN_PATH = /^[\w/.-]+$/;
+
+/** A fifo keeps its name if the starter dies. Where none can be made, /proc names an unnamed pipe. */
+function openSlots(path: string): { readFd: number; writeFd: number; ownReadFd: number; path: string } {
+  if (PLAIN_PATH.test(path) && makeFifo(path)) {
+    // Open both ways, so that neither this nor the next waits for another end.
+    const writeFd = openSync(path, constants.O_RDWR);
+    return { writeFd, readFd: openSync(path, 'r'), ownReadFd: openSync(path, 'r'), path };
+  }
+  const pipe = openPipe();
+  const named = `/proc/${process.pid}/fd/${pipe.readFd}`;
+  return { ...pipe, ownReadFd: openSync(named, 'r'), path: named };
+}
 
 export class Jobserver {
   /** The slots that exist, in the pipe or held. */
   slots = 1;
   requested: number;
+  /** What parallel's `--jobs` names. */
+  readonly limitFile: string;
+  /** make sets its end non-blocking and takes a token back at once, so `ownReadFd` is opened apart and waits its turn. */
+  readonly #pipe: ReturnType<typeof openSlots>;
   /** What the pipe is called among a process's descriptors. */
-  readonly pipeName: string;
-  readonly #pipe = openPipe();
-  /** make sets its end non-blocking and takes a token back at once, so ours is opened apart and waits its turn. */
-  readonly #ownReadFd = openSync(`/proc/self/fd/${this.#pipe.readFd}`, 'r');
-  readonly #limitFile: string;
-  /** If the starter dies, nobody can tune the job any more, so the guard restores what it began with. */
+  readonly #pipeName: string;
   readonly #guard: Guard;
-  readonly #givenSlots: number;
+  /** The count to go back to, while another is on trial. */
+  #fallback: number | undefined;
+  /** A job whose starter has died is not left with fewer slots than it was given, unless a trial has seen that through. */
+  #leastSlots: number;
   #limitFileSeconds = Math.floor(Date.now() / 1000);
-  #filedLimit = 0;
+  #filed = { limit: 0, proven: 0 };
   #isReading = false;
-  #guardedSlots = 0;
+  #isInherited = false;
 
   constructor(slots: number, directory: string, guard: Guard) {
-    this.requested = this.#givenSlots = slots;
+    this.requested = this.#leastSlots = slots;
     this.#guard = guard;
-    guard.jobserverFd = this.#pipe.writeFd;
-    this.pipeName = readlinkSync(`/proc/self/fd/${this.#pipe.readFd}`);
-    this.#limitFile = join(directory, 'jobs');
+    this.#pipe = openSlots(join(directory, 'slots'));
+    guard.jobserverFds = [this.#pipe.writeFd, this.#pipe.ownReadFd];
+    this.#pipeName = readlinkSync(`/proc/self/fd/${this.#pipe.readFd}`);
+    this.limitFile = join(directory, 'jobs');
     this.step();
   }
 
@@ -38,37 +58,63 @@ export class Jobserver {
     return unreadBytes(this.#pipe.readFd) < this.slots - 1;
   }
 
-  /** Every process of the job inherits the pipe, so only another descriptor of it shows use. */
+  isNamedIn(makeflags: string): boolean {
+    const { readFd, writeFd, path } = this.#pipe;
+    return [`${readFd},${writeFd}`, `fifo:${path}`].includes(jobserverOf(makeflags) ?? '');
+  }
+
+  /** Undefined if its descriptors cannot be read, as when it exits. */
+  isHeldBy(pid: number): boolean | undefined {
+    const names = [...readDescriptors(pid).values()];
+    return names.length > 0 ? names.includes(this.#pipeName) : undefined;
+  }
+
+  /** Every process of the job may inherit the pipe, so only another descriptor of it shows use. */
   isOpenedBy(pid: number): boolean {
-    return [...readDescriptors(pid).values()].filter((name) => name === this.pipeName).length > 2;
+    const inherited = this.#isInherited ? [this.#pipe.readFd, this.#pipe.writeFd] : [];
+    return [...readDescriptors(pid)].some(([fd, name]) => name === this.#pipeName && !inherited.includes(fd));
   }
 
   /** Adds what the job needs to find the slots. */
   offerTo(inheritance: Inheritance, command: readonly string[]): void {
-    const { readFd, writeFd } = this.#pipe;
-    // ninja reads only the `fifo:` form, which make before 4.4 refuses. cmake and meson may run either. So for them
-    // the descriptors follow under a shortened name, which make accepts and prefers, and ninja passes over.
-    const mayRunNinja = command.some((word) => /\b(ninja|cmake|meson)\b/.test(word));
-    const option = mayRunNinja
-      ? `--jobserver-auth=fifo:/proc/${process.pid}/fd/${readFd} --jobserver-aut`
-      : '--jobserver-auth';
-    const flags = ` -j${this.slots} ${option}=${readFd},${writeFd}`;
-    // Variables follow ` -- `, and flags must come before them.
-    changeVariable(inheritance, 'MAKEFLAGS', (old) => old.replace(/(?=(^| )-- )|$/, flags));
-    const file = this.#limitFile.replace(/[^\w/.-]/g, '\\$&');
-    changeVariable(inheritance, 'PARALLEL', (old) => `--jobs ${this.#filedLimit ? file : this.slots} ${old}`);
-    inheritance.descriptors = [...inheritance.descriptors, readFd, writeFd];
+    const entries = inheritance.environment.map(String);
+    const readVariable = (name: string) =>
+      entries.find((one) => one.startsWith(`${name}=`))?.slice(name.length + 1) ?? '';
+    const { make, parallel } = planOffer(command, readVariable);
+    const { readFd, writeFd, path } = this.#pipe;
+    const ways = {
+      descriptors: [`--jobserver-auth=${readFd},${writeFd}`],
+      name: [`--jobserver-auth=fifo:${path}`],
+      // make accepts the shortened option and prefers it, since it comes last. ninja passes over it.
+      both: [`--jobserver-auth=fifo:${path}`, `--jobserver-aut=${readFd},${writeFd}`],
+    };
+    if (make !== 'none') {
+      changeVariable(inheritance, 'MAKEFLAGS', (old) => withSlotFlags(old, [`-j${this.slots}`, ...ways[make]]));
+    }
+    this.#isInherited = make === 'descriptors' || make === 'both';
+    if (this.#isInherited) inheritance.descriptors = [...inheritance.descriptors, readFd, writeFd];
+    const jobs = this.#filed.limit ? this.limitFile : String(this.slots);
+    changeVariable(inheritance, 'SCANSION_JOBS', () => jobs);
+    // parallel takes options from this as it does from PARALLEL, which Makefiles and scripts use for their own ends.
+    if (parallel)
+      changeVariable(inheritance, 'PARALLEL_CSH', (old) => `--jobs ${jobs.replace(/[^\w/.-]/g, '\\$&')} ${old}`);
+  }
+
+  setFallback(slots: number | undefined): void {
+    if (this.#fallback !== undefined) this.#leastSlots = Math.min(this.#leastSlots, slots ?? this.requested);
+    this.#fallback = slots;
+    this.step();
   }
 
   step(): void {
-    this.#fileLimit();
+    const proven = this.#fallback ?? Math.max(this.#leastSlots, this.requested);
+    this.#fileLimits(proven);
     if (this.requested > this.slots)
       this.slots += writeSync(this.#pipe.writeFd, '+'.repeat(this.requested - this.slots));
-    if (this.#guardedSlots !== this.slots) this.#guard.oweTokens(this.#givenSlots - this.slots);
-    this.#guardedSlots = this.slots;
+    this.#guard.oweTokens(proven - this.slots);
     if (this.requested === this.slots || this.#isReading) return;
     this.#isReading = true;
-    read(this.#ownReadFd, Buffer.alloc(this.slots - this.requested), (error, taken) => {
+    read(this.#pipe.ownReadFd, Buffer.alloc(this.slots - this.requested), (error, taken) => {
       this.#isReading = false;
       if (error) return;
       this.slots -= taken;
@@ -77,14 +123,14 @@ export class Jobserver {
     });
   }
 
-  #fileLimit(): void {
-    if (this.#filedLimit === this.requested) return;
-    const given = `${this.#limitFile}.given`;
+  /** The guard moves the second file over the first, so it is the later of the two. */
+  #fileLimits(proven: number): void {
+    if (this.#filed.limit === this.requested && this.#filed.proven === proven) return;
     try {
-      this.#file(this.#limitFile, this.requested);
-      if (this.requested < this.#givenSlots) this.#file(given, this.#givenSlots);
-      else rmSync(given, { force: true });
-      this.#filedLimit = this.requested;
+      this.#file(this.limitFile, this.requested);
+      this.#filed = { limit: this.requested, proven: 0 };
+      this.#file(`${this.limitFile}.proven`, proven);
+      this.#filed.proven = proven;
     } catch {
       // On a full disk the pipe still works, and the next step tries again.
     }

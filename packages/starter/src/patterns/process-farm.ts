@@ -1,9 +1,19 @@
 // A running program that nobody changed, seen as a farm: its children are the tasks.
 import { readStat, readUptimeSeconds, TICKS_PER_SECOND } from '@scansion/procfs';
-import { type Knob, type MetricValues, type Pattern, shiftSpan, type TaskSpan } from '@scansion/protocol';
+import {
+  type Knob,
+  type KnobObstacle,
+  type MetricValues,
+  type Pattern,
+  shiftSpan,
+  type TaskCount,
+  type TaskSpan,
+} from '@scansion/protocol';
 import { greatest, minus, NO_USAGE, sum, type Usage } from '../monitor/usage.ts';
 import type { WatchedProcess } from '../monitor/watched-process.ts';
+import { adviceOn } from './obstacles.ts';
 import { TaskMeter } from './task-meter.ts';
+import { readTaskPeak } from './task-peak.ts';
 
 const WORKERS_PER_CORE = 8;
 const MOST_WORKERS = 4096;
@@ -18,8 +28,9 @@ export interface FarmDriver {
   readonly workers: number;
   /** The limit that was last asked for. */
   requested: number;
-  /** What to do next time, for as long as there is no knob. */
-  readonly advice: string;
+  /** Why there is no knob, for as long as there is none. */
+  readonly obstacle: KnobObstacle;
+  readonly hasOwnLimit?: boolean;
   readonly warning?: string;
   /** Called at each sweep with the master and its descendants. Says whether the limit can be changed. */
   inspect(members: Set<WatchedProcess>): boolean;
@@ -28,6 +39,8 @@ export interface FarmDriver {
   noteStarts?(started: number, running: number): void;
   /** Moves the limit towards the request, if it can at this moment. */
   step(): void;
+  /** The limit to go back to if the starter dies. */
+  setFallback(workers: number | undefined): void;
 }
 
 function startOf(pid: number): number | undefined {
@@ -44,6 +57,7 @@ export class ProcessFarm {
   readonly #bootOffsetSeconds = readUptimeSeconds() - performance.now() / 1000;
   #max = 0;
   #tunable = false;
+  #taskPeakBytes = 0;
   #polledWorkers: number;
   #timer: NodeJS.Timeout | undefined;
   #used: Usage | undefined;
@@ -58,8 +72,13 @@ export class ProcessFarm {
   }
 
   get pattern(): Pattern {
-    const { program, advice } = this.#driver;
-    return { kind: 'farm', program, ...(!this.#tunable && { advice }) };
+    const { program, obstacle, hasOwnLimit } = this.#driver;
+    if (this.#tunable) return { kind: 'farm', program };
+    return { kind: 'farm', program, obstacle, advice: adviceOn(obstacle, program, hasOwnLimit) };
+  }
+
+  get taskCount(): TaskCount {
+    return this.#tasks.count;
   }
 
   get knob(): Knob | undefined {
@@ -76,11 +95,15 @@ export class ProcessFarm {
     this.#poll();
   }
 
+  setFallback(workers: number | undefined): void {
+    this.#driver.setFallback(workers);
+  }
+
   /** `processes` has parents before their children. `bound` is the user's own limit on the workers. */
   look(processes: WatchedProcess[], usableCores: number, bound: number | undefined): void {
     const members = new Set([this.master]);
     for (const watched of processes) if (watched.parent && members.has(watched.parent)) members.add(watched);
-    this.#tunable = this.#driver.inspect(members) || this.#tunable;
+    this.#tunable = this.#driver.inspect(members);
     this.#max = Math.max(
       this.#max,
       this.#driver.workers,
@@ -102,6 +125,7 @@ export class ProcessFarm {
     return {
       ...this.#tasks.take(),
       ...(this.#driver.workers > 0 && { 'farm.workers': this.#driver.workers }),
+      ...(this.#taskPeakBytes > 0 && this.#tasks.hasFinishedAny && { 'farm.taskPeakBytes': this.#taskPeakBytes }),
       'farm.cpuCores': gain.cpuSeconds / seconds,
       ...(!this.master.closed && { 'farm.bytesPerSecond': (gain.readBytes + gain.writeBytes) / seconds }),
     };
@@ -122,6 +146,9 @@ export class ProcessFarm {
     const { tasks, busy } = driver.listTasks();
     const started = this.#tasks.look(performance.now() / 1000 + this.#bootOffsetSeconds, tasks, startOf, busy);
     if (started > 0) driver.noteStarts?.(started, tasks.length);
+    // The oldest task is the nearest to its end, and so to showing its peak.
+    const oldest = this.#tunable ? this.#tasks.oldest : undefined;
+    if (oldest) this.#taskPeakBytes = Math.max(this.#taskPeakBytes, readTaskPeak(oldest));
     if (this.#tunable) driver.step();
     const moved = driver.workers !== this.#polledWorkers;
     this.#polledWorkers = driver.workers;

@@ -1,19 +1,21 @@
 // Finds the farm of a job that declares no pattern, and the next one when that ends.
 import { basename } from 'node:path';
 import { hasExited } from '@scansion/procfs';
-import type { Knob, MetricValues, TaskSpan } from '@scansion/protocol';
+import { addTaskCounts, type Knob, type MetricValues, type TaskCount, type TaskSpan } from '@scansion/protocol';
 import type { WatchedProcess } from '../monitor/watched-process.ts';
 import type { Guard } from '../process/guard.ts';
 import type { Jobserver } from './jobserver.ts';
+import { readJobsOption } from './makeflags.ts';
 import { type FarmDriver, ProcessFarm } from './process-farm.ts';
 import {
   ClientDriver,
   findClient,
   isMake,
+  isNinja,
   isParallel,
   MakeDriver,
+  NinjaDriver,
   ParallelDriver,
-  readJobsOption,
 } from './slot-drivers.ts';
 import { XargsDriver } from './xargs-driver.ts';
 import { parseXargsOptions } from './xargs-options.ts';
@@ -42,6 +44,7 @@ function asCandidate(master: WatchedProcess, { jobserver, guard }: FarmSettings)
     };
   }
   if (isParallel(master)) return { master, isParallel: true, drive: () => new ParallelDriver(master, jobserver) };
+  if (isNinja(stat)) return { master, isParallel: true, drive: () => new NinjaDriver(master, jobserver) };
   if (!isMake(stat)) return undefined;
   const hasJobs = jobserver !== undefined || readJobsOption(argv) !== undefined;
   return { master, isParallel: hasJobs, drive: () => new MakeDriver(master, jobserver) };
@@ -55,6 +58,8 @@ export class FarmRecogniser {
   /** A master that turns into another program is a farm no more. */
   #masterName: string | undefined;
   #generation = 0;
+  #earlierTasks: TaskCount | null = null;
+  #fallback: number | undefined;
 
   constructor(put: (attribute: string, value: unknown) => void, settings: FarmSettings) {
     this.#put = put;
@@ -63,6 +68,11 @@ export class FarmRecogniser {
 
   get isActive(): boolean {
     return this.#farm !== undefined;
+  }
+
+  /** Over all the farms so far. */
+  get taskCount(): TaskCount | null {
+    return addTaskCounts([this.#earlierTasks ?? [], this.#farm?.taskCount ?? []].flat());
   }
 
   /** `processes` has parents before their children, so the outermost farm comes first. */
@@ -85,6 +95,15 @@ export class FarmRecogniser {
     this.#farm?.request(workers);
   }
 
+  /** It is for the farm that runs now, and never for a later one. */
+  setFallback(workers: number | undefined): void {
+    if (workers === this.#fallback) return;
+    this.#fallback = workers;
+    this.#farm?.setFallback(workers);
+    // The slots outlast the farm, and so may their trial.
+    if (workers === undefined) this.#settings.jobserver?.setFallback(undefined);
+  }
+
   take(): MetricValues {
     const values = this.#farm?.take() ?? {};
     return 'farm.cpuCores' in values ? { ...values, 'farm.generation': this.#generation } : {};
@@ -95,6 +114,7 @@ export class FarmRecogniser {
   }
 
   close(): void {
+    this.#earlierTasks = this.taskCount;
     this.#farm?.close();
     this.#farm = undefined;
   }

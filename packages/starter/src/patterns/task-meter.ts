@@ -1,9 +1,11 @@
 // Counts and times a farm's tasks from repeated looks at its master's children. It has no clock and does no I/O.
-import { LaneLog, type MetricValues, type TaskSpan } from '@scansion/protocol';
+import { LaneLog, type MetricValues, type TaskCount, type TaskSpan } from '@scansion/protocol';
 
 const POLL_SECONDS = { least: 0.025, usual: 0.05, most: 0.1 };
 /** A look costs in proportion to the tasks, so a wide farm of long ones is looked at less often. */
 const WIDE = { secondsPerTask: 0.001, mostSeconds: 0.5 };
+/** Where this share of the tasks was seen only once, others were probably never seen. */
+const MANY_GLIMPSED = 0.2;
 
 interface Task {
   startSeconds: number;
@@ -24,6 +26,30 @@ export class TaskMeter {
   #durations: number[] = [];
   #glimpsed = 0;
   #countable = true;
+  readonly #inAll = { started: 0, finished: 0, glimpsed: 0 };
+  #missedMany = false;
+
+  /** Of the tasks that have begun. Some end before the farm is found, or between two looks. */
+  get count(): TaskCount {
+    const { started, finished, glimpsed } = this.#inAll;
+    return {
+      tasks: started,
+      precision: this.#missedMany || glimpsed > finished * MANY_GLIMPSED ? 'at-least' : 'about',
+    };
+  }
+
+  get hasFinishedAny(): boolean {
+    return this.#inAll.finished > 0;
+  }
+
+  /** The pid of the task that has run longest. */
+  get oldest(): number | undefined {
+    let [oldest, startSeconds]: [number | undefined, number] = [undefined, Infinity];
+    for (const [pid, task] of this.#running) {
+      if (task.startSeconds < startSeconds) [oldest, startSeconds] = [pid, task.startSeconds];
+    }
+    return oldest;
+  }
 
   /** Returns how many tasks are new. `startOf` gives a task's start on the same clock, if it is still there. */
   look(atSeconds: number, pids: number[], startOf: (pid: number) => number | undefined, busy = pids.length): number {
@@ -44,13 +70,17 @@ export class TaskMeter {
       const endSeconds = starts.shift() ?? middleSeconds;
       this.#durations.push(Math.max(0.001, endSeconds - task.startSeconds));
       this.#lanes.end(task.lane ?? -1, endSeconds, 1);
-      if (task.looks === 1) this.#glimpsed++;
+      this.#inAll.finished++;
+      if (task.looks > 1) continue;
+      this.#glimpsed++;
+      this.#inAll.glimpsed++;
     }
     for (const task of running.values()) task.lane ??= this.#lanes.begin(task.startSeconds);
     this.#seconds += atSeconds - sinceSeconds;
     this.#busySeconds += ((atSeconds - sinceSeconds) * (this.#busy + busy)) / 2;
     this.#busy = busy;
     this.#started += fresh;
+    this.#inAll.started += fresh;
     this.#running = running;
     this.#lookedAtSeconds = atSeconds;
     return fresh;
@@ -72,6 +102,7 @@ export class TaskMeter {
     // Where most tasks are seen only once, many more are never seen.
     if (done.length > 0) this.#countable = this.#glimpsed <= done.length / 2;
     else if (this.#running.size > 0) this.#countable = true;
+    this.#missedMany ||= !this.#countable;
     if (this.#countable) values['farm.tasksPerSecond'] = done.length / this.#seconds;
     if (this.#countable && done.length > 0) {
       const mean = done.reduce((total, seconds) => total + seconds, 0) / done.length;

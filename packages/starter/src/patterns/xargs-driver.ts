@@ -1,5 +1,6 @@
 // xargs as a farm: its -P is the `workers` knob.
 import { classifyBlock, readChildren, readIfAlive, readWchan, type Stat } from '@scansion/procfs';
+import type { KnobObstacle } from '@scansion/protocol';
 import type { Guard } from '../process/guard.ts';
 import { ChildWatch } from './children.ts';
 import type { FarmDriver } from './process-farm.ts';
@@ -18,6 +19,7 @@ export class XargsDriver implements FarmDriver {
   #hasManyTasks: boolean;
   #tasksSeen = 0;
   #obeys = false;
+  #fallback: number | undefined;
   #crowdedLooks = 0;
   /** The children that it had when it was found, and those of them that proved not to be its tasks. */
   readonly #early: Set<number>;
@@ -33,13 +35,10 @@ export class XargsDriver implements FarmDriver {
     this.#early = new Set(readChildren(xargs.pid, xargs.pid));
   }
 
-  get advice(): string {
-    if (!this.#hasManyTasks) {
-      return 'This xargs has no -n, so one task takes all the input. To share it out, run it with -n 1 -P {value}.';
-    }
-    return this.#givenWorkers === undefined
-      ? 'This xargs has no -P, so its tasks may rely on their order. If they do not, run it with -P {value}.'
-      : 'This xargs cannot be changed while it runs. Next time, run it with -P {value}.';
+  get obstacle(): KnobObstacle {
+    if (!this.#hasManyTasks) return 'one-task';
+    if (!this.#givenWorkers) return this.#givenWorkers === undefined ? 'may-rely-on-order' : 'no-limit';
+    return this.#signals.isGnu ? 'unsafe-to-signal' : 'not-gnu';
   }
 
   get warning(): string | undefined {
@@ -75,6 +74,13 @@ export class XargsDriver implements FarmDriver {
   step(): void {
     const direction = this.requested > this.workers ? 1 : -1;
     if (this.requested !== this.workers && this.#signals.step(direction)) this.workers += direction;
+    // With no trial, the guard finishes what was asked for, which may be the way back from one.
+    this.#signals.owe((this.#fallback ?? this.requested) - this.workers);
+  }
+
+  setFallback(workers: number | undefined): void {
+    this.#fallback = workers;
+    this.#signals.owe((workers ?? this.requested) - this.workers);
   }
 
   /** In `xargs < <(producer)`, xargs inherits a child. It shows as one too many, and is the oldest. */

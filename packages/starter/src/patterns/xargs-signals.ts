@@ -14,9 +14,9 @@ import {
   signalProcess,
 } from '@scansion/procfs';
 import type { Guard } from '../process/guard.ts';
+import { WAIT4 } from '../process/system-calls.ts';
 
 const { SIGUSR1, SIGUSR2 } = constants.signals;
-const WAIT4 = ({ x64: '61', arm64: '260' } as Record<string, string>)[process.arch];
 const LARGEST_XARGS_BYTES = 4 * 1024 * 1024;
 const STOP_WAIT_MS = 5;
 /** These wait only for a child's end. Others, such as su and nsenter, stop themselves when their child stops. */
@@ -41,13 +41,13 @@ function canStopUnnoticed(xargs: ProcessIdentity): boolean {
 export class XargsSignals {
   readonly #xargs: ProcessIdentity;
   readonly #guard: Guard;
-  readonly #isGnu: boolean;
+  readonly isGnu: boolean;
   readonly #readsFile: boolean;
 
   constructor(xargs: ProcessIdentity, inputFile: string | undefined, guard: Guard) {
     this.#xargs = xargs;
     this.#guard = guard;
-    this.#isGnu = isFromFindutils(xargs.pid);
+    this.isGnu = isFromFindutils(xargs.pid);
     const input = resolve(`/proc/${xargs.pid}`, inputFile === undefined ? 'fd/0' : 'cwd', inputFile ?? '');
     // A name such as /dev/stdin would mean our own descriptor here, not its.
     this.#readsFile = !/^\/(dev|proc)\//.test(inputFile ?? '') && attempt(() => statSync(input).isFile()) === true;
@@ -55,7 +55,7 @@ export class XargsSignals {
 
   /** Whether it can be tuned now. A new xargs takes a moment to install its handlers. */
   get obeys(): boolean {
-    const signals = this.#isGnu ? readSignals(this.#xargs.pid) : undefined;
+    const signals = this.isGnu ? readSignals(this.#xargs.pid) : undefined;
     if (!signals?.caught(SIGUSR1) || !signals.caught(SIGUSR2)) return false;
     if (this.#readsFile) return true;
     return WAIT4 !== undefined && readSystemCall(this.#xargs.pid) !== undefined && canStopUnnoticed(this.#xargs);
@@ -72,6 +72,11 @@ export class XargsSignals {
     if (this.#readsFile) return send();
     if (!this.#waitsForTask()) return false;
     return this.#guard.cover(this.#xargs, () => this.#whileStopped(() => this.#waitsForTask() && send()));
+  }
+
+  /** The steps that the guard is to take if the starter dies. */
+  owe(steps: number): void {
+    this.#guard.oweSteps(this.#xargs, steps, this.#readsFile);
   }
 
   #waitsForTask(): boolean {

@@ -13,6 +13,14 @@ export function maskOf(cpus: readonly number[]): Buffer {
   return mask;
 }
 
+export function cpusOfMask(mask: Buffer): number[] {
+  const cpus: number[] = [];
+  for (let at = 0; at < mask.length; at++) {
+    for (let byte = mask[at] ?? 0, cpu = 8 * at; byte > 0; byte >>= 1, cpu++) if (byte & 1) cpus.push(cpu);
+  }
+  return cpus;
+}
+
 export function readMask(threadId: number): Buffer | undefined {
   const mask = maskOf([]);
   return getAffinity(threadId, mask) ? mask : undefined;
@@ -25,9 +33,7 @@ export function readCpus(threadIds: readonly number[]): number[] {
   for (const threadId of threadIds) {
     if (!getAffinity(threadId, mask) || mask.equals(previous)) continue;
     mask.copy(previous);
-    for (let at = 0; at < mask.length; at++) {
-      for (let byte = mask[at] ?? 0, cpu = 8 * at; byte > 0; byte >>= 1, cpu++) if (byte & 1) cpus.add(cpu);
-    }
+    for (const cpu of cpusOfMask(mask)) cpus.add(cpu);
   }
   return [...cpus].sort((a, b) => a - b);
 }

@@ -1,30 +1,25 @@
-// What must happen even if the starter is killed outright: no process stays stopped or held, no tool stays behind, the
-// jobserver gets back its slots, and the server is told. A shell waits for the starter's end, and then carries out the
+// What must happen even if the starter is killed outright: no process stays stopped or held, no tool stays behind, a
+// change on trial is taken back, and the server is told. A shell waits for the starter's end, and then carries out the
 // last orders that it read.
 import { writeFileSync } from 'node:fs';
 import type { ProcessIdentity } from '@scansion/procfs';
 import type { Family } from './family.ts';
+import { GUARD_SCRIPT } from './guard-script.ts';
 import { startStandby } from './standby.ts';
 
-/**
- * An order is SIGNAL:PID:START, the tokens to put back, or `tell`. As in `signalProcess`, the start time is checked:
- * it is the 20th field after the name.
- */
-const SCRIPT = `
-while read -r line; do orders=$line; done
-for gate in "$1"/gate-*; do [ -p "$gate" ] && sleep 5 <>"$gate" & done
-[ -f "$1/jobs.given" ] && mv "$1/jobs.given" "$1/jobs"
-shift
-for order in $orders; do (
-  case $order in +*) printf %s "$order" >&3; exit ;; tell) exec "$@" 3>&- ;; esac
-  target=\${order#*:}
-  stat=$(cat "/proc/\${target%:*}/stat") && set -- \${stat##*) } &&
-    [ "\${20}" = "\${target#*:}" ] && kill -s "\${order%%:*}" "\${target%:*}"
-) done`;
 /** What a command needs to find its server, and to trust it. */
 const MESSENGER_VARIABLES = /^(SCANSION_(HOME|URL|TOKEN)|HOME|NODE_EXTRA_CA_CERTS|LD_LIBRARY_PATH)$/;
 
-const orderFor = (signal: string, { pid, startTicks }: ProcessIdentity) => `${signal}:${pid}:${startTicks}`;
+type Debt = 'CONT' | 'TERM' | 'brief' | 'tokens' | 'steps' | 'pins';
+
+export interface Pin {
+  target: ProcessIdentity;
+  threadId?: number;
+  cpus: string;
+}
+
+const orderFor = (verb: string, { pid, startTicks }: ProcessIdentity, ...words: (string | number)[]) =>
+  [verb, pid, startTicks, ...words].join(':');
 
 const messengerVariables = () =>
   Object.entries(process.env).flatMap(([name, value]) => (MESSENGER_VARIABLES.test(name) ? `${name}=${value}` : []));
@@ -32,9 +27,10 @@ const messengerVariables = () =>
 export class Guard {
   /** The job's private one, with the gates of held processes. These two are set before it stands. */
   directory = '/nonexistent';
-  jobserverFd: number | undefined;
+  /** The ends to write and to read. */
+  jobserverFds: number[] = [];
   readonly #family: Family;
-  readonly #orders = { CONT: [] as string[], TERM: [] as string[], brief: [] as string[], tokens: [] as string[] };
+  readonly #orders: Record<Debt, string[]> = { CONT: [], TERM: [], brief: [], tokens: [], steps: [], pins: [] };
   #messenger: string[] = [];
   #writeFd: number | undefined;
 
@@ -65,9 +61,29 @@ export class Guard {
     }
   }
 
+  /** Tokens to put into the jobserver's pipe, or if negative, to take out of it. */
   oweTokens(count: number): void {
-    this.#orders.tokens = count > 0 ? ['+'.repeat(count)] : [];
-    if (this.#writeFd !== undefined) this.stand();
+    const order = count > 0 ? `give:${'+'.repeat(count)}` : `take:${-count}`;
+    this.#owe('tokens', count === 0 ? [] : [order], false);
+  }
+
+  /** Steps by which to raise an xargs's count, or if negative, to lower it. */
+  oweSteps(xargs: ProcessIdentity, steps: number, readsFile: boolean): void {
+    const words = [steps > 0 ? 'USR1' : 'USR2', Math.abs(steps), readsFile ? 'file' : 'pipe'];
+    this.#owe('steps', steps === 0 ? [] : [orderFor('turn', xargs, ...words)]);
+  }
+
+  /** The CPUs to give each of these processes, with its descendants; or with a `threadId`, that one thread. */
+  owePins(pins: Pin[]): void {
+    const order = ({ target, threadId, cpus }: Pin) =>
+      threadId === undefined ? orderFor('pin', target, cpus) : orderFor('pin-thread', target, threadId, cpus);
+    this.#owe('pins', pins.map(order));
+  }
+
+  #owe(debt: Debt, orders: string[], mayStand = true): void {
+    if (orders.join() === this.#orders[debt].join()) return;
+    this.#orders[debt] = orders;
+    if (mayStand || this.#writeFd !== undefined) this.stand();
   }
 
   /** The command that tells the server of the starter's death. Give it before the guard stands, and none at the end. */
@@ -78,13 +94,12 @@ export class Guard {
 
   stand(): void {
     try {
-      const fds = this.jobserverFd === undefined ? [] : [this.jobserverFd];
       const tells = this.#messenger.length > 0;
       this.#writeFd ??= startStandby(
         this.#family,
-        SCRIPT,
+        GUARD_SCRIPT,
         [this.directory, ...this.#messenger],
-        fds,
+        this.jobserverFds,
         tells ? messengerVariables() : [],
       );
       writeFileSync(this.#writeFd, `${[...Object.values(this.#orders).flat(), tells ? 'tell' : ''].join(' ')}\n`);

@@ -1,11 +1,12 @@
-import { type ComparedFigure, format } from '@scansion/protocol';
+import { type ComparedFigure, format, qualify } from '@scansion/protocol';
 import { Panel } from '../../ui/Panel.tsx';
 import { Term } from '../../ui/Term.tsx';
 import styles from './compare.module.css';
 
 /** Uncoloured, since more is not always worse. */
-function describeChange({ a, b, unit }: ComparedFigure): string {
-  if (a === null || b === null) return '';
+function describeChange({ a, b, unit, precision }: ComparedFigure): string {
+  // A difference between two counts that may each have missed tasks says nothing of the work.
+  if (a === null || b === null || Object.values(precision ?? {}).some((each) => each !== 'exact')) return '';
   if (format(a, unit) === format(b, unit)) return 'same';
   if (Math.abs(b - a) < 0.005 * a) return '<1%';
   if (a === 0) return `+${format(b, unit)}`;
@@ -39,8 +40,8 @@ export function FigureTable({ figures }: { figures: ComparedFigure[] }) {
                   <th scope="row">
                     <Term name={figure.name} />
                   </th>
-                  <td>{format(figure.a, figure.unit)}</td>
-                  <td>{format(figure.b, figure.unit)}</td>
+                  <td>{qualify(format(figure.a, figure.unit), figure.precision?.a)}</td>
+                  <td>{qualify(format(figure.b, figure.unit), figure.precision?.b)}</td>
                   <td>{describeChange(figure)}</td>
                 </tr>
               ))}

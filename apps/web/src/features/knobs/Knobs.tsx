@@ -76,7 +76,7 @@ const KnobRow = memo(function KnobRow({ job, knob, settable }: { job: string; kn
         <Quiet>0 is {formatKnobValue(knob.name, 0)}: chunks shrink as the work runs out.</Quiet>
       )}
       {settable && draft !== null && knob.warning && <Notice tone="warning">{knob.warning}</Notice>}
-      <Refused error={tune.error} />
+      {settable && <Refused error={tune.error} />}
     </form>
   );
 });

@@ -46,7 +46,8 @@ function Drawing({ view, actions }: { view: Lanes; actions: Job['actions'] }) {
     clearCursor();
   }
   const tasks = view.lanes.flat().reduce((total, [, , , finished]) => total + finished, 0);
-  const summary = `${formatCount(tasks, 'task')} on ${formatCount(view.lanes.length, 'worker')}`;
+  // Lanes leave out tasks that are too brief to see, and those of a job's last moments.
+  const summary = `At least ${formatCount(tasks, 'task')} on ${formatCount(view.lanes.length, 'worker')}`;
   const aside = (
     <div className={timeStyles.tools}>
       <span>{pointed ? describeSpan(pointed) : summary}</span>
