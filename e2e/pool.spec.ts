@@ -84,7 +84,7 @@ test('a job avoids the host that its owner loads, says why, and outlives its age
   }
 });
 
-test('a job that never fits is explained and cancelled, and a host is drained and forgotten @slow', async ({
+test('a job that never fits is explained and cancelled, and a host is drained and forgotten', async ({
   page,
   scansion,
   poolPages: pool,
@@ -135,7 +135,7 @@ test('a job that never fits is explained and cancelled, and a host is drained an
   });
 
   await test.step('a viewer can change none of it', async () => {
-    await page.context().clearCookies();
+    await page.evaluate(() => localStorage.clear());
     await page.goto(`${scansion.url}/hosts?add=host`);
     await pool.signIn((await scansion.command('token', 'create', 'wall', '--role', 'viewer')).trim());
     await expect(pool.panel('Host small')).toBeVisible();

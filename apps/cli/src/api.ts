@@ -1,5 +1,5 @@
 import type { IncomingMessage } from 'node:http';
-import { type Job, messageOf, Refusal, type RefusalCode } from '@scansion/protocol';
+import { type Job, messageOf, Refusal, type RefusalCode, toPathStep } from '@scansion/protocol';
 import { deliverLeftovers, type Endpoint, givenUrl, locateServer } from './endpoint.ts';
 import { HOME } from './home.ts';
 
@@ -7,8 +7,8 @@ const ANSWER_MS = 30_000;
 const SILENCE_MS = 300_000;
 let leftovers: Promise<void> | undefined;
 
-export const jobPath = (job: string) => `/jobs/${encodeURIComponent(job)}`;
-export const hostPath = (name: string) => `/hosts/${encodeURIComponent(name)}`;
+export const jobPath = (job: string) => `/jobs/${toPathStep(job)}`;
+export const hostPath = (name: string) => `/hosts/${toPathStep(name)}`;
 
 type Method = 'GET' | 'POST' | 'PUT' | 'DELETE';
 

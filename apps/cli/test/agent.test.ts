@@ -77,6 +77,29 @@ describe('launching', () => {
     expect(atHome).toMatchObject({ exitCode: 0, output: `${rig.place.home}\n` });
   });
 
+  test("says which directories it can enter, and how large a command's inputs are", async (context) => {
+    const rig = await agentRig(context);
+    await rig.joinAgent();
+    writeFileSync(rig.place.path('in.dat'), 'x'.repeat(1234));
+    const { problems } = await rig.socket.emitWithAck('directories', ['/usr', '~', '/no/such', '~/in.dat']);
+    expect(problems).toEqual([null, null, 'no such file or directory', 'not a directory']);
+    const sizeIn = async (directory) =>
+      (await rig.socket.emitWithAck('inputs', { command: ['sort', 'in.dat'], directory })).inputs?.bytes;
+    expect(await Promise.all([null, rig.place.directory, '/usr'].map(sizeIn))).toEqual([1234, 1234, undefined]);
+  });
+
+  test("keeps a job's secret neither in its order nor in its log", async (context) => {
+    const rig = await agentRig(context);
+    const agent = await rig.joinAgent();
+    const script = `echo "$0"; cat ${LAUNCHES}/s1.order`;
+    const [word, order] = (await rig.run(['sh', '-c', script, '--password=sesame'])).output.split('\n');
+    expect(word).toBe('--password=sesame');
+    expect([order, agent.stderr]).toEqual([
+      expect.stringContaining('--password=***'),
+      expect.not.stringContaining('sesame'),
+    ]);
+  });
+
   test('a job outlives its agent, and no repeated order runs it again', async (context) => {
     const rig = await agentRig(context);
     const { place } = rig;

@@ -3,6 +3,7 @@ import { access, constants } from 'node:fs/promises';
 import { homedir } from 'node:os';
 import { setTimeout as delay } from 'node:timers/promises';
 import { getSystemErrorMap } from 'node:util';
+import { attempt } from '@scansion/procfs';
 import { type Inputs, LIMITS } from '@scansion/protocol';
 import { describeInputs } from '@scansion/starter/inputs';
 
@@ -10,7 +11,8 @@ const LOOK_MS = 2000;
 /** A look that hangs takes one of Node's few threads for good, so it is not repeated. */
 const looks = new Map<string, Promise<string | null>>();
 
-export const expandHome = (path: string) => path.replace(/^~/, homedir);
+/** A container's user may have no home. */
+export const expandHome = (path: string) => path.replace(/^~/, () => attempt(homedir) ?? '/');
 
 /** The system's words alone, without the path. */
 export function causeOf(error: unknown): string {

@@ -1,4 +1,5 @@
 // The room that hosts have for a new job.
+import { parseCpuList } from './cpu-list.ts';
 import type { Host, Resources } from './pool.ts';
 
 /** One busy thread measures a little under one core. */
@@ -25,7 +26,48 @@ export function freeOn(host: Host): Resources {
   };
 }
 
+/** The hosts of each machine. */
+export function byMachine(hosts: Host[]): Host[][] {
+  const machines = new Map<string | Host, Host[]>();
+  for (const host of hosts) {
+    const key = host.kernel?.bootId || host;
+    machines.set(key, [...(machines.get(key) ?? []), host]);
+  }
+  return [...machines.values()];
+}
+
+/** What several agents offer counts once. One that offers more than there is means it, and is taken at its word. */
+function sizeOfMachine(hosts: Host[]): Resources {
+  const offered = total(hosts);
+  if (hosts.length === 1) return offered;
+  const coresByCpu = new Map<number, number>();
+  for (const { cpus, cores } of hosts) {
+    const list = parseCpuList(cpus) ?? [];
+    for (const cpu of list) coresByCpu.set(cpu, Math.max(1, cores / list.length, coresByCpu.get(cpu) ?? 0));
+  }
+  const cores = Math.round([...coresByCpu.values()].reduce((sum, each) => sum + each, 0));
+  const memoryBytes = Math.max(...hosts.map((host) => Math.max(host.memoryBytes, host.kernel?.memoryBytes ?? 0)));
+  return { cores: Math.min(offered.cores, cores), memoryBytes: Math.min(offered.memoryBytes, memoryBytes) };
+}
+
+function freeOnMachine(hosts: Host[]): Resources {
+  const [size, free] = [sizeOfMachine(hosts), total(hosts.map(freeOn))];
+  const reserved = total(hosts.flatMap(({ jobs }) => jobs));
+  // Agents that share CPUs each see the owner's load, and see each other's jobs as more of it.
+  const takenCores = Math.max(reserved.cores, ...hosts.map((host) => host.cores - freeOn(host).cores));
+  const availableBytes = Math.max(...hosts.map(({ load }) => load.memoryAvailableBytes));
+  return {
+    cores: Math.max(0, Math.min(free.cores, size.cores - takenCores)),
+    memoryBytes: Math.max(0, Math.min(free.memoryBytes, size.memoryBytes - reserved.memoryBytes, availableBytes)),
+  };
+}
+
+/** What the hosts that are in touch offer. */
+export function sizeOfPool(hosts: Host[]): Resources {
+  return total(byMachine(hosts.filter(isInTouch)).map(sizeOfMachine));
+}
+
 /** Only what a new job could have. */
 export function freeInPool(hosts: Host[]): Resources {
-  return total(hosts.filter(isOpen).map(freeOn));
+  return total(byMachine(hosts.filter(isOpen)).map(freeOnMachine));
 }

@@ -10,6 +10,7 @@ import {
   OVERVIEW_LIMITS,
   type Overview,
   type PoolGlance,
+  sizeOfPool,
 } from '@scansion/protocol';
 
 type Loaded = Pick<Host, 'name' | 'state' | 'load'>;
@@ -36,7 +37,7 @@ export class PoolTrail {
       hostCount: hosts.length,
       idleCount: hosts.filter((host) => isOpen(host) && host.jobs.length === 0).length,
       lostCount: hosts.filter(({ state }) => state === 'contact-lost').length,
-      cores: hosts.filter(isInTouch).reduce((sum, { cores }) => sum + cores, 0),
+      cores: sizeOfPool(hosts).cores,
       freeCores: freeInPool(hosts).cores,
       hosts: hosts.slice(0, OVERVIEW_LIMITS.hosts).map((host) => {
         const { name, state, draining, cores } = host;

@@ -1,31 +1,32 @@
-import { Refusal, type SubmitRequest, type Submitted } from '@scansion/protocol';
-import { keepPreviousData, skipToken, useMutation, useQuery } from '@tanstack/react-query';
+import { type Host, Refusal, type SubmitRequest, type Submitted } from '@scansion/protocol';
+import { keepPreviousData, skipToken, useQuery } from '@tanstack/react-query';
 import { post, postFor, remove } from './request.ts';
+import { useCommand } from './useCommand.ts';
 
 const DRY_RUN_REFRESH_MS = 2000;
 
-export function useDrain(host: string) {
-  return useMutation({ mutationFn: (on: boolean) => post(['hosts', host, 'drain'], { on }) });
+export function useDrain({ name, state, draining }: Host) {
+  return useCommand({ mutationFn: (on: boolean) => post(['hosts', name, 'drain'], { on }) }, `${state} ${draining}`);
 }
 
-export function useForget(host: string) {
-  return useMutation({ mutationFn: () => remove(['hosts', host]) });
+export function useForget({ name, state, jobs }: Host) {
+  return useCommand({ mutationFn: () => remove(['hosts', name]) }, `${state} ${jobs.length}`);
 }
 
 /** On every host, unless one is named. */
 export function useRunBenchmarks(host?: string, on?: 'slurm') {
-  return useMutation({ mutationFn: () => post(['benchmarks', 'run'], { host, on }) });
+  return useCommand({ mutationFn: () => post(['benchmarks', 'run'], { host, on }) });
 }
 
 export function useNewAgentToken() {
-  return useMutation({
+  return useCommand({
     mutationFn: (name: string) => postFor<{ name: string; token: string }>(['tokens'], { name, role: 'agent' }),
     gcTime: 0,
   });
 }
 
 export function useSubmit() {
-  return useMutation({ mutationFn: (request: SubmitRequest) => postFor<Submitted>(['jobs'], request) });
+  return useCommand({ mutationFn: (request: SubmitRequest) => postFor<Submitted>(['jobs'], request) });
 }
 
 /** It follows the pool as that changes. A job that was refused is not tried again until it is edited, nor is Slurm asked again. */

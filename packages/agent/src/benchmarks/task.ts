@@ -1,7 +1,7 @@
 // What travels between the agent and the process that runs one benchmark for it.
-import { homedir } from 'node:os';
 import { resolve } from 'node:path';
 import type { Benchmark, BenchmarkResult } from '@scansion/protocol/schemas';
+import { expandHome } from '../job-files.ts';
 
 const APPLICATION_LIMIT_SECONDS = 300;
 
@@ -18,6 +18,6 @@ export type Outcome = Pick<BenchmarkResult, 'score' | 'note'>;
 export type RunnerMessage = 'turn' | Outcome;
 
 export function applicationTask({ command, directory }: Pick<Benchmark, 'command' | 'directory'>): Task {
-  const place = resolve(homedir(), directory ?? '.');
+  const place = resolve(expandHome('~'), directory ?? '.');
   return { kind: 'application', command, directory: place, limitSeconds: APPLICATION_LIMIT_SECONDS };
 }

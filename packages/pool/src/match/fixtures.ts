@@ -43,6 +43,9 @@ export function aHost(name: string, { load, micro = {}, app = {}, ...rest }: Hos
 
 type JobSketch = Partial<Allocation & Pick<JobSpec, 'name' | 'command' | 'require' | 'rank' | 'benchmark'>> & {
   secondsByHost?: Needs['secondsByHost'];
+  /** What its earlier runs reached. */
+  peakBytes?: number;
+  directory?: string;
 };
 
 /** By default it asks for 1 core and 1 GiB. */
@@ -53,15 +56,22 @@ export function aJob(id: string, sketch: JobSketch = {}): Waiting {
     coresFrom = 'request',
     memoryFrom = 'request',
     secondsByHost,
+    peakBytes,
+    directory,
     ...rest
   } = sketch;
   const unset = { require: [], rank: null, benchmark: null, labels: {}, directory: null, auto: false };
-  const unknown = { runs: [], memoryBytes: null, cores: null, seconds: null, usesInputSize: false, settings: [] };
+  const unknown = { runs: [], cores: null, seconds: null, usesInputSize: false, settings: [] };
+  const known = {
+    secondsByHost: secondsByHost ?? [],
+    memoryBytes: peakBytes ? { expected: peakBytes, low: peakBytes, high: memoryBytes, reserve: memoryBytes } : null,
+  };
   return {
     id,
     spec: { name: id, command: ['true'], cores, memoryBytes, ...unset, ...rest },
     allocation: { cores, memoryBytes, coresFrom, memoryFrom },
-    predicted: secondsByHost ? { level: 'same-command', runCount: 1, secondsByHost, ...unknown } : null,
+    predicted: secondsByHost || peakBytes ? { level: 'same-command', runCount: 1, ...unknown, ...known } : null,
+    directory,
   };
 }
 

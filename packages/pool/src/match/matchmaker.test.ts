@@ -1,3 +1,4 @@
+import { machine } from 'node:os';
 import type { Host } from '@scansion/protocol';
 import { describe, expect, test } from 'vitest';
 import { aHost, aJob, GiB, withJob } from './fixtures.ts';
@@ -57,6 +58,46 @@ describe('filters', () => {
     'host.cores / 8 == 0.5 && host.idleSeconds == 90 && host.jobs == 0',
   ])('a host meets %s', (source) => {
     expect(matchOf([aHost('a', { labels: { 'a-b': '' } })], { require: [source] }).chosen).toBe('a');
+  });
+
+  test.each([
+    ['x86_64', 'host.arch == "x86_64"', 'a'],
+    ['x86_64', 'host.arch == "x64"', 'a'],
+    ['x86_64', "host.arch != 'amd64'", null],
+    ['x86_64', 'host.arch == "arm64"', null],
+    ['aarch64', 'host.arch in ["x64", "arm64"]', 'a'],
+    [machine(), `host.arch == "${process.arch}"`, 'a'],
+  ])('on %s, %s', (arch, source, chosen) => {
+    expect(matchOf([aHost('a', { arch })], { require: [source] }).chosen).toBe(chosen);
+  });
+
+  test('an estimate gives up its margin, and never what earlier runs used', () => {
+    const MiB = 2 ** 20;
+    const known = { memoryBytes: 933 * MiB, memoryFrom: 'model', peakBytes: 707 * MiB } as const;
+    expect(matchOf([aHost('a', { memoryBytes: 512 * MiB })], known)).toMatchObject({
+      outcome: 'never',
+      hosts: [{ reasons: ['It offers 512 MiB, and the job needs 707 MiB, going by its earlier runs.'] }],
+    });
+    const tight = aHost('a', { memoryBytes: 800 * MiB });
+    expect(matchOf([tight], known)).toMatchObject({
+      reserved: { memoryBytes: 800 * MiB },
+      summary: expect.stringContaining('only 800 MiB of the 933 MiB'),
+    });
+    const taken = { ...tight, load: { ...tight.load, memoryAvailableBytes: 600 * MiB } };
+    expect(matchOf([taken], known)).toMatchObject({ outcome: 'waiting', hosts: [{ failures: [{ filter: 'room' }] }] });
+    const queue = [aJob('large', known), aJob('small', { ...known, peakBytes: 400 * MiB })];
+    expect(poolOf([aHost('a', { memoryBytes: 512 * MiB })], queue).next(0)?.job.id).toBe('small');
+  });
+
+  test('a job neither takes nor holds a host that lacks its directory', () => {
+    const queue = [aJob('first', { cores: 4, directory: '/data' }), aJob('second')];
+    const pool = poolOf([running(aHost('a'), 1)], queue);
+    expect(pool.next(0)).toBeUndefined();
+    pool.setDirectory('/data', 'a', 'permission denied');
+    expect(pool.next(0)?.job.id).toBe('second');
+    pool.removeHost('a');
+    pool.setHost(aHost('b'));
+    expect(pool.next(0)?.job.id).toBe('first');
   });
 
   test('a host gets all its reasons, and the funnel counts it at the first', () => {

@@ -14,6 +14,8 @@ const jobSketch = fc.record({
   require: fc.subarray(['has(labels.gpu)', 'host.jobs == 0', 'host.load < 0.2', 'host.idleSeconds > 20'], {
     maxLength: 1,
   }),
+  peakBytes: fc.constantFrom(undefined, 2 * GiB, 10 * GiB),
+  directory: fc.constantFrom(undefined, '/a', '/b'),
   rank: fc.constantFrom(null, '-host.freeCores', 'bench.float'),
 });
 
@@ -37,6 +39,7 @@ const event = fc.oneof(
   fc.record({ forget: fc.nat() }),
   { weight: 2, arbitrary: fc.record({ join: hostSketch }) },
   fc.record({ host: fc.nat(), report }),
+  fc.record({ host: fc.nat(), path: fc.constantFrom('/a', '/b'), problem: fc.constantFrom(null, 'gone', 'gone') }),
 );
 
 /** Does with the matchmaker what the server does. */
@@ -68,6 +71,9 @@ class Lab {
       expect(this.matchmaker.explain(next.job, at)).toEqual(next.match);
       const host = this.hosts.get(next.match.chosen ?? '');
       expect(host).toMatchObject({ state: 'idle', draining: false });
+      const { allocation, predicted } = next.job;
+      const knownBytes = Math.min(allocation.memoryBytes, predicted?.memoryBytes?.expected ?? 0);
+      expect(next.match.reserved?.memoryBytes).toBeGreaterThanOrEqual(knownBytes);
       this.matchmaker.remove(next.job.id);
       this.set(host && withJob(host, next.job));
       started.push(next.job);
@@ -88,6 +94,7 @@ test('no host is over capacity, and explain() agrees with next(), whatever happe
       if (host && 'end' in event) lab.set({ ...host, jobs: host.jobs.slice(1) });
       if (host && 'report' in event)
         lab.set({ ...host, ...event.report, load: { ...host.load, ...event.report.load } });
+      if (host && 'path' in event) lab.matchmaker.setDirectory(event.path, host.name, event.problem);
       if (host && 'forget' in event && lab.hosts.delete(host.name)) lab.matchmaker.removeHost(host.name);
       lab.startAll(at);
       for (const { jobs, cores, memoryBytes } of lab.hosts.values()) {

@@ -11,6 +11,10 @@ import { LoopbackNotice } from '../../ui/LoopbackNotice.tsx';
 import { Refused } from '../../ui/Notice.tsx';
 import { Quiet } from '../../ui/Panel.tsx';
 import { useUrlState } from '../../ui/useUrlState.ts';
+import { agentCommand } from './agentCommand.ts';
+
+/** A token's name must be new, and few people care what it is. */
+export const newTokenName = () => `agent-${Math.random().toString(36).slice(2, 6)}`;
 
 export function AddHostButton() {
   const [, change] = useUrlState();
@@ -23,8 +27,7 @@ export function AddHostButton() {
 }
 
 function Invitation({ onClose }: { onClose: () => void }) {
-  // A token's name must be new, and few people care what it is.
-  const [name, setName] = useState(() => `agent-${Math.random().toString(36).slice(2, 6)}`);
+  const [name, setName] = useState(newTokenName);
   const create = useNewAgentToken();
   const made = create.data;
   return (
@@ -39,9 +42,7 @@ function Invitation({ onClose }: { onClose: () => void }) {
         {made ? (
           <>
             <p>Run this on each host, with the same version of Scansion. It appears here as it joins.</p>
-            <CommandLine
-              command={`SCANSION_URL=${formatCommand([serverUrl()])} SCANSION_TOKEN=${made.token} scansion agent`}
-            />
+            <CommandLine command={agentCommand(serverUrl(), made.token)} />
             <Quiet>
               The token is not shown again. To withdraw it, run{' '}
               <code>{formatCommand(['scansion', 'token', 'revoke', made.name])}</code>.
@@ -55,7 +56,10 @@ function Invitation({ onClose }: { onClose: () => void }) {
             withAsterisk={false}
             maxLength={LIMITS.nameLength}
             value={name}
-            onChange={(event) => setName(event.currentTarget.value)}
+            onChange={(event) => {
+              setName(event.currentTarget.value);
+              create.reset();
+            }}
           />
         )}
         <LoopbackNotice />
@@ -66,12 +70,7 @@ function Invitation({ onClose }: { onClose: () => void }) {
               Close
             </Button>
           )}
-          {/* A double click must not put the command away unseen. */}
-          <Button
-            type="submit"
-            data-autofocus
-            onClick={(event) => (event.detail > 1 || create.isPending) && event.preventDefault()}
-          >
+          <Button type="submit" data-autofocus>
             {made ? 'Done' : 'Make the command'}
           </Button>
         </Group>

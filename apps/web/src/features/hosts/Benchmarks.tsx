@@ -51,7 +51,13 @@ export function RunAgain({ host, on, label }: { host?: string; on?: 'slurm'; lab
   const run = useRunBenchmarks(host, on);
   return (
     <>
-      <Button size="xs" variant="default" leftSection={<IconRefresh size={15} />} onClick={() => run.mutate()}>
+      <Button
+        size="xs"
+        variant="default"
+        leftSection={<IconRefresh size={15} />}
+        loading={run.isPending}
+        onClick={() => run.mutate()}
+      >
         {label}
       </Button>
       <Refused error={run.error} />

@@ -15,13 +15,16 @@ import { labelsOf } from '../../ui/labels.ts';
 import { Notice, Refused } from '../../ui/Notice.tsx';
 import { Panel, Quiet } from '../../ui/Panel.tsx';
 import { RunAgain } from './Benchmarks.tsx';
+import { GoneHost } from './GoneHost.tsx';
 import { HostState } from './HostState.tsx';
 import styles from './hosts.module.css';
 import { hostPlot, marksReports } from './loadPlot.ts';
 import { savedShare } from './pool.ts';
 
+const LOSES_JOBS = ' Its jobs are marked lost, and are not stopped: cancel them first if they must not go on.';
+
 function HostControls({ host }: { host: Host }) {
-  const [drain, forget] = [useDrain(host.name), useForget(host.name)];
+  const [drain, forget] = [useDrain(host), useForget(host)];
   const [confirming, confirmation] = useDisclosure();
   const Door = host.draining ? IconDoorEnter : IconDoorExit;
   return (
@@ -31,6 +34,7 @@ function HostControls({ host }: { host: Host }) {
           size="xs"
           variant="default"
           leftSection={<Door size={15} />}
+          loading={drain.isPending}
           onClick={() => drain.mutate(!host.draining)}
         >
           {host.draining ? 'Undrain' : 'Drain'}
@@ -38,7 +42,13 @@ function HostControls({ host }: { host: Host }) {
         {isInTouch(host) ? (
           <RunAgain host={host.name} label="Benchmark again" />
         ) : (
-          <Button size="xs" variant="default" leftSection={<IconTrash size={15} />} onClick={confirmation.open}>
+          <Button
+            size="xs"
+            variant="default"
+            leftSection={<IconTrash size={15} />}
+            loading={forget.isPending}
+            onClick={confirmation.open}
+          >
             Forget
           </Button>
         )}
@@ -47,7 +57,7 @@ function HostControls({ host }: { host: Host }) {
       <Confirmation
         opened={confirming}
         question={`Forget ${host.name}?`}
-        effect="It leaves this list. If its agent comes back, it joins again."
+        effect={`It leaves this list. If its agent comes back, it joins again.${host.jobs.length > 0 ? LOSES_JOBS : ''}`}
         no="Keep it"
         yes="Forget the host"
         colour="red.9"
@@ -103,13 +113,7 @@ export function HostDetail({ host, history }: { host: Host; history: LoadHistory
   const canOperate = useCanOperate();
   return (
     <Panel title={`Host ${host.name}`} aside={<HostState host={host} />}>
-      {!isInTouch(host) && (
-        <Notice tone={host.state === 'offline' ? 'plain' : 'warning'}>
-          {host.jobs.length > 0 && 'Its jobs may well be running on, so they keep their room and go nowhere else. '}
-          What is shown here is its last report. If its agent has stopped, run <code>scansion agent</code> there again,
-          under the same name.
-        </Notice>
-      )}
+      {!isInTouch(host) && <GoneHost host={host} />}
       {host.draining && <Notice tone="info">It takes no new jobs, and lets those that it has finish.</Notice>}
       {history && <LoadChart host={host} history={history} />}
       <HostFacts host={host} />

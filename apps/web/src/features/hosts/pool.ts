@@ -1,5 +1,5 @@
 // What the pool's hosts add up to.
-import { formatCount, freeInPool, type Host, isInTouch, isOpen } from '@scansion/protocol';
+import { byMachine, formatCount, freeInPool, type Host, isInTouch, isOpen } from '@scansion/protocol';
 
 /** The share of the samples that needed no report. */
 export function savedShare(hosts: Host[]): number | null {
@@ -43,4 +43,13 @@ export function describePool(hosts: Host[]): { text: string; tone: 'good' | 'inf
 export function describeLimits({ enforces: { memory, cores } }: Host): string {
   if (memory === cores) return memory ? 'Enforced' : 'Not enforced';
   return memory ? 'Memory only' : 'Cores only';
+}
+
+/** Why the totals may be less than the sum of the hosts. */
+export function describeSharing(hosts: Host[]): string | undefined {
+  const shared = byMachine(hosts.filter(isInTouch)).filter(({ length }) => length > 1);
+  if (shared.length === 0) return undefined;
+  const all = shared.flat();
+  const who = all.length === 2 ? all.map(({ name }) => name).join(' and ') : `${all.length} hosts`;
+  return `${who} share ${shared.length === 1 ? 'a machine' : `${shared.length} machines`}, whose cores and memory count once.`;
 }

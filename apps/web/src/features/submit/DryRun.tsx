@@ -1,4 +1,4 @@
-import { format, formatCommand, type Submitted } from '@scansion/protocol';
+import { format, formatCommand, type Resources, type Submitted } from '@scansion/protocol';
 import { AnswerCard } from '../../ui/AnswerCard.tsx';
 import { describeGrounds, SOURCE_LABELS } from '../../ui/allocation.ts';
 import { Figures } from '../../ui/Facts.tsx';
@@ -22,23 +22,30 @@ function Filled({ amount, source }: { amount: string; source: string }) {
 
 /** What would become of the job if it were submitted now. */
 export function DryRun({ trial: { match, spec, allocation, predicted, warnings } }: { trial: Submitted }) {
+  const reserved = match.reserved ?? allocation;
+  const isShort = reserved.memoryBytes < allocation.memoryBytes && allocation.memoryFrom === 'model';
+  const sourceOf = (key: keyof Resources, from: keyof typeof SOURCE_LABELS) =>
+    reserved[key] < allocation[key] ? `all that ${match.chosen} offers` : SOURCE_LABELS[from];
   const verdict =
     match.outcome === 'placed'
       ? {
           text: match.slurm ? `Slurm has room for it on ${match.chosen}.` : `It would start now on ${match.chosen}.`,
-          tone: 'good' as const,
+          tone: isShort ? ('warning' as const) : ('good' as const),
         }
       : VERDICTS[match.outcome];
   const seconds = match.hosts[0]?.expectedSeconds ?? predicted?.seconds?.expected;
   const figures = {
     'Cores reserved': (
-      <Filled amount={format(allocation.cores, 'cores')} source={SOURCE_LABELS[allocation.coresFrom]} />
+      <Filled amount={format(reserved.cores, 'cores')} source={sourceOf('cores', allocation.coresFrom)} />
     ),
     'Memory reserved':
       match.slurm && allocation.memoryFrom === 'default' ? (
         'Slurm’s default'
       ) : (
-        <Filled amount={format(allocation.memoryBytes, 'bytes')} source={SOURCE_LABELS[allocation.memoryFrom]} />
+        <Filled
+          amount={format(reserved.memoryBytes, 'bytes')}
+          source={sourceOf('memoryBytes', allocation.memoryFrom)}
+        />
       ),
     'Expected time': (
       <Filled amount={format(seconds, 'seconds')} source={seconds ? SOURCE_LABELS.model : 'not known yet'} />

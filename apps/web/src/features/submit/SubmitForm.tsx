@@ -82,7 +82,7 @@ function Fields({ submission }: { submission: Submission }) {
       />
       <TextInput
         label="Directory"
-        description="A whole path on the host. Files are not copied."
+        description="A whole path. Files are not copied, so only a host that has it takes the job."
         placeholder="The agent’s home"
         {...CODE}
         {...field('directory')}

@@ -32,7 +32,8 @@ export function useSubmission() {
     isRefused: dryRun.error !== null,
     fault: error && faultIn(error.message, source),
     lastRefusal: submit.error,
-    isSending: submit.isPending,
+    // The form is still there while the job's page loads.
+    isSending: submit.isPending || submit.isSuccess,
     send: () => submit.mutate(request, { onSuccess: ({ id }) => id && navigate(jobRoute(id)) }),
   };
 }
