@@ -12,6 +12,11 @@ export function readHostMemory(): { totalBytes: number; availableBytes: number }
   return totalBytes === undefined || availableBytes === undefined ? undefined : { totalBytes, availableBytes };
 }
 
+/** All that is in memfds, shared mappings and tmpfs files. */
+export function readHostSharedBytes(): number {
+  return bytesField(readSmall('/proc/meminfo') ?? '', 'Shmem') ?? 0;
+}
+
 /** Turns the kernel's tick counters into each core's load since the last call. */
 export class CoreLoadMeter {
   #before = new Map<number, CpuTicks>();

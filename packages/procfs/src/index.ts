@@ -6,6 +6,8 @@ export * from './host.ts';
 export * from './identity.ts';
 export * from './kept-files.ts';
 export * from './kernel.ts';
+export * from './memory-files.ts';
+export * from './polls.ts';
 export * from './process.ts';
 export { attempt } from './read.ts';
 export * from './stat.ts';

@@ -1,7 +1,7 @@
 // One process's files under /proc. Each reader answers undefined if the process has gone or the file is closed to us.
 import { readFileSync } from 'node:fs';
 import { attempt, bytesField, countOf, field, listNumbers, readLink, readSmall } from './read.ts';
-import { readOfLiveThread } from './stat.ts';
+import { parseStat, readOfLiveThread } from './stat.ts';
 
 export interface Memory {
   /** Resident, and not backed by a file. */
@@ -77,6 +77,13 @@ export function parseSchedule(text = ''): Schedule | undefined {
   const [run, wait, turns] = text.split(' ', 3).map(countOf);
   if (run === undefined || wait === undefined || turns === undefined) return undefined;
   return { runSeconds: run / 1e9, waitSeconds: wait / 1e9, turns };
+}
+
+/** In place of `schedstat`, from a thread's `stat` and `status`. The wait for a core is in neither, and stays 0. */
+export function parseCoarseSchedule(stat = '', status = ''): Schedule | undefined {
+  const runSeconds = parseStat(stat)?.cpuSeconds;
+  const switches = ['voluntary', 'nonvoluntary'].map((kind) => countOf(field(status, `${kind}_ctxt_switches`)) ?? 0);
+  return runSeconds === undefined ? undefined : { runSeconds, waitSeconds: 0, turns: switches.reduce((a, b) => a + b) };
 }
 
 export function readThreadIds(pid: number): number[] {

@@ -26,6 +26,17 @@ export function readFromStart(fd: number): string | undefined {
   }
 }
 
+/** From a process's memory, which neither stops nor signals it. Undefined if we may not trace it. */
+export function readBytes(threadId: number, address: bigint, length: number): Buffer | undefined {
+  const bytes = Buffer.alloc(length);
+  if (length === 0) return bytes;
+  const fd = attempt(() => openSync(`/proc/${threadId}/mem`, 'r'));
+  if (fd === undefined) return undefined;
+  const count = attempt(() => readSync(fd, bytes, 0, length, address));
+  closeSync(fd);
+  return count === length ? bytes : undefined;
+}
+
 /** Undefined if the read throws. */
 export function attempt<Result>(read: () => Result): Result | undefined {
   try {

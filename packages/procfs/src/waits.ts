@@ -1,31 +1,41 @@
 // What a blocked thread waits on, from the system call that it sleeps in.
 import { readFileSync } from 'node:fs';
 import { readDescriptor, readDescriptors } from './process.ts';
-import { attempt, readSmall } from './read.ts';
+import { attempt, readBytes, readSmall } from './read.ts';
 import { readStat } from './stat.ts';
 
 export type Wait =
   | { on: 'mutex' | 'barrier' | 'condition'; address: string }
   /** `target` is as `readDescriptor` gives it. */
-  | { on: 'descriptor'; target: string };
+  | { on: 'descriptor'; target: string; direction: 'read' | 'write' | 'other' };
 
-// After the futex: read, write, their vector and positioned forms, fsync, fdatasync, sync_file_range, flock, fcntl,
-// sendfile, connect, and the four that send and receive. Each takes a descriptor first.
-const [FUTEX, ...ON_DESCRIPTOR] =
+// Each but the futex takes a descriptor first. Those that read and write: the plain, vector and positioned forms, and
+// two for sockets; and sendfile. The others: fsync, fdatasync, sync_file_range, flock, fcntl and connect.
+const CALLS =
   process.arch === 'x64'
-    ? [202, 0, 1, 17, 18, 19, 20, 74, 75, 277, 73, 72, 40, 42, 44, 45, 46, 47]
-    : [98, 63, 64, 67, 68, 65, 66, 82, 83, 84, 32, 25, 71, 203, 206, 207, 211, 212];
+    ? { futex: 202, read: [0, 19, 17, 45, 47], write: [1, 20, 18, 44, 46, 40], other: [74, 75, 277, 73, 72, 42] }
+    : { futex: 98, read: [63, 65, 67, 207, 212], write: [64, 66, 68, 206, 211, 71], other: [82, 83, 84, 32, 25, 203] };
+const DIRECTIONS = ['read', 'write', 'other'] as const;
 
 const [FUTEX_WAIT, FUTEX_PRIVATE, FUTEX_WAIT_BITSET] = [0, 0x80, 9];
-/** The value that glibc and Rust give a mutex that has waiters. */
-const CONTENDED = 2;
+/** The value that each library gives a mutex that has waiters. Rust's is glibc's. */
+const CONTENDED = { glibc: 2, libgomp: 0xffff_ffff, musl: 0x8000_0010 };
+/** The start of glibc's mutex: the futex, a count, and the id of the thread that holds it. */
+const GLIBC_MUTEX = { bytes: 12, ownerAt: 8 };
 
 /** A futex does not say what it is, but each kind of lock waits on it in its own way. */
 function classifyFutex(operation: number, value: number, isTimed: boolean): 'mutex' | 'barrier' | 'condition' {
   const command = operation & ~FUTEX_PRIVATE;
   if (isTimed) return 'condition';
-  if (value === CONTENDED && (command === FUTEX_WAIT || command === FUTEX_WAIT_BITSET)) return 'mutex';
-  return command === FUTEX_WAIT && value !== 0 ? 'barrier' : 'condition';
+  if (command === FUTEX_WAIT_BITSET) return value === CONTENDED.glibc ? 'mutex' : 'condition';
+  if (command !== FUTEX_WAIT || value === 0) return 'condition';
+  return Object.values(CONTENDED).includes(value) ? 'mutex' : 'barrier';
+}
+
+/** What stands where glibc records a mutex's holder. For another library's mutex it is the id of no thread of the job. */
+export function readMutexOwner(threadId: number, address: string): number | undefined {
+  const mutex = readBytes(threadId, BigInt(address), GLIBC_MUTEX.bytes);
+  return mutex?.readUInt32LE(0) === CONTENDED.glibc ? mutex.readUInt32LE(GLIBC_MUTEX.ownerAt) : undefined;
 }
 
 /** A system call and its first four arguments. */
@@ -38,14 +48,15 @@ export function parseCall(text = ''): { number: number; words: bigint[] } | unde
 export function readWait(pid: number, threadId: number): Wait | undefined {
   const call = parseCall(readSmall(`/proc/${pid}/task/${threadId}/syscall`));
   if (!call) return undefined;
-  const [first = 0n, operation, value, timeout] = call.words;
-  if (call.number === FUTEX) {
-    const on = classifyFutex(Number(operation), Number(value), timeout !== 0n);
+  const [first = 0n, operation, value = 0n, timeout] = call.words;
+  if (call.number === CALLS.futex) {
+    const on = classifyFutex(Number(operation), Number(BigInt.asUintN(32, value)), timeout !== 0n);
     // One of glibc's conditions takes turns between two neighbouring words.
     return { on, address: `0x${(on === 'condition' ? first & ~7n : first).toString(16)}` };
   }
-  const target = ON_DESCRIPTOR.includes(call.number) ? readDescriptor(threadId, Number(first)) : undefined;
-  return target === undefined ? undefined : { on: 'descriptor', target };
+  const direction = DIRECTIONS.find((each) => CALLS[each].includes(call.number));
+  const target = direction && readDescriptor(threadId, Number(first));
+  return direction && target ? { on: 'descriptor', target, direction } : undefined;
 }
 
 const ESTABLISHED = '01';

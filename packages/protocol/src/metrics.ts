@@ -32,6 +32,7 @@ export const METRICS = {
   'cpu.throttledShare': metric('Throttled', 'share', "Share of the CPU quota's periods in which it ran out."),
   'wait.sync': metric('Synchronisation', 'threads', 'Working threads that wait for each other, on a lock or in MPI.'),
   'wait.io': metric('I/O', 'threads', 'Threads that wait for a disk, a socket, or a pipe that leaves the job.'),
+  'wait.unknown': metric('Unknown waits', 'threads', 'Threads that may be held up, on a kernel that does not tell.'),
   'wait.spinningCores': metric('Spinning', 'cores', 'The part of the CPU time that ranks spend inside MPI.'),
   'blocked.pipeRead': metric('Reading a pipe', 'threads', 'Threads waiting for input from a pipe.'),
   'blocked.pipeWrite': metric('Writing a pipe', 'threads', 'Threads waiting for room in a pipe.'),

@@ -1,13 +1,17 @@
 // Tells the blocked threads that hold work up from those that have nothing to do. docs/diagnosis.md has the reasons.
-import type { Block, Thread } from './threads.ts';
+import { isHeldForWork } from './mutexes.ts';
+import { type Block, isHidden, mutexOf, type Thread } from './threads.ts';
 
-export type Holdup = 'sync' | 'io';
+/** `unknown` is either or neither, on a kernel that does not tell. */
+export type Holdup = 'sync' | 'io' | 'unknown';
 
 export interface Surroundings {
   /** The job's own standard streams, whose other ends are outside it. */
   outside: ReadonlySet<string>;
   /** Whether the process is a client or server of some TCP connection. It is slow to answer. */
   isConnected(): boolean;
+  /** Any thread of the job. */
+  threadOf(id: number): Thread | undefined;
 }
 
 /** A thread that does this much of what the busiest does is its peer, and not its helper. */
@@ -46,11 +50,18 @@ function waitsForData(thread: Thread, { cause, wchan, wait }: Block, busiest: nu
 export function findHoldups(threads: readonly Thread[], around: Surroundings): Map<Thread, Holdup> {
   const busiest = threads.reduce((most, thread) => Math.max(most, demandOf(thread)), 0);
   const holdups = new Map<Thread, Holdup>();
+  const byMutex = new Map<string, boolean>();
+  const queuesForWork = (thread: Thread) => {
+    const address = mutexOf(thread);
+    if (address && !byMutex.has(address)) byMutex.set(address, isHeldForWork(thread, threads, around.threadOf));
+    return address !== undefined && byMutex.get(address);
+  };
   for (const thread of threads) {
     const { block } = thread;
     if (!block || thread.blocked === 0) continue;
-    if (block.cause === 'lock') {
-      if (waitsForPeers(thread, block, busiest)) holdups.set(thread, 'sync');
+    if (isHidden(block)) holdups.set(thread, 'unknown');
+    else if (block.cause === 'lock') {
+      if (waitsForPeers(thread, block, busiest) || queuesForWork(thread)) holdups.set(thread, 'sync');
     } else if (waitsForData(thread, block, busiest, around)) holdups.set(thread, 'io');
   }
   return holdups;

@@ -1,6 +1,7 @@
 // The memory that the job needs: shared pages count once, and file cache not at all.
 import { type Memory, readProportionalBytes } from '@scansion/procfs';
 import { ownCpuSeconds } from '../process/own-cpu.ts';
+import { UnmappedMemory } from './unmapped.ts';
 import type { WatchedProcess } from './watched-process.ts';
 
 /** Below this, counting a process's shared pages twice matters less than the cost of finding them. */
@@ -25,6 +26,11 @@ export class MemoryMeter {
   #sharerCount = 0;
   readonly #splits = new WeakMap<WatchedProcess, { bytes: number; of: Memory; faults: number }>();
   readonly #highWater = new WeakMap<WatchedProcess, { peakBytes: number; fileBytes: number }>();
+  readonly #unmapped: UnmappedMemory;
+
+  constructor(isAttached: boolean) {
+    this.#unmapped = new UnmappedMemory(isAttached);
+  }
 
   /** Sets each process's `memoryBytes`. */
   measure(processes: WatchedProcess[]): void {
@@ -40,16 +46,22 @@ export class MemoryMeter {
     const mappers = [...sharers].filter(({ memory }) => (memory?.sharedBytes ?? 0) >= WORTH_SPLITTING_BYTES).length;
     let totalBytes: number | undefined;
     let spikeBytes = 0;
+    let unmappedBytes = 0;
+    const unmapped = this.#unmapped.measure(processes);
     for (const watched of processes) {
       const { memory } = watched;
       watched.memoryBytes = undefined;
       if (!memory) continue;
       watched.memoryBytes = sharers.has(watched) ? this.#shareOf(watched, memory, mappers) : neededBytes(memory);
       totalBytes = (totalBytes ?? 0) + watched.memoryBytes;
+      watched.memoryBytes += unmapped.get(watched) ?? 0;
+      unmappedBytes += unmapped.get(watched) ?? 0;
       if (watched.restedSweeps === 0) spikeBytes = Math.max(spikeBytes, this.#spikeOf(watched, memory));
     }
     if (totalBytes === undefined) return;
-    this.#sampledPeakBytes = Math.max(this.#sampledPeakBytes ?? 0, Math.round(totalBytes + spikeBytes));
+    // A spike may have been a memory file's pages, mapped for a moment.
+    const peakBytes = Math.round(totalBytes + Math.max(spikeBytes, unmappedBytes));
+    this.#sampledPeakBytes = Math.max(this.#sampledPeakBytes ?? 0, peakBytes);
   }
 
   /** `reapedPeakBytes` is the kernel's own record of ended processes. It holds file pages too. */

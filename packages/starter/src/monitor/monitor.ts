@@ -26,6 +26,7 @@ import { Programs } from './programs.ts';
 import { listProcesses } from './rows.ts';
 import { Tally } from './tally.ts';
 import { ProcessTree } from './tree.ts';
+import { UnwaitedChildren } from './unwaited.ts';
 import { minus, NO_USAGE, plus, sum, UnseenUsage, type Usage } from './usage.ts';
 import { WaitMeter } from './waits.ts';
 import type { WatchedProcess } from './watched-process.ts';
@@ -36,6 +37,8 @@ const CHARTED = { afterSeconds: 3, atOnce: 32, ever: 400 };
 const SHORTEST_SAMPLE_SECONDS = 0.2;
 /** The list of processes is much of a frame. Once the job has settled it is made for every other sample, or fewer. */
 const LIST = { rowsPerSample: 50, settledSeconds: 4 };
+const UNWAITED =
+  "CPU time and I/O are lower bounds: a process ignores SIGCHLD, so the kernel discards its children's counters as they end.";
 
 export interface MonitorSettings extends ProfilerSettings {
   hostName: string;
@@ -54,7 +57,11 @@ export class Monitor {
   readonly #hostName: string;
   readonly #tree = new ProcessTree((pid) => this.#family.isOutsider(pid));
   readonly #unseen = new UnseenUsage();
-  readonly #memory = new MemoryMeter();
+  readonly #unwaited = new UnwaitedChildren(
+    () => this.#family.reaped.cpuSeconds,
+    (pid) => this.#family.isOutsider(pid),
+  );
+  readonly #memory: MemoryMeter;
   readonly #host: HostMeter;
   readonly #job = new Tally();
   readonly #programs = new Programs();
@@ -85,6 +92,7 @@ export class Monitor {
     this.#host = new HostMeter(settings.allotted);
     this.demand = settings.allotted ? new CoreDemand() : undefined;
     this.#isAttached = settings.attached ?? false;
+    this.#memory = new MemoryMeter(this.#isAttached);
     this.#ranks = new RankWatch(settings.mpi);
     this.#probes = new Probes(put, settings.hostName, () => this.#alive);
     this.#profiler = new Profiler(put, family, settings);
@@ -110,10 +118,11 @@ export class Monitor {
   look(atSeconds: number): void {
     const intervalSeconds = atSeconds - this.#sweptAtSeconds;
     this.#sweptAtSeconds = atSeconds;
+    const discarded = this.#unwaited.take();
     const sweep = this.#tree.sweep(this.#family.roots(), intervalSeconds);
     const reaped = { ...NO_USAGE, ...this.#family.reaped };
     const awake = sweep.processes.filter(({ restedSweeps }) => restedSweeps === 0);
-    const collected = sum([minus(reaped, this.#reaped), ...awake.map(({ collectedGain }) => collectedGain)]);
+    const collected = sum([minus(reaped, this.#reaped), discarded, ...awake.map(({ collectedGain }) => collectedGain)]);
     const used = sum(awake.map(({ ownGain }) => ownGain));
     this.#reaped = reaped;
     for (const watched of awake) {
@@ -129,6 +138,7 @@ export class Monitor {
     const alive = sweep.processes.filter((watched) => !watched.hasExited);
     this.#alive = alive;
     this.#family.follow(alive);
+    this.#unwaited.follow(alive, sweep.vanished);
     this.#host.readLimits(alive);
     this.#waits.look(alive);
     this.#ranks.look(alive);
@@ -136,9 +146,10 @@ export class Monitor {
     this.#patterns.look(sweep.processes, alive, this.#host);
     this.#memory.measure(alive);
     const peakMemoryBytes = this.#memory.peakBytes(this.#family.reaped.peakResidentBytes);
-    this.#put('totals', { cpuSeconds: this.#cpuSeconds, peakMemoryBytes });
+    const { hasLost } = this.#unwaited;
+    this.#put('totals', { cpuSeconds: this.#cpuSeconds, peakMemoryBytes, ...(hasLost && { isCpuLowerBound: true }) });
     this.#put('programs', this.#programs.rows());
-    const unavailable = [...this.#ranks.unavailable];
+    const unavailable = [...this.#ranks.unavailable, ...this.#waits.unavailable, ...(hasLost ? [UNWAITED] : [])];
     if (this.#closedPrograms.size > 0) {
       const names = [...this.#closedPrograms].join(', ');
       const reason = 'runs as another user or is marked undumpable, and /proc is closed to other users there';
@@ -187,6 +198,7 @@ export class Monitor {
 
   close(): void {
     this.#patterns.close();
+    this.#unwaited.close();
     this.#probes.close();
     this.#profiler.close();
     this.#tool.close();

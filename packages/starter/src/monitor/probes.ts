@@ -36,7 +36,8 @@ function threadValues(hostName: string, { stat, program, threads, holdups }: Wat
   const parent = processFocus(hostName, program, stat.pid);
   const weighed = threads.all.map((thread) => ({
     thread,
-    active: thread.running + thread.waiting + (holdups.has(thread) ? thread.blocked : 0),
+    active:
+      thread.running + thread.waiting + (holdups.has(thread) && holdups.get(thread) !== 'unknown' ? thread.blocked : 0),
   }));
   const most = weighed.filter(({ active }) => active > 0.01).sort((a, b) => b.active - a.active);
   return most.slice(0, MOST_THREADS).map(({ thread }) => [
@@ -102,7 +103,7 @@ export class Probes {
       const peeked = [...holdups].slice(0, MOST_THREADS);
       for (const [thread, holdup] of peeked) {
         const wait = readWait(stat.pid, thread.id);
-        if (!wait || (holdup === 'io' && wait.on !== 'descriptor')) continue;
+        if (!wait || holdup === 'unknown' || (holdup === 'io' && wait.on !== 'descriptor')) continue;
         const [name, metric] = [nameOf(wait), `wait.${holdup}` as const];
         const seen = this.#sightings.get(name) ?? {};
         this.#sightings.set(name, { ...seen, [metric]: (seen[metric] ?? 0) + holdups.size / peeked.length });

@@ -39,6 +39,7 @@ export class Tally {
     if (watched.holdups.size === 0 && watched.mpiShare === 0) return;
     this.#add('wait.sync', watched.heldUp('sync'));
     this.#add('wait.io', watched.heldUp('io'));
+    this.#add('wait.unknown', watched.heldUp('unknown'));
     this.#add('wait.spinningCores', watched.mpiShare * Math.min(1, shares.running ?? 0));
   }
 
@@ -66,7 +67,7 @@ export class Tally {
       values['disk.writeBytesPerSecond'] = usage.diskWriteBytes / seconds;
     }
     if (this.#processes > 0) {
-      values['cpu.waitingThreads'] = this.#waiting;
+      if (hasSchedstat()) values['cpu.waitingThreads'] = this.#waiting;
       values['threads.count'] = this.#threads;
       values['processes.count'] = this.#processes;
       if (this.memoryBytes !== undefined) values['memory.bytes'] = this.memoryBytes;

@@ -1,7 +1,10 @@
 // Where each thread's time goes: running, waiting for a core, or blocked and on what.
 import {
   classifyBlock,
+  hasSchedstat,
+  hasWchan,
   type KeptFiles,
+  parseCoarseSchedule,
   parseSchedule,
   readStat,
   readThreadIds,
@@ -38,6 +41,8 @@ export interface Thread {
   turnsPerSecond: number;
   /** Where it was last seen blocked, which stands for all its blocked time. */
   block: Block | undefined;
+  /** The address of the last mutex that it slept on and was woken from. */
+  wokenFrom: string | undefined;
   /** Samples since it was last seen asleep on something other than a lock. */
   samplesSinceOtherBlock: number;
   isAsleep: boolean;
@@ -46,21 +51,44 @@ export interface Thread {
 
 const NEVER_RAN: Schedule = { runSeconds: 0, waitSeconds: 0, turns: 0 };
 
+/** Undefined if the thread is not blocked. */
+export function blockOf(pid: number, id: number, wchan: string, state: string): Block | undefined {
+  const cause = classifyBlock(wchan, state);
+  const wait = cause && LOOKED_INTO.has(cause) ? readWait(pid, id) : undefined;
+  // Before Linux 5.6 both waits on a pipe have one name, and only the system call tells them apart.
+  if (cause === 'unknown' && wait?.on === 'descriptor' && wait.target.startsWith('pipe:') && wait.direction !== 'other')
+    return { cause: wait.direction === 'read' ? 'pipeRead' : 'pipeWrite', wchan, wait };
+  return cause && { cause, wchan, wait };
+}
+
+/** Whether it is the kernel that does not tell the cause. */
+export const isHidden = ({ cause, wchan }: Block) => cause === 'unknown' && (!hasWchan() || wchan === 'pipe_wait');
+
+/** The address of the mutex that it is asleep on. */
+export function mutexOf({ isAsleep, block }: Thread): string | undefined {
+  return isAsleep && block?.wait?.on === 'mutex' ? block.wait.address : undefined;
+}
+
 function readBlock(stat: Stat, files: KeptFiles, id: number): Block | undefined {
   const isFirst = id === stat.liveThreadId;
-  const wchan = stat.state === 'R' && isFirst ? '0' : (files.read(`task/${id}/wchan`) ?? '0');
+  const wchan = (stat.state === 'R' && isFirst) || !hasWchan() ? '0' : (files.read(`task/${id}/wchan`) ?? '0');
   // Only the first thread's state is at hand. For the others, having somewhere to sleep means being asleep.
-  const asleep = stat.state === 'T' ? 'T' : wchan === '0' ? 'R' : 'S';
-  let cause = classifyBlock(wchan, isFirst ? stat.state : asleep);
-  if (cause === 'unknown' && !isFirst && readStat(stat.pid, id)?.state === 'D') cause = 'disk';
-  return cause && { cause, wchan, wait: LOOKED_INTO.has(cause) ? readWait(stat.pid, id) : undefined };
+  if (isFirst || stat.state === 'T') return blockOf(stat.pid, id, wchan, stat.state);
+  if (wchan === '0' && hasWchan()) return undefined;
+  const isNamed = classifyBlock(wchan, 'S') !== 'unknown';
+  return blockOf(stat.pid, id, wchan, isNamed ? 'S' : (readStat(stat.pid, id)?.state ?? 'S'));
+}
+
+function readSchedule(files: KeptFiles, id: number): Schedule | undefined {
+  if (hasSchedstat()) return parseSchedule(files.read(`task/${id}/schedstat`));
+  return parseCoarseSchedule(files.read(`task/${id}/stat`), files.read(`task/${id}/status`));
 }
 
 function follow(stat: Stat, files: KeptFiles, id: number, before: Thread | undefined, seconds: number): Thread {
-  const schedule = parseSchedule(files.read(`task/${id}/schedstat`)) ?? NEVER_RAN;
+  const schedule = readSchedule(files, id) ?? NEVER_RAN;
   const rate = (key: keyof Schedule) =>
     Math.max(0, schedule[key] - (before?.schedule[key] ?? 0)) / Math.max(seconds, 0.01);
-  const slept = before?.isAsleep && before.schedule.runSeconds === schedule.runSeconds;
+  const slept = before?.isAsleep && rate('runSeconds') + rate('turns') === 0;
   const now = slept ? before.block : readBlock(stat, files, id);
   const running = Math.min(1, rate('runSeconds'));
   const waiting = Math.min(1 - running, rate('waitSeconds'));
@@ -71,7 +99,9 @@ function follow(stat: Stat, files: KeptFiles, id: number, before: Thread | undef
     waiting,
     blocked: now || before?.isAsleep || (before && rest > COUNTER_LAG) ? rest : 0,
     turnsPerSecond: before ? rate('turns') : 0,
-    block: now ?? before?.block,
+    // Where the wait for a core is not counted, the rest of a thread that was awake at both looks may be just that.
+    block: now ?? (hasSchedstat() || before?.isAsleep ? before?.block : undefined),
+    wokenFrom: (before && !slept ? mutexOf(before) : undefined) ?? before?.wokenFrom,
     samplesSinceOtherBlock: now && now.cause !== 'lock' ? 0 : (before?.samplesSinceOtherBlock ?? Infinity) + 1,
     isAsleep: now !== undefined,
     schedule,

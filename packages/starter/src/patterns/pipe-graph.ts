@@ -7,28 +7,34 @@ export interface Ends<Member> {
   output: string | undefined;
 }
 
-export interface Link<Member> {
+/** Every process between the same two pipes, such as a subshell and its commands. */
+export interface Link<Member> extends Omit<Ends<Member>, 'member'> {
   /** Tells this stage from any other, for as long as its pipes last. */
   key: string;
   members: Member[];
 }
 
-/**
- * Each chain of two or more stages, first stage first. A stage is every process between the same two pipes, such as a
- * subshell and its commands. A pipe whose other end is in no stage leads outside, and joins nothing.
- */
-export function findChains<Member>(ends: readonly Ends<Member>[]): Link<Member>[][] {
-  const [read, written] = [new Set(ends.map(({ input }) => input)), new Set(ends.map(({ output }) => output))];
-  const stages = new Map<string, Link<Member> & Omit<Ends<Member>, 'member'>>();
+/** By key. A pipe that is not `joining` leads outside. */
+export function findLinks<Member>(
+  ends: readonly Ends<Member>[],
+  joining: ReadonlySet<string | undefined>,
+): Map<string, Link<Member>> {
+  const links = new Map<string, Link<Member>>();
   for (const each of ends) {
-    const input = written.has(each.input) ? each.input : undefined;
-    const output = read.has(each.output) ? each.output : undefined;
+    const [input, output] = [each.input, each.output].map((pipe) => (joining.has(pipe) ? pipe : undefined));
     if (input === output) continue;
     const key = `${input}>${output}`;
-    const stage = stages.get(key) ?? { key, input, output, members: [] };
-    stage.members.push(each.member);
-    stages.set(key, stage);
+    const link = links.get(key) ?? { key, input, output, members: [] };
+    link.members.push(each.member);
+    links.set(key, link);
   }
+  return links;
+}
+
+/** Each chain of two or more stages, first stage first. A pipe whose other end is in no stage joins nothing. */
+export function findChains<Member>(ends: readonly Ends<Member>[]): Link<Member>[][] {
+  const written = new Set(ends.map(({ output }) => output));
+  const stages = findLinks(ends, new Set(ends.map(({ input }) => input).filter((pipe) => written.has(pipe))));
   // Of several readers of one pipe the last wins: an inner pipeline comes after the subshell that started it.
   const readerOf = new Map([...stages.values()].map((stage) => [stage.input, stage]));
   const chains = [...stages.values()]

@@ -1,7 +1,7 @@
 import { format, type Job, patternFocus } from '@scansion/protocol';
 import { IconArrowNarrowRight } from '@tabler/icons-react';
 import styles from './Pipeline.module.css';
-import { averagingSeconds, StageBox } from './StageBox.tsx';
+import { averagingSeconds, StageBox, workersOf } from './StageBox.tsx';
 import { useReadings } from './useReadings.ts';
 
 /** A command of a shell pipeline, with what it writes. */
@@ -9,10 +9,11 @@ export function PipedStage({ job, stage }: { job: Job; stage: string }) {
   const readings = useReadings(job, patternFocus(stage));
   const overSeconds = averagingSeconds(job);
   const cores = readings.mean('cpu.cores', overSeconds);
+  const hasEnded = workersOf(job, readings) === 0;
   return (
     <li className={styles.pipedStep} aria-label={stage}>
       <StageBox job={job} stage={stage} readings={readings}>
-        {cores === undefined ? 'No report' : `Uses ${format(cores, 'cores')}`}
+        {hasEnded ? 'Ended' : cores === undefined ? 'No report' : `Uses ${format(cores, 'cores')}`}
       </StageBox>
       <div className={styles.queue}>
         writes

@@ -51,13 +51,13 @@ export function StageBox({ job, stage, readings, children }: Props) {
   const focus = patternFocus(stage);
   const live = isActive(job);
   const overSeconds = averagingSeconds(job);
+  const workers = workersOf(job, readings);
   const meanWorkers = readings.mean('farm.workers', overSeconds);
   const shareOf = (metric: 'farm.busyWorkers' | 'farm.blockedWorkers') => {
     const mean = readings.mean(metric, overSeconds);
-    return mean === undefined || !meanWorkers ? undefined : Math.min(1, mean / meanWorkers);
+    return mean === undefined || !meanWorkers || workers === 0 ? undefined : Math.min(1, mean / meanWorkers);
   };
   const [busy, blocked] = [shareOf('farm.busyWorkers'), shareOf('farm.blockedWorkers')];
-  const workers = workersOf(job, readings);
   const isSlow = job.findings.some(
     (finding) => finding.id === 'slow-stage' && finding.focus === focus && (stillHolds(finding) || !live),
   );

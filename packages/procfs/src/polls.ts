@@ -1,0 +1,60 @@
+// The descriptors that a thread in poll, select or epoll waits for.
+import { readBytes, readSmall } from './read.ts';
+import { parseCall } from './waits.ts';
+
+export interface Polled {
+  fd: number;
+  reads: boolean;
+  writes: boolean;
+  /** Such a descriptor stays in an epoll set whether or not the program waits for it now. */
+  isEdgeTriggered?: boolean;
+}
+
+const CALLS =
+  process.arch === 'x64'
+    ? { poll: [7, 271], select: [23, 270], epoll: [232, 281, 441] }
+    : { poll: [73], select: [72], epoll: [22, 441] };
+const [POLLIN, POLLOUT, EPOLLET] = [1, 4, 1 << 31];
+const POLLFD_BYTES = 8;
+const MOST_DESCRIPTORS = 256;
+
+function readPollSet(threadId: number, address: bigint, count: number): Polled[] | undefined {
+  const entries = readBytes(threadId, address, count * POLLFD_BYTES);
+  if (!entries) return undefined;
+  return Array.from({ length: count }, (_, index) => {
+    const events = entries.readInt16LE(index * POLLFD_BYTES + 4);
+    const fd = entries.readInt32LE(index * POLLFD_BYTES);
+    return { fd, reads: (events & POLLIN) !== 0, writes: (events & POLLOUT) !== 0 };
+  });
+}
+
+function readSelectSets(threadId: number, count: number, addresses: bigint[]): Polled[] | undefined {
+  const length = Math.ceil(count / 8);
+  const [reads, writes] = addresses.map((at) => (at === 0n ? Buffer.alloc(length) : readBytes(threadId, at, length)));
+  if (!reads || !writes) return undefined;
+  const has = (set: Buffer, fd: number) => ((set[fd >> 3] ?? 0) & (1 << (fd & 7))) !== 0;
+  return Array.from({ length: count }, (_, fd) => ({ fd, reads: has(reads, fd), writes: has(writes, fd) }));
+}
+
+function readEpollSet(threadId: number, epollFd: number): Polled[] | undefined {
+  const text = readSmall(`/proc/${threadId}/fdinfo/${epollFd}`);
+  if (text === undefined) return undefined;
+  return [...text.matchAll(/^tfd: +(\d+) events: +([\da-f]+)/gm)].map(([, fd, mask = '']) => {
+    const has = (bit: number) => (Number.parseInt(mask, 16) & bit) !== 0;
+    return { fd: Number(fd), reads: has(POLLIN), writes: has(POLLOUT), isEdgeTriggered: has(EPOLLET) };
+  });
+}
+
+/** Undefined if the thread is in another call by now, or may not be traced by us. */
+export function readPolled(pid: number, threadId: number): Polled[] | undefined {
+  const call = parseCall(readSmall(`/proc/${pid}/task/${threadId}/syscall`));
+  if (!call) return undefined;
+  const [first = 0n, second = 0n, third = 0n] = call.words;
+  const intOf = (word: bigint) => Number(BigInt.asUintN(32, word));
+  const countOf = (word: bigint) => Math.min(MOST_DESCRIPTORS, intOf(word));
+  let polled: Polled[] | undefined;
+  if (CALLS.poll.includes(call.number)) polled = readPollSet(threadId, first, countOf(second));
+  else if (CALLS.select.includes(call.number)) polled = readSelectSets(threadId, countOf(first), [second, third]);
+  else if (CALLS.epoll.includes(call.number)) polled = readEpollSet(threadId, intOf(first));
+  return polled?.filter(({ fd, reads, writes }) => fd >= 0 && (reads || writes));
+}
