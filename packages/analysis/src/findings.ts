@@ -1,20 +1,19 @@
 // Every finding that has held during a job. One holds while a rule or the search claims it on any starter.
 import { type Finding, programOf, type Severity, stillHolds, syncFocus } from '@scansion/protocol';
+import { closed, reopened } from './finding-spans.ts';
 
 const MAX_FINDINGS = 100;
-const MAX_SPANS = 50;
 /** The top finding keeps its place until another costs this much more, so that the page's sentence is steady. */
 const LEAD_TO_OVERTAKE = 0.05;
 const RANKS: Record<Severity, number> = { critical: 0, warning: 1, info: 2 };
 
-/** What holds at this moment. */
+/** What holds at this moment. Its cost is the present one, and its sentence and evidence are of the time since it began. */
 export interface Claim extends Omit<Finding, 'spans' | 'lostSeconds'> {
   sinceSeconds: number;
   /** The ids of the findings that are its symptoms. It is charged with their cost, and ranks above them. */
   explains: readonly string[];
 }
 
-type Spans = Finding['spans'];
 type Subject = Pick<Finding, 'id' | 'focus'>;
 
 const isCall = ({ focus }: Subject) => focus.startsWith(syncFocus(''));
@@ -30,31 +29,18 @@ function indexOf<Each extends Subject>(all: readonly Each[]): (subject: Subject)
   return (subject) => byId.get(subject.id)?.find((each) => each.focus === subject.focus || isSame(each, subject));
 }
 
-/** At the cap the two oldest spans become one, so the time that the finding first held is kept. */
-function opened(spans: Spans, fromSeconds: number): Spans {
-  const last = spans.at(-1);
-  if (last?.toSeconds === fromSeconds) return spans.with(-1, { ...last, toSeconds: null });
-  const all = [...spans, { fromSeconds, toSeconds: null }];
-  const [first, second, ...rest] = all;
-  return first && second && all.length > MAX_SPANS ? [{ ...second, fromSeconds: first.fromSeconds }, ...rest] : all;
-}
-
-function closed(finding: Finding, atSeconds: number): Finding {
-  const close = ({ fromSeconds, toSeconds }: Spans[number]) => ({
-    fromSeconds,
-    toSeconds: toSeconds ?? Math.max(fromSeconds, atSeconds),
-  });
-  return stillHolds(finding) ? { ...finding, spans: finding.spans.map(close) } : finding;
-}
-
 function held(claim: Claim, known: Finding | undefined, fromSeconds: number, toSeconds: number): Finding {
-  const { id, rule, focus, severity, summary, evidence, proposal, cost, sinceSeconds } = claim;
+  const { id, rule, focus, severity, summary, latestSummary, evidence, proposal, sinceSeconds } = claim;
   const goesOn = known !== undefined && stillHolds(known);
   const start = goesOn ? fromSeconds : Math.max(sinceSeconds, known?.spans.at(-1)?.toSeconds ?? 0);
-  const spans = goesOn ? known.spans : opened(known?.spans ?? [], start);
-  const lostSeconds = (known?.lostSeconds ?? 0) + cost * Math.max(0, toSeconds - start);
+  const spans = goesOn ? known.spans : reopened(known, start);
+  const seconds = Math.max(0, toSeconds - start);
+  const lostSeconds = (known?.lostSeconds ?? 0) + claim.cost * seconds;
+  const heldSeconds = seconds + (known?.cost ? known.lostSeconds / known.cost : 0);
+  const cost = heldSeconds > 0 ? lostSeconds / heldSeconds : claim.cost;
   const finding: Finding = { id, focus, severity, summary, evidence, proposal, cost, spans, lostSeconds };
   if (rule !== undefined) finding.rule = rule;
+  if (latestSummary !== undefined) finding.latestSummary = latestSummary;
   return finding;
 }
 
@@ -89,6 +75,6 @@ export function updateFindings(
   ranked.sort((a, b) => bySeverity(a.finding, b.finding) || b.weight - a.weight || b.depth - a.depth);
   const past = findings.filter((finding) => !claimed(finding));
   past.sort((a, b) => bySeverity(a, b) || b.lostSeconds - a.lostSeconds);
-  const all = [...ranked.map(({ finding }) => finding), ...past.map((finding) => closed(finding, toSeconds))];
+  const all = [...ranked.map(({ finding }) => finding), ...past.map((finding) => closed(finding, fromSeconds))];
   return all.slice(0, MAX_FINDINGS);
 }

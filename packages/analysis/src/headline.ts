@@ -10,9 +10,11 @@ import {
   formatSeconds,
   type JobSummary,
   type Metric,
+  markCpuBound,
 } from '@scansion/protocol';
 import type { JobFacts } from './inputs.ts';
 import { meanOf } from './reading.ts';
+import type { Node } from './search/nodes.ts';
 import type { StarterAnalysis } from './starter-analysis.ts';
 import { sum } from './sum.ts';
 
@@ -44,6 +46,7 @@ const SIGNALS: Record<number, string> = {
 };
 
 const info = (text: string): Headline => ({ text, tone: 'info' });
+const nowOf = ({ latestSummary, summary }: Finding) => latestSummary ?? summary;
 const oneDecimal = (value: number) => Number(value.toFixed(value < ASLEEP_CORES ? 2 : 1));
 const changeOf = ({ knob, from, to }: Pick<Action, 'knob' | 'from' | 'to'>) => `${knob} from ${from} to ${to}`;
 
@@ -68,7 +71,8 @@ export function endedHeadline(
   const [time, tuning] = [formatSeconds(totals.wallSeconds), tuningOf(actions)];
   if (reason === 'detached') return info(`Watched for ${time}, and left running${tuning}.`);
   if (reason === 'unseen') return info(`Ended after ${time} of watching; only its parent knows its status${tuning}.`);
-  if (state === 'lost') return { text: `Contact was lost after ${time}, so its end is unknown.`, tone: 'warning' };
+  if (state === 'lost')
+    return { text: `Contact was lost after ${time}, so its end is unknown: it may still be running.`, tone: 'warning' };
   if (state === 'cancelled') return info(`Cancelled after ${time}${tuning}.`);
   if (outOfMemory) return { text: `The kernel killed it for lack of memory after ${time}.`, tone: 'critical' };
   if (state === 'failed') {
@@ -79,7 +83,10 @@ export function endedHeadline(
   const mattered = top && top.severity !== 'info' && top.lostSeconds >= MATTERING_SHARE * totals.wallSeconds;
   if (mattered && !tuning) return info(`Succeeded in ${time}. ${top.summary}`);
   const cores = totals.wallSeconds < STARTING_SECONDS ? 0 : totals.cpuSeconds / totals.wallSeconds;
-  const use = cores < ASLEEP_CORES ? '' : `, keeping ${formatCount(oneDecimal(cores), 'core')} busy on average`;
+  const use =
+    cores < ASLEEP_CORES
+      ? ''
+      : `, keeping ${markCpuBound(totals, formatCount(oneDecimal(cores), 'core'))} busy on average`;
   return { text: `Succeeded in ${time}${tuning || use}.`, tone: 'good' };
 }
 
@@ -119,9 +126,8 @@ function usageHeadline(starters: readonly StarterAnalysis[], note: Finding | und
   if (windows.every((window) => meanOf(window, 'cpu.cores') === undefined))
     return info('Running, with no CPU reading.');
   if (starters.every(({ draining }) => draining)) return info('Its farm has free workers, and no task to give them.');
-  if (
-    starters.some(({ state }) => state.search.nodes.some((node) => node.parent === null && node.state === 'unknown'))
-  ) {
+  const isBlind = (node: Node) => node.parent === null && node.hypothesis === 'cpu-bound' && node.state === 'unknown';
+  if (starters.some(({ state }) => state.search.nodes.some(isBlind))) {
     return info(
       'Whether its ranks compute or wait is unknown: they spin either way, and the MPI probe is not in them.',
     );
@@ -129,8 +135,8 @@ function usageHeadline(starters: readonly StarterAnalysis[], note: Finding | und
   const isUnhindered = note?.id === 'cpu-bound' && starters.every(isClear) && total('cpu.cores') >= FULL_SHARE;
   // A finding's sentence is about one starter.
   const isOfWhole = starters.length === 1 || note?.id !== 'cpu-bound';
-  if (isUnhindered && isOfWhole) return { text: `Nothing holds this job back. ${note.summary}`, tone: 'good' };
-  if (note && isOfWhole) return info(note.summary);
+  if (isUnhindered && isOfWhole) return { text: `Nothing holds this job back. ${nowOf(note)}`, tone: 'good' };
+  if (note && isOfWhole) return info(nowOf(note));
 
   const byHost = usableCoresByHost(starters);
   const usable = sum([...byHost.values()], (cores) => cores);
@@ -162,7 +168,7 @@ export function runningHeadline(now: {
   const isUrgent = news?.verdict === 'pending' || (news?.verdict === 'hurt' && news.undoes === null);
   const fault = finding?.severity === 'info' ? undefined : finding;
   if (news && (isUrgent || !fault)) return actionHeadline(news);
-  if (fault) return { text: fault.summary, tone: fault.severity };
+  if (fault) return { text: nowOf(fault), tone: fault.severity };
   return now.ageSeconds < STARTING_SECONDS
     ? info('Just started: taking the first readings.')
     : usageHeadline(starters, finding);

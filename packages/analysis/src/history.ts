@@ -40,11 +40,11 @@ function partsOf(samples: Samples): Parts {
     if (!focus.startsWith(PATTERN)) continue;
     const usefulShare = values['mpi.usefulShare'];
     if (usefulShare !== undefined) {
-      const [cores = 0, waiting = 0] = [values['cpu.cores'], values['cpu.waitingThreads']];
+      const [cores = 0, waiting] = [values['cpu.cores'], values['cpu.waitingThreads']];
       parts.usefulShares[focus] = usefulShare;
       parts.coreWaitShares ??= {};
       // A rank that mostly sleeps loses little, however long it queues when it wakes.
-      parts.coreWaitShares[focus] = waiting / Math.max(1, cores + waiting);
+      if (waiting !== undefined) parts.coreWaitShares[focus] = waiting / Math.max(1, cores + waiting);
     }
     if (values['farm.workers'] !== undefined) parts.stages[focus] = values;
   }

@@ -82,7 +82,7 @@ describe('diagnosis', () => {
     }
     expect(faultsOf(job.analysis)[0]?.spans).toHaveLength(50);
     expect(faultsOf(job.analysis)[0]?.spans[0]?.fromSeconds).toBe(2);
-    expect(JSON.stringify(job.analysis.save()).length).toBeLessThan(8000);
+    expect(JSON.stringify(job.analysis.save()).length).toBeLessThan(9000);
   });
 });
 
@@ -111,7 +111,7 @@ describe('the headline', () => {
     expect(ended('succeeded')).toBe('Succeeded in 40 s, keeping 1.5 cores busy on average.');
     expect(ended('failed')).toBe('Failed with exit code 3 after 40 s.');
     expect(ended('cancelled')).toBe('Cancelled after 40 s.');
-    expect(ended('lost')).toBe('Contact was lost after 40 s, so its end is unknown.');
+    expect(ended('lost')).toBe('Contact was lost after 40 s, so its end is unknown: it may still be running.');
   });
 });
 

@@ -1,6 +1,7 @@
 // Runs the rules that apply to one starter's job, and keeps the state of each.
 import type { Pattern } from '@scansion/protocol';
 import type { Policy } from './policy.ts';
+import { spanOf } from './rule-span.ts';
 import { evaluateRule, outOfScope, type Rule } from './rules/index.ts';
 import type { JobScope } from './rules/job-scope.ts';
 import { advance, type RuleState } from './rules/rule-state.ts';
@@ -44,8 +45,9 @@ export class RuleRunner {
     const after: RuleState[] = [];
     for (const rule of rules) {
       const result = evaluateRule(rule, variables);
-      const next = advance(rule, previous.get(rule.id), typeof result === 'string' ? null : result, atSeconds);
-      if (next) after.push(next);
+      const [earlier, diagnosis] = [previous.get(rule.id), typeof result === 'string' ? null : result];
+      const next = advance(rule, earlier, diagnosis, atSeconds);
+      if (next) after.push(diagnosis ? { ...next, span: spanOf(rule, earlier, next, variables) } : next);
     }
     return after;
   }

@@ -67,9 +67,10 @@ export function jointClaims(team: readonly StarterAnalysis[], findings: readonly
     const where = task === undefined ? `On ${host}` : `In task ${task} on ${host}`;
     const others = formatCount(alike.length - 1, task === undefined ? 'other host' : 'other task');
     const also = alike.length > 1 ? ` The same holds ${task === undefined ? 'on' : 'in'} ${others}.` : '';
-    const summary =
-      working.length > 1 ? `${where}, ${claim.summary.replace(/^The job/, 'the job')}${also}` : claim.summary;
-    return { ...claim, summary, cost: sum(alike, (each) => each.claim.cost) / working.length };
+    const placed = (text: string) =>
+      working.length > 1 ? `${where}, ${text.replace(/^The job/, 'the job')}${also}` : text;
+    const [summary, latestSummary] = [placed(claim.summary), placed(claim.latestSummary ?? claim.summary)];
+    return { ...claim, summary, latestSummary, cost: sum(alike, (each) => each.claim.cost) / working.length };
   });
   return [...team.flatMap((starter) => starter.ruleClaims), ...ofSearch];
 }

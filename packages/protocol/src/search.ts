@@ -45,6 +45,10 @@ export interface Search {
 }
 
 export const TIME_USES = ['running', 'waiting', 'io', 'sync', 'idle'] as const;
+export type TimeUse = (typeof TIME_USES)[number];
 
 /** In thread-seconds. `waiting` is for a core. `idle` is time in which the job had nothing under way. */
-export type TimeSpent = Record<(typeof TIME_USES)[number], number>;
+export interface TimeSpent extends Record<TimeUse, number> {
+  /** The uses that the kernel does not tell of. Their time is in `idle`. */
+  unmeasured?: TimeUse[] | undefined;
+}

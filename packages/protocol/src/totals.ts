@@ -8,7 +8,7 @@ export interface CpuTotal {
 }
 
 /** For any figure that is made from the CPU total. */
-export function markCpuBound({ isCpuLowerBound }: Pick<CpuTotal, 'isCpuLowerBound'>, figure: string): string {
+export function markCpuBound({ isCpuLowerBound }: Partial<CpuTotal>, figure: string): string {
   return isCpuLowerBound ? `at least ${figure}` : figure;
 }
 

@@ -6,6 +6,14 @@ const HOLD_SECONDS = 2;
 /** Samples come about, and not exactly, a second apart. */
 const JITTER_SECONDS = 0.1;
 
+/** Of all the samples at which a rule has been true since it began to be. */
+export interface RuleSpan {
+  samples: number;
+  /** By variable. */
+  means: Record<string, number>;
+  summary: string;
+}
+
 /** A rule that is neither pending nor firing has no state. */
 export interface RuleState {
   id: string;
@@ -17,6 +25,7 @@ export interface RuleState {
   diagnosis: Diagnosis;
   /** When the rule last asked for the value that `diagnosis` proposes. */
   proposedSeconds: number;
+  span?: RuleSpan | undefined;
 }
 
 export function advance(

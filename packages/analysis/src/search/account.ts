@@ -1,5 +1,8 @@
 // Where one focus's time went in one sample, in threads.
-import type { Metric, MetricValues, TimeSpent } from '@scansion/protocol';
+import type { Metric, MetricValues, TimeSpent, TimeUse } from '@scansion/protocol';
+
+/** Fewer than this could make no wait a finding. */
+const LEAST_HIDDEN_THREADS = 0.2;
 
 export const amountOf = (values: MetricValues | undefined, metric: Metric): number => values?.[metric] ?? 0;
 
@@ -17,6 +20,13 @@ export function accountOf(job: MetricValues): TimeSpent {
   const felt = Math.min(1, spareCores / (io + sync || 1));
   const idle = Math.max(0, 1 - running - waiting - (io + sync) * felt);
   return { running, waiting, io: io * felt, sync: sync * felt, idle };
+}
+
+/** The uses that the kernel did not tell of in this sample. Their time is in `idle`. */
+export function unmeasuredOf(job: MetricValues): TimeUse[] {
+  const lacksWaiting = amountOf(job, 'processes.count') > 0 && job['cpu.waitingThreads'] === undefined;
+  const hasHidden = amountOf(job, 'wait.unknown') >= LEAST_HIDDEN_THREADS;
+  return [...(lacksWaiting ? (['waiting'] as const) : []), ...(hasHidden ? (['io', 'sync'] as const) : [])];
 }
 
 /** Never under one thread, so a job that mostly sleeps has no large share of anything else. */

@@ -5,14 +5,24 @@ import { TESTS } from './hypotheses.ts';
 import { describeValues, type Node } from './nodes.ts';
 import { SAMPLES_TO_CONCLUDE } from './round.ts';
 import { SENTENCES } from './sentences.ts';
+import { extendSpan, factsOf, mayGoOn, type Span } from './span.ts';
 import type { SampleWindow } from './window.ts';
 
 const MOST_OF_IT = 0.7;
 const MOST_OF_A_WAIT = 0.5;
+const PLACES = /^\/(Code|Sync)\//;
 
-export function concludeFrom(nodes: readonly Node[], window: SampleWindow): Claim[] {
+/** `before` has the span of each recent claim. */
+export function concludeFrom(
+  nodes: readonly Node[],
+  window: SampleWindow,
+  atSeconds: number,
+  before: Record<string, Span>,
+): { claims: Claim[]; spans: Record<string, Span> } {
+  const recent = Object.entries(before).filter(([, span]) => mayGoOn(span, atSeconds - SAMPLES_TO_CONCLUDE));
+  const spans = Object.fromEntries(recent);
   const held = nodes.filter(({ state }) => state === 'true');
-  if (held.length === 0) return [];
+  if (held.length === 0) return { claims: [], spans };
   const below = (parent: Node, prefix: string) =>
     held.filter((node) => node.parent === parent.key && node.focus.startsWith(prefix));
   const deepest = (node: Node): Node => {
@@ -33,27 +43,43 @@ export function concludeFrom(nodes: readonly Node[], window: SampleWindow): Clai
     const name = program === top ? undefined : focusLabel(programOf(program.focus));
     const who = !name ? 'The job' : name.startsWith('(') ? `The job's ${name.slice(1, -1)} work` : name;
     const node = object?.parent === top.key ? object : deepest(program);
+    const isPlaced = (each: Node) => each.hypothesis === id && each.share !== null && PLACES.test(each.focus);
+    const extend = (key: string, since: Node) => {
+      // It held through the samples that showed it.
+      const sinceSeconds = Math.max(0, since.sinceSeconds - SAMPLES_TO_CONCLUDE);
+      const present = { window, atSeconds, sinceSeconds, focus: program.focus };
+      const span = extendSpan(before[key], { ...present, where: where ?? (nodes.some(isPlaced) ? null : undefined) });
+      spans[key] = span;
+      return { sinceSeconds: span.fromSeconds, facts: factsOf(span) };
+    };
+    const { sinceSeconds, facts } = extend(id + program.focus, program);
+    const measured = { ...facts.job, ...facts.own };
+    const evidence = TESTS[id].evidence.flatMap((metric) => (metric in measured ? [[metric, measured[metric]]] : []));
     const claim: Claim = {
       id,
       focus: node.focus,
       severity: id === 'cpu-bound' ? 'info' : 'warning',
-      summary: SENTENCES[id]({ who, job, own: window.mean(program.focus), where }),
-      evidence: describeValues({ ...top.values, ...program.values }),
+      summary: SENTENCES[id]({ who, ...facts }),
+      latestSummary: SENTENCES[id]({ who, job, own: window.mean(program.focus), where }),
+      evidence: describeValues(Object.fromEntries(evidence)),
       proposal: null,
       cost: TESTS[id].costOf(job) * (program === top ? 1 : (program.share ?? 0)),
-      // It held through the samples that showed it.
-      sinceSeconds: Math.max(0, program.sinceSeconds - SAMPLES_TO_CONCLUDE),
+      sinceSeconds,
       explains: id === 'memory-pressure' ? ['io-blocking'] : [],
     };
     if (!hot || !where) return [claim];
-    const summary = `${where.name} takes ${format(where.share, 'share')} of the CPU time of ${name}.`;
-    return [claim, { ...claim, focus: hot.focus, summary, cost: claim.cost * where.share }];
+    const ofHot = extend(id + program.focus + hot.focus, hot);
+    const say = (share: number) => `${where.name} takes ${format(share, 'share')} of the CPU time of ${name}.`;
+    const words = { summary: say((ofHot.facts.where ?? where).share), latestSummary: say(where.share) };
+    const cost = claim.cost * where.share;
+    return [claim, { ...claim, ...words, focus: hot.focus, cost, sinceSeconds: ofHot.sinceSeconds }];
   };
 
-  return held
+  const claims = held
     .filter(({ parent }) => parent === null)
     .flatMap((top) => {
       const programs = below(top, '/Machine/');
       return (programs.length > 0 ? programs : [top]).flatMap((program) => claimsOf(top, program));
     });
+  return { claims, spans };
 }

@@ -1,5 +1,5 @@
 // How each hypothesis is tested. docs/diagnosis.md states the thresholds for users.
-import type { Hypothesis, Metric, MetricValues, Probe } from '@scansion/protocol';
+import type { Hypothesis, Metric, MetricValues, Probe, TimeUse } from '@scansion/protocol';
 import { accountOf, amountOf, computingOf, totalOf } from './account.ts';
 
 export interface Test {
@@ -10,6 +10,8 @@ export interface Test {
   costOf(job: MetricValues): number;
   /** How much of it one focus has, in any unit that adds up. It tells which part explains the whole. */
   weightOf(values: MetricValues): number;
+  /** The use of time without which it cannot be ruled out. */
+  needs?: TimeUse;
   evidence: Metric[];
   /** The finer measurements that can refine it. */
   finer: (Probe['kind'] | 'profile')[];
@@ -116,6 +118,7 @@ export const TESTS: Record<Hypothesis, Test> = {
     shareOf: starvedShareOf,
     costOf: starvedCostOf,
     weightOf: (values) => amountOf(values, 'cpu.waitingThreads'),
+    needs: 'waiting',
     evidence: ['cpu.waitingThreads', 'cpu.cores', 'cpu.usableCores', 'cpu.throttledShare', 'host.busyCores'],
     finer: ['threads'],
   },
@@ -124,6 +127,7 @@ export const TESTS: Record<Hypothesis, Test> = {
     shareOf: shareIn('sync'),
     costOf: shareIn('sync'),
     weightOf: (values) => values['wait.sync'] ?? 1 - (values['mpi.usefulShare'] ?? 1),
+    needs: 'sync',
     evidence: ['wait.sync', 'mpi.usefulShare', 'mpi.callsPerSecond', 'cpu.cores', 'cpu.usableCores'],
     finer: ['threads', 'waits'],
   },
@@ -141,6 +145,7 @@ export const TESTS: Record<Hypothesis, Test> = {
     shareOf: shareIn('io'),
     costOf: shareIn('io'),
     weightOf: (values) => amountOf(values, 'wait.io'),
+    needs: 'io',
     evidence: ['wait.io', 'blocked.disk', 'io.readBytesPerSecond', 'io.writeBytesPerSecond', 'cpu.cores'],
     finer: ['threads', 'waits'],
   },

@@ -12,6 +12,7 @@ import {
   syncFocus,
 } from '@scansion/protocol';
 import { sum } from '../sum.ts';
+import { unmeasuredOf } from './account.ts';
 import type { Budget } from './budget.ts';
 import { TESTS } from './hypotheses.ts';
 import type { Node } from './nodes.ts';
@@ -35,6 +36,7 @@ const NO_ROOM = 'It waits for room in the cost budget.';
 const ONE_ODD_SAMPLE = 'The mean is above the threshold, but most of the samples are not.';
 const STAYS_TRUE = 'It was true, and stays so until it is 5 points under the threshold.';
 const RANKS_SPIN = 'MPI ranks spin while they wait, so without the probe their CPU time says nothing.';
+const KERNEL_IS_SILENT = "This host's kernel does not tell of these waits.";
 
 export interface Situation {
   /** Sets this starter's keys apart from the others'. */
@@ -75,7 +77,7 @@ export class Round {
 
   #top(hypothesis: Hypothesis): Node {
     const { window, hasBlindRanks, thresholds } = this.#now;
-    const { shareOf } = TESTS[hypothesis];
+    const { shareOf, needs } = TESTS[hypothesis];
     const threshold = thresholds[hypothesis] ?? TESTS[hypothesis].threshold;
     const place = (result: Result) => this.#place(hypothesis, window.root, null, result);
     if (hasBlindRanks && (hypothesis === 'cpu-bound' || hypothesis === 'sync-waiting')) {
@@ -87,6 +89,8 @@ export class Round {
     // One odd second must not carry the mean.
     const holds = share > bar && shares.filter((one) => one > bar).length * 2 > shares.length;
     const state = shares.length < SAMPLES_TO_CONCLUDE ? 'testing' : holds ? 'true' : 'false';
+    const isUntold = needs && window.of(window.root).some((job) => unmeasuredOf(job).includes(needs));
+    if (isUntold && !holds) return place({ state: 'unknown', note: KERNEL_IS_SILENT });
     const note = state === 'false' && share > threshold ? ONE_ODD_SAMPLE : null;
     return place({ state, share: shares.length > 0 ? share : null, threshold, note });
   }

@@ -159,8 +159,51 @@ test('it follows a job through its phases', () => {
   const job = new Job().run(10, SYNCING, { program: 'tar' }).run(10, CONTENDING, { program: 'link' });
   expect(faultsOf(job.analysis)).toMatchObject([
     { id: 'sync-waiting', focus: '/Machine/a/link[7]', spans: [{ fromSeconds: 9, toSeconds: null }] },
-    { id: 'io-blocking', focus: '/Machine/a/tar[7]', spans: [{ fromSeconds: 0, toSeconds: 12 }] },
+    { id: 'io-blocking', focus: '/Machine/a/tar[7]', spans: [{ fromSeconds: 0, toSeconds: 11 }] },
   ]);
+});
+
+describe("a finding's figures", () => {
+  const evidenceOf = ({ evidence }, name) => evidence.find((one) => one.name === name).value;
+
+  test('are the means of its span, while the headline tells of now', () => {
+    const job = Object.assign(new Job(), { hot: null }).run(10, COMPUTING).run(10, { 'cpu.cores': 1.6 });
+    expect(job.headline).toContain('computes on 1.6 of 2 cores');
+    job.analysis.end(20);
+    const [finding] = job.analysis.findings;
+    expect(finding).toMatchObject({ summary: 'app computes on 1.3 of 2 cores.', spans: [{ toSeconds: 20 }] });
+    expect(evidenceOf(finding, 'cpu.cores')).toBeCloseTo(1.3);
+  });
+
+  test('name the function that took most of the span, and not the last', () => {
+    const job = new Job().run(60, COMPUTING);
+    job.hot = [{ name: 'write', place: 'app', share: 0.9 }];
+    job.run(30, COMPUTING);
+    expect(job.headline).toContain('90% of it in write');
+    const summaryOf = (focus) => job.analysis.findings.find((one) => one.focus === focus).summary;
+    expect(summaryOf('/Machine/a/app[7]')).toMatch(/[56]\d% of it in solve/);
+    expect(summaryOf('/Code/write')).toBe('write takes 90% of the CPU time of app.');
+  });
+
+  test('are those of just the samples in each span, however it comes and goes', () => {
+    const phase = fc.tuple(fc.integer({ min: 1, max: 6 }), fc.constantFrom(0, 0.3, 0.6, 0.9));
+    const holds = (phases) => {
+      const job = new Job();
+      const waits = phases.flatMap(([seconds, share]) => Array(seconds).fill(share));
+      for (const share of waits) job.run(1, { 'cpu.cores': 0, ...(share && { 'wait.io': share }) });
+      job.analysis.end(waits.length);
+      for (const finding of job.analysis.findings) {
+        const longest = Math.max(...finding.spans.map((span) => span.toSeconds - span.fromSeconds));
+        for (const { fromSeconds, toSeconds, summary } of finding.spans.filter((span) => span.summary !== '')) {
+          const mean = waits.slice(fromSeconds, toSeconds).reduce((a, b) => a + b) / (toSeconds - fromSeconds);
+          expect(Math.abs((summary ?? finding.summary).match(/(\d+)%/)[1] - 100 * mean)).toBeLessThan(0.51);
+          if (summary !== undefined) continue;
+          expect([evidenceOf(finding, 'wait.io'), toSeconds - fromSeconds]).toEqual([expect.closeTo(mean), longest]);
+        }
+      }
+    };
+    fc.assert(fc.property(fc.array(phase, { maxLength: 25, size: 'max' }), holds), { seed: 1, numRuns: 40 });
+  });
 });
 
 describe('two ranks at full CPU', () => {

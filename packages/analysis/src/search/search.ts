@@ -1,15 +1,16 @@
 // The search for one starter's bottleneck, after Paradyn's Performance Consultant.
-import type { Command, Probe, Profile, TimeSpent } from '@scansion/protocol';
+import { type Command, type Probe, type Profile, TIME_USES, type TimeSpent } from '@scansion/protocol';
 import type { Claim } from '../findings.ts';
 import type { History } from '../history.ts';
 import type { Observation } from '../inputs.ts';
 import type { Policy } from '../policy.ts';
 import { secondsOf } from '../reading.ts';
-import { accountOf } from './account.ts';
+import { accountOf, unmeasuredOf } from './account.ts';
 import { Budget } from './budget.ts';
 import { concludeFrom } from './conclusions.ts';
 import { mergeNodes, type Node } from './nodes.ts';
 import { Round } from './round.ts';
+import type { Span } from './span.ts';
 import { SampleWindow } from './window.ts';
 
 const PROFILE_SECONDS = 2;
@@ -18,6 +19,8 @@ const WHO = 'search';
 export interface SearchState {
   nodes: Node[];
   claims: Claim[];
+  /** Of the claims, and of those that have only just ceased. */
+  spans?: Record<string, Span>;
   /** The probes that the true nodes need, and those that the starter has on. */
   wanted: Probe[];
   probes: Probe[];
@@ -56,9 +59,10 @@ export function advanceSearch(
   const { latest } = history;
   if (!latest) return state;
   const timeSpent = { ...state.timeSpent };
-  for (const [use, threads] of Object.entries(accountOf(latest.values)) as [keyof TimeSpent, number][]) {
-    timeSpent[use] += threads * secondsOf(latest);
-  }
+  const account = accountOf(latest.values);
+  for (const use of TIME_USES) timeSpent[use] += account[use] * secondsOf(latest);
+  const unmeasured = unmeasuredOf(latest.values);
+  if (unmeasured.length > 0) timeSpent.unmeasured = [...new Set([...(timeSpent.unmeasured ?? []), ...unmeasured])];
   const window = new SampleWindow(frame.host, history.lastSamples);
   const budget = new Budget(history);
   const hasRanks = window.under('/Pattern/rank-').length > 0;
@@ -72,10 +76,13 @@ export function advanceSearch(
     profiles: frame.profiles ?? [],
     hasBlindRanks: hasRanks && window.meanOf(window.root, 'mpi.callsPerSecond') === undefined,
   });
+  const { claims, spans } = concludeFrom(round.nodes, window, latest.toSeconds, state.spans ?? {});
   return {
     ...state,
     nodes: mergeNodes(round.nodes, state.nodes),
-    claims: concludeFrom(round.nodes, window),
+    claims,
+    // A job that has ended keeps its state for good.
+    spans: frame.isLast ? {} : spans,
     wanted: round.probes,
     profilePid: round.profilePid ?? null,
     cost: budget.observed,

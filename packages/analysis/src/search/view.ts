@@ -57,5 +57,6 @@ export function viewSearch(
 export function totalTimeSpent(states: SearchState[]): TimeSpent {
   const { timeSpent: total } = blankSearch();
   for (const use of TIME_USES) total[use] = sum(states, ({ timeSpent }) => timeSpent[use]);
-  return total;
+  const unmeasured = TIME_USES.filter((use) => states.some(({ timeSpent }) => timeSpent.unmeasured?.includes(use)));
+  return unmeasured.length > 0 ? { ...total, unmeasured } : total;
 }

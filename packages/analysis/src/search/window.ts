@@ -22,6 +22,19 @@ export class SampleWindow {
     return this.#samples.map((samples) => samples[focus]).filter((values) => values !== undefined);
   }
 
+  /** The samples that lie mostly within the last so many seconds, each with its length. */
+  latest(withinSeconds: number): { samples: Samples; seconds: number }[] {
+    const latest = [];
+    let agoSeconds = 0;
+    for (const samples of this.#samples.toReversed()) {
+      const seconds = samples[this.root]?.['sample.seconds'] ?? 0;
+      if (latest.length > 0 && agoSeconds + seconds / 2 > withinSeconds) break;
+      latest.push({ samples, seconds });
+      agoSeconds += seconds;
+    }
+    return latest;
+  }
+
   /** Each part's share of the whole's `term`, in the samples that have any part. They add up to 1 at most. */
   shares(parts: readonly string[], whole: string, term: (values: MetricValues) => number): number[] {
     const measured = this.#samples.filter((samples) => parts.some((part) => samples[part]));

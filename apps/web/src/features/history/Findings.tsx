@@ -1,4 +1,4 @@
-import { type Finding, focusLabel, format, stillHolds } from '@scansion/protocol';
+import { type Finding, focusLabel, format, formatCount, stillHolds } from '@scansion/protocol';
 import { memo } from 'react';
 import { EvidenceList } from '../../ui/EvidenceList.tsx';
 import { Panel, Quiet } from '../../ui/Panel.tsx';
@@ -9,15 +9,32 @@ import styles from './history.module.css';
 
 const SHOWN_SPANS = 4;
 
+function describeSpan({ fromSeconds, toSeconds }: Finding['spans'][number]): string {
+  return toSeconds === null
+    ? `since ${formatMoment(fromSeconds)}`
+    : `from ${formatMoment(fromSeconds)} to ${formatMoment(toSeconds)}`;
+}
+
+/** Those that the finding's own sentence is about. */
 function describeSpans({ spans }: Finding): string {
-  const latest = spans
-    .slice(-SHOWN_SPANS)
-    .map(({ fromSeconds, toSeconds }) =>
-      toSeconds === null
-        ? `since ${formatMoment(fromSeconds)}`
-        : `from ${formatMoment(fromSeconds)} to ${formatMoment(toSeconds)}`,
-    );
-  return `${spans.length > SHOWN_SPANS ? `${spans.length} times, lately ` : ''}${latest.join(', ')}`;
+  const own = spans.filter(({ summary }) => summary === undefined);
+  const latest = own.slice(-SHOWN_SPANS).map(describeSpan);
+  return `${own.length > SHOWN_SPANS ? `${own.length} times, lately ` : ''}${latest.join(', ')}`;
+}
+
+function OtherSpans({ finding: { spans } }: { finding: Finding }) {
+  const others = spans.filter(({ summary }) => summary !== undefined);
+  const unlisted = others.length - SHOWN_SPANS;
+  return (
+    <>
+      {others.slice(-SHOWN_SPANS).map((span) => (
+        <Quiet key={span.fromSeconds}>
+          Also {describeSpan(span)}: {span.summary}
+        </Quiet>
+      ))}
+      {unlisted > 0 && <Quiet>And {formatCount(unlisted, 'time')} before those.</Quiet>}
+    </>
+  );
 }
 
 /** Useful work has no cost, and a rule need not give one. */
@@ -55,6 +72,7 @@ export const Findings = memo(function Findings({ job, findings }: { job?: string
                   {job && finding.rule && ' · '}
                   {job && <RuleLink job={job} finding={finding} />}
                 </Quiet>
+                <OtherSpans finding={finding} />
                 {finding.evidence.length > 0 && (
                   <details>
                     <summary>Evidence</summary>

@@ -64,7 +64,8 @@ export function NodeEvidence({ job, place, onClose }: { job: Job; place: Placed;
       <div className={styles.reading}>
         <Quiet>{claim ? `Hypothesis: ${claim.replace(/^./, (first) => first.toLowerCase())}` : finding?.summary}</Quiet>
         {node.share !== null && <Gauge share={node.share} threshold={node.threshold} whole={wholeOf(place)} />}
-        {!node.current && <Quiet>It is no longer tested. These figures are from when it held.</Quiet>}
+        {claim && node.current && node.share !== null && <Quiet>These figures are of the last three samples.</Quiet>}
+        {!node.current && <Quiet>It is no longer tested. These figures are from when it last held.</Quiet>}
         {node.note && <Notice tone="plain">{node.note}</Notice>}
         <p className={styles.links}>
           {series.length > 0 && (

@@ -1,4 +1,4 @@
-import { format, type Job, TIME_USES } from '@scansion/protocol';
+import { format, type Job, TIME_USES, type TimeUse } from '@scansion/protocol';
 import { Swatch } from '../../ui/Meter.tsx';
 import { cssColour } from '../../ui/palette.ts';
 import { Term } from '../../ui/Term.tsx';
@@ -11,6 +11,12 @@ const LEAST_SHARE = 0.005;
 export function TimeBar({ job: { timeSpent, ranks } }: { job: Job }) {
   // Without the MPI probe, a rank that spins while it waits looks like one that computes.
   const blind = ranks.some(({ calls }) => !calls);
+  const { unmeasured = [] } = timeSpent;
+  const labelOf = (use: TimeUse) => {
+    if (use === 'running' && blind) return 'Running or spinning';
+    return use === 'idle' && unmeasured.length > 0 ? 'Idle or unknown' : STATE_LABELS[use];
+  };
+  const isUnknown = (use: TimeUse) => (use === 'sync' && blind) || unmeasured.includes(use);
   const totalSeconds = TIME_USES.reduce((sum, use) => sum + timeSpent[use], 0);
   if (totalSeconds === 0) return null;
   const parts = TIME_USES.map((use) => ({
@@ -32,7 +38,7 @@ export function TimeBar({ job: { timeSpent, ranks } }: { job: Job }) {
           .map(({ use, colour, share }) => (
             <i
               key={use}
-              title={`${STATE_LABELS[use]}: ${format(timeSpent[use], 'seconds')}`}
+              title={`${labelOf(use)}: ${format(timeSpent[use], 'seconds')}`}
               style={{ flexGrow: 100 * share, background: cssColour(colour) }}
             />
           ))}
@@ -42,9 +48,9 @@ export function TimeBar({ job: { timeSpent, ranks } }: { job: Job }) {
           <div key={use}>
             <dt>
               <Swatch colour={colour} />
-              {blind && use === 'running' ? 'Running or spinning' : STATE_LABELS[use]}
+              {labelOf(use)}
             </dt>
-            <dd>{blind && use === 'sync' ? 'unknown' : format(share, 'share')}</dd>
+            <dd>{isUnknown(use) ? 'unknown' : format(share, 'share')}</dd>
           </div>
         ))}
       </dl>
