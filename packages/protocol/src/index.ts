@@ -31,5 +31,6 @@ export * from './session.ts';
 export type { SlurmAdvice } from './slurm-advice.ts';
 export * from './slurm-use.ts';
 export * from './spmd.ts';
+export * from './task-count.ts';
 export * from './totals.ts';
 export * from './units.ts';

@@ -1,6 +1,6 @@
 // A job as the API gives it. Times ending in `At` are the server's clock in milliseconds;
 // times ending in `Seconds` count from the job's start.
-import type { KnobValue } from './knobs.ts';
+import type { KnobValue, WorkersSeen } from './knobs.ts';
 import type { Match, Submission } from './pool.ts';
 import type { JobEvent, Knob, Pattern, ProcessRow, Profile, ProgramRow, RankRow } from './schemas/index.ts';
 import type { Search, TimeSpent } from './search.ts';
@@ -149,7 +149,7 @@ export interface JobSummary {
   };
 }
 
-export interface Job extends JobSummary {
+export interface Job extends JobSummary, WorkersSeen {
   directory: string;
   /** All that it has run on. `host` is one of them. */
   hosts: string[];

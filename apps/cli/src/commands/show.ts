@@ -7,6 +7,7 @@ import {
   formatCpuTime,
   formatHosts,
   formatKnobRange,
+  formatTaskCount,
   isActive,
   type Job,
   markCpuBound,
@@ -72,6 +73,7 @@ export async function show(name: string, options: { json?: boolean }): Promise<v
     ...(labels.length > 0 ? [['Labels', formatCommand(labels)]] : []),
     ['State', describeState(job) + (isActive(job) && !job.connected && !job.stopped ? ', out of touch' : '')],
     ['Pattern', job.pattern + (job.patternProgram ? ` (${job.patternProgram})` : '')],
+    ...(job.taskCount ? [['Tasks', formatTaskCount(job.taskCount)]] : []),
     ['Time', `${seconds(job.totals.wallSeconds)}, with ${formatCpuTime(job.totals)} of CPU`],
     ['Peak memory', format(job.totals.peakMemoryBytes, 'bytes')],
   ]);

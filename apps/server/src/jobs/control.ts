@@ -129,11 +129,12 @@ export class Control {
   }
 
   /** Says whether a starter confirmed it. Throws if all refused. */
-  async #setKnob({ record }: Draft, { knob, to }: Action): Promise<boolean> {
+  async #setKnob({ record, analysis }: Draft, { knob, to }: Action): Promise<boolean> {
     const links = record.starters
       .filter(({ end, status }) => !end && status.knobs?.some(({ name, available }) => name === knob && available))
       .map((starter) => this.#link(record.id, starter.identity.starter));
-    const sent = await Promise.allSettled(links.map((link) => link.send({ kind: 'set', knob, value: to })));
+    const { fallback } = analysis;
+    const sent = await Promise.allSettled(links.map((link) => link.send({ kind: 'set', knob, value: to, fallback })));
     // If even one starter took it, the job has changed, and its history must say so.
     if (sent.some((result) => result.status === 'fulfilled')) return true;
     if (sent.some((result) => result.status === 'rejected' && result.reason.code === 'timeout')) return false;

@@ -143,6 +143,7 @@ export function describeJob(record: JobRecord, analysis: JobAnalysis): Job {
     efficiency: useful.length > 1 && useful.length === ranks.length ? efficiencyOf(useful) : null,
     profiles: record.starters.flatMap(profilesOf),
     knobs: mergeKnobs(starters),
+    ...analysis.workersOf(starters.map(({ identity }) => identity.starter)),
     processes: rowsOf(starters, ({ status }) => status.processes).slice(0, LIMITS.listedProcesses),
     programs: mergePrograms(statuses.flatMap((status) => status.programs ?? [])),
     unavailable: [...unavailable].map((text) => withNaming(text, { name, labels })),

@@ -1,6 +1,6 @@
 // What a tape keeps of each thing that a job's analysis was told, in order. With the samples, that is
 // enough to tell it all again.
-import type { Observation, RecordedAction } from '@scansion/analysis';
+import { grantOf, type Observation, type RecordedAction } from '@scansion/analysis';
 import { type Action, type Frame, LIMITS, type Samples, type Status } from '@scansion/protocol';
 import type { JobRecord, Starter } from '../store/records.ts';
 import { profilesOf } from './describe.ts';
@@ -46,7 +46,7 @@ export function recordedAs({ knob, to, why, rule, recommendation, undoes, who, a
 
 /** `starter.status` is as it stands after the frame. */
 export function observationOf(starter: Starter, atSeconds: number, events: Frame['events'], samples?: Samples) {
-  const { pattern = null, knobs = [], paused = false, probes } = starter.status;
+  const { pattern = null, knobs = [], paused = false, probes, fallbacks, taskCount, totals } = starter.status;
   const { starter: id, host, max, name, labels, task, guestOf } = starter.identity;
   const phase = events?.findLast(({ kind }) => kind === 'phase')?.text;
   const profiles = profilesOf(starter);
@@ -59,6 +59,10 @@ export function observationOf(starter: Starter, atSeconds: number, events: Frame
     name,
     labels,
     max,
+    grant: grantOf(starter.identity),
+    fallbacks,
+    taskCount,
+    totals,
     atSeconds,
     samples,
     phase,
