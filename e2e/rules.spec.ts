@@ -121,7 +121,7 @@ test('a rule is edited, fixed, replayed and saved; it fires, is applied, and is 
   });
 });
 
-test('a draft survives a reload and another expert’s save, and a built-in rule is reset @slow', async ({
+test('a draft survives a reload and another expert’s save, and a built-in rule is reset', async ({
   page,
   scansion,
   rulePages: rules,
@@ -160,7 +160,7 @@ test('a draft survives a reload and another expert’s save, and a built-in rule
   await expect(rules.editor).not.toContainText('for: 7s');
 });
 
-test('an operator adds a model, a mode and a threshold, which a viewer sees and cannot change @slow', async ({
+test('an operator adds a model, a mode and a threshold, which a viewer sees and cannot change', async ({
   page,
   scansion,
   rulePages: rules,

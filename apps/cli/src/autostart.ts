@@ -4,10 +4,11 @@ import { closeSync, mkdirSync, openSync, readFileSync, rmSync, statSync } from '
 import { join } from 'node:path';
 import { setTimeout as delay } from 'node:timers/promises';
 import { Refusal } from '@scansion/protocol';
-import { givenUrl } from './endpoint.ts';
-import { findServer, HOME, makeHome, readHomeToken, SERVER_LOG, unwritableHome } from './home.ts';
+import { findObstacle, givenUrl } from './endpoint.ts';
+import { HOME, makeHome, readHomeToken, SERVER_LOG, unwritableHome } from './home.ts';
 import { COMMAND_PATH, isLight } from './installation.ts';
 import { isUnderHtcondor } from './schedulers.ts';
+import { findServer } from './server-record.ts';
 
 const START_MS = 15_000;
 const LOCK = join(HOME, 'starting.lock');
@@ -25,24 +26,39 @@ function takeLock(): boolean {
   }
 }
 
-/** Settles when the server has printed its link, or has ended. */
+/** Slurm's jobs get the server's mask. It may keep files from others, but neither from us nor open to all. */
+const serverUmask = () => ((process.umask() & 0o077) | 0o002).toString(8);
+
+/**
+ * Settles when the server has printed its link, or has ended. It will serve every later job, so it is freed of what
+ * was meant for this one: limits, CPUs, priority and Node's options.
+ */
 async function launch(): Promise<void> {
+  const system = process.platform === 'linux' ? await import('@scansion/starter/system') : undefined;
   const log = openSync(SERVER_LOG, 'a', 0o600);
   // A command's token is one to send. It must not replace the token that this home already has.
   const token = readHomeToken() ? undefined : process.env.SCANSION_TOKEN;
-  const env = { ...process.env, SCANSION_HOME: HOME, SCANSION_TOKEN: token, SCANSION_TDP: undefined };
-  // The shell leaves at once, so the server is nobody's child: not the starter's, and never part of a job.
-  const shell = spawn('/bin/sh', ['-c', '"$@" &', 'sh', process.execPath, COMMAND_PATH, 'serve'], {
+  const own = { SCANSION_HOME: HOME, SCANSION_TOKEN: token, SCANSION_TDP: undefined, NODE_OPTIONS: undefined };
+  // The shell waits to be freed, and then leaves, so the server is nobody's child: not the starter's, nor part of a job.
+  const script = `read -r _; umask ${serverUmask()}; "$@" </dev/null &`;
+  const shell = spawn('/bin/sh', ['-c', script, 'sh', process.execPath, COMMAND_PATH, 'serve'], {
     detached: true,
-    stdio: ['ignore', 'pipe', log],
+    stdio: ['pipe', 'pipe', log],
     cwd: '/',
-    env,
+    env: { ...process.env, ...own },
   });
   closeSync(log);
+  if (shell.pid !== undefined) system?.releaseProcess(shell.pid);
+  shell.stdin?.destroy();
   const left = new Promise((resolve) => shell.on('exit', resolve).on('error', resolve));
   const spoke = new Promise((resolve) => shell.stdout?.once('data', resolve).on('close', resolve));
   await Promise.race([Promise.all([left, spoke]), delay(START_MS, undefined, { ref: false })]);
   shell.stdout?.destroy();
+}
+
+function refuseIfObstructed(): void {
+  const obstacle = findObstacle();
+  if (obstacle) throw obstacle;
 }
 
 /** For a command that cannot work without a server. One that SCANSION_URL names is not ours to start. */
@@ -52,14 +68,17 @@ export async function ensureHomeServer(): Promise<void> {
 
 export async function ensureServer(): Promise<void> {
   if (findServer()) return;
+  refuseIfObstructed();
   if (isUnderHtcondor() || isLight()) {
     const cause = isLight() ? 'The light starter has no server' : 'No server is started inside HTCondor';
     throw new Refusal('unavailable', `${cause}. Name one in SCANSION_URL, with its token in SCANSION_TOKEN.`);
   }
+  (await import('@scansion/server/reserve')).makeRoom(HOME);
   makeHome();
   while (!takeLock()) {
     await delay(25);
     if (findServer()) return;
+    refuseIfObstructed();
   }
   try {
     if (!findServer()) await launch();

@@ -2,10 +2,12 @@
 import {
   format,
   formatCount,
+  formatCpuTime,
   formatHosts,
   formatNumber,
   type JobIdentity,
   launchesSteps,
+  markCpuBound,
   slurmUseOf,
 } from '@scansion/protocol';
 import type { Account, Ending } from '@scansion/starter';
@@ -19,7 +21,7 @@ const LEAST_SECONDS = 0.2;
 
 function describeTime({ wallSeconds, totals }: Account): string {
   const used = [
-    totals && `${format(totals.cpuSeconds, 'seconds')} of CPU`,
+    totals && `${formatCpuTime(totals)} of CPU`,
     totals?.peakMemoryBytes && `${format(totals.peakMemoryBytes, 'bytes')} at its peak`,
   ].filter(Boolean);
   return format(wallSeconds, 'seconds') + (used.length > 0 ? `, with ${used.join(' and ')}` : '');
@@ -33,7 +35,8 @@ function describeEfficiency({ wallSeconds, totals, usableCores, conclusion }: Ac
   }
   if (!totals || !usableCores || wallSeconds < LEAST_SECONDS) return undefined;
   const cores = Math.min(usableCores, totals.cpuSeconds / wallSeconds);
-  return `${format(cores / usableCores, 'share')}: it kept ${formatNumber(cores)} of ${formatCount(usableCores, 'core')} busy`;
+  const share = markCpuBound(totals, format(cores / usableCores, 'share'));
+  return `${share}: it kept ${markCpuBound(totals, formatNumber(cores))} of ${formatCount(usableCores, 'core')} busy`;
 }
 
 /** With no word from the server, a starter that is the whole job can still say what it needed. */

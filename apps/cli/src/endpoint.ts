@@ -2,7 +2,8 @@
 import { readdirSync } from 'node:fs';
 import { Refusal } from '@scansion/protocol';
 import type { Endpoint } from '@scansion/starter/dial';
-import { findServer, readHomeToken, SPOOL_DIRECTORY } from './home.ts';
+import { checkHome, demandSafeHome, HOME, readHomeToken, SPOOL_DIRECTORY } from './home.ts';
+import { findServer, findServerElsewhere } from './server-record.ts';
 import { tell } from './terminal.ts';
 
 export type { Endpoint };
@@ -29,6 +30,18 @@ export function locateServer(): Endpoint | undefined {
   return url === undefined ? undefined : { url, token: givenToken() ?? readHomeToken() ?? '' };
 }
 
+/** Why this home's server cannot be used or started from here, if it cannot. */
+export const findObstacle = () => checkHome() ?? findServerElsewhere();
+
+export function requireServer(): Endpoint {
+  const endpoint = locateServer();
+  if (!givenToken()) demandSafeHome();
+  if (endpoint) return endpoint;
+  throw (
+    findObstacle() ?? new Refusal('unavailable', `No server is running for ${HOME}. Start one with: scansion serve`)
+  );
+}
+
 const told = new Set<string>();
 
 /** A server looks for leftovers again and again. */
@@ -40,7 +53,7 @@ function warn(message: string): void {
 /** Hands the server what starters of this home could not deliver before they ended. Never fails. */
 export async function deliverLeftovers(endpoint: Endpoint, only?: string): Promise<void> {
   try {
-    if (process.platform !== 'linux' || readdirSync(SPOOL_DIRECTORY).length === 0) return;
+    if (process.platform !== 'linux' || checkHome() || readdirSync(SPOOL_DIRECTORY).length === 0) return;
     const { deliverOrphans } = await import('@scansion/starter');
     const accepts = (url: string | null) => (url ?? findServer()?.url) === endpoint.url;
     await deliverOrphans(SPOOL_DIRECTORY, { endpoint, accepts, warn, only });

@@ -1,21 +1,39 @@
-// The files under SCANSION_HOME by which commands find their server.
-import { mkdirSync, readFileSync, renameSync, rmSync, writeFileSync } from 'node:fs';
-import { homedir } from 'node:os';
-import { join, resolve } from 'node:path';
-import { attempt, readIfAlive, readStat } from '@scansion/procfs';
-import { messageOf, Refusal } from '@scansion/protocol';
+// The files under SCANSION_HOME. Nothing is read from, or put in, a home that another user can write to.
+import { existsSync, mkdirSync, readFileSync, renameSync, writeFileSync } from 'node:fs';
+import { devNull } from 'node:os';
+import { join } from 'node:path';
+import { attempt } from '@scansion/procfs';
+import { formatCommand, messageOf, Refusal } from '@scansion/protocol';
 import type { Keeping } from '@scansion/server';
+import { findExposure, findHome, makeTemporaryCache } from './home-folder.ts';
 
-export const HOME = resolve(process.env.SCANSION_HOME || join(homedir(), '.scansion'));
+export const HOME = findHome();
+let isTrusted = false;
+
+/** The reason not to use the home, if there is one. */
+export function checkHome(): Refusal | undefined {
+  if (isTrusted) return undefined;
+  // Until it exists, another user may be the one to make it.
+  const exists = existsSync(HOME);
+  const exposure = findExposure(HOME);
+  isTrusted = exists && !exposure;
+  if (!exposure) return undefined;
+  const { cause, chmod } = exposure;
+  const fix = chmod ? `Run \`${formatCommand(['chmod', ...chmod])}\`, or set` : 'Set';
+  return new Refusal(
+    'forbidden',
+    `The home ${HOME} is refused: ${cause}. ${fix} SCANSION_HOME to a folder of your own.`,
+  );
+}
+
 export const SPOOL_DIRECTORY = join(HOME, 'spool');
-export const CACHE_DIRECTORY = join(HOME, 'cache');
+/** Its users can do without one that cannot be written to. */
+export const CACHE_DIRECTORY = checkHome() ? (attempt(makeTemporaryCache) ?? devNull) : join(HOME, 'cache');
 export const SERVER_LOG = join(HOME, 'server.log');
 
-interface ServerRecord {
-  url: string;
-  pid: number;
-  /** Null where there is no /proc. */
-  startTicks: number | null;
+export function demandSafeHome(): void {
+  const refusal = checkHome();
+  if (refusal) throw refusal;
 }
 
 export function unwritableHome(error: unknown): Refusal {
@@ -24,16 +42,21 @@ export function unwritableHome(error: unknown): Refusal {
 }
 
 export function makeHome(): void {
+  demandSafeHome();
   try {
     mkdirSync(SPOOL_DIRECTORY, { recursive: true, mode: 0o700 });
   } catch (error) {
     throw unwritableHome(error);
   }
+  demandSafeHome();
 }
 
-const read = (name: string) => attempt(() => readFileSync(join(HOME, name), 'utf8').trim()) || undefined;
+export function readHomeFile(name: string): string | undefined {
+  if (checkHome() || !isTrusted) return undefined;
+  return attempt(() => readFileSync(join(HOME, name), 'utf8').trim()) || undefined;
+}
 
-function write(name: string, text: string): void {
+export function writeHomeFile(name: string, text: string): void {
   const path = join(HOME, name);
   try {
     writeFileSync(`${path}.new`, `${text}\n`, { mode: 0o600 });
@@ -43,38 +66,15 @@ function write(name: string, text: string): void {
   }
 }
 
-export const readHomeToken = () => read('token');
-export const readLastPort = () => Number(read('port')) || undefined;
+export const readHomeToken = () => readHomeFile('token');
+export const readLastPort = () => Number(readHomeFile('port')) || undefined;
 
 /** How long and how much the store keeps. It is remembered, or a server that `run` starts would keep less. */
 export function readKeeping(): Keeping {
-  return { days: Number(read('keep-days')) || 30, mostBytes: Number(read('max-disk')) || 10 * 2 ** 30 };
+  return { days: Number(readHomeFile('keep-days')) || 30, mostBytes: Number(readHomeFile('max-disk')) || 10 * 2 ** 30 };
 }
 
 export function recordKeeping({ days, mostBytes }: Keeping): void {
-  write('keep-days', String(days));
-  write('max-disk', String(mostBytes));
-}
-
-/** Only a server that holds the store calls this, so two that start at once cannot mix their files. */
-export function recordServer(url: string, port: number, token: string): void {
-  const record: ServerRecord = { url, pid: process.pid, startTicks: readStat(process.pid)?.startTicks ?? null };
-  write('token', token);
-  write('port', String(port));
-  write('server.json', JSON.stringify(record));
-}
-
-export function forgetServer(): void {
-  if (findServer()?.pid === process.pid) rmSync(join(HOME, 'server.json'), { force: true });
-}
-
-/** This home's server, if it lives. Whoever took a dead server's port must not be sent its token. */
-export function findServer(): ServerRecord | undefined {
-  try {
-    const record: ServerRecord = JSON.parse(read('server.json') ?? '');
-    const { pid, startTicks } = record;
-    return (startTicks === null ? process.kill(pid, 0) : readIfAlive({ pid, startTicks })) ? record : undefined;
-  } catch {
-    return undefined;
-  }
+  writeHomeFile('keep-days', String(days));
+  writeHomeFile('max-disk', String(mostBytes));
 }

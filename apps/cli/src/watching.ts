@@ -3,10 +3,11 @@ import { setTimeout as delay } from 'node:timers/promises';
 import { formatCommand, type JobIdentity, messageOf, Refusal } from '@scansion/protocol';
 import type { RecordState, WatchOptions } from '@scansion/starter';
 import { deliverLeftovers, type Endpoint, givenUrl, locateServer } from './endpoint.ts';
-import { findServer, SPOOL_DIRECTORY } from './home.ts';
+import { checkHome, SPOOL_DIRECTORY } from './home.ts';
 import { COMMAND_PATH, isLight } from './installation.ts';
 import { linkFor, STDERR } from './links.ts';
 import { isUnderScheduler } from './schedulers.ts';
+import { findServer, findServerElsewhere } from './server-record.ts';
 import { guardStandardStreams, tell } from './terminal.ts';
 
 export interface WatchFlags {
@@ -42,8 +43,13 @@ export async function watchWith<Result extends { record: RecordState }>(
   const locate = () => server ?? locateServer();
   // The first task speaks for all.
   const isQuiet = quiet || Boolean(identity.task?.index);
+  const refusedHome = checkHome();
+  const isServerWanted = url === null && !server && !recordTo && !isUnderScheduler() && !findServer();
+  const elsewhere = isServerWanted ? findServerElsewhere() : undefined;
+  if (refusedHome && !identity.task?.index) tell(`${refusedHome.message} The job runs on.`);
+  if (elsewhere && !isQuiet) tell(`${elsewhere.message} The job runs on, and is shown there when it has ended.`);
   // Inside another job, that job's starter would adopt the server as its own.
-  if (startsServer && url === null && !isUnderScheduler() && !process.env.SCANSION_TDP && !findServer() && !isLight()) {
+  if (startsServer && isServerWanted && !refusedHome && !elsewhere && !process.env.SCANSION_TDP && !isLight()) {
     const { ensureServer } = await import('./autostart.ts');
     await ensureServer().catch((error) => tell(`${messageOf(error)} The job runs on.`));
   }
@@ -58,14 +64,15 @@ export async function watchWith<Result extends { record: RecordState }>(
   const onRecording = (path: string) => isQuiet || tell(`recording job ${identity.job} to ${path}`);
   // A home's own server looks for the spools of killed starters itself.
   const messenger = url !== null || recordTo ? [process.execPath, COMMAND_PATH, 'deliver', '--'] : undefined;
-  const places = { spoolDirectory: SPOOL_DIRECTORY, recordTo, url };
+  const places = { spoolDirectory: refusedHome ? undefined : SPOOL_DIRECTORY, recordTo, url };
   const watching = watch({ identity, ...places, locate, warn: tell, onRecording, messenger });
   // A home's own server looks for its leftovers itself.
   const leftovers = endpoint && url !== null ? deliverLeftovers(endpoint) : undefined;
   const result = await watching;
   await Promise.race([leftovers, delay(500)]);
-  if (result.record === 'lost') tell("The job's record could be neither delivered nor saved.");
-  if (result.record === 'spooled' && !isQuiet) {
+  if (result.record === 'lost' && !(refusedHome && !endpoint))
+    tell("The job's record could be neither delivered nor saved.");
+  if (result.record === 'spooled' && !isQuiet && !elsewhere) {
     tell(`The server does not have this job yet. It waits in ${SPOOL_DIRECTORY} for the next command that reaches it.`);
   }
   if (result.record === 'recorded' && !isQuiet) {

@@ -2,4 +2,5 @@
 export { type Controller, type JobCgroup, makeCgroup, removeCgroup } from './limits/cgroups.ts';
 export { keepToCpus, readAllowedCpus, readCpus } from './process/cpu-mask.ts';
 export { adoptOrphans, tryLock } from './process/libc.ts';
+export { releaseProcess } from './process/release.ts';
 export { spoolPath } from './uplink/spool-file.ts';

@@ -1,7 +1,7 @@
 import { signalProcess } from '@scansion/procfs';
 import { messageOf, Refusal } from '@scansion/protocol';
 import { readPid } from '../arguments.ts';
-import { findServer } from '../home.ts';
+import { findServer } from '../server-record.ts';
 import { tell } from '../terminal.ts';
 import { loadStarter, type WatchFlags, watchWith } from '../watching.ts';
 

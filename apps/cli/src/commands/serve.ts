@@ -1,28 +1,21 @@
 import { randomBytes } from 'node:crypto';
 import { isIPv6 } from 'node:net';
+import { hostname } from 'node:os';
 import { setFlagsFromString } from 'node:v8';
 import { Refusal } from '@scansion/protocol';
 import { keepFilesPrivate, PortTaken, startServer } from '@scansion/server';
-import { deliverLeftovers, type Endpoint, givenToken, readUrl } from '../endpoint.ts';
-import {
-  findServer,
-  forgetServer,
-  HOME,
-  makeHome,
-  readHomeToken,
-  readKeeping,
-  readLastPort,
-  recordKeeping,
-  recordServer,
-} from '../home.ts';
+import { deliverLeftovers, type Endpoint, findObstacle, givenToken, readUrl } from '../endpoint.ts';
+import { HOME, makeHome, readHomeToken, readKeeping, readLastPort, recordKeeping } from '../home.ts';
 import { COMMAND_PATH, REPORT_MODULE, RULES_DIRECTORY, VERSION, WEB_DIRECTORY } from '../installation.ts';
 import { linkFor, STDOUT } from '../links.ts';
+import { findServer, forgetServer, recordServer, renewRecord } from '../server-record.ts';
 import { whenStopped } from '../stopping.ts';
 import { print, tell } from '../terminal.ts';
 
 const DEFAULT_PORT = 7717;
 const LEFTOVERS_MS = 2000;
 const LOOPBACK_FOR_ANY: Record<string, string> = { '0.0.0.0': '127.0.0.1', '::': '::1' };
+const LOOPBACK = /^(localhost$|127\.|::1$)/;
 
 interface ServeOptions {
   port?: number;
@@ -34,6 +27,14 @@ interface ServeOptions {
   nodeUrl?: string;
 }
 
+/** Closing the store would write to it, and it is now another server's. */
+function keepHome(): void {
+  const successor = renewRecord();
+  if (successor === undefined) return;
+  tell(`A server on ${successor} has taken over ${HOME}, so this one ends.`);
+  process.kill(process.pid, 'SIGKILL');
+}
+
 /** Runs this home's server in this process until `close` is called. `onStop` is a request from `scansion stop`. */
 export async function serveHome(options: ServeOptions, onStop: () => void) {
   const running = findServer();
@@ -41,6 +42,8 @@ export async function serveHome(options: ServeOptions, onStop: () => void) {
     const fix = 'Use it with `scansion open`, or end it with `scansion stop`.';
     throw new Refusal('conflict', `The server of ${HOME} already runs at ${running.url}. ${fix}`);
   }
+  const obstacle = findObstacle();
+  if (obstacle) throw obstacle;
   makeHome();
   keepFilesPrivate();
   // Threads that share a short collection spin while they wait for each other, on cores that the jobs need.
@@ -70,11 +73,12 @@ export async function serveHome(options: ServeOptions, onStop: () => void) {
     if (error instanceof PortTaken && options.port === undefined) return start(0);
     throw error;
   });
-  const address = LOOPBACK_FOR_ANY[options.host] ?? options.host;
-  const origin = `http://${isIPv6(address) ? `[${address}]` : address}:${server.port}`;
-  const endpoint: Endpoint = { url: origin + (options.basePath ?? ''), token };
+  const { host, basePath = '', nodeUrl } = options;
+  const urlAt = (address: string) => `http://${isIPv6(address) ? `[${address}]` : address}:${server.port}${basePath}`;
+  const endpoint: Endpoint = { url: urlAt(LOOPBACK_FOR_ANY[host] ?? host), token };
+  const sharedUrl = nodeUrl ?? (LOOPBACK.test(host) ? undefined : urlAt(LOOPBACK_FOR_ANY[host] ? hostname() : host));
   try {
-    recordServer(endpoint.url, server.port, token);
+    recordServer({ url: endpoint.url, sharedUrl }, server.port, token);
     if (options.keepDays || options.maxDisk) recordKeeping(keeping);
   } catch (error) {
     await server.close();
@@ -83,6 +87,7 @@ export async function serveHome(options: ServeOptions, onStop: () => void) {
 
   let delivering = deliverLeftovers(endpoint);
   const timer = setInterval(() => {
+    keepHome();
     delivering = delivering.then(() => deliverLeftovers(endpoint));
   }, LEFTOVERS_MS);
   const close = async () => {

@@ -1,8 +1,8 @@
 // The program of the light starter. It unpacks the files that it carries, once, and runs the command from them.
 // They must lie on a disk: the kernel loads koffi from a file, and a job may need the probes after its starter has gone.
-import { existsSync, lstatSync, mkdirSync, renameSync, rmSync, statSync, writeFileSync, writeSync } from 'node:fs';
-import { homedir, tmpdir } from 'node:os';
+import { existsSync, mkdirSync, renameSync, rmSync, statSync, writeFileSync, writeSync } from 'node:fs';
 import { dirname, join, resolve } from 'node:path';
+import { findExposure, findHome, makeTemporaryCache } from '../home-folder.ts';
 import type { Cargo } from './pack.ts';
 
 /** The packer puts it before this program. */
@@ -34,19 +34,17 @@ function unpackInto(directory: string): void {
   }
 }
 
-/** Anyone could have made this name first, and would then choose the code that we run. */
-function privateTemporary(): string {
-  const path = join(tmpdir(), `scansion-cache-${process.getuid?.()}`);
-  mkdirSync(path, { recursive: true, mode: 0o700 });
-  const stats = lstatSync(path);
-  if (stats.isDirectory() && stats.uid === process.getuid?.() && (stats.mode & 0o077) === 0) return path;
-  throw new Error(`${path} is not a folder that only you can enter`);
+function homeCache(): string {
+  const home = findHome();
+  mkdirSync(home, { recursive: true, mode: 0o700 });
+  const exposure = findExposure(home);
+  if (exposure) throw new Error(exposure.cause);
+  return join(home, 'cache');
 }
 
 function prepare(): string {
-  const homeCache = () => resolve(process.env.SCANSION_HOME || join(homedir(), '.scansion'), 'cache');
   const faults: string[] = [];
-  for (const findCache of [homeCache, privateTemporary]) {
+  for (const findCache of [homeCache, makeTemporaryCache]) {
     try {
       const directory = resolve(findCache(), `starter-${CARGO.id}`);
       unpackInto(directory);

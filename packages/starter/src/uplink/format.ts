@@ -11,12 +11,20 @@ export const NEWLINE = 0x0a;
 /** With its checksum and its ending. */
 export const LONGEST_LINE_BYTES = LIMITS.frameBytes + SUM_LENGTH + 3;
 
+export interface Machine {
+  host: string;
+  /** The kernel's boot id. */
+  boot?: string | undefined;
+}
+
 export interface Header {
   identity: JobIdentity;
   /** The server that a spool is meant for. Null for that of the home which holds it. */
   url: string | null;
   /** By the clock of the starter's host. */
   startedAt: number;
+  /** Where a spool's starter runs. Slurm's name for that node, in `identity`, need not be its host name. */
+  machine?: Machine;
 }
 
 const sumOf = (text: string, seed: number) => crc32(text, seed).toString(16).padStart(SUM_LENGTH, '0');

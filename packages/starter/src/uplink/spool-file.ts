@@ -15,9 +15,10 @@ import {
   writeSync,
 } from 'node:fs';
 import { dirname, join } from 'node:path';
+import { attempt } from '@scansion/procfs';
 import type { JobIdentity } from '@scansion/protocol';
 import { tryLock } from '../process/libc.ts';
-import { damagedPath } from './file-faults.ts';
+import { damagedPath, SILENT_SUFFIX } from './file-faults.ts';
 import { formatHeader, type Header } from './format.ts';
 
 export const SPOOL_SUFFIX = '.spool';
@@ -113,13 +114,19 @@ export class SpoolFile {
   keep(): void {
     if (fstatSync(this.#fd).nlink === 0) throw new Error('it was removed while the job ran');
     ftruncateSync(this.#fd, this.endBytes);
+    this.#takeBack();
     fsyncSync(this.#fd);
     closeSync(this.#fd);
   }
 
   remove(): void {
+    this.#takeBack();
     rmSync(this.path, { force: true });
     closeSync(this.#fd);
+  }
+
+  #takeBack(): void {
+    if (this.path.endsWith(SPOOL_SUFFIX)) attempt(() => renameSync(this.path + SILENT_SUFFIX, this.path));
   }
 
   #write(bytes: Buffer, position: number): void {

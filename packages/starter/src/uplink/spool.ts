@@ -60,6 +60,8 @@ export class Spool {
       this.#unwrittenBytes += bytes.length;
       this.#newest = line;
     }
+    // A full spool must go on changing, which is how another machine knows that its starter lives.
+    if (!isKept) this.#onDisk((file) => file.redate(this.header));
     this.#onDisk((file) => this.#flush(file));
     return isKept;
   }
