@@ -1,5 +1,6 @@
 import { describe, expect, test } from 'vitest';
-import { maskCommand, maskSpec, maskText } from './secrets.ts';
+import { maskCommand, maskFormatted, maskSpec, maskText, secretsIn } from './secrets.ts';
+import { formatCommand } from './units.ts';
 
 /** Words are parted by two spaces. `§` stands for the secret. */
 const SECRET_COMMANDS = [
@@ -68,6 +69,7 @@ describe('masking', () => {
     const words = (secret: string) => line.split('  ').map((word) => fill(word, secret));
     for (const secret of ['hunter2', 'two words', 'a;b&c|d', `it's"odd`, '$ecret', 'żółć', '12345678', 'x']) {
       expect(maskCommand(words(secret))).toEqual(words('***'));
+      expect(maskFormatted(formatCommand(words(secret)))).toBe(formatCommand(words('***')));
     }
     expect(maskText(words('hunter2').join(' '))).toBe(words('***').join(' '));
   });
@@ -77,7 +79,8 @@ describe('masking', () => {
       expect(maskCommand(['bash', '-ec', fill(text, secret)])).toEqual(['bash', '-ec', fill(text, '***')]);
       expect(maskCommand([fill(text, secret)])).toEqual([fill(text, '***')]);
     }
-    expect(maskText(fill(text, '***'))).toBe(fill(text, '***'));
+    const listed = (secret: string) => formatCommand(['sh', '-c', fill(text, secret)]);
+    for (const secret of ['hunter2', '***']) expect(maskFormatted(listed(secret))).toBe(listed('***'));
   });
 
   test.each(HARMLESS)('leaves %s', (line) => {
@@ -101,6 +104,11 @@ describe('masking', () => {
       'https://***@host/',
       `https://${tail}.org/`,
     ]);
+  });
+
+  test('says what it took out', () => {
+    const script = 'TOKEN="b c" get https://me:d@host';
+    expect(secretsIn(['env', 'API_KEY=a', 'sh', '-c', script]).sort()).toEqual(['a', 'b c', 'd']);
   });
 
   test("covers a job's tools", () => {

@@ -1,12 +1,13 @@
 // Masks the secrets in a command line. It takes time in proportion to the line, and masking twice changes nothing more.
 // Any word may itself be a script, a URL or JSON, so each is searched as text. In doubt it masks too much.
 import { type Secrecy, SHORT_OPTIONS, type ShortOptions, secrecyOf } from './secret-names.ts';
+import { formatCommand } from './units.ts';
 
 export const MASK = '***';
 
 /** The password may hold an `@` or a `/` that should have been escaped. A port or an image's digest is none. */
-const URL_PASSWORD = /(:\/\/[^\s/:"]*:)(?!\d{1,5}[/?])(?:[^\s/"]+|[^\s@"]{1,200})@(?!sha256:)/g;
-const URL_TOKEN = /(https?:\/\/)[\w-]{20,}(?=[@:][^\s/]{0,200}(?<=@))/g;
+const URL_PASSWORD = /(:\/\/[^\s/:"]*:)(?!\d{1,5}[/?])([^\s/"]+|[^\s@"]{1,200})(?=@(?!sha256:))/g;
+const URL_TOKEN = /(https?:\/\/)([\w-]{20,})(?=[@:][^\s/]{0,200}(?<=@))/g;
 /** Tokens that say what they are, wherever they stand. */
 const KNOWN_TOKEN =
   /(?<![\w-])(?:(?:gh[pousr]_|hf_|npm_|[sr]k_live_)[A-Za-z\d]{20,}|(?:github_pat_|glpat-|xox[abp]-|sk-|pypi-Ag)[\w-]{20,}|eyJ[\w-]{10,}\.[\w-]{10,}\.[\w-]+)/g;
@@ -62,17 +63,22 @@ interface Expected extends Pick<ShortOptions, 'after'> {
 
 /** Reads the words of one command in order, since a word can say that the next is a secret. */
 class Masker {
+  readonly found: string[] = [];
   #next: Expected | undefined;
   #program: ShortOptions | undefined;
   #lastName = '';
 
   /** In a script, spaces part words. Otherwise a value that opens the word runs to its end. */
   mask(word: string, isScript: boolean): string {
-    const text = word.replace(URL_PASSWORD, `$1${MASK}@`).replace(URL_TOKEN, `$1${MASK}`).replace(KNOWN_TOKEN, MASK);
+    const inUrl = (_: string, before: string, secret: string) => before + this.#take(secret);
+    const text = word
+      .replace(URL_PASSWORD, inUrl)
+      .replace(URL_TOKEN, inUrl)
+      .replace(KNOWN_TOKEN, (token) => this.#take(token));
     const expected = this.#next;
     this.#next = undefined;
     const whole = expected && secretIn(text, 0, expected, () => text.length);
-    if (whole) return text.slice(0, whole.from) + MASK;
+    if (whole) return text.slice(0, whole.from) + this.#take(text.slice(whole.from));
     const plainUntil = isScript ? -1 : text.search(/[\s"'?;&{]|$/);
     let [masked, copied, at] = ['', 0, 0];
     for (let name = matchAt(NAME_OR_END, text, at); name; name = matchAt(NAME_OR_END, text, at)) {
@@ -95,10 +101,21 @@ class Masker {
       if (!secret) continue;
       const quotes = /^\\?["']/.exec(text.slice(secret.from, secret.from + 2))?.[0] ?? '';
       const kept = !opensWord && text.endsWith(quotes, secret.to) ? quotes : '';
-      masked += text.slice(copied, secret.from) + kept + MASK + kept;
+      const mask = this.#take(text.slice(secret.from + kept.length, secret.to - kept.length));
+      masked += text.slice(copied, secret.from) + kept + mask + kept;
       copied = at = secret.to;
     }
     return masked + text.slice(copied);
+  }
+
+  /** A process that has set its title has it all in its first word. */
+  maskAll(argv: readonly string[]): string[] {
+    return argv.map((word, at) => this.mask(word, at === 0 || SCRIPT_OPTION.test(argv[at - 1] ?? '')));
+  }
+
+  #take(secret: string): string {
+    this.found.push(secret);
+    return MASK;
   }
 
   /** Where the value of this name begins, if it may be a secret. */
@@ -145,15 +162,28 @@ function secretIn(text: string, at: number, { secrecy, isApart, after }: Expecte
   return to > from ? { from, to } : undefined;
 }
 
-/** A process that has set its title has it all in its first word. */
 export function maskCommand(argv: readonly string[]): string[] {
+  return new Masker().maskAll(argv);
+}
+
+/** What `maskCommand` takes out. */
+export function secretsIn(argv: readonly string[]): string[] {
   const masker = new Masker();
-  return argv.map((word, at) => masker.mask(word, at === 0 || SCRIPT_OPTION.test(argv[at - 1] ?? '')));
+  masker.maskAll(argv);
+  return masker.found;
 }
 
 /** For a command whose words have been joined. Where they are still apart, `maskCommand` knows better where each ends. */
 export function maskText(text: string): string {
   return new Masker().mask(text, true);
+}
+
+/** For what `formatCommand` wrote, whole or cut short. */
+export function maskFormatted(line: string): string {
+  const quoted = line.match(/(?:'[^']*'?|\\'|[^\s'])+/g) ?? [];
+  const words = quoted.map((word) => word.replace(/'([^']*)'?|\\(')/g, '$1$2'));
+  const masked = maskCommand(words);
+  return masked.every((word, at) => word === words[at]) ? line : formatCommand(masked);
 }
 
 /** A job's or a launch's command, and those of its tools. */
