@@ -1,6 +1,15 @@
 // A starter masks secrets before it spools them. Those of the first release did not, so what they send is masked before it is
 // stored, and what is stored is masked before it is shown.
-import { type Frame, type Job, type JobEvent, maskCommand, maskSpec, maskText } from '@scansion/protocol';
+import {
+  type Frame,
+  type Job,
+  type JobEvent,
+  LIMITS,
+  maskCommand,
+  maskFormatted,
+  maskSpec,
+  maskText,
+} from '@scansion/protocol';
 
 const MOST_REMEMBERED = 20_000;
 /** Each running job's processes come again every second. */
@@ -10,7 +19,7 @@ function maskProcess<Row extends { command: string }>(row: Row): Row {
   let command = remembered.get(row.command);
   if (command === undefined) {
     if (remembered.size >= MOST_REMEMBERED) remembered.clear();
-    command = maskText(row.command);
+    command = maskFormatted(row.command).slice(0, LIMITS.textLength);
     remembered.set(row.command, command);
   }
   return command === row.command ? row : { ...row, command };

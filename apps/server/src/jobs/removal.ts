@@ -11,7 +11,7 @@ import { type NamedJob, readJobsWhere, readNamedJob } from '../store/remove-job.
 /** Less than a proxy or the command line waits. A large store is erased after the answer. */
 const ERASING_MS = 20_000;
 /** The job's id, the starter's, and a suffix. */
-const SPOOL_NAME = /^(.*)\.[^.]+\.spool(?:\.\d+\.damaged)?$/;
+const SPOOL_NAME = /^(.*)\.[^.]+\.spool(?:\.[\w.]+)?$/;
 
 export interface Choice {
   /** Ids, or names that stand for their latest run. */

@@ -20,11 +20,14 @@ import { attempt } from '@scansion/procfs';
 import { messageOf } from '@scansion/protocol';
 import { log } from '../log.ts';
 import type { Database } from './database.ts';
-import { copyStore, freeBytesAt, readUsedBytes, removeStore, storeBytes } from './files.ts';
+import { copyStore, readUsedBytes, removeStore, storeBytes } from './files.ts';
+import { freeBytesAt, withReserve } from './reserve.ts';
 
 /** The first outlasts a reboot. */
 const SPARE_FOLDERS = ['/var/tmp', tmpdir()];
 const SPARE_PREFIX = 'scansion-store-';
+/** For the tables' first blocks, and for what is still in the write-ahead log. */
+const LEAST_COPY_BYTES = 8 * 1024 * 1024;
 
 const compactedOf = (file: string) => `${file}.compacted`;
 /** A copy that has all that the file and its write-ahead log have. */
@@ -101,18 +104,22 @@ async function compactThrough(database: Database, spare: string): Promise<void> 
       log.error({ store: copy, cause: messageOf(error) }, 'The store is on another disk until its home has room');
     }
   };
-  await database.replaceFile((connection) => copyStore(connection, copy), swap);
+  await database.replaceFile(
+    (connection) => copyStore(connection, copy),
+    () => withReserve(dirname(file), swap),
+  );
 }
 
 export async function compactStore(database: Database): Promise<void> {
   const { file } = database;
   const home = dirname(file);
-  const mostBytes = await readUsedBytes(database);
-  const hasRoom = (folder: string) => (attempt(() => freeBytesAt(folder)) ?? 0) > mostBytes;
+  const mostBytes = (await readUsedBytes(database)) + LEAST_COPY_BYTES;
+  const hasRoom = (folder: string) => freeBytesAt(folder) > mostBytes;
   const spare = SPARE_FOLDERS.find((folder) => hasRoom(folder) && statSync(folder).dev !== statSync(home).dev);
   const tidily = (work: Promise<void>) => work.finally(() => discardCopies(file));
-  if (!spare || isAway(file)) return tidily(compactAtHome(database));
-  const elsewhere = () => tidily(compactThrough(database, spare));
+  const atHome = () => tidily(compactAtHome(database));
+  const otherwise = () =>
+    spare && !isAway(file) ? tidily(compactThrough(database, spare)) : withReserve(home, atHome);
   // A quota shows only in the trying.
-  return hasRoom(home) ? tidily(compactAtHome(database)).catch(elsewhere) : elsewhere();
+  return hasRoom(home) ? atHome().catch(otherwise) : otherwise();
 }

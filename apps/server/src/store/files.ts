@@ -1,5 +1,5 @@
 // The store as a file: its size, and copies of it.
-import { chmodSync, rmSync, statfsSync, statSync } from 'node:fs';
+import { chmodSync, rmSync, statSync } from 'node:fs';
 import type { Database } from './database.ts';
 import { attachSql, STORE } from './engine.ts';
 import type { Transaction } from './transaction.ts';
@@ -13,11 +13,6 @@ export const storeBytes = (file: string) => sizeOf(file) + sizeOf(`${file}.wal`)
 export async function readUsedBytes(database: Database): Promise<number> {
   const sql = 'SELECT sum(used_blocks * block_size)::DOUBLE AS bytes FROM pragma_database_size()';
   return (await database.read<{ bytes: number }>(sql))[0]?.bytes ?? 0;
-}
-
-export function freeBytesAt(path: string): number {
-  const { bavail, bsize } = statfsSync(path);
-  return bavail * bsize;
 }
 
 export function removeStore(file: string): void {

@@ -5,7 +5,8 @@ import { appendFileSync, rmSync, statfsSync, statSync, truncateSync, writeFileSy
 import { join } from 'node:path';
 import { attempt } from '@scansion/procfs';
 
-const RESERVE_BYTES = 2 * 1024 * 1024;
+/** More than a store with little in it takes. */
+const RESERVE_BYTES = 4 * 1024 * 1024;
 const STEP_BYTES = 128 * 1024;
 
 const reserveOf = (home: string) => join(home, 'reserve');
@@ -33,12 +34,28 @@ export function makeRoom(home: string): void {
   }
 }
 
-/** It never takes the last of a disk from the jobs. Random bytes take room even where files are compressed. */
+export function freeBytesAt(folder: string): number {
+  const disk = attempt(() => statfsSync(folder));
+  return disk ? disk.bavail * disk.bsize : 0;
+}
+
+/** Random bytes take room even where files are compressed. */
+function grow(home: string, bytes: number): void {
+  if (bytes > 0) attempt(() => appendFileSync(reserveOf(home), randomBytes(bytes), { mode: 0o600 }));
+}
+
+/** It never takes the last of a disk from the jobs. */
 export function keepReserve(home: string): void {
-  attempt(() => {
-    const missingBytes = RESERVE_BYTES - heldBytes(home);
-    const { bavail, bsize } = statfsSync(home);
-    if (missingBytes <= 0 || bavail * bsize < 2 * RESERVE_BYTES) return;
-    appendFileSync(reserveOf(home), randomBytes(missingBytes), { mode: 0o600 });
-  });
+  if (freeBytesAt(home) >= 2 * RESERVE_BYTES) grow(home, RESERVE_BYTES - heldBytes(home));
+}
+
+/** Lends all of it to the work, and takes back what is left. */
+export async function withReserve(home: string, work: () => Promise<void>): Promise<void> {
+  const lentBytes = heldBytes(home);
+  attempt(() => truncateSync(reserveOf(home)));
+  try {
+    await work();
+  } finally {
+    grow(home, Math.min(lentBytes, freeBytesAt(home) - STEP_BYTES));
+  }
 }
