@@ -1,5 +1,6 @@
 import { JobAnalysis, type Policy, type RuleInput } from '@scansion/analysis';
 import { FARM_FOCUS, hostFocus, type Inputs, type Job, type MetricValues } from '@scansion/protocol';
+import { withRedactedText } from '../access/private-names.ts';
 import { readJob } from '../store/read-jobs.ts';
 import type { JobHead, JobRecord, StoredSubmission } from '../store/records.ts';
 import type { Reader } from '../store/transaction.ts';
@@ -42,9 +43,11 @@ const poolPartOf = ({ placement, from, isCancelled, slurm }: StoredSubmission) =
 
 export function takeSnapshot(record: JobRecord, analysis: JobAnalysis, tape: Tape): Snapshot {
   const { key, id, owner, startedAt, starters, outputChars, submission } = record;
+  const job = maskJob(describeJob(record, analysis));
+  job.headline = withRedactedText(job, submission);
   return {
     head: { key, id, owner, startedAt },
-    job: maskJob(describeJob(record, analysis)),
+    job,
     tape,
     offsets: starters.map(({ offsetSeconds }) => offsetSeconds),
     inputs: starters.at(-1)?.identity.inputs ?? submission?.inputs,

@@ -1,9 +1,17 @@
-// Format 2 adds two tables, and masks the secrets in the commands that are listed and searched.
+// Format 2 adds two tables, masks the secrets in the commands that are listed and searched, and gives headlines the
+// text for a link that hides commands.
 import { type JobSummary, maskCommand } from '@scansion/protocol';
 import type { Cell, Transaction } from './transaction.ts';
 import { searchText } from './write-jobs.ts';
 
 const JOBS_A_STEP = 500;
+
+/** In format 1, these two kinds go on to quote a finding or a starter's last words. */
+function redacted({ headline, state, totals }: JobSummary): JobSummary['headline'] {
+  const quotes = state === 'succeeded' ? headline.tone === 'info' : totals.wallSeconds === 0;
+  const [first] = (quotes && /^.*?\.(?= )/.exec(headline.text)) || [];
+  return first ? { ...headline, redactedText: first } : headline;
+}
 
 async function maskSummaries(transaction: Transaction): Promise<void> {
   for (let after = -1; ; ) {
@@ -16,8 +24,9 @@ async function maskSummaries(transaction: Transaction): Promise<void> {
     after = last.key;
     const changed = rows.flatMap(({ key, summary }): Cell[][] => {
       const stored: JobSummary = JSON.parse(summary);
-      const masked = { ...stored, command: maskCommand(stored.command) };
-      return masked.command.join() === stored.command.join() ? [] : [[key, searchText(masked), JSON.stringify(masked)]];
+      const masked = { ...stored, command: maskCommand(stored.command), headline: redacted(stored) };
+      const text = JSON.stringify(masked);
+      return text === summary ? [] : [[key, searchText(masked), text]];
     });
     await transaction.update('jobs', ['job_key'], ['search_text', 'summary'], changed);
   }
