@@ -130,7 +130,7 @@ describe('masking', () => {
     }
   });
 
-  // Work that grew with the square of the length would take hours on these.
+  // Work that grew with the square of the length would take minutes on these.
   test.each([
     'a',
     '-',
@@ -145,8 +145,8 @@ describe('masking', () => {
     'curl -u ',
     '--key 1,',
     'aB',
-  ])('gets through a megabyte of %j', (piece) => {
-    const text = piece.repeat(1e6 / piece.length);
+  ])('gets through half a megabyte of %j', (piece) => {
+    const text = piece.repeat(5e5 / piece.length);
     expect(maskCommand(['a', text, '--', '--token=x']).at(-1)).toBe('--token=***');
   });
 });

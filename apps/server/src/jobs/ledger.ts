@@ -78,8 +78,7 @@ export class Ledger extends EventEmitter<{ changed: [JobChange] }> {
     for (const head of await readActiveHeads(database)) {
       try {
         const draft = await Draft.load(database, head, rulebook);
-        // The store has the true command of a job that the first release queued.
-        if (draft.record.submission) ledger.commands.keep(head.id, draft.record.submission.spec);
+        if (draft.record.submission) ledger.commands.adopt(head.id, draft.record.submission.spec);
         ledger.#file(draft.snapshot);
         ledger.#drafts.set(head.id, draft);
       } catch (error) {

@@ -2,6 +2,7 @@
 // while its job waits, in memory alone while it runs and may yet be retried, and nowhere once it has ended.
 import { mkdirSync, readdirSync, readFileSync, rmSync, writeFileSync } from 'node:fs';
 import { join } from 'node:path';
+import { isDeepStrictEqual } from 'node:util';
 import { attempt } from '@scansion/procfs';
 import { type JobSpec, type JobState, MASK, maskCommand, maskSpec, messageOf, Refusal } from '@scansion/protocol';
 import { log } from '../log.ts';
@@ -53,9 +54,14 @@ export class TrueCommands {
   keep(id: string, { command, tools }: JobSpec): void {
     const commands = { command, ...(tools && { tools }) };
     // One that has a mask's characters of its own is kept too, so that a mask is never run by mistake.
-    if (this.#kept.has(id) || !holdsMask(maskSpec(commands))) return;
+    if (!holdsMask(maskSpec(commands))) return;
     const expiry = setTimeout(() => this.#kept.delete(id), SUBMITTING_MS).unref();
     this.#kept.set(id, { commands, isOnDisk: false, expiry });
+  }
+
+  /** For an active job from the store, which has the true command of one that the first release queued. */
+  adopt(id: string, stored: JobSpec): void {
+    if (!this.#kept.has(id) && !isDeepStrictEqual(stored, maskSpec(stored))) this.keep(id, stored);
   }
 
   /** The spec to run. */
