@@ -1,22 +1,11 @@
-// Each task logs its start and end, so the log shows how many ran at once and that each ran once.
 import { writeFileSync } from 'node:fs';
 import { expect, test } from 'vitest';
 import { AFFINITY, among, need, servedPlace } from './harness.ts';
+import { recentPeak as peakOf, loggedTask as task } from './task-log.ts';
 
 const place = servedPlace();
 const ITEMS = Array.from({ length: 900 }, (_, index) => `t${index}`);
-const task = (log, item) => `echo +${item} >>${log}; sleep 0.2; echo -${item} >>${log}`;
-
-/** The most tasks that ran at once during the last 30 entries of the log. */
-function recentPeak(log) {
-  let running = 0;
-  const counts = place
-    .read(log)
-    .trim()
-    .split('\n')
-    .map((line) => (running += line[0] === '+' ? 1 : -1));
-  return Math.max(...counts.slice(-30));
-}
+const recentPeak = (log) => peakOf(place.path(log));
 
 function writeMakefile(log) {
   writeFileSync(

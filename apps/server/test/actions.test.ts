@@ -20,7 +20,7 @@ test('two Applies are one action, whose trial goes on after a restart and can be
   const [one, two] = await Promise.all([tune(server, apply), tune(server, apply)]);
   expect(one.body).toMatchObject({ from: 1, to: 2, who: 'operator', why: summary, verdict: 'pending' });
   expect(two).toEqual(one);
-  expect(starter.commands).toEqual([{ kind: 'set', knob: 'workers', value: 2 }]);
+  expect(starter.commands).toEqual([{ kind: 'set', knob: 'workers', value: 2, fallback: 1 }]);
 
   const restarted = await server.restart();
   expect((await restarted.job()).actions).toEqual([one.body]);
@@ -102,7 +102,7 @@ test('the tuner acts only while it is on, only on fresh frames, and its switch i
   const again = await restarted.starter({ nowSeconds: 15 });
   await work(again, 1, 16, 16);
   await expect.poll(async () => (await restarted.job()).actions).toMatchObject([{ who: 'auto', from: 1, to: 2 }]);
-  expect(again.commands).toEqual([{ kind: 'set', knob: 'workers', value: 2 }]);
+  expect(again.commands).toEqual([{ kind: 'set', knob: 'workers', value: 2, fallback: 1 }]);
   await again.end(17);
   expect((await restarted.call('POST /jobs/j1/auto', { on: false })).status).toBe(409);
 });

@@ -68,19 +68,18 @@ export class JobModel {
     return this.#bestWorkers;
   }
 
-  /** The present count, if more workers would be recommended but for memory. */
+  /** The most workers that fit, if more would be recommended but for memory. */
   get workersHeldByMemory(): number | undefined {
     const { farm, pipeline, measured } = this;
-    if (this.memory?.spareWorkers !== 0) return undefined;
-    if (pipeline) {
+    if (pipeline && this.memory?.spareWorkers === 0) {
       const best = bestReplicas({ ...pipeline, spareReplicas: Infinity }, (stage) => this.#mostReplicas(stage));
       return best > pipeline.slowest.replicas ? sum(pipeline.stages, ({ replicas }) => replicas) : undefined;
     }
-    if (!farm) return undefined;
+    if (!farm || farm.workersInMemory > WORTH_GROWING.gain * farm.workers) return undefined;
     const best = bestWorkers({ ...farm, workersInMemory: Infinity }, measured, limitOf(this.#state, WORKERS_KNOB));
     const isBusy = (meanOf(this.#window, 'farm.busyWorkers') ?? 0) > WORTH_GROWING.busyShare * farm.workers;
-    const wouldGain = best > farm.workers && predictGain(farm, measured, best) > WORTH_GROWING.gain;
-    return isBusy && wouldGain ? farm.workers : undefined;
+    const wouldGain = best > farm.workersInMemory && predictGain(farm, measured, best) > WORTH_GROWING.gain;
+    return isBusy && wouldGain ? farm.workersInMemory : undefined;
   }
 
   get bestChunk(): number | undefined {

@@ -29,6 +29,8 @@ export interface Workload {
   starter: string;
   /** Replaces what the host would report. */
   host: MetricValues;
+  grant?: Observation['grant'];
+  fallbacks?: Observation['fallbacks'];
 }
 
 const XZ: Workload = {
@@ -58,6 +60,7 @@ export class SimulatedFarm {
   analysis: JobAnalysis;
   seconds = 0;
   #requested: number;
+  #peakMemoryBytes = 0;
   #tasks: { leftSeconds: number; ageSeconds: number }[] = [];
 
   constructor(rules: readonly Rule[], load: Partial<Workload> = {}) {
@@ -111,11 +114,13 @@ export class SimulatedFarm {
   }
 
   #send(samples: Observation['samples'], atSeconds = this.seconds): void {
-    const { starter, workers, hasKnob, paused, warns, max } = this.load;
+    const { starter, workers, hasKnob, paused, warns, max, grant, fallbacks } = this.load;
     const bounds = { min: 1, max: 64, available: true, ...(warns && { warning: 'Output may interleave.' }) };
     const knobs: Knob[] = hasKnob ? [{ name: 'workers', value: workers, requested: this.#requested, ...bounds }] : [];
     const pattern = { kind: 'farm' as const, program: 'xargs', advice: 'Next time, add -P {value}.' };
-    const frame = { starter, host: starter, atSeconds, samples, pattern, knobs, paused, max };
+    this.#peakMemoryBytes = Math.max(this.#peakMemoryBytes, samples?.[hostFocus(starter)]?.['memory.bytes'] ?? 0);
+    const totals = { cpuSeconds: 0, peakMemoryBytes: this.#peakMemoryBytes };
+    const frame = { starter, host: starter, atSeconds, samples, pattern, knobs, paused, max, grant, fallbacks, totals };
     this.frames.push(frame);
     this.analysis.observe(frame);
   }

@@ -8,6 +8,7 @@ import { JobModel, WORKERS_KNOB } from './job-model.ts';
 import type { Policy } from './policy.ts';
 import { type Reading, windowOf } from './reading.ts';
 import { RuleRunner } from './rule-runner.ts';
+import { wordsOf } from './rule-span.ts';
 import type { JobScope } from './rules/job-scope.ts';
 import type { Rule } from './rules/rule.ts';
 import type { RuleState } from './rules/rule-state.ts';
@@ -101,7 +102,13 @@ export class StarterAnalysis {
         ({ stamp, id, diagnosis }) => id === now.id && stamp === now.stamp && diagnosis.part === now.diagnosis.part,
       );
       if (!old) return now;
-      return { ...now, firing: now.firing || old.firing, sinceSeconds: Math.min(now.sinceSeconds, old.sinceSeconds) };
+      const span = old.sinceSeconds < now.sinceSeconds ? old.span : now.span;
+      return {
+        ...now,
+        span,
+        firing: now.firing || old.firing,
+        sinceSeconds: Math.min(now.sinceSeconds, old.sinceSeconds),
+      };
     });
   }
 
@@ -157,10 +164,10 @@ export class StarterAnalysis {
   get ruleClaims(): Claim[] {
     return this.firing.map(({ rule, state }) => {
       const focus = this.#focusOf(rule, state);
-      const { summary, evidence, proposal, cost = this.#costOf(state.diagnosis) } = state.diagnosis;
+      const { proposal, cost = this.#costOf(state.diagnosis) } = state.diagnosis;
       const { finding: id, severity, explains } = rule;
       const { sinceSeconds } = state;
-      return { id, rule: rule.id, focus, severity, summary, evidence, proposal, cost, sinceSeconds, explains };
+      return { id, rule: rule.id, focus, severity, ...wordsOf(state), proposal, cost, sinceSeconds, explains };
     });
   }
 

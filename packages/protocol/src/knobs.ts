@@ -3,8 +3,6 @@ import { Refusal } from './refusal.ts';
 import type { CountKnob, Knob } from './schemas/index.ts';
 import type { TaskCount } from './task-count.ts';
 
-export * from './task-count.ts';
-
 /** A whole number, or for `affinity` a CPU list. */
 export type KnobValue = Knob['value'];
 

@@ -1,8 +1,8 @@
-import type { Inputs, Job, JobNeeds, TaskCount, WorkersSeen } from '@scansion/protocol';
+import type { Inputs, Job, JobNeeds, TaskCount } from '@scansion/protocol';
 
 /** All that a comparison reads of one run. */
 export interface ComparedRun {
-  job: Job & Partial<Pick<WorkersSeen, 'taskCount'>>;
+  job: Job;
   needs: Pick<JobNeeds, 'requested' | 'predicted' | 'used'>;
   inputs: Inputs | undefined;
   /** Summed over its samples. Null where a metric was not measured throughout. */

@@ -18,7 +18,7 @@ export function memoryAdviceOf({ model, draining }: StarterAnalysis): string | n
   if (!model.memory || draining) return undefined;
   const workers = model.workersHeldByMemory;
   if (workers === undefined) return null;
-  const held = `The job stays at ${formatCount(workers, 'worker')}: no more fit in ${describeMemory(model.memory)}.`;
+  const held = `The job has room for no more than ${formatCount(workers, 'worker')} in ${describeMemory(model.memory)}.`;
   return `${held} With more memory, more workers should be faster.`;
 }
 

@@ -93,10 +93,8 @@ export function Knobs({ job }: { job: Job }) {
           {live && !knob.available && <Quiet>The part of the job that obeyed this knob has ended.</Quiet>}
         </div>
       ))}
-      {!job.knobs.some(isCountKnob) && (
-        <Quiet>
-          A farm such as <code>xargs&nbsp;-P&nbsp;2</code> has a knob for its workers.
-        </Quiet>
+      {job.missingKnob && (job.pattern === 'farm' || !job.knobs.some(isCountKnob)) && (
+        <Quiet>{job.missingKnob.text}</Quiet>
       )}
     </Panel>
   );
