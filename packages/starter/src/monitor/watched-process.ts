@@ -13,7 +13,8 @@ import {
   TICKS_PER_SECOND,
   throughLiveThread,
 } from '@scansion/procfs';
-import { formatCommand, maskCommand, maskText } from '@scansion/protocol';
+import { formatCommand, maskText } from '@scansion/protocol';
+import { maskKnown } from '../known-secrets.ts';
 import type { Holdup } from './holdups.ts';
 import { type Shares, type Thread, ThreadWatch } from './threads.ts';
 import { greatest, minus, NO_USAGE, plus, sum, usageOf } from './usage.ts';
@@ -72,7 +73,7 @@ export class WatchedProcess {
 
   /** As it may be shown. */
   get command(): string {
-    this.#command ??= formatCommand(maskCommand(this.argv.slice(0, SHOWN.words))).slice(0, SHOWN.length);
+    this.#command ??= formatCommand(maskKnown(this.argv.slice(0, SHOWN.words))).slice(0, SHOWN.length);
     return this.#command || this.program;
   }
 
