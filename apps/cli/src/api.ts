@@ -1,7 +1,6 @@
 import type { IncomingMessage } from 'node:http';
 import { type Job, messageOf, Refusal, type RefusalCode, toPathStep } from '@scansion/protocol';
-import { deliverLeftovers, type Endpoint, givenUrl, locateServer } from './endpoint.ts';
-import { HOME } from './home.ts';
+import { deliverLeftovers, type Endpoint, givenUrl, requireServer } from './endpoint.ts';
 
 const ANSWER_MS = 30_000;
 const SILENCE_MS = 300_000;
@@ -44,8 +43,7 @@ const causeOf = (error: unknown) => messageOf(error instanceof AggregateError ? 
 
 /** Asks a route under /api/v1. A server that cannot be reached is a Refusal with the code `unavailable`. */
 async function ask(method: Method, path: string, body?: object, answerMs?: number) {
-  const endpoint = locateServer();
-  if (!endpoint) throw new Refusal('unavailable', `No server is running for ${HOME}. Start one with: scansion serve`);
+  const endpoint = requireServer();
   if (/[^ -~]/.test(endpoint.token)) {
     throw new Refusal('unauthorized', 'The token has characters that no token has. Check SCANSION_TOKEN.');
   }

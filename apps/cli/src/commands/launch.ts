@@ -51,7 +51,8 @@ export async function launch(): Promise<never> {
 
   const { command: argv, name, labels, auto } = order;
   const described = starter.describeJob({ argv, name, labels, auto, capturesOutput: true });
-  const identity = { ...described, job: order.job, starter: order.starter, host };
+  const memoryLimitBytes = order.limits.memoryBytes || undefined;
+  const identity = { ...described, job: order.job, starter: order.starter, host, memoryLimitBytes };
   const words = argv.map((word) => Buffer.from(word));
   return startJob(
     starter,

@@ -30,12 +30,14 @@ export function lessonOf(job: Job, inputBytes: number | null): Lesson | undefine
   const used = usageOf(job);
   if (!used) return undefined;
   // The kernel may kill one child of a job that then ends well, with its work undone.
-  const { id, host, startedAt, attached, outOfMemory: diedOfMemory } = job;
-  const isLowerBound = job.state !== 'succeeded' || attached || diedOfMemory;
+  const { id, host, startedAt, attached, outOfMemory, extraWorkersBytes = 0 } = job;
+  const isLowerBound = job.state !== 'succeeded' || attached || outOfMemory;
+  // The next run starts without the workers that were added to this one, and so without their memory.
+  const diedOfMemory = outOfMemory && extraWorkersBytes === 0;
   // A job can reach its limit between two samples.
   const attempt = job.submission?.attempts.at(-1);
   const limitBytes = diedOfMemory && attempt?.enforced.memory ? attempt.allocation.memoryBytes : 0;
-  const peakBytes = Math.max(used.peakMemoryBytes ?? 0, limitBytes);
+  const peakBytes = Math.max((used.peakMemoryBytes ?? 0) - extraWorkersBytes, limitBytes);
   const isFalseStart = used.seconds < FALSE_START.seconds && peakBytes < FALSE_START.bytes;
   if (isLowerBound && !diedOfMemory && isFalseStart) return undefined;
   // The time spent is of all attempts, and the totals are of the last.
