@@ -94,6 +94,7 @@ export function describeJob(record: JobRecord, analysis: JobAnalysis): Job {
   if (record.foldedSeconds) unavailable.add(describeFolding(record.foldedSeconds));
   const useful = ranks.flatMap((rank) => usefulShareOf(rank) ?? []);
   const { name, command, labels, user, host, directory } = namingOf(record);
+  const { missingKnob, ...workers } = analysis.workersOf(starters.map(({ identity }) => identity.starter));
   const stopped = outcome.state === 'running' ? stoppedHeadline(starters) : undefined;
   const job: Omit<Job, keyof Views> = {
     id: record.id,
@@ -143,7 +144,8 @@ export function describeJob(record: JobRecord, analysis: JobAnalysis): Job {
     efficiency: useful.length > 1 && useful.length === ranks.length ? efficiencyOf(useful) : null,
     profiles: record.starters.flatMap(profilesOf),
     knobs: mergeKnobs(starters),
-    ...analysis.workersOf(starters.map(({ identity }) => identity.starter)),
+    ...workers,
+    missingKnob: missingKnob && { ...missingKnob, text: withNaming(missingKnob.text, { name, labels }) },
     processes: rowsOf(starters, ({ status }) => status.processes).slice(0, LIMITS.listedProcesses),
     programs: mergePrograms(statuses.flatMap((status) => status.programs ?? [])),
     unavailable: [...unavailable].map((text) => withNaming(text, { name, labels })),
