@@ -18,6 +18,8 @@ test("a job goes through Slurm from the form, and shows on its node's row", asyn
     await pool.open('Submit');
     await page.getByText('Through Slurm').click();
     await pool.field('Command').fill('sleep 100');
+    await pool.field('Constraint').fill('rack2');
+    await expect(pool.answer('Dry run')).toHaveText('Slurm has room for it on node2.');
     await pool.field('Partition').fill('short');
     await expect(pool.answer('Dry run')).toHaveText('Slurm has room for it on node2.');
     await page.getByRole('button', { name: 'Submit the job' }).click();
