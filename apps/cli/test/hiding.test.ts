@@ -66,7 +66,11 @@ test('no route of the table tells it', async () => {
     for (const job of JOBS) {
       const values = { job, other: 'hot', profile, rule: 'too-few-workers', id: 'too-few-workers' };
       const filled = path.replace(/:(\w+)/g, (_, name) => values[name]);
-      const sent = body && [{ text: RULE, job }, { text: RULE }].find((each) => body.schema.safeParse(each).success);
+      const sent =
+        body &&
+        [{ text: RULE, job }, { text: RULE }, { path: '/api/v1/me' }].find(
+          (each) => body.schema.safeParse(each).success,
+        );
       const [open, hiding] = [
         await ask(tickets.open, filled, method, sent, atRoot),
         await ask(tickets.hiding, filled, method, sent, atRoot),

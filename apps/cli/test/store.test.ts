@@ -27,7 +27,7 @@ describe.concurrent('the store', () => {
     const { expect } = context;
     const place = emptyPlace(context);
     const unshare = ['--mount', ...(process.getuid() === 0 ? [] : ['--map-root-user'])];
-    const mount = 'mkdir -p small && mount -t tmpfs -o size=16m small small';
+    const mount = 'mkdir -p small && mount -t tmpfs -o size=16m,mode=700 small small';
     if (spawnSync('unshare', [...unshare, 'sh', '-c', mount], { cwd: place.directory }).status !== 0) {
       context.skip('needs the right to make a mount namespace');
     }

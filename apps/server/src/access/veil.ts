@@ -22,8 +22,9 @@ const FIELDS = new Map<string, (value: unknown, owner: Fields) => unknown>([
   ['output', (value) => blank(value, '')],
   ['text', (_, owner) => ('continues' in owner ? '' : (owner.redactedText ?? AS_USUAL))],
   ['redactedText', () => undefined],
-  // A program or a tool words these two as it likes.
+  // A program or a tool words these three as it likes.
   ['advice', (value) => blank(value, null)],
+  ['missingKnob', () => null],
   ['events', emptied],
   ['inputs', (value) => (isObject(value) && isText(value.fingerprint) ? undefined : AS_USUAL)],
   ['inputBytes', (value) => (typeof value === 'number' ? null : AS_USUAL)],

@@ -1,0 +1,62 @@
+// Secrets in real jobs' commands: the jobs get them, and no file or reader does.
+import { writeFileSync } from 'node:fs';
+import { describe, test } from 'vitest';
+import { agentRig, untilExists } from './agent-rig.ts';
+import { filesHolding } from './files-holding.ts';
+import { emptyPlace } from './harness.ts';
+
+const SECRET = 'hunter2';
+
+describe.concurrent('a secret', () => {
+  test('in a job, its tool, a child or a title reaches no recording, page or report', async (context) => {
+    const { expect } = context;
+    const place = emptyPlace(context);
+    await place.serve();
+    writeFileSync(place.path('titled.js'), `process.title = 'a --pw ${SECRET}t'; setInterval(() => {}, 1000);`);
+    writeFileSync(
+      place.path('job.sh'),
+      `echo "$API_KEY $*" >got
+       sh -c 'sleep 300; :' passed-on "$API_KEY" &
+       sh -c 'sleep 300; :' fetch https://me:${SECRET}u@host/ &
+       node titled.js --room-for-a-longer-title &
+       read line; kill $(jobs -p)`,
+    );
+    const argv = ['env', `API_KEY=${SECRET}k`, 'bash', 'job.sh', '--token', SECRET, '--max-tokens', '100'];
+    const job = place.job(argv, { flags: ['--record', 'out.rec', '--tool', `false --password=${SECRET} {pid}`] });
+    const commands = async () => (await job.show()).processes?.map(({ command }) => command.replaceAll("'", ''));
+    await expect
+      .poll(commands)
+      .toEqual(
+        expect.arrayContaining([
+          'bash job.sh --token *** --max-tokens 100',
+          expect.stringMatching(/passed-on \*\*\*$/),
+          expect.stringMatching(/https:\/\/me:\*\*\*@host\/$/),
+          expect.stringMatching(/^a --pw \*\*\*/),
+        ]),
+      );
+    const shown = await job.show();
+    expect(shown.command).toEqual(['env', 'API_KEY=***', 'bash', 'job.sh', '--token', '***', '--max-tokens', '100']);
+    expect(JSON.stringify(shown)).not.toContain(SECRET);
+    await place.get(`/jobs/${job.name}/cancel`, 'POST');
+    expect((await job.done).stderr).not.toContain(SECRET);
+    expect(place.read('got')).toBe(`${SECRET}k --token ${SECRET} --max-tokens 100\n`);
+
+    await place.scansion(['report', job.name, '-o', 'report.html']).done;
+    await place.scansion(['export', job.name, '-o', 'samples.csv']).done;
+    for (const file of ['report.html', 'samples.csv', 'out.rec']) expect(place.read(file)).not.toContain(SECRET);
+    expect(place.read('report.html')).toContain('--max-tokens');
+    expect(filesHolding(place.home, SECRET)).toEqual([]);
+  });
+
+  test("in a pool job is in none of the agent's files once the job runs", async (context) => {
+    const { expect } = context;
+    const rig = await agentRig(context);
+    const { place } = rig;
+    await rig.joinAgent();
+    const script = `echo "$0" >got; ${untilExists(place, 'gate')}`;
+    await rig.launch(rig.order(['sh', '-c', script, `--password=${SECRET}`]));
+    await expect.poll(() => place.read('got')).toBe(`--password=${SECRET}\n`);
+    expect(filesHolding(place.directory, SECRET)).toEqual(['got']);
+    writeFileSync(place.path('gate'), '');
+  });
+});
