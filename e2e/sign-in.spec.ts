@@ -4,6 +4,7 @@ import { createServer, type IncomingHttpHeaders } from 'node:http';
 import type { AddressInfo } from 'node:net';
 import { join } from 'node:path';
 import { expect } from '@playwright/test';
+import type { ViewerLink } from '@scansion/protocol';
 import { test } from './support/fixtures.ts';
 
 test('a logged link leads to `open`, whose browser shows nothing to a command line or to another port', async ({
@@ -65,4 +66,21 @@ test('a link named .. is revoked from the page', async ({ page, scansion }) => {
   await row.getByRole('button', { name: 'Revoke, and end its pages' }).click();
   await expect(row).toHaveCount(0);
   expect(await scansion.call('/links')).toEqual({ links: [] });
+});
+
+test("a viewer link never replaces an operator's sign-in, and counts once they sign out", async ({
+  page,
+  scansion,
+}) => {
+  const { path } = await scansion.call<ViewerLink>('/links', { name: 'lobby' });
+  await page.goto(scansion.link);
+  await expect(page.getByRole('button', { name: 'Share the wall' })).toBeVisible();
+  await page.goto(scansion.url + path);
+  await expect(page.getByText('You are still signed in as operator')).toBeVisible();
+  await Promise.all([
+    page.waitForEvent('load'),
+    page.getByRole('button', { name: 'Sign out and use the link' }).click(),
+  ]);
+  await page.goto(scansion.url);
+  await expect(page.getByText('View only')).toBeVisible();
 });

@@ -67,17 +67,20 @@ export function findServer(): ServerRecord | undefined {
     : undefined;
 }
 
-/** Says how to reach this home's server, if it runs on another machine. */
-export function findServerElsewhere(): Refusal | undefined {
+/** Says how to reach this home's server, if it runs on another machine. One that `holdsStore` lives, however quiet. */
+export function findServerElsewhere(holdsStore = false): Refusal | undefined {
   const record = readRecord();
   if (!record?.host || isHere(record)) return undefined;
   const ageSeconds = attempt(() => fileAgeSeconds(join(HOME, NAME))) ?? Infinity;
-  if (Math.abs(ageSeconds) > LAPSE_SECONDS) return undefined;
+  if (Math.abs(ageSeconds) > LAPSE_SECONDS && !holdsStore) return undefined;
   const { host, sharedUrl } = record;
   const fromHere = sharedUrl
     ? `To use it from here, run \`export ${formatCommand([`SCANSION_URL=${sharedUrl}`])}\`.`
     : 'To use it from here too, run `scansion stop` there, and then `scansion serve --host 0.0.0.0`.';
   const there = `Log in there with \`${formatCommand(['ssh', host])}\`.`;
-  const lapse = ageSeconds > LAPSE_SECONDS / 4 ? ' It has gone quiet, and counts as dead after a minute of that.' : '';
+  const lapse =
+    !holdsStore && ageSeconds > LAPSE_SECONDS / 4
+      ? ' It has gone quiet, and counts as dead after a minute of that.'
+      : '';
   return new Refusal('conflict', `The server of ${HOME} runs on ${host}. ${there} ${fromHere}${lapse}`);
 }

@@ -172,7 +172,7 @@ describe.concurrent('a full disk', () => {
   function onSmallDisk(context, name, script, env = {}) {
     mkdirSync(place.path(name));
     const unshare = ['--mount', ...(process.getuid() === 0 ? [] : ['--map-root-user'])];
-    const mount = 'mount -t tmpfs -o size=256k small "$D"';
+    const mount = 'mount -t tmpfs -o size=256k,mode=700 small "$D"';
     const D = place.path(name);
     if (spawnSync('unshare', [...unshare, 'sh', '-c', mount], { env: { ...process.env, D } }).status !== 0) {
       context.skip('needs the right to make a mount namespace');

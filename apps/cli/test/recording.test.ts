@@ -113,7 +113,7 @@ describe.concurrent('the light starter', () => {
     context
       .expect(await run('serve').done)
       .toMatchObject({ code: 1, stderr: context.expect.stringMatching(/light starter.*full installation/) });
-    context.expect((await importing('mpi/home/spool')).stdout).toMatch(/^Imported sh/);
+    context.expect((await importing('mpi/home/spool')).stdout).toMatch(/^Imported cat/);
   });
 
   test('is what `scansion starter` writes', async ({ expect }) => {

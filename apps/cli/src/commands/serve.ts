@@ -8,7 +8,7 @@ import { deliverLeftovers, type Endpoint, findObstacle, givenToken, readUrl } fr
 import { HOME, makeHome, readHomeToken, readKeeping, readLastPort, recordKeeping } from '../home.ts';
 import { COMMAND_PATH, REPORT_MODULE, RULES_DIRECTORY, VERSION, WEB_DIRECTORY } from '../installation.ts';
 import { linkFor, STDOUT } from '../links.ts';
-import { findServer, forgetServer, recordServer, renewRecord } from '../server-record.ts';
+import { findServer, findServerElsewhere, forgetServer, recordServer, renewRecord } from '../server-record.ts';
 import { whenStopped } from '../stopping.ts';
 import { print, tell } from '../terminal.ts';
 
@@ -71,7 +71,8 @@ export async function serveHome(options: ServeOptions, onStop: () => void) {
   // Keeping the port keeps old links and open pages working.
   const server = await start(options.port ?? readLastPort() ?? DEFAULT_PORT).catch((error) => {
     if (error instanceof PortTaken && options.port === undefined) return start(0);
-    throw error;
+    const isStoreHeld = error instanceof Refusal && error.code === 'conflict';
+    throw (isStoreHeld && findServerElsewhere(true)) || error;
   });
   const { host, basePath = '', nodeUrl } = options;
   const urlAt = (address: string) => `http://${isIPv6(address) ? `[${address}]` : address}:${server.port}${basePath}`;
