@@ -1,4 +1,5 @@
 import type { Socket } from 'node:net';
+import { ScriptNames } from './access/script-names.ts';
 import { makeSiteCheck } from './access/site.ts';
 import { Tokens } from './access/tokens.ts';
 import { createLimitedServer } from './guards/connections.ts';
@@ -92,6 +93,7 @@ async function loadServices(database: Database, host: HostWatch, options: Server
   return {
     checkSite: makeSiteCheck(options.host, options.allowedHosts),
     tokens,
+    scriptNames: await ScriptNames.load(database, ledger),
     rations: new Rations(),
     intake: new Intake(),
     host,

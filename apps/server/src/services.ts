@@ -1,3 +1,4 @@
+import type { ScriptNames } from './access/script-names.ts';
 import type { SiteCheck } from './access/site.ts';
 import type { Tokens } from './access/tokens.ts';
 import type { Intake } from './guards/intake.ts';
@@ -22,6 +23,7 @@ import type { Upkeep } from './upkeep/upkeep.ts';
 export interface Services {
   checkSite: SiteCheck;
   tokens: Tokens;
+  scriptNames: ScriptNames;
   rations: Rations;
   intake: Intake;
   host: HostWatch;

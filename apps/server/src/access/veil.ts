@@ -2,6 +2,7 @@
 // every answer through here, and fields are known by name at any depth, so a new route or topic needs to do nothing.
 import { type Identity, Refusal } from '@scansion/protocol';
 import { isFocus, PrivateNames, redactFocus, redactFunction, redactProgram, withoutFile } from './private-names.ts';
+import { ScriptNames } from './script-names.ts';
 
 type Fields = Record<string, unknown>;
 
@@ -68,26 +69,32 @@ function findNames(value: unknown, names: PrivateNames): PrivateNames {
   return names;
 }
 
-function veil(value: unknown, names: PrivateNames): unknown {
-  if (isText(value)) return isFocus(value) ? redactFocus(value) : names.redact(withoutFile(value));
+function veil(value: unknown, redact: (text: string, field: string) => string, field = ''): unknown {
+  if (isText(value)) return redact(value, field);
   if (!isObject(value)) return value;
-  if (Array.isArray(value)) return value.map((item) => veil(item, names));
-  const entries = Object.entries(value).map(([name, field]) => {
+  if (Array.isArray(value)) return value.map((item) => veil(item, redact));
+  const entries = Object.entries(value).map(([name, inner]) => {
     const rule = FIELDS.get(name);
-    const replaced = rule ? rule(field, value) : AS_USUAL;
-    return [veilFocus(name), replaced === AS_USUAL ? veil(field, names) : replaced];
+    const replaced = rule ? rule(inner, value) : AS_USUAL;
+    return [veilFocus(name), veil(replaced === AS_USUAL ? inner : replaced, redact, name)];
   });
   return Object.fromEntries(entries);
 }
 
-export function answerFor<Answer>(reader: Identity | undefined, answer: Answer): Answer {
-  return reader?.hidesCommands ? (veil(answer, findNames(answer, new PrivateNames())) as Answer) : answer;
+export function answerFor<Answer>(reader: Identity | undefined, answer: Answer, scripts = new ScriptNames()): Answer {
+  if (!reader?.hidesCommands) return answer;
+  const names = findNames(answer, new PrivateNames());
+  const redact = (text: string, field: string) => {
+    if (isFocus(text)) return redactFocus(text);
+    return scripts.redactText(names.redact(withoutFile(field === 'name' ? scripts.redactName(text) : text)));
+  };
+  return veil(answer, redact) as Answer;
 }
 
 /** A query or a topic, changed so that whether it finds anything does not tell what is hidden. */
 export function questionFrom<Question>(reader: Identity | undefined, question: Question): Question {
-  if (!reader?.hidesCommands || typeof question !== 'object' || question === null) return question;
-  const { focus } = question as Fields;
+  if (!reader?.hidesCommands || !isObject(question)) return question;
+  const { focus } = question;
   return { ...question, namesOnly: true, ...(isText(focus) && { focus: veilFocus(focus) }) };
 }
 

@@ -119,7 +119,7 @@ export class Viewer {
     watch.readAtMs = performance.now();
     try {
       const data = await watch.feed.read();
-      return data && { ok: true, data: answerFor(this.#socket.data, data) };
+      return data && { ok: true, data: answerFor(this.#socket.data, data, this.#services.scriptNames) };
     } catch (error) {
       // After an error the viewer needs a snapshot. One that was not expected is tried again with the next frame.
       watch.feed = makeFeed(watch.topic, this.#services);

@@ -1,5 +1,6 @@
 // Writes what any number of jobs have changed with a fixed number of statements, since each costs about 2 ms.
 import { type Action, isActive, type JobState, type JobSummary } from '@scansion/protocol';
+import { standInFor } from '../access/script-names.ts';
 import type { TapeRows } from '../tape/tape.ts';
 import { type JobHead, packState, type StoredState } from './records.ts';
 import { type Cell, marks, type Transaction } from './transaction.ts';
@@ -31,6 +32,7 @@ export interface JobWrite {
 
 export async function writeJobs(transaction: Transaction, writes: JobWrite[]): Promise<void> {
   await writeSummaries(transaction, writes);
+  await writeScriptNames(transaction, writes);
   await writeStates(transaction, writes);
   for (const table of APPENDED_TABLES) {
     const rows = writes.flatMap((write) => write.rows[table]);
@@ -54,6 +56,14 @@ async function writeSummaries(transaction: Transaction, writes: JobWrite[]): Pro
   }
   await transaction.append('jobs', added);
   await transaction.update('jobs', ['job_key'], ['started_at', 'state', 'summary', 'closed_at', 'is_folded'], changed);
+}
+
+async function writeScriptNames(transaction: Transaction, writes: JobWrite[]): Promise<void> {
+  const rows = writes.flatMap(({ head, before, summary }) => {
+    const standIn = before ? undefined : standInFor(summary);
+    return standIn ? [[head.key, standIn]] : [];
+  });
+  await transaction.append('script_names', rows);
 }
 
 async function deleteRows(transaction: Transaction, table: string, writes: JobWrite[]): Promise<void> {
