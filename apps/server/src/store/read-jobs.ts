@@ -12,6 +12,9 @@ import {
 import type { Reader } from './transaction.ts';
 
 const IS_ACTIVE = `state IN ('running', 'queued')`;
+/** A name that was taken from a job's script is part of its command, and is hidden with it. */
+const SHOWN_NAME =
+  'lower(CASE WHEN job_key IN (SELECT job_key FROM script_names) THEN id ELSE id || chr(10) || name END)';
 export const HEAD = 'job_key AS key, id, owner, started_at AS startedAt';
 
 export interface StoredJob {
@@ -93,7 +96,7 @@ export async function readCallTree(reader: Reader, jobKey: number, profile: stri
 
 /** Those that have every term of the search: running jobs first, then queued ones, then the newest. */
 export async function readPage(reader: Reader, { search, state, page, namesOnly }: JobQuery): Promise<JobPage> {
-  const searched = namesOnly ? 'lower(id || chr(10) || name)' : 'search_text';
+  const searched = namesOnly ? SHOWN_NAME : 'search_text';
   const terms = [...new Set(search.toLowerCase().match(/\S+/g))];
   const conditions = [...terms.map(() => `contains(${searched}, ?)`), state ? 'state = ?' : 'true'];
   const matching = `FROM jobs WHERE ${conditions.join(' AND ')}`;
