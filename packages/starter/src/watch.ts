@@ -132,7 +132,8 @@ export class Watch {
   report(): void {
     const { locate, warn } = this.#options;
     const obey = this.host.obey.bind(this.host);
-    this.#uplink = new Uplink(this.#spool, { locate, nowSeconds: this.#ageSeconds, warn, obey });
+    const onDisconnect = () => this.host.trials.abandon();
+    this.#uplink = new Uplink(this.#spool, { locate, nowSeconds: this.#ageSeconds, warn, obey, onDisconnect });
     const lookEarly = () => {
       optimiseIfBusy();
       this.#monitor?.look(this.#nowSeconds());
