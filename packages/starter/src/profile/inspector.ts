@@ -6,6 +6,7 @@ import { readIfAlive } from '@scansion/procfs';
 import { formatCount } from '@scansion/protocol';
 import { ROOT } from './call-tree.ts';
 import { CannotProfile, ENDED_EARLY, type Plan, type Recording } from './recording.ts';
+import { placeOf } from './script-place.ts';
 
 const HERTZ = 199;
 const MiB = 1024 * 1024;
@@ -18,7 +19,7 @@ const GRACE_SECONDS = 12;
 const LARGEST_AMOUNT = 1e6;
 
 /** Why perf must do it instead. */
-export type Declined = 'no-agent' | 'no-answer' | 'own-session';
+type Declined = 'no-agent' | 'no-answer' | 'own-session';
 
 const amountOf = (value: unknown) => (typeof value === 'number' && value > 0 && value < LARGEST_AMOUNT ? value : 0);
 const textOf = (value: unknown) => (typeof value === 'string' ? value : '');
@@ -60,17 +61,6 @@ function takeReply(path: string): Record<string, unknown> {
     if (fd !== undefined) closeSync(fd);
     rmSync(path, { force: true, recursive: true });
   }
-}
-
-/** The last two parts of a script's path are enough to find it. */
-function placeOf(url: string, line: number): string {
-  let path = url.split('/').slice(-2).join('/');
-  try {
-    if (url.startsWith('file:')) path = decodeURIComponent(path);
-  } catch {
-    // It is shown as it came.
-  }
-  return path && line > 0 ? `${path}:${line}` : path;
 }
 
 /**

@@ -8,8 +8,6 @@ import { changeVariable, type Inheritance } from '../process/inheritance.ts';
 /** The agents count their starts in this file. */
 const startsFile = (directory: string) => join(directory, 'node-starts');
 
-export const wasAgentOffered = (directory: string) => existsSync(startsFile(directory));
-
 /** `directory` is the job's private one, and `agentDirectory` is where the agent is installed. */
 export function offerNodeAgent(inheritance: Inheritance, directory: string | undefined, agentDirectory: string): void {
   // Inside another job, the variable may still name that job's agent.

@@ -4,6 +4,7 @@ import { basename } from 'node:path';
 import { attempt, readExecutable, readIfAlive, type Stat } from '@scansion/procfs';
 import type { HelperEnd } from './helper.ts';
 import { GENERATED_CODE } from './perf-stacks.ts';
+import { CannotProfile, PerfUnavailable } from './recording.ts';
 
 export const INSTALL_PERF =
   'Profiling this program needs perf. Install the package linux-perf on Debian, linux-tools-$(uname -r) on Ubuntu, ' +
@@ -15,6 +16,8 @@ const UNNAMED_SHARE = 0.2;
 const INTERPRETERS = { Python: /^(python|pypy)/, Perl: /^perl/, Ruby: /^ruby/, PHP: /^php/, shell: /^(ba|da|z|k)?sh$/ };
 
 export const programOf = ({ pid, name }: Stat) => basename(readExecutable(pid) ?? name).replace(/ \(deleted\)$/, '');
+
+export const isNode = (program: string) => /^node(js)?[-\d]*$/.test(program);
 
 function explainRefusal(target: Stat): string {
   const level = Number(attempt(() => readFileSync('/proc/sys/kernel/perf_event_paranoid', 'utf8')));
@@ -30,17 +33,18 @@ function explainRefusal(target: Stat): string {
   );
 }
 
-export function explainFailure({ code, complaint, timedOut }: HelperEnd, target: Stat): string {
-  if (timedOut) return 'perf took too long, and was stopped. Ask for fewer seconds.';
+export function explainFailure({ code, complaint, timedOut }: HelperEnd, target: Stat): CannotProfile {
+  if (timedOut) return new CannotProfile('perf took too long, and was stopped. Ask for fewer seconds.');
   // Debian's and Ubuntu's `perf` may be a script that looks for the build that fits the kernel.
-  if (/not found for kernel|is not installed|perf_\S+: not found/.test(complaint)) return INSTALL_PERF;
-  if (!readIfAlive(target)) return ENDED_UNSAMPLED;
+  if (/not found for kernel|is not installed|perf_\S+: not found/.test(complaint))
+    return new PerfUnavailable(INSTALL_PERF);
+  if (!readIfAlive(target)) return new CannotProfile(ENDED_UNSAMPLED);
   if (/mlock/.test(complaint) && /mapping pages/.test(complaint)) {
-    return 'perf may not lock enough memory. Raise `ulimit -l`, or kernel.perf_event_mlock_kb.';
+    return new CannotProfile('perf may not lock enough memory. Raise `ulimit -l`, or kernel.perf_event_mlock_kb.');
   }
-  if (/paranoid|permission|not permitted/i.test(complaint)) return explainRefusal(target);
+  if (/paranoid|permission|not permitted/i.test(complaint)) return new PerfUnavailable(explainRefusal(target));
   const said = complaint.replace(/\s+/g, ' ').trim().slice(0, 300);
-  return `perf failed with status ${code}${said ? `: ${said}` : '.'}`;
+  return new CannotProfile(`perf failed with status ${code}${said ? `: ${said}` : '.'}`);
 }
 
 export function explainNames(program: string, unnamedSamples: Map<string, number>, samples: number): string[] {
@@ -56,7 +60,17 @@ export function explainNames(program: string, unnamedSamples: Map<string, number
     );
   }
   if (binaries.includes(GENERATED_CODE)) {
-    notes.push('Code that is compiled as the program runs has no names, unless its runtime writes a perf map.');
+    notes.push(
+      isNode(program)
+        ? "JavaScript is named from the process's memory, which needs Node 20 or later, still running, and open to this user."
+        : 'Code that is compiled as the program runs has no names, unless its runtime writes a perf map.',
+    );
   }
   return notes;
+}
+
+export function explainNodeNames(hasSymbols: boolean): string {
+  const limit = 'Only JavaScript that V8 has optimised is named.';
+  if (hasSymbols) return limit;
+  return `${limit} The rest, and native code, count in the nearest such caller. A profile that you ask for parts them.`;
 }

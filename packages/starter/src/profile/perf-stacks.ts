@@ -3,14 +3,22 @@ import { basename } from 'node:path';
 import { type CallTreeBuilder, ROOT } from './call-tree.ts';
 
 /** A C++ name has brackets of its own, but a binary begins with `/` or `[`. */
-const FRAME = /^\s+[0-9a-f]+ (.*?) \(([/[].*)\)$/;
+const FRAME = /^\s+([0-9a-f]+) (.*?) \(([/[].*)\)$/s;
 const UNKNOWN = '[unknown]';
 export const GENERATED_CODE = 'generated code';
+const NATIVE_CODE = '(native code)';
 
 interface Frame {
   name: string;
   place: string;
   isNamed: boolean;
+}
+
+export interface Naming {
+  /** The function at an address in generated code, then those that it is inlined in. */
+  generatedAt(address: number): { name: string; place: string }[];
+  /** If perf read no symbols, what has no name is counted in the nearest caller that has one. */
+  hasSymbols: boolean;
 }
 
 function binaryOf(path: string): string {
@@ -23,12 +31,14 @@ export class StackReader {
   readonly unnamedSamples = new Map<string, number>();
   readonly #tree: CallTreeBuilder;
   readonly #pid: number;
+  readonly #naming: Naming;
   #frames: Frame[] = [];
   /** perf follows the children that the process starts, too. */
   #isOurs = false;
   #partialLine = '';
 
-  constructor(tree: CallTreeBuilder, pid: number) {
+  constructor(tree: CallTreeBuilder, pid: number, naming: Naming) {
+    this.#naming = naming;
     this.#tree = tree;
     this.#pid = pid;
   }
@@ -37,8 +47,8 @@ export class StackReader {
     const lines = (this.#partialLine + text).split('\n');
     this.#partialLine = lines.pop() ?? '';
     for (const line of lines) {
-      const [, symbol, path] = FRAME.exec(line) ?? [];
-      if (symbol !== undefined && path !== undefined) this.#addFrame(symbol, path);
+      const [, address = '', symbol, path] = FRAME.exec(line) ?? [];
+      if (symbol !== undefined && path !== undefined) this.#addFrame(Number.parseInt(address, 16), symbol, path);
       else if (/^\s*\d*\s*$/.test(line)) {
         this.#endSample();
         this.#isOurs = Number(line) === this.#pid;
@@ -46,16 +56,26 @@ export class StackReader {
     }
   }
 
-  #addFrame(symbol: string, path: string): void {
+  #addFrame(address: number, symbol: string, path: string): void {
     // Without frame pointers, a walk up the stack ends in addresses that lie in no binary.
     if (!this.#isOurs || (path === UNKNOWN && this.#frames.length > 0)) return;
     const place = path === UNKNOWN ? GENERATED_CODE : binaryOf(path);
+    // A caller's address is the one to return to, which may belong to the next function.
+    const generated =
+      place === GENERATED_CODE ? this.#naming.generatedAt(address - Math.sign(this.#frames.length)) : [];
+    if (generated.length > 0) {
+      this.#frames.push(...generated.map((each) => ({ ...each, isNamed: true })));
+      return;
+    }
     const isNamed = symbol !== UNKNOWN;
-    const name = isNamed ? symbol.replace(/@@?[A-Z][\w.]*$/, '') : `unknown in ${place}`;
+    const unknown = this.#naming.hasSymbols || place === GENERATED_CODE ? `unknown in ${place}` : NATIVE_CODE;
+    const name = isNamed ? symbol.replace(/@@?[A-Z][\w.]*$/, '') : unknown;
     if (isNamed || this.#frames.at(-1)?.name !== name) this.#frames.push({ name, place, isNamed });
   }
 
   #endSample(): void {
+    const named = this.#frames.filter(({ isNamed }) => isNamed);
+    if (!this.#naming.hasSymbols && named.length > 0) this.#frames = named;
     const [innermost] = this.#frames;
     if (!innermost) return;
     const node = this.#frames.reduceRight((caller, { name, place }) => this.#tree.call(caller, name, place), ROOT);

@@ -5,9 +5,19 @@ import { readIfAlive, type Stat } from '@scansion/procfs';
 import { locate } from '../process/command.ts';
 import { ROOT } from './call-tree.ts';
 import { type Helpers, runHelper } from './helper.ts';
-import { ENDED_UNSAMPLED, explainFailure, explainNames, INSTALL_PERF, programOf } from './perf-advice.ts';
+import { addMappings, mayPerfMissMappings, readMappings } from './mappings.ts';
+import {
+  ENDED_UNSAMPLED,
+  explainFailure,
+  explainNames,
+  explainNodeNames,
+  INSTALL_PERF,
+  isNode,
+  programOf,
+} from './perf-advice.ts';
 import { StackReader } from './perf-stacks.ts';
-import { CannotProfile, ENDED_EARLY, type Recording } from './recording.ts';
+import { CannotProfile, ENDED_EARLY, PerfUnavailable, type Recording } from './recording.ts';
+import { JavaScriptNames } from './v8/names.ts';
 
 const HERTZ = { thrifty: 99, full: 199, least: 9 };
 /** The rate is lowered to keep to this. To unwind by DWARF, perf saves 16 KiB of stack with each sample. */
@@ -56,27 +66,45 @@ async function sample(helpers: Helpers, recording: Recording, folder: string, un
   const before = readIfAlive(target);
   if (!before) throw new CannotProfile(ENDED_UNSAMPLED);
   const program = programOf(target);
+  const mappings = recording.metered(() => (mayPerfMissMappings(before) ? readMappings(before) : []));
   let recorded = await run([...withoutKernelSymbols(), ...command]);
   if (recorded.code !== 0 && recorded.complaint.includes('setpriv')) recorded = await run(command);
   const after = readIfAlive(target);
   // When the process ends first, perf ends its `sleep` by a signal, and takes that status itself.
   if (recorded.timedOut || (recorded.code !== 0 && (recorded.code < 128 || recorded.code > 128 + LAST_SIGNAL))) {
-    throw new CannotProfile(explainFailure(recorded, target));
+    throw explainFailure(recorded, target);
   }
-  const named = await run(['perf', 'script', `--input=${data}`, '--fields=pid,ip,sym,dso', '--no-inline']);
-  if (named.code !== 0 && !/no samples/.test(named.complaint)) throw new CannotProfile(explainFailure(named, target));
+  if (mappings.length > 0) await addMappings(data, target.pid, mappings);
 
-  const reader = new StackReader(tree, target.pid);
-  for await (const text of createReadStream(outputPath, 'utf8')) recording.metered(() => reader.read(text));
+  const scripts = after && isNode(program) ? recording.metered(() => JavaScriptNames.open(after)) : undefined;
+  // Reading Node's own symbols costs five times as much as all the rest.
+  const hasSymbols = !(scripts && plan.isThrifty);
+  const reader = new StackReader(tree, target.pid, {
+    hasSymbols,
+    generatedAt: (address) => scripts?.at(address) ?? [],
+  });
+  try {
+    const script = ['perf', 'script', `--input=${data}`, '--fields=pid,ip,sym,dso', '--no-inline'];
+    const named = await run(hasSymbols ? script : [...script, `--symfs=${folder}`]);
+    if (named.code !== 0 && !/no samples/.test(named.complaint)) throw explainFailure(named, target);
+    for await (const text of createReadStream(outputPath, 'utf8')) recording.metered(() => reader.read(text));
+  } finally {
+    scripts?.close();
+  }
   if (after) addKernelTime(recording, before, after, hertz);
   else notes.push(ENDED_EARLY);
-  if (plan.isThrifty) notes.push(FEW_CALLERS);
-  notes.push(...explainNames(program, reader.unnamedSamples, tree.samples));
+  if (scripts) notes.push(explainNodeNames(hasSymbols));
+  else {
+    if (plan.isThrifty) notes.push(FEW_CALLERS);
+    notes.push(...explainNames(program, reader.unnamedSamples, tree.samples));
+  }
 }
 
 /** DWARF finds the callers in binaries that keep no frame pointers, but not in generated code. */
-export async function recordWithPerf(helpers: Helpers, recording: Recording, hasGeneratedCode: boolean): Promise<void> {
-  if (!locate('perf')) throw new CannotProfile(INSTALL_PERF);
+export async function recordWithPerf(helpers: Helpers, recording: Recording): Promise<void> {
+  const program = programOf(recording.plan.target);
+  const hasGeneratedCode = isNode(program) || program === 'java';
+  if (!locate('perf')) throw new PerfUnavailable(INSTALL_PERF);
   const folder = mkdtempSync(join(recording.plan.directory, 'perf-'));
   try {
     if (!recording.plan.isThrifty && !hasGeneratedCode) {

@@ -6,15 +6,18 @@ import { LIMITS, messageOf, type Profile, type ProfileRequest } from '@scansion/
 import type { WatchedProcess } from '../monitor/watched-process.ts';
 import { fitText } from './call-tree.ts';
 import type { Helpers } from './helper.ts';
-import { agentSocket, type Declined, recordWithInspector } from './inspector.ts';
-import { wasAgentOffered } from './offer.ts';
+import { agentSocket, recordWithInspector } from './inspector.ts';
 import { recordWithPerf } from './perf.ts';
-import { programOf } from './perf-advice.ts';
-import { CannotProfile, type Plan, Recording } from './recording.ts';
+import { isNode, programOf } from './perf-advice.ts';
+import { CannotProfile, PerfUnavailable, type Plan, Recording } from './recording.ts';
 
 const MOST_AT_ONCE = 2;
 const SEARCH = 'search';
+const START_WITH_AGENT =
+  'To profile Node without perf, start the job with SCANSION_NODE_AGENT=1, and ask for a profile.';
+const ASK_YOURSELF = 'A profile that you ask for needs no perf.';
 const DECLINED = {
+  'no-agent': 'The agent has gone',
   'no-answer': 'Node did not answer, as in a long native call',
   'own-session': "The program uses Node's inspector itself",
 };
@@ -140,26 +143,19 @@ export class Profiler {
   }
 
   async #record(id: string, recording: Recording): Promise<void> {
-    const program = programOf(recording.plan.target);
-    let declined: Declined | undefined = 'no-agent';
-    if (!recording.plan.isThrifty && existsSync(agentSocket(recording.plan))) {
+    const { plan, notes } = recording;
+    const hasAgent = existsSync(agentSocket(plan));
+    if (hasAgent && !plan.isThrifty) {
       this.#change(id, { method: 'inspector' });
-      declined = await recordWithInspector(recording);
+      const declined = await recordWithInspector(recording);
       if (!declined) return;
+      notes.push(`${DECLINED[declined]}, so this profile is left to perf.`);
     }
-    const isNode = declined !== 'no-agent' || /^node(js)?[-\d]*$/.test(program);
-    if (isNode) recording.notes.push(this.#explain(declined, recording.plan));
     this.#change(id, { method: 'perf' });
-    await recordWithPerf(this.#helpers, recording, isNode || program === 'java');
-  }
-
-  #explain(declined: Declined, { directory }: Plan): string {
-    if (declined !== 'no-agent') return `${DECLINED[declined]}, so this profile is left to perf.`;
-    const fix = this.#settings.attached
-      ? 'Start it with `scansion run`, or with `node --perf-basic-prof`, to name them.'
-      : wasAgentOffered(directory)
-        ? 'Start it with `node --perf-basic-prof` to name them.'
-        : 'Run the job with SCANSION_NODE_AGENT=1 to name them.';
-    return `This Node process has no profiling agent, and perf does not know its JavaScript functions. ${fix}`;
+    await recordWithPerf(this.#helpers, recording).catch((error) => {
+      if (!(error instanceof PerfUnavailable && isNode(programOf(plan.target)))) throw error;
+      if (hasAgent && !plan.isThrifty) throw error;
+      throw new CannotProfile(`${hasAgent ? ASK_YOURSELF : START_WITH_AGENT} ${error.message}`);
+    });
   }
 }

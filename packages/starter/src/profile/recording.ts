@@ -6,6 +6,9 @@ import { CallTreeBuilder } from './call-tree.ts';
 /** The message says why, and what to install or allow. */
 export class CannotProfile extends Error {}
 
+/** perf is missing, or the kernel forbids it. */
+export class PerfUnavailable extends CannotProfile {}
+
 export interface Plan {
   target: Stat;
   busyThreadIds: number[];
