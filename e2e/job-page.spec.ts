@@ -11,9 +11,11 @@ test('a job is paused, continued and cancelled, and its page then works as befor
   scansion,
   jobPage,
 }) => {
-  const job = await scansion.run(['sleep', '300']);
+  const job = await scansion.run(['sleep', '300'], ['--name', 'long nap', '--label', 'team=a']);
   await page.goto(job.link);
-  await expect(jobPage.panel('Output')).toContainText('scansion run --log -- sleep 300');
+  await expect(jobPage.panel('Output')).toContainText(
+    "scansion run --name 'long nap' --label team=a --log -- sleep 300",
+  );
   await expect(jobPage.panel('Processes')).toContainText('sleep 300');
   const pid = (await scansion.show(job.id)).processes[0]?.pid ?? 0;
 

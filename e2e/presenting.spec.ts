@@ -25,6 +25,17 @@ test('a viewer follows the presenter, leaves and comes back', async ({ page, bro
     await expect(bar).toContainText('Following operator');
   });
 
+  await test.step('a wall keeps to the job that is shown', async () => {
+    const wall = await page.context().newPage();
+    const spotlight = new Screen(wall).panel('Spotlight');
+    const failed = await scansion.run(['false'], ['--name', 'newer']);
+    await failed.exited;
+    await wall.goto(`${scansion.url}/wall`);
+    await expect(wall.getByRole('link', { name: 'newer' })).toHaveCount(1);
+    await expect(spotlight.getByRole('link')).toHaveText('nap');
+    await wall.close();
+  });
+
   await test.step('a link leaves, and so does the button', async () => {
     await page.getByRole('link', { name: 'Hosts', exact: true }).click();
     await follower.button('Follow').click();

@@ -15,6 +15,6 @@ export class HomePage extends Screen {
   }
 
   get jobNames(): Locator {
-    return this.panel('Jobs').locator('td:first-child').getByRole('link');
+    return this.panel('Jobs').locator('td:has(> code)').getByRole('link');
   }
 }

@@ -1,13 +1,13 @@
-import type { Job, TuneRequest } from '@scansion/protocol';
+import type { Job, Removal, TuneRequest } from '@scansion/protocol';
 import { createContext, use } from 'react';
-import { post } from './request.ts';
+import { post, postFor } from './request.ts';
 import { useCommand } from './useCommand.ts';
 
 /** All that the server looks at before it refuses a command to a job. */
 export function circumstancesOf(job: Job): string {
-  const { state, paused, connected, undoable, recommendation } = job;
+  const { state, paused, stopped, connected, undoable, recommendation } = job;
   const [knobs, profiles] = [job.knobs.map(({ available }) => available), job.profiles.map((each) => each.state)];
-  return JSON.stringify([state, paused, connected, undoable, recommendation?.id, knobs, profiles]);
+  return JSON.stringify([state, paused, stopped, connected, undoable, recommendation?.id, knobs, profiles]);
 }
 
 /** Set around a job's panels. */
@@ -35,4 +35,12 @@ export function useTakeProfile(job: string) {
 
 export function useAuto(job: string) {
   return useJobCommand((on: boolean) => post(['jobs', job, 'auto'], { on }));
+}
+
+export function useRemoveJobs(onRemoved: (removal: Removal) => unknown) {
+  return useCommand({
+    mutationFn: (jobs: string[]) => postFor<Removal>(['jobs', 'remove'], { jobs }),
+    // Not an option of `mutate`, since a removed job's page may be gone before the answer comes.
+    onSuccess: (removal) => void onRemoved(removal),
+  });
 }

@@ -1,6 +1,6 @@
 import { ActionIcon } from '@mantine/core';
 import { useDocumentTitle } from '@mantine/hooks';
-import type { Comparison } from '@scansion/protocol';
+import { type Comparison, commandToRunAgain } from '@scansion/protocol';
 import { IconArrowsExchange } from '@tabler/icons-react';
 import { useEffect } from 'react';
 import { useComparison, usePreviousRun } from '../api/comparison.ts';
@@ -84,7 +84,11 @@ export function ComparePage() {
       {(hasNoEarlier || !b) && (
         <Empty level={2} title={hasNoEarlier ? 'It has no earlier run of the same name' : 'Choose two runs'}>
           <p>A is the baseline, and B is compared with it. Runs that share a name are paired by themselves:</p>
-          <CommandLine command="scansion run --name nightly -- make -j4" />
+          <CommandLine
+            command={
+              alone.b?.command.length && b ? commandToRunAgain(alone.b) : 'scansion run --name nightly -- make -j4'
+            }
+          />
         </Empty>
       )}
       {a && b && !comparison && !error && <Loading />}

@@ -65,7 +65,7 @@ export function Report({ job, chart, needs, version, madeAt }: ReportData) {
         <Charts job={job} chart={chart} />
         {job.match && <MatchTable match={job.match} />}
         <div className="pairs">
-          <ProgramTable programs={job.programs} />
+          <ProgramTable programs={job.programs} totals={job.totals} />
           <NeedsTable needs={needs} soFar={isActive(job)} />
         </div>
         <Details job={job} />

@@ -7,6 +7,7 @@ import {
   type Job,
   type JobNeeds,
   type Match,
+  markCpuBound,
   usefulShareOf,
 } from '@scansion/protocol';
 import type { ReactNode } from 'react';
@@ -102,7 +103,7 @@ export function RankTable({ job: { ranks, efficiency } }: { job: Job }) {
   );
 }
 
-export function ProgramTable({ programs }: Pick<Job, 'programs'>) {
+export function ProgramTable({ programs, totals }: Pick<Job, 'programs' | 'totals'>) {
   const totalSeconds = programs.reduce((sum, { cpuSeconds }) => sum + cpuSeconds, 0);
   if (totalSeconds === 0) return null;
   const bars = programs
@@ -110,7 +111,7 @@ export function ProgramTable({ programs }: Pick<Job, 'programs'>) {
     .map(({ program, cpuSeconds }) => ({
       name: program,
       share: cpuSeconds / totalSeconds,
-      figure: format(cpuSeconds, 'seconds'),
+      figure: markCpuBound(totals, format(cpuSeconds, 'seconds')),
     }));
   return (
     <Panel title="CPU by program">

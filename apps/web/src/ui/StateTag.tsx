@@ -5,6 +5,7 @@ import {
   IconCheck,
   IconClock,
   IconEyeOff,
+  IconHandStop,
   IconPlayerPause,
   IconPlayerPlay,
   IconPlugOff,
@@ -22,15 +23,20 @@ export const JOB_STATE_LOOKS: Record<JobState, { label: string; tone: Tone; icon
 };
 
 const PAUSED = { label: 'Paused', tone: 'warning', icon: IconPlayerPause } as const;
+/** By a signal, such as that of Ctrl-Z. */
+const STOPPED = { label: 'Stopped', tone: 'warning', icon: IconHandStop } as const;
 
 /** An attached job that was left running, or whose status nobody could learn. Nothing went wrong. */
 const UNWATCHED = { label: 'Unwatched', tone: 'plain', icon: IconEyeOff } as const;
 
-type Shown = Pick<JobSummary, 'state'> & Partial<Pick<JobSummary, 'paused' | 'headline'>>;
+type Shown = Pick<JobSummary, 'state'> & Partial<Pick<JobSummary, 'paused' | 'stopped' | 'headline'>>;
 
-function lookOf({ state, paused, headline }: Shown) {
-  if (state === 'running' && paused) return PAUSED;
-  return state === 'lost' && headline?.tone === 'info' ? UNWATCHED : JOB_STATE_LOOKS[state];
+export const isUnwatched = ({ state, headline }: Shown) => state === 'lost' && headline?.tone === 'info';
+
+export function lookOf(job: Shown) {
+  if (job.state === 'running' && job.stopped) return STOPPED;
+  if (job.state === 'running' && job.paused) return PAUSED;
+  return isUnwatched(job) ? UNWATCHED : JOB_STATE_LOOKS[job.state];
 }
 
 export function StateTag({ job }: { job: Shown }) {

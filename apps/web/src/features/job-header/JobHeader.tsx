@@ -1,7 +1,7 @@
-import { formatCommand, isActive, type Job } from '@scansion/protocol';
+import { formatCommand, type Job } from '@scansion/protocol';
 import { useCanOperate } from '../../api/identity.ts';
 import { Notice } from '../../ui/Notice.tsx';
-import { StateTag } from '../../ui/StateTag.tsx';
+import { isUnwatched, StateTag } from '../../ui/StateTag.tsx';
 import { Tag } from '../../ui/Tag.tsx';
 import { Downloads } from './Downloads.tsx';
 import { JobControls } from './JobControls.tsx';
@@ -27,17 +27,26 @@ export function JobHeader({ job }: { job: Job }) {
       <JobLinks job={job}>
         <Downloads id={job.id} isFolded={job.foldedSeconds !== null} />
       </JobLinks>
-      {canOperate && isActive(job) && (
-        <JobControls id={job.id} name={job.name} state={job.state} paused={job.paused} attached={job.attached} />
+      {canOperate && (
+        <JobControls
+          id={job.id}
+          name={job.name}
+          state={job.state}
+          paused={job.paused}
+          stopped={job.stopped}
+          connected={job.connected}
+          attached={job.attached}
+          isUnwatched={isUnwatched(job)}
+        />
       )}
-      {job.state === 'running' && !job.connected && (
+      {job.state === 'running' && !job.connected && !job.stopped && (
         <div className={styles.wide}>
           <Notice tone="warning">
             <strong>
               {job.hosts.length > 1 ? 'One of the job’s starters' : `The job’s starter on ${job.host}`} is out of touch.
             </strong>{' '}
             The job may well be running on. What is shown here is its last report, and the rest will be filled in when
-            contact returns.
+            contact returns.{canOperate && ' If it is gone for good, cancel the job, which can then be removed.'}
           </Notice>
         </div>
       )}

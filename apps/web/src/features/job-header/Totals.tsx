@@ -1,14 +1,14 @@
-import { format, type Job } from '@scansion/protocol';
+import { format, formatCpuTime, formatMeanCores, type Job } from '@scansion/protocol';
 import { Figures } from '../../ui/Facts.tsx';
 import { Notice } from '../../ui/Notice.tsx';
 import { Panel } from '../../ui/Panel.tsx';
 
 export function Totals({ job }: { job: Job }) {
-  const { wallSeconds, cpuSeconds, peakMemoryBytes } = job.totals;
+  const { wallSeconds, peakMemoryBytes } = job.totals;
   const totals = {
     Elapsed: format(wallSeconds, 'seconds'),
-    'CPU time': format(cpuSeconds, 'seconds'),
-    'Average use': format(wallSeconds > 0 ? cpuSeconds / wallSeconds : null, 'cores'),
+    'CPU time': formatCpuTime(job.totals),
+    'Average use': formatMeanCores(job.totals),
     'Peak memory': format(peakMemoryBytes, 'bytes'),
   };
   return (

@@ -1,6 +1,7 @@
 import { Button, Group, NativeSelect } from '@mantine/core';
 import { useDebouncedValue } from '@mantine/hooks';
 import { formatCount, JOB_STATES, LIMITS } from '@scansion/protocol';
+import { useCanOperate } from '../../api/identity.ts';
 import { useTopic } from '../../live/useTopic.ts';
 import { CommandLine, Empty } from '../../ui/Empty.tsx';
 import { Refused } from '../../ui/Notice.tsx';
@@ -11,6 +12,8 @@ import { JOB_STATE_LOOKS } from '../../ui/StateTag.tsx';
 import { useUrlState } from '../../ui/useUrlState.ts';
 import { JobTable } from './JobTable.tsx';
 import { parseListQuery } from './listQuery.ts';
+import { SelectionBar } from './SelectionBar.tsx';
+import { useSelection } from './useSelection.ts';
 
 const STATE_OPTIONS = [
   { value: '', label: 'Any state' },
@@ -34,6 +37,8 @@ export function JobList() {
   const [search] = useDebouncedValue(query.search, 150);
   const reply = useTopic({ kind: 'jobs', ...query, search });
   const list = reply?.ok ? reply.data : undefined;
+  const canOperate = useCanOperate();
+  const selection = useSelection(JSON.stringify(query));
   const narrowed = Boolean(search || query.search || query.state || query.page > 1);
 
   const filters = (
@@ -61,13 +66,14 @@ export function JobList() {
       )}
       {list && list.jobs.length > 0 && (
         <>
-          <JobTable jobs={list.jobs} />
+          <JobTable jobs={list.jobs} selection={canOperate ? selection : undefined} />
           <Group justify="space-between">
             <Quiet>{formatCount(list.total, 'job')}</Quiet>
             <Pager page={query.page} pages={Math.ceil(list.total / LIMITS.jobsPerPage)} />
           </Group>
         </>
       )}
+      {canOperate && <SelectionBar key={JSON.stringify(query)} selection={selection} />}
     </Panel>
   );
 }

@@ -1,4 +1,4 @@
-import { formatCommand, isActive, type Job } from '@scansion/protocol';
+import { commandToRunAgain, isActive, type Job } from '@scansion/protocol';
 import { type CSSProperties, memo, useEffect, useLayoutEffect, useMemo, useRef, useState } from 'react';
 import { useHidesCommands } from '../../api/identity.ts';
 import { usePlayedSeconds } from '../../api/playback.ts';
@@ -85,7 +85,7 @@ export function OutputPanel({ job }: { job: Job }) {
       ) : (
         <>
           <Quiet>This job’s output was not captured. To see it here next time, run:</Quiet>
-          <CommandLine command={`scansion run --log -- ${formatCommand(job.command)}`} />
+          <CommandLine command={commandToRunAgain(job, ['--log'])} />
         </>
       )}
     </Panel>

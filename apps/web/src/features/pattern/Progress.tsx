@@ -17,7 +17,7 @@ export function Progress({ job }: { job: Job }) {
   // The rate from before a knob was turned says nothing of the time that is left.
   const sinceChangeSeconds = farm.atSeconds - Math.max(0, ...job.actions.map(({ atSeconds }) => atSeconds));
   const rate = farm.mean('farm.tasksPerSecond', Math.min(RATE_SECONDS, Math.max(2, sinceChangeSeconds - 1)));
-  const left = done < total && !job.paused ? secondsLeft(total - done, rate) : undefined;
+  const left = done < total && !job.paused && !job.stopped ? secondsLeft(total - done, rate) : undefined;
   const share = Math.min(1, done / total);
   const unit = job.pattern === 'divide-and-conquer' ? 'solved' : 'tasks';
   return (

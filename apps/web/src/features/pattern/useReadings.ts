@@ -12,6 +12,7 @@ export function useReadings(job: Job, focus: string): Readings {
   const live = isActive(job);
   const fromSeconds = live ? Math.max(0, Math.floor(wallSeconds / STEP_SECONDS) - 1) * STEP_SECONDS : 0;
   const readings = readingsOf(useSeries({ kind: 'chart', job: job.id, focus, fromSeconds })?.buffer);
-  const isOver = live && job.connected && !job.paused && wallSeconds - readings.atSeconds > STALE_SECONDS;
+  const isOver =
+    live && job.connected && !job.paused && !job.stopped && wallSeconds - readings.atSeconds > STALE_SECONDS;
   return isOver ? readingsOf(undefined) : readings;
 }

@@ -1,4 +1,4 @@
-import { type Action, format, isActive, type Job, type Throughput } from '@scansion/protocol';
+import { type Action, format, formatMeanCores, isActive, type Job, type Throughput } from '@scansion/protocol';
 import { VERDICT_LOOKS } from '../../../ui/VerdictTag.tsx';
 import { type Bar, Bars } from './Bars.tsx';
 import styles from './figures.module.css';
@@ -29,10 +29,10 @@ export function Gains({ action: { before, after, predictedGain, measuredGain, ve
 }
 
 export function Totals({ job }: { job: Job }) {
-  const { wallSeconds, cpuSeconds, peakMemoryBytes } = job.totals;
+  const { wallSeconds, peakMemoryBytes } = job.totals;
   const figures = {
     [isActive(job) ? 'Running for' : 'Took']: format(isActive(job) ? Math.floor(wallSeconds) : wallSeconds, 'seconds'),
-    'Average use': format(wallSeconds > 0 ? cpuSeconds / wallSeconds : null, 'cores'),
+    'Average use': formatMeanCores(job.totals),
     'Peak memory': format(peakMemoryBytes, 'bytes'),
   };
   return (

@@ -4,6 +4,7 @@ import { type Icon, IconActivity, IconBolt, IconFlag, IconRoute, IconZoomExclama
 import { Link } from 'react-router';
 import { jobRoute } from '../../../api/urls.ts';
 import { formatKnobValue } from '../../../ui/knobValue.ts';
+import { lookOf } from '../../../ui/StateTag.tsx';
 import type { Tone } from '../../../ui/Tag.tsx';
 import { VERDICT_LOOKS } from '../../../ui/VerdictTag.tsx';
 import { Advice } from './Advice.tsx';
@@ -40,6 +41,7 @@ function trialWords({ knob, from, to, verdict, measuredGain }: Action): Words {
 function jobWords(job: Job, headline: Job['headline']): Words {
   if (job.state === 'queued') return { label: 'Queued', icon: IconRoute, ...headline };
   if (!isActive(job)) return { label: job.state === 'failed' ? 'Failed' : 'Ended', icon: IconFlag, ...headline };
+  if (job.stopped || job.paused) return { ...lookOf(job), ...headline };
   const isFault = headline.tone === 'warning' || headline.tone === 'critical';
   return { label: isFault ? 'Bottleneck' : 'Running', icon: isFault ? IconZoomExclamation : IconActivity, ...headline };
 }

@@ -20,7 +20,7 @@ function LoadedScene({ scene, overview, cover }: { scene: Scene; overview: Overv
   if (cover) return cover;
   if (!shown) return reply ? <Calm overview={overview} /> : null;
   const brief = overview.jobs.find(({ id }) => id === shown.job.id);
-  const lapse = brief?.isInTouch === false ? brief.headline : null;
+  const lapse = brief?.isInTouch === false && !shown.job.stopped ? brief.headline : null;
   return <JobScene key={shown.job.id} kind={shown.scene.kind} job={shown.job} lapse={lapse} />;
 }
 
