@@ -50,6 +50,10 @@ export class Slurm {
     this.#follower = new Follower(parts.reader, parts.ledger, this.#sbatch, this.#nodes);
   }
 
+  static async load({ database, ...parts }: Omit<Parts, 'reader'> & { database: Reader }): Promise<Slurm> {
+    return new Slurm({ reader: database, ...parts });
+  }
+
   /** `url` is where the nodes reach the server. */
   start(url: string): void {
     const { ledger, links, announce } = this.#parts;
