@@ -39,8 +39,13 @@ test.concurrent.for([
     'python3',
   ],
   ['epoll', `node -e 'setInterval(() => console.log(1), 50)' | ${NODE_WAITS_FOR_INPUT} | wc`, 'node'],
+  ['a pipeline of its own', 'while :; do sleep 0.2 | cat; echo; done | while :; do head -c 1; done', 'sh'],
   ['a timed lock', `yes | ${python('threading.Event().wait(0.05)')} | wc`, 'python3'],
-  ['brief sleeps of its children', 'yes | while read line; do sleep 0.2; echo $line; done | wc', 'sh'],
+  [
+    'brief sleeps of its children',
+    'yes | while read line; do said=$(echo $line | sleep 0.2); echo $line; done | wc',
+    'sh',
+  ],
   [
     'sleep, as the next does for less',
     `${python('time.sleep(0.1)')} </dev/zero | ${python('time.sleep(0.04)')}`,
@@ -66,4 +71,13 @@ test.concurrent('stages keep their names and places when the first of one name e
     .toBe(0);
   await expectSteadilySlow(context, job, 'python3-2');
   expect((await job.show()).stages).toEqual(['python3', 'python3-2', 'python3-3', 'wc']);
+});
+
+test.concurrent('a stage that is left alone is not slow, and the one before it has ended', async (context) => {
+  const job = start(context, `sh -c 'until [ -e alone ]; do sleep 0.1; done' | (cat; sleep 60)`);
+  await context.expect.poll(() => slowOnes(job)).toHaveLength(1);
+  writeFileSync(place.path('alone'), '');
+  const workers = async () => (await place.series(job.name, 'farm.workers', '/Pattern/sh')).slice(-4);
+  await context.expect.poll(workers).toEqual([0, 0, 0, 0]);
+  expect(await slowOnes(job)).toMatchObject([{ focus: '/Pattern/sh', spans: [{ toSeconds: expect.any(Number) }] }]);
 });

@@ -42,6 +42,7 @@ export function pipelineLoadOf(
 ): PipelineLoad | undefined {
   // A stage of a shell pipeline that has ended has no workers.
   const living = names.filter((name) => window.at(-1)?.stages[patternFocus(name)]?.['farm.workers'] !== 0);
+  if (living.length < Math.min(2, names.length)) return undefined;
   const measured = living.flatMap((name): Stage[] => {
     const own = window.map((reading) => ({ ...reading, values: reading.stages[patternFocus(name)] ?? {} }));
     const [replicas, busy] = [own.at(-1)?.values['farm.workers'], meanOf(own, 'farm.busyWorkers')];

@@ -185,6 +185,22 @@ describe("a finding's figures", () => {
     expect(summaryOf('/Code/write')).toBe('write takes 90% of the CPU time of app.');
   });
 
+  test("are its span's for a rule too, and so is its cost", () => {
+    const job = Object.assign(new Job(), { pattern: { kind: 'pipeline', program: 'a | b', stages: ['a', 'b'] } });
+    const stages = (a, b) => ({
+      more: {
+        '/Pattern/a': { 'farm.workers': 1, 'farm.busyWorkers': a },
+        '/Pattern/b': { 'farm.workers': 1, 'farm.busyWorkers': b },
+      },
+    });
+    job.run(100, COMPUTING, stages(0.9, 0.45)).run(100, COMPUTING, stages(1, 0));
+    expect(job.headline).toContain('busy 100% of the time');
+    const [finding] = job.analysis.findings;
+    expect(finding).toMatchObject({ id: 'slow-stage', cost: expect.closeTo(0.75, 1) });
+    expect(finding.summary).toContain('busy 95% of the time');
+    expect(evidenceOf(finding, 'stage.busyShare')).toBeCloseTo(0.95);
+  });
+
   test('are those of just the samples in each span, however it comes and goes', () => {
     const phase = fc.tuple(fc.integer({ min: 1, max: 6 }), fc.constantFrom(0, 0.3, 0.6, 0.9));
     const holds = (phases) => {

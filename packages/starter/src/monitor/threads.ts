@@ -55,7 +55,7 @@ const NEVER_RAN: Schedule = { runSeconds: 0, waitSeconds: 0, turns: 0 };
 export function blockOf(pid: number, id: number, wchan: string, state: string): Block | undefined {
   const cause = classifyBlock(wchan, state);
   const wait = cause && LOOKED_INTO.has(cause) ? readWait(pid, id) : undefined;
-  // Before Linux 5.6 both waits on a pipe have one name, and only the system call tells them apart.
+  // Older kernels give both waits on a pipe one name, and only the system call tells them apart.
   if (cause === 'unknown' && wait?.on === 'descriptor' && wait.target.startsWith('pipe:') && wait.direction !== 'other')
     return { cause: wait.direction === 'read' ? 'pipeRead' : 'pipeWrite', wchan, wait };
   return cause && { cause, wchan, wait };

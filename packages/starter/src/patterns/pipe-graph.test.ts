@@ -20,6 +20,7 @@ test.each([
     ['a>1', 'b<1', 'c>2', 'd<2'],
     ['a | b', 'c | d'],
   ],
+  [['seq>1', 'sh<1>2', 'curl<1>7', 'wc<2'], ['seq | sh | wc']],
   [['make>9', 'cc>9'], []],
   [['a<1>2', 'b<2>1'], []],
 ])('%j is %j', (processes, chains) => {

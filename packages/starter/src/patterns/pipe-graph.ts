@@ -36,7 +36,9 @@ export function findChains<Member>(ends: readonly Ends<Member>[]): Link<Member>[
   const written = new Set(ends.map(({ output }) => output));
   const stages = findLinks(ends, new Set(ends.map(({ input }) => input).filter((pipe) => written.has(pipe))));
   // Of several readers of one pipe the last wins: an inner pipeline comes after the subshell that started it.
-  const readerOf = new Map([...stages.values()].map((stage) => [stage.input, stage]));
+  // But one that leads on wins over one that does not, such as a command whose output its shell takes.
+  const readers = [...stages.values()].sort((a, b) => Number(a.output !== undefined) - Number(b.output !== undefined));
+  const readerOf = new Map(readers.map((stage) => [stage.input, stage]));
   const chains = [...stages.values()]
     .filter(({ input }) => input === undefined)
     .map((first) => {

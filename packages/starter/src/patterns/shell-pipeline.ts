@@ -97,7 +97,7 @@ function valuesOf(stage: Stage, sleep: Sleep | undefined, seconds: number): Metr
 const isAlive = ({ members }: Stage) => members.length > 0;
 const needsPeeks = ({ waits, asleepShare }: Stage) => waits.isMixed && asleepShare > NEGLIGIBLE_SHARE;
 
-/** A stage keeps its name and its place when others end, for as long as two are left. */
+/** A stage keeps its name and its place when others end. A last one left gives way to any other pipeline. */
 export class ShellPipeline {
   #stages: Stage[] = [];
   #slowest: Stage | undefined;
@@ -117,22 +117,21 @@ export class ShellPipeline {
   }
 
   look(processes: WatchedProcess[]): void {
-    const all = processes.length > 1 ? processes.map((watched) => this.#endsOf(watched)) : [];
+    const all =
+      processes.length > 1 || this.#stages.length > 0 ? processes.map((watched) => this.#endsOf(watched)) : [];
     const ends = all.filter(({ input, output }) => input ?? output);
     const pipes = new Set(this.#stages.map(({ output }) => output));
     const links = findLinks(ends, pipes);
     for (const stage of this.#stages) stage.members = links.get(stage.key)?.members ?? [];
-    const isLasting = ({ members }: Link<WatchedProcess>) => members.some((one) => one.ageSeconds >= LEAST_AGE_SECONDS);
-    const chains = findChains(ends).filter((chain) => chain.every(isLasting));
+    const chains = findChains(ends.filter(({ member }) => member.ageSeconds >= LEAST_AGE_SECONDS));
     const weight = (chain: Link<WatchedProcess>[]) => sum(chain, ({ members }) => sum(members, cpuSecondsOf));
     const isOurs = ({ output }: Link<WatchedProcess>) => output !== undefined && pipes.has(output);
     const isLonger = (chain: Link<WatchedProcess>[]) => chain.length > this.#stages.length && chain.some(isOurs);
-    const next =
-      this.#stages.filter(isAlive).length < 2
-        ? (chains.sort((a, b) => weight(b) - weight(a))[0] ?? [])
-        : this.#stages.length < LIMITS.stages && chains.find(isLonger);
-    if (next) {
-      this.#stages = named(next, this.#stages);
+    const left = this.#stages.filter(isAlive).length;
+    const [heaviest] = chains.sort((a, b) => weight(b) - weight(a));
+    const next = left < 2 ? heaviest : this.#stages.length < LIMITS.stages && chains.find(isLonger);
+    if (next || left === 0) {
+      this.#stages = named(next || [], this.#stages);
       this.#isWhole = false;
     }
     for (const { members, tally, waits } of this.#stages) {

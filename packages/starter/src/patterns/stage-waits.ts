@@ -1,5 +1,13 @@
 // What a stage of a shell pipeline sleeps on: one of its own two ends, or anything else, which is its work.
-import { hasSchedstat, hasWchan, readDescriptor, readPolled, readStat, readWchan } from '@scansion/procfs';
+import {
+  hasSchedstat,
+  hasWchan,
+  readChildren,
+  readDescriptor,
+  readPolled,
+  readStat,
+  readWchan,
+} from '@scansion/procfs';
 import { type Block, blockOf, isHidden, type Thread } from '../monitor/threads.ts';
 import type { WatchedProcess } from '../monitor/watched-process.ts';
 
@@ -16,6 +24,7 @@ export type Sleep = Partial<Record<Sight, number>>;
 const PLAIN_SAMPLES = 10;
 const ALWAYS_RUNNING_LOOKS = 8;
 const MOST_POLLED = 32;
+const MOST_CHILDREN = 4;
 
 function sightOfPoll(pid: number, threadId: number, isEnd: (fd: number) => Sight | undefined): Sight {
   const polled = readPolled(pid, threadId);
@@ -38,6 +47,8 @@ export class StageWaits {
   #sleep: Sleep | undefined;
   #plainSamples = 0;
   #runningLooks = 0;
+  /** The member that started the others. */
+  #topPid = 0;
 
   constructor({ input, output }: { input: string | undefined; output: string | undefined }) {
     this.#input = input;
@@ -51,6 +62,7 @@ export class StageWaits {
 
   /** Notes what it does at this moment. */
   look(members: WatchedProcess[]): void {
+    this.#topPid = members[0]?.stat.pid ?? 0;
     const sights = members.flatMap((member) => member.threads.all.map((thread) => this.#sightOf(member, thread)));
     const sight = SIGHTS.find((each) => sights.includes(each));
     if (sight && sight !== 'running') this.#seen.push(sight);
@@ -72,31 +84,37 @@ export class StageWaits {
     return sleep;
   }
 
-  #sightOf(member: WatchedProcess, thread: Thread): Sight | undefined {
+  #sightOf({ stat: { pid }, closed }: WatchedProcess, thread: Thread): Sight | undefined {
     const { block, id } = thread;
     // Most of a runtime's threads sleep through whole samples, and are not read again.
-    if (block && thread.isAsleep && thread.blocked === 1 && thread.turnsPerSecond === 0) {
-      const sight = this.#sights.get(block) ?? this.#classify(member, id, block);
-      this.#sights.set(block, sight);
-      return sight;
-    }
-    const { pid } = member.stat;
+    if (!block || !thread.isAsleep || thread.blocked < 1 || thread.turnsPerSecond > 0)
+      return this.#read(pid, id, closed);
+    const sight = this.#sights.get(block) ?? this.#classify(pid, id, block);
+    this.#sights.set(block, sight);
+    return sight;
+  }
+
+  #read(pid: number, id: number, isClosed: boolean): Sight | undefined {
     const wchan = readWchan(pid, id);
     const state = wchan === '0' ? readStat(pid, id)?.state : 'S';
     if (state === undefined || state === 'Z') return undefined;
     // With no place to sleep in, where we would be shown one, it has only just lain down.
-    const isAwake = wchan === '0' && hasWchan() && !member.closed;
-    const now = isAwake ? undefined : blockOf(pid, id, wchan, state);
-    return now ? this.#classify(member, id, now) : 'running';
+    const block = wchan === '0' && hasWchan() && !isClosed ? undefined : blockOf(pid, id, wchan, state);
+    if (block?.cause !== 'child') return block ? this.#classify(pid, id, block) : 'running';
+    // A shell's commands come and go between two sweeps, and may be what waits on the pipe.
+    const children = readChildren(pid, id).slice(0, MOST_CHILDREN);
+    const sights = children.map((child) => this.#read(child, child, false));
+    return sights.find((sight) => sight === 'input' || sight === 'output') ?? 'elsewhere';
   }
 
-  #classify({ stat }: WatchedProcess, id: number, block: Block): Sight {
+  #classify(pid: number, id: number, block: Block): Sight {
     const { cause, wchan, wait } = block;
     if (cause === 'stopped') return cause;
     if (wait?.on === 'descriptor') {
       // The first stage's input and the last one's output lead outside. To wait for them is no work either.
-      if (wait.direction === 'read' && wait.target === (this.#input ?? readDescriptor(id, 0))) return 'input';
-      if (wait.direction === 'write' && wait.target === (this.#output ?? readDescriptor(id, 1))) return 'output';
+      if (wait.direction === 'read' && wait.target === (this.#input ?? readDescriptor(this.#topPid, 0))) return 'input';
+      if (wait.direction === 'write' && wait.target === (this.#output ?? readDescriptor(this.#topPid, 1)))
+        return 'output';
       return 'elsewhere';
     }
     if (cause === 'pipeRead') return 'input';
@@ -104,7 +122,7 @@ export class StageWaits {
     if (wchan.startsWith('pipe_')) return 'eitherEnd';
     if (isHidden(block) || wchan === '0') return 'unknown';
     if (!/poll|select|hrtimeout/.test(wchan)) return 'elsewhere';
-    return sightOfPoll(stat.pid, id, (fd) => {
+    return sightOfPoll(pid, id, (fd) => {
       const target = readDescriptor(id, fd);
       if (target === undefined) return undefined;
       return target === this.#input ? 'input' : target === this.#output ? 'output' : undefined;
