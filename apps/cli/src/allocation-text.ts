@@ -1,5 +1,5 @@
 // A job's Slurm allocation against what it used, for a terminal.
-import { allocationOf, format, formatCount, formatNumber, type SlurmUse } from '@scansion/protocol';
+import { allocationOf, format, formatCount, formatNumber, markCpuBound, type SlurmUse } from '@scansion/protocol';
 import { columns } from './terminal.ts';
 
 const MOST_NODES = 8;
@@ -7,9 +7,9 @@ const MOST_NODES = 8;
 const outOf = (used: string, given: string | null) => (given === null ? used : `${used} of ${given}`);
 const bytes = (value: number | null) => (value === null ? null : format(value, 'bytes'));
 
-function describeUse({ usedCores, cpus, peakMemoryBytes, memoryBytes }: ReturnType<typeof allocationOf>): string[] {
+function describeUse(use: SlurmUse, { usedCores, cpus, peakMemoryBytes, memoryBytes } = allocationOf(use)): string[] {
   return [
-    outOf(formatNumber(usedCores), formatCount(cpus, 'CPU')),
+    outOf(markCpuBound(use, formatNumber(usedCores)), formatCount(cpus, 'CPU')),
     outOf(format(peakMemoryBytes, 'bytes'), bytes(memoryBytes)),
   ];
 }
@@ -19,7 +19,7 @@ function describeTime({ usedSeconds, limitSeconds }: SlurmUse): string {
 }
 
 export function describeAllocation(use: SlurmUse): string {
-  const amounts = use.nodes.length > 0 ? describeUse(allocationOf(use)) : [];
+  const amounts = use.nodes.length > 0 ? describeUse(use) : [];
   return `Slurm job ${use.id} used ${[...amounts, describeTime(use)].join(', ')}`;
 }
 
@@ -29,8 +29,8 @@ export function describeSlurm(use: SlurmUse): string[] {
   const rows = [
     ['Job', `${id} on ${cluster}${partition ? `, in partition ${partition}` : ''}${requeued}`],
     array && ['Array', `task ${array.task} of ${array.job}; list them with: scansion jobs ${family}`],
-    ...nodes.slice(0, MOST_NODES).map((node) => [node.name, describeUse(node).join(', ')]),
-    nodes.length > MOST_NODES && [`All ${nodes.length}`, describeUse(allocationOf(use)).join(', ')],
+    ...nodes.slice(0, MOST_NODES).map((node) => [node.name, describeUse(use, node).join(', ')]),
+    nodes.length > MOST_NODES && [`All ${nodes.length}`, describeUse(use).join(', ')],
     ['Time', describeTime(use)],
     next && ['Next time', next.flags],
     next?.note && ['', next.note],

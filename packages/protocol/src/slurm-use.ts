@@ -1,16 +1,16 @@
 // A job's Slurm allocation against what it used. The server works it out for all starters, and a lone starter for itself.
 import type { Demand, ProgramRow, SlurmShare } from './schemas/index.ts';
 import { adviseSlurm, type SlurmAdvice } from './slurm-advice.ts';
+import type { CpuTotal } from './totals.ts';
 
 /** What one starter knows. */
-export interface SlurmPart {
+export interface SlurmPart extends CpuTotal {
   host: string;
   share: SlurmShare;
   /** Its step, if the job launched that itself. Such steps are taken to run one after another. */
   guestStep: string | null;
   ranks: number;
   programs: readonly ProgramRow[];
-  cpuSeconds: number;
   peakMemoryBytes: number | null;
   demand: Demand | undefined;
 }
@@ -30,6 +30,8 @@ export interface SlurmUse extends Pick<SlurmShare, 'cluster' | 'job' | 'step' | 
   /** For a task of an array: what the ids of all its tasks start with. */
   family: string | null;
   nodes: SlurmNodeUse[];
+  /** As in the job's totals. The cores used are then a lower bound too. */
+  isCpuLowerBound?: boolean;
   limitSeconds: number | null;
   /** Of that limit. It includes what the batch script ran before this. */
   usedSeconds: number;
@@ -116,6 +118,7 @@ export function slurmUseOf(parts: readonly SlurmPart[], run: RunOutcome): SlurmU
     ...{ cluster, job, step, array, restarts, partition },
     family: array && `${idPrefixOf(cluster)}${array.job}_`,
     nodes: nodes.sort((a, b) => a.name.localeCompare(b.name, 'en', { numeric: true })),
+    ...(parts.some(({ isCpuLowerBound }) => isCpuLowerBound) && { isCpuLowerBound: true }),
     limitSeconds,
     usedSeconds: earlierSeconds + run.wallSeconds,
     next,

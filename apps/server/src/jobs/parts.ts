@@ -65,8 +65,14 @@ function slurmPartsOf(starters: readonly Starter[]): SlurmPart[] {
   return starters.flatMap((starter) => {
     const { identity, status, end } = starter;
     if (!identity.slurm) return [];
-    const { cpuSeconds = 0, peakMemoryBytes = null } = status.totals ?? {};
-    const used = { cpuSeconds, peakMemoryBytes, programs: status.programs ?? [], ranks: status.ranks?.length ?? 0 };
+    const { cpuSeconds = 0, isCpuLowerBound, peakMemoryBytes = null } = status.totals ?? {};
+    const used = {
+      cpuSeconds,
+      isCpuLowerBound,
+      peakMemoryBytes,
+      programs: status.programs ?? [],
+      ranks: status.ranks?.length ?? 0,
+    };
     return {
       host: identity.host,
       share: identity.slurm,

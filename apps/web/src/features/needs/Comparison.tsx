@@ -1,4 +1,4 @@
-import { format, type JobNeeds, type Prediction, type Unit } from '@scansion/protocol';
+import { type CpuTotal, format, type JobNeeds, markCpuBound, type Prediction, type Unit } from '@scansion/protocol';
 import { Term } from '../../ui/Term.tsx';
 import styles from './needs.module.css';
 
@@ -32,7 +32,13 @@ function formatRange({ low, high }: Prediction, unit: Unit): string {
   return from === to ? '' : `${from} to ${to}`;
 }
 
-export function Comparison({ requested, predicted, used, soFar }: JobNeeds & { soFar: boolean }) {
+export function Comparison({
+  requested,
+  predicted,
+  used,
+  soFar,
+  totals,
+}: JobNeeds & { soFar: boolean; totals?: CpuTotal }) {
   const measures: Measure[] = [
     {
       name: 'Memory',
@@ -73,7 +79,7 @@ export function Comparison({ requested, predicted, used, soFar }: JobNeeds & { s
               {measure.predicted && <small>{formatRange(measure.predicted, measure.unit)}</small>}
             </td>
             <td>
-              <b>{format(measure.used, measure.unit)}</b>
+              <b>{markCpuBound((measure.unit === 'cores' && totals) || {}, format(measure.used, measure.unit))}</b>
             </td>
           </tr>
         ))}

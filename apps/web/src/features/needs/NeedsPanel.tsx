@@ -30,7 +30,7 @@ export function NeedsPanel({ job }: { job: Job }) {
       {needs && (
         <>
           <EarlierSettings job={job} />
-          <Comparison {...needs} used={isRunning ? usedSoFar(job) : needs.used} soFar={isRunning} />
+          <Comparison {...needs} used={isRunning ? usedSoFar(job) : needs.used} soFar={isRunning} totals={job.totals} />
           {needs.warnings.map((warning) => (
             <Notice key={warning} tone="warning">
               {warning}

@@ -1,6 +1,6 @@
 import { Button } from '@mantine/core';
 import { useDisclosure } from '@mantine/hooks';
-import { format, type Job, programFocus } from '@scansion/protocol';
+import { format, type Job, markCpuBound, programFocus } from '@scansion/protocol';
 import { FocusButton } from '../../ui/FocusButton.tsx';
 import { Meter } from '../../ui/Meter.tsx';
 import { Panel } from '../../ui/Panel.tsx';
@@ -23,7 +23,7 @@ export function Programs({ job }: { job: Job }) {
               <FocusButton focus={programFocus(job.host, program)}>{program}</FocusButton>
               <span>
                 {peakMemoryBytes !== null && <small>peak {format(peakMemoryBytes, 'bytes')} · </small>}
-                {format(cpuSeconds, 'seconds')}
+                {markCpuBound(job.totals, format(cpuSeconds, 'seconds'))}
               </span>
             </div>
             <Meter share={totalSeconds > 0 ? cpuSeconds / totalSeconds : 0} colour="state-running" />

@@ -6,6 +6,7 @@ import {
   formatNumber,
   isActive,
   type Job,
+  markCpuBound,
   type SlurmAdvice,
   type SlurmUse,
 } from '@scansion/protocol';
@@ -37,13 +38,18 @@ function amountsOf(use: SlurmUse): Amount[] {
   const time = amount('Time', use.usedSeconds, use.limitSeconds, 'seconds');
   if (use.nodes.length === 0) return [time];
   return [
-    { name: 'CPUs, on average', used: usedCores, given: cpus, texts: [formatNumber(usedCores), formatNumber(cpus)] },
+    {
+      name: 'CPUs, on average',
+      used: usedCores,
+      given: cpus,
+      texts: [markCpuBound(use, formatNumber(usedCores)), formatNumber(cpus)],
+    },
     amount('Peak memory', peakMemoryBytes, memoryBytes, 'bytes'),
     time,
   ];
 }
 
-function Nodes({ nodes }: Pick<SlurmUse, 'nodes'>) {
+function Nodes({ use }: { use: SlurmUse }) {
   return (
     <table className={styles.nodes}>
       <thead>
@@ -54,11 +60,11 @@ function Nodes({ nodes }: Pick<SlurmUse, 'nodes'>) {
         </tr>
       </thead>
       <tbody>
-        {nodes.slice(0, MOST_NODES).map(({ name, usedCores, cpus, peakMemoryBytes }) => (
+        {use.nodes.slice(0, MOST_NODES).map(({ name, usedCores, cpus, peakMemoryBytes }) => (
           <tr key={name}>
             <th scope="row">{name}</th>
             <td>
-              {formatNumber(usedCores)} of {cpus}
+              {markCpuBound(use, formatNumber(usedCores))} of {cpus}
             </td>
             <td>{format(peakMemoryBytes, 'bytes')}</td>
           </tr>
@@ -111,7 +117,7 @@ export function SlurmPanel({ job }: { job: Job }) {
           </div>
         ))}
       </dl>
-      {nodes.length > 1 && <Nodes nodes={nodes} />}
+      {nodes.length > 1 && <Nodes use={use} />}
       {nodes.length > MOST_NODES && <Quiet>And {formatCount(nodes.length - MOST_NODES, 'more node')}.</Quiet>}
       <Facts>
         <dt>Cluster</dt>
