@@ -54,3 +54,8 @@ test.for([
   });
   expect(learn({ actions })?.settings.flatMap(({ value, gain }) => [value, gain])).toEqual(kept);
 });
+
+test('the memory of workers that were added to a run is not learned, nor a death that they caused', () => {
+  expect(learn({ extraWorkersBytes: 60 * MiB })?.peakMemoryBytes).toBe(30 * MiB);
+  expect(learn({ extraWorkersBytes: 60 * MiB, outOfMemory: true })).toMatchObject({ diedOfMemory: false });
+});
