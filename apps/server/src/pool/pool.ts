@@ -27,7 +27,7 @@ export async function loadPool(
   const board = new Board(ledger, hosts);
   const directories = new Directories(hosts, board);
   const benchmarks = await Benchmarks.load(database, hosts);
-  const slurm = new Slurm({ reader: database, ledger, links, tokens, site, announce: () => board.emit('changed') });
+  const slurm = await Slurm.load({ database, ledger, links, tokens, site, announce: () => board.emit('changed') });
   return {
     slurm,
     hosts,
