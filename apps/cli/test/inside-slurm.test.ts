@@ -1,5 +1,5 @@
 import { execFileSync } from 'node:child_process';
-import { existsSync, readdirSync, writeFileSync } from 'node:fs';
+import { existsSync, mkdirSync, readdirSync, writeFileSync } from 'node:fs';
 import { join } from 'node:path';
 import { describe, test } from 'vitest';
 import { MiB, need, ROOT, servedPlace } from './harness.ts';
@@ -25,6 +25,15 @@ async function whenEnded(expect, name, count = 1) {
 function build(context) {
   need(context, 'mpicc', 'libopenmpi-dev');
   if (!existsSync(place.path('heat'))) execFileSync('mpicc', ['-o', place.path('heat'), join(ROOT, 'examples/heat.c')]);
+}
+
+/** Slurm before 23.11 lacks this option, which changes only how a step shares its resources. */
+function installNewerSrun() {
+  if (existsSync(place.path('newer'))) return;
+  mkdirSync(place.path('newer'));
+  const lines = `for word; do shift; [ "$word" = --external-launcher ] || set -- "$@" "$word"; done
+PATH=\${PATH#*newer:} exec srun "$@"`;
+  writeFileSync(place.path('newer/srun'), `#!/bin/sh\n${lines}\n`, { mode: 0o755 });
 }
 
 describe.concurrent('inside Slurm', () => {
@@ -142,9 +151,14 @@ describe.concurrent('inside Slurm', () => {
     ['srun scansion run', 'srun --mpi=pmix $S run --name NAME --'],
     ['scansion run -- srun', '$S run --name NAME -- srun --mpi=pmix'],
     ['scansion run -- mpirun', '$S run --name NAME -- mpirun'],
+    [
+      'scansion run -- mpirun, with --external-launcher',
+      'PATH=$PWD/newer:$PATH OMPI_MCA_plm_slurm_args=--external-launcher PRTE_MCA_plm_slurm_args=--external-launcher $S run --name NAME -- mpirun',
+    ],
   ])('MPI on two nodes has one view of its ranks under %s', async ([, launch], context) => {
     const { expect } = context;
     build(context);
+    installNewerSrun();
     const name = `${place.newName()}-mpi`;
     const remote = { SCANSION_URL: place.url, SCANSION_TOKEN: place.token };
     await sbatch(name, '-N2 -n2', `${launch.replace('NAME', name)} ./heat --iterations 5 --size 16`, remote);

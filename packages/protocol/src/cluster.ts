@@ -7,6 +7,8 @@ export interface SlurmOptions {
   timeSeconds?: number;
   account?: string;
   qos?: string;
+  constraint?: string;
+  reservation?: string;
   gres?: string;
 }
 
@@ -47,6 +49,8 @@ export interface SlurmPartition {
   name: string;
   isDefault: boolean;
   isUp: boolean;
+  /** From this user, in Slurm's own listings. A job goes there only if it names it, or if it is the default. */
+  isHidden: boolean;
   /** Null for no limit. */
   maxSeconds: number | null;
 }

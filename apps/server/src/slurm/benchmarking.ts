@@ -1,4 +1,5 @@
 // `benchmark run --on slurm`.
+import { withoutHidden } from '@scansion/pool/slurm';
 import { MICRO_BENCHMARKS, Refusal } from '@scansion/protocol';
 import type { runBenchmarkSchema } from '@scansion/protocol/schemas';
 import type * as z from 'zod';
@@ -19,7 +20,7 @@ export async function benchmarkNodes(
   const applications = benchmarks.list().filter((each) => each.name === (name ?? each.name));
   const micro = name === undefined || isMicro ? MICRO : [];
   const wanted = [...micro, ...applications.map((each) => each.name)];
-  const nodes = (await slurm.demandCluster()).nodes.filter(
+  const nodes = withoutHidden(await slurm.demandCluster(), partition?.split(',')).nodes.filter(
     (node) => node.name === (host ?? node.name) && (partition === undefined || node.partitions.includes(partition)),
   );
   if (nodes.length === 0) throw new Refusal('not-found', 'Slurm has no such node. "scansion hosts" lists them.');

@@ -1,7 +1,7 @@
-// Slurm's nodes and partitions. They are read only when somebody wants them, and one reading serves all for a while.
+// Slurm's nodes and partitions, the hidden ones too. They are read only when somebody wants them, and one reading serves all for a while.
 import { EventEmitter } from 'node:events';
 import { existsSync } from 'node:fs';
-import { readNodes, readPartitions } from '@scansion/pool/slurm';
+import { type Reserved, readNodes, readPartitions, readReservations } from '@scansion/pool/slurm';
 import { messageOf, Refusal, type SlurmCluster } from '@scansion/protocol';
 import { askSlurm } from './client.ts';
 
@@ -9,6 +9,21 @@ export const NODES_FRESH_MS = 10_000;
 /** After news of one of our jobs, which changes what is allocated. */
 const SOONEST_MS = 1000;
 const CONFIGURATIONS = ['/etc/slurm/slurm.conf', '/run/slurm/conf/slurm.conf'];
+
+const show = (what: string, ...flags: string[]) =>
+  askSlurm('scontrol', ['--oneliner', ...flags, 'show', what]).catch((error) => {
+    // A cluster may keep these private, and take jobs all the same.
+    if (/permission denied/i.test(messageOf(error))) return '';
+    throw error;
+  });
+
+/** `names` is the value of `--reservation`. Undefined if Slurm shows no nodes for it. */
+export async function readReserved(names: string): Promise<Reserved | undefined> {
+  const found = readReservations(await show('reservations'), names.split(',')).filter(({ nodes }) => nodes);
+  if (found.length === 0) return undefined;
+  const hosts = await askSlurm('scontrol', ['show', 'hostnames', found.map(({ nodes }) => nodes).join()]);
+  return { nodes: hosts.trim().split('\n'), partition: found.length === 1 ? found[0]?.partition : undefined };
+}
 
 export class Nodes extends EventEmitter<{ changed: [] }> {
   /** Elsewhere Slurm is asked nothing, until a job is submitted to it. */
@@ -41,15 +56,10 @@ export class Nodes extends EventEmitter<{ changed: [] }> {
   }
 
   async #read(): Promise<void> {
-    const show = (what: string) =>
-      askSlurm('scontrol', ['--oneliner', 'show', what]).catch((error) => {
-        // A cluster may keep these private, and take jobs all the same.
-        if (/permission denied/i.test(messageOf(error))) return '';
-        throw error;
-      });
     this.#freshMs = NODES_FRESH_MS;
     try {
-      const [nodes, partitions] = [readNodes(await show('nodes')), readPartitions(await show('partitions'))];
+      const nodes = readNodes(await show('nodes', '--all'));
+      const partitions = readPartitions(await show('partitions', '--all'), await show('partitions'));
       this.#latest = { nodes, partitions, heardAt: Date.now(), problem: null };
       this.isInUse = true;
     } catch (error) {

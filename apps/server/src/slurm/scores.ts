@@ -1,9 +1,15 @@
-// Benchmarks on Slurm's nodes. Each node gets an ordinary job, which leaves its scores in the shared home.
-import { readdirSync } from 'node:fs';
-import { join } from 'node:path';
+// Benchmarks on Slurm's nodes. Each node gets an ordinary job, which leaves its scores as files in the shared home.
+// The server moves them into the store.
+import { readdirSync, rmSync } from 'node:fs';
+import { basename, join } from 'node:path';
+import { isDeepStrictEqual } from 'node:util';
 import { loadScores, type NodePlan } from '@scansion/agent/scores';
-import { type Job, Refusal, type SlurmNode } from '@scansion/protocol';
+import { attempt } from '@scansion/procfs';
+import { type Job, messageOf, Refusal, type SlurmNode } from '@scansion/protocol';
 import type { BenchmarkResult } from '@scansion/protocol/schemas';
+import { log } from '../log.ts';
+import type { Database } from '../store/database.ts';
+import { readNamed, writeNamed } from '../store/named-rows.ts';
 import type { Site } from './sbatch.ts';
 
 /** Such a job's label, which names its node. */
@@ -13,22 +19,32 @@ const MOST_NODES = 64;
 const MINUTES = { each: 5, more: 10 };
 
 export class Scores {
+  readonly #database: Database;
   readonly #site: Site;
   readonly #directory: string;
-  #byNode: Map<string, BenchmarkResult[]> | undefined;
+  readonly #byNode: Map<string, BenchmarkResult[]>;
 
-  constructor(site: Site) {
+  private constructor(database: Database, site: Site, byNode: Map<string, BenchmarkResult[]>) {
+    this.#database = database;
     this.#site = site;
     this.#directory = join(site.home, 'slurm', 'scores');
+    this.#byNode = byNode;
   }
 
-  expire(): void {
-    this.#byNode = undefined;
+  static async load(database: Database, site: Site): Promise<Scores> {
+    const scores = new Scores(database, site, await readNamed(database, 'node_scores'));
+    await scores.collect();
+    return scores;
+  }
+
+  /** The files' scores count at once. A file stays until the store has its score. It never rejects. */
+  async collect(): Promise<void> {
+    const nodes = attempt(() => readdirSync(this.#directory)) ?? [];
+    await Promise.all(nodes.map((node) => this.#collectFrom(node)));
   }
 
   /** `jobs` are the active jobs that measure this node. */
   of(node: string, jobs: Job[]): SlurmNode['benchmarks'] {
-    this.#byNode ??= this.#load();
     const due = jobs.flatMap(({ command }) => plannedIn(command));
     return { results: this.#byNode.get(node) ?? [], running: null, due: [...new Set(due)] };
   }
@@ -62,11 +78,19 @@ export class Scores {
     }));
   }
 
-  #load(): Map<string, BenchmarkResult[]> {
+  async #collectFrom(node: string): Promise<void> {
+    const directory = join(this.#directory, node);
     try {
-      return new Map(readdirSync(this.#directory).map((node) => [node, loadScores(join(this.#directory, node))]));
-    } catch {
-      return new Map();
+      const fresh = loadScores(directory);
+      if (fresh.length === 0) return;
+      const byName = new Map([...(this.#byNode.get(node) ?? []), ...fresh].map((result) => [result.name, result]));
+      this.#byNode.set(node, [...byName.values()]);
+      await writeNamed(this.#database, 'node_scores', node, [...byName.values()]);
+      // Another job may have replaced one meanwhile.
+      const stored = loadScores(directory).filter((result) => isDeepStrictEqual(result, byName.get(result.name)));
+      for (const { name } of stored) rmSync(join(directory, `${basename(name)}.json`), { force: true });
+    } catch (error) {
+      log.warn({ node, cause: messageOf(error) }, "Could not store a node's scores");
     }
   }
 }

@@ -1,6 +1,6 @@
 // Sends a job to Slurm. The attempt is committed before sbatch runs, so a crash between the two loses nothing.
 import type { Waiting } from '@scansion/pool/match';
-import { explainRefusal, planForSlurm, type SlurmPlan } from '@scansion/pool/slurm';
+import { explainRefusal, isBadName, planForSlurm, type Reserved, type SlurmPlan } from '@scansion/pool/slurm';
 import {
   formatSeconds,
   type LaunchOrder,
@@ -13,6 +13,7 @@ import type { Draft } from '../jobs/draft.ts';
 import type { Ledger } from '../jobs/ledger.ts';
 import { entryOf, newStarterId, orderFor } from '../pool/dispatcher.ts';
 import type { StoredSubmission } from '../store/records.ts';
+import { readReserved } from './nodes.ts';
 import type { Sbatch } from './sbatch.ts';
 
 function begin(
@@ -61,15 +62,20 @@ export class Sender {
 
   /** Refuses a job that could never start, in Slurm's words if it has any: Slurm itself would let some wait for ever. */
   async plan(job: Waiting, cluster: SlurmCluster, asksSlurm: boolean): Promise<SlurmPlan> {
-    const plan = planForSlurm(job, cluster, Date.now());
+    const { partition, account, qos, constraint, reservation, gres } = job.spec.slurm ?? {};
+    const reserved = reservation === undefined ? undefined : await readReserved(reservation);
+    const plan = await this.#choose(job, cluster, reserved);
     const { outcome, summary, slurm, hosts } = plan.match;
     demandTime(
       job,
       cluster.partitions.find(({ name }) => name === slurm.partition),
       cluster,
     );
-    if (outcome === 'never' || (asksSlurm && hosts[0]?.eligible)) {
+    const hasNames = [partition, account, qos, constraint, reservation, gres].some(Boolean);
+    if (outcome === 'never' || ((asksSlurm || hasNames) && (hosts[0]?.eligible ?? true))) {
       await this.#sbatch.test(slurm.flags, cluster.partitions).catch((error: Refusal) => {
+        // Slurm's test also fails for a job that would only have to wait, as in a partition that is down.
+        if (outcome !== 'never' && !asksSlurm && !isBadName(error.message)) return;
         const isOfSize =
           outcome === 'never' && hosts.some(({ failures }) => failures.some(({ filter }) => filter === 'size'));
         throw isOfSize ? new Refusal(error.code, `${summary} ${error.message}`) : error;
@@ -80,6 +86,17 @@ export class Sender {
       ? 'Run it with: scansion benchmark run --on slurm'
       : 'Ask for less; "scansion hosts" lists the nodes.';
     throw new Refusal('bad-input', `${summary} ${fix}`);
+  }
+
+  /** A site may hold a job to other nodes than the ones that rank best, by rules that it does not show. */
+  async #choose(job: Waiting, cluster: SlurmCluster, reserved: Reserved | undefined): Promise<SlurmPlan> {
+    const plan = planForSlurm(job, cluster, Date.now(), { reserved });
+    const { preferred, flags } = plan.match.slurm;
+    if (!preferred) return plan;
+    return this.#sbatch.test(flags, cluster.partitions).then(
+      () => plan,
+      () => planForSlurm(job, cluster, Date.now(), { reserved, prefers: false }),
+    );
   }
 
   /** `created` is for a job that the store does not have yet. If Slurm refuses, the job has failed. */

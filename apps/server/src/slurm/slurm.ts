@@ -1,5 +1,6 @@
 // The server's way to Slurm: its nodes, and the jobs that are submitted through it.
 import type { Waiting } from '@scansion/pool/match';
+import { withoutHidden } from '@scansion/pool/slurm';
 import {
   type Job,
   type Match,
@@ -13,9 +14,9 @@ import type { JobChange, Ledger } from '../jobs/ledger.ts';
 import type { Links } from '../jobs/links.ts';
 import type { Snapshot } from '../jobs/snapshot.ts';
 import { log } from '../log.ts';
+import type { Database } from '../store/database.ts';
 import { readMatch } from '../store/read-matches.ts';
 import type { StoredSubmission } from '../store/records.ts';
-import type { Reader } from '../store/transaction.ts';
 import { askSlurm } from './client.ts';
 import { Follower } from './follower.ts';
 import { placedOn } from './hearing.ts';
@@ -25,7 +26,7 @@ import { Sbatch, type Site, slurmNameOf } from './sbatch.ts';
 import { BENCHMARK_LABEL, Scores } from './scores.ts';
 
 interface Parts {
-  reader: Reader;
+  database: Database;
   ledger: Ledger;
   links: Links;
   tokens: Tokens;
@@ -43,15 +44,15 @@ export class Slurm {
   readonly #retrying = new Set<string>();
   #timer: NodeJS.Timeout | undefined;
 
-  constructor(parts: Parts) {
+  private constructor(parts: Parts, scores: Scores) {
     this.#parts = parts;
-    this.scores = new Scores(parts.site);
+    this.scores = scores;
     this.#sbatch = new Sbatch(parts.site, parts.tokens);
-    this.#follower = new Follower(parts.reader, parts.ledger, this.#sbatch, this.#nodes);
+    this.#follower = new Follower(parts.database, parts.ledger, this.#sbatch, this.#nodes);
   }
 
-  static async load({ database, ...parts }: Omit<Parts, 'reader'> & { database: Reader }): Promise<Slurm> {
-    return new Slurm({ reader: database, ...parts });
+  static async load(parts: Parts): Promise<Slurm> {
+    return new Slurm(parts, await Scores.load(parts.database, parts.site));
   }
 
   /** `url` is where the nodes reach the server. */
@@ -75,7 +76,16 @@ export class Slurm {
   get cluster(): SlurmCluster | null {
     if (!this.#nodes.isInUse) return null;
     void this.#nodes.refresh();
-    return this.#withOurs(this.#nodes.latest);
+    const whole = this.#withOurs(this.#nodes.latest);
+    // A hidden partition is listed once it has a job or a score of ours.
+    const shown = new Set(withoutHidden(whole).nodes);
+    const used = whole.nodes.filter(
+      (node) => !shown.has(node) && node.jobs.length + node.benchmarks.results.length > 0,
+    );
+    return withoutHidden(
+      whole,
+      used.flatMap(({ partitions }) => partitions),
+    );
   }
 
   /** The jobs in Slurm's queue, for the feed of matches. */
@@ -130,7 +140,7 @@ export class Slurm {
 
   /** Our ranking, with Slurm's side of it. */
   async describe({ job, head, pool }: Snapshot): Promise<Partial<Job>> {
-    const ranking = await readMatch(this.#parts.reader, head.key);
+    const ranking = await readMatch(this.#parts.database, head.key);
     if (!ranking || !pool?.slurm) return {};
     const node = pool.slurm.node ?? (job.host || null);
     const waits = job.state === 'queued' && pool.slurm.reason ? `It waits in Slurm (${pool.slurm.reason}). ` : '';
@@ -165,7 +175,7 @@ export class Slurm {
   #notice({ id, moved, ended }: JobChange): void {
     const snapshot = ended ?? this.#parts.ledger.active(id);
     if (!snapshot?.pool?.slurm) return;
-    if (ended?.job.labels[BENCHMARK_LABEL]) this.scores.expire();
+    if (ended?.job.labels[BENCHMARK_LABEL]) void this.scores.collect();
     const isHeldBack = snapshot.job.state === 'running' && snapshot.openStarters.length === 0;
     if (isHeldBack || moved) this.#follower.nudge();
     if (moved || snapshot.job.state === 'queued') this.#parts.announce();

@@ -35,13 +35,20 @@ function learnedSeconds({ predicted }: Waiting, partition: SlurmPartition | unde
 /** What nobody knows is left to the cluster's defaults. Each value is joined to its flag, so it can never be one. */
 export function flagsFor(job: Waiting, partitionName: string | null, partition?: SlurmPartition): string[] {
   const { cores, memoryBytes, memoryFrom } = job.allocation;
-  const { timeSeconds = learnedSeconds(job, partition), account, qos, gres } = job.spec.slurm ?? {};
+  const {
+    timeSeconds = learnedSeconds(job, partition),
+    account,
+    qos,
+    constraint,
+    reservation,
+    gres,
+  } = job.spec.slurm ?? {};
   const values = {
     partition: partitionName,
     'cpus-per-task': cores,
     mem: memoryFrom !== 'default' && `${Math.ceil(memoryBytes / MiB)}M`,
     time: timeSeconds && Math.ceil(timeSeconds / 60),
-    ...{ account, qos, gres },
+    ...{ account, qos, constraint, reservation, gres },
   };
   return Object.entries(values).flatMap(([flag, value]) => (value ? `--${flag}=${value}` : []));
 }

@@ -1,3 +1,12 @@
-export { readNodes, readPartitions } from './nodes.ts';
+export type { Reserved } from './conditions.ts';
+export { readNodes, readPartitions, readReservations, withoutHidden } from './nodes.ts';
 export { planForSlurm, type SlurmPlan } from './plan.ts';
-export { endingIn, explainReason, explainRefusal, readSightings, SIGHTING_FORMAT, type Sighting } from './words.ts';
+export {
+  endingIn,
+  explainReason,
+  explainRefusal,
+  isBadName,
+  readSightings,
+  SIGHTING_FORMAT,
+  type Sighting,
+} from './words.ts';

@@ -1,5 +1,5 @@
 // Reads what `scontrol --oneliner show` prints. Its JSON needs a plugin that many clusters lack.
-import type { SlurmNode, SlurmPartition } from '@scansion/protocol';
+import type { SlurmCluster, SlurmNode, SlurmPartition } from '@scansion/protocol';
 import { readSlurmSeconds } from './notation.ts';
 
 const MiB = 2 ** 20;
@@ -59,14 +59,40 @@ const linesOf = (output: string, key: string) => output.split('\n').filter((line
 
 export const readNodes = (output: string): SlurmNode[] => linesOf(output, 'NodeName').map(readNode);
 
-export function readPartitions(output: string): SlurmPartition[] {
+/** `output` has them all. `listed` is what Slurm shows unasked, which leaves out those that the user may not use too. */
+export function readPartitions(output: string, listed = output): SlurmPartition[] {
+  const shown = new Set(linesOf(listed, 'PartitionName').map((line) => fieldsOf(line).text('PartitionName')));
   return linesOf(output, 'PartitionName').map((line) => {
     const { text } = fieldsOf(line);
     return {
       name: text('PartitionName') ?? '',
       isDefault: text('Default') === 'YES',
       isUp: text('State') === 'UP',
+      isHidden: text('Hidden') === 'YES' || !shown.has(text('PartitionName')),
       maxSeconds: readSlurmSeconds(text('MaxTime') ?? '') ?? null,
     };
   });
+}
+
+/** Those with one of these names. Their `nodes` is a Slurm host list. */
+export function readReservations(output: string, names: string[]): { nodes: string; partition: string | undefined }[] {
+  return linesOf(output, 'ReservationName').flatMap((line) => {
+    const { text } = fieldsOf(line);
+    if (!names.includes(text('ReservationName') ?? '')) return [];
+    return { nodes: text('Nodes') ?? '', partition: text('PartitionName') };
+  });
+}
+
+/** Leaves out the hidden partitions, but for the default and the `named` ones, and the nodes that only they have. */
+export function withoutHidden<Cluster extends Pick<SlurmCluster, 'nodes' | 'partitions'>>(
+  cluster: Cluster,
+  named: string[] = [],
+): Cluster {
+  const hidden = cluster.partitions.filter((each) => each.isHidden && !each.isDefault && !named.includes(each.name));
+  const isShown = (name: string) => !hidden.some((each) => each.name === name);
+  return {
+    ...cluster,
+    partitions: cluster.partitions.filter(({ name }) => isShown(name)),
+    nodes: cluster.nodes.filter(({ partitions }) => partitions.length === 0 || partitions.some(isShown)),
+  };
 }

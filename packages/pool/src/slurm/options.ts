@@ -4,7 +4,7 @@ import { readSlurmSeconds } from './notation.ts';
 
 const UNIT_SECONDS: Record<string, number> = { s: 1, m: 60, min: 60, h: 3600, d: 86_400 };
 const MOST_SECONDS = 365 * 86_400;
-const NAMES = ['partition', 'account', 'qos', 'gres'] as const;
+const NAMES = ['partition', 'account', 'qos', 'constraint', 'reservation', 'gres'] as const;
 
 function readTime(text: string): number {
   const [, amount, unit = ''] = /^(\d+(?:\.\d+)?) ?([a-z]+)$/.exec(text.toLowerCase()) ?? [];

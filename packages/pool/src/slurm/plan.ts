@@ -5,6 +5,7 @@ import {
   FILTERS,
   type Match,
   type SlurmCluster,
+  type SlurmNode,
   type SlurmPartition,
   type SlurmRun,
 } from '@scansion/protocol';
@@ -12,8 +13,10 @@ import type { Waiting } from '../match/decide.ts';
 import { compileRequirement, partsOf } from '../match/expressions.ts';
 import { type Ranking, rankHosts } from '../match/ranking.ts';
 import { whyChosen, whyOut } from '../match/summary.ts';
+import { conditionsOf, type Reserved } from './conditions.ts';
 import { fitAllocation, flagsFor } from './flags.ts';
 import { countsMemory, type Judged, judge, rowOf } from './judge.ts';
+import { withoutHidden } from './nodes.ts';
 import { foldNodeNames } from './notation.ts';
 
 /** Benchmarks differ by this much on equal machines. */
@@ -71,38 +74,54 @@ function summarise(ranking: Ranking, out: Match['hosts'], outcome: Match['outcom
   if (alike.length > 1) return `${alike.length} nodes rank alike, so Slurm chooses among them.`;
   if (winner && (second || out.length > 0)) return whyChosen(winner, ranking, out);
   if (winner) return `${winner.row.name} is Slurm's only node.`;
-  if (out.length === 0) return 'Slurm shows no nodes, so none could be judged.';
+  if (out.length === 0) return 'Slurm shows no nodes for it, so none could be judged.';
   return `No node of Slurm's can ${outcome === 'never' ? 'ever run the job' : 'take the job now'}: ${whyOut(out)}.`;
 }
 
+function ruleOut(judged: Judged[], holds: (node: SlurmNode) => boolean, reason: string): void {
+  for (const each of judged) {
+    if (isPossible(each) && !holds(each.node)) each.faults.push({ filter: 'requirement', reason, never: true });
+  }
+}
+
+/** `prefers` is whether the best-ranked nodes get the first offer. */
 export function planForSlurm(
   asked: Waiting,
-  cluster: Pick<SlurmCluster, 'nodes' | 'partitions'>,
+  whole: Pick<SlurmCluster, 'nodes' | 'partitions'>,
   at: number,
+  { reserved, prefers = true }: { reserved?: Reserved | undefined; prefers?: boolean } = {},
 ): SlurmPlan {
+  const options = asked.spec.slurm ?? {};
+  const named = options.partition ?? reserved?.partition;
+  const cluster = withoutHidden(whole, named?.split(','));
+  const isIn = (partition: string | null | undefined) => (node: SlurmNode) =>
+    !partition || partition.split(',').some((name) => node.partitions.includes(name));
+  // Of a partition that Slurm keeps private, nothing can be judged.
+  const known = cluster.nodes.some(isIn(named)) ? cluster.nodes : [];
   const conditions = partsOf(asked.spec.require).map(compileRequirement);
-  const judged = cluster.nodes.map((node, slot) => judge(node, slot, asked, conditions, at));
-  const partitionName = asked.spec.slurm?.partition ?? choosePartition(asked, judged, cluster.partitions)?.name ?? null;
-  const names = partitionName?.split(',');
-  const inside = new Set(judged.filter(({ node }) => !names || names.some((name) => node.partitions.includes(name))));
-  for (const each of judged.filter((one) => !inside.has(one) && isPossible(one))) {
-    each.faults.push({ filter: 'requirement', reason: `It is not in the partition ${partitionName}.`, never: true });
+  const judged = known.map((node, slot) => judge(node, slot, asked, conditions, at));
+  // Slurm sees a node's size, and what the job's options ask of it, for itself.
+  const unfit = new Set(judged.filter(({ faults }) => faults.some(({ filter }) => filter === 'requirement')));
+  const isUnfit = (one: Judged) => unfit.has(one);
+  for (const { holds, reason } of conditionsOf(options, reserved)) {
+    // One that no node seems to meet is Slurm's to judge: a site may give a word a meaning of its own.
+    if (known.some(holds)) ruleOut(judged, holds, reason);
   }
+  const partitionName = named ?? choosePartition(asked, judged, cluster.partitions)?.name ?? null;
+  const partition = cluster.partitions.find(({ name }) => name === partitionName);
+  ruleOut(judged, isIn(partitionName), `It is not in the partition ${partitionName}.`);
+  // A site may route by these, but only a job that names no partition.
+  const isRouted = !named && partition?.isDefault && Boolean(options.qos ?? options.constraint ?? options.reservation);
+  const inside = isRouted ? judged : judged.filter(({ node }) => isIn(partitionName)(node));
   const possible = judged.filter(isPossible).map(({ node }) => node);
   const job = { ...asked, allocation: fitAllocation(asked.allocation, possible) };
   const ranking = rank(job, judged);
-  const preferred = preferredIn(ranking);
-  // Slurm sees a node's size for itself.
-  const isUnfit = ({ faults }: Judged) => faults.some(({ filter }) => filter === 'requirement');
+  const preferred = prefers ? preferredIn(ranking) : undefined;
   const listOf = (isListed: (one: Judged) => boolean) =>
-    foldNodeNames([...inside].filter(isListed).map(({ node }) => node.name));
+    foldNodeNames(inside.filter(isListed).map(({ node }) => node.name));
   const excluded =
     possible.length === 0 ? '' : listOf((one) => (preferred ? !preferred.has(one.node.name) : isUnfit(one)));
-  const flags = flagsFor(
-    job,
-    partitionName,
-    cluster.partitions.find(({ name }) => name === partitionName),
-  );
+  const flags = flagsFor(job, isRouted ? null : partitionName, partition);
   if (excluded) flags.push(`--exclude=${excluded}`);
 
   const out = [

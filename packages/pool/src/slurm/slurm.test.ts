@@ -1,5 +1,5 @@
 import fc from 'fast-check';
-import { expect, test } from 'vitest';
+import { describe, expect, test } from 'vitest';
 import { aJob, GiB } from '../match/fixtures.ts';
 import { readJobSpec } from '../match/job-spec.ts';
 import { endingIn, planForSlurm, readNodes, readPartitions, readSightings } from './index.ts';
@@ -49,6 +49,54 @@ test.for([
   ],
 ])('a job %s', ([, sketch, expected]) => {
   expect(flags([A, B, BIG], sketch)).toMatch(expected);
+});
+
+describe("a job's own options", () => {
+  const racks = [line('a1', 'AvailableFeatures=intel,ib'), line('a2', 'AvailableFeatures=amd CPULoad=4'), BIG];
+  const eligible = ({ match }) => match.hosts.filter((host) => host.eligible).map(({ name }) => name);
+
+  test.for([
+    ['amd', ['a2']],
+    ['intel&ib', ['a1']],
+    ['[intel|amd]', ['a1', 'a2']],
+    ['amd|intel&ib', ['a1']],
+    ['amd|(intel&ib)', ['a1', 'a2']],
+    ['amd*1', ['a2']],
+    ['known-to-the-site', ['a1', 'a2']],
+  ])('the constraint %s leaves %j to rank', ([constraint, names]) => {
+    expect(eligible(plan(racks, { slurm: { constraint } })).sort()).toEqual(names);
+  });
+
+  test('the first offer never shuts out the only nodes that they allow', () => {
+    expect(flags(racks, { rank: '-host.load', slurm: { constraint: 'amd' } })).toBe(
+      '--cpus-per-task=1 --mem=1024M --constraint=amd',
+    );
+  });
+
+  test('a device or a reservation chooses the partition', () => {
+    expect(flags(racks, { slurm: { gres: 'gpu:a100:1' } })).toMatch(/^--partition=big /);
+    const cluster = { nodes: readNodes(racks.join('\n')), partitions };
+    const reserved = { nodes: ['fat'], partition: undefined };
+    const { match } = planForSlurm(aJob('job', { slurm: { reservation: 'class' } }), cluster, 0, { reserved });
+    expect(match).toMatchObject({ chosen: 'fat', slurm: { partition: 'big' } });
+  });
+
+  test('a partition of which Slurm shows nothing is left to Slurm, unless the job has requirements', () => {
+    const outcome = (require) => plan(racks, { require, slurm: { partition: 'private' } }).match.outcome;
+    expect([outcome([]), outcome(['host.cores > 1'])]).toEqual(['waiting', 'never']);
+  });
+});
+
+test('a hidden partition is used only if it is named or is the default', () => {
+  const [main, big] = ['PartitionName=main Default=YES State=UP', 'PartitionName=big Default=NO State=UP'];
+  const partitionOf = (listed, sketch) => {
+    const cluster = { nodes: readNodes([A, BIG].join('\n')), partitions: readPartitions(`${main}\n${big}`, listed) };
+    const { chosen, slurm } = planForSlurm(aJob('job', sketch), cluster, 0).match;
+    return [slurm.partition, chosen];
+  };
+  expect(partitionOf(main, { rank: 'host.cores' })).toEqual(['main', 'a1']);
+  expect(partitionOf(main, { slurm: { partition: 'big' } })).toEqual(['big', 'fat']);
+  expect(partitionOf(big, {})).toEqual(['main', 'a1']);
 });
 
 test('the best node gets the first offer only while it has room', () => {

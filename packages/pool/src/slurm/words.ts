@@ -60,6 +60,7 @@ const REASONS: [RegExp, string][] = [
     'Its partition cannot ever run it. Cancel it, and ask for less.',
   ],
   [/^Partition(Down|Inactive)/, 'Its partition starts no jobs now.'],
+  [/^Reservation/, 'Its reservation has not begun, or has no room.'],
   [/^JobHeld|held/, 'It is held, until scontrol releases it.'],
   [/^(Assoc|QOS)/, 'A limit on your account or its QOS holds it back.'],
 ];
@@ -71,12 +72,15 @@ function listPartitions(partitions: SlurmPartition[]): string {
     maxSeconds === null ? name : `${name} (up to ${formatBriefSeconds(maxSeconds)})`;
   return (
     partitions
-      .filter(({ isUp }) => isUp)
+      .filter(({ isUp, isHidden }) => isUp && !isHidden)
       .slice(0, 20)
       .map(describe)
       .join(', ') || 'none is up'
   );
 }
+
+/** Whether sbatch refused a partition, an account or the like, which no wait would change. */
+export const isBadName = (words: string) => /invalid|not permitted|denied/i.test(words);
 
 /** The fix for what one of Slurm's commands printed as it failed. */
 export function explainRefusal(words: string, partitions: SlurmPartition[]): string {
@@ -90,11 +94,14 @@ export function explainRefusal(words: string, partitions: SlurmPartition[]): str
       'Set SLURM_CONF for the server, or try one with: scansion try-slurm',
     ],
     [/munge|authentication|credential/i, "Check that munged runs on the server's machine."],
+    [/reservation/i, 'Give a --reservation that is open to you. "scontrol show reservations" lists them.'],
+    [/feature|constraint/i, 'Give a --constraint of features that the nodes have. "scansion hosts" lists them.'],
+    [/invalid qos/i, 'Give a --qos that your account may use in this partition.'],
     [/account/i, 'Give an --account that may use this partition.'],
     [/time limit/i, `Give a shorter --time, or another --partition: ${listPartitions(partitions)}.`],
     [
       /node configuration|memory|cpu|processors|gres/i,
-      'Ask for fewer --cores, less --memory, or another --partition. "scansion hosts" lists the nodes.',
+      'Ask for fewer --cores, less --memory, or another --partition, --constraint or --gres. "scansion hosts" lists the nodes.',
     ],
     [/partition/i, `Name another with --partition: ${listPartitions(partitions)}.`],
     [/qos|policy/i, "Ask for less, or wait for your other jobs to end: the cluster's limits apply."],

@@ -8,6 +8,16 @@ const LAUNCHERS = [
   { value: 'slurm', label: 'Through Slurm' },
 ];
 
+const OPTIONS = [
+  { key: 'partition', label: 'Partition', placeholder: 'Automatic' },
+  { key: 'time', label: 'Time limit', placeholder: 'Such as 90m' },
+  { key: 'account', label: 'Account', placeholder: 'Your default' },
+  { key: 'qos', label: 'QOS', placeholder: 'Your default' },
+  { key: 'constraint', label: 'Constraint', placeholder: 'Such as a100&ib' },
+  { key: 'reservation', label: 'Reservation', placeholder: 'None' },
+  { key: 'gres', label: 'Devices (gres)', placeholder: 'Such as gpu:1' },
+] as const;
+
 /** The choice of where a job goes, on a server that has Slurm. */
 export function Launcher({
   submission: {
@@ -26,22 +36,19 @@ export function Launcher({
         aria-label="Where to send it"
         data={LAUNCHERS}
         value={slurm ? 'slurm' : 'pool'}
-        onChange={(value) => edit({ slurm: value === 'slurm' ? { partition: '', time: '' } : null })}
+        onChange={(value) => edit({ slurm: value === 'slurm' ? {} : null })}
       />
       {slurm && source === 'form' && (
         <div className={styles.row}>
-          <TextInput
-            label="Partition"
-            placeholder="Automatic"
-            value={slurm.partition}
-            onChange={(event) => edit({ slurm: { ...slurm, partition: event.currentTarget.value } })}
-          />
-          <TextInput
-            label="Time limit"
-            placeholder="Such as 90m"
-            value={slurm.time}
-            onChange={(event) => edit({ slurm: { ...slurm, time: event.currentTarget.value } })}
-          />
+          {OPTIONS.map(({ key, label, placeholder }) => (
+            <TextInput
+              key={key}
+              label={label}
+              placeholder={placeholder}
+              value={slurm[key] ?? ''}
+              onChange={(event) => edit({ slurm: { ...slurm, [key]: event.currentTarget.value } })}
+            />
+          ))}
         </div>
       )}
     </>
