@@ -37,6 +37,17 @@ test("a job's load is ours, also in brief children and after a restart; an outsi
   await expect.poll(() => rig.loads.at(-1).state).toBe('idle');
 });
 
+test("load that the server says is the pool's overhead is not the owner's", async (context) => {
+  need(context, 'taskset', 'util-linux');
+  const rig = await agentRig(context);
+  await rig.joinAgent(['--cpus', CPU]);
+  const telling = setInterval(() => rig.socket.emit('overhead', 0.25), 100);
+  context.onTestFinished(() => clearInterval(telling));
+  const outsider = rig.place.start('taskset', ['-c', CPU, 'timeout', '60', 'sh', '-c', 'while :; do :; done']);
+  context.onTestFinished(() => void outsider.child.kill());
+  await expect.poll(() => rig.loads.at(-1).load.poolCpu).toBeGreaterThan(0.6);
+});
+
 test('benchmarks run, are cached, give way to the owner and to a job, and leave nothing behind', async (context) => {
   need(context, 'taskset', 'util-linux');
   const rig = await agentRig(context);

@@ -46,6 +46,15 @@ test('a job file runs on an agent, and its second run has learned its needs', as
   expect(await submit('one', '-f', 'job.yaml', '--dry-run')).toContain('from earlier runs');
 });
 
+test('submit loads neither fetch nor the schemas, which would make it heavier than run', async () => {
+  const report = 'process.on("exit", () => console.error(...process.moduleLoadList, ...Object.keys(require.cache)))';
+  writeFileSync(place.path('loaded.cjs'), report);
+  const env = { NODE_OPTIONS: `--require ${place.path('loaded.cjs')}` };
+  const { code, stderr } = await place.scansion(['submit', '--dry-run', '--', 'true'], { env }).done;
+  expect([code, stderr]).toEqual([0, expect.stringContaining('NativeModule http ')]);
+  expect(stderr).not.toMatch(/undici|koffi|dist\/(server|agent|wire)\.js/);
+});
+
 test('a bad job file or size is refused with its place, and nothing is queued', async () => {
   const before = (await place.get('/jobs')).total;
   writeFileSync(place.path('bad.yaml'), 'command: [solve]\nmem: 4G\n');

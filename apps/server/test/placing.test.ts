@@ -1,4 +1,5 @@
 // What the server asks of hosts about a job's files, and what becomes of the jobs of a host that has gone.
+import { readBootId } from '@scansion/procfs';
 import { describe, expect, test } from 'vitest';
 import { serve } from './harness.ts';
 import { GiB, TestAgent } from './test-agent.ts';
@@ -66,13 +67,15 @@ test('a job from the form is predicted for the size of its input, as one from a 
   expect(fromForm.allocation).toEqual(fromTerminal.allocation);
 });
 
-test("what a submission cost is told to the agents of the submitter's machine alone", async () => {
+test('what a submission cost its submitter and the server is told to the agents of their machines alone', async () => {
   const server = await serve();
   const join = (name) => TestAgent.join(server, name, { kernel: { bootId: name, memoryBytes: GiB } });
   const [here, there] = [await join('here'), await join('there')];
+  const besideServer = await join(readBootId());
   await submit(server, { require: 'host.name == "there"' }, { cost: { bootId: 'here', cpuSeconds: 0.25 } });
   await there.order();
   await expect.poll(() => [here.overheadSeconds, there.overheadSeconds]).toEqual([0.25, 0]);
+  await expect.poll(() => besideServer.overheadSeconds).toBeGreaterThan(0);
 });
 
 describe('a host that has gone', () => {

@@ -11,6 +11,7 @@ import { Directories } from './directories.ts';
 import { Dispatcher } from './dispatcher.ts';
 import { Hosts } from './hosts.ts';
 import { LoadLog } from './load-history.ts';
+import { reportOwnCost } from './own-cost.ts';
 import { Queue } from './queue.ts';
 
 export type Pool = Awaited<ReturnType<typeof loadPool>>;
@@ -28,6 +29,7 @@ export async function loadPool(
   const directories = new Directories(hosts, board);
   const benchmarks = await Benchmarks.load(database, hosts);
   const slurm = await Slurm.load({ database, ledger, links, tokens, site, announce: () => board.emit('changed') });
+  reportOwnCost(ledger, hosts);
   return {
     slurm,
     hosts,
