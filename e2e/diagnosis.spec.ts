@@ -67,14 +67,17 @@ test('a finding leads to its place in the search, and on to its metrics', async 
   });
 });
 
-test('a profile is taken on request and drawn, and one that fails says what to do @slow', async ({
+test('a profile is taken on request and drawn, and one that fails says what to do', async ({
   page,
   scansion,
   jobPage,
 }) => {
   const hostile = '<img src=x>';
-  // With no PATH there is no perf, which a native program needs and a Node one does not.
-  const job = await scansion.run(hotFunction(scansion.directory, hostile), [], { PATH: scansion.directory });
+  // With no PATH there is no perf, which a native program needs and a Node one with the agent does not.
+  const job = await scansion.run(hotFunction(scansion.directory, hostile), [], {
+    PATH: scansion.directory,
+    SCANSION_NODE_AGENT: '1',
+  });
   await page.goto(job.link);
   await jobPage.tab('Code').click();
   const code = jobPage.panel('Code');
@@ -90,13 +93,9 @@ test('a profile is taken on request and drawn, and one that fails says what to d
   await listed(/sleep.*Failed/).click();
   await expect(code).toContainText(/No profile could be taken.*Install/);
 
-  // A request is refused while the search takes its own profile of the process.
-  await expect(async () => {
-    await profile('node');
-    await listed(/node by (?!the search).* 1 s$/)
-      .first()
-      .click({ timeout: 5000 });
-  }).toPass();
+  await expect(code).toContainText(/SIGPROF.*EINTR/);
+  await profile('node');
+  await listed(/node by (?!the search).* 1 s$/).click();
   await scansion.command('cancel', job.id);
   await code.getByRole('table', { name: 'Hot functions' }).getByRole('button', { name: hostile }).click();
   const frame = jobPage.treeItem(hostile).first();

@@ -19,11 +19,26 @@ function churn() { let sum = 0; for (let i = 1; i < 3e6; i++) sum += Math.sqrt(i
 function doze() { Atomics.wait(new Int32Array(new SharedArrayBuffer(4)), 0, 0); }
 if (isMainThread) for (const workerData of ['doze', 'doze', 'churn']) new Worker(__filename, { workerData });
 else { require('node:fs').writeSync(1, workerData); for (;;) workerData === 'doze' ? doze() : churn(); }`;
-const BUSY_C = `#include <unistd.h>
+const INLINED_JS = `// The first function is small enough to be inlined in the second.
+const 計算 = (x) => Math.sqrt(Math.sqrt(Math.sqrt(x) + 1) + 1) / (x + 0.5);
+const solver = {};
+solver.run = function () { let sum = 0; for (let i = 1; i < 1e6; i++) sum += 計算(i); return sum; };
+for (let turn = 0; ; turn++) { globalThis.sum = solver.run(); if (turn === 20) console.log('warm'); }`;
+const BUSY_C = `#include <pthread.h>
+#include <unistd.h>
 volatile double sum;
 __attribute__((noinline)) void inner(void) { for (int i = 1; i < 1000000; i++) sum += 1.0 / i; }
 __attribute__((noinline)) void outer(void) { inner(); sum++; }
-int main(void) { alarm(90); for (;;) outer(); }`;
+void *work(void *unused) { for (;;) outer(); }
+int main(void) {
+  alarm(90);
+#ifdef LEAVES
+  pthread_t worker;
+  pthread_create(&worker, 0, work, 0);
+  pthread_exit(0);
+#endif
+  for (;;) outer();
+}`;
 
 beforeAll(() => {
   for (const [name, text] of Object.entries({ 'busy.cjs': BUSY_JS, 'workers.cjs': WORKERS_JS, 'busy.c': BUSY_C })) {
@@ -52,13 +67,8 @@ async function outcome(name, id) {
   return find();
 }
 
-/** The search may be taking a profile of its own, and a process has one at a time. */
 async function profile(name, program, body = {}) {
-  const pid = await processOf(name, program);
-  for (;;) {
-    const ended = await outcome(name, await ask(name, { pid, ...body }));
-    if (!ended.note?.includes('being profiled')) return ended;
-  }
+  return outcome(name, await ask(name, { pid: await processOf(name, program), ...body }));
 }
 
 async function callers(name, { id, hot }) {
@@ -83,8 +93,8 @@ function start(context, argv, options) {
   return endWithTest(context, job, job.name);
 }
 
-const startAsPlainUser = (context, name, command) =>
-  endWithTest(context, place.asPlainUser(`$S run --quiet --name ${name} -- ${command}`), name);
+const startAsPlainUser = (context, name, command, env) =>
+  endWithTest(context, place.asPlainUser(`$S run --quiet --name ${name} -- ${command}`, env), name);
 
 function needPerf(context) {
   need(context, 'perf', 'linux-perf');
@@ -97,21 +107,38 @@ function needPerf(context) {
   execFileSync('cc', ['-O2', '-s', 'busy.c', '-o', 'stripped'], { cwd: place.directory });
 }
 
-describe('Node programs', () => {
+describe('Node programs as they are', () => {
+  test("a plain user's functions are named, deep in a script, whether inlined or not ASCII", async (context) => {
+    needPerf(context);
+    writeFileSync(place.path('źródło.mjs'), INLINED_JS);
+    const job = startAsPlainUser(context, 'unaided', `sh -c 'node źródło.mjs; true'`);
+    await job.says('warm');
+    const taken = await profile('unaided', 'node');
+    expect(taken).toMatchObject({ state: 'done', method: 'perf' });
+    expect(taken.hot[0]).toMatchObject({ name: '計算', place: expect.stringMatching(/źródło\.mjs:2$/) });
+    expect(await callers('unaided', taken)).toContain('solver.run');
+  });
+
+  test('a busy worker thread is named', async (context) => {
+    needPerf(context);
+    const job = start(context, ['node', 'workers.cjs']);
+    await job.says('churn');
+    expect((await profile(job.name, 'node')).hot[0].name).toBe('churn');
+  });
+});
+
+describe('Node programs with the agent', () => {
+  const env = { SCANSION_NODE_AGENT: '1' };
+
   test('a busy loop is named, from an installation with a space in its path', async (context) => {
     cpSync(join(ROOT, 'dist'), place.path('my tools/dist'), { recursive: true });
     symlinkSync(join(ROOT, 'node_modules'), place.path('my tools/node_modules'));
     const fork = `require('node:child_process').fork('busy.cjs', { execArgv: [] })`;
-    const job = place.start(place.path('my tools/dist/scansion.js'), [
-      'run',
-      '--quiet',
-      '--name',
-      'spaced',
-      '--',
-      'node',
-      '-e',
-      fork,
-    ]);
+    const job = place.start(
+      place.path('my tools/dist/scansion.js'),
+      ['run', '--quiet', '--name', 'spaced', '--', 'node', '-e', fork],
+      { env },
+    );
     endWithTest(context, job, 'spaced');
     await job.says('ready');
     const busiest = async () =>
@@ -126,7 +153,7 @@ describe('Node programs', () => {
   });
 
   test('a busy worker thread is named, and sleeping ones are not', async (context) => {
-    const job = start(context, ['node', 'workers.cjs']);
+    const job = start(context, ['node', 'workers.cjs'], { env });
     await job.says('churn');
     const { hot } = await profile(job.name, 'node');
     expect(hot[0].name).toBe('churn');
@@ -138,7 +165,7 @@ describe('Node programs', () => {
     ['calls process.exit', 'process.removeAllListeners("exit"); process.exit(3)', 3],
     ['kills itself', 'process.kill(process.pid, "SIGUSR2")', 140],
   ])('one that %s in mid-profile ends as usual, and hands in its samples', async ([, ending, code], context) => {
-    const job = start(context, ['sh', '-c', `node busy.cjs '${ending}' 2>&1; echo "ended $?"; read line`]);
+    const job = start(context, ['sh', '-c', `node busy.cjs '${ending}' 2>&1; echo "ended $?"; read line`], { env });
     await ask(job.name, { pid: await processOf(job.name, 'node'), seconds: 30 });
     await job.says('ended');
     expect(job.stdout.replace('User defined signal 2\n', '')).toBe(`ready\nended ${code}\n`);
@@ -148,7 +175,7 @@ describe('Node programs', () => {
 
   test("a plain user's loop is named, though it was optimised before the profile began", async (context) => {
     const script = 'function solve() { for (let i = 0, sum = 0; ; i++) sum += Math.sqrt(i); } solve();';
-    startAsPlainUser(context, 'plain-node', `node -e '${script}'`);
+    startAsPlainUser(context, 'plain-node', `node -e '${script}'`, env);
     const { hot } = await profile('plain-node', 'node');
     expect(hot[0].name).toBe('solve');
   });
@@ -164,7 +191,7 @@ describe('Node programs', () => {
         console.log('calls', result.flatMap((each) => each.functions).find((each) => each.functionName === 'counted')?.ranges[0].count);
       }));
       counted();`;
-    const job = start(context, ['node', '-e', script]);
+    const job = start(context, ['node', '-e', script], { env });
     expect((await profile(job.name, 'node')).note).toContain('inspector itself');
     job.child.stdin.write('\n');
     await job.says('calls');
@@ -175,15 +202,15 @@ describe('Node programs', () => {
     const script = `process.on('worker', () => console.log('worker'));
       const flags = require('node:fs').readFileSync('/proc/self/fdinfo/1', 'utf8').match(/flags.*/)[0];
       setImmediate(() => console.log(process.env.NODE_OPTIONS, flags, process.execArgv.length));`;
-    const env = { NODE_OPTIONS: '--conditions="a b"' };
-    const alone = await place.start('node', ['-e', script], { env }).done;
-    expect(await place.job(['node', '-e', script], { env }).done).toEqual(alone);
+    const options = { env: { ...env, NODE_OPTIONS: '--conditions="a b"' } };
+    const alone = await place.start('node', ['-e', script], options).done;
+    expect(await place.job(['node', '-e', script], options).done).toEqual(alone);
   });
 
   test('a job of many brief processes starts few agents', async () => {
     const script = 'for i in $(seq 12); do node -e 0; done; wc -c <"$(dirname "$SCANSION_TDP")/node-starts"';
     const startedMs = Date.now();
-    const { stdout } = await place.job(['sh', '-c', script]).done;
+    const { stdout } = await place.job(['sh', '-c', script], { env }).done;
     expect(Number(stdout)).toBeLessThanOrEqual(6 + (Date.now() - startedMs) / 5000);
   });
 
@@ -193,8 +220,7 @@ describe('Node programs', () => {
   const child = (options) =>
     `require('node:child_process').spawn(process.execPath, ${options}).on('exit', (code) => console.log(code || 'ran'))`;
   test.for([
-    ['under the permission model', `node ${permission} --no-warnings -p '"ran"'`],
-    ['under it in a child', 'node sandboxed.cjs'],
+    ['under the permission model in a child', 'node sandboxed.cjs'],
     ['with the private directory gone', `rm -r "\${SCANSION_TDP%/*}"; node -p '"ran"'`],
     ['with little address space', `ulimit -v 1200000; node -e 'setTimeout(console.log, 200, "ran")'`],
     [
@@ -203,29 +229,15 @@ describe('Node programs', () => {
     ],
   ])('it runs %s', async ([, script]) => {
     writeFileSync(place.path('sandboxed.cjs'), child(`['${permission}', '-e', '0']`));
-    expect(await place.job(['sh', '-c', script]).done).toMatchObject({ code: 0, stdout: 'ran\n', stderr: '' });
+    expect(await place.job(['sh', '-c', script], { env }).done).toMatchObject({ code: 0, stdout: 'ran\n', stderr: '' });
   });
 
   test.skipIf(process.getuid() !== 0)('a child of another user does not get the option', async () => {
     const script = `for (const uid of [0, 65534]) require('node:child_process')
       .spawn('sh', ['-c', 'echo $0 $NODE_OPTIONS', uid], { uid, cwd: '/', stdio: 'inherit' })`;
-    const { stdout } = await place.job(['node', '-e', script]).done;
+    const { stdout } = await place.job(['node', '-e', script], { env }).done;
     expect(stdout).toMatch(/^0 --require /m);
     expect(stdout).toMatch(/^65534$/m);
-  });
-
-  test('only a command that seems to run Node, as this user, gets the option', async () => {
-    writeFileSync(place.path('tool.sh'), '#!/bin/sh\necho "$NODE_OPTIONS"\n: npx\n', { mode: 0o755 });
-    const optionsOf = async (argv, env) => (await place.job(argv, { env: { NODE_OPTIONS: '', ...env } }).done).stdout;
-    const echo = (words) => ['sh', '-c', `echo "$NODE_OPTIONS"; : ${words}`];
-    const seen = await Promise.all([
-      optionsOf(['./tool.sh']),
-      optionsOf(echo('cc'), { SCANSION_NODE_AGENT: '1' }),
-      optionsOf(echo('cc node_modules/a.c')),
-      optionsOf(echo('runuser -u www node')),
-      optionsOf(echo('node'), { SCANSION_NODE_AGENT: '0' }),
-    ]);
-    expect(seen.map((text) => text.includes('--require'))).toEqual([true, true, false, false, false]);
   });
 });
 
@@ -248,11 +260,16 @@ describe('native programs', () => {
     expect(note).toContain('-dbgsym');
   });
 
-  test('Node without the agent falls back to perf', async (context) => {
+  test.for([
+    ['whose first thread has left', 'leaves', ['-DLEAVES'], 'inner'],
+    ['with names that are not ASCII', 'żuk', ['-Dinner=wnętrze'], 'wnętrze'],
+  ])('a program %s is named, with its callers', async ([, program, flags, name], context) => {
     needPerf(context);
-    const job = start(context, ['node', 'busy.cjs'], { env: { SCANSION_NODE_AGENT: '0' } });
-    const note = expect.stringContaining('SCANSION_NODE_AGENT=1');
-    expect(await profile(job.name, 'node')).toMatchObject({ state: 'done', method: 'perf', note });
+    execFileSync('cc', ['-O2', '-pthread', ...flags, 'busy.c', '-o', program], { cwd: place.directory });
+    const job = start(context, [`./${program}`]);
+    const taken = await profile(job.name, program);
+    expect(taken.hot[0]).toMatchObject({ name, place: program });
+    expect(await callers(job.name, taken)).toContain('outer');
   });
 
   test('a second request is refused, and the end of the job leaves no perf behind', async (context) => {

@@ -1,9 +1,10 @@
 import { join } from 'node:path';
 import { Recording } from '@scansion/starter/recordings';
 import { expect, test } from 'vitest';
-import { emptyPlace, ROOT } from './harness.ts';
+import { emptyPlace, need, ROOT } from './harness.ts';
 
-test('with no server, the light starter searches down to the function, through the agent that it carries', async (context) => {
+test('with no server, the light starter searches down to the function', async (context) => {
+  need(context, 'perf', 'linux-perf');
   const place = emptyPlace(context);
   place.command = join(ROOT, 'dist/scansion-starter.cjs');
   const program = `const grind = () => { for (const end = Date.now() + 50; Date.now() < end; ) for (let i = 0; i < 1e5; i++); };
@@ -12,7 +13,7 @@ test('with no server, the light starter searches down to the function, through t
   const profile = () =>
     Array.from(new Recording(place.path('run')).frames()).findLast(({ status }) => status?.profiles)?.status
       .profiles[0];
-  await expect.poll(profile).toMatchObject({ who: 'search', method: 'inspector', state: 'done' });
+  await expect.poll(profile).toMatchObject({ who: 'search', method: 'perf', state: 'done' });
   expect(profile().hot.map(({ name }) => name)).toContain('grind');
   job.child.stdin.end();
   expect((await job.done).code).toBe(0);

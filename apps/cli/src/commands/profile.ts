@@ -1,7 +1,11 @@
 import { format, formatCount, formatSeconds, isActive, type Job, type Profile, Refusal } from '@scansion/protocol';
 import { call, getJob, jobPath } from '../api.ts';
 import { follow } from '../follow.ts';
-import { columns, print, printJson } from '../terminal.ts';
+import { columns, print, printJson, tell } from '../terminal.ts';
+
+const SIGNAL_RISK =
+  "The job was started with SCANSION_NODE_AGENT=1, so V8's profiler samples it with the signal SIGPROF. " +
+  'That can end a blocking call with EINTR, which may fail the program.';
 
 function describe({ program, pid, samples, seconds, method, hot, note }: Profile): string[] {
   const rows = hot.map(({ share, name, place }) => [format(share, 'share').padStart(5), name, place]);
@@ -14,7 +18,15 @@ export async function profile(name: string, options: { pid?: number; seconds?: n
   const job = await getJob(name);
   const { id } = await call<{ id: string }>('POST', `${jobPath(job.id)}/profiles`, { pid, seconds });
   const finished = ({ profiles }: Job) => profiles.find((each) => each.id === id && each.state !== 'running');
-  const taken = finished(await follow(job, (now) => finished(now) !== undefined || !isActive(now)));
+  let isWarned = false;
+  const isOver = (now: Job) => {
+    if (!isWarned && now.profiles.some((each) => each.id === id && each.method === 'inspector')) {
+      tell(SIGNAL_RISK);
+      isWarned = true;
+    }
+    return finished(now) !== undefined || !isActive(now);
+  };
+  const taken = finished(await follow(job, isOver));
   if (!taken) throw new Refusal('conflict', `Job ${job.id} ended before the profile did. Try fewer --seconds.`);
   if (json) printJson(taken);
   if (taken.state === 'failed') throw new Refusal('unavailable', taken.note ?? 'The profile failed.');

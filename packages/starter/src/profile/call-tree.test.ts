@@ -65,7 +65,7 @@ test("perf's stacks are read across any split, without other processes or stray 
     ...['\t ffff [unknown] ([unknown])', '', '8 ', '\t 5e child (/bin/child)', '', ''],
   ].join('\n');
   const tree = new CallTreeBuilder();
-  const reader = new StackReader(tree, 7);
+  const reader = new StackReader(tree, 7, { hasSymbols: true, generatedAt: () => [] });
   for (const character of text) reader.read(character);
   expect(expectSendable(tree).functions).toEqual([
     { name: 'start', place: 'libc.so.6' },

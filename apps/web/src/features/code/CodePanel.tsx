@@ -11,6 +11,15 @@ import { ProfileList } from './ProfileList.tsx';
 
 const METHODS = { inspector: 'Node’s inspector', perf: 'perf' };
 
+function SignalRisk() {
+  return (
+    <p className={styles.risk}>
+      A profile sends the job no signal, unless it was started with <code>SCANSION_NODE_AGENT=1</code>. Profile now then
+      samples Node with SIGPROF, which can end a blocking call with EINTR and fail the program.
+    </p>
+  );
+}
+
 function Summary({ profile, live }: { profile: Profile; live: boolean }) {
   const { program, pid, state, method, samples, seconds, costSeconds, hot, note } = profile;
   return (
@@ -52,6 +61,7 @@ export function CodePanel({ job }: { job: Job }) {
   const show = (profile?: string) => change({ profile, frame: undefined, function: undefined });
   return (
     <Panel title="Code" aside={canProfile && <ProfileForm job={job} onAsked={() => show()} />}>
+      {canProfile && <SignalRisk />}
       {shown ? (
         <>
           <div className={styles.columns}>
