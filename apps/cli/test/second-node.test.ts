@@ -13,8 +13,8 @@ function secondNode(context, place, { hasLocalLocks = false } = {}) {
   need(context, 'unshare', 'util-linux');
   if (spawnSync('unshare', [...UNSHARE, 'true']).status !== 0) context.skip('needs user namespaces');
   if (hasLocalLocks) {
-    need(context, 'gcc');
-    execFileSync('gcc', ['-shared', '-fPIC', '-xc', '-', '-o', place.path('locks.so')], { input: LOCAL_LOCKS });
+    need(context, 'cc', 'gcc');
+    execFileSync('cc', ['-shared', '-fPIC', '-xc', '-', '-o', place.path('locks.so')], { input: LOCAL_LOCKS });
   }
   const env = hasLocalLocks ? { LD_PRELOAD: place.path('locks.so') } : {};
   return (line: string) => place.start('unshare', [...UNSHARE, 'sh', '-c', `hostname login2; ${line}; exit`], { env });
