@@ -4,6 +4,7 @@ import { type Filter, formatBytes, formatCount, type Host, type MatchedHost, typ
 import type { Waiting } from '../match/decide.ts';
 import type { HostExpression } from '../match/expressions.ts';
 import { type Offer, offerOf, readingOf } from '../match/offer.ts';
+import { bytesNeeded } from '../match/room.ts';
 
 export interface Judged {
   node: SlurmNode;
@@ -46,12 +47,13 @@ export function judge(node: SlurmNode, slot: number, job: Waiting, conditions: H
   const why = `Slurm says ${node.slurmState}${node.reason ? `, "${node.reason}"` : ''}`;
   if (node.state === 'down') fail('contact', `It is down (${why}).`);
   else if (node.draining) fail('draining', `It takes no new jobs (${why}).`);
-  // A learned figure shrinks to fit.
-  const { cores, coresFrom, memoryBytes, memoryFrom } = job.allocation;
+  // A learned figure shrinks to fit, though memory not below what earlier runs used.
+  const { cores, coresFrom } = job.allocation;
   if (coresFrom === 'request' && cores > node.cores) {
     fail('size', `It has ${formatCount(node.cores, 'core')}, and the job needs ${cores}.`, true);
   }
-  if ((memoryFrom === 'request' || memoryFrom === 'retry') && memoryBytes > offer.size.memoryBytes) {
+  const memoryBytes = bytesNeeded(job, offer);
+  if (memoryBytes > offer.size.memoryBytes) {
     fail('size', `It has ${formatBytes(node.memoryBytes)}, and the job needs ${formatBytes(memoryBytes)}.`, true);
   }
   // Slurm cannot test a requirement later, so one that fails now rules the node out for good.

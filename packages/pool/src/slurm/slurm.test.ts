@@ -33,6 +33,12 @@ test('a node is read with its state, load, labels and reason', () => {
   ]);
 });
 
+test('a node with less memory than earlier runs used is out', () => {
+  const learned = { memoryBytes: 22 * GiB, memoryFrom: 'model', peakBytes: 17 * GiB };
+  const reasons = ['It has 16 GiB, and the job needs 17 GiB.'];
+  expect(plan([A], learned).match).toMatchObject({ outcome: 'never', hosts: [{ reasons }] });
+});
+
 test.for([
   ['stays in the default partition', {}, '--partition=main --cpus-per-task=1 --mem=1024M'],
   ['leaves it for its size', { cores: 32 }, '--partition=big --cpus-per-task=32 --mem=1024M'],
