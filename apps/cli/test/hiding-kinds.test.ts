@@ -73,6 +73,15 @@ describe.concurrent('a link that hides commands', () => {
     await readHidden(expect, job.name, id);
   });
 
+  test('is not told the script that a job is named after, and cannot search for it', async ({ expect }) => {
+    writeFileSync(join(cwd, `${SECRET}.py.sh`), 'exit 3');
+    await place.scansion(['run', '--', 'sh', `${SECRET}.py.sh`], { cwd }).done;
+    const { id } = await place.get(`/jobs/${SECRET}.py.sh`);
+    await expect.poll(() => ask('/overview', place.token)).toContain(`${SECRET}.py.sh`);
+    expect(await readHidden(expect, id)).toMatchObject({ name: 'sh …' });
+    expect(JSON.parse(await ask('/jobs?search=.py.sh', ticket)).total).toBe(0);
+  });
+
   test('gets nothing from an MPI job', async (context) => {
     const { expect } = context;
     need(context, 'mpicc', 'libopenmpi-dev');
