@@ -122,6 +122,22 @@ describe('the text of a removed run', () => {
     expect((await server.get('/jobs')).jobs).toMatchObject([{ id: 'j2' }]);
   });
 
+  test('is erased from a store with more long rows than fit in the usual memory', async () => {
+    const first = await serve();
+    const { home } = first.options;
+    await (await first.starter({ name: SECRET })).end(1);
+    await (await first.starter({ job: 'j2' })).end(1);
+    await first.running.close();
+    await change(home, async (store) => {
+      await store.run("SET memory_limit = '1GB'");
+      await store.run("INSERT INTO call_trees SELECT 2, range, range || repeat('x', 70000) FROM range(2048)");
+    });
+    const server = await serve(first.options);
+    expect((await server.call('POST /jobs/remove', { jobs: ['j1'] })).body.removed).toHaveLength(1);
+    await expect.poll(() => filesHolding(home, SECRET), { interval: 1000 }).toEqual([]);
+    expect((await server.get('/jobs')).jobs).toMatchObject([{ id: 'j2' }]);
+  });
+
   test('stays gone if the server is killed as the copy takes the place of the store', async () => {
     const first = await serve();
     const file = join(first.options.home, 'scansion.duckdb');

@@ -1,11 +1,14 @@
 // How DuckDB is set up.
+import { totalmem } from 'node:os';
 import { DuckDBInstance } from '@duckdb/node-api';
-import { quoted } from './transaction.ts';
+import { causeOf, quoted, type Transaction } from './transaction.ts';
 
 export const STORE = 'store';
+const MEMORY_MEGABYTES = 128;
+const OUT_OF_MEMORY = /out of memory|failed to (pin|allocate)/i;
 
 const SETTINGS = {
-  memory_limit: '128MB',
+  memory_limit: `${MEMORY_MEGABYTES}MB`,
   // Each query then runs on the thread that asked. Handing a one-row commit to another costs more than the commit.
   threads: '1',
   // Commits wait for a checkpoint, so each should be brief.
@@ -27,5 +30,28 @@ export async function startEngine(file: string, isReadOnly = false): Promise<Duc
   } catch (error) {
     instance.closeSync();
     throw error;
+  }
+}
+
+/**
+ * DuckDB holds thousands of rows at once, however large they are. Work that runs out of memory is done again with more,
+ * up to half of the machine's. It does not get that at once, since the cache would fill it.
+ */
+export async function withEnoughMemory(connection: Transaction, work: () => Promise<void>): Promise<void> {
+  const mostMegabytes = Math.min(totalmem(), process.constrainedMemory() || Infinity) / 2e6;
+  const allow = (megabytes: number) => connection.run(`SET memory_limit = '${megabytes}MB'`);
+  let megabytes = MEMORY_MEGABYTES;
+  try {
+    for (;;) {
+      try {
+        return await work();
+      } catch (error) {
+        if (!OUT_OF_MEMORY.test(causeOf(error)) || megabytes >= mostMegabytes) throw error;
+      }
+      megabytes = Math.ceil(Math.min(4 * megabytes, mostMegabytes));
+      await allow(megabytes);
+    }
+  } finally {
+    if (megabytes > MEMORY_MEGABYTES) await allow(MEMORY_MEGABYTES);
   }
 }

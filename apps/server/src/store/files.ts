@@ -1,7 +1,7 @@
 // The store as a file: its size, and copies of it.
 import { chmodSync, rmSync, statSync } from 'node:fs';
 import type { Database } from './database.ts';
-import { attachSql, STORE } from './engine.ts';
+import { attachSql, STORE, withEnoughMemory } from './engine.ts';
 import type { Transaction } from './transaction.ts';
 
 const sizeOf = (path: string) => statSync(path, { throwIfNoEntry: false })?.size ?? 0;
@@ -20,7 +20,11 @@ export function removeStore(file: string): void {
 }
 
 /** Writes all of the store, as of one commit, to a file that needs no write-ahead log. */
-export async function copyStore(connection: Transaction, file: string): Promise<void> {
+export function copyStore(connection: Transaction, file: string): Promise<void> {
+  return withEnoughMemory(connection, () => copyOnce(connection, file));
+}
+
+async function copyOnce(connection: Transaction, file: string): Promise<void> {
   removeStore(file);
   try {
     await connection.run(attachSql(file, 'copy'));

@@ -7,6 +7,8 @@ import { type Cell, marks, type Transaction } from './transaction.ts';
 
 const MiB = 1024 * 1024;
 const OUTPUT_CHARS_KEPT = 32 * MiB;
+/** A checkpoint holds thousands of rows in memory, so they must be short. No piece ends inside a character. */
+const OUTPUT_PIECE = /.{1,4096}/gsu;
 const APPENDED_TABLES = ['starters', 'output', 'call_trees', 'matches', 'firings'] as const;
 
 /** New rows by table, each in the order of its table's columns. */
@@ -36,13 +38,21 @@ export async function writeJobs(transaction: Transaction, writes: JobWrite[]): P
   await writeStates(transaction, writes);
   for (const table of APPENDED_TABLES) {
     const rows = writes.flatMap((write) => write.rows[table]);
-    await transaction.append(table, rows);
+    await transaction.append(table, table === 'output' ? rows.flatMap(inPieces) : rows);
   }
   const actionRows = (kind: 'newActions' | 'changedActions') =>
     writes.flatMap((write) => write[kind].map((action) => [write.head.key, action.id, JSON.stringify(action)]));
   await transaction.append('actions', actionRows('newActions'));
   await transaction.update('actions', ['job_key', 'id'], ['action'], actionRows('changedActions'));
   for (const write of writes) await dropOldOutput(transaction, write);
+}
+
+function inPieces([jobKey = null, starterKey = null, atSeconds = null, fromChar, , text]: Cell[]): Cell[][] {
+  let toChar = Number(fromChar);
+  return (String(text).match(OUTPUT_PIECE) ?? []).map((piece) => {
+    toChar += piece.length;
+    return [jobKey, starterKey, atSeconds, toChar - piece.length, toChar, piece];
+  });
 }
 
 /** An active job's summary is not kept up: the list takes it from memory. */
