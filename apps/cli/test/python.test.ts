@@ -67,7 +67,8 @@ with scansion.ThreadFarm(2, name=sys.argv[1]) as farm:
     sys.stdin.readline()
     print(farm.workers)
 `);
-  const job = place.job(['sh', '-c', 'python3 "$0" first; python3 "$0" second', path]);
+  const both = 'export PYTHONPATH="$SCANSION_PYTHONPATH"; python3 "$0" first; python3 "$0" second';
+  const job = place.job(['sh', '-c', both, path]);
   await knob(job, 'workers').toMatchObject({ value: 2 });
   await tune(job, 'workers=5');
   await knob(job, 'workers').toMatchObject({ value: 5 });

@@ -1,7 +1,7 @@
 // Runs one job on this host, from creating it to its last frame.
 import { setTimeout as delay } from 'node:timers/promises';
 import { readStat } from '@scansion/procfs';
-import { type Demand, type JobEvent, messageOf } from '@scansion/protocol';
+import { type Demand, messageOf } from '@scansion/protocol';
 import { confine, type JobCgroup, removeCgroup } from './limits/cgroups.ts';
 import { OomWitness } from './limits/oom.ts';
 import { prepareMpi } from './mpi/setup.ts';
@@ -28,8 +28,7 @@ const OUT_OF_MEMORY = 'The kernel killed a process of the job for lack of memory
 interface PoolTerms {
   /** To be made for the job. The starter stays outside them. */
   cgroups: JobCgroup[];
-  /** The job's first events. */
-  events: JobEvent[];
+  events?: [];
 }
 
 export interface StarterOptions extends WatchOptions {
@@ -92,7 +91,6 @@ export async function runJob(options: StarterOptions): Promise<Ending> {
 
   const cgroups = pool?.cgroups ?? [];
   const oom = new OomWitness(cgroups.map(({ path }) => path));
-  for (const event of pool?.events ?? []) host.frames.addOwnEvent(event);
   control.onCreated = (pid) => {
     for (const text of confine(pid, cgroups)) host.frames.addOwnEvent({ kind: 'limit-not-enforced', text });
   };

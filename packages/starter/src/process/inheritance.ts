@@ -2,8 +2,17 @@
 import { constants, readFileSync } from 'node:fs';
 import { constants as os } from 'node:os';
 import { basename } from 'node:path';
-import { readDescriptorFlags, readDescriptors, readOpenFilesLimit, readSignals } from '@scansion/procfs';
+import {
+  readDescriptorFlags,
+  readDescriptors,
+  readExecutable,
+  readOpenFilesLimit,
+  readSignals,
+} from '@scansion/procfs';
 import { closeOnExec } from './libc.ts';
+
+const SHELL = /\/(ba|da|a|z|k|mk)?sh$/;
+const LAST_STANDARD_SIGNAL = 31;
 
 export interface Inheritance {
   /** Above 2. */
@@ -11,6 +20,7 @@ export interface Inheritance {
   /** `NAME=value`, as bytes. */
   environment: Buffer[];
   ignoresHangup: boolean;
+  ignoredSignals: number[];
   openFilesLimit: { soft: number; hard: number } | undefined;
 }
 
@@ -48,6 +58,22 @@ function isUnderNohup(own: Map<number, string>): boolean {
   );
 }
 
+/**
+ * A script's commands ignore what its shell ignores. That does not hold for other parents, nor for a shell with job
+ * control, which is known by its ignoring SIGTTOU. bash also ignores SIGQUIT for itself alone, and passes it on only
+ * in a background script, where SIGINT is ignored too.
+ */
+function ignoredByScript(): number[] {
+  const { SIGCHLD, SIGINT, SIGQUIT, SIGTTOU } = os.signals;
+  const signals = readSignals(process.ppid);
+  if (!signals || signals.ignored(SIGTTOU) || !SHELL.test(readExecutable(process.ppid) ?? '')) return [];
+  // The starter would lose its children's statuses while it ignored SIGCHLD.
+  const numbers = Array.from({ length: LAST_STANDARD_SIGNAL }, (_, index) => index + 1).filter(
+    (each) => each !== SIGCHLD,
+  );
+  return numbers.filter((number) => signals.ignored(number) && (number !== SIGQUIT || signals.ignored(SIGINT)));
+}
+
 /** Call this before anything opens a file or a socket. */
 export function takeInheritance(): Inheritance {
   const own = readDescriptors(process.pid);
@@ -56,12 +82,14 @@ export function takeInheritance(): Inheritance {
   for (const fd of descriptors) closeOnExec(fd);
   // Node raises the soft limit to the hard one. The parent most likely still has the limit that it passed on.
   const parentLimit = readOpenFilesLimit(process.ppid);
+  const ignoresHangup = isUnderNohup(own);
   return {
     descriptors,
     environment: readOwnWords('environ').filter(
       (entry) => !/^SCANSION_(TOKEN|TDP|LAUNCH|INVITATION)=/.test(entry.toString('latin1')),
     ),
-    ignoresHangup: isUnderNohup(own),
+    ignoresHangup,
+    ignoredSignals: [...ignoredByScript(), ...(ignoresHangup ? [os.signals.SIGHUP] : [])],
     openFilesLimit: parentLimit?.hard === readOpenFilesLimit(process.pid)?.hard ? parentLimit : undefined,
   };
 }
@@ -81,10 +109,10 @@ export function changeVariable(inheritance: Inheritance, name: string, change: (
 }
 
 /** How a process of the job is launched, apart from its program. */
-export function launchSettingsOf({ environment, descriptors, ignoresHangup }: Inheritance) {
+export function launchSettingsOf({ environment, descriptors, ignoredSignals }: Inheritance) {
   return {
     environment,
     descriptors: new Map(descriptors.map((fd) => [fd, fd])),
-    ignoredSignals: ignoresHangup ? [os.signals.SIGHUP] : [],
+    ignoredSignals,
   };
 }

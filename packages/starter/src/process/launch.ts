@@ -8,7 +8,7 @@ import { CannotRun, type Executable } from './command.ts';
 import {
   closeOnExec,
   describeErrno,
-  ignoreSignal,
+  ignoreSignalBriefly,
   keepOnExec,
   makeFifo,
   posixSpawn,
@@ -61,15 +61,17 @@ function signalSet(members: (signal: number) => boolean): Buffer {
 }
 
 /**
- * Lets the descriptors that keep their numbers pass an exec, and answers with the way to undo that. Node marks even the
- * standard streams close-on-exec. Copying one onto itself in the child would not do: it takes the mark off only from
- * glibc 2.29, and is refused for a number above the limit on open files.
+ * Takes on what the child can get only by inheriting it, and answers with the way to undo that: the ignored signals,
+ * and the descriptors that keep their numbers. Node marks even the standard streams close-on-exec. Copying one onto
+ * itself in the child takes the mark off only from glibc 2.29, and is refused above the limit on open files.
  */
-function share({ descriptors }: Launch): () => void {
+function share({ descriptors, ignoredSignals = [] }: Launch): () => void {
   const extra = [...descriptors].flatMap(([theirs, ours]) => (theirs === ours && ours > 2 ? ours : []));
   for (const fd of [0, 1, 2, ...extra]) keepOnExec(fd);
+  const restorers = ignoredSignals.map(ignoreSignalBriefly);
   return () => {
     for (const fd of extra) closeOnExec(fd);
+    for (const restore of restorers.toReversed()) restore();
   };
 }
 
@@ -123,8 +125,7 @@ export function launchRunning(launch: Launch): number {
 export function launchInPlace(launch: Launch): never {
   share(launch);
   for (let signal = 1; signal <= LAST_SIGNAL; signal++) {
-    if (launch.ignoredSignals?.includes(signal)) ignoreSignal(signal);
-    else resetSignal(signal);
+    if (!launch.ignoredSignals?.includes(signal)) resetSignal(signal);
   }
   setSignalMask(signalSet(() => false));
   const path = Buffer.concat([launch.path, NUL]);

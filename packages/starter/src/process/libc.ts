@@ -17,6 +17,7 @@ const WNOHANG = 1;
 const CPUCLOCK_SCHED = 2;
 const [SIG_DFL, SIG_IGN] = [0, 1];
 const SIG_SETMASK = 2;
+const SIGACTION_BYTES = 152;
 
 /** Binds on first use, so that a run pays only for the calls that it makes. */
 export function bind(prototype: string): (...args: unknown[]) => number {
@@ -43,6 +44,7 @@ const signal = bind('long signal(int, long)');
 const syscall = bind('long syscall(long, long, long)');
 const wait4 = bind('int wait4(int, void *, int, void *)');
 const execve = bind('int execve(void *, void *, void *)');
+const sigaction = bind('int sigaction(int, void *, void *)');
 const sigprocmask = bind('int sigprocmask(int, void *, void *)');
 const exit = bind('void _exit(int)');
 
@@ -70,6 +72,14 @@ export const ignoreSignal = (number: number) => signal(number, SIG_IGN);
 export const resetSignal = (number: number) => signal(number, SIG_DFL);
 export const setSignalMask = (set: Buffer) => sigprocmask(SIG_SETMASK, set, null);
 export const adoptOrphans = () => prctl(PR_SET_CHILD_SUBREAPER, 1, 0, 0, 0);
+
+/** Answers with the way to put its handler back. */
+export function ignoreSignalBriefly(number: number): () => void {
+  const before = Buffer.alloc(SIGACTION_BYTES);
+  sigaction(number, null, before);
+  ignoreSignal(number);
+  return () => sigaction(number, before, null);
+}
 
 /** Whether any process still holds the other end of this pipe. */
 export function hasWriter(readFd: number): boolean {

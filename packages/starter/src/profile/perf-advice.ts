@@ -25,7 +25,7 @@ function explainRefusal(target: Stat): string {
     return `The kernel forbids perf: kernel.perf_event_paranoid is ${level}. Allow it with: sudo sysctl kernel.perf_event_paranoid=2`;
   }
   if (readExecutable(target.pid) === undefined) {
-    return `perf may not watch ${target.name}: it runs as another user or is marked undumpable. Run Scansion as root to profile it.`;
+    return `perf may not watch this process: it runs as another user or is marked undumpable. Run Scansion as root to profile it.`;
   }
   return (
     'The system call perf_event_open is forbidden here. In a container, allow it with --cap-add PERFMON; ' +

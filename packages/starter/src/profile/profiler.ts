@@ -59,7 +59,7 @@ export class Profiler {
       id,
       who: fitText(who, LIMITS.nameLength),
       pid: watched?.stat.pid ?? pid ?? 0,
-      program: fitText(watched?.stat.name ?? '', LIMITS.nameLength),
+      program: fitText(watched?.program ?? '', LIMITS.nameLength),
       state: 'running',
       method: null,
       atSeconds: this.#settings.nowSeconds(),
