@@ -56,7 +56,7 @@ export async function launch(): Promise<never> {
   const words = argv.map((word) => Buffer.from(word));
   return startJob(
     starter,
-    { identity, inheritance, words, pool: { cgroups, events: [] } },
+    { identity, inheritance, words, pool: { cgroups } },
     { quiet: true, startsServer: false, server, tool: order.tools },
   );
 }
