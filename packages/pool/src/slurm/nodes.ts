@@ -3,9 +3,6 @@ import type { SlurmCluster, SlurmNode, SlurmPartition } from '@scansion/protocol
 import { readSlurmSeconds } from './notation.ts';
 
 const MiB = 2 ** 20;
-/** Node's names, which agents report, for the kernel's. */
-const ARCHES: Record<string, string> = { x86_64: 'x64', aarch64: 'arm64', ppc64le: 'ppc64' };
-
 /** Free text, such as a reason, comes after every field that is read here, so the first match is the real one. */
 function fieldsOf(line: string) {
   const text = (key: string) => {
@@ -37,7 +34,7 @@ function readNode(line: string): SlurmNode {
     launcher: 'slurm',
     name,
     machine: text('NodeHostName') ?? name,
-    arch: ARCHES[arch] ?? arch,
+    arch,
     labels: Object.fromEntries(labels.map((label) => [label, 'yes'])),
     state,
     draining: /DRAIN|FAIL|MAINT/.test(slurmState),

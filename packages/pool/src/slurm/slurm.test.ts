@@ -26,7 +26,7 @@ test('a node is read with its state, load, labels and reason', () => {
       reason: 'State=odd fan',
       load: { cpu: 0.25 },
       allocated: { cores: 2 },
-      arch: 'x64',
+      arch: 'x86_64',
     },
     { state: 'down', load: { cpu: null }, reason: null },
     { cores: 64, memoryBytes: 512 * GiB, labels: { gpu: 'yes', scratch: 'yes' } },
