@@ -44,10 +44,12 @@ export function concludeFrom(
     const who = !name ? 'The job' : name.startsWith('(') ? `The job's ${name.slice(1, -1)} work` : name;
     const node = object?.parent === top.key ? object : deepest(program);
     const isPlaced = (each: Node) => each.hypothesis === id && each.share !== null && PLACES.test(each.focus);
+    // Nearly every job has this one all the time, and its sentence reads nothing but its evidence.
+    const metrics = id === 'cpu-bound' ? TESTS[id].evidence : undefined;
     const extend = (key: string, since: Node) => {
       // It held through the samples that showed it.
       const sinceSeconds = Math.max(0, since.sinceSeconds - SAMPLES_TO_CONCLUDE);
-      const present = { window, atSeconds, sinceSeconds, focus: program.focus };
+      const present = { window, atSeconds, sinceSeconds, focus: program.focus, metrics };
       const span = extendSpan(before[key], { ...present, where: where ?? (nodes.some(isPlaced) ? null : undefined) });
       spans[key] = span;
       return { sinceSeconds: span.fromSeconds, facts: factsOf(span) };

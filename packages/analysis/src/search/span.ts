@@ -32,17 +32,21 @@ export interface Present {
   atSeconds: number;
   sinceSeconds: number;
   focus: string;
+  /** By default, all that there are. */
+  metrics: readonly Metric[] | undefined;
   /** Null where the places are measured and none stands out. */
   where: Facts['where'] | null;
 }
 
 const NO_SUMS: Sums = { seconds: 0, totals: {}, measuredSeconds: {} };
 
-function added(sums: Sums, values: MetricValues | undefined, seconds: number): Sums {
+function added(sums: Sums, values: MetricValues | undefined, seconds: number, { metrics }: Present): Sums {
   if (!values) return sums;
   const [totals, measuredSeconds] = [{ ...sums.totals }, { ...sums.measuredSeconds }];
-  for (const metric of Object.keys(values) as Metric[]) {
-    totals[metric] = (totals[metric] ?? 0) + (values[metric] ?? 0) * seconds;
+  for (const metric of metrics ?? (Object.keys(values) as Metric[])) {
+    const value = values[metric];
+    if (value === undefined) continue;
+    totals[metric] = (totals[metric] ?? 0) + value * seconds;
     measuredSeconds[metric] = (measuredSeconds[metric] ?? 0) + seconds;
   }
   return { seconds: sums.seconds + seconds, totals, measuredSeconds };
@@ -75,8 +79,8 @@ export function extendSpan(before: Span | undefined, present: Present): Span {
         };
   let { job, own } = start;
   for (const { samples, seconds } of window.latest(atSeconds - start.toSeconds)) {
-    job = added(job, samples[window.root], seconds);
-    own = added(own, samples[focus], seconds);
+    job = added(job, samples[window.root], seconds, present);
+    own = added(own, samples[focus], seconds, present);
   }
   const placedSeconds = where === undefined ? 0 : job.seconds - start.job.seconds;
   const places = new Map(start.places);
