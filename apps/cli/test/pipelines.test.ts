@@ -2,7 +2,7 @@
 import { writeFileSync } from 'node:fs';
 import { expect, test } from 'vitest';
 import { need, servedPlace } from './harness.ts';
-import { onKernel } from './sparse-kernel.ts';
+import { sparseKernel } from './sparse-kernel.ts';
 
 const place = servedPlace();
 
@@ -57,7 +57,11 @@ test.concurrent.for([
 
 test.concurrent('where its call is closed to us, its neighbours show that a stage in select is slow', async (context) => {
   const pipeline = `yes | ${python('select.select([], [], [], 0.05)')} | wc`;
-  await expectSteadilySlow(context, start(context, pipeline, onKernel(place, { hidden: ['syscall'] })), 'python3');
+  await expectSteadilySlow(
+    context,
+    start(context, pipeline, { env: sparseKernel(place.directory, { hidden: ['syscall'] }) }),
+    'python3',
+  );
 });
 
 test.concurrent('stages keep their names and places when the first of one name ends', async (context) => {

@@ -1,5 +1,7 @@
 // Makes a starter see the /proc of a kernel that tells less than this one.
+import { randomUUID } from 'node:crypto';
 import { writeFileSync } from 'node:fs';
+import { join } from 'node:path';
 
 const PRELOAD = `
 const fs = require('node:fs');
@@ -20,9 +22,9 @@ fs.readSync = (fd, buffer, ...rest) => {
 require('node:module').syncBuiltinESMExports();
 `;
 
-/** The options of a job whose kernel lacks the `hidden` files. */
-export function onKernel(place, settings: { hidden: string[]; hasOnePipeWait?: boolean }) {
-  const path = place.path(`${place.newName()}.cjs`);
+/** The environment of a job whose kernel lacks the `hidden` files. It writes a file in `directory`. */
+export function sparseKernel(directory: string, settings: { hidden: string[]; hasOnePipeWait?: boolean }) {
+  const path = join(directory, `${randomUUID()}.cjs`);
   writeFileSync(path, PRELOAD.replace('SETTINGS', JSON.stringify(settings)));
-  return { env: { NODE_OPTIONS: `--require ${path}` } };
+  return { NODE_OPTIONS: `--require ${path}` };
 }

@@ -4,7 +4,7 @@ import { writeFileSync } from 'node:fs';
 import { stillHolds } from '@scansion/protocol';
 import { describe, expect, test } from 'vitest';
 import { MiB, need, servedPlace } from './harness.ts';
-import { onKernel } from './sparse-kernel.ts';
+import { sparseKernel } from './sparse-kernel.ts';
 
 const place = servedPlace();
 
@@ -169,7 +169,7 @@ describe.concurrent('a kernel', () => {
     (await job.show()).search?.nodes.find((node) => node.hypothesis === hypothesis && !node.parent)?.state;
 
   test('with no schedstat or wchan leaves the waits unknown, and still shows who computes', async (context) => {
-    const kernel = onKernel(place, { hidden: ['schedstat', 'wchan', 'syscall'] });
+    const kernel = { env: sparseKernel(place.directory, { hidden: ['schedstat', 'wchan', 'syscall'] }) };
     const job = start(context, ['sh', '-c', 'sleep 60 & timeout 60 sha1sum /dev/zero'], kernel);
     await hasSamples(context, job, 4);
     const { timeSpent, unavailable, headline, processes } = await job.show();
@@ -186,13 +186,15 @@ describe.concurrent('a kernel', () => {
   const ofYes = async (job, metric) => (await place.series(job.name, metric, '/Pattern/yes')).at(-1);
 
   test('with one name for both pipe waits has them told apart by the system call', async (context) => {
-    const job = start(context, PIPELINE, onKernel(place, { hidden: [], hasOnePipeWait: true }));
+    const job = start(context, PIPELINE, { env: sparseKernel(place.directory, { hidden: [], hasOnePipeWait: true }) });
     await context.expect.poll(() => ofYes(job, 'farm.blockedWorkers')).toBe(1);
     expect([await latest(job, 'blocked.pipeRead'), await latest(job, 'blocked.pipeWrite')]).toEqual([1, 1]);
   });
 
   test('that hides the call too leaves them unknown', async (context) => {
-    const job = start(context, PIPELINE, onKernel(place, { hidden: ['syscall'], hasOnePipeWait: true }));
+    const job = start(context, PIPELINE, {
+      env: sparseKernel(place.directory, { hidden: ['syscall'], hasOnePipeWait: true }),
+    });
     await context.expect.poll(() => ofYes(job, 'farm.busyWorkers')).toBe(0);
     expect(await ofYes(job, 'farm.blockedWorkers')).toBeUndefined();
     expect(await latest(job, 'blocked.pipeWrite')).toBeUndefined();

@@ -1,4 +1,4 @@
-import { type Finding, focusLabel, format, formatCount, stillHolds } from '@scansion/protocol';
+import { type Finding, focusLabel, format, formatCount, programOf, stillHolds } from '@scansion/protocol';
 import { memo } from 'react';
 import { EvidenceList } from '../../ui/EvidenceList.tsx';
 import { Panel, Quiet } from '../../ui/Panel.tsx';
@@ -20,6 +20,11 @@ function describeSpans({ spans }: Finding): string {
   const own = spans.filter(({ summary }) => summary === undefined);
   const latest = own.slice(-SHOWN_SPANS).map(describeSpan);
   return `${own.length > SHOWN_SPANS ? `${own.length} times, lately ` : ''}${latest.join(', ')}`;
+}
+
+/** The process is that of the last span, and may not be that of the others. */
+function subjectOf({ focus, spans }: Finding): string {
+  return focusLabel(spans.at(-1)?.summary === undefined ? focus : programOf(focus));
 }
 
 function OtherSpans({ finding: { spans } }: { finding: Finding }) {
@@ -68,7 +73,7 @@ export const Findings = memo(function Findings({ job, findings }: { job?: string
                 </p>
                 <Cost finding={finding} />
                 <Quiet>
-                  {stillHolds(finding) ? 'Holds' : 'Held'} for {focusLabel(finding.focus)} {describeSpans(finding)}
+                  {stillHolds(finding) ? 'Holds' : 'Held'} for {subjectOf(finding)} {describeSpans(finding)}
                   {job && finding.rule && ' · '}
                   {job && <RuleLink job={job} finding={finding} />}
                 </Quiet>

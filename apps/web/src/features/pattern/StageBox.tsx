@@ -21,17 +21,18 @@ export function workersOf(job: Job, readings: Readings): number | undefined {
 }
 
 /** A lane for each worker. Only the stage's sum is measured, so the lanes fill from the top. */
-function Lanes({ workers, busy, blocked }: { workers: number; busy: number; blocked: number }) {
+function Lanes({ workers, busy, blocked }: { workers: number; busy: number; blocked: number | undefined }) {
   const count = Math.min(MOST_LANES, Math.max(1, workers));
   const percent = (share: number, lane: number) => Math.round(Math.min(1, Math.max(0, share * count - lane)) * 100);
+  const rest = blocked === undefined ? 'state-other' : 'state-sync';
   return (
     <div className={styles.lanes} aria-hidden>
       {Array.from({ length: count }, (_, lane) => {
-        const [busyEnd, blockedEnd] = [percent(busy, lane), percent(busy + blocked, lane)];
+        const [busyEnd, blockedEnd] = [percent(busy, lane), percent(blocked === undefined ? 1 : busy + blocked, lane)];
         return (
           <span key={lane} className={styles.lane}>
             <i style={{ width: `${busyEnd}%`, background: cssColour('state-running') }} />
-            <i style={{ width: `${blockedEnd - busyEnd}%`, background: cssColour('state-sync') }} />
+            <i style={{ width: `${blockedEnd - busyEnd}%`, background: cssColour(rest) }} />
           </span>
         );
       })}
@@ -58,6 +59,8 @@ export function StageBox({ job, stage, readings, children }: Props) {
     return mean === undefined || !meanWorkers || workers === 0 ? undefined : Math.min(1, mean / meanWorkers);
   };
   const [busy, blocked] = [shareOf('farm.busyWorkers'), shareOf('farm.blockedWorkers')];
+  // A stage that is measured as a process has no figure for its sleep where the kernel does not tell of it.
+  const isUntold = blocked === undefined && readings.mean('threads.count', overSeconds) !== undefined;
   const isSlow = job.findings.some(
     (finding) => finding.id === 'slow-stage' && finding.focus === focus && (stillHolds(finding) || !live),
   );
@@ -73,7 +76,7 @@ export function StageBox({ job, stage, readings, children }: Props) {
           </Tag>
         )}
       </div>
-      <Lanes workers={Math.round(workers ?? 1)} busy={busy ?? 0} blocked={blocked ?? 0} />
+      <Lanes workers={Math.round(workers ?? 1)} busy={busy ?? 0} blocked={isUntold ? undefined : (blocked ?? 0)} />
       <dl>
         <div>
           <dt>
