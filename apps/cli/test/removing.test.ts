@@ -61,7 +61,10 @@ describe.concurrent('remove', () => {
         $S run --quiet --log --name kept -- echo public >/dev/null
         $S jobs >/dev/null; kill -${signal} $!; wait
         cat /dev/zero >small/filler
-        $S open >/dev/null && $S jobs --json >before && $S remove large && $S jobs --json >after
+        $S open >/dev/null
+        # Now the log cannot grow either, and has a failed commit to tell of.
+        truncate -s 64K small/server.log; cat /dev/zero >>small/filler; $S submit -- echo $(seq 9000)
+        $S jobs --json >before && $S remove large && $S jobs --json >after
         echo over; read line`;
     const shell = place.start('unshare', [...unshare, 'bash', '-c', script]);
     await expect.poll(() => shell.stdout, { timeout: 100_000 }).toContain('over');

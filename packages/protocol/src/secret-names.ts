@@ -6,8 +6,11 @@ export type Secrecy = 'sure' | 'likely';
 const anyOf = (words: string) => new Set(words.split(' '));
 
 /** Also as the end of a longer word, as in PGPASSWORD. */
-const SURE = /(?:password|passwd|passphrase|passcode|secret|token|(?:api|access|secret|private|auth)key|sshpass)$/;
-const LIKELY = anyOf('key pass pw pwd pat auth authorization bearer cookie credential credentials creds sig signature');
+const SURE =
+  /(?:password|passwd|passphrase|passcode|secret|token|(?:api|access|secret|private|auth)key|(?:ssh|db|pg|admin|root|user|my)pass)$/;
+const LIKELY = anyOf(
+  'key pass pw pwd pat auth authorization bearer cookie credential credentials creds secrets otp sig signature',
+);
 /** Before a likely word, these leave no doubt. */
 const CONFIRMING = anyOf('api access secret private auth db admin root user');
 /** Before the word, these make it a switch, a model's token, or a key to look things up by. */
@@ -21,7 +24,7 @@ const ABOUT = anyOf(
     'url uri endpoint host port user username length len size count limit budget ttl timeout sock column field',
 );
 /** Spares nearly every name the work of being split. */
-const HINT = /pass|secret|token|key|pw|pat|auth|bearer|cookie|cred|sig/i;
+const HINT = /pass|secret|token|key|pw|pat|auth|bearer|cookie|cred|otp|sig/i;
 
 export function secrecyOf(name: string): Secrecy | undefined {
   if (!HINT.test(name)) return undefined;

@@ -11,7 +11,7 @@ const SECRET_COMMANDS = [
   'env  API_KEY=§  PGPASSWORD=§  AWS_SECRET_ACCESS_KEY=§  SECRET_KEY_BASE=§  GITHUB_TOKEN_2=§  OPENAI_KEY=§  make',
   'java  -Djavax.net.ssl.keyStorePassword=§  -jar  a.jar',
   'docker  run  -e  MYSQL_PWD=§  --env=TOKEN=§  image',
-  'tool  --key  §',
+  'tool  --key  §  --otp  §  DBPASS=§',
   'curl  -H  Authorization: Bearer §  -H  X-Api-Key: §  https://host/',
   'curl  -u  me:§  https://host/',
   'mysql  -u  me  -p§  shop',
