@@ -28,7 +28,6 @@ const OUT_OF_MEMORY = 'The kernel killed a process of the job for lack of memory
 interface PoolTerms {
   /** To be made for the job. The starter stays outside them. */
   cgroups: JobCgroup[];
-  events?: [];
 }
 
 export interface StarterOptions extends WatchOptions {
