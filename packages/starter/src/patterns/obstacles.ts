@@ -23,7 +23,7 @@ const ADVICE: Record<KnobObstacle, (program: string, hasOwnLimit: boolean) => st
     'This xargs has no -P, so its tasks may rely on their order. If they do not, run it with -P {value}.',
   'no-limit': () => 'This xargs has -P 0, so it has no limit to change. To give it one, run it with -P {value}.',
   'not-gnu': () =>
-    "This xargs is not GNU's, and the signal that changes the count would kill it. Next time, run it with -P {value}.",
+    "This xargs cannot be changed while it runs: it is not GNU's, and a signal would kill it. Next time, run it with -P {value}.",
   'unsafe-to-signal': () =>
     'This xargs cannot be changed while it runs: it cannot be signalled safely here. Next time, run it with -P {value}.',
 };
