@@ -1,0 +1,147 @@
+// The server is stopped as soon as the trials have begun, so that none can reach a verdict before the kill.
+import { mkdirSync, readFileSync, writeFileSync } from 'node:fs';
+import { join } from 'node:path';
+import { readAllChildren } from '@scansion/procfs';
+import { expect, test } from 'vitest';
+import { emptyPlace, need, ROOT } from './harness.ts';
+import { loggedTask, recentPeak } from './task-log.ts';
+
+const cpusOf = (pid) => readFileSync(`/proc/${pid}/status`, 'utf8').match(/^Cpus_allowed_list:\s*(.*)$/m)[1];
+const ALL = cpusOf('self');
+const [FIRST, LAST] = [ALL.match(/^\d+/)[0], ALL.match(/\d+$/)[0]];
+const ITEMS = Array.from({ length: 3000 }, (_, index) => index + 1);
+/** Every job ends once its folder is gone, since no starter may be left to cancel it. */
+const task = (item) => `${loggedTask('log', item)}; [ -e log ] || exit 255`;
+
+const NODE = `
+const { appendFileSync, writeFileSync } = require('node:fs');
+const { farm, knob } = require(${JSON.stringify(join(ROOT, 'dist/skeletons/index.js'))});
+const size = knob('size', { value: 3, min: 1, max: 9 });
+async function work(item) {
+  appendFileSync('log', '+\\n');
+  await new Promise((resolve) => setTimeout(resolve, 200));
+  appendFileSync('log', '-\\n');
+  writeFileSync('size', String(size.value));
+}
+farm(Array(3000).keys(), work, { workers: 2, maxWorkers: 8 }).toArray();`;
+
+const PYTHON = `
+import os, pathlib, scansion, time
+size = scansion.Knob("size", 3, min=1, max=9)
+def log(sign):
+    try:
+        with open("log", "a") as file: file.write(sign + "\\n")
+    except OSError: os._exit(0)
+def work(item):
+    log("+"); time.sleep(0.2); log("-")
+    pathlib.Path("size").write_text(str(size.value))
+with scansion.ThreadFarm(2, max_workers=8) as farm: list(farm.map(work, range(3000)))`;
+
+const xargs = (workers, input) => ['sh', '-c', `${input} xargs -P ${workers} -I {} sh -c '${task('{}')}'`];
+const peak = (folder) => recentPeak(join(folder, 'log'));
+const size = (folder) => Number(readFileSync(join(folder, 'size'), 'utf8'));
+const slots = (count) => ['--jobserver', String(count)];
+const parallel = ['parallel', '--will-cite', '--halt', 'now,fail=1', task('{}'), '::::', 'items'];
+// One of its processes pins itself, and tasks that began during the trial go back too.
+const pinned = `taskset -c ${LAST} sh -c 'echo $$ >pinned; while [ -e items ]; do sleep 1; done' & echo $$ >main; exec`;
+const masks = (folder) => {
+  const [main, own] = ['main', 'pinned'].map((name) => Number(readFileSync(join(folder, name), 'utf8')));
+  const task = readAllChildren(main).find((pid) => pid !== own);
+  return [cpusOf(main), cpusOf(task), cpusOf(own)];
+};
+
+/** A name, the command, its flags, the knob, the value to try, and what the job shows before and during the trial. */
+const KINDS = [
+  ['xargs-pipe', xargs(4, 'cat items |'), [], 'workers', 2, peak, 4, 2],
+  ['xargs-file', xargs(2, '<items'), [], 'workers', 5, peak, 2, 5],
+  ['make-more', ['make'], slots(2), 'workers', 5, peak, 2, 5],
+  ['make-fewer', ['make'], slots(3), 'workers', 2, peak, 3, 2],
+  ['parallel', parallel, slots(2), 'workers', 4, peak, 2, 4],
+  ['node-farm', ['node', '-e', NODE], [], 'workers', 5, peak, 2, 5],
+  ['node-knob', ['node', '-e', NODE], [], 'size', 7, size, 3, 7],
+  ['python-farm', ['python3', '-c', PYTHON], [], 'workers', 5, peak, 2, 5],
+  ['python-knob', ['python3', '-c', PYTHON], [], 'size', 7, size, 3, 7],
+  ['affinity', xargs(2, `${pinned} <items`), [], 'affinity', FIRST, masks, [ALL, ALL, LAST], [FIRST, FIRST, FIRST]],
+].filter(([name]) => name !== 'affinity' || FIRST !== LAST);
+
+function startJobs(place, kinds) {
+  return kinds.map(([kind, argv, flags, knob, value, read, before, during]) => {
+    const cwd = place.path(kind);
+    mkdirSync(cwd);
+    writeFileSync(join(cwd, 'items'), ITEMS.join('\n'));
+    writeFileSync(join(cwd, 'Makefile'), `all: ${ITEMS.map((item) => `t${item}`).join(' ')}\nt%:\n\t@${task('$@')}\n`);
+    const job = place.job(argv, { cwd, flags, env: { HOME: cwd } });
+    const shows = (expected) => expect.poll(() => read(cwd), { message: kind }).toEqual(expected);
+    const tune = async (to = value) => {
+      const headers = { authorization: `Bearer ${place.token}`, 'content-type': 'application/json' };
+      const request = { method: 'POST', headers, body: JSON.stringify({ knob, value: to }) };
+      return (await fetch(`${place.url}/api/v1/jobs/${job.name}/actions`, request)).json();
+    };
+    const hasBaseline = () =>
+      expect.poll(async () => (await place.series(job.name, 'farm.taskSeconds')).length).toBeGreaterThan(5);
+    return { kind, job, knob, before, during, shows, tune, hasBaseline };
+  });
+}
+
+const all = (jobs, step) => Promise.all(jobs.map(step));
+
+async function beginTrials(server, jobs) {
+  const actions = await all(jobs, ({ tune }) => tune());
+  server.child.kill('SIGSTOP');
+  expect(actions).toMatchObject(jobs.map(() => ({ verdict: 'pending' })));
+  await all(jobs, ({ shows, during }) => shows(during));
+}
+
+test('every kind of knob goes back when the server dies, and again when the starter does', async (context) => {
+  for (const program of ['make', 'parallel', 'python3', 'taskset']) need(context, program);
+  const place = emptyPlace(context);
+  const first = await place.serve();
+  const jobs = startJobs(place, KINDS);
+  await all(jobs, ({ hasBaseline }) => hasBaseline());
+  await beginTrials(first, jobs).finally(() => first.child.kill('SIGKILL'));
+  await all(jobs, ({ shows, before }) => shows(before));
+
+  const second = await place.serve();
+  const takenBack = {
+    verdict: 'inconclusive',
+    measuredGain: null,
+    note: expect.stringContaining('took the change back'),
+  };
+  const event = expect.objectContaining({ kind: 'trial-abandoned' });
+  await all(jobs, async ({ kind, job }) => {
+    await expect.poll(job.show, { message: kind }).toMatchObject({ events: expect.arrayContaining([event]) });
+    // The frames from before the kill may have been enough for a true verdict.
+    const [action] = (await job.show()).actions;
+    if (action.after) expect(action.after.toSeconds).toBeLessThanOrEqual((await job.show()).events.at(-1).atSeconds);
+    else expect(action, kind).toMatchObject(takenBack);
+    const since = (await job.show()).totals.wallSeconds;
+    await expect.poll(async () => (await job.show()).totals.wallSeconds).toBeGreaterThan(since + 5);
+  });
+
+  await beginTrials(second, jobs)
+    .then(() => all(jobs, ({ job }) => job.child.kill('SIGKILL') && job.exited))
+    .finally(() => second.child.kill('SIGCONT'));
+  await all(jobs, ({ shows, before }) => shows(before));
+}, 240_000);
+
+test('a change that has had its verdict stays, and is what the next trial goes back to', async (context) => {
+  need(context, 'make');
+  const place = emptyPlace(context);
+  const server = await place.serve();
+  const jobs = startJobs(
+    place,
+    KINDS.filter(([kind]) => /^(xargs-file|make-more)$/.test(kind)),
+  );
+  await all(jobs, async ({ job, hasBaseline, tune }) => {
+    await hasBaseline();
+    await tune();
+    await expect.poll(job.show).toMatchObject({ actions: [{ verdict: 'helped' }] });
+  });
+  const actions = await all(jobs, ({ tune }) => tune(7));
+  server.child.kill('SIGSTOP');
+  await all(jobs, ({ shows }) => shows(7))
+    .then(() => all(jobs, ({ job }) => job.child.kill('SIGKILL') && job.exited))
+    .finally(() => server.child.kill('SIGCONT'));
+  expect(actions).toMatchObject([{ verdict: 'pending' }, { verdict: 'pending' }]);
+  await all(jobs, ({ shows }) => shows(5));
+});
