@@ -133,7 +133,7 @@ describe.concurrent.for(['pipe', 'fifo'])('under a caller whose jobserver is a %
 describe.concurrent('tune says why there is no knob', () => {
   test('for a ninja before 1.13, with the -j for next time', async (context) => {
     need(context, 'ninja', 'ninja-build');
-    const { stdout } = spawnSync('ninja', ['--version'], { encoding: 'utf8' });
+    const { stdout } = await place.bash('ninja --version').done;
     if (!/^1\.(\d|1[0-2])\./.test(stdout)) context.skip('This needs a ninja before 1.13');
     const job = place.job(['ninja'], { cwd: folderWith({ 'build.ninja': NINJA }), flags: ['--jobserver', '2'] });
     await lacksKnob(context, job.name, 'no-jobserver-client', /ninja has no jobserver client.*run it with -j 6\./);

@@ -12,7 +12,7 @@ export interface ComparedFigure extends Pair<number | null> {
   group: 'Time' | 'Cores' | 'Memory' | 'Input' | 'Work';
   name: 'Elapsed' | 'CPU time' | 'Requested' | 'Predicted' | 'Used' | 'Files named' | 'Read' | 'Tasks seen';
   unit: Unit;
-  /** Only for a count. */
+  /** Only for a figure that may have missed something. */
   precision?: Pair<Precision>;
 }
 

@@ -41,7 +41,7 @@ export class KnobTrials {
       // Otherwise it has passed to another part of the job, which began with a value of its own.
       if (knob?.requested !== value) continue;
       this.#request(knob, fallback);
-      const text = `The server went out of touch during a trial, so ${name} went back from ${value} to ${fallback}.`;
+      const text = `Nobody was left to judge its trial, so ${name} went back from ${value} to ${fallback}.`;
       this.#report({ kind: 'trial-abandoned', text });
     }
     this.#open.clear();

@@ -1,36 +1,44 @@
 // What differs between two runs, whether or not their times can be compared.
-import { type ComparedFigure, type ComparedSetting, formatCommand, type Job, type Unit } from '@scansion/protocol';
+import {
+  type ComparedFigure,
+  type ComparedSetting,
+  formatCommand,
+  type Job,
+  type Precision,
+  type Unit,
+} from '@scansion/protocol';
 import { type ComparedRun, secondsOf, taskCountOf } from './run.ts';
 
 type Reading = (run: ComparedRun) => number | null | undefined;
 
-const FIGURES: [ComparedFigure['group'], ComparedFigure['name'], Unit, Reading][] = [
+const ofCpu = ({ job }: ComparedRun): Precision => (job.totals.isCpuLowerBound ? 'at-least' : 'exact');
+const ofTasks = (run: ComparedRun) => taskCountOf(run)?.precision ?? 'exact';
+
+const FIGURES: [ComparedFigure['group'], ComparedFigure['name'], Unit, Reading, typeof ofCpu?][] = [
   ['Time', 'Elapsed', 'seconds', secondsOf],
   ['Time', 'Predicted', 'seconds', ({ needs }) => needs.predicted?.seconds?.expected],
-  ['Time', 'CPU time', 'seconds', ({ job }) => job.totals.cpuSeconds],
+  ['Time', 'CPU time', 'seconds', ({ job }) => job.totals.cpuSeconds, ofCpu],
   ['Cores', 'Requested', 'cores', ({ needs }) => needs.requested.cores],
   ['Cores', 'Predicted', 'cores', ({ needs }) => needs.predicted?.cores?.expected],
-  ['Cores', 'Used', 'cores', ({ needs }) => needs.used?.cores],
+  ['Cores', 'Used', 'cores', ({ needs }) => needs.used?.cores, ofCpu],
   ['Memory', 'Requested', 'bytes', ({ needs }) => needs.requested.memoryBytes],
   ['Memory', 'Predicted', 'bytes', ({ needs }) => needs.predicted?.memoryBytes?.expected],
   ['Memory', 'Used', 'bytes', ({ needs }) => needs.used?.peakMemoryBytes],
   ['Input', 'Files named', 'bytes', ({ inputs }) => inputs?.bytes || null],
   ['Work', 'Read', 'bytes', ({ work }) => work.readBytes],
+  ['Work', 'Tasks seen', 'count', (run) => taskCountOf(run)?.tasks, ofTasks],
 ];
 
 export function compareFigures(a: ComparedRun, b: ComparedRun): ComparedFigure[] {
-  const rows = FIGURES.map(([group, name, unit, read]) => ({
+  const rows = FIGURES.map(([group, name, unit, read, precisionOf]) => ({
     group,
     name,
     unit,
     a: read(a) ?? null,
     b: read(b) ?? null,
+    ...(precisionOf && { precision: { a: precisionOf(a), b: precisionOf(b) } }),
   }));
-  const [inA, inB] = [taskCountOf(a), taskCountOf(b)];
-  const counts = { a: inA?.tasks ?? null, b: inB?.tasks ?? null };
-  const precision = { a: inA?.precision ?? 'exact', b: inB?.precision ?? 'exact' };
-  const tasks: ComparedFigure = { group: 'Work', name: 'Tasks seen', unit: 'count', ...counts, precision };
-  return [...rows, tasks].filter((row) => row.a !== null || row.b !== null);
+  return rows.filter((row) => row.a !== null || row.b !== null);
 }
 
 type Setting = Pick<ComparedSetting, 'kind' | 'name'> & { value: string };

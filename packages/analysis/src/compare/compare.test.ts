@@ -102,3 +102,17 @@ test('the settings that changed come first, and a knob that was turned has both 
     { isChanged: false },
   ]);
 });
+
+test('a figure that may have missed something says so, and two exact counts must agree', () => {
+  const totals = { wallSeconds: 5, cpuSeconds: 1, peakMemoryBytes: null, isCpuLowerBound: true };
+  const counted = (tasks, precision) => ({ taskCount: { tasks, precision } });
+  const { figures, notes } = compareRuns(run(10), run(5, { totals, ...counted(101, 'about') }));
+  const figure = (name) => figures.find((each) => each.name === name);
+  expect(figure('CPU time')?.precision).toEqual({ a: 'exact', b: 'at-least' });
+  expect(figure('Tasks seen')).toMatchObject({ a: 100, b: 101, precision: { a: 'at-least', b: 'about' } });
+  expect(notes.join()).not.toContain('CPU');
+  expect(compareRuns(run(10, counted(100, 'about')), run(5, counted(99, 'about'))).outcome).toBe('faster');
+  expect(compareRuns(run(10, counted(100, 'exact')), run(5, counted(99, 'exact'))).headline.text).toContain(
+    '99 tasks against 100',
+  );
+});

@@ -28,6 +28,7 @@ function notComparable(text: string, tone: Verdict['headline']['tone'] = 'info')
 
 function notesOn(a: ComparedRun, b: ComparedRun): string[] {
   const notes = ['This is one run of each, and times vary from run to run.'];
+  if (a.job.totals.isCpuLowerBound || b.job.totals.isCpuLowerBound) return notes;
   const [cpuA, cpuB] = [a.job.totals.cpuSeconds, b.job.totals.cpuSeconds];
   if (Math.max(cpuA, cpuB) > Math.max(CPU_GAP.ratio * Math.min(cpuA, cpuB), Math.min(cpuA, cpuB) + CPU_GAP.seconds)) {
     const used = `B used ${formatSeconds(cpuB)} of CPU time against ${formatSeconds(cpuA)}`;

@@ -48,6 +48,7 @@ export async function attachJob(options: AttachOptions): Promise<Parting> {
     endOf(target).then((exitCode) => (exitCode === null ? { exitCode, reason: 'unseen' } : { exitCode })),
     Promise.race([options.askedToLeave, cancelled]).then(() => ({ exitCode: null, reason: 'detached' })),
   ]);
+  if (end.reason === 'detached') watch.host.trials.abandon();
   const record = await watch.finish(async () => {
     watch.host.context.put('exitCode', end.exitCode);
     return { ...end, cancelled: false };

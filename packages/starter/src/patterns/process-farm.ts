@@ -13,7 +13,7 @@ import { greatest, minus, NO_USAGE, sum, type Usage } from '../monitor/usage.ts'
 import type { WatchedProcess } from '../monitor/watched-process.ts';
 import { adviceOn } from './obstacles.ts';
 import { TaskMeter } from './task-meter.ts';
-import { readTaskPeak } from './task-peak.ts';
+import { TaskPeak } from './task-peak.ts';
 
 const WORKERS_PER_CORE = 8;
 const MOST_WORKERS = 4096;
@@ -52,12 +52,12 @@ export class ProcessFarm {
   readonly master: WatchedProcess;
   readonly #driver: FarmDriver;
   readonly #tasks = new TaskMeter();
+  readonly #peak = new TaskPeak();
   readonly #onChange: () => void;
   /** Turns our monotonic clock into the one that process start times use. */
   readonly #bootOffsetSeconds = readUptimeSeconds() - performance.now() / 1000;
   #max = 0;
   #tunable = false;
-  #taskPeakBytes = 0;
   #polledWorkers: number;
   #timer: NodeJS.Timeout | undefined;
   #used: Usage | undefined;
@@ -125,7 +125,7 @@ export class ProcessFarm {
     return {
       ...this.#tasks.take(),
       ...(this.#driver.workers > 0 && { 'farm.workers': this.#driver.workers }),
-      ...(this.#taskPeakBytes > 0 && this.#tasks.hasFinishedAny && { 'farm.taskPeakBytes': this.#taskPeakBytes }),
+      ...(this.#peak.bytes > 0 && this.#tasks.hasFinishedAny && { 'farm.taskPeakBytes': this.#peak.bytes }),
       'farm.cpuCores': gain.cpuSeconds / seconds,
       ...(!this.master.closed && { 'farm.bytesPerSecond': (gain.readBytes + gain.writeBytes) / seconds }),
     };
@@ -146,9 +146,7 @@ export class ProcessFarm {
     const { tasks, busy } = driver.listTasks();
     const started = this.#tasks.look(performance.now() / 1000 + this.#bootOffsetSeconds, tasks, startOf, busy);
     if (started > 0) driver.noteStarts?.(started, tasks.length);
-    // The oldest task is the nearest to its end, and so to showing its peak.
-    const oldest = this.#tunable ? this.#tasks.oldest : undefined;
-    if (oldest) this.#taskPeakBytes = Math.max(this.#taskPeakBytes, readTaskPeak(oldest));
+    if (this.#tunable) this.#peak.look(this.#tasks.oldest);
     if (this.#tunable) driver.step();
     const moved = driver.workers !== this.#polledWorkers;
     this.#polledWorkers = driver.workers;

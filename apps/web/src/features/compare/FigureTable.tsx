@@ -5,7 +5,7 @@ import styles from './compare.module.css';
 
 /** Uncoloured, since more is not always worse. */
 function describeChange({ a, b, unit, precision }: ComparedFigure): string {
-  // A difference between two counts that may each have missed tasks says nothing of the work.
+  // A difference between figures that may have missed something says nothing.
   if (a === null || b === null || Object.values(precision ?? {}).some((each) => each !== 'exact')) return '';
   if (format(a, unit) === format(b, unit)) return 'same';
   if (Math.abs(b - a) < 0.005 * a) return '<1%';
