@@ -1,7 +1,7 @@
 import { AxeBuilder } from '@axe-core/playwright';
 import { expect, type Locator, type Page } from '@playwright/test';
 
-const PHONE = { width: 390, height: 844 };
+const PHONE = { width: 320, height: 700 };
 
 /** What every screen has. */
 export class Screen {
