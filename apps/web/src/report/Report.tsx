@@ -66,7 +66,7 @@ export function Report({ job, chart, needs, version, madeAt }: ReportData) {
         {job.match && <MatchTable match={job.match} />}
         <div className="pairs">
           <ProgramTable programs={job.programs} totals={job.totals} />
-          <NeedsTable needs={needs} soFar={isActive(job)} />
+          <NeedsTable needs={needs} soFar={isActive(job)} totals={job.totals} />
         </div>
         <Details job={job} />
       </main>

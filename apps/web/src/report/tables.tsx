@@ -150,12 +150,12 @@ export function MatchTable({ match: { summary, hosts, chosen } }: { match: Match
   );
 }
 
-export function NeedsTable({ needs, soFar }: { needs: JobNeeds; soFar: boolean }) {
+export function NeedsTable({ needs, soFar, totals }: { needs: JobNeeds; soFar: boolean; totals: Job['totals'] }) {
   const { predicted, requested, warnings } = needs;
   if (!predicted && requested.cores === null && requested.memoryBytes === null) return null;
   return (
     <Panel title="Needs" aside={predicted && `Predicted from ${describeGrounds(predicted)}`}>
-      <Comparison {...needs} soFar={soFar} />
+      <Comparison {...needs} soFar={soFar} totals={totals} />
       {warnings.map((warning) => (
         <Notice key={warning} tone="warning">
           {warning}

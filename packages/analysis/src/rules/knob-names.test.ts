@@ -46,7 +46,7 @@ test.each([
 });
 
 test.each([
-  ['threads', {}, 'Built in are workers'],
+  ['threads', {}, 'The built-in knobs are workers'],
   ['walkers', {}, 'Did you mean "workers"?'],
   ['chunks', { when: 'has(knob["chunks"])' }, 'Did you mean "chunk"?'],
 ])('%s may be a program’s own, so it is valid, with a warning', (knob, keys, hint) => {

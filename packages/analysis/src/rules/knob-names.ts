@@ -38,7 +38,9 @@ export function checkKnobs(file: RuleFile, reads: Iterable<string>): { mistakes:
       mistakes.push({ path, message: `There is no knob "${name}". Did you mean "${meant}"?${otherwise}` });
     } else if (key === 'action' && (builtIn || !(own.includes(name) || name.includes('{')))) {
       const nearest = builtIn ?? nearestTo(name, [...BUILT_IN, ...own]);
-      const hint = nearest ? `Did you mean "${nearest}"?` : `Built in are ${BUILT_IN.join(', ')} and ${REPLICAS}.STAGE`;
+      const hint = nearest
+        ? `Did you mean "${nearest}"?`
+        : `The built-in knobs are ${BUILT_IN.join(', ')} and ${REPLICAS}.STAGE`;
       warnings.push({ path, message: `Only a program that declares "${name}" has this knob. ${hint}` });
     }
   }

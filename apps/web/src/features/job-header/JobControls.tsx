@@ -78,7 +78,7 @@ export const JobControls = memo(function JobControls(job: Props) {
             variant="default"
             leftSection={job.paused ? <IconPlayerPlay size={15} /> : <IconPlayerPause size={15} />}
             disabled={isEnding}
-            loading={pausing.isPending}
+            aria-busy={pausing.isPending}
             onClick={() => pausing.mutate(job.paused ? 'continue' : 'pause')}
           >
             {job.paused ? 'Continue' : 'Pause'}

@@ -5,7 +5,7 @@ import { type Diagnostic, lintGutter, nextDiagnostic } from '@codemirror/lint';
 import { searchKeymap } from '@codemirror/search';
 import { EditorState, type Extension, type Text } from '@codemirror/state';
 import { EditorView, highlightActiveLine, highlightSpecialChars, hoverTooltip, keymap } from '@codemirror/view';
-import type { RuleCheck } from '@scansion/protocol';
+import type { RuleCheck, RuleProblem } from '@scansion/protocol';
 import { complete } from './completion.ts';
 import {
   argumentHint,
@@ -73,14 +73,14 @@ export function offsetOf(doc: Text, line: number, column: number): number {
   return line > doc.lines ? to : Math.min(to, from + Math.max(0, column - 1));
 }
 
-export function diagnosticsOf(doc: Text, { problems, tests }: RuleCheck): Diagnostic[] {
-  const wrong = problems.map(({ message, line, column, endLine, endColumn }): Diagnostic => {
+export function diagnosticsOf(doc: Text, { problems, warnings = [], tests }: RuleCheck): Diagnostic[] {
+  const mark = (severity: Diagnostic['severity'], { message, line, column, endLine, endColumn }: RuleProblem) => {
     const from = offsetOf(doc, line, column);
-    return { severity: 'error', message, from, to: Math.max(from, offsetOf(doc, endLine, endColumn)) };
-  });
+    return { severity, message, from, to: Math.max(from, offsetOf(doc, endLine, endColumn)) };
+  };
   const failing = tests.flatMap(({ line, fault }): Diagnostic[] => {
     const { from, to, text } = doc.lineAt(offsetOf(doc, line, 1));
     return fault ? [{ severity: 'warning', message: fault, from: from + Math.max(0, text.search(/\S/)), to }] : [];
   });
-  return [...wrong, ...failing];
+  return [...problems.map((one) => mark('error', one)), ...warnings.map((one) => mark('warning', one)), ...failing];
 }
