@@ -72,5 +72,5 @@ export function explainNames(program: string, unnamedSamples: Map<string, number
 export function explainNodeNames(hasSymbols: boolean): string {
   const limit = 'Only JavaScript that V8 has optimised is named.';
   if (hasSymbols) return limit;
-  return `${limit} The rest, and native code, count in the nearest such caller. A profile that you ask for parts them.`;
+  return `${limit} The rest, and native code, count in the nearest such caller. A profile that you ask for shows them apart.`;
 }
