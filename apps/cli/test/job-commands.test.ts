@@ -77,3 +77,9 @@ test('`wait` waits for all, and exits with the first status that is not 0', asyn
   writeFileSync(place.path('last'), '');
   expect(await wait.done).toMatchObject({ code: 3, stderr: expect.stringContaining('exit code 5') });
 });
+
+test('a queued job has no start and no figures', async () => {
+  await command('submit', '--name', 'waits', '--', 'true');
+  expect((await command('jobs', 'waits')).stdout).toMatch(/ queued +– +– +– +– /);
+  expect((await command('show', 'waits')).stdout).not.toContain('of CPU');
+});

@@ -50,7 +50,11 @@ test('cancel ends what a killed starter left running, and no other job', async (
   const [{ job, shell, child }, other] = await Promise.all([startFamily(context), startFamily(context)]);
   job.child.kill('SIGKILL');
   await expect.poll(job.show).toMatchObject({ state: 'lost' });
-  expect(await place.scansion(['cancel', job.name]).done).toMatchObject({ code: 0, stderr: '' });
+  expect(await place.scansion(['cancel', job.name]).done).toMatchObject({
+    code: 0,
+    stdout: expect.stringContaining('cancelled'),
+    stderr: '',
+  });
   expect([shell, child, other.child].map(isAlive)).toEqual([false, false, true]);
   expect(await job.show()).toMatchObject({ state: 'cancelled', exitCode: null });
   expect(await place.get(`/jobs/${job.name}`, 'DELETE')).toEqual({ ok: true });

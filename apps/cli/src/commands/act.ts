@@ -25,7 +25,7 @@ export async function tune(name: string, setting: Setting, options: { why?: stri
 export async function cancel(name: string): Promise<void> {
   const job = await getJob(name);
   await call('POST', `${jobPath(job.id)}/cancel`);
-  const { state, attached, exitCode, headline } = await follow(job, hasEnded);
+  const { state, attached, exitCode, headline } = await follow(await getJob(job.id), hasEnded);
   const isLeft = attached && exitCode === null;
   print(`Job ${job.id} (${job.name}): ${isLeft ? 'no longer watched, and left running' : state}.`);
   if (state === 'cancelled' && headline.tone === 'warning' && !isLeft) tell(headline.text);

@@ -3,6 +3,7 @@ import { call } from '../api.ts';
 import { differencesOf } from '../run-differences.ts';
 import { columns, print, printJson } from '../terminal.ts';
 
+const UNKNOWN = format(null, 'seconds');
 const WIDTHS = { name: 30, differences: 50 };
 
 const within = (width: number, text = '') => (text.length > width ? `${text.slice(0, width - 1)}…` : text);
@@ -38,9 +39,9 @@ export async function listJobs(search = '', options: { state?: string; limit?: n
     within(WIDTHS.name, job.name),
     ...ifAnyDiffer(within(WIDTHS.differences, differences[at])),
     describeState(job),
-    formatStart(job.startedAt),
-    format(job.totals.wallSeconds, 'seconds'),
-    formatCpuTime(job.totals),
+    ...(job.state === 'queued'
+      ? [UNKNOWN, UNKNOWN, UNKNOWN]
+      : [formatStart(job.startedAt), format(job.totals.wallSeconds, 'seconds'), formatCpuTime(job.totals)]),
     format(job.totals.peakMemoryBytes, 'bytes'),
     job.headline.text,
   ]);

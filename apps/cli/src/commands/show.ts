@@ -67,15 +67,18 @@ export async function show(name: string, options: { json?: boolean }): Promise<v
   const hosts = formatHosts(job.hosts) || job.host;
   const tasks = job.tasks.length > 1 ? `, in ${job.tasks.length} tasks` : '';
   const labels = Object.entries(job.labels).map(([key, value]) => `${key}=${value}`);
+  const measured = [
+    ['Pattern', job.pattern + (job.patternProgram ? ` (${job.patternProgram})` : '')],
+    ...(job.taskCount ? [['Tasks', formatTaskCount(job.taskCount)]] : []),
+    ['Time', `${seconds(job.totals.wallSeconds)}, with ${formatCpuTime(job.totals)} of CPU`],
+    ['Peak memory', format(job.totals.peakMemoryBytes, 'bytes')],
+  ];
   const facts = columns([
     ['Job', `${job.name} (${job.id}), by ${job.user}${hosts && ` on ${hosts}`}${tasks}`],
     ['Command', formatCommand(job.command)],
     ...(labels.length > 0 ? [['Labels', formatCommand(labels)]] : []),
     ['State', describeState(job) + (isActive(job) && !job.connected && !job.stopped ? ', out of touch' : '')],
-    ['Pattern', job.pattern + (job.patternProgram ? ` (${job.patternProgram})` : '')],
-    ...(job.taskCount ? [['Tasks', formatTaskCount(job.taskCount)]] : []),
-    ['Time', `${seconds(job.totals.wallSeconds)}, with ${formatCpuTime(job.totals)} of CPU`],
-    ['Peak memory', format(job.totals.peakMemoryBytes, 'bytes')],
+    ...(job.state === 'queued' ? [] : measured),
   ]);
   const knobs = job.knobs.map((knob) => {
     const { name, value, requested } = knob;
