@@ -153,16 +153,20 @@ describe.concurrent('a cut link', () => {
     expect(await output()).toBe(written);
   });
 
-  test('an action whose answer is lost is recorded once, and the knob agrees', async (context) => {
+  test('an action whose answer is lost is recorded once, and is taken back since nobody could judge it', async (context) => {
     const { expect } = context;
     const link = await startLink(context);
     const job = place.job(['sh', '-c', 'yes 0.3 | xargs -P 1 -n 1 sleep'], { env: remote('answer', link.url) });
-    await expect.poll(job.show).toMatchObject({ knobs: [{ name: 'workers' }, AFFINITY] });
+    await expect.poll(async () => (await place.series(job.name, 'farm.taskSeconds')).length).toBeGreaterThan(4);
     link.cutsAfter = '"kind":"set"';
     const tuned = await place.scansion(['tune', job.name, 'workers=3']).done;
     expect(tuned).toMatchObject({ code: 1, stderr: expect.stringMatching(/did not answer.*action 1/) });
     link.isUp = true;
-    await expect.poll(job.show).toMatchObject({ knobs: [{ value: 3 }, AFFINITY], actions: [{ from: 1, to: 3 }] });
+    await expect.poll(job.show).toMatchObject({
+      knobs: [{ value: 1, requested: 1 }, AFFINITY],
+      actions: [{ from: 1, to: 3 }],
+      events: [{ kind: 'trial-abandoned' }],
+    });
     await place.scansion(['cancel', job.name]).done;
   });
 });

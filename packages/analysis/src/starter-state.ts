@@ -47,8 +47,13 @@ export interface StarterState {
   chart: Model | null;
 }
 
-export function blankState(): Omit<StarterState, 'id' | 'host'> {
-  const status = {
+/** One literal with every field. Added one by one, so many would make V8 keep the state as a slow dictionary. */
+export function blankState(): StarterState {
+  return {
+    id: '',
+    host: '',
+    task: undefined,
+    guestOf: undefined,
     name: '',
     labels: {},
     atSeconds: 0,
@@ -66,8 +71,13 @@ export function blankState(): Omit<StarterState, 'id' | 'host'> {
     phase: '',
     shifts: 0,
     search: blankSearch(),
+    rules: [],
+    experience: null,
+    setbacks: [],
+    slowed: false,
+    lastMeasured: null,
+    chart: null,
   };
-  return { rules: [], experience: null, setbacks: [], slowed: false, lastMeasured: null, chart: null, ...status };
 }
 
 export function countKnobOf({ knobs }: StarterState, name: string): CountKnob | undefined {
