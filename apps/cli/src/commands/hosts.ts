@@ -1,4 +1,4 @@
-import { format, formatBytes, type Host, type HostList, isInTouch } from '@scansion/protocol';
+import { format, formatBytes, formatNumber, freeOn, type Host, type HostList, isInTouch } from '@scansion/protocol';
 import { call, hostPath } from '../api.ts';
 import { describeCluster } from '../slurm-text.ts';
 import { columns, print, printJson } from '../terminal.ts';
@@ -6,14 +6,15 @@ import { columns, print, printJson } from '../terminal.ts';
 /** The pool's hosts, and then Slurm's nodes. */
 export const everyHost = ({ hosts, slurm }: HostList) => [...hosts, ...(slurm?.nodes ?? [])];
 
-function rowOf({ name, state, draining, load, cores, memoryBytes, jobs, labels }: Host): string[] {
-  const reserved = (key: 'cores' | 'memoryBytes') => jobs.reduce((total, job) => total + job[key], 0);
+export function rowOf(host: Host): string[] {
+  const { name, state, draining, cores, memoryBytes, jobs, labels } = host;
+  const [load, free] = isInTouch(host) ? [host.load, freeOn(host)] : [];
   return [
     name,
     state.replace('-', ' ') + (draining ? ', draining' : ''),
-    format(isInTouch({ state }) ? load.cpu : null, 'share'),
-    `${cores - reserved('cores')} of ${cores}`,
-    `${formatBytes(Math.max(0, memoryBytes - reserved('memoryBytes')))} of ${formatBytes(memoryBytes)}`,
+    format(load?.cpu, 'share'),
+    `${free ? formatNumber(free.cores) : '–'} of ${cores}`,
+    `${format(free?.memoryBytes, 'bytes')} of ${formatBytes(memoryBytes)}`,
     String(jobs.length),
     Object.entries(labels)
       .map((pair) => pair.join('='))
