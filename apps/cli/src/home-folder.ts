@@ -40,7 +40,9 @@ function checkEntry(path: string, isReachable: boolean): Exposure | undefined {
   const stats = own?.isSymbolicLink() ? tried(() => statSync(path)) : own;
   const foreign = checkOwner(path, own) ?? checkOwner(path, stats);
   if (foreign || !isReachable || !((stats?.mode ?? 0) & OTHERS_WRITE)) return foreign;
-  return { cause: `other users can write to ${path}`, chmod: ['go-w', path] };
+  const cause = `other users can write to ${path}`;
+  // A folder such as /tmp is meant to be shared, and closing it would break other programs.
+  return (stats?.mode ?? 0) & STICKY ? { cause } : { cause, chmod: ['go-w', path] };
 }
 
 /** Anyone could put a folder of their own in the home's place. A group that shares a project's folder is trusted not to. */

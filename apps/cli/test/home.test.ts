@@ -24,7 +24,6 @@ function makeFolders(place, modes: Record<string, number>) {
 test.for([
   [{ 'a/home': 0o755 }, undefined],
   [{ 'a/home': 0o775 }, 'a/home'],
-  [{ 'a/home': 0o1777 }, 'a/home'],
   [{ 'a/home': 0o755, 'a/home/cache': 0o777 }, 'a/home/cache'],
   [{ 'a/home': 0o700, 'a/home/cache': 0o777 }, undefined],
   [{ '.': 0o755, a: 0o777, 'a/home': 0o700 }, 'a'],
@@ -36,6 +35,12 @@ test.for([
   const place = scratch(context);
   makeFolders(place, modes);
   expect(findExposure(place.path('a/home'))?.chmod[1]).toBe(open && place.path(open));
+});
+
+test('a folder that all users share is refused, with no advice to close it', (context) => {
+  const place = scratch(context);
+  makeFolders(place, { shared: 0o1777 });
+  expect(findExposure(place.path('shared'))).toEqual({ cause: `other users can write to ${place.path('shared')}` });
 });
 
 test("a home is judged by where its link leads, and by its owner and its files' owners", (context) => {
