@@ -48,7 +48,10 @@ export function addJobCommands(program: Command): void {
 
   program
     .command('profile')
-    .description("sample a running job's code, and list its hot functions")
+    .summary("sample a running job's code, and list its hot functions")
+    .description(
+      "Sample a running job's code, and list its hot functions. This sends no signal, unless the job was started with SCANSION_NODE_AGENT=1: Node is then sampled with SIGPROF, which can fail a blocking call.",
+    )
     .argument('<job>', JOB, readName)
     .option('--pid <pid>', "which of the job's processes (default: the busiest)", readPid)
     .option('--seconds <seconds>', 'how long to sample for (default: 3)', readProfileSeconds)
