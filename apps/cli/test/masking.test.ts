@@ -48,6 +48,31 @@ describe.concurrent('a secret', () => {
     expect(filesHolding(place.home, SECRET)).toEqual([]);
   });
 
+  test('of the environment is masked where the job or a child has it as a bare word', async (context) => {
+    const { expect } = context;
+    const place = emptyPlace(context);
+    await place.serve();
+    writeFileSync(place.path('job.sh'), `sh -c 'read line' "$DEPLOY_TOKEN" "$DB_PASSWORD" "$PWD"; :`);
+    const env = { DEPLOY_TOKEN: SECRET, DB_PASSWORD: 'postgres' };
+    const job = place.job(['sh', 'job.sh'], { env });
+    const commands = async () => (await job.show()).processes?.map(({ command }) => command.replaceAll("'", ''));
+    await expect.poll(commands).toContain(`sh -c read line *** postgres ${place.directory}`);
+    await place.get(`/jobs/${job.name}/cancel`, 'POST');
+    await job.done;
+    expect(filesHolding(place.home, SECRET)).toEqual([]);
+  });
+
+  test.for([`API_KEY=${SECRET}`, `deploy --token ${SECRET}`])(
+    'is not quoted when %s cannot run',
+    async (word, context) => {
+      const place = emptyPlace(context);
+      await place.serve();
+      const { stderr } = await place.job([word, 'true']).done;
+      context.expect(stderr).toContain('***: command not found');
+      context.expect(stderr).not.toContain(SECRET);
+    },
+  );
+
   test("in a pool job is in none of the agent's files once the job runs", async (context) => {
     const { expect } = context;
     const rig = await agentRig(context);

@@ -7,12 +7,14 @@ const anyOf = (words: string) => new Set(words.split(' '));
 
 /** Also as the end of a longer word, as in PGPASSWORD. */
 const SURE =
-  /(?:password|passwd|passphrase|passcode|secret|token|(?:api|access|secret|private|auth)key|(?:ssh|db|pg|admin|root|user|my)pass)$/;
+  /(?:password|passwd|passphrase|passcode|secret|token|jwt|(?:api|access|secret|private|auth|encryption|signing|license|master)key|(?:ssh|db|pg|admin|root|user|my|bind|store|key|require)(?:pass|pwd?)|masterauth)$/;
 const LIKELY = anyOf(
-  'key pass pw pwd pat auth authorization bearer cookie credential credentials creds secrets otp sig signature',
+  'key pass pw pwd pat auth authorization bearer cookie credential credentials creds secrets passwords otp sig signature',
 );
 /** Before a likely word, these leave no doubt. */
 const CONFIRMING = anyOf('api access secret private auth db admin root user');
+/** Alone, these count a model's tokens or list keys to look things up by. */
+const PLURAL = /\b(?:api|access|auth|secret|private) ?(?:keys|tokens)$/;
 /** Before the word, these make it a switch, a model's token, or a key to look things up by. */
 const OTHER_SENSE = anyOf(
   'no ask prompt skip max min num per pad eos bos unk sep cls mask stop ' +
@@ -24,12 +26,13 @@ const ABOUT = anyOf(
     'url uri endpoint host port user username length len size count limit budget ttl timeout sock column field',
 );
 /** Spares nearly every name the work of being split. */
-const HINT = /pass|secret|token|key|pw|pat|auth|bearer|cookie|cred|otp|sig/i;
+const HINT = /pass|secret|token|key|pw|pat|auth|bearer|cookie|cred|otp|sig|jwt/i;
 
 export function secrecyOf(name: string): Secrecy | undefined {
   if (!HINT.test(name)) return undefined;
   const spaced = name.replace(/([a-z])([A-Z])/g, '$1 $2').toLowerCase();
   const words = spaced.match(/[a-z]+/g) ?? [];
+  if (PLURAL.test(words.join(' '))) return 'likely';
   if (ABOUT.has(words.at(-1) ?? '')) return undefined;
   const last = words.length - 1;
   const at = words.findLastIndex((word, at) => SURE.test(word) || (at === last && LIKELY.has(word)));
@@ -55,6 +58,7 @@ export interface ShortOptions {
 const BY_PROGRAM: [string, ShortOptions][] = [
   ['curl', { option: /^(?:-[fksSLvi]*[uU]|--(?:proxy-)?user$)/, after: ':' }],
   ['http https xh', { option: /^-a$/, after: ':' }],
+  ['lftp', { option: /^-u$/, after: ',' }],
   ['smbclient rpcclient', { option: /^(?:-U|--user$)/, after: '%' }],
   ['mysql mysqldump mysqladmin mysqlimport mariadb mariadb-dump', { option: /^-p/, isAttachedOnly: true }],
   ['7z 7za 7zz rar unrar', { option: /^-p/, isAttachedOnly: true }],

@@ -19,6 +19,10 @@ const SECRET_COMMANDS = [
   'docker  login  -u  me  -p  §',
   'redis-cli  -a  §  ping',
   'openssl  enc  -passin  pass:§',
+  'env  API_KEYS=§  JWT=§  DBPWD=§  ENCRYPTIONKEY=§  redis-server  --requirepass  §',
+  'make  TOKEN?=§',
+  'mpiexec  -genv  API_KEY  §  ./solve',
+  'lftp  -u  me,§  host',
   'aws  configure  set  aws_secret_access_key  §',
 ];
 const SECRET_TEXTS = [
@@ -37,6 +41,12 @@ const SECRET_TEXTS = [
   "password = '§'",
   'run(["tool", "--token", "§", "in.dat"])',
   'open Server=db;Password=§;Database=shop',
+  'os.environ["API_KEY"] = "§"',
+  'password <- "§"',
+  'setenv API_KEY §',
+  "ALTER USER me WITH PASSWORD '§'",
+  "CREATE USER me IDENTIFIED BY '§'",
+  'migrate me:§@tcp(db:3306)/shop jdbc:oracle:thin:me/§@db',
   'npm run deploy --token §',
 ];
 const HARMLESS = [
@@ -51,6 +61,7 @@ const HARMLESS = [
   'ssh -p 22 git@host:me/token.git',
   'docker run -u 1000:1000 -p 80:80 image',
   'grep -r password src/secret token.py',
+  'llm --tokens 4096 --keys a,b --new-tokens many',
   'python3 tokenize.py task-runner-with-a-long-name',
 ];
 
@@ -106,6 +117,12 @@ describe('masking', () => {
     ]);
   });
 
+  test("takes a webhook's path", () => {
+    expect(maskText('curl https://hooks.slack.com/services/T0/B0/x1 -d a')).toBe(
+      'curl https://hooks.slack.com/services/*** -d a',
+    );
+  });
+
   test('says what it took out', () => {
     const script = 'TOKEN="b c" get https://me:d@host';
     expect(secretsIn(['env', 'API_KEY=a', 'sh', '-c', script]).sort()).toEqual(['a', 'b c', 'd']);
@@ -141,6 +158,8 @@ describe('masking', () => {
     '://a:',
     'http://',
     'eyJ',
+    'a:',
+    "password '",
     'token="',
     'curl -u ',
     '--key 1,',

@@ -3,17 +3,26 @@
 import { type Secrecy, SHORT_OPTIONS, type ShortOptions, secrecyOf } from './secret-names.ts';
 import { formatCommand } from './units.ts';
 
+export { secrecyOf };
+
 export const MASK = '***';
 
 /** The password may hold an `@` or a `/` that should have been escaped. A port or an image's digest is none. */
 const URL_PASSWORD = /(:\/\/[^\s/:"]*:)(?!\d{1,5}[/?])([^\s/"]+|[^\s@"]{1,200})(?=@(?!sha256:))/g;
+/** A database's address with no scheme: Go's `me:x@tcp(db)/shop`, and Oracle's `me/x@db` where it is known for one. */
+const DSN_PASSWORD =
+  /((?<![\w.-])[\w.-]{1,64}:(?=\S{1,200}?@(?:tcp|unix)\()|(?:jdbc:oracle:\w{1,8}:)\w{1,64}\/)(\S{1,200})(?=@)/g;
 const URL_TOKEN = /(https?:\/\/)([\w-]{20,})(?=[@:][^\s/]{0,200}(?<=@))/g;
 /** Tokens that say what they are, wherever they stand. */
 const KNOWN_TOKEN =
-  /(?<![\w-])(?:(?:gh[pousr]_|hf_|npm_|[sr]k_live_)[A-Za-z\d]{20,}|(?:github_pat_|glpat-|xox[abp]-|sk-|pypi-Ag)[\w-]{20,}|eyJ[\w-]{10,}\.[\w-]{10,}\.[\w-]+)/g;
+  /(?<![\w-])(?:(?:gh[pousr]_|hf_|npm_|[sr]k_live_)[A-Za-z\d]{20,}|(?:AIza|github_pat_|glpat-|xox[abp]-|sk-|pypi-Ag)[\w-]{20,}|eyJ[\w-]{10,}\.[\w-]{10,}\.[\w-]+)/g;
+
+/** A chat's webhook is opened by its path alone. */
+const WEBHOOK = /(hooks\.slack\.com\/services\/|discord(?:app)?\.com\/api\/webhooks\/)([\w/-]+)/g;
+const SQL_PASSWORD = /(\b(?:password|identified (?:with \w{1,40} )?by) {1,8}')([^'\s\\][^']{0,200})(?=')/gi;
 
 const NAME_OR_END = /[\w.-]+|[;|&\n]/g;
-const ASSIGNS = /(?:\\?["'])?(?:=>?|[ \t]{1,8}=>?[ \t]|:(?!\/\/|:))[ \t]{0,8}/y;
+const ASSIGNS = /(?:\\?["']\]?)?(?:[?+]?=>?|[ \t]{1,8}(?:=>?|<-)[ \t]|:(?!\/\/|:))[ \t]{0,8}/y;
 const SPACE = /(?:\\?["'])?,?(?:\s|\\\n)+|["'],/y;
 const SCHEME = /(?:Bearer|Basic|Token|Digest|Negotiate|ApiKey) +/iy;
 const OPTION = /["']?(?:--(?:[a-z][\w.-]{0,80})?|-[a-zA-Z])(?![^\s="'])/y;
@@ -22,6 +31,8 @@ const PLAIN =
   /["']?(?:\d{1,3}(?:[.,]\d{1,3}[a-zA-Z]{0,3}){0,3}[bdfghnrMV]{0,3}|true|false|yes|no|on|off|none|(?:~|\.{1,2})?\/[a-z.][a-z\d_.-]{0,60}(?:\/[\w.-]{0,60}){0,20}|[\w./-]{1,200}\.(?:pem|key|json|crt|txt))(?![^\s"';&|])/y;
 /** In a script, the name of a variable that holds the secret. */
 const VARIABLE = /"?\$(?:[A-Z_][A-Z\d_]{0,80}|\{\w{1,80}\})(?![^\s"';&|)])/y;
+/** After these, a name's value is the next word: `aws configure set`, csh's `setenv`, and MPICH's `-genv`. */
+const SETS = /^(?:-{0,2}(?:set|setenv)|-g?env)$/;
 const SCRIPT_OPTION = /^-[a-z]*c$/;
 
 function matchAt(pattern: RegExp, text: string, at: number): string | undefined {
@@ -73,7 +84,10 @@ class Masker {
     const inUrl = (_: string, before: string, secret: string) => before + this.#take(secret);
     const text = word
       .replace(URL_PASSWORD, inUrl)
+      .replace(DSN_PASSWORD, inUrl)
       .replace(URL_TOKEN, inUrl)
+      .replace(WEBHOOK, inUrl)
+      .replace(SQL_PASSWORD, inUrl)
       .replace(KNOWN_TOKEN, (token) => this.#take(token));
     const expected = this.#next;
     this.#next = undefined;
@@ -132,8 +146,7 @@ class Masker {
     // `TOKEN= make` sets it to nothing.
     if (assigns && /^=\s/.test(assigns)) return undefined;
     if (secrecy && assigns) return { secrecy, at: end + assigns.length };
-    // As in `aws configure set aws_secret_access_key VALUE`.
-    if (secrecy && (name.startsWith('-') || lastName === 'set' || name === 'Bearer')) return apart({ secrecy });
+    if (secrecy && (name.startsWith('-') || SETS.test(lastName) || name === 'Bearer')) return apart({ secrecy });
 
     const program = this.#program;
     const option = program?.option.exec(name)?.[0];
@@ -154,7 +167,7 @@ function secretIn(text: string, at: number, { secrecy, isApart, after }: Expecte
   if (isApart && matchAt(OPTION, text, at)) return undefined;
   if (secrecy === 'likely' && matchAt(PLAIN, text, at)) return undefined;
   const start = at + (matchAt(SCHEME, text, at)?.length ?? 0);
-  const user = after && matchAt(/["']?[^\s:%"']{0,200}[:%]/y, text, start);
+  const user = after && matchAt(after === ',' ? /["']?[^\s,"']{0,200},/y : /["']?[^\s:%"']{0,200}[:%]/y, text, start);
   if (after && !user?.endsWith(after)) return undefined;
   const from = start + (user?.length ?? 0);
   const quote = user && /^["']/.exec(user)?.[0];

@@ -1,5 +1,7 @@
 // Finds a command as a shell would. Words are bytes, since a file name need not be valid UTF-8.
+
 import { accessSync, constants, statSync } from 'node:fs';
+import { maskText } from '@scansion/protocol';
 import { readHead } from './file-head.ts';
 
 /** The command could not be started. `exitCode` is what a shell would give. */
@@ -51,15 +53,17 @@ export function findExecutable(argv: Buffer[], asTyped = (line: string) => `scan
   const denied = candidates.find((candidate) => inspect(candidate) === 'denied');
   if (denied) throw new CannotRun(126, `${denied}: permission denied. Make it executable with chmod +x.`);
   if (isPath && inspect(name) === 'directory') throw new CannotRun(126, `${name}: is a directory. Name a program.`);
-  if (/^\w+=/.test(name.toString())) {
-    throw new CannotRun(127, `${name}: command not found. To set a variable, use: ${asTyped(`env ${name} COMMAND`)}`);
+  // It may be a setting or a whole line, and what is said here can end in a log or in the store.
+  const shown = maskText(name.toString());
+  if (/^\w+=/.test(shown)) {
+    throw new CannotRun(127, `${shown}: command not found. To set a variable, use: ${asTyped(`env ${shown} COMMAND`)}`);
   }
   const fix = name.includes(' ')
     ? `To run a line of shell, use: ${asTyped("sh -c 'LINE'")}`
     : isPath
       ? 'Check the path.'
       : 'Check its spelling and PATH, or give its full path.';
-  throw new CannotRun(127, `${name}: command not found. ${fix}`);
+  throw new CannotRun(127, `${shown}: command not found. ${fix}`);
 }
 
 /** The program's file, as a shell would find it. */
