@@ -67,6 +67,7 @@ test('a job that a backup has as running is cancelled and removed there, and the
   expect(await place.scansion(['backup', `${copy.home}/scansion.duckdb`]).done).toMatchObject({ code: 0 });
   await copy.serve();
   expect(await copy.get(`/jobs/${job.name}`)).toMatchObject({ state: 'running', connected: false });
+  expect((await copy.scansion(['jobs', job.name]).done).stdout).toContain('its starter is out of touch');
   expect(await copy.scansion(['cancel', job.name]).done).toMatchObject({ code: 0 });
   expect(await copy.get(`/jobs/${job.name}`, 'DELETE')).toEqual({ ok: true });
   expect([isAlive(child), (await job.show()).state]).toEqual([true, 'running']);

@@ -49,7 +49,7 @@ test('a store from a newer release is refused untouched, its write-ahead log too
   await running.close();
   await (await holdElsewhere(options.home, 'INSERT INTO migrations VALUES (999, 0)'))();
   const before = contentsOf(options.home);
-  expect(before).toHaveLength(2);
+  expect(before.map(([name]) => name)).toContain('scansion.duckdb.wal');
   await expect(startServer(options)).rejects.toThrow(/newer release.*Upgrade/);
   expect(contentsOf(options.home)).toEqual(before);
 });

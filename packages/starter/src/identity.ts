@@ -4,7 +4,7 @@ import { attempt, readBootId, readStat } from '@scansion/procfs';
 import { defaultName, innerOf, type JobIdentity, LIMITS, maskCommand, maskText } from '@scansion/protocol';
 import type { Target } from './attach/target.ts';
 import { describeInputs } from './inputs.ts';
-import { noteSecrets } from './known-secrets.ts';
+import { maskKnown } from './known-secrets.ts';
 import { findPlace, type Joining, makeId } from './place.ts';
 
 /** A command from a wide glob can run to megabytes. The job gets it all; the record keeps the start. */
@@ -34,8 +34,7 @@ export function describeJob({ argv, name, labels, capturesOutput, auto, max, joi
   // A directory may have been removed under us, and a container's user may have no name.
   const directory = attempt(() => process.cwd()) ?? '';
   const own = readStat(process.pid);
-  noteSecrets(argv);
-  const command = shorten(maskCommand(argv));
+  const command = shorten(maskKnown(argv));
   return {
     ...findPlace(basename(argv[0] ?? ''), joins),
     starter: makeId(6),

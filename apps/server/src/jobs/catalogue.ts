@@ -29,6 +29,7 @@ import { summaryOf } from './describe.ts';
 import type { JobChange, Ledger } from './ledger.ts';
 import type { Links } from './links.ts';
 import { readSnapshot, type Snapshot } from './snapshot.ts';
+import { OUT_OF_TOUCH } from './standstill.ts';
 
 /** A frame's spans are read a moment after the time that it is dated by. */
 const SPAN_LEAD_SECONDS = 0.1;
@@ -82,7 +83,7 @@ export class Catalogue extends EventEmitter<{ changed: [JobChange] }> {
     const { job, openStarters } = snapshot;
     if (job.playback) return job;
     const connected = job.state !== 'running' || openStarters.every((starter) => this.#links.get(job.id, starter));
-    return { ...job, connected, ...(await this.#queue.describe(snapshot)) };
+    return { ...job, connected, headline: this.#headlineOf(snapshot), ...(await this.#queue.describe(snapshot)) };
   }
 
   async page(query: JobQuery): Promise<JobPage> {
@@ -97,9 +98,15 @@ export class Catalogue extends EventEmitter<{ changed: [JobChange] }> {
   refresh({ jobs, total }: JobPage): JobPage {
     const latest = jobs.map((listed) => {
       const active = this.#ledger.active(listed.id);
-      return active ? summaryOf(active.job) : listed;
+      return active ? { ...summaryOf(active.job), headline: this.#headlineOf(active) } : listed;
     });
     return { jobs: this.#queue.withReasons(latest), total };
+  }
+
+  /** The verdict on a job that nobody hears from is no longer known to hold. Slurm may know more of its own. */
+  #headlineOf({ job, openStarters, pool }: Snapshot): Job['headline'] {
+    const isHeard = openStarters.length === 0 || openStarters.some((starter) => this.#links.get(job.id, starter));
+    return job.state !== 'running' || isHeard || job.stopped || pool?.slurm ? job.headline : OUT_OF_TOUCH;
   }
 
   chart(snapshot: Snapshot, query: ChartQuery, sinceSeconds = 0): Promise<Chart> {

@@ -3,6 +3,11 @@ import { formatSeconds, type Job, type ProcessRow } from '@scansion/protocol';
 import type { JobRecord, Starter } from '../store/records.ts';
 import { isGivenUp, wallSecondsOf } from './outcome.ts';
 
+export const OUT_OF_TOUCH = {
+  text: 'Its measurements have stopped coming: its starter is out of touch.',
+  tone: 'warning',
+} as const;
+
 /** What the others do while one process is stopped, if they depend on it. */
 const HELD_UP: ProcessRow['doing'][] = ['stopped', 'child', 'pipeRead', 'pipeWrite'];
 const MOST_PIDS = 4;

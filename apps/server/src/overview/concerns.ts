@@ -1,10 +1,7 @@
 // What needs a person, and in which order.
 import type { Concern, Host, Job, JobSummary, RunningJob } from '@scansion/protocol';
+import { OUT_OF_TOUCH } from '../jobs/standstill.ts';
 
-const OUT_OF_TOUCH = {
-  text: 'Its measurements have stopped coming: its starter is out of touch.',
-  tone: 'warning',
-} as const;
 const HOST_LOST = { text: 'Contact with this host is lost. It gets no new jobs.', tone: 'warning' } as const;
 const GRAVITY = { critical: 0, warning: 1, info: 2, good: 2 };
 

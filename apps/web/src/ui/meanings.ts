@@ -29,7 +29,8 @@ export const MEANINGS = {
   Used: 'Its peak memory, its time, and the cores that it kept busy or waited for.',
   'Files named': 'The size of the files that the command names.',
   Read: 'All the bytes that the job read from files and pipes.',
-  'Tasks seen': 'The tasks that were seen to finish. Sampling may miss a few at each end.',
+  'Tasks seen':
+    'The tasks of its farms. A count made from outside may miss brief ones, and then says “about” or “at least”.',
   'Cores reserved': 'The cores that a host would keep for the job.',
   'Memory reserved': 'The memory that a host would keep for the job.',
   'Expected time': 'How long earlier runs say that it would take.',
