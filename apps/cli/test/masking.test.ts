@@ -54,9 +54,10 @@ describe.concurrent('a secret', () => {
     await place.serve();
     writeFileSync(place.path('job.sh'), `sh -c 'read line' "$DEPLOY_TOKEN" "$DB_PASSWORD" "$PWD"; :`);
     const env = { DEPLOY_TOKEN: SECRET, DB_PASSWORD: 'postgres' };
-    const job = place.job(['sh', 'job.sh'], { env });
+    const job = place.job(['sh', 'job.sh', SECRET], { env });
     const commands = async () => (await job.show()).processes?.map(({ command }) => command.replaceAll("'", ''));
     await expect.poll(commands).toContain(`sh -c read line *** postgres ${place.directory}`);
+    expect((await job.show()).command).toEqual(['sh', 'job.sh', '***']);
     await place.get(`/jobs/${job.name}/cancel`, 'POST');
     await job.done;
     expect(filesHolding(place.home, SECRET)).toEqual([]);

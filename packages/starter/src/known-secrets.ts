@@ -23,7 +23,7 @@ function secretsOfEnvironment(): string[] {
 
 const longestFirst = (a: string, b: string) => b.length - a.length;
 
-export function noteSecrets(argv: readonly string[]): string[] {
+function noteSecrets(argv: readonly string[]): string[] {
   known ??= secretsOfEnvironment().sort(longestFirst);
   for (const secret of secretsIn(argv)) {
     if (noted.size >= MOST_SECRETS || secret.length < LEAST_LENGTH || noted.has(secret)) continue;
