@@ -135,6 +135,8 @@ test('a silent job is out of touch, then lost after an hour, until its starter r
   await server.starter({ job: 'alive' });
   vi.advanceTimersByTime(59 * 60_000);
   expect(await server.job()).toMatchObject({ state: 'running', connected: false });
+  const { jobs } = await server.get('/jobs');
+  expect(jobs.filter(({ headline }) => headline.text.includes('out of touch'))).toMatchObject([{ id: 'j1' }]);
   vi.advanceTimersByTime(60_000);
   await vi.waitFor(async () => expect((await server.job()).state).toBe('lost'), { timeout: 45_000 });
   expect((await server.job('alive')).state).toBe('running');
