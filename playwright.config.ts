@@ -1,11 +1,11 @@
 import { defineConfig } from '@playwright/test';
-import { findProgram } from './e2e/support/programs.ts';
+import { findProgram } from './tests/browser/support/programs.ts';
 
 // Extra certificates triple the start of each Node that the tests run.
 delete process.env.NODE_EXTRA_CA_CERTS;
 
 export default defineConfig({
-  testDir: 'e2e',
+  testDir: 'tests/browser',
   testMatch: '*.spec.ts',
   // Tests marked @alone need an idle core. `npm run test:browser` runs the others two at a time.
   workers: 1,

@@ -23,12 +23,12 @@ export default defineConfig({
         test: {
           ...common,
           name: 'together',
-          include: ['{apps,packages,bench}/**/*.test.{ts,tsx}'],
+          include: ['{apps,packages,bench,tests}/**/*.test.{ts,tsx}'],
           exclude: [ALONE, '**/node_modules/**'],
         },
       },
       // These need an idle core, so they come last and one at a time.
-      { test: { ...common, name: 'alone', include: [`apps/${ALONE}`], maxWorkers: 1, sequence: { groupOrder: 1 } } },
+      { test: { ...common, name: 'alone', include: [`tests/${ALONE}`], maxWorkers: 1, sequence: { groupOrder: 1 } } },
     ],
   },
 });

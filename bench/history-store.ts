@@ -1,7 +1,8 @@
 // Looks into, and fills, the store of a server that is stopped.
+
+import { addressOf } from '../apps/server/src/samples/address.ts';
 import { openStore } from '../apps/server/src/store/open.ts';
 import type { Transaction } from '../apps/server/src/store/transaction.ts';
-import { addressOf } from '../apps/server/src/tape/address.ts';
 
 interface Column {
   table: string;

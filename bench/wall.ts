@@ -7,7 +7,7 @@ import { setTimeout as delay } from 'node:timers/promises';
 import { gzipSync } from 'node:zlib';
 import type { Browser, Page } from '@playwright/test';
 import { Refusal, type ViewerLink } from '@scansion/protocol';
-import { findProgram } from '../e2e/support/programs.ts';
+import { findProgram } from '../tests/browser/support/programs.ts';
 import { type Rig, SCANSION, withServer } from './rig.ts';
 
 const TARGETS = { heapGrowth: 0.1, taskMs: 100, scriptKilobytes: 450 };

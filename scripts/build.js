@@ -14,7 +14,11 @@ const PARTS = [
   { out: 'server', in: 'apps/server/src/index.ts', importedAs: /^@scansion\/server$/ },
   { out: 'agent', in: 'packages/agent/src/index.ts', importedAs: /^@scansion\/agent$/ },
   { out: 'rule-commands', in: 'apps/cli/src/commands/rules.ts', importedAs: /^\.\/commands\/rules\.ts$/ },
-  { out: 'scout', in: 'packages/analysis/src/search/scout.ts', importedAs: /^@scansion\/analysis\/scout$/ },
+  {
+    out: 'local-search',
+    in: 'packages/analysis/src/search/local-search.ts',
+    importedAs: /^@scansion\/analysis\/local-search$/,
+  },
   { out: 'wire', in: 'packages/tdp/src/wire.ts', importedAs: /^\.\/wire\.ts$/ },
   { out: 'refusal', in: 'packages/protocol/src/refusal.ts', importedAs: /^\.\.?\/refusal\.ts$/ },
 ];

@@ -31,10 +31,10 @@ export function addServerCommands(program: Command): void {
     .option('--allow-host <name>', 'another name that browsers reach it by; may be repeated', collect)
     .option('--node-url <url>', "where Slurm's nodes reach it (default: the address that it listens on)")
     .option('--base-path <path>', 'the path that a proxy serves it under, such as /scansion', readBasePath)
-    .option('--keep-days <days>', 'fold a run this long after its end (default: as last time, else 30)', readDays)
+    .option('--keep-days <days>', 'downsample a run this long after its end (default: as last time, else 30)', readDays)
     .option(
       '--max-disk <size>',
-      'past this, fold and then remove the oldest runs (default: as last time, else 10G)',
+      'past this, downsample and then remove the oldest runs (default: as last time, else 10G)',
       readDiskSize,
     )
     .action(async (options) => (await import('./commands/serve.ts')).serve(options));

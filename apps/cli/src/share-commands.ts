@@ -27,7 +27,7 @@ export function addShareCommands(program: Command): void {
     .argument('<file...>', 'a recording, which brings those beside it named FILE.*; a spool; or a folder of them')
     .addHelpText('after', examples('scansion import solve.scansion', 'scansion import recordings/'))
     .action(async (paths) => (await import('./commands/import.ts')).importRuns(paths));
-  // What a killed starter's guard runs. It is no part of the public surface.
+  // What a killed starter's watchdog runs. It is no part of the public surface.
   program
     .command('deliver <file>', { hidden: true })
     .action(async (path) => (await import('./commands/deliver.ts')).deliver(path));

@@ -2,9 +2,6 @@ import type { Socket } from 'node:net';
 import { ScriptNames } from './access/script-names.ts';
 import { makeSiteCheck } from './access/site.ts';
 import { Tokens } from './access/tokens.ts';
-import { createLimitedServer } from './guards/connections.ts';
-import { Intake } from './guards/intake.ts';
-import { Rations } from './guards/rations.ts';
 import { HostWatch } from './host.ts';
 import { makeApp } from './http/app.ts';
 import { stripBasePath } from './http/base-path.ts';
@@ -15,11 +12,14 @@ import { Links } from './jobs/links.ts';
 import { probeJobs } from './jobs/probing.ts';
 import { watchForSilence } from './jobs/silence.ts';
 import { steerJobs } from './jobs/steering.ts';
+import { createLimitedServer } from './limits/connections.ts';
+import { Intake } from './limits/intake.ts';
+import { RateLimits } from './limits/rate-limits.ts';
 import { listen, originForOthers } from './listen.ts';
 import { attachSockets } from './live/sockets.ts';
 import { log } from './log.ts';
 import { JobModels } from './needs/models.ts';
-import { Lookout } from './overview/lookout.ts';
+import { OverviewCache } from './overview/overview-cache.ts';
 import { loadPool } from './pool/pool.ts';
 import { Presenting } from './presenting.ts';
 import { Drafts } from './rules/drafts.ts';
@@ -94,7 +94,7 @@ async function loadServices(database: Database, host: HostWatch, options: Server
     checkSite: makeSiteCheck(options.host, options.allowedHosts),
     tokens,
     scriptNames: await ScriptNames.load(database, ledger),
-    rations: new Rations(),
+    rateLimits: new RateLimits(),
     intake: new Intake(),
     host,
     ledger,
@@ -104,7 +104,7 @@ async function loadServices(database: Database, host: HostWatch, options: Server
     models,
     pool,
     presenting: new Presenting(),
-    lookout: new Lookout(database, ledger, pool, host),
+    overview: new OverviewCache(database, ledger, pool, host),
     rules: {
       editing: new Editing(database, rulebook),
       standing: new Standing(database, ledger, rulebook),

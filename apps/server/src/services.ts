@@ -1,15 +1,15 @@
 import type { ScriptNames } from './access/script-names.ts';
 import type { SiteCheck } from './access/site.ts';
 import type { Tokens } from './access/tokens.ts';
-import type { Intake } from './guards/intake.ts';
-import type { Rations } from './guards/rations.ts';
 import type { HostWatch } from './host.ts';
 import type { Catalogue } from './jobs/catalogue.ts';
 import type { Control } from './jobs/control.ts';
 import type { Ledger } from './jobs/ledger.ts';
 import type { Links } from './jobs/links.ts';
+import type { Intake } from './limits/intake.ts';
+import type { RateLimits } from './limits/rate-limits.ts';
 import type { JobModels } from './needs/models.ts';
-import type { Lookout } from './overview/lookout.ts';
+import type { OverviewCache } from './overview/overview-cache.ts';
 import type { Pool } from './pool/pool.ts';
 import type { Presenting } from './presenting.ts';
 import type { Drafts } from './rules/drafts.ts';
@@ -24,7 +24,7 @@ export interface Services {
   checkSite: SiteCheck;
   tokens: Tokens;
   scriptNames: ScriptNames;
-  rations: Rations;
+  rateLimits: RateLimits;
   intake: Intake;
   host: HostWatch;
   ledger: Ledger;
@@ -34,7 +34,7 @@ export interface Services {
   models: JobModels;
   pool: Pool;
   presenting: Presenting;
-  lookout: Lookout;
+  overview: OverviewCache;
   rules: { editing: Editing; standing: Standing; drafts: Drafts };
   reader: Reader;
   storeFile: string;

@@ -194,7 +194,7 @@ export interface Job extends JobSummary, WorkersSeen {
   submission: Submission | null;
   /** Whether the kernel killed it for lack of memory. */
   outOfMemory: boolean;
-  /** For an old run that was folded to save disk, the width of the buckets that are left of its samples. */
+  /** For an old run that was downsampled to save disk, the width of the buckets that are left of its samples. */
   foldedSeconds: number | null;
   /** Only on a job as it was at an earlier moment. */
   playback?: {

@@ -1,4 +1,4 @@
-"""The executors outside Scansion. apps/cli/test/python.test.ts runs these, and tests the rest inside a job."""
+"""The executors outside Scansion. tests/cli/python.test.ts runs these, and tests the rest inside a job."""
 
 import gc
 import multiprocessing

@@ -10,11 +10,11 @@ import { CannotRun, type Executable } from './process/command.ts';
 import { ProcessControl } from './process/control.ts';
 import { keepToCpus, readCpus } from './process/cpu-mask.ts';
 import { Family } from './process/family.ts';
-import type { Guard } from './process/guard.ts';
 import { changeVariable, type Inheritance } from './process/inheritance.ts';
 import { captureOutput } from './process/output.ts';
 import { addToPythonPath, offerPythonClient } from './process/python.ts';
 import { SignalRelay } from './process/signals.ts';
+import type { Watchdog } from './process/watchdog.ts';
 import { offerNodeAgent } from './profile/offer.ts';
 import type { Steps } from './slurm/steps.ts';
 import { Toolbox } from './tools/toolbox.ts';
@@ -53,10 +53,10 @@ export interface Ending {
 }
 
 /** Adds the jobserver and the probes to what the job inherits. `directory` is the job's private one. */
-async function equip(options: StarterOptions, directory: string | undefined, guard: Guard) {
+async function equip(options: StarterOptions, directory: string | undefined, watchdog: Watchdog) {
   const { identity, inheritance, slots, probes } = options;
   const argv = identity.command;
-  const jobserver = slots && directory ? new Jobserver(slots, directory, guard) : undefined;
+  const jobserver = slots && directory ? new Jobserver(slots, directory, watchdog) : undefined;
   jobserver?.offerTo(inheritance, argv);
   const { mpiSource: sourceDirectory, cache: cacheDirectory, nodeAgent } = probes;
   const mpi = directory
@@ -64,7 +64,7 @@ async function equip(options: StarterOptions, directory: string | undefined, gua
     : undefined;
   offerNodeAgent(inheritance, directory, nodeAgent);
   offerPythonClient(inheritance, probes.python, argv);
-  return { farms: { jobserver, guard, maxWorkers: identity.max?.workers }, mpi };
+  return { farms: { jobserver, watchdog, maxWorkers: identity.max?.workers }, mpi };
 }
 
 /** Rejects if it cannot get as far as creating the job. */
@@ -86,7 +86,7 @@ export async function runJob(options: StarterOptions): Promise<Ending> {
   addToPythonPath(forTools, options.probes.python);
   const tools = new Toolbox({ host, family, control, environment: forTools.environment, warn });
   changeVariable(inheritance, 'SCANSION_JOB', () => identity.job);
-  const settings = await equip(options, host.listener?.directory, control.guard);
+  const settings = await equip(options, host.listener?.directory, control.watchdog);
 
   const cgroups = pool?.cgroups ?? [];
   const oom = new OomWitness(cgroups.map(({ path }) => path));

@@ -1,6 +1,6 @@
 // What `run` and `attach` share: the job's clock, its monitor and its tools' socket, and its frames' way to the server.
 import { cpus } from 'node:os';
-import type { Scout } from '@scansion/analysis/scout';
+import type { LocalSearch } from '@scansion/analysis/local-search';
 import { canListChildren } from '@scansion/procfs';
 import { type Conclusion, type Demand, type Frame, hostFocus, messageOf, type Status } from '@scansion/protocol';
 import { connectInProcess, listenForTools } from '@scansion/tdp';
@@ -8,7 +8,7 @@ import { JobHost } from './job-host.ts';
 import { Monitor, type MonitorSettings } from './monitor/monitor.ts';
 import { optimiseIfBusy } from './optimiser.ts';
 import type { ProcessControl } from './process/control.ts';
-import type { Kin } from './process/family.ts';
+import type { JobProcesses } from './process/family.ts';
 import { CentralLink } from './uplink/central.ts';
 import type { Endpoint } from './uplink/dial.ts';
 import { openSpool, type SpoolRequest } from './uplink/open-spool.ts';
@@ -64,7 +64,7 @@ export class Watch {
   readonly #spool: Spool;
   #monitor: Monitor | undefined;
   #uplink: Uplink | undefined;
-  #scout: Scout | undefined;
+  #localSearch: LocalSearch | undefined;
   #startedAtMs: number | undefined;
   #wallSeconds: number | undefined;
   #stopLooking = () => {};
@@ -82,7 +82,7 @@ export class Watch {
     const { file, isRecording } = this.#spool;
     if (file && isRecording) options.onRecording(file.path);
     const { messenger } = options;
-    if (messenger && file) control.guard.setMessenger([...messenger, file.path]);
+    if (messenger && file) control.watchdog.setMessenger([...messenger, file.path]);
     const hasRoom = () => isRecording || this.#uplink?.connected === true;
     const sink = { nowSeconds: this.#nowSeconds, write, hasRoom };
     const { job, host, task } = options.identity;
@@ -98,14 +98,15 @@ export class Watch {
 
   /** The orders wait until this frame is done, since they make frames of their own. */
   #searchAlone(line: string): void {
-    const orders = this.#scout?.observe(JSON.parse(line)) ?? [];
+    const orders = this.#localSearch?.observe(JSON.parse(line)) ?? [];
     if (this.#uplink?.connected) return;
     for (const order of orders) queueMicrotask(() => this.host.obey(order).catch(() => {}));
   }
 
   async listen(): Promise<void> {
     const { warn, identity } = this.#options;
-    if (this.#spool.isRecording) this.#scout = new (await import('@scansion/analysis/scout')).Scout(identity);
+    if (this.#spool.isRecording)
+      this.#localSearch = new (await import('@scansion/analysis/local-search')).LocalSearch(identity);
     this.host.listener = await listenForTools(this.host).catch((error) => {
       warn(`Tools cannot connect to this job (${messageOf(error)}). Set TMPDIR to a folder that you can write to.`);
       return undefined;
@@ -114,11 +115,15 @@ export class Watch {
   }
 
   /** Settles when the monitor is ready. */
-  startMonitor(kin: Kin, pid: number, own: Omit<MonitorSettings, 'hostName' | 'directory' | 'nowSeconds'>) {
+  startMonitor(
+    processes: JobProcesses,
+    pid: number,
+    own: Omit<MonitorSettings, 'hostName' | 'directory' | 'nowSeconds'>,
+  ) {
     const directory = this.host.listener?.directory;
     const { host: hostName, slurm } = this.#options.identity;
     const settings = { ...own, hostName, allotted: slurm?.node, directory, nowSeconds: this.#nowSeconds };
-    this.#monitor = new Monitor(connectInProcess(this.host.forMonitor()), kin, settings);
+    this.#monitor = new Monitor(connectInProcess(this.host.forMonitor()), processes, settings);
     this.host.context.put('pid', pid);
     return this.#monitor.join();
   }
@@ -171,7 +176,7 @@ export class Watch {
       this.#options.warn(`The job's record may be incomplete: ${messageOf(error)}`);
     }
     const isOnDisk = spool.close();
-    this.#control.guard.setMessenger([]);
+    this.#control.watchdog.setMessenger([]);
     if (spool.isEmpty) return 'delivered';
     return !isOnDisk ? 'lost' : spool.isRecording ? 'recorded' : 'spooled';
   }

@@ -2,7 +2,7 @@
 import { messageOf } from '@scansion/protocol';
 import type { Stopping } from '../stopping.ts';
 import { tell } from '../terminal.ts';
-import { Lectern } from './lectern.ts';
+import { Presenter } from './presenter.ts';
 import { makeWorld } from './real-world.ts';
 import { handOver, tellStory } from './story.ts';
 import { removeJobs } from './sweep.ts';
@@ -32,13 +32,13 @@ async function play(world: World, loops: boolean): Promise<void> {
 export async function perform(loops: boolean, { stopped, stop }: Stopping) {
   const stopping = new AbortController();
   void stopped.then(() => stopping.abort());
-  const lectern = new Lectern(() => {
+  const presenter = new Presenter(() => {
     if (!stopping.signal.aborted) tell('The server has gone, so the demo ends.');
     stop();
   });
-  const world = makeWorld(stopping.signal, (slide) => lectern.show(slide));
+  const world = makeWorld(stopping.signal, (slide) => presenter.show(slide));
   await play(world, loops).catch((error) => error instanceof Stopped || tell(messageOf(error)));
   await stopped;
   world.stopLoad();
-  await lectern.close();
+  await presenter.close();
 }

@@ -32,13 +32,13 @@ const noSuchRoute: RequestHandler = ({ method, baseUrl, path }) => {
 };
 
 export function makeApp(services: Services, webDirectory: string): Express {
-  const { rations, tokens } = services;
+  const { rateLimits, tokens } = services;
   return express()
     .set('etag', false)
     .use(protectiveHeaders)
     .use((request, _response, next) => next(services.checkSite(request.headers)))
     .use((request, response, next) =>
-      next(rations.checkRequest(findHolder(credentialOf(request), tokens), request, response)),
+      next(rateLimits.checkRequest(findHolder(credentialOf(request), tokens), request, response)),
     )
     .use(makeRouter(Object.values(ROUTES).flat(), services))
     .use('/api', noSuchRoute)

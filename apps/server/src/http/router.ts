@@ -4,9 +4,9 @@ import { fromPathStep, LIMITS } from '@scansion/protocol';
 import { parse } from '@scansion/protocol/schemas';
 import express, { type Request, type RequestHandler, Router } from 'express';
 import { credentialOf, holderOf } from '../access/credentials.ts';
+import { answerFor, demandUnredacted, questionFrom } from '../access/redact.ts';
 import { demand } from '../access/roles.ts';
 import type { Holder, Tokens } from '../access/tokens.ts';
-import { answerFor, demandUnveiled, questionFrom } from '../access/veil.ts';
 import type { Services } from '../services.ts';
 import { fullPathOf, type Route } from './route.ts';
 
@@ -40,7 +40,7 @@ function serveRoute(route: Route, services: Services): RequestHandler {
   return async (request, response) => {
     response.set('Cache-Control', 'no-store');
     const holder = authorize(route, request, services.tokens);
-    if (route.sends) demandUnveiled(holder);
+    if (route.sends) demandUnredacted(holder);
     await readJson(request, response);
     const query = route.query && questionFrom(holder, parse(route.query, request.query, 'The query'));
     const body = route.body && parse(route.body.schema, request.body ?? {}, route.body.name);

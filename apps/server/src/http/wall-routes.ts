@@ -9,7 +9,7 @@ export const WALL_ROUTES = [
     summary: 'Get what needs attention now, across jobs and hosts',
     permission: 'read',
     changes: false,
-    handle: (_, { lookout }) => lookout.read(),
+    handle: (_, { overview }) => overview.read(),
   }),
   route({
     method: 'GET',

@@ -18,13 +18,13 @@ import {
 import { Playback } from '../playback/playback.ts';
 import type { Queue } from '../pool/queue.ts';
 import type { Rulebook } from '../rules/rulebook.ts';
+import { chartWindow, readChart } from '../samples/read-chart.ts';
+import { lanesWindow, readLanes } from '../samples/read-lanes.ts';
+import { readWork } from '../samples/read-work.ts';
 import { findHead, readCallTree, readPage, readSeries } from '../store/read-jobs.ts';
 import { readPreviousId } from '../store/read-namesakes.ts';
 import { readOutput, readOutputPart } from '../store/read-output.ts';
 import type { Reader } from '../store/transaction.ts';
-import { chartWindow, readChart } from '../tape/read-chart.ts';
-import { lanesWindow, readLanes } from '../tape/read-lanes.ts';
-import { readWork } from '../tape/read-work.ts';
 import { summaryOf } from './describe.ts';
 import type { JobChange, Ledger } from './ledger.ts';
 import type { Links } from './links.ts';

@@ -14,7 +14,7 @@ import {
 } from '@scansion/protocol';
 import { slurmHeadline } from '../slurm/progress.ts';
 import type { JobRecord, Starter, StoredSubmission } from '../store/records.ts';
-import { describeFolding } from './folded.ts';
+import { describeDownsampling } from './downsampled.ts';
 import { currentStarters, outcomeOf, wallSecondsOf } from './outcome.ts';
 import { gapsOf, leadOf, peakOf, ranksOf, rowsOf, slurmOf, tasksOf } from './parts.ts';
 import { stoppedHeadline, unheardCancelHeadline } from './standstill.ts';
@@ -91,7 +91,7 @@ export function describeJob(record: JobRecord, analysis: JobAnalysis): Job {
   const gaps = gapsOf(starters, ranks, totals.wallSeconds);
   const unavailable = new Set([...statuses.flatMap((status) => status.unavailable ?? []), ...gaps]);
   if (record.seriesDropped) unavailable.add(SERIES_DROPPED);
-  if (record.foldedSeconds) unavailable.add(describeFolding(record.foldedSeconds));
+  if (record.foldedSeconds) unavailable.add(describeDownsampling(record.foldedSeconds));
   const useful = ranks.flatMap((rank) => usefulShareOf(rank) ?? []);
   const { name, command, labels, user, host, directory } = namingOf(record);
   const { missingKnob, ...workers } = analysis.workersOf(starters.map(({ identity }) => identity.starter));

@@ -13,6 +13,8 @@ import { Recorder } from '../playback/recorder.ts';
 import type { Checkpoint } from '../playback/segment.ts';
 import { retryIfShort } from '../pool/retry.ts';
 import type { Rulebook } from '../rules/rulebook.ts';
+import { CHECKPOINT_KEY, packSpans, roundTime, SERVER_KEY } from '../samples/entries.ts';
+import { SampleLogWriter } from '../samples/sample-log.ts';
 import {
   type JobHead,
   type JobRecord,
@@ -23,8 +25,6 @@ import {
 } from '../store/records.ts';
 import type { Reader } from '../store/transaction.ts';
 import { type JobWrite, noRows } from '../store/write-jobs.ts';
-import { CHECKPOINT_KEY, packSpans, roundTime, SERVER_KEY } from '../tape/entries.ts';
-import { TapeWriter } from '../tape/tape.ts';
 import { summaryOf } from './describe.ts';
 import { outcomeOf, wallSecondsOf } from './outcome.ts';
 import { addEvents, applyFrame, changesOf, observationOf, recordedAs, type ServerChanges } from './recording.ts';
@@ -43,7 +43,7 @@ export class Draft {
   readonly analysis: JobAnalysis;
   readonly #rulebook: Rulebook;
   readonly #recorder: Recorder;
-  readonly #writer: TapeWriter;
+  readonly #writer: SampleLogWriter;
   #storedActions = new Map<number, string>();
   #before: JobWrite['before'] = null;
   #rows = noRows();
@@ -62,7 +62,7 @@ export class Draft {
   static create(head: JobHead, origin: JobIdentity | StoredSubmission, rulebook: Rulebook): Draft {
     const record = { events: [], outputChars: 0, silent: false, seriesDropped: false, starters: [], ...head };
     const draft = new Draft(
-      { record, analysis: new JobAnalysis(rulebook), writer: new TapeWriter(head.key) },
+      { record, analysis: new JobAnalysis(rulebook), writer: new SampleLogWriter(head.key) },
       rulebook,
     );
     draft.analysis.setAuto('spec' in origin ? origin.spec.auto : (origin.auto ?? false));
@@ -162,7 +162,7 @@ export class Draft {
   }
 
   get snapshot(): Snapshot {
-    return takeSnapshot(this.record, this.analysis, this.#writer.tape);
+    return takeSnapshot(this.record, this.analysis, this.#writer.sampleLog);
   }
 
   /** What must be committed, if anything. From here on the draft counts it as stored. */
@@ -183,7 +183,7 @@ export class Draft {
       summary: summaryOf(snapshot.job),
       finalState: isOver ? toStoredState(this.record, this.analysis.save()) : undefined,
       outputChars: this.record.outputChars,
-      tape: this.#writer.takeRows(),
+      sampleLog: this.#writer.takeRows(),
       rows: this.#rows,
       newActions: actions.filter(({ id }) => !stored.has(id)),
       changedActions: actions.filter(
@@ -203,7 +203,7 @@ export class Draft {
     this.#changed = false;
   }
 
-  /** Puts the frame on the tape, and answers with the samples that were kept. */
+  /** Puts the frame on the sample log, and answers with the samples that were kept. */
   #keep(starter: Starter, atSeconds: number, frame: Frame): Samples | undefined {
     const samples = frame.samples && this.#writer.pack(frame.samples, atSeconds);
     this.#writer.add({

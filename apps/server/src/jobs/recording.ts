@@ -1,4 +1,4 @@
-// What a tape keeps of each thing that a job's analysis was told, in order. With the samples, that is
+// What a sample log keeps of each thing that a job's analysis was told, in order. With the samples, that is
 // enough to tell it all again.
 import { grantOf, type Observation, type RecordedAction } from '@scansion/analysis';
 import { type Action, type Frame, LIMITS, type Samples, type Status } from '@scansion/protocol';

@@ -1,10 +1,10 @@
 import { JobAnalysis, type Policy, type RuleInput } from '@scansion/analysis';
 import { FARM_FOCUS, hostFocus, type Inputs, type Job, type MetricValues } from '@scansion/protocol';
 import { withRedactedText } from '../access/private-names.ts';
+import { type SampleLog, sealedSampleLog } from '../samples/sample-log.ts';
 import { readJob } from '../store/read-jobs.ts';
 import type { JobHead, JobRecord, StoredSubmission } from '../store/records.ts';
 import type { Reader } from '../store/transaction.ts';
-import { sealedTape, type Tape } from '../tape/tape.ts';
 import { describeJob } from './describe.ts';
 import { maskJob } from './masking.ts';
 
@@ -12,7 +12,7 @@ import { maskJob } from './masking.ts';
 export interface Snapshot {
   head: JobHead;
   job: Job;
-  tape: Tape;
+  sampleLog: SampleLog;
   /** When each starter began. */
   offsets: number[];
   /** Of the files that its command names. */
@@ -41,14 +41,14 @@ const poolPartOf = ({ placement, from, isCancelled, slurm }: StoredSubmission) =
   slurm,
 });
 
-export function takeSnapshot(record: JobRecord, analysis: JobAnalysis, tape: Tape): Snapshot {
+export function takeSnapshot(record: JobRecord, analysis: JobAnalysis, sampleLog: SampleLog): Snapshot {
   const { key, id, owner, startedAt, starters, outputChars, submission } = record;
   const job = maskJob(describeJob(record, analysis));
   job.headline = withRedactedText(job, submission);
   return {
     head: { key, id, owner, startedAt },
     job,
-    tape,
+    sampleLog,
     offsets: starters.map(({ offsetSeconds }) => offsetSeconds),
     inputs: starters.at(-1)?.identity.inputs ?? submission?.inputs,
     pool: submission && poolPartOf(submission),
@@ -65,5 +65,5 @@ export function takeSnapshot(record: JobRecord, analysis: JobAnalysis, tape: Tap
 /** Of a job that is not active. */
 export async function readSnapshot(reader: Reader, head: JobHead, policy: Policy): Promise<Snapshot> {
   const { record, analysis } = await readJob(reader, head);
-  return takeSnapshot(record, new JobAnalysis(policy, analysis), sealedTape(head.key));
+  return takeSnapshot(record, new JobAnalysis(policy, analysis), sealedSampleLog(head.key));
 }

@@ -19,7 +19,7 @@ import {
   parse,
 } from '@scansion/protocol/schemas';
 import type { Socket } from 'socket.io';
-import { Allowance } from '../guards/allowance.ts';
+import { Allowance } from '../limits/allowance.ts';
 import { log } from '../log.ts';
 import type { AgentLink } from '../pool/hosts.ts';
 import type { Services } from '../services.ts';
@@ -89,7 +89,7 @@ export function serveAgent(
 
   const reports = new Allowance(LIMITS.agentReportsPerSecond);
   /** For the messages that get no answer. Each is written to the store, and nothing waits for that. */
-  const hearing = (handle: (name: string, input: unknown) => void) => (input: unknown) => {
+  const fromHost = (handle: (name: string, input: unknown) => void) => (input: unknown) => {
     if (!reports.take()) return link.drop();
     try {
       handle(ownName(), input);
@@ -98,12 +98,12 @@ export function serveAgent(
     }
   };
 
-  const hearLoad = hearing((name, input) => {
+  const hearLoad = fromHost((name, input) => {
     const report = parse(loadReportSchema, input, 'The load');
     loads.add(name, report, hosts.get(name)?.load.cpu);
     hosts.hearLoad(name, report);
   });
-  const hearBenchmarks = hearing((name, input) => {
+  const hearBenchmarks = fromHost((name, input) => {
     hosts.hearBenchmarks(name, parse(benchmarkReportSchema, input, 'The benchmarks'));
   });
   async function ended(input: unknown) {

@@ -2,9 +2,9 @@
 import type { Chart, JobPage, Topic, TopicData } from '@scansion/protocol';
 import type { JobChange } from '../jobs/ledger.ts';
 import { bucketSecondsOf } from '../pool/load-history.ts';
+import { chartWindow } from '../samples/read-chart.ts';
+import { isOccasional } from '../samples/zeros.ts';
 import type { Services } from '../services.ts';
-import { chartWindow } from '../tape/read-chart.ts';
-import { isOccasional } from '../tape/zeros.ts';
 
 export type Change = JobChange | 'host' | 'pool' | 'stage';
 type TopicOf<Kind> = Extract<Topic, { kind: Kind }>;
@@ -31,7 +31,7 @@ export function makeFeed(topic: Topic, services: Services): Feed {
       return { notice: (change) => change === 'pool', read: () => services.pool.queue.feed() };
     case 'overview':
       // Once a second, however many jobs change.
-      return { notice: (change) => change === 'host', read: () => services.lookout.read() };
+      return { notice: (change) => change === 'host', read: () => services.overview.read() };
     case 'load':
       return loadFeed(topic, services);
     case 'job':

@@ -15,8 +15,8 @@ import { bearerIn, type Credential, holderOf, sessionsIn } from '../access/crede
 import { demand, type Permission } from '../access/roles.ts';
 import type { Holder, Tokens } from '../access/tokens.ts';
 import { toRefusal } from '../faults.ts';
-import { type EngineRequest, SocketGate } from '../guards/connections.ts';
 import { CentralSpace } from '../jobs/central.ts';
+import { type EngineRequest, SocketGate } from '../limits/connections.ts';
 import type { Services } from '../services.ts';
 import { serveAgent } from './agent.ts';
 import { serveCentral } from './central.ts';
@@ -25,7 +25,7 @@ import { serveStarter } from './starter.ts';
 import { Viewer } from './viewer.ts';
 
 export function attachSockets(http: HttpServer, services: Services): Server {
-  const { tokens, rations, checkSite, catalogue, host, pool } = services;
+  const { tokens, rateLimits, checkSite, catalogue, host, pool } = services;
   const io = new Server(http, {
     serveClient: false,
     // A cable that is pulled closes nothing, and is noticed only by these.
@@ -35,7 +35,7 @@ export function attachSockets(http: HttpServer, services: Services): Server {
     // A batch can reach two frames' worth of bytes, and quoting its lines can double that.
     maxHttpBufferSize: 4 * LIMITS.frameBytes + LIMITS.requestBytes,
     allowRequest: (request, answer) => {
-      const refusal = checkSite(request.headers) ?? rations.checkRequest(undefined, request);
+      const refusal = checkSite(request.headers) ?? rateLimits.checkRequest(undefined, request);
       answer(refusal?.message, !refusal);
     },
   });

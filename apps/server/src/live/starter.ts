@@ -16,12 +16,12 @@ import {
 import { backlogSchema, batchSchema, frameSchema, helloSchema, parse } from '@scansion/protocol/schemas';
 import type { Socket } from 'socket.io';
 import { compile } from 'zod';
-import { demandRoomForJob, demandRoomForStarter } from '../guards/jobs.ts';
 import { describeJob } from '../jobs/describe.ts';
 import type { Draft } from '../jobs/draft.ts';
 import type { Link } from '../jobs/links.ts';
 import { maskFrame } from '../jobs/masking.ts';
 import { outcomeOf } from '../jobs/outcome.ts';
+import { demandRoomForJob, demandRoomForStarter } from '../limits/jobs.ts';
 import { log } from '../log.ts';
 import type { Services } from '../services.ts';
 import type { JobRecord, Starter } from '../store/records.ts';

@@ -11,7 +11,7 @@ import {
 } from '@scansion/protocol';
 import { parse, topicSchema } from '@scansion/protocol/schemas';
 import type { Socket } from 'socket.io';
-import { answerFor, questionFrom } from '../access/veil.ts';
+import { answerFor, questionFrom } from '../access/redact.ts';
 import { toRefusal } from '../faults.ts';
 import type { Services } from '../services.ts';
 import { type Change, type Feed, makeFeed } from './feeds.ts';

@@ -1,12 +1,12 @@
 // Gives a job as it was at any moment. One seek runs at a time, so many viewers cost live jobs no more than one does.
 import { Refusal } from '@scansion/protocol';
-import { demandUnfolded } from '../jobs/folded.ts';
+import { demandAllSamples } from '../jobs/downsampled.ts';
 import { type Snapshot, takeSnapshot } from '../jobs/snapshot.ts';
 import type { Rulebook } from '../rules/rulebook.ts';
 import { readMatch } from '../store/read-matches.ts';
 import type { Reader } from '../store/transaction.ts';
-import { Reel } from './reel.ts';
 import { readSegment } from './segment.ts';
+import { SegmentPlayer } from './segment-player.ts';
 
 const MOST_REELS = 8;
 /** A page asks for each moment through several topics, and so does each of a presenter's followers. */
@@ -16,7 +16,7 @@ export class Playback {
   readonly #reader: Reader;
   readonly #rulebook: Rulebook;
   /** The latest used comes first. */
-  #reels: Reel[] = [];
+  #reels: SegmentPlayer[] = [];
   readonly #moments = new Map<string, Promise<Snapshot>>();
   #seeking: Promise<unknown> = Promise.resolve();
 
@@ -29,7 +29,7 @@ export class Playback {
   async at(present: Snapshot, atSeconds: number): Promise<Snapshot> {
     const { head, job } = present;
     if (atSeconds >= Math.max(job.totals.wallSeconds, job.actions.at(-1)?.atSeconds ?? 0)) return present;
-    demandUnfolded(job, 'played back');
+    demandAllSamples(job, 'played back');
     const key = `${head.key} ${atSeconds}`;
     const known = this.#moments.get(key);
     if (known) return known;
@@ -45,23 +45,30 @@ export class Playback {
   }
 
   async #seek(present: Snapshot, atSeconds: number): Promise<Snapshot> {
-    const { head, tape } = present;
-    const reel = this.#reels.find((one) => one.canReach(head.key, atSeconds)) ?? (await this.#load(present, atSeconds));
-    this.#reels = [reel, ...this.#reels.filter((other) => other !== reel)].slice(0, MOST_REELS);
-    await reel.windTo(atSeconds);
-    const { job, ...snapshot } = takeSnapshot(reel.record, reel.analysis, tape);
-    const isExact = reel.segment.checkpoint.edition.release === this.#rulebook.edition.release;
+    const { head, sampleLog } = present;
+    const player =
+      this.#reels.find((one) => one.canReach(head.key, atSeconds)) ?? (await this.#load(present, atSeconds));
+    this.#reels = [player, ...this.#reels.filter((other) => other !== player)].slice(0, MOST_REELS);
+    await player.advanceTo(atSeconds);
+    const { job, ...snapshot } = takeSnapshot(player.record, player.analysis, sampleLog);
+    const isExact = player.segment.checkpoint.edition.release === this.#rulebook.edition.release;
     const attempt = job.submission?.attempts.at(-1);
     const match = attempt ? await readMatch(this.#reader, head.key, attempt.at) : null;
     return {
       ...snapshot,
-      job: { ...job, match, playback: { atSeconds, listsAtSeconds: reel.listsAtSeconds, isExact } },
+      job: { ...job, match, playback: { atSeconds, listsAtSeconds: player.listsAtSeconds, isExact } },
     };
   }
 
-  async #load({ head, tape }: Snapshot, atSeconds: number): Promise<Reel> {
-    const segment = await readSegment(this.#reader, tape, atSeconds);
+  async #load({ head, sampleLog }: Snapshot, atSeconds: number): Promise<SegmentPlayer> {
+    const segment = await readSegment(this.#reader, sampleLog, atSeconds);
     if (!segment) throw new Refusal('conflict', 'Nothing was recorded of the job by then. Choose a later moment.');
-    return Reel.load(this.#reader, head, tape, segment, await this.#rulebook.asOf(segment.checkpoint.edition));
+    return SegmentPlayer.load(
+      this.#reader,
+      head,
+      sampleLog,
+      segment,
+      await this.#rulebook.asOf(segment.checkpoint.edition),
+    );
   }
 }

@@ -43,7 +43,7 @@ export class Recorder {
     this.#behind.clear();
   }
 
-  /** The tape was sealed, so a checkpoint must come before the next frame. */
+  /** The sample log was sealed, so a checkpoint must come before the next frame. */
   noteSeal(): void {
     this.#last = undefined;
   }

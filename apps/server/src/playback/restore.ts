@@ -1,13 +1,13 @@
 import { JobAnalysis, type Policy, REPLAY_SECONDS, type SampleFrame } from '@scansion/analysis';
+import { unpackSamples } from '../samples/block.ts';
+import type { SampledEntry } from '../samples/entries.ts';
+import { readBlocks, seriesOf } from '../samples/read-log.ts';
+import { nameSamples, type SampleLog } from '../samples/sample-log.ts';
 import type { StoredJob } from '../store/read-jobs.ts';
 import type { Reader } from '../store/transaction.ts';
-import { unpackSamples } from '../tape/block.ts';
-import type { SampledEntry } from '../tape/entries.ts';
-import { readBlocks, seriesOf } from '../tape/read-tape.ts';
-import { nameSamples, type Tape } from '../tape/tape.ts';
 import { takingTurns } from '../turns.ts';
 
-/** Where on a tape a state was saved: in this block, after these entries of it. */
+/** Where on a sample log a state was saved: in this block, after these entries of it. */
 interface Place {
   block: number;
   earlier: SampledEntry[];
@@ -16,13 +16,13 @@ interface Place {
 /** A saved analysis, with the recent samples that it needs to go on from `fromSeconds`. */
 export async function restoreAnalysis(
   reader: Reader,
-  tape: Tape,
+  sampleLog: SampleLog,
   { record, analysis }: StoredJob,
   { block, earlier }: Place,
   fromSeconds: number,
   policy: Policy,
 ): Promise<JobAnalysis> {
-  const series = await seriesOf(reader, tape);
+  const series = await seriesOf(reader, sampleLog);
   const stretch = { fromSeconds: fromSeconds - REPLAY_SECONDS, untilBlock: block };
   const recent: SampleFrame[] = [];
   const giveWay = takingTurns();
@@ -34,7 +34,8 @@ export async function restoreAnalysis(
       await giveWay();
     }
   };
-  for await (const { samples } of readBlocks(reader, tape, ['samples'], stretch)) await take(unpackSamples(samples));
+  for await (const { samples } of readBlocks(reader, sampleLog, ['samples'], stretch))
+    await take(unpackSamples(samples));
   await take(earlier);
   return new JobAnalysis(policy, analysis, recent);
 }

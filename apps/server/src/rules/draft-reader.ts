@@ -2,7 +2,7 @@
 // however many pages ask about it, and viewers get a small share of the server's time.
 import { checkRule, parseRule, type Rule } from '@scansion/analysis/rules';
 import { formatBytes, type Identity, LIMITS, Refusal, type RuleCheck } from '@scansion/protocol';
-import { Allowance } from '../guards/allowance.ts';
+import { Allowance } from '../limits/allowance.ts';
 
 const SOURCE = 'The draft';
 const KEPT_TEXTS = 50;

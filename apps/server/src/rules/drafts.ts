@@ -12,7 +12,7 @@ import {
   type RuleValue,
 } from '@scansion/protocol';
 import type { Catalogue } from '../jobs/catalogue.ts';
-import { demandUnfolded } from '../jobs/folded.ts';
+import { demandAllSamples } from '../jobs/downsampled.ts';
 import type { Snapshot } from '../jobs/snapshot.ts';
 import { readLastStartedIds } from '../store/read-jobs.ts';
 import type { Reader } from '../store/transaction.ts';
@@ -85,7 +85,7 @@ export class Drafts {
         if (signal.aborted) return;
         const untilSeconds = job === undefined ? MANY.seconds : Infinity;
         const snapshot = await this.#catalogue.find(id);
-        if (job !== undefined) demandUnfolded(snapshot.job, 'replayed');
+        if (job !== undefined) demandAllSamples(snapshot.job, 'replayed');
         if (snapshot.job.foldedSeconds === null)
           jobs.push(await this.#replayOne(snapshot, draft, saved, { untilSeconds, signal }));
       }
@@ -96,7 +96,7 @@ export class Drafts {
   /** What the search and today's rules find in a recorded job. */
   async findingsOf(job: string): Promise<{ findings: Finding[] }> {
     const snapshot = await this.#catalogue.find(job);
-    demandUnfolded(snapshot.job, 'replayed');
+    demandAllSamples(snapshot.job, 'replayed');
     const { rules, thresholds } = this.#rulebook;
     const { findings } = await this.#inTurn(() => replayJob(this.#reader, snapshot, { rules, thresholds }));
     return { findings };
@@ -127,7 +127,7 @@ export class Drafts {
 
   async #inputOf(snapshot: Snapshot, atSeconds: number | undefined): Promise<RuleInput | undefined> {
     const { job, ruleInput } = snapshot;
-    demandUnfolded(job, 'replayed');
+    demandAllSamples(job, 'replayed');
     if (atSeconds === undefined && job.state === 'running') return ruleInput;
     const untilSeconds = Math.min(job.totals.wallSeconds, (atSeconds ?? Infinity) + NEAREST_SECONDS);
     const key = `${job.id} ${untilSeconds}`;

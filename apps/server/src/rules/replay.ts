@@ -2,12 +2,12 @@
 import { JobAnalysis, type Policy } from '@scansion/analysis';
 import { type FrameChanges, observationOf, type ServerChanges } from '../jobs/recording.ts';
 import type { Snapshot } from '../jobs/snapshot.ts';
+import { CHECKPOINT_KEY, SERVER_KEY } from '../samples/entries.ts';
+import { keysOf, readEntries, seriesOf } from '../samples/read-log.ts';
+import { nameSamples } from '../samples/sample-log.ts';
 import { readStarterHeads } from '../store/read-jobs.ts';
 import { newStarter } from '../store/records.ts';
 import type { Reader } from '../store/transaction.ts';
-import { CHECKPOINT_KEY, SERVER_KEY } from '../tape/entries.ts';
-import { keysOf, readEntries, seriesOf } from '../tape/read-tape.ts';
-import { nameSamples } from '../tape/tape.ts';
 import { takingTurns } from '../turns.ts';
 
 /** Rules read the whole job, its pattern and its regions, and no program or process. */
@@ -20,14 +20,14 @@ export interface ReplayOptions {
   signal?: AbortSignal | undefined;
 }
 
-export async function replayJob(reader: Reader, { tape }: Snapshot, policy: Policy, options: ReplayOptions = {}) {
+export async function replayJob(reader: Reader, { sampleLog }: Snapshot, policy: Policy, options: ReplayOptions = {}) {
   const { untilSeconds = Infinity, watch, signal } = options;
-  const starters = (await readStarterHeads(reader, tape.jobKey)).map(newStarter);
-  const series = await seriesOf(reader, tape);
+  const starters = (await readStarterHeads(reader, sampleLog.jobKey)).map(newStarter);
+  const series = await seriesOf(reader, sampleLog);
   const wanted = policy.isRulesOnly ? keysOf(series, ({ focus }) => isForRules(focus)) : undefined;
   const analysis = new JobAnalysis(policy);
   const giveWay = takingTurns();
-  for await (const page of readEntries(reader, tape, {}, wanted)) {
+  for await (const page of readEntries(reader, sampleLog, {}, wanted)) {
     for (const { starterKey, atSeconds, changes, samples } of page) {
       if (starterKey === CHECKPOINT_KEY) continue;
       const starter = starters[starterKey];

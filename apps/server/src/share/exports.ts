@@ -6,12 +6,12 @@ import { type FileHandle, mkdir, open, rm, writeFile } from 'node:fs/promises';
 import { join } from 'node:path';
 import { setTimeout as delay } from 'node:timers/promises';
 import { Refusal } from '@scansion/protocol';
-import { demandUnfolded } from '../jobs/folded.ts';
+import { demandAllSamples } from '../jobs/downsampled.ts';
 import type { Snapshot } from '../jobs/snapshot.ts';
+import { copySamples, type TableFormat } from '../samples/copy-samples.ts';
 import type { Database } from '../store/database.ts';
 import { copyStore } from '../store/files.ts';
 import { causeOf } from '../store/transaction.ts';
-import { copySamples, type TableFormat } from '../tape/copy-samples.ts';
 
 const MOST_AT_ONCE = 4;
 const CHUNK_BYTES = 1024 * 1024;
@@ -47,7 +47,7 @@ export class Exports {
 
   /** The bytes of the file. If `left` is aborted before they are written, they never are. */
   async *samples(snapshot: Snapshot, format: TableFormat, left: AbortSignal): AsyncGenerator<Buffer> {
-    demandUnfolded(snapshot.job, 'exported');
+    demandAllSamples(snapshot.job, 'exported');
     yield* this.#send(async (path) => {
       await writeFile(path, '');
       return { writing: this.#database.copy((connection) => copySamples(connection, snapshot, format, path, left)) };

@@ -3,8 +3,8 @@
 import { existsSync } from 'node:fs';
 import { createRequire } from 'node:module';
 import { Refusal, type ReportData } from '@scansion/protocol';
+import { chartWindow, readChart } from '../samples/read-chart.ts';
 import type { Services } from '../services.ts';
-import { chartWindow, readChart } from '../tape/read-chart.ts';
 
 /** A report's charts are a few hundred pixels wide, and more buckets would only make the file larger. */
 const MOST_BUCKETS = 300;

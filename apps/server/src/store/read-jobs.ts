@@ -1,6 +1,6 @@
 import type { SavedAnalysis } from '@scansion/analysis';
 import { type CallTree, type JobPage, type JobQuery, LIMITS } from '@scansion/protocol';
-import { CHECKPOINT_KEY } from '../tape/entries.ts';
+import { CHECKPOINT_KEY } from '../samples/entries.ts';
 import {
   type JobHead,
   type JobRecord,

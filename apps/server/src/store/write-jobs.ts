@@ -1,7 +1,7 @@
 // Writes what any number of jobs have changed with a fixed number of statements, since each costs about 2 ms.
 import { type Action, isActive, type JobState, type JobSummary } from '@scansion/protocol';
 import { standInFor } from '../access/script-names.ts';
-import type { TapeRows } from '../tape/tape.ts';
+import type { SampleLogRows } from '../samples/sample-log.ts';
 import { type JobHead, packState, type StoredState } from './records.ts';
 import { type Cell, marks, type Transaction } from './transaction.ts';
 
@@ -26,7 +26,7 @@ export interface JobWrite {
   /** Unless it is active. */
   finalState: StoredState | undefined;
   outputChars: number;
-  tape: TapeRows;
+  sampleLog: SampleLogRows;
   rows: NewRows;
   newActions: Action[];
   changedActions: Action[];
@@ -93,12 +93,12 @@ async function writeStates(transaction: Transaction, writes: JobWrite[]): Promis
   await deleteRows(
     transaction,
     'journal',
-    writes.filter(({ tape }) => tape.clearsJournal),
+    writes.filter(({ sampleLog }) => sampleLog.clearsJournal),
   );
   for (const table of ['series', 'blocks', 'journal'] as const) {
     await transaction.append(
       table,
-      writes.flatMap(({ tape }) => tape[table]),
+      writes.flatMap(({ sampleLog }) => sampleLog[table]),
     );
   }
 }

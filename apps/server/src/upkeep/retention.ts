@@ -1,4 +1,4 @@
-// Keeps the store within its age and size. Runs are folded before any is removed, the oldest first, and what the job
+// Keeps the store within its age and size. Runs are downsampled before any is removed, the oldest first, and what the job
 // models learned from a run outlasts it.
 import { formatBytes } from '@scansion/protocol';
 import type { Ledger } from '../jobs/ledger.ts';
@@ -7,10 +7,10 @@ import { compactStore } from '../store/compaction.ts';
 import type { Database } from '../store/database.ts';
 import { readUsedBytes, storeBytes } from '../store/files.ts';
 import { removeJobs } from '../store/remove-job.ts';
-import { type EndedJob, foldJobs } from './fold.ts';
+import { downsampleJobs, type EndedJob } from './downsample.ts';
 
 export interface Keeping {
-  /** A run is folded this long after its end. */
+  /** A run is downsampled this long after its end. */
   days: number;
   mostBytes: number;
 }
@@ -49,16 +49,16 @@ export class Retention {
   async enforce(): Promise<void> {
     const { days, mostBytes } = this.#keeping;
     const aimedBytes = AIMED_SHARE * mostBytes;
-    await this.#fold(Date.now() - days * 86_400_000, Infinity);
+    await this.#downsample(Date.now() - days * 86_400_000, Infinity);
     if (this.#wastedBytes > WASTED_SHARE * this.#bytes) await this.#compact();
     if (this.#bytes <= Math.max(mostBytes, this.#stuckBytes / AIMED_SHARE)) return;
     await this.#database.copy((connection) => connection.run('CHECKPOINT')).catch(() => {});
-    await this.#fold(ANY_TIME, (await readUsedBytes(this.#database)) - aimedBytes);
+    await this.#downsample(ANY_TIME, (await readUsedBytes(this.#database)) - aimedBytes);
     await this.#compact();
     // What a row takes in the file is known only roughly, so it may take a few rounds.
     while (this.#bytes > mostBytes) {
-      const hasFolded = await this.#fold(ANY_TIME, this.#bytes - aimedBytes);
-      if (!hasFolded && !(await this.#remove(1 - aimedBytes / this.#bytes))) break;
+      const hasDownsampled = await this.#downsample(ANY_TIME, this.#bytes - aimedBytes);
+      if (!hasDownsampled && !(await this.#remove(1 - aimedBytes / this.#bytes))) break;
       await this.#compact();
     }
     this.#stuckBytes = this.#bytes > mostBytes ? this.#bytes : 0;
@@ -71,14 +71,14 @@ export class Retention {
     return storeBytes(this.#database.file);
   }
 
-  /** Says whether there was anything to fold. */
-  async #fold(closedByAt: number, wantedBytes: number): Promise<boolean> {
+  /** Says whether there was anything to downsample. */
+  async #downsample(closedByAt: number, wantedBytes: number): Promise<boolean> {
     let savedBytes = 0;
     const jobs = wantedBytes > 0 ? await this.#oldest('NOT is_folded AND closed_at <= ?', closedByAt) : [];
-    // The first steps are short, so that a few large runs are not all folded where one would do.
+    // The first steps are short, so that a few large runs are not all downsampled where one would do.
     for (let at = 0, count = 1; at < jobs.length && savedBytes < wantedBytes; at += count) {
       count = Math.min(JOBS_A_STEP, 1 + Math.floor(at / 4));
-      savedBytes += await foldJobs(this.#database, this.#ledger, jobs.slice(at, at + count));
+      savedBytes += await downsampleJobs(this.#database, this.#ledger, jobs.slice(at, at + count));
     }
     this.#wastedBytes += savedBytes;
     return jobs.length > 0;

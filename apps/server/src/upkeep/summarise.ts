@@ -1,8 +1,8 @@
 // Adds the summaries that a long job is due: one for every 16 blocks, and a wider one for every 8 summaries.
 // So a chart of 1,000 buckets reads at most 8,000 seconds of samples, or 4,000 narrower buckets, however long the job.
 import type { Snapshot } from '../jobs/snapshot.ts';
+import { readSummaryHeads, type SummaryHead, summarise } from '../samples/summaries.ts';
 import type { Database } from '../store/database.ts';
-import { readSummaryHeads, type SummaryHead, summarise } from '../tape/summaries.ts';
 
 export const BLOCKS_A_SUMMARY = 16;
 const STEP = 8;
@@ -31,22 +31,24 @@ export function readBlockHeads(database: Database, jobKey: number, afterBlock = 
   );
 }
 
-export async function addSummaries(database: Database, { tape, offsets }: Snapshot): Promise<void> {
-  const heads = await readSummaryHeads(database, tape.jobKey);
+export async function addSummaries(database: Database, { sampleLog, offsets }: Snapshot): Promise<void> {
+  const heads = await readSummaryHeads(database, sampleLog.jobKey);
   for (const width of WIDTHS) {
     const isFinest = width === WIDTHS[0];
     const count = isFinest ? BLOCKS_A_SUMMARY : STEP;
     const done = heads.filter(({ bucketSeconds }) => isFinest || bucketSeconds >= width);
     const { lastBlock } = headOver(done, width);
     const parts = isFinest
-      ? (await readBlockHeads(database, tape.jobKey, lastBlock)).filter((part) => part.lastBlock < tape.blocks)
+      ? (await readBlockHeads(database, sampleLog.jobKey, lastBlock)).filter(
+          (part) => part.lastBlock < sampleLog.blocks,
+        )
       : heads.filter((head) => head.bucketSeconds === width / STEP && head.firstBlock > lastBlock);
     while (parts.length >= count) {
       const head = headOver(parts.splice(0, count), width);
-      const row = await summarise(database, tape, offsets, head);
+      const row = await summarise(database, sampleLog, offsets, head);
       await database.write(async (transaction) => {
         // The job may have been removed meanwhile.
-        const jobs = await transaction.read('SELECT 1 FROM jobs WHERE job_key = ?', [tape.jobKey]);
+        const jobs = await transaction.read('SELECT 1 FROM jobs WHERE job_key = ?', [sampleLog.jobKey]);
         if (jobs.length > 0) await transaction.append('summaries', [row]);
       });
       heads.push(head);

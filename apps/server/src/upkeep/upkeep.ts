@@ -38,7 +38,7 @@ export function keepUp(database: Database, ledger: Ledger, keeping: Keeping, lea
   const summarised = new Map<string, number>();
   const notice = ({ id, ended }: JobChange) => {
     const snapshot = ended ?? ledger.running.get(id);
-    const due = Math.floor((snapshot?.tape.blocks ?? 0) / BLOCKS_A_SUMMARY);
+    const due = Math.floor((snapshot?.sampleLog.blocks ?? 0) / BLOCKS_A_SUMMARY);
     if (snapshot && due > (summarised.get(id) ?? 0)) {
       summarised.set(id, due);
       void inTurn('summarise a long job', () => addSummaries(database, snapshot));

@@ -7,7 +7,7 @@ import type { StarterAnalysis } from '../starter-analysis.ts';
 import { limitOf, userMaxOf } from '../starter-state.ts';
 import type { Change } from './arm.ts';
 import { describeMemory } from './limits.ts';
-import { probe, scout } from './probes.ts';
+import { probe, shortStep } from './probes.ts';
 import { openTrial } from './trial.ts';
 import { type Advised, isFailedProbe, isOwn, type Plan, type Tuner } from './tuner.ts';
 
@@ -98,6 +98,6 @@ export function nextMove(tuner: Tuner, advised: readonly Advised[], atSeconds: n
   if (!chosen) return undefined;
   const { knob, to, summary, rule, id, statedGain } = chosen;
   // A rule with a model of its own is taken at its word.
-  const short = holder && statedGain === undefined ? scout(holder, chosen) : undefined;
+  const short = holder && statedGain === undefined ? shortStep(holder, chosen) : undefined;
   return { knob, to: short ?? to, why: summary, rule, recommendation: short ? null : id, undoes: null, statedGain };
 }

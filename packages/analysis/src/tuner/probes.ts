@@ -10,7 +10,7 @@ const BUSY_SHARE = 0.85;
 const BLIND = { leastWorkers: 8, roomToGrow: 1.15, shrink: 0.7 };
 const KNEE = { gap: 1.8, slowdown: 1.3 };
 /** From fewer workers, the start is more likely an oversight than a choice. */
-const SCOUT = { leastWorkers: 3, growth: 1.5 };
+const SHORT_STEP = { leastWorkers: 3, growth: 1.5 };
 
 /** The highest count so far fell well short of a much lower one's promise, so a sharp peak may hide between them. */
 function belowKnee(measured: readonly MeasuredPoint[], workers: number): number | undefined {
@@ -38,8 +38,11 @@ export function probe({ model, history, state }: StarterAnalysis): (Change & { w
 }
 
 /** A shorter first step up. The farm may already be at its peak, where that costs little and shows as much. */
-export function scout({ model: { farm, measured } }: StarterAnalysis, { knob, from, to }: Change): number | undefined {
-  if (knob !== WORKERS_KNOB || !farm || measured.length > 1 || farm.workers < SCOUT.leastWorkers) return undefined;
-  const short = Math.ceil(Number(from) * SCOUT.growth);
+export function shortStep(
+  { model: { farm, measured } }: StarterAnalysis,
+  { knob, from, to }: Change,
+): number | undefined {
+  if (knob !== WORKERS_KNOB || !farm || measured.length > 1 || farm.workers < SHORT_STEP.leastWorkers) return undefined;
+  const short = Math.ceil(Number(from) * SHORT_STEP.growth);
   return short < Number(to) && !fillsCores({ ...farm, workers: Number(to) }) ? short : undefined;
 }

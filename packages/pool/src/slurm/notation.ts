@@ -10,14 +10,14 @@ export function readSlurmSeconds(text: string): number | undefined {
 }
 
 /** `n[01-03,07],gpu1`. The list of a large cluster would not fit in one argument otherwise. */
-export function foldNodeNames(names: string[]): string {
+export function compressNodeNames(names: string[]): string {
   const groups = new Map<string, { prefix: string; numbers: string[] }>();
   for (const name of names) {
     const [, prefix = name, digits = ''] = /^(.*?)(\d{1,9})$/.exec(name) ?? [];
     const key = `${digits.length} ${prefix}`;
     if (!groups.get(key)?.numbers.push(digits)) groups.set(key, { prefix, numbers: [digits] });
   }
-  const fold = ({ prefix, numbers }: { prefix: string; numbers: string[] }) => {
+  const compress = ({ prefix, numbers }: { prefix: string; numbers: string[] }) => {
     if (numbers.length === 1) return prefix + numbers[0];
     const ranges: [first: string, last: string][] = [];
     for (const number of numbers.toSorted()) {
@@ -27,5 +27,5 @@ export function foldNodeNames(names: string[]): string {
     }
     return `${prefix}[${ranges.map(([first, last]) => (first === last ? first : `${first}-${last}`)).join(',')}]`;
   };
-  return [...groups.values()].map(fold).join(',');
+  return [...groups.values()].map(compress).join(',');
 }

@@ -17,7 +17,7 @@ import { conditionsOf, type Reserved } from './conditions.ts';
 import { fitAllocation, flagsFor } from './flags.ts';
 import { countsMemory, type Judged, judge, rowOf } from './judge.ts';
 import { withoutHidden } from './nodes.ts';
-import { foldNodeNames } from './notation.ts';
+import { compressNodeNames } from './notation.ts';
 
 /** Benchmarks differ by this much on equal machines. */
 const AS_FAST = 0.9;
@@ -118,7 +118,7 @@ export function planForSlurm(
   const ranking = rank(job, judged);
   const preferred = prefers ? preferredIn(ranking) : undefined;
   const listOf = (isListed: (one: Judged) => boolean) =>
-    foldNodeNames(inside.filter(isListed).map(({ node }) => node.name));
+    compressNodeNames(inside.filter(isListed).map(({ node }) => node.name));
   const excluded =
     possible.length === 0 ? '' : listOf((one) => (preferred ? !preferred.has(one.node.name) : isUnfit(one)));
   const flags = flagsFor(job, isRouted ? null : partitionName, partition);
@@ -151,7 +151,7 @@ export function planForSlurm(
         ...unheard,
         partition: partitionName,
         flags,
-        preferred: preferred ? foldNodeNames([...preferred]) : null,
+        preferred: preferred ? compressNodeNames([...preferred]) : null,
       },
     },
     // How much the cluster's default is, only the node knows.

@@ -3,7 +3,7 @@ import { describe, expect, test } from 'vitest';
 import { aJob, GiB } from '../match/fixtures.ts';
 import { readJobSpec } from '../match/job-spec.ts';
 import { endingIn, planForSlurm, readNodes, readPartitions, readSightings } from './index.ts';
-import { foldNodeNames } from './notation.ts';
+import { compressNodeNames } from './notation.ts';
 
 const line = (name, more = '') =>
   `NodeName=${name} ${more} Arch=x86_64 CPUAlloc=0 CPUTot=8 CPULoad=0.00 AvailableFeatures=(null) Gres=(null) OS=Linux 6.1 #1 SMP RealMemory=16384 AllocMem=0 State=IDLE Partitions=main`;
@@ -134,7 +134,7 @@ test('a job file gives time as Slurm does, or with a unit', () => {
   expect(() => read('nodes: 2')).toThrow(/job.yaml.*3.*no such key/);
 });
 
-test('a folded list of nodes names the same nodes', () => {
+test('a compressed list of nodes names the same nodes', () => {
   const unfold = (list) =>
     [...list.matchAll(/([^,[]+)(?:\[(.*?)\])?/g)].flatMap(([, prefix, ranges]) =>
       ranges === undefined
@@ -149,10 +149,10 @@ test('a folded list of nodes names the same nodes', () => {
     );
   const names = fc.uniqueArray(fc.stringMatching(/^(n|r1n|gpu)[01]?[0-9]?$/), { maxLength: 40, size: 'max' });
   fc.assert(
-    fc.property(names, (all) => void expect(unfold(foldNodeNames(all)).sort()).toEqual(all.toSorted())),
+    fc.property(names, (all) => void expect(unfold(compressNodeNames(all)).sort()).toEqual(all.toSorted())),
     { seed: 8 },
   );
-  expect(foldNodeNames(['n03', 'n01', 'n02', 'n07', 'gpu'])).toBe('n[01-03,07],gpu');
+  expect(compressNodeNames(['n03', 'n01', 'n02', 'n07', 'gpu'])).toBe('n[01-03,07],gpu');
 });
 
 test("squeue's lines are read in either form of the exit code, and other jobs are passed over", () => {

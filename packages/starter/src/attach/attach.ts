@@ -37,8 +37,8 @@ export async function attachJob(options: AttachOptions): Promise<Parting> {
     watch.host.onCancel = resolve;
   });
   await watch.listen();
-  if (options.messenger) control.guard.stand();
-  const farms = { jobserver: undefined, guard: control.guard, maxWorkers: identity.max?.workers };
+  if (options.messenger) control.watchdog.stand();
+  const farms = { jobserver: undefined, watchdog: control.watchdog, maxWorkers: identity.max?.workers };
   await watch.startMonitor(family, target.pid, { farms, mpi: undefined, attached: true });
   watch.startClock();
   if (options.continues) signalProcess(target, 'SIGCONT');

@@ -14,7 +14,7 @@ import type { Tool } from '@scansion/tdp';
 import { RankWatch } from '../mpi/ranks.ts';
 import type { MpiSetup } from '../mpi/setup.ts';
 import type { FarmSettings } from '../patterns/recogniser.ts';
-import type { Kin } from '../process/family.ts';
+import type { JobProcesses } from '../process/family.ts';
 import { Profiler, type ProfilerSettings } from '../profile/profiler.ts';
 import { CoreDemand } from '../slurm/core-demand.ts';
 import { HostMeter } from './host.ts';
@@ -53,7 +53,7 @@ export class Monitor {
   /** Only under Slurm. */
   readonly demand: CoreDemand | undefined;
   readonly #tool: Tool;
-  readonly #family: Kin;
+  readonly #family: JobProcesses;
   readonly #hostName: string;
   readonly #tree = new ProcessTree((pid) => this.#family.isOutsider(pid));
   readonly #unseen = new UnseenUsage();
@@ -84,7 +84,7 @@ export class Monitor {
   readonly #isAttached: boolean;
   #wasPaused = false;
 
-  constructor(tool: Tool, family: Kin, settings: MonitorSettings) {
+  constructor(tool: Tool, family: JobProcesses, settings: MonitorSettings) {
     const put = (name: string, value: unknown) => this.#put(name, value);
     this.#tool = tool;
     this.#family = family;

@@ -36,7 +36,7 @@ export class PatternWatch {
     this.#ranks = ranks;
     this.#put = put;
     this.#farms = new FarmRecogniser(put, farms);
-    this.#affinity = new AffinityKnob(() => family.members(), farms.guard);
+    this.#affinity = new AffinityKnob(() => family.members(), farms.watchdog);
   }
 
   hear(name: string, value: unknown): void {

@@ -2,8 +2,8 @@
 import { readThreadIds, type Stat } from '@scansion/procfs';
 import { AFFINITY_KNOB, formatCpuList, type Knob, parseCpuList } from '@scansion/protocol';
 import { cpusOfMask, maskOf, readAllowedCpus, readCpus, readMask } from '../process/cpu-mask.ts';
-import type { Guard, Pin } from '../process/guard.ts';
 import { setAffinity } from '../process/libc.ts';
+import type { Pin, Watchdog } from '../process/watchdog.ts';
 
 /** Tasks that pin themselves come and go, and each new value of a knob restarts what the rules have seen. */
 const LOOKS_TO_SETTLE = 3;
@@ -22,7 +22,7 @@ const threadsOf = (members: Stat[]) =>
 
 export class AffinityKnob {
   readonly #members: () => Stat[];
-  readonly #guard: Guard;
+  readonly #watchdog: Watchdog;
   #allowed: string | undefined;
   #value = '';
   #requested = '';
@@ -31,9 +31,9 @@ export class AffinityKnob {
   /** Only during a trial. */
   #fallback: Placement | undefined;
 
-  constructor(members: () => Stat[], guard: Guard) {
+  constructor(members: () => Stat[], watchdog: Watchdog) {
     this.#members = members;
-    this.#guard = guard;
+    this.#watchdog = watchdog;
   }
 
   get knob(): Knob | undefined {
@@ -49,7 +49,7 @@ export class AffinityKnob {
     this.#seen = { list, looks: list === this.#seen.list ? this.#seen.looks + 1 : 1 };
     const isSettled = !this.#value || this.#seen.looks >= LOOKS_TO_SETTLE;
     if (list && isSettled && list !== this.#value) this.#value = this.#requested = list;
-    if (this.#fallback) this.#tellGuard();
+    if (this.#fallback) this.#tellWatchdog();
   }
 
   /** Comes before the request that is to be tried. */
@@ -61,11 +61,11 @@ export class AffinityKnob {
       if (mask) masks.set(keyOf(target, threadId), mask);
     }
     this.#fallback = list ? { value: list, masks } : undefined;
-    this.#tellGuard();
+    this.#tellWatchdog();
   }
 
-  /** The guard moves whole trees, which takes in what starts later, and then the threads that had CPUs of their own. */
-  #tellGuard(): void {
+  /** The watchdog moves whole trees, which takes in what starts later, and then the threads that had CPUs of their own. */
+  #tellWatchdog(): void {
     const { value = '', masks } = this.#fallback ?? {};
     const members = masks ? this.#members() : [];
     const pids = new Set(members.map(({ pid }) => pid));
@@ -77,7 +77,7 @@ export class AffinityKnob {
       const cpus = mask ? formatCpuList(cpusOfMask(mask)) : value;
       if (cpus !== value) pins.push({ target, threadId, cpus });
     }
-    this.#guard.owePins(pins);
+    this.#watchdog.owePins(pins);
   }
 
   request(list: string): void {

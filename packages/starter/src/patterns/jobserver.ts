@@ -3,9 +3,9 @@
 import { constants, openSync, read, readlinkSync, renameSync, utimesSync, writeFileSync, writeSync } from 'node:fs';
 import { join } from 'node:path';
 import { readDescriptors } from '@scansion/procfs';
-import type { Guard } from '../process/guard.ts';
 import { changeVariable, type Inheritance } from '../process/inheritance.ts';
 import { makeFifo, openPipe, unreadBytes } from '../process/libc.ts';
+import type { Watchdog } from '../process/watchdog.ts';
 import { jobserverOf, withSlotFlags } from './makeflags.ts';
 import { planOffer } from './slot-offer.ts';
 
@@ -34,7 +34,7 @@ export class Jobserver {
   readonly #pipe: ReturnType<typeof openSlots>;
   /** What the pipe is called among a process's descriptors. */
   readonly #pipeName: string;
-  readonly #guard: Guard;
+  readonly #watchdog: Watchdog;
   /** The count to go back to, while another is on trial. */
   #fallback: number | undefined;
   /** A job whose starter has died is not left with fewer slots than it was given, unless a trial has seen that through. */
@@ -44,11 +44,11 @@ export class Jobserver {
   #isReading = false;
   #isInherited = false;
 
-  constructor(slots: number, directory: string, guard: Guard) {
+  constructor(slots: number, directory: string, watchdog: Watchdog) {
     this.requested = this.#leastSlots = slots;
-    this.#guard = guard;
+    this.#watchdog = watchdog;
     this.#pipe = openSlots(join(directory, 'slots'));
-    guard.jobserverFds = [this.#pipe.writeFd, this.#pipe.ownReadFd];
+    watchdog.jobserverFds = [this.#pipe.writeFd, this.#pipe.ownReadFd];
     this.#pipeName = readlinkSync(`/proc/self/fd/${this.#pipe.readFd}`);
     this.limitFile = join(directory, 'jobs');
     this.step();
@@ -111,7 +111,7 @@ export class Jobserver {
     this.#fileLimits(proven);
     if (this.requested > this.slots)
       this.slots += writeSync(this.#pipe.writeFd, '+'.repeat(this.requested - this.slots));
-    this.#guard.oweTokens(proven - this.slots);
+    this.#watchdog.oweTokens(proven - this.slots);
     if (this.requested === this.slots || this.#isReading) return;
     this.#isReading = true;
     read(this.#pipe.ownReadFd, Buffer.alloc(this.slots - this.requested), (error, taken) => {
@@ -123,7 +123,7 @@ export class Jobserver {
     });
   }
 
-  /** The guard moves the second file over the first, so it is the later of the two. */
+  /** The watchdog moves the second file over the first, so it is the later of the two. */
   #fileLimits(proven: number): void {
     if (this.#filed.limit === this.requested && this.#filed.proven === proven) return;
     try {

@@ -3,7 +3,7 @@ import { basename } from 'node:path';
 import { hasExited } from '@scansion/procfs';
 import { addTaskCounts, type Knob, type MetricValues, type TaskCount, type TaskSpan } from '@scansion/protocol';
 import type { WatchedProcess } from '../monitor/watched-process.ts';
-import type { Guard } from '../process/guard.ts';
+import type { Watchdog } from '../process/watchdog.ts';
 import type { Jobserver } from './jobserver.ts';
 import { readJobsOption } from './makeflags.ts';
 import { type FarmDriver, ProcessFarm } from './process-farm.ts';
@@ -22,7 +22,7 @@ import { parseXargsOptions } from './xargs-options.ts';
 
 export interface FarmSettings {
   jobserver: Jobserver | undefined;
-  guard: Guard;
+  watchdog: Watchdog;
   maxWorkers: number | undefined;
 }
 
@@ -33,14 +33,14 @@ interface Candidate {
   drive(): FarmDriver;
 }
 
-function asCandidate(master: WatchedProcess, { jobserver, guard }: FarmSettings): Candidate | undefined {
+function asCandidate(master: WatchedProcess, { jobserver, watchdog }: FarmSettings): Candidate | undefined {
   const { stat, argv } = master;
   if (stat.forkedOnly || hasExited(stat)) return undefined;
   if (stat.name === 'xargs' && basename(argv[0] ?? '') === 'xargs') {
     return {
       master,
       isParallel: parseXargsOptions(argv).workers !== undefined,
-      drive: () => new XargsDriver(stat, argv, guard),
+      drive: () => new XargsDriver(stat, argv, watchdog),
     };
   }
   if (isParallel(master)) return { master, isParallel: true, drive: () => new ParallelDriver(master, jobserver) };

@@ -1,7 +1,7 @@
 // xargs as a farm: its -P is the `workers` knob.
 import { classifyBlock, readChildren, readIfAlive, readWchan, type Stat } from '@scansion/procfs';
 import type { KnobObstacle } from '@scansion/protocol';
-import type { Guard } from '../process/guard.ts';
+import type { Watchdog } from '../process/watchdog.ts';
 import { ChildWatch } from './children.ts';
 import type { FarmDriver } from './process-farm.ts';
 import { parseXargsOptions } from './xargs-options.ts';
@@ -25,10 +25,10 @@ export class XargsDriver implements FarmDriver {
   readonly #early: Set<number>;
   readonly #strangers = new Set<number>();
 
-  constructor(xargs: Stat, argv: string[], guard: Guard) {
+  constructor(xargs: Stat, argv: string[], watchdog: Watchdog) {
     const options = parseXargsOptions(argv);
     this.#xargs = xargs;
-    this.#signals = new XargsSignals(xargs, options.inputFile, guard);
+    this.#signals = new XargsSignals(xargs, options.inputFile, watchdog);
     this.#givenWorkers = options.workers;
     this.#hasManyTasks = options.splitsInput;
     this.workers = this.requested = options.workers ?? 1;
@@ -74,7 +74,7 @@ export class XargsDriver implements FarmDriver {
   step(): void {
     const direction = this.requested > this.workers ? 1 : -1;
     if (this.requested !== this.workers && this.#signals.step(direction)) this.workers += direction;
-    // With no trial, the guard finishes what was asked for, which may be the way back from one.
+    // With no trial, the watchdog finishes what was asked for, which may be the way back from one.
     this.#signals.owe((this.#fallback ?? this.requested) - this.workers);
   }
 

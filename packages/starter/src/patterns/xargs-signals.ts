@@ -13,8 +13,8 @@ import {
   readSystemCall,
   signalProcess,
 } from '@scansion/procfs';
-import type { Guard } from '../process/guard.ts';
 import { WAIT4 } from '../process/system-calls.ts';
+import type { Watchdog } from '../process/watchdog.ts';
 
 const { SIGUSR1, SIGUSR2 } = constants.signals;
 const LARGEST_XARGS_BYTES = 4 * 1024 * 1024;
@@ -40,13 +40,13 @@ function canStopUnnoticed(xargs: ProcessIdentity): boolean {
 
 export class XargsSignals {
   readonly #xargs: ProcessIdentity;
-  readonly #guard: Guard;
+  readonly #watchdog: Watchdog;
   readonly isGnu: boolean;
   readonly #readsFile: boolean;
 
-  constructor(xargs: ProcessIdentity, inputFile: string | undefined, guard: Guard) {
+  constructor(xargs: ProcessIdentity, inputFile: string | undefined, watchdog: Watchdog) {
     this.#xargs = xargs;
-    this.#guard = guard;
+    this.#watchdog = watchdog;
     this.isGnu = isFromFindutils(xargs.pid);
     const input = resolve(`/proc/${xargs.pid}`, inputFile === undefined ? 'fd/0' : 'cwd', inputFile ?? '');
     // A name such as /dev/stdin would mean our own descriptor here, not its.
@@ -71,12 +71,12 @@ export class XargsSignals {
     const send = () => signalProcess(this.#xargs, direction > 0 ? 'SIGUSR1' : 'SIGUSR2');
     if (this.#readsFile) return send();
     if (!this.#waitsForTask()) return false;
-    return this.#guard.cover(this.#xargs, () => this.#whileStopped(() => this.#waitsForTask() && send()));
+    return this.#watchdog.cover(this.#xargs, () => this.#whileStopped(() => this.#waitsForTask() && send()));
   }
 
-  /** The steps that the guard is to take if the starter dies. */
+  /** The steps that the watchdog is to take if the starter dies. */
   owe(steps: number): void {
-    this.#guard.oweSteps(this.#xargs, steps, this.#readsFile);
+    this.#watchdog.oweSteps(this.#xargs, steps, this.#readsFile);
   }
 
   #waitsForTask(): boolean {

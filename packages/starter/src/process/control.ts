@@ -14,11 +14,11 @@ import {
 import { Refusal } from '@scansion/protocol';
 import type { Executable } from './command.ts';
 import { type Family, readLiveChildren, withDescendants } from './family.ts';
-import { Guard } from './guard.ts';
 import { type Inheritance, launchSettingsOf } from './inheritance.ts';
 import { type Held, type Launch, launchHeld } from './launch.ts';
 import { setOpenFilesLimit } from './libc.ts';
 import { Pauses } from './pauses.ts';
+import { Watchdog } from './watchdog.ts';
 
 const TERM_GRACE_MS = 5000;
 /** Each held process occupies one of Node's four worker threads. */
@@ -31,7 +31,7 @@ interface Waiting extends Held {
 }
 
 export class ProcessControl {
-  readonly guard: Guard;
+  readonly watchdog: Watchdog;
   /** Called with each created process while it is held. */
   onCreated = (_pid: number) => {};
   readonly #family: Family;
@@ -46,8 +46,8 @@ export class ProcessControl {
   constructor(family: Family, inheritance: Inheritance) {
     this.#family = family;
     this.#inheritance = inheritance;
-    this.guard = new Guard(family);
-    this.#pauses = new Pauses(this.guard);
+    this.watchdog = new Watchdog(family);
+    this.#pauses = new Pauses(this.watchdog);
   }
 
   /** Creates a process that waits for `continue`. */
@@ -70,10 +70,10 @@ export class ProcessControl {
       if (this.#held.size >= MOST_HELD) {
         throw new Refusal('too-large', `At most ${MOST_HELD} created processes wait at once. Continue one first.`);
       }
-      if (tdp) this.guard.directory = tdp.directory;
-      this.guard.stand();
+      if (tdp) this.watchdog.directory = tdp.directory;
+      this.watchdog.stand();
       const gate = tdp && join(tdp.directory, `gate-${++this.#gates}`);
-      const held = await launchHeld({ ...launch, closes: this.guard.descriptors }, gate);
+      const held = await launchHeld({ ...launch, closes: this.watchdog.descriptors }, gate);
       if (openFilesLimit) setOpenFilesLimit(held.pid, openFilesLimit);
       this.onCreated(held.pid);
       this.#held.set(held.pid, { ...held, asker });

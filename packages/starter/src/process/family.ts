@@ -22,7 +22,7 @@ export interface Reaped extends Io {
 }
 
 /** What the monitor and the knobs need of a job's processes, whether the starter began them or attached to them. */
-export type Kin = Pick<Family, 'reaped' | 'roots' | 'members' | 'follow' | 'isOutsider' | 'startHelper'>;
+export type JobProcesses = Pick<Family, 'reaped' | 'roots' | 'members' | 'follow' | 'isOutsider' | 'startHelper'>;
 
 const IO_COUNTERS = ['readBytes', 'writeBytes', 'diskReadBytes', 'diskWriteBytes'] as const;
 

@@ -1,6 +1,6 @@
 // The processes that we stopped, and at whose asking. One that someone else stopped is not ours to continue.
 import { identityKey, type ProcessIdentity, signalProcess } from '@scansion/procfs';
-import type { Guard } from './guard.ts';
+import type { Watchdog } from './watchdog.ts';
 
 interface Pause {
   identity: ProcessIdentity;
@@ -8,12 +8,12 @@ interface Pause {
 }
 
 export class Pauses {
-  readonly #guard: Guard;
+  readonly #watchdog: Watchdog;
   /** In the order of stopping. */
   readonly #stopped = new Map<string, Pause>();
 
-  constructor(guard: Guard) {
-    this.#guard = guard;
+  constructor(watchdog: Watchdog) {
+    this.#watchdog = watchdog;
   }
 
   has(identity: ProcessIdentity): boolean {
@@ -26,8 +26,8 @@ export class Pauses {
       this.#stopped.set(identityKey(identity), pause);
       pause.askers.add(asker);
     }
-    // The guard hears first, so that no process is ever stopped without its knowing.
-    this.#tellGuard();
+    // The watchdog hears first, so that no process is ever stopped without its knowing.
+    this.#tellWatchdog();
     for (const identity of identities) signalProcess(identity, 'SIGSTOP');
   }
 
@@ -38,7 +38,7 @@ export class Pauses {
       signalProcess(identity, 'SIGCONT');
       this.#stopped.delete(identityKey(identity));
     }
-    this.#tellGuard();
+    this.#tellWatchdog();
   }
 
   /** Continues what this asker alone kept stopped. */
@@ -51,7 +51,7 @@ export class Pauses {
     return [...this.#stopped.values()].map(({ identity }) => identity);
   }
 
-  #tellGuard(): void {
-    this.#guard.order('CONT', this.#identities().reverse());
+  #tellWatchdog(): void {
+    this.#watchdog.order('CONT', this.#identities().reverse());
   }
 }

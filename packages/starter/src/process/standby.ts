@@ -21,7 +21,7 @@ export function startStandby(
   try {
     family.startHelper({
       path: Buffer.from('/bin/sh'),
-      argv: ['sh', '-c', script, 'scansion-guard', ...words].map((word) => Buffer.from(word)),
+      argv: ['sh', '-c', script, 'scansion-watchdog', ...words].map((word) => Buffer.from(word)),
       environment: [`PATH=/usr/bin:/bin:${process.env.PATH}`, ...variables].map((entry) => Buffer.from(entry)),
       descriptors,
       ownSession: true,

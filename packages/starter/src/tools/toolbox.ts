@@ -19,12 +19,12 @@ export class Toolbox {
   /** Settles when no tool is to be waited for any more, or `impatient` does. */
   async start(commands: string[][], job: ProcessIdentity, impatient: Promise<unknown>): Promise<void> {
     if (commands.length === 0) return;
-    const { guard } = this.#surroundings.control;
+    const { watchdog } = this.#surroundings.control;
     const [inputFd, outputFd] = [openSync('/dev/null', 'r'), this.#openOutput()];
     this.#tools = commands.map((argv) => new OutsideTool(argv, job, this.#surroundings));
     for (const [index, tool] of this.#tools.entries()) {
       await tool.start(`tool-${index + 1}`, new Map([inputFd, outputFd, outputFd].entries()));
-      guard.order(
+      watchdog.order(
         'TERM',
         this.#tools.flatMap((each) => each.members()),
       );

@@ -12,7 +12,7 @@ const FILES = [
   { file: 'export.parquet', label: 'Samples, as Parquet', Shape: IconTable },
 ];
 
-export const Downloads = memo(function Downloads({ id, isFolded }: { id: string; isFolded: boolean }) {
+export const Downloads = memo(function Downloads({ id, isDownsampled }: { id: string; isDownsampled: boolean }) {
   const [isOpen, setOpen] = useState(false);
   // The menu stays open until the file is on its way, to show a refusal.
   const save = useCommand(
@@ -41,7 +41,7 @@ export const Downloads = memo(function Downloads({ id, isFolded }: { id: string;
           <Menu.Item
             key={file}
             onClick={() => save.mutate(file)}
-            disabled={isFolded && file !== 'report.html'}
+            disabled={isDownsampled && file !== 'report.html'}
             leftSection={<Shape size={15} aria-hidden />}
           >
             {label}

@@ -25,7 +25,7 @@ export function JobHeader({ job }: { job: Job }) {
         <code title={command}>{command}</code>
       </div>
       <JobLinks job={job}>
-        <Downloads id={job.id} isFolded={job.foldedSeconds !== null} />
+        <Downloads id={job.id} isDownsampled={job.foldedSeconds !== null} />
       </JobLinks>
       {canOperate && (
         <JobControls

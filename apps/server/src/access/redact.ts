@@ -1,0 +1,110 @@
+// What a link that hides commands may ask, and is told. The router and the viewers' socket pass every question and
+// every answer through here, and fields are known by name at any depth, so a new route or topic needs to do nothing.
+import { type Identity, Refusal } from '@scansion/protocol';
+import { isFocus, PrivateNames, redactFocus, redactFunction, redactProgram, withoutFile } from './private-names.ts';
+import { ScriptNames } from './script-names.ts';
+
+type Fields = Record<string, unknown>;
+
+const HIDDEN = '(hidden)';
+/** The field is not the one that the rule is about, or has nothing of its own to hide. */
+const AS_USUAL = Symbol();
+
+const isText = (value: unknown) => typeof value === 'string';
+const isObject = (value: unknown): value is Fields => typeof value === 'object' && value !== null;
+const blank = (value: unknown, instead: string | null) => (isText(value) ? instead : AS_USUAL);
+const emptied = (value: unknown) => (Array.isArray(value) ? [] : AS_USUAL);
+
+/** By a field's name, what takes its place. `owner` tells apart fields that share a name. */
+const FIELDS = new Map<string, (value: unknown, owner: Fields) => unknown>([
+  ['command', (value) => (Array.isArray(value) ? [] : blank(value, HIDDEN))],
+  ['tools', emptied],
+  ['directory', (value) => blank(value, HIDDEN)],
+  ['output', (value) => blank(value, '')],
+  ['text', (_, owner) => ('continues' in owner ? '' : (owner.redactedText ?? AS_USUAL))],
+  ['redactedText', () => undefined],
+  // A program or a tool words these three as it likes.
+  ['advice', (value) => blank(value, null)],
+  ['missingKnob', () => null],
+  ['events', emptied],
+  ['inputs', (value) => (isObject(value) && isText(value.fingerprint) ? undefined : AS_USUAL)],
+  ['inputBytes', (value) => (typeof value === 'number' ? null : AS_USUAL)],
+  ['a', redactCompared],
+  ['b', redactCompared],
+  // A function's file may be the script that the command names.
+  ['place', (value) => blank(value, '')],
+  ['name', (value, owner) => ('place' in owner && isText(value) ? redactFunction(value) : AS_USUAL)],
+  ['program', (value) => (isText(value) ? redactProgram(value) : AS_USUAL)],
+  ['note', redactNote],
+  ['path', (value, owner) => ('presenter' in owner && isText(value) ? redactPage(value) : AS_USUAL)],
+]);
+
+/** One run's side of a row of a comparison. */
+function redactCompared(_: unknown, { kind, group }: Fields): unknown {
+  if (kind === 'command' || kind === 'directory') return HIDDEN;
+  return group === 'Input' ? null : AS_USUAL;
+}
+
+/** A failed benchmark's note and a failed profile's quote what was printed. The search's gives a function's file. */
+function redactNote(value: unknown, owner: Fields): unknown {
+  if ('score' in owner || 'hot' in owner) return blank(value, HIDDEN);
+  return isText(owner.focus) && owner.focus.startsWith('/Code') ? null : AS_USUAL;
+}
+
+const redactIfFocus = (text: string) => (isFocus(text) ? redactFocus(text) : text);
+
+/** A presenter's address holds what they searched for, and the focus that they chart. */
+function redactPage(path: string): string {
+  const { pathname, searchParams, hash } = new URL(path, 'http://page');
+  const kept = [...searchParams].filter(([name]) => name !== 'search');
+  const query = String(
+    new URLSearchParams(kept.map(([name, value]): [string, string] => [name, redactIfFocus(value)])),
+  );
+  return pathname + (query && `?${query}`) + hash;
+}
+
+function findNames(value: unknown, names: PrivateNames): PrivateNames {
+  if (!isObject(value)) return names;
+  if (isText(value.focus)) names.addFocus(value.focus);
+  if (isText(value.program)) names.addProgram(value.program);
+  for (const field of Object.values(value)) findNames(field, names);
+  return names;
+}
+
+function redactFields(value: unknown, redact: (text: string, field: string) => string, field = ''): unknown {
+  if (isText(value)) return redact(value, field);
+  if (!isObject(value)) return value;
+  if (Array.isArray(value)) return value.map((item) => redactFields(item, redact));
+  const entries = Object.entries(value).map(([name, inner]) => {
+    const rule = FIELDS.get(name);
+    const replaced = rule ? rule(inner, value) : AS_USUAL;
+    return [redactIfFocus(name), redactFields(replaced === AS_USUAL ? inner : replaced, redact, name)];
+  });
+  return Object.fromEntries(entries);
+}
+
+export function answerFor<Answer>(reader: Identity | undefined, answer: Answer, scripts = new ScriptNames()): Answer {
+  if (!reader?.hidesCommands) return answer;
+  const names = findNames(answer, new PrivateNames());
+  const redact = (text: string, field: string) => {
+    if (isFocus(text)) return redactFocus(text);
+    return scripts.redactText(names.redact(withoutFile(field === 'name' ? scripts.redactName(text) : text)));
+  };
+  return redactFields(answer, redact) as Answer;
+}
+
+/** A query or a topic, changed so that whether it finds anything does not tell what is hidden. */
+export function questionFrom<Question>(reader: Identity | undefined, question: Question): Question {
+  if (!reader?.hidesCommands || !isObject(question)) return question;
+  const { focus } = question;
+  return { ...question, namesOnly: true, ...(isText(focus) && { focus: redactIfFocus(focus) }) };
+}
+
+/** For an answer that is not JSON, which cannot be redacted. */
+export function demandUnredacted(reader: Identity | undefined): void {
+  if (!reader?.hidesCommands) return;
+  throw new Refusal(
+    'forbidden',
+    `The link "${reader.name}" hides command lines and output, which this file may hold. Ask an operator for it.`,
+  );
+}

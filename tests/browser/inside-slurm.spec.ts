@@ -1,0 +1,40 @@
+import { execFile } from 'node:child_process';
+import { fileURLToPath } from 'node:url';
+import { promisify } from 'node:util';
+import { expect } from '@playwright/test';
+import { startTrialCluster, withoutSlurm } from '../../apps/cli/src/trial-cluster/cluster.ts';
+import { test } from './support/fixtures.ts';
+import { findProgram, requireProgram } from './support/programs.ts';
+
+const COMMAND = fileURLToPath(new URL('../dist/scansion.js', import.meta.url));
+
+test('a step on two nodes shows its allocation, and the flags for next time', async ({
+  page,
+  scansion,
+  jobPage,
+}, info) => {
+  requireProgram(
+    info,
+    Boolean(findProgram('slurmd', ['/usr/sbin'])),
+    'Install slurmctld, slurmd, slurm-client and munge.',
+  );
+  const cluster = await startTrialCluster(2);
+  const server = { SCANSION_URL: scansion.url, SCANSION_TOKEN: scansion.token, SCANSION_HOME: scansion.directory };
+  const env = { ...withoutSlurm(process.env), ...cluster.variables, ...server };
+  const step = ['-N2', '--mem=1G', '--time=20', process.execPath, COMMAND, 'run', '--', 'sleep', '0.5'];
+  await promisify(execFile)('srun', step, { env }).finally(() => cluster.stop());
+  const { id, slurm } = await scansion.show('sleep');
+
+  await page.goto(scansion.link);
+  await page.goto(`${scansion.url}/jobs/${id}`);
+  const panel = jobPage.panel('Slurm allocation');
+  await expect(panel).toContainText(/job 1\.0.*of 2 GiB.*of 20 min.*node1.*node2/);
+  await expect(panel.locator('code')).toHaveText(slurm?.next?.flags ?? 'no advice');
+  // As over plain HTTP.
+  await page.evaluate(() => Object.defineProperty(navigator, 'clipboard', { value: undefined }));
+  await panel.getByRole('button', { name: 'Copy' }).click();
+  await expect(panel.getByRole('button', { name: 'Copied' })).toBeVisible();
+  expect(await jobPage.accessibilityFaults()).toEqual([]);
+  await page.setViewportSize({ width: 390, height: 844 });
+  await expect.poll(() => jobPage.sidewaysScrollPixels()).toBe(0);
+});
