@@ -6,7 +6,7 @@ import { startTrialCluster, withoutSlurm } from '../../apps/cli/src/trial-cluste
 import { test } from './support/fixtures.ts';
 import { findProgram, requireProgram } from './support/programs.ts';
 
-const COMMAND = fileURLToPath(new URL('../dist/scansion.js', import.meta.url));
+const COMMAND = fileURLToPath(new URL('../../dist/scansion.js', import.meta.url));
 
 test('a step on two nodes shows its allocation, and the flags for next time', async ({
   page,

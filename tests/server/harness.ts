@@ -39,8 +39,8 @@ export function makeOptions(changes: Partial<ServerOptions> = {}): ServerOptions
     version: '1.0.0',
     webDirectory,
     rulesDirectory: fileURLToPath(new URL('../../packages/analysis/rules', import.meta.url)),
-    commandPath: fileURLToPath(new URL('../../../dist/scansion.js', import.meta.url)),
-    reportModule: fileURLToPath(new URL('../../../dist/report.js', import.meta.url)),
+    commandPath: fileURLToPath(new URL('../../dist/scansion.js', import.meta.url)),
+    reportModule: fileURLToPath(new URL('../../dist/report.js', import.meta.url)),
     onShutdownRequest: () => {},
     ...changes,
   };

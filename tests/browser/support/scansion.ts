@@ -10,7 +10,7 @@ import { promisify } from 'node:util';
 import type { Host, Job } from '@scansion/protocol';
 import { hashToken, LINK_SECONDS, makeTicket } from '@scansion/protocol/ticket';
 
-const COMMAND = fileURLToPath(new URL('../../dist/scansion.js', import.meta.url));
+const COMMAND = fileURLToPath(new URL('../../../dist/scansion.js', import.meta.url));
 
 export interface StartedJob {
   id: string;
