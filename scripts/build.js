@@ -98,7 +98,7 @@ async function buildCommand() {
     ]),
   });
   // An old Node must get as far as saying that it is too old.
-  const entryPoints = ['apps/cli/src/light/unpack.ts'];
+  const entryPoints = ['packages/light-starter/src/unpack.ts'];
   await build({ entryPoints, outdir: 'dist', bundle: true, platform: 'node', target: 'node12' });
   compileMain();
   await buildReport();

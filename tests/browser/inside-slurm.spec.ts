@@ -2,7 +2,7 @@ import { execFile } from 'node:child_process';
 import { fileURLToPath } from 'node:url';
 import { promisify } from 'node:util';
 import { expect } from '@playwright/test';
-import { startTrialCluster, withoutSlurm } from '../../apps/cli/src/trial-cluster/cluster.ts';
+import { startTrialCluster, withoutSlurm } from '@scansion/trial-cluster/cluster';
 import { test } from './support/fixtures.ts';
 import { findProgram, requireProgram } from './support/programs.ts';
 

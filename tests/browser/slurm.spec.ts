@@ -1,5 +1,5 @@
 import { expect } from '@playwright/test';
-import { startTrialCluster } from '../../apps/cli/src/trial-cluster/cluster.ts';
+import { startTrialCluster } from '@scansion/trial-cluster/cluster';
 import { test } from './support/fixtures.ts';
 import { findProgram, requireProgram } from './support/programs.ts';
 

@@ -4,8 +4,8 @@ import { chmodSync, chownSync, mkdirSync, mkdtempSync, readdirSync, rmSync, syml
 import { createServer } from 'node:net';
 import { tmpdir } from 'node:os';
 import { join } from 'node:path';
+import { findExposure } from '@scansion/client/home-folder';
 import { expect, test } from 'vitest';
-import { findExposure } from '../../apps/cli/src/home-folder.ts';
 import { emptyPlace, need, ROOT } from './harness.ts';
 
 function scratch(context) {

@@ -2,8 +2,8 @@
 // both; "short" has node2, for up to 30 minutes.
 import { execFile, spawnSync } from 'node:child_process';
 import { promisify } from 'node:util';
+import { startTrialCluster, type TrialCluster } from '@scansion/trial-cluster/cluster';
 import { afterAll, beforeAll, beforeEach } from 'vitest';
-import { startTrialCluster, type TrialCluster } from '../../apps/cli/src/trial-cluster/cluster.ts';
 import { need } from './harness.ts';
 
 const PACKAGES = { munged: 'munge', slurmctld: 'slurmctld', slurmd: 'slurmd', sbatch: 'slurm-client' };

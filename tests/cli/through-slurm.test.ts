@@ -2,8 +2,8 @@
 import { execFileSync } from 'node:child_process';
 import { existsSync, mkdirSync, readdirSync, readFileSync, symlinkSync, writeFileSync } from 'node:fs';
 import { dirname } from 'node:path';
+import { findFreePorts } from '@scansion/trial-cluster/loopback';
 import { afterAll, beforeAll, describe, expect, test } from 'vitest';
-import { findFreePorts } from '../../apps/cli/src/trial-cluster/loopback.ts';
 import { emptyPlace } from './harness.ts';
 import { slurmCluster } from './slurm-cluster.ts';
 

@@ -1,6 +1,7 @@
 // A job's Slurm allocation against what it used, for a terminal.
+
+import { columns } from '@scansion/client/terminal';
 import { allocationOf, format, formatCount, formatNumber, markCpuBound, type SlurmUse } from '@scansion/protocol';
-import { columns } from './terminal.ts';
 
 const MOST_NODES = 8;
 

@@ -3,12 +3,12 @@ import { spawn } from 'node:child_process';
 import { closeSync, mkdirSync, openSync, readFileSync, rmSync, statSync } from 'node:fs';
 import { join } from 'node:path';
 import { setTimeout as delay } from 'node:timers/promises';
+import { findObstacle, givenUrl } from '@scansion/client/endpoint';
+import { HOME, makeHome, readHomeToken, SERVER_LOG, unwritableHome } from '@scansion/client/home';
+import { COMMAND_PATH, isLight } from '@scansion/client/installation';
+import { findServer } from '@scansion/client/server-record';
 import { Refusal } from '@scansion/protocol';
-import { findObstacle, givenUrl } from './endpoint.ts';
-import { HOME, makeHome, readHomeToken, SERVER_LOG, unwritableHome } from './home.ts';
-import { COMMAND_PATH, isLight } from './installation.ts';
 import { isUnderHtcondor } from './schedulers.ts';
-import { findServer } from './server-record.ts';
 
 const START_MS = 15_000;
 const LOCK = join(HOME, 'starting.lock');

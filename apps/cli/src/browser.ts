@@ -4,12 +4,12 @@ import { randomUUID } from 'node:crypto';
 import { mkdirSync, readdirSync, rmSync, statSync, writeFileSync } from 'node:fs';
 import { join } from 'node:path';
 import { pathToFileURL } from 'node:url';
+import type { Endpoint } from '@scansion/client/endpoint';
+import { CACHE_DIRECTORY } from '@scansion/client/home';
+import { tell } from '@scansion/client/terminal';
 import { messageOf } from '@scansion/protocol';
 import { HANDOVER_SECONDS } from '@scansion/protocol/ticket';
-import type { Endpoint } from './endpoint.ts';
-import { CACHE_DIRECTORY } from './home.ts';
 import { signInLink } from './links.ts';
-import { tell } from './terminal.ts';
 
 function findOpener(): string | undefined {
   const { BROWSER, DISPLAY, WAYLAND_DISPLAY, WSL_DISTRO_NAME } = process.env;

@@ -1,4 +1,7 @@
 // What `run` ends with in a terminal. It asks the server nothing, so it cannot delay the exit.
+
+import { locateServer } from '@scansion/client/endpoint';
+import { columns, printError } from '@scansion/client/terminal';
 import {
   format,
   formatCount,
@@ -12,9 +15,7 @@ import {
 } from '@scansion/protocol';
 import type { Account, Ending } from '@scansion/starter';
 import { describeAllocation } from './allocation-text.ts';
-import { locateServer } from './endpoint.ts';
 import { linkFor, STDERR } from './links.ts';
-import { columns, printError } from './terminal.ts';
 
 /** CPU time is counted in steps of 10 ms, so over less time than this its share is mostly rounding. */
 const LEAST_SECONDS = 0.2;

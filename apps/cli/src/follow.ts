@@ -1,7 +1,7 @@
 import { setTimeout as delay } from 'node:timers/promises';
+import { getJob } from '@scansion/client/api';
+import { tell } from '@scansion/client/terminal';
 import { type Job, Refusal } from '@scansion/protocol';
-import { getJob } from './api.ts';
-import { tell } from './terminal.ts';
 
 const POLL_MS = { least: 50, most: 500 };
 

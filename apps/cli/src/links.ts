@@ -1,7 +1,7 @@
 // Links to the dashboard. Whoever reads one with a ticket is signed in, so what is printed has one only on a terminal.
 import { isatty } from 'node:tty';
+import type { Endpoint } from '@scansion/client/endpoint';
 import { hashToken, LINK_SECONDS, makeTicket } from '@scansion/protocol/ticket';
-import type { Endpoint } from './endpoint.ts';
 import { isUnderScheduler } from './schedulers.ts';
 
 export const [STDOUT, STDERR] = [1, 2];

@@ -1,14 +1,15 @@
 // The commands and their help. Each one's code loads only when it runs, which keeps `run` quick to start.
+
+import { VERSION } from '@scansion/client/installation';
+import { tell } from '@scansion/client/terminal';
 import { Refusal } from '@scansion/protocol';
 import { Command } from 'commander';
 import { examples } from './help.ts';
-import { VERSION } from './installation.ts';
 import { addJobCommands } from './job-commands.ts';
 import { addPoolCommands } from './pool-commands.ts';
 import { addRuleCommands } from './rule-commands.ts';
 import { addServerCommands } from './server-commands.ts';
 import { addShareCommands } from './share-commands.ts';
-import { tell } from './terminal.ts';
 import { addWatchCommands } from './watch-commands.ts';
 
 const ENVIRONMENT = `

@@ -1,5 +1,5 @@
+import { columns } from '@scansion/client/terminal';
 import { format, formatNumber, type Match } from '@scansion/protocol';
-import { columns } from './terminal.ts';
 
 const MOST_HOSTS = 20;
 

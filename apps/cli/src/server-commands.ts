@@ -12,10 +12,10 @@ export function addServerCommands(program: Command): void {
     .option('--loop', 'start again after each round')
     .action(async (options) => (await import('./commands/demo.ts')).demo(options));
   // The demo's own processes. They are no part of the public surface.
-  program.command('demo-clear', { hidden: true }).action(async () => (await import('./demo/janitor.ts')).clearUp());
+  program.command('demo-clear', { hidden: true }).action(async () => (await import('@scansion/demo/lock')).clearUp());
   program
     .command('demo-load <cpu>', { hidden: true })
-    .action(async (cpu) => (await import('./demo/load.ts')).keepCpuBusy(Number(cpu)));
+    .action(async (cpu) => (await import('@scansion/demo/load')).keepCpuBusy(Number(cpu)));
 
   program
     .command('open')

@@ -1,3 +1,4 @@
+import { columns } from '@scansion/client/terminal';
 import {
   format,
   formatBytes,
@@ -6,7 +7,6 @@ import {
   type SlurmNode,
   type SlurmRun,
 } from '@scansion/protocol';
-import { columns } from './terminal.ts';
 
 function rowOf({
   name,

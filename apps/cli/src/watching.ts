@@ -1,14 +1,14 @@
 // What `run` and `attach` do around the starter: find or start the server, print the link, and say where the record is.
 import { setTimeout as delay } from 'node:timers/promises';
+import { deliverLeftovers, type Endpoint, givenUrl, locateServer } from '@scansion/client/endpoint';
+import { checkHome, SPOOL_DIRECTORY } from '@scansion/client/home';
+import { COMMAND_PATH, isLight } from '@scansion/client/installation';
+import { findServer, findServerElsewhere } from '@scansion/client/server-record';
+import { guardStandardStreams, tell } from '@scansion/client/terminal';
 import { formatCommand, type JobIdentity, messageOf, Refusal } from '@scansion/protocol';
 import type { RecordState, WatchOptions } from '@scansion/starter';
-import { deliverLeftovers, type Endpoint, givenUrl, locateServer } from './endpoint.ts';
-import { checkHome, SPOOL_DIRECTORY } from './home.ts';
-import { COMMAND_PATH, isLight } from './installation.ts';
 import { linkFor, STDERR } from './links.ts';
 import { isUnderScheduler } from './schedulers.ts';
-import { findServer, findServerElsewhere } from './server-record.ts';
-import { guardStandardStreams, tell } from './terminal.ts';
 
 export interface WatchFlags {
   name?: string;

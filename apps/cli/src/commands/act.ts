@@ -1,8 +1,8 @@
+import { call, getJob, jobPath } from '@scansion/client/api';
+import { print, printJson, tell } from '@scansion/client/terminal';
 import { type Action, isActive, type Job } from '@scansion/protocol';
-import { call, getJob, jobPath } from '../api.ts';
 import type { Setting } from '../arguments.ts';
 import { follow } from '../follow.ts';
-import { print, printJson, tell } from '../terminal.ts';
 import { describeAction } from './show.ts';
 
 const hasEnded = (job: Job) => !isActive(job);

@@ -1,11 +1,11 @@
 import { isatty } from 'node:tty';
 import type { AgentOptions } from '@scansion/agent';
+import { deliverLeftovers, givenUrl, locateServer } from '@scansion/client/endpoint';
+import { HOME, makeHome, SPOOL_DIRECTORY } from '@scansion/client/home';
+import { BENCHMARK_SCRIPT, COMMAND_PATH, VERSION } from '@scansion/client/installation';
+import { tell } from '@scansion/client/terminal';
 import { messageOf, Refusal } from '@scansion/protocol';
 import { ensureHomeServer } from '../autostart.ts';
-import { deliverLeftovers, givenUrl, locateServer } from '../endpoint.ts';
-import { HOME, makeHome, SPOOL_DIRECTORY } from '../home.ts';
-import { BENCHMARK_SCRIPT, COMMAND_PATH, VERSION } from '../installation.ts';
-import { tell } from '../terminal.ts';
 import { loadStarter } from '../watching.ts';
 
 interface AgentFlags extends Pick<AgentOptions, 'name' | 'cores' | 'cpus'> {

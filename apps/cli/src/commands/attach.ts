@@ -1,8 +1,8 @@
+import { findServer } from '@scansion/client/server-record';
+import { tell } from '@scansion/client/terminal';
 import { signalProcess } from '@scansion/procfs';
 import { messageOf, Refusal } from '@scansion/protocol';
 import { readPid } from '../arguments.ts';
-import { findServer } from '../server-record.ts';
-import { tell } from '../terminal.ts';
 import { loadStarter, type WatchFlags, watchWith } from '../watching.ts';
 
 /** HTCondor names the job to its tool daemon in this variable. */

@@ -1,3 +1,5 @@
+import { call } from '@scansion/client/api';
+import { columns, print, printJson, tell } from '@scansion/client/terminal';
 import {
   type Benchmark,
   formatCommand,
@@ -8,8 +10,6 @@ import {
   MICRO_BENCHMARKS,
   Refusal,
 } from '@scansion/protocol';
-import { call } from '../api.ts';
-import { columns, print, printJson, tell } from '../terminal.ts';
 import { everyHost } from './hosts.ts';
 
 const FOLLOW = 'Each host runs it once it is idle. For the scores:  scansion benchmark list';

@@ -1,6 +1,6 @@
+import { call, jobPath } from '@scansion/client/api';
+import { columns, print, printJson } from '@scansion/client/terminal';
 import { type Comparison, focusLabel, format, qualify, Refusal } from '@scansion/protocol';
-import { call, jobPath } from '../api.ts';
-import { columns, print, printJson } from '../terminal.ts';
 
 const section = (head: string[], rows: string[][]) => (rows.length > 0 ? ['', ...columns([head, ...rows])] : []);
 

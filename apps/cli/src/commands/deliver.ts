@@ -1,7 +1,7 @@
 import { basename, dirname } from 'node:path';
+import { deliverLeftovers, locateServer } from '@scansion/client/endpoint';
+import { SPOOL_DIRECTORY } from '@scansion/client/home';
 import { Recording, sendBacklog } from '@scansion/starter/recordings';
-import { deliverLeftovers, locateServer } from '../endpoint.ts';
-import { SPOOL_DIRECTORY } from '../home.ts';
 
 /** Tells the server, if there is one, what a killed starter could not. It tries once, and nobody reads its errors. */
 export async function deliver(path: string): Promise<void> {

@@ -1,10 +1,10 @@
+import { call } from '@scansion/client/api';
+import { type Endpoint, locateServer } from '@scansion/client/endpoint';
+import { type Stopping, whenStopped } from '@scansion/client/stopping';
+import { print, tell } from '@scansion/client/terminal';
 import { type Identity, Refusal } from '@scansion/protocol';
-import { call } from '../api.ts';
 import { openInBrowser } from '../browser.ts';
-import { type Endpoint, locateServer } from '../endpoint.ts';
 import { linkFor, STDOUT } from '../links.ts';
-import { type Stopping, whenStopped } from '../stopping.ts';
-import { print, tell } from '../terminal.ts';
 import { serveHome } from './serve.ts';
 
 function invite(endpoint: Endpoint): void {
@@ -22,11 +22,14 @@ async function run(endpoint: Endpoint, loops: boolean, ending: Stopping): Promis
     invite(endpoint);
     return ending.stopped;
   }
-  const [{ claimStage }, { perform }] = await Promise.all([import('../demo/janitor.ts'), import('../demo/perform.ts')]);
-  const clearUp = await claimStage();
+  const [{ lockDemo }, { playRounds }] = await Promise.all([
+    import('@scansion/demo/lock'),
+    import('@scansion/demo/rounds'),
+  ]);
+  const clearUp = await lockDemo();
   try {
     invite(endpoint);
-    await perform(loops, ending);
+    await playRounds(loops, ending);
   } finally {
     await clearUp();
   }

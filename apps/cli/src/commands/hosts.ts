@@ -1,7 +1,7 @@
+import { call, hostPath } from '@scansion/client/api';
+import { columns, print, printJson } from '@scansion/client/terminal';
 import { format, formatBytes, formatNumber, freeOn, type Host, type HostList, isInTouch } from '@scansion/protocol';
-import { call, hostPath } from '../api.ts';
 import { describeCluster } from '../slurm-text.ts';
-import { columns, print, printJson } from '../terminal.ts';
 
 /** The pool's hosts, and then Slurm's nodes. */
 export const everyHost = ({ hosts, slurm }: HostList) => [...hosts, ...(slurm?.nodes ?? [])];

@@ -1,12 +1,12 @@
 import { readdirSync, statSync } from 'node:fs';
 import { basename, dirname, join, resolve } from 'node:path';
+import { type Endpoint, locateServer } from '@scansion/client/endpoint';
+import { print, tell } from '@scansion/client/terminal';
 import { attempt } from '@scansion/procfs';
 import { formatCount, messageOf, Refusal } from '@scansion/protocol';
 import { type Delivery, Recording, sendBacklog } from '@scansion/starter/recordings';
 import { ensureHomeServer } from '../autostart.ts';
-import { type Endpoint, locateServer } from '../endpoint.ts';
 import { linkFor, STDOUT } from '../links.ts';
-import { print, tell } from '../terminal.ts';
 
 function refuse(message: string): void {
   tell(message);

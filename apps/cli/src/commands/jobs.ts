@@ -1,7 +1,7 @@
+import { call } from '@scansion/client/api';
+import { columns, print, printJson } from '@scansion/client/terminal';
 import { format, formatCpuTime, type JobPage, type JobSummary, LIMITS } from '@scansion/protocol';
-import { call } from '../api.ts';
 import { differencesOf } from '../run-differences.ts';
-import { columns, print, printJson } from '../terminal.ts';
 
 const UNKNOWN = format(null, 'seconds');
 const WIDTHS = { name: 30, differences: 50 };

@@ -4,9 +4,9 @@ import { basename, dirname } from 'node:path';
 import { isDeepStrictEqual } from 'node:util';
 import { causeOf, expandHome } from '@scansion/agent/job-files';
 import { LAUNCH_VARIABLE, LaunchFiles, type LaunchRecord } from '@scansion/agent/records';
+import { tell } from '@scansion/client/terminal';
 import { attempt } from '@scansion/procfs';
 import { maskSpec, Refusal } from '@scansion/protocol';
-import { tell } from '../terminal.ts';
 import { loadStarter } from '../watching.ts';
 import { startJob } from './run.ts';
 

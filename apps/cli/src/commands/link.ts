@@ -1,8 +1,8 @@
+import { call } from '@scansion/client/api';
+import { locateServer } from '@scansion/client/endpoint';
+import { columns, print, printJson, tell } from '@scansion/client/terminal';
 import { toPathStep, type ViewerLink } from '@scansion/protocol';
-import { call } from '../api.ts';
 import { ensureHomeServer } from '../autostart.ts';
-import { locateServer } from '../endpoint.ts';
-import { columns, print, printJson, tell } from '../terminal.ts';
 
 const urlOf = ({ path }: ViewerLink) => `${locateServer()?.url}${path}`;
 

@@ -1,8 +1,8 @@
 import { isatty } from 'node:tty';
+import { call, getJob, jobPath } from '@scansion/client/api';
+import { printOutput, tell } from '@scansion/client/terminal';
 import { isActive, type Job, type OutputPart, Refusal } from '@scansion/protocol';
-import { call, getJob, jobPath } from '../api.ts';
 import { follow } from '../follow.ts';
-import { printOutput, tell } from '../terminal.ts';
 
 export async function logs(name: string, options: { follow?: boolean }): Promise<void> {
   const job = await getJob(name);

@@ -1,8 +1,8 @@
 // The program of a benchmark job on one of Slurm's nodes.
 import { saveScore } from '@scansion/agent/scores';
+import { BENCHMARK_SCRIPT } from '@scansion/client/installation';
+import { print } from '@scansion/client/terminal';
 import { formatScore } from '@scansion/protocol';
-import { BENCHMARK_SCRIPT } from '../installation.ts';
-import { print } from '../terminal.ts';
 
 export async function measureThisNode(directory: string, plan: string): Promise<void> {
   const { measureNode } = await import('@scansion/agent');

@@ -1,3 +1,5 @@
+import { call, getJob, jobPath } from '@scansion/client/api';
+import { columns, print, printJson } from '@scansion/client/terminal';
 import { allocate, asSizeFlag } from '@scansion/pool/needs';
 import {
   format,
@@ -8,8 +10,6 @@ import {
   type Prediction,
   type Unit,
 } from '@scansion/protocol';
-import { call, getJob, jobPath } from '../api.ts';
-import { columns, print, printJson } from '../terminal.ts';
 
 const LEVELS: Record<Needs['level'], string> = {
   'same-command': 'of the same command and inputs',

@@ -1,10 +1,10 @@
+import { call, jobPath } from '@scansion/client/api';
+import { locateServer } from '@scansion/client/endpoint';
+import { print } from '@scansion/client/terminal';
 import type { Job } from '@scansion/protocol';
-import { call, jobPath } from '../api.ts';
 import { ensureHomeServer } from '../autostart.ts';
 import { openInBrowser } from '../browser.ts';
-import { locateServer } from '../endpoint.ts';
 import { signInLink } from '../links.ts';
-import { print } from '../terminal.ts';
 
 export async function open(job: string | undefined): Promise<void> {
   await ensureHomeServer();

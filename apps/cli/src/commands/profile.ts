@@ -1,7 +1,7 @@
+import { call, getJob, jobPath } from '@scansion/client/api';
+import { columns, print, printJson, tell } from '@scansion/client/terminal';
 import { format, formatCount, formatSeconds, isActive, type Job, type Profile, Refusal } from '@scansion/protocol';
-import { call, getJob, jobPath } from '../api.ts';
 import { follow } from '../follow.ts';
-import { columns, print, printJson, tell } from '../terminal.ts';
 
 const SIGNAL_RISK =
   "The job was started with SCANSION_NODE_AGENT=1, so V8's profiler samples it with the signal SIGPROF. " +

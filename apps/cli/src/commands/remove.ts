@@ -1,7 +1,7 @@
+import { call } from '@scansion/client/api';
+import { columns, print, printJson, tell } from '@scansion/client/terminal';
 import { formatCount, Refusal, type Removal } from '@scansion/protocol';
-import { call } from '../api.ts';
 import { ensureHomeServer } from '../autostart.ts';
-import { columns, print, printJson, tell } from '../terminal.ts';
 
 const ANSWER_MS = 300_000;
 const MOST_LISTED = 20;

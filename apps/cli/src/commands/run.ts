@@ -1,13 +1,18 @@
 import { constants } from 'node:os';
 import { resolve } from 'node:path';
 import { isatty } from 'node:tty';
+import { givenToken, givenUrl } from '@scansion/client/endpoint';
+import { CACHE_DIRECTORY } from '@scansion/client/home';
+import {
+  COMMAND_PATH,
+  MPI_PROBE_DIRECTORY,
+  NODE_AGENT_DIRECTORY,
+  PYTHON_DIRECTORY,
+} from '@scansion/client/installation';
+import { tell } from '@scansion/client/terminal';
 import { messageOf, Refusal } from '@scansion/protocol';
 import type { StarterOptions } from '@scansion/starter';
 import { printClosingLines } from '../closing-lines.ts';
-import { givenToken, givenUrl } from '../endpoint.ts';
-import { CACHE_DIRECTORY } from '../home.ts';
-import { COMMAND_PATH, MPI_PROBE_DIRECTORY, NODE_AGENT_DIRECTORY, PYTHON_DIRECTORY } from '../installation.ts';
-import { tell } from '../terminal.ts';
 import { loadStarter, type WatchFlags, watchWith } from '../watching.ts';
 
 const PROBES = {

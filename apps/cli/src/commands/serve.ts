@@ -2,15 +2,21 @@ import { randomBytes } from 'node:crypto';
 import { isIPv6 } from 'node:net';
 import { hostname } from 'node:os';
 import { setFlagsFromString } from 'node:v8';
+import { deliverLeftovers, type Endpoint, findObstacle, givenToken, readUrl } from '@scansion/client/endpoint';
+import { HOME, makeHome, readHomeToken, readKeeping, readLastPort, recordKeeping } from '@scansion/client/home';
+import { COMMAND_PATH, REPORT_MODULE, RULES_DIRECTORY, VERSION, WEB_DIRECTORY } from '@scansion/client/installation';
+import {
+  findServer,
+  findServerElsewhere,
+  forgetServer,
+  recordServer,
+  renewRecord,
+} from '@scansion/client/server-record';
+import { whenStopped } from '@scansion/client/stopping';
+import { print, tell } from '@scansion/client/terminal';
 import { Refusal } from '@scansion/protocol';
 import { keepFilesPrivate, PortTaken, startServer } from '@scansion/server';
-import { deliverLeftovers, type Endpoint, findObstacle, givenToken, readUrl } from '../endpoint.ts';
-import { HOME, makeHome, readHomeToken, readKeeping, readLastPort, recordKeeping } from '../home.ts';
-import { COMMAND_PATH, REPORT_MODULE, RULES_DIRECTORY, VERSION, WEB_DIRECTORY } from '../installation.ts';
 import { linkFor, STDOUT } from '../links.ts';
-import { findServer, findServerElsewhere, forgetServer, recordServer, renewRecord } from '../server-record.ts';
-import { whenStopped } from '../stopping.ts';
-import { print, tell } from '../terminal.ts';
 
 const DEFAULT_PORT = 7717;
 const LEFTOVERS_MS = 2000;

@@ -1,10 +1,10 @@
 import { existsSync, realpathSync } from 'node:fs';
 import { extname, join } from 'node:path';
+import { download, getJob, jobPath } from '@scansion/client/api';
+import { HOME } from '@scansion/client/home';
+import { print } from '@scansion/client/terminal';
 import { fileNameOf, formatBytes, isActive, Refusal } from '@scansion/protocol';
-import { download, getJob, jobPath } from '../api.ts';
-import { HOME } from '../home.ts';
 import { saveFile } from '../save-file.ts';
-import { print } from '../terminal.ts';
 
 /** `routes` has the route for each ending that the file may have. The first is the default. */
 async function save(name: string, file: string | undefined, routes: Record<string, string>): Promise<void> {

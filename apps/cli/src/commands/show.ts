@@ -1,4 +1,6 @@
 import { stripVTControlCharacters } from 'node:util';
+import { call, getJob, jobPath } from '@scansion/client/api';
+import { columns, print, printJson } from '@scansion/client/terminal';
 import {
   type Action,
   type Attempt,
@@ -15,10 +17,8 @@ import {
   stillHolds,
 } from '@scansion/protocol';
 import { describeSlurm } from '../allocation-text.ts';
-import { call, getJob, jobPath } from '../api.ts';
 import { describeMatch } from '../match-text.ts';
 import { describeSlurmRun } from '../slurm-text.ts';
-import { columns, print, printJson } from '../terminal.ts';
 import { describeState } from './jobs.ts';
 
 const LAST_OUTPUT = { lines: 10, width: 300 };

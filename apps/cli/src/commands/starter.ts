@@ -1,10 +1,10 @@
 import { chmodSync, statSync } from 'node:fs';
 import { Readable } from 'node:stream';
+import { isLight } from '@scansion/client/installation';
+import { print } from '@scansion/client/terminal';
+import { packLightStarter } from '@scansion/light-starter/pack';
 import { formatBytes, Refusal } from '@scansion/protocol';
-import { isLight } from '../installation.ts';
-import { packLightStarter } from '../light/pack.ts';
 import { saveFile } from '../save-file.ts';
-import { print } from '../terminal.ts';
 
 export async function writeLightStarter(file: string): Promise<void> {
   if (isLight()) throw new Refusal('conflict', 'This is the light starter already. Copy its file.');

@@ -1,10 +1,10 @@
 import { setTimeout as delay } from 'node:timers/promises';
+import { call } from '@scansion/client/api';
+import { findObstacle, locateServer } from '@scansion/client/endpoint';
+import { SERVER_LOG } from '@scansion/client/home';
+import { findServer } from '@scansion/client/server-record';
+import { print } from '@scansion/client/terminal';
 import { Refusal } from '@scansion/protocol';
-import { call } from '../api.ts';
-import { findObstacle, locateServer } from '../endpoint.ts';
-import { SERVER_LOG } from '../home.ts';
-import { findServer } from '../server-record.ts';
-import { print } from '../terminal.ts';
 
 const STOP_MS = 30_000;
 

@@ -1,5 +1,7 @@
 import { readFileSync, statSync } from 'node:fs';
 import { resolve } from 'node:path';
+import { call } from '@scansion/client/api';
+import { print, printJson, tell } from '@scansion/client/terminal';
 import { readBootId } from '@scansion/procfs';
 import {
   formatBytes,
@@ -12,10 +14,8 @@ import {
   type SubmitRequest,
   type Submitted,
 } from '@scansion/protocol';
-import { call } from '../api.ts';
 import { ensureHomeServer } from '../autostart.ts';
 import { describeMatch } from '../match-text.ts';
-import { print, printJson, tell } from '../terminal.ts';
 
 interface SubmitOptions {
   file?: string;

@@ -1,7 +1,7 @@
+import { call } from '@scansion/client/api';
+import { locateServer } from '@scansion/client/endpoint';
+import { columns, print, printJson, tell } from '@scansion/client/terminal';
 import { type Identity, toPathStep } from '@scansion/protocol';
-import { call } from '../api.ts';
-import { locateServer } from '../endpoint.ts';
-import { columns, print, printJson, tell } from '../terminal.ts';
 
 export async function createToken(name: string, role: string): Promise<void> {
   const { token } = await call<{ token: string }>('POST', '/tokens', { name, role });

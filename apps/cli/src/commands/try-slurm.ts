@@ -3,14 +3,14 @@ import { spawn } from 'node:child_process';
 import { readFileSync, writeFileSync } from 'node:fs';
 import { availableParallelism, constants } from 'node:os';
 import { join } from 'node:path';
+import { COMMAND_PATH } from '@scansion/client/installation';
+import { whenStopped } from '@scansion/client/stopping';
+import { print, tell } from '@scansion/client/terminal';
 import { formatCommand, formatCount, messageOf, Refusal } from '@scansion/protocol';
-import { COMMAND_PATH } from '../installation.ts';
+import { startTrialCluster, withoutSlurm } from '@scansion/trial-cluster/cluster';
+import { NODES } from '@scansion/trial-cluster/config';
+import { Daemon } from '@scansion/trial-cluster/daemon';
 import { linkFor, STDERR } from '../links.ts';
-import { whenStopped } from '../stopping.ts';
-import { print, tell } from '../terminal.ts';
-import { startTrialCluster, withoutSlurm } from '../trial-cluster/cluster.ts';
-import { NODES } from '../trial-cluster/config.ts';
-import { Daemon } from '../trial-cluster/daemon.ts';
 
 /** Answers with the status that a shell would give. */
 function runInside([program = '', ...args]: string[], env: NodeJS.ProcessEnv): Promise<number> {

@@ -1,9 +1,9 @@
 // Checking rules' texts here, with no server. Each fault is a line that editors and CI can follow: FILE:LINE:COLUMN.
 import { checkRule, ruleJsonSchema } from '@scansion/analysis/rules';
+import { locateServer } from '@scansion/client/endpoint';
+import { RULES_DIRECTORY } from '@scansion/client/installation';
+import { print, printJson, tell } from '@scansion/client/terminal';
 import { formatCount, type RuleCheck } from '@scansion/protocol';
-import { locateServer } from '../endpoint.ts';
-import { RULES_DIRECTORY } from '../installation.ts';
-import { print, printJson, tell } from '../terminal.ts';
 import { getRules, getRuleTexts, type RuleText, readRuleFiles } from './files.ts';
 
 type Checked = RuleCheck & { name: string };

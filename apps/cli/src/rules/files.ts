@@ -1,8 +1,8 @@
 // Rules' texts, from files and from the server.
 import { closeSync, openSync, readdirSync, readSync, statSync } from 'node:fs';
 import { join, resolve } from 'node:path';
+import { call } from '@scansion/client/api';
 import { LIMITS, messageOf, Refusal, type RuleDetail, type RuleSummary } from '@scansion/protocol';
-import { call } from '../api.ts';
 
 export interface RuleText {
   /** A file's path, or a saved rule's id. */

@@ -1,5 +1,5 @@
+import { columns, print, printJson } from '@scansion/client/terminal';
 import { format, formatCount, type RuleHealth, type RuleSummary } from '@scansion/protocol';
-import { columns, print, printJson } from '../terminal.ts';
 import { getRules } from './files.ts';
 
 const HEADINGS = ['RULE', 'MODE', 'ORIGIN', 'VERSION', 'FIRED', 'APPLIED', 'HELPED', 'HURT', 'ERROR', 'HEALTH'];

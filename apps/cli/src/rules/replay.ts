@@ -1,6 +1,6 @@
+import { call } from '@scansion/client/api';
+import { columns, print, printError, printJson } from '@scansion/client/terminal';
 import { formatCount, formatSeconds, Refusal, type Replay, type ReplayedRule } from '@scansion/protocol';
-import { call } from '../api.ts';
-import { columns, print, printError, printJson } from '../terminal.ts';
 import { checkAll, problemsOf } from './check.ts';
 import { readRuleFile } from './files.ts';
 

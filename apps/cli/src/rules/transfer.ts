@@ -2,9 +2,9 @@
 import { existsSync, mkdirSync, writeFileSync } from 'node:fs';
 import { basename, join } from 'node:path';
 import { checkRule } from '@scansion/analysis/rules';
+import { call } from '@scansion/client/api';
+import { print, printError } from '@scansion/client/terminal';
 import { formatBytes, formatCount, LIMITS, Refusal } from '@scansion/protocol';
-import { call } from '../api.ts';
-import { print, printError } from '../terminal.ts';
 import { checkAll, faultsOf, tallyOf } from './check.ts';
 import { getRules, getRuleTexts, onDisk, readRuleFile, readRuleFiles, ruleFilesIn } from './files.ts';
 

@@ -1,13 +1,13 @@
 // Removes what a demo has made. It goes by the server and the disk alone, so it can clear up after another process.
 import { rmSync } from 'node:fs';
 import { setTimeout as delay } from 'node:timers/promises';
+import { hostPath, jobPath } from '@scansion/client/api';
 import { identityKey, readIfAlive, signalProcess } from '@scansion/procfs';
 import { isActive, isInTouch, type Job, type JobPage, type JobSummary } from '@scansion/protocol';
-import { hostPath, jobPath } from '../api.ts';
-import { listCrew } from './crew.ts';
+import { until } from './environment.ts';
 import { agentDirectory, ask, HOST_NAMES, MARK, readDemoHosts, WORK_DIRECTORY } from './names.ts';
 import { isPlaced } from './pool-scenes.ts';
-import { until } from './world.ts';
+import { listProcesses } from './processes.ts';
 
 const LIMIT_SECONDS = 6;
 
@@ -39,8 +39,8 @@ export async function removeJobs(): Promise<void> {
 async function endProcesses(): Promise<void> {
   for (const signal of ['SIGTERM', 'SIGKILL'] as const) {
     // Listed each time, since an agent may launch a job until it has gone.
-    const crew = new Map(listCrew().map((identity) => [identityKey(identity), identity]));
-    const signalled = [...crew.values()].filter((identity) => signalProcess(identity, signal));
+    const processes = new Map(listProcesses().map((identity) => [identityKey(identity), identity]));
+    const signalled = [...processes.values()].filter((identity) => signalProcess(identity, signal));
     const countLiving = async () => signalled.filter(readIfAlive).length;
     await until(CLOCK, LIMIT_SECONDS, countLiving, (count) => count === 0);
   }
@@ -53,7 +53,7 @@ async function forgetHosts(): Promise<void> {
 }
 
 /** What needs a server that is away is left for the next demo. */
-export async function sweep(): Promise<void> {
+export async function removeAll(): Promise<void> {
   await endJobs().catch(ignore);
   await endProcesses();
   await removeJobs().then(forgetHosts).catch(ignore);

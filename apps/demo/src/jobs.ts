@@ -2,9 +2,9 @@
 import { randomBytes } from 'node:crypto';
 import { mkdirSync, rmSync, symlinkSync, writeFileSync } from 'node:fs';
 import { join } from 'node:path';
-import { EXAMPLES_DIRECTORY } from '../installation.ts';
+import { EXAMPLES_DIRECTORY } from '@scansion/client/installation';
+import type { DemoJob } from './environment.ts';
 import { WORK_DIRECTORY } from './names.ts';
-import type { Work } from './world.ts';
 
 /** At 2 workers until the countdown ends, the crawl then has about 15 s left. Its pace does not depend on the CPU. */
 const PAGES = 3600;
@@ -36,13 +36,13 @@ function compressReads(): string[] {
   return ['xargs', '-a', 'files.txt', '-P', '1', '-n', '1', 'sh', 'compress.sh'];
 }
 
-const RECIPES: Record<Work['kind'], () => Recipe> = {
+const RECIPES: Record<DemoJob['kind'], () => Recipe> = {
   crawler: () => ({ name: 'demo-crawl', command: [...example('crawler.mjs'), '--pages', String(PAGES)], auto: false }),
   archive: () => ({ name: 'demo-archive', command: [...example('archive.mjs'), '--blocks', '4000'], auto: true }),
   compress: () => ({ name: 'demo-gzip', command: compressReads(), auto: false }),
 };
 
-export function prepare({ kind, flags = [] }: Work): Recipe {
+export function prepare({ kind, flags = [] }: DemoJob): Recipe {
   mkdirSync(WORK_DIRECTORY, { recursive: true });
   const recipe = RECIPES[kind]();
   return { ...recipe, command: [...recipe.command, ...flags] };

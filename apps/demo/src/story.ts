@@ -1,44 +1,44 @@
 // The scenes in their order. One that fails says why, and the next begins.
 import { messageOf } from '@scansion/protocol';
+import { type Environment, Stopped } from './environment.ts';
 import { secondRun } from './learning-scene.ts';
 import { idleHosts, match, ownerLeaves, ownerReturns } from './pool-scenes.ts';
-import { onJobPage, type Place, type Plot, type Setting } from './scene.ts';
+import { type EarlierScenes, onJobPage, type Place, type SceneContext } from './scene.ts';
 import { apply, bottleneck, gain, selfTuning } from './tuning-scenes.ts';
-import { Stopped, type World } from './world.ts';
 
 const SCENES = [idleHosts, ownerReturns, match, ownerLeaves, bottleneck, apply, gain, secondRun, selfTuning];
 const WORDS_A_SECOND = 4;
 const LEAST_READING_SECONDS = 4;
 
 /** It leaves no job and no load running. */
-export async function tellStory(world: World): Promise<void> {
-  const plot: Plot = {};
+export async function tellStory(env: Environment): Promise<void> {
+  const earlier: EarlierScenes = {};
   let lastPlace: Place = { path: '/' };
   for (const [at, { title, play }] of SCENES.entries()) {
-    const say: Setting['say'] = (place, text, countdown) => {
+    const say: SceneContext['say'] = (place, text, countdown) => {
       lastPlace = place;
-      world.show({ ...place, title, text, step: { number: at + 1, count: SCENES.length }, countdown });
+      env.show({ ...place, title, text, step: { number: at + 1, count: SCENES.length }, countdown });
     };
-    const tell: Setting['tell'] = (place, text) => {
+    const tell: SceneContext['tell'] = (place, text) => {
       say(place, text);
-      return world.sleep(Math.max(LEAST_READING_SECONDS, 1 + text.split(' ').length / WORDS_A_SECOND));
+      return env.sleep(Math.max(LEAST_READING_SECONDS, 1 + text.split(' ').length / WORDS_A_SECOND));
     };
-    await play({ world, plot, say, tell }).catch((error) => {
+    await play({ env, earlier, say, tell }).catch((error) => {
       if (error instanceof Stopped) throw error;
       return tell(lastPlace, `This scene did not come about. ${messageOf(error)}`);
     });
   }
-  await world.endJobs();
+  await env.endJobs();
 }
 
 /** After a single round, one job is left running for the audience to tune. */
-export async function handOver(world: World): Promise<void> {
-  const id = await world.run({ kind: 'compress' }).catch((error) => {
+export async function handOver(env: Environment): Promise<void> {
+  const id = await env.run({ kind: 'compress' }).catch((error) => {
     if (error instanceof Stopped) throw error;
     return undefined;
   });
   const job =
     'This job is a plain xargs running gzip, unchanged. If a core is idle it gets advice: press Apply. Then open';
   const text = `${id ? job : 'Open'} the earlier runs, Hosts, Matches or Rules. Ctrl-C ends the demo and removes all of it.`;
-  world.show({ ...(id ? onJobPage(id) : { path: '/' }), title: 'Your turn', text });
+  env.show({ ...(id ? onJobPage(id) : { path: '/' }), title: 'Your turn', text });
 }

@@ -2,7 +2,7 @@
 // They must lie on a disk: the kernel loads koffi from a file, and a job may need the probes after its starter has gone.
 import { existsSync, mkdirSync, renameSync, rmSync, statSync, writeFileSync, writeSync } from 'node:fs';
 import { dirname, join, resolve } from 'node:path';
-import { findExposure, findHome, makeTemporaryCache } from '../home-folder.ts';
+import { findExposure, findHome, makeTemporaryCache } from '@scansion/client/home-folder';
 import type { Cargo } from './pack.ts';
 
 /** The packer puts it before this program. */

@@ -4,7 +4,6 @@ import { devNull } from 'node:os';
 import { join } from 'node:path';
 import { attempt } from '@scansion/procfs';
 import { formatCommand, messageOf, Refusal } from '@scansion/protocol';
-import type { Keeping } from '@scansion/server';
 import { findExposure, findHome, makeTemporaryCache } from './home-folder.ts';
 
 export const HOME = findHome();
@@ -70,11 +69,11 @@ export const readHomeToken = () => readHomeFile('token');
 export const readLastPort = () => Number(readHomeFile('port')) || undefined;
 
 /** How long and how much the store keeps. It is remembered, or a server that `run` starts would keep less. */
-export function readKeeping(): Keeping {
+export function readKeeping() {
   return { days: Number(readHomeFile('keep-days')) || 30, mostBytes: Number(readHomeFile('max-disk')) || 10 * 2 ** 30 };
 }
 
-export function recordKeeping({ days, mostBytes }: Keeping): void {
+export function recordKeeping({ days, mostBytes }: ReturnType<typeof readKeeping>): void {
   writeHomeFile('keep-days', String(days));
   writeHomeFile('max-disk', String(mostBytes));
 }

@@ -1,22 +1,22 @@
-// The story's world on this machine: real agents, load and jobs, seen through the server's API.
+// The story's environment on this machine: real agents, load and jobs, seen through the server's API.
 import type { ChildProcess } from 'node:child_process';
 import { existsSync } from 'node:fs';
 import { setTimeout as delay } from 'node:timers/promises';
 import { LaunchFiles } from '@scansion/agent/records';
+import { jobPath } from '@scansion/client/api';
 import { type Job, type JobNeeds, RESERVED_LABEL, type Submitted } from '@scansion/protocol';
 import { readCpus } from '@scansion/starter/system';
-import { jobPath } from '../api.ts';
-import { isRunning, startCommand } from './crew.ts';
+import { endJobs, readDemoJobs } from './cleanup.ts';
+import { type DemoJob, type Environment, Stopped, until } from './environment.ts';
+import { prepare } from './jobs.ts';
 import { ask, HOST_NAMES, launchesDirectory, MARK, readDemoHosts, WORK_DIRECTORY } from './names.ts';
-import { endJobs, readDemoJobs } from './sweep.ts';
-import { prepare } from './works.ts';
-import { Stopped, until, type Work, type World } from './world.ts';
+import { isRunning, startCommand } from './processes.ts';
 
 const STARTING_SECONDS = 20;
 /** An agent would keep each launch's claim for a month. */
 const KEEP_CLAIMS_MS = 600_000;
 
-export function makeWorld(stop: AbortSignal, show: World['show']): World {
+export function makeLocalEnvironment(stop: AbortSignal, show: Environment['show']): Environment {
   const cpus = readCpus([process.pid]).slice(-HOST_NAMES.length);
   const names = HOST_NAMES.slice(0, cpus.length);
   const cpuOf = (host: string) => String(cpus[names.indexOf(host)]);
@@ -46,13 +46,13 @@ export function makeWorld(stop: AbortSignal, show: World['show']): World {
     return names;
   }
 
-  async function submit(work: Work): Promise<string> {
+  async function submit(work: DemoJob): Promise<string> {
     const require = `labels.${RESERVED_LABEL} == "${MARK}"`;
     const job = { ...prepare(work), directory: WORK_DIRECTORY, labels: { [MARK]: 'yes' }, require };
     return String((await ask<Submitted>('POST', '/jobs', { job })).id);
   }
 
-  async function run(work: Work): Promise<string> {
+  async function run(work: DemoJob): Promise<string> {
     const { name, command, auto } = prepare(work);
     const known = new Set((await readDemoJobs()).map(({ id }) => id));
     const flags = ['--quiet', '--log', '--label', `${MARK}=yes`, '--name', name, ...(auto ? ['--auto'] : [])];

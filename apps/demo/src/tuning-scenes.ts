@@ -15,10 +15,10 @@ function describeLackOfAdvice(job: Job): string {
 
 export const bottleneck: Scene = {
   title: 'Its bottleneck',
-  async play({ world, plot, say, tell }) {
-    const id = firstRunOf(plot);
-    if (!hasAdvice(await world.job(id))) say(onJobPage(id), 'Scansion searches for what holds the crawler back.');
-    const job = await awaitJob(world, id, LIMIT_SECONDS.advice, hasAdvice);
+  async play({ env, earlier, say, tell }) {
+    const id = firstRunOf(earlier);
+    if (!hasAdvice(await env.job(id))) say(onJobPage(id), 'Scansion searches for what holds the crawler back.');
+    const job = await awaitJob(env, id, LIMIT_SECONDS.advice, hasAdvice);
     const cause = causeOf(job);
     const found = cause && `Scansion has found what holds the crawler back: “${cause.summary}”`;
     await tell(onJobPage(id), found ?? (hasAdvice(job) ? job.headline.text : describeLackOfAdvice(job)));
@@ -27,49 +27,49 @@ export const bottleneck: Scene = {
 
 export const apply: Scene = {
   title: 'Apply',
-  async play({ world, plot, say, tell }) {
-    const id = firstRunOf(plot);
+  async play({ env, earlier, say, tell }) {
+    const id = firstRunOf(earlier);
     const place = onJobPage(id);
     for (let seconds = COUNTDOWN_SECONDS; ; seconds--) {
-      const job = await awaitJob(world, id, 3, hasAdvice);
+      const job = await awaitJob(env, id, 3, hasAdvice);
       const [{ recommendation }, [action]] = [job, job.actions];
       if (action) return say(place, `Applied by ${action.who}: ${describeChange(action)}.`);
       if (!recommendation) return tell(place, 'There is no advice, so nothing is applied.');
-      if (seconds === 0) return world.apply(id, recommendation);
+      if (seconds === 0) return env.apply(id, recommendation);
       say(place, `${describeAdvice(recommendation)} Press Apply, or let the demo do it.`, {
         label: 'Applying',
         seconds,
       });
-      await world.sleep(1);
+      await env.sleep(1);
     }
   },
 };
 
 export const gain: Scene = {
   title: 'The gain is measured',
-  async play({ world, plot, say, tell }) {
-    const id = firstRunOf(plot);
+  async play({ env, earlier, say, tell }) {
+    const id = firstRunOf(earlier);
     const place = onJobPage(id);
-    const [begun] = (await world.job(id)).actions;
+    const [begun] = (await env.job(id)).actions;
     if (!begun) return tell(place, 'Nothing was changed, so there is no gain to measure.');
     say(place, `The crawler runs on with ${begun.knob}=${begun.to}, and its throughput is compared before and after.`);
-    const [action = begun] = (await awaitJob(world, id, LIMIT_SECONDS.verdict, hasVerdict)).actions;
+    const [action = begun] = (await awaitJob(env, id, LIMIT_SECONDS.verdict, hasVerdict)).actions;
     await tell(place, describeOutcome(action));
   },
 };
 
 export const selfTuning: Scene = {
   title: 'A pipeline tunes itself',
-  async play({ world, say, tell }) {
-    await world.endJobs();
-    const id = await world.run({ kind: 'archive' });
+  async play({ env, say, tell }) {
+    await env.endJobs();
+    const id = await env.run({ kind: 'archive' });
     const place = onJobPage(id);
     say(place, 'With --auto nobody presses anything. This pipeline writes, hashes and compresses a log.');
-    const job = await awaitJob(world, id, LIMIT_SECONDS.advice, ({ actions }) => actions.length > 0);
+    const job = await awaitJob(env, id, LIMIT_SECONDS.advice, ({ actions }) => actions.length > 0);
     const [begun] = job.actions;
     if (!begun) return tell(place, `The tuner has changed nothing. ${job.headline.text}`);
     say(place, `${causeOf(job)?.summary ?? ''} The tuner changes ${describeChange(begun)}.`.trim());
-    const [action = begun] = (await awaitJob(world, id, LIMIT_SECONDS.verdict, hasVerdict)).actions;
+    const [action = begun] = (await awaitJob(env, id, LIMIT_SECONDS.verdict, hasVerdict)).actions;
     await tell(place, describeOutcome(action));
   },
 };

@@ -7,13 +7,13 @@ export interface Slide extends Caption {
 }
 
 /** A job of the demo's, and what to add to its command. */
-export interface Work {
+export interface DemoJob {
   kind: 'crawler' | 'archive' | 'compress';
   flags?: string[];
 }
 
 /** Once the demo is told to stop, whatever returns a promise rejects with `Stopped`. */
-export interface World {
+export interface Environment {
   nowSeconds(): number;
   sleep(seconds: number): Promise<void>;
   show(slide: Slide): void;
@@ -25,8 +25,8 @@ export interface World {
   startLoad(host: string): void;
   stopLoad(): void;
   /** Each gives the job's id. `run` leaves the pool out. */
-  submit(work: Work): Promise<string>;
-  run(work: Work): Promise<string>;
+  submit(work: DemoJob): Promise<string>;
+  run(work: DemoJob): Promise<string>;
   job(id: string): Promise<Job>;
   needs(id: string): Promise<JobNeeds>;
   apply(id: string, recommendation: Recommendation): Promise<void>;
@@ -40,15 +40,15 @@ const POLL_SECONDS = 0.5;
 
 /** The first reading that will do, or else the last one within the limit. */
 export async function until<Reading>(
-  world: Pick<World, 'nowSeconds' | 'sleep'>,
+  env: Pick<Environment, 'nowSeconds' | 'sleep'>,
   limitSeconds: number,
   read: () => Promise<Reading>,
   willDo: (reading: Reading) => unknown,
 ): Promise<Reading> {
-  const endSeconds = world.nowSeconds() + limitSeconds;
+  const endSeconds = env.nowSeconds() + limitSeconds;
   for (;;) {
     const reading = await read();
-    if (willDo(reading) || world.nowSeconds() >= endSeconds) return reading;
-    await world.sleep(POLL_SECONDS);
+    if (willDo(reading) || env.nowSeconds() >= endSeconds) return reading;
+    await env.sleep(POLL_SECONDS);
   }
 }

@@ -3,9 +3,9 @@ import { type ChildProcess, spawn } from 'node:child_process';
 import { existsSync, readFileSync, renameSync, writeFileSync } from 'node:fs';
 import { join } from 'node:path';
 import { LaunchFiles } from '@scansion/agent/records';
+import { HOME } from '@scansion/client/home';
+import { COMMAND_PATH } from '@scansion/client/installation';
 import { type ProcessIdentity, readBootId, readStat } from '@scansion/procfs';
-import { HOME } from '../home.ts';
-import { COMMAND_PATH } from '../installation.ts';
 import { DEMO_DIRECTORY, HOST_NAMES, launchesDirectory } from './names.ts';
 
 const LIST_PATH = join(DEMO_DIRECTORY, 'processes.json');
@@ -43,7 +43,7 @@ function readListed(): ProcessIdentity[] {
 }
 
 /** Those of this demo or of one that was killed, with the starters that their agents launched. Some may have ended. */
-export function listCrew(): ProcessIdentity[] {
+export function listProcesses(): ProcessIdentity[] {
   const launches = HOST_NAMES.map(launchesDirectory).filter(existsSync).flatMap(LaunchFiles.listOpen);
   return [...living, ...readListed(), ...launches.flatMap((launch) => launch.readHolder() ?? [])];
 }

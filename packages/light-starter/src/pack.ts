@@ -4,8 +4,8 @@ import { readdirSync, readFileSync, statSync } from 'node:fs';
 import { createRequire } from 'node:module';
 import { dirname, join } from 'node:path';
 import { gzipSync } from 'node:zlib';
+import { COMMAND_PATH, LIGHT_MARK, UNPACKER_PATH, VERSION } from '@scansion/client/installation';
 import { Refusal } from '@scansion/protocol';
-import { COMMAND_PATH, LIGHT_MARK, UNPACKER_PATH, VERSION } from '../installation.ts';
 
 export interface Cargo {
   /** Changes with any file. */

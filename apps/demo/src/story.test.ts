@@ -1,9 +1,9 @@
-// The story against a world that is only imagined, on a clock that takes no time.
+// The story against a simulated environment, on a clock that takes no time.
 import type { Action, Host, Job, JobNeeds } from '@scansion/protocol';
 import fc from 'fast-check';
 import { expect, test } from 'vitest';
+import { type DemoJob, type Environment, type Slide, Stopped } from './environment.ts';
 import { tellStory } from './story.ts';
-import { type Slide, Stopped, type Work, type World } from './world.ts';
 
 const MiB = 2 ** 20;
 const QUIET = {
@@ -16,11 +16,11 @@ const QUIET = {
   stopsAt: Infinity,
 };
 
-function imagine(changes: Partial<typeof QUIET> = {}) {
+function simulate(changes: Partial<typeof QUIET> = {}) {
   const { cpus, otherLoad, advises, verdict, pressedAt, failsAt, stopsAt } = { ...QUIET, ...changes };
   const names = ['a', 'b'].slice(0, cpus);
   const slides: Slide[] = [];
-  const runs: (Work & { isPooled: boolean; from?: number; changedAt?: number; who?: string; isCut?: true })[] = [];
+  const runs: (DemoJob & { isPooled: boolean; from?: number; changedAt?: number; who?: string; isCut?: true })[] = [];
   const state = { now: 0, calls: 0, loaded: '', mostAtOnce: 0, trialsUnderLoad: 0 };
   const loadOf = (name: string) => (name === state.loaded ? 0.97 : otherLoad);
   const change = { knob: 'workers', from: 2, to: 7, predictedGain: 3.5 };
@@ -55,7 +55,7 @@ function imagine(changes: Partial<typeof QUIET> = {}) {
     } as Job;
   }
   const countRunning = () => runs.filter((_, id) => job(String(id)).state === 'running').length;
-  const add = (work: Work, isPooled: boolean) => String(runs.push({ ...work, isPooled }) - 1);
+  const add = (work: DemoJob, isPooled: boolean) => String(runs.push({ ...work, isPooled }) - 1);
   const answer = async <Result>(read: () => Result) => {
     if (state.calls++ === failsAt) throw new Error('The server is away.');
     return read();
@@ -73,7 +73,7 @@ function imagine(changes: Partial<typeof QUIET> = {}) {
       used: { seconds: runs[Number(id)].flags?.length ? 20 : 55 },
     } as JobNeeds;
   };
-  const world: World = {
+  const env: Environment = {
     nowSeconds: () => state.now,
     async sleep(seconds) {
       state.mostAtOnce = Math.max(state.mostAtOnce, countRunning());
@@ -97,13 +97,13 @@ function imagine(changes: Partial<typeof QUIET> = {}) {
       for (const run of runs) run.isCut = true;
     },
   };
-  return { world, slides, runs, state, countRunning, words: () => slides.map(({ text }) => text).join('\n') };
+  return { env, slides, runs, state, countRunning, words: () => slides.map(({ text }) => text).join('\n') };
 }
 
 async function told(changes?: Partial<typeof QUIET>) {
-  const imagined = imagine(changes);
-  await tellStory(imagined.world);
-  return imagined;
+  const simulated = simulate(changes);
+  await tellStory(simulated.env);
+  return simulated;
 }
 
 test('on a quiet machine every scene comes about, with the figures that were measured', async () => {
@@ -132,7 +132,7 @@ test.each<[Partial<typeof QUIET>, RegExp]>([
 });
 
 test('whatever happens, it reaches its end, one job at a time, and claims no gain that it did not see', async () => {
-  const worlds = fc.record({
+  const variations = fc.record({
     cpus: fc.constantFrom(1, 2),
     otherLoad: fc.constantFrom(0, 0.9),
     advises: fc.boolean(),
@@ -140,7 +140,7 @@ test('whatever happens, it reaches its end, one job at a time, and claims no gai
     pressedAt: fc.nat(60),
     failsAt: fc.nat(150),
   });
-  const holds = fc.asyncProperty(worlds, async (changes) => {
+  const holds = fc.asyncProperty(variations, async (changes) => {
     const { words, slides, state, countRunning } = await told(changes);
     expect([...new Set(slides.map(({ step }) => step?.number))]).toEqual([1, 2, 3, 4, 5, 6, 7, 8, 9]);
     expect([state.loaded, state.trialsUnderLoad, countRunning()]).toEqual(['', 0, 0]);
@@ -152,7 +152,7 @@ test('whatever happens, it reaches its end, one job at a time, and claims no gai
 });
 
 test('a stop is not taken for a failed scene', async () => {
-  const { world, words } = imagine({ stopsAt: 30 });
-  await expect(tellStory(world)).rejects.toThrow(Stopped);
+  const { env, words } = simulate({ stopsAt: 30 });
+  await expect(tellStory(env)).rejects.toThrow(Stopped);
   expect(words()).not.toContain('did not come about');
 });

@@ -1,8 +1,8 @@
 // How the demo's things are told from the user's.
 import { join } from 'node:path';
+import { call } from '@scansion/client/api';
+import { HOME } from '@scansion/client/home';
 import { type Host, messageOf, RESERVED_LABEL } from '@scansion/protocol';
-import { call } from '../api.ts';
-import { HOME } from '../home.ts';
 
 /** A label of its jobs, and what its hosts are reserved for. */
 export const MARK = 'scansion-demo';

@@ -1,9 +1,9 @@
 // The demo as a presenter. It never takes over: while a person presents, its captions are only in the terminal.
 import { randomUUID } from 'node:crypto';
+import { print } from '@scansion/client/terminal';
 import { LIMITS, PRESENTER_LEASE_SECONDS, type PresentRequest, Refusal } from '@scansion/protocol';
-import { print } from '../terminal.ts';
+import type { Slide } from './environment.ts';
 import { ask } from './names.ts';
-import type { Slide } from './world.ts';
 
 const RENEW_MS = (PRESENTER_LEASE_SECONDS * 1000) / 4;
 /** Long enough for a server to be restarted. */
