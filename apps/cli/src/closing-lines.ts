@@ -44,7 +44,7 @@ function describeEfficiency({ wallSeconds, totals, usableCores, conclusion }: Ac
 function ownSlurmUse({ slurm: share, host, task }: JobIdentity, { account, code, demand, outOfMemory }: Ending) {
   const { wallSeconds, totals, programs, ranks } = account;
   if (!share || task || !totals) return null;
-  const part = { host, share, guestStep: null, programs, ranks, demand, ...totals };
+  const part = { host, share, joinedStep: null, programs, ranks, demand, ...totals };
   return slurmUseOf([part], { wallSeconds, exitCode: code, outOfMemory });
 }
 

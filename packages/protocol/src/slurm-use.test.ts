@@ -11,7 +11,7 @@ function part({ host = 'n1', cores = 1, peak = GiB, share = {}, ...rest } = {}) 
     host,
     share: { ...SHARE, memory: { bytes: 2 * GiB, isPerCpu: true }, limitSeconds: 3600, earlierSeconds: 0, ...share },
     demand: { cores, starterBytes: 64 * MiB },
-    ...{ guestStep: null, ranks: 0, programs: [], cpuSeconds: 600, peakMemoryBytes: peak },
+    ...{ joinedStep: null, ranks: 0, programs: [], cpuSeconds: 600, peakMemoryBytes: peak },
     ...rest,
   };
 }
@@ -33,7 +33,7 @@ test("one starter's cores are shared out among its ranks, or the tasks that they
 });
 
 test('steps that a job launches count one at a time, on top of the job itself', () => {
-  const steps = ['0', '0', '1'].map((guestStep) => part({ guestStep }));
+  const steps = ['0', '0', '1'].map((joinedStep) => part({ joinedStep }));
   expect(use([part({ peak: 10 * MiB }), ...steps]).nodes[0].peakMemoryBytes).toBe(2 * GiB + 10 * MiB);
 });
 

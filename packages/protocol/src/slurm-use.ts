@@ -8,7 +8,7 @@ export interface SlurmPart extends CpuTotal {
   host: string;
   share: SlurmShare;
   /** Its step, if the job launched that itself. Such steps are taken to run one after another. */
-  guestStep: string | null;
+  joinedStep: string | null;
   ranks: number;
   programs: readonly ProgramRow[];
   peakMemoryBytes: number | null;
@@ -58,18 +58,18 @@ export function idPrefixOf(cluster: string): string {
 }
 
 /** The most that was needed at once: by the job's own starters, and by the greatest of its steps. */
-function atOnce<Part extends Pick<SlurmPart, 'guestStep'>>(
+function atOnce<Part extends Pick<SlurmPart, 'joinedStep'>>(
   parts: readonly Part[],
   amountOf: (part: Part) => number,
 ): number {
   const bySteps = new Map<string | null, number>();
-  for (const part of parts) bySteps.set(part.guestStep, (bySteps.get(part.guestStep) ?? 0) + amountOf(part));
+  for (const part of parts) bySteps.set(part.joinedStep, (bySteps.get(part.joinedStep) ?? 0) + amountOf(part));
   const own = bySteps.get(null) ?? 0;
   bySteps.delete(null);
   return own + Math.max(0, ...bySteps.values());
 }
 
-export function peakMemoryOf(parts: readonly Pick<SlurmPart, 'guestStep' | 'peakMemoryBytes'>[]): number | null {
+export function peakMemoryOf(parts: readonly Pick<SlurmPart, 'joinedStep' | 'peakMemoryBytes'>[]): number | null {
   return atOnce(parts, ({ peakMemoryBytes }) => peakMemoryBytes ?? 0) || null;
 }
 
@@ -77,7 +77,7 @@ export const launchesSteps = (programs: readonly ProgramRow[]) => programs.some(
 
 /** Whether the job launched a step, and no starter of any step has been heard from. */
 export function missesSteps(parts: readonly SlurmPart[]): boolean {
-  return parts.every(({ guestStep }) => guestStep === null) && parts.some(({ programs }) => launchesSteps(programs));
+  return parts.every(({ joinedStep }) => joinedStep === null) && parts.some(({ programs }) => launchesSteps(programs));
 }
 
 /** The first part names the job. */
@@ -98,7 +98,7 @@ export function slurmUseOf(parts: readonly SlurmPart[], run: RunOutcome): SlurmU
     peakMemoryBytes: peakMemoryOf(own),
   }));
   const limitSeconds = most(parts.map(({ share }) => share.limitSeconds)) || null;
-  const earlierSeconds = most(parts.map(({ share, guestStep }) => (guestStep === null ? share.earlierSeconds : 0)));
+  const earlierSeconds = most(parts.map(({ share, joinedStep }) => (joinedStep === null ? share.earlierSeconds : 0)));
   const bytesOf = ({ peakMemoryBytes, demand }: SlurmPart) => (peakMemoryBytes ?? 0) + (demand?.starterBytes ?? 0);
   const isWhole = inside.every(({ demand }) => demand) && !missesSteps(parts);
   const next = adviseSlurm({

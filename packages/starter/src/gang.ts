@@ -4,7 +4,7 @@ import { existsSync, mkdirSync, rmdirSync } from 'node:fs';
 import { tmpdir } from 'node:os';
 import { join } from 'node:path';
 import type { JobIdentity } from '@scansion/protocol';
-import { type Environment, wholeNumber } from './slurm/environment.ts';
+import { type Environment, wholeNumber } from './launchers/slurm/environment.ts';
 
 export interface Gang {
   task: NonNullable<JobIdentity['task']>;

@@ -1,12 +1,12 @@
 export { attachJob, hearEndingSignals } from './attach/attach.ts';
 export { findTarget } from './attach/target.ts';
 export { describeAttached, describeJob } from './identity.ts';
+export { acceptInvitation, inviteSteps } from './launchers/slurm/steps.ts';
 export { CannotRun, findExecutable } from './process/command.ts';
 export { keepToCpus } from './process/cpu-mask.ts';
 export { changeVariable, readOwnWords, takeInheritance } from './process/inheritance.ts';
 export { exitNow } from './process/libc.ts';
 export { findDescriptorShortage, runUnwatched } from './process/unwatched.ts';
-export { acceptInvitation, inviteSteps } from './slurm/steps.ts';
 export { type Ending, runJob, type StarterOptions } from './starter.ts';
 export { deliverOrphans } from './uplink/orphans.ts';
 export type { Account, RecordState, WatchOptions } from './watch.ts';

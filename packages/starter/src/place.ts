@@ -4,9 +4,9 @@ import { hostname } from 'node:os';
 import { readStat } from '@scansion/procfs';
 import { idPrefixOf, type JobIdentity, type SlurmShare, slurmIdOf } from '@scansion/protocol';
 import { findGang, takeTurn } from './gang.ts';
+import { readShare } from './launchers/slurm/environment.ts';
+import { withLimits } from './launchers/slurm/limits.ts';
 import { startsRanks } from './mpi/launchers.ts';
-import { readShare } from './slurm/environment.ts';
-import { withLimits } from './slurm/limits.ts';
 
 /** Without the letters that are mistaken for digits. */
 const ID_LETTERS = '0123456789abcdefghjkmnpqrstvwxyz';

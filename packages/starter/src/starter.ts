@@ -2,6 +2,7 @@
 import { setTimeout as delay } from 'node:timers/promises';
 import { readStat } from '@scansion/procfs';
 import { type Demand, messageOf } from '@scansion/protocol';
+import type { Steps } from './launchers/slurm/steps.ts';
 import { confine, type JobCgroup, removeCgroup } from './limits/cgroups.ts';
 import { OomWitness } from './limits/oom.ts';
 import { prepareMpi } from './mpi/setup.ts';
@@ -16,7 +17,6 @@ import { addToPythonPath, offerPythonClient } from './process/python.ts';
 import { SignalRelay } from './process/signals.ts';
 import type { Watchdog } from './process/watchdog.ts';
 import { offerNodeAgent } from './profile/offer.ts';
-import type { Steps } from './slurm/steps.ts';
 import { Toolbox } from './tools/toolbox.ts';
 import { type Account, type RecordState, Watch, type WatchOptions } from './watch.ts';
 

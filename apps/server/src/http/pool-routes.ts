@@ -5,7 +5,7 @@ import {
   runBenchmarkSchema,
   submitSchema,
 } from '@scansion/protocol/schemas';
-import { benchmarkNodes } from '../slurm/benchmarking.ts';
+import { benchmarkNodes } from '../launchers/slurm/benchmarking.ts';
 import { doneAnswer, hostAnswer, hostListAnswer, submittedAnswer } from './answers.ts';
 import { done, route } from './route.ts';
 

@@ -15,8 +15,8 @@ import {
   Refusal,
   type SeriesList,
 } from '@scansion/protocol';
+import type { Queue } from '../launchers/pool/queue.ts';
 import { Playback } from '../playback/playback.ts';
-import type { Queue } from '../pool/queue.ts';
 import type { Rulebook } from '../rules/rulebook.ts';
 import { chartWindow, readChart } from '../samples/read-chart.ts';
 import { lanesWindow, readLanes } from '../samples/read-lanes.ts';

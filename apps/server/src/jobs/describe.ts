@@ -12,7 +12,7 @@ import {
   usefulShareOf,
   withNaming,
 } from '@scansion/protocol';
-import { slurmHeadline } from '../slurm/progress.ts';
+import { slurmHeadline } from '../launchers/slurm/progress.ts';
 import type { JobRecord, Starter, StoredSubmission } from '../store/records.ts';
 import { describeDownsampling } from './downsampled.ts';
 import { currentStarters, outcomeOf, wallSecondsOf } from './outcome.ts';

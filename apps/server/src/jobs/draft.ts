@@ -9,9 +9,9 @@ import {
   type MatchEntry,
   type Samples,
 } from '@scansion/protocol';
+import { retryIfShort } from '../launchers/pool/retry.ts';
 import { Recorder } from '../playback/recorder.ts';
 import type { Checkpoint } from '../playback/segment.ts';
-import { retryIfShort } from '../pool/retry.ts';
 import type { Rulebook } from '../rules/rulebook.ts';
 import { CHECKPOINT_KEY, packSpans, roundTime, SERVER_KEY } from '../samples/entries.ts';
 import { SampleLogWriter } from '../samples/sample-log.ts';

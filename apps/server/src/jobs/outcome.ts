@@ -1,6 +1,6 @@
 // A job's state, from what its starters and the pool have said.
 import type { Job } from '@scansion/protocol';
-import { slurmOutcome } from '../slurm/progress.ts';
+import { slurmOutcome } from '../launchers/slurm/progress.ts';
 import type { JobRecord, Starter } from '../store/records.ts';
 
 /** Of a submitted job, only the attempt under way counts. */

@@ -19,7 +19,7 @@ const PATIENCE_SECONDS = { alone: 1, several: 4 };
 const STEPS_MISSED =
   'The steps that it launched with srun are not measured. To measure one, use: srun scansion run -- COMMAND';
 
-const guestStepOf = ({ identity }: Starter) => (identity.guestOf ? (identity.slurm?.step ?? '') : null);
+const joinedStepOf = ({ identity }: Starter) => (identity.guestOf ? (identity.slurm?.step ?? '') : null);
 
 /** The one that speaks for the job: that of its command, or of its first task. */
 export function leadOf(starters: readonly Starter[]): Starter | undefined {
@@ -55,7 +55,7 @@ export function tasksOf(starters: readonly Starter[]): Task[] {
 export function peakOf(starters: readonly Starter[]): number | null {
   return peakMemoryOf(
     starters.map((starter) => ({
-      guestStep: guestStepOf(starter),
+      joinedStep: joinedStepOf(starter),
       peakMemoryBytes: starter.status.totals?.peakMemoryBytes ?? null,
     })),
   );
@@ -76,7 +76,7 @@ function slurmPartsOf(starters: readonly Starter[]): SlurmPart[] {
     return {
       host: identity.host,
       share: identity.slurm,
-      guestStep: guestStepOf(starter),
+      joinedStep: joinedStepOf(starter),
       demand: end?.demand,
       ...used,
     };

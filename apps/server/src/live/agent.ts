@@ -19,9 +19,9 @@ import {
   parse,
 } from '@scansion/protocol/schemas';
 import type { Socket } from 'socket.io';
+import type { AgentLink } from '../launchers/pool/hosts.ts';
 import { Allowance } from '../limits/allowance.ts';
 import { log } from '../log.ts';
-import type { AgentLink } from '../pool/hosts.ts';
 import type { Services } from '../services.ts';
 import { asStored } from '../store/transaction.ts';
 import { makeAnswering } from './answering.ts';

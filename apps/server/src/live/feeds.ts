@@ -1,7 +1,7 @@
 // A feed is one watched topic of one viewer. It remembers what that viewer has, to send only what is new.
 import type { Chart, JobPage, Topic, TopicData } from '@scansion/protocol';
 import type { JobChange } from '../jobs/ledger.ts';
-import { bucketSecondsOf } from '../pool/load-history.ts';
+import { bucketSecondsOf } from '../launchers/pool/load-history.ts';
 import { chartWindow } from '../samples/read-chart.ts';
 import { isOccasional } from '../samples/zeros.ts';
 import type { Services } from '../services.ts';

@@ -4,7 +4,7 @@ import { type Job, OVERVIEW_LIMITS, type Overview, type RecentAction } from '@sc
 import type { HostWatch } from '../host.ts';
 import { summaryOf } from '../jobs/describe.ts';
 import type { JobChange, Ledger } from '../jobs/ledger.ts';
-import type { Pool } from '../pool/pool.ts';
+import type { Pool } from '../launchers/pool/pool.ts';
 import { readLatestMatches } from '../store/read-matches.ts';
 import { readStandingFailures } from '../store/read-namesakes.ts';
 import { endedAt, readLatestActions } from '../store/read-recent.ts';

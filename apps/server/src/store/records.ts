@@ -2,7 +2,7 @@
 import { deflateRawSync, inflateRawSync } from 'node:zlib';
 import type { SavedAnalysis } from '@scansion/analysis';
 import type { Frame, Inputs, Job, JobIdentity, Resources, Status, Submission } from '@scansion/protocol';
-import type { SlurmProgress } from '../slurm/progress.ts';
+import type { SlurmProgress } from '../launchers/slurm/progress.ts';
 
 /** What never changes about a job, but that a queued one is dated again when it starts. */
 export interface JobHead {

@@ -11,12 +11,12 @@ import {
   type SlurmShare,
 } from '@scansion/protocol';
 import type { Tool } from '@scansion/tdp';
+import { CoreDemand } from '../launchers/slurm/core-demand.ts';
 import { RankWatch } from '../mpi/ranks.ts';
 import type { MpiSetup } from '../mpi/setup.ts';
 import type { FarmSettings } from '../patterns/recogniser.ts';
 import type { JobProcesses } from '../process/family.ts';
 import { Profiler, type ProfilerSettings } from '../profile/profiler.ts';
-import { CoreDemand } from '../slurm/core-demand.ts';
 import { HostMeter } from './host.ts';
 import { MemoryMeter } from './memory.ts';
 import { PATTERN_ATTRIBUTES, PatternWatch } from './patterns.ts';

@@ -2,12 +2,12 @@
 import type { LaunchFiles } from '@scansion/agent/records';
 import { endingIn, type Sighting } from '@scansion/pool/slurm';
 import type { LaunchOrder, Match } from '@scansion/protocol';
-import type { Draft } from '../jobs/draft.ts';
-import type { Ledger } from '../jobs/ledger.ts';
-import { currentStarters, outcomeOf } from '../jobs/outcome.ts';
+import type { Draft } from '../../jobs/draft.ts';
+import type { Ledger } from '../../jobs/ledger.ts';
+import { currentStarters, outcomeOf } from '../../jobs/outcome.ts';
+import { readMatch } from '../../store/read-matches.ts';
+import type { Reader } from '../../store/transaction.ts';
 import { entryOf } from '../pool/dispatcher.ts';
-import { readMatch } from '../store/read-matches.ts';
-import type { Reader } from '../store/transaction.ts';
 import { advance, type SlurmProgress } from './progress.ts';
 
 /** Our ranking, with where the job really ran. */

@@ -1,7 +1,7 @@
 // The application benchmarks that users register, and the plan that tells each agent what is due.
 import { type Benchmark, LIMITS, MICRO_BENCHMARKS, maskSpec, RESERVED_LABEL, Refusal } from '@scansion/protocol';
-import type { Database } from '../store/database.ts';
-import { readNamed, writeNamed } from '../store/named-rows.ts';
+import type { Database } from '../../store/database.ts';
+import { readNamed, writeNamed } from '../../store/named-rows.ts';
 import type { Hosts } from './hosts.ts';
 
 const MICRO = 'micro';

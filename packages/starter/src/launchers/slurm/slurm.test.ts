@@ -3,7 +3,7 @@ import { existsSync, mkdirSync, mkdtempSync, readdirSync, rmSync, writeFileSync 
 import { tmpdir } from 'node:os';
 import { join } from 'node:path';
 import { describe, expect, onTestFinished, test, vi } from 'vitest';
-import { findGang, takeTurn } from '../gang.ts';
+import { findGang, takeTurn } from '../../gang.ts';
 import { CoreDemand } from './core-demand.ts';
 import { readShare } from './environment.ts';
 import { parseLimits, withLimits } from './limits.ts';

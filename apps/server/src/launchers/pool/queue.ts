@@ -19,12 +19,12 @@ import {
 } from '@scansion/protocol';
 import type { submitSchema } from '@scansion/protocol/schemas';
 import type * as z from 'zod';
-import type { Ledger } from '../jobs/ledger.ts';
-import type { Snapshot } from '../jobs/snapshot.ts';
-import type { JobModels } from '../needs/models.ts';
+import type { Ledger } from '../../jobs/ledger.ts';
+import type { Snapshot } from '../../jobs/snapshot.ts';
+import type { JobModels } from '../../needs/models.ts';
+import { readLatestMatches, readMatch } from '../../store/read-matches.ts';
+import type { Reader } from '../../store/transaction.ts';
 import type { Slurm } from '../slurm/slurm.ts';
-import { readLatestMatches, readMatch } from '../store/read-matches.ts';
-import type { Reader } from '../store/transaction.ts';
 import type { Benchmarks } from './benchmarks.ts';
 import type { Board } from './board.ts';
 import type { Directories } from './directories.ts';

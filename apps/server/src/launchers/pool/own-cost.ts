@@ -1,6 +1,6 @@
 // Keeps an agent beside the server from taking the server's work on a stream of short jobs for its owner's.
 import { readBootId } from '@scansion/procfs';
-import type { Ledger } from '../jobs/ledger.ts';
+import type { Ledger } from '../../jobs/ledger.ts';
 import type { Hosts } from './hosts.ts';
 
 /** Of a longer span, only this much is put down to the job that has just moved. */

@@ -12,9 +12,9 @@ import {
   type LoadReport,
   Refusal,
 } from '@scansion/protocol';
-import { log } from '../log.ts';
-import type { Database } from '../store/database.ts';
-import { readNamed, writeNamed } from '../store/named-rows.ts';
+import { log } from '../../log.ts';
+import type { Database } from '../../store/database.ts';
+import { readNamed, writeNamed } from '../../store/named-rows.ts';
 
 export interface AgentLink {
   /** Each rejects with a Refusal if the agent does not answer in time. */

@@ -5,7 +5,7 @@ import { join } from 'node:path';
 import { LAUNCH_VARIABLE, LaunchFiles } from '@scansion/agent/records';
 import { type LaunchOrder, Refusal, type SlurmPartition } from '@scansion/protocol';
 import { EXACT_EXEC } from '@scansion/starter/exact-exec';
-import type { Tokens } from '../access/tokens.ts';
+import type { Tokens } from '../../access/tokens.ts';
 import { askSlurm } from './client.ts';
 
 /** A plain `sh` would drop the functions that the server's shell exported, such as `module`. */

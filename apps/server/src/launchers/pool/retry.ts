@@ -1,5 +1,5 @@
 import { formatBytes } from '@scansion/protocol';
-import type { Starter, StoredSubmission } from '../store/records.ts';
+import type { Starter, StoredSubmission } from '../../store/records.ts';
 
 const MOST_ATTEMPTS = 5;
 

@@ -3,9 +3,9 @@
 import { existsSync, mkdirSync, mkdtempSync, readFileSync, rmSync, writeFileSync } from 'node:fs';
 import { delimiter, join } from 'node:path';
 import type { JobIdentity } from '@scansion/protocol';
-import { findLauncher } from '../mpi/launchers.ts';
-import { locate } from '../process/command.ts';
-import { changeVariable, type Inheritance } from '../process/inheritance.ts';
+import { findLauncher } from '../../mpi/launchers.ts';
+import { locate } from '../../process/command.ts';
+import { changeVariable, type Inheritance } from '../../process/inheritance.ts';
 import { srunScript } from './srun-script.ts';
 
 /** It is a private file, since a token must show in no command line, and in no job's environment. */

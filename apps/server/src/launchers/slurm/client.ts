@@ -2,7 +2,7 @@
 import { execFile } from 'node:child_process';
 import { explainRefusal } from '@scansion/pool/slurm';
 import { Refusal, type SlurmPartition } from '@scansion/protocol';
-import { givenUmask } from '../access/umask.ts';
+import { givenUmask } from '../../access/umask.ts';
 
 /** Slurm gives up on its controller after about 10 s, and the command line on us after 30. */
 const ANSWER_MS = 20_000;

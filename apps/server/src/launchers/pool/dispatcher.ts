@@ -11,12 +11,12 @@ import {
   Refusal,
   type Resources,
 } from '@scansion/protocol';
-import type { Draft } from '../jobs/draft.ts';
-import type { Ledger } from '../jobs/ledger.ts';
-import type { Links } from '../jobs/links.ts';
-import { outcomeOf } from '../jobs/outcome.ts';
-import { log } from '../log.ts';
-import type { Placement } from '../store/records.ts';
+import type { Draft } from '../../jobs/draft.ts';
+import type { Ledger } from '../../jobs/ledger.ts';
+import type { Links } from '../../jobs/links.ts';
+import { outcomeOf } from '../../jobs/outcome.ts';
+import { log } from '../../log.ts';
+import type { Placement } from '../../store/records.ts';
 import type { Board } from './board.ts';
 import type { Directories } from './directories.ts';
 import type { Hosts, KnownHost } from './hosts.ts';

@@ -1,9 +1,9 @@
 // Each host's load over time: as its agent sampled it, as it smoothed it, and as the server had last heard it.
 import { isInTouch, LIMITS, type LoadHistory, type LoadQuery, type LoadReport, messageOf } from '@scansion/protocol';
-import { Batcher } from '../jobs/batcher.ts';
-import { log } from '../log.ts';
-import type { Database } from '../store/database.ts';
-import type { Cell } from '../store/transaction.ts';
+import { Batcher } from '../../jobs/batcher.ts';
+import { log } from '../../log.ts';
+import type { Database } from '../../store/database.ts';
+import type { Cell } from '../../store/transaction.ts';
 import type { Hosts, KnownHost } from './hosts.ts';
 
 const MOST_BUCKETS = 300;

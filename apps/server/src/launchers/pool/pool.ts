@@ -1,10 +1,10 @@
-import type { Tokens } from '../access/tokens.ts';
-import type { Ledger } from '../jobs/ledger.ts';
-import type { Links } from '../jobs/links.ts';
-import type { JobModels } from '../needs/models.ts';
+import type { Tokens } from '../../access/tokens.ts';
+import type { Ledger } from '../../jobs/ledger.ts';
+import type { Links } from '../../jobs/links.ts';
+import type { JobModels } from '../../needs/models.ts';
+import type { Database } from '../../store/database.ts';
 import type { Site } from '../slurm/sbatch.ts';
 import { Slurm } from '../slurm/slurm.ts';
-import type { Database } from '../store/database.ts';
 import { Benchmarks } from './benchmarks.ts';
 import { Board } from './board.ts';
 import { Directories } from './directories.ts';

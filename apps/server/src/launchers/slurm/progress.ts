@@ -1,7 +1,7 @@
 // What Slurm's word adds to a starter's: how a job ended, and what to say of it. It is pure.
 import { endingIn, explainReason, type Sighting } from '@scansion/pool/slurm';
 import type { Job, SlurmRun } from '@scansion/protocol';
-import type { Starter, StoredSubmission } from '../store/records.ts';
+import type { Starter, StoredSubmission } from '../../store/records.ts';
 
 export interface SlurmProgress extends SlurmRun {
   /** The nodes that stay excluded when the preference is given up. */

@@ -2,9 +2,9 @@
 import { EventEmitter } from 'node:events';
 import { Matchmaker, type Waiting } from '@scansion/pool/match';
 import type { Host, Match } from '@scansion/protocol';
-import type { Ledger } from '../jobs/ledger.ts';
-import type { Snapshot } from '../jobs/snapshot.ts';
-import type { Placement } from '../store/records.ts';
+import type { Ledger } from '../../jobs/ledger.ts';
+import type { Snapshot } from '../../jobs/snapshot.ts';
+import type { Placement } from '../../store/records.ts';
 import type { Hosts } from './hosts.ts';
 
 type Reservation = Host['jobs'][number];

@@ -7,9 +7,9 @@ import { loadScores, type NodePlan } from '@scansion/agent/scores';
 import { attempt } from '@scansion/procfs';
 import { type Job, messageOf, Refusal, type SlurmNode } from '@scansion/protocol';
 import type { BenchmarkResult } from '@scansion/protocol/schemas';
-import { log } from '../log.ts';
-import type { Database } from '../store/database.ts';
-import { readNamed, writeNamed } from '../store/named-rows.ts';
+import { log } from '../../log.ts';
+import type { Database } from '../../store/database.ts';
+import { readNamed, writeNamed } from '../../store/named-rows.ts';
 import type { Site } from './sbatch.ts';
 
 /** Such a job's label, which names its node. */

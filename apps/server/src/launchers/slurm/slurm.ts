@@ -9,14 +9,14 @@ import {
   type SlurmCluster,
   type Submitted,
 } from '@scansion/protocol';
-import type { Tokens } from '../access/tokens.ts';
-import type { JobChange, Ledger } from '../jobs/ledger.ts';
-import type { Links } from '../jobs/links.ts';
-import type { Snapshot } from '../jobs/snapshot.ts';
-import { log } from '../log.ts';
-import type { Database } from '../store/database.ts';
-import { readMatch } from '../store/read-matches.ts';
-import type { StoredSubmission } from '../store/records.ts';
+import type { Tokens } from '../../access/tokens.ts';
+import type { JobChange, Ledger } from '../../jobs/ledger.ts';
+import type { Links } from '../../jobs/links.ts';
+import type { Snapshot } from '../../jobs/snapshot.ts';
+import { log } from '../../log.ts';
+import type { Database } from '../../store/database.ts';
+import { readMatch } from '../../store/read-matches.ts';
+import type { StoredSubmission } from '../../store/records.ts';
 import { placedOn } from './apply-report.ts';
 import { askSlurm } from './client.ts';
 import { Follower } from './follower.ts';

@@ -9,10 +9,10 @@ import {
   type SlurmCluster,
   type SlurmPartition,
 } from '@scansion/protocol';
-import type { Draft } from '../jobs/draft.ts';
-import type { Ledger } from '../jobs/ledger.ts';
+import type { Draft } from '../../jobs/draft.ts';
+import type { Ledger } from '../../jobs/ledger.ts';
+import type { StoredSubmission } from '../../store/records.ts';
 import { entryOf, newStarterId, orderFor } from '../pool/dispatcher.ts';
-import type { StoredSubmission } from '../store/records.ts';
 import { readReserved } from './nodes.ts';
 import type { Sbatch } from './sbatch.ts';
 
