@@ -10,9 +10,11 @@ import { Control } from './jobs/control.ts';
 import { Ledger } from './jobs/ledger.ts';
 import { Links } from './jobs/links.ts';
 import { probeJobs } from './jobs/probing.ts';
+import { Rulebook } from './jobs/rulebook.ts';
 import { watchForSilence } from './jobs/silence.ts';
 import { steerJobs } from './jobs/steering.ts';
 import { loadPool } from './launchers/pool/pool.ts';
+import { retryIfShort } from './launchers/pool/retry.ts';
 import { createLimitedServer } from './limits/connections.ts';
 import { Intake } from './limits/intake.ts';
 import { RateLimits } from './limits/rate-limits.ts';
@@ -24,7 +26,6 @@ import { OverviewCache } from './overview/overview-cache.ts';
 import { Presenting } from './presenting.ts';
 import { Drafts } from './rules/drafts.ts';
 import { Editing } from './rules/editing.ts';
-import { Rulebook } from './rules/rulebook.ts';
 import { Standing } from './rules/standing.ts';
 import type { Services } from './services.ts';
 import { Exports } from './share/exports.ts';
@@ -84,7 +85,7 @@ export async function startServer(options: ServerOptions): Promise<RunningServer
 
 async function loadServices(database: Database, host: HostWatch, options: ServerOptions): Promise<Services> {
   const rulebook = await Rulebook.load(database, options.rulesDirectory, options.version);
-  const ledger = await Ledger.load(database, rulebook);
+  const ledger = await Ledger.load(database, { rulebook, afterAttempt: retryIfShort });
   const links = new Links();
   const models = new JobModels(database, ledger);
   const tokens = await Tokens.load(database, options.operatorToken);
@@ -93,7 +94,7 @@ async function loadServices(database: Database, host: HostWatch, options: Server
   return {
     checkSite: makeSiteCheck(options.host, options.allowedHosts),
     tokens,
-    scriptNames: await ScriptNames.load(database, ledger),
+    scriptNames: await followScriptNames(database, ledger),
     rateLimits: new RateLimits(),
     intake: new Intake(),
     host,
@@ -119,6 +120,16 @@ async function loadServices(database: Database, host: HostWatch, options: Server
     version: options.version,
     requestShutdown: options.onShutdownRequest,
   };
+}
+
+async function followScriptNames(database: Database, ledger: Ledger): Promise<ScriptNames> {
+  const names = await ScriptNames.load(database);
+  // Before anything that tells viewers of the job.
+  ledger.prependListener('changed', ({ id, moved, ended }) => {
+    const job = moved && (ended ?? ledger.active(id))?.job;
+    if (job) names.add(job);
+  });
+  return names;
 }
 
 async function serve(services: Services, database: Database, options: ServerOptions): Promise<RunningServer> {

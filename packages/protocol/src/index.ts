@@ -1,9 +1,13 @@
 // Nothing here loads zod, which would double the starter's start-up time.
 // The schemas themselves are in `@scansion/protocol/schemas`.
+
+export * from './app-path.ts';
+export * from './choices.ts';
 export type * from './cluster.ts';
 export * from './command-line.ts';
 export type * from './comparison.ts';
 export * from './cpu-list.ts';
+export type * from './evidence.ts';
 export * from './focus.ts';
 export * from './job.ts';
 export * from './job-name.ts';
@@ -29,6 +33,7 @@ export * from './search.ts';
 export * from './secrets.ts';
 export * from './session.ts';
 export type { SlurmAdvice } from './slurm-advice.ts';
+export type * from './slurm-run.ts';
 export * from './slurm-use.ts';
 export * from './spmd.ts';
 export * from './task-count.ts';

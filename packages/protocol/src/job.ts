@@ -1,25 +1,18 @@
 // A job as the API gives it. Times ending in `At` are the server's clock in milliseconds;
 // times ending in `Seconds` count from the job's start.
+
+import type { JobState } from './choices.ts';
+import type { Evidence } from './evidence.ts';
 import type { KnobValue, WorkersSeen } from './knobs.ts';
 import type { Match, Submission } from './pool.ts';
 import type { JobEvent, Knob, Pattern, ProcessRow, Profile, ProgramRow, RankRow } from './schemas/index.ts';
 import type { Search, TimeSpent } from './search.ts';
 import type { SlurmUse } from './slurm-use.ts';
 import type { Efficiency } from './spmd.ts';
-import type { Unit } from './units.ts';
 
-export const JOB_STATES = ['queued', 'running', 'succeeded', 'failed', 'cancelled', 'lost'] as const;
-export type JobState = (typeof JOB_STATES)[number];
 export type Severity = 'info' | 'warning' | 'critical';
 export const VERDICTS = ['pending', 'helped', 'hurt', 'no-change', 'inconclusive'] as const;
 export type Verdict = (typeof VERDICTS)[number];
-
-export interface Evidence {
-  name: string;
-  meaning: string;
-  value: number;
-  unit: Unit;
-}
 
 export interface Finding {
   id: string;

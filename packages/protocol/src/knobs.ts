@@ -1,3 +1,4 @@
+import type { KnobObstacle } from './choices.ts';
 import { formatCpuList, parseCpuList } from './cpu-list.ts';
 import { Refusal } from './refusal.ts';
 import type { CountKnob, Knob } from './schemas/index.ts';
@@ -25,21 +26,6 @@ export function settingFor(knob: Knob, value: KnobValue): KnobValue {
 export function formatKnobRange(knob: Knob): string {
   return isCountKnob(knob) ? `${knob.min} to ${knob.max}` : `of CPUs ${knob.allowed}`;
 }
-
-/** Why a farm in an unchanged program has no `workers` knob. */
-export const KNOB_OBSTACLES = [
-  'no-jobserver',
-  'own-limit',
-  'other-jobserver',
-  'slots-not-passed',
-  'no-jobserver-client',
-  'one-task',
-  'may-rely-on-order',
-  'no-limit',
-  'not-gnu',
-  'unsafe-to-signal',
-] as const;
-export type KnobObstacle = (typeof KNOB_OBSTACLES)[number];
 
 /** Why a job has no `workers` knob, and what to do about it. */
 export interface MissingKnob {

@@ -1,11 +1,11 @@
 // The pool as the API gives it. Times ending in `At` are the server's clock in milliseconds.
-import type { SlurmOptions, SlurmRun } from './cluster.ts';
-import type { Evidence, JobState } from './job.ts';
+
+import type { JobState } from './choices.ts';
+import type { Evidence } from './evidence.ts';
 import type { Needs } from './needs.ts';
 import type { BenchmarkReport, BenchmarkResult, HostFacts, Load, LoadReport } from './schemas/index.ts';
+import type { SlurmOptions, SlurmRun } from './slurm-run.ts';
 import { format, formatNumber } from './units.ts';
-
-export const MICRO_BENCHMARKS = ['float', 'integer', 'memory', 'disk', 'link'] as const;
 
 /** A host with this label takes only the jobs that require something of the label. */
 export const RESERVED_LABEL = 'reserved';

@@ -1,12 +1,9 @@
 // Rules as the API gives them. Times ending in `At` are the server's clock in milliseconds.
-import type { Finding, JobState } from './job.ts';
+import type { JobState, RuleMode } from './choices.ts';
+import type { Finding } from './job.ts';
 import type { Pattern } from './schemas/index.ts';
 import type { Hypothesis } from './search.ts';
 import type { Unit } from './units.ts';
-
-/** `shadow` only records when it would fire. `advise` gives findings and advice. `act` lets `--auto` apply that. */
-export const RULE_MODES = ['off', 'shadow', 'advise', 'act'] as const;
-export type RuleMode = (typeof RULE_MODES)[number];
 
 export type RuleValue = number | boolean | string;
 

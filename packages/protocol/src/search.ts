@@ -1,5 +1,5 @@
 // The search for a job's bottleneck, as the API gives it.
-import type { Evidence } from './job.ts';
+import type { Evidence } from './evidence.ts';
 
 export const HYPOTHESES = {
   'cpu-bound': 'Its time goes to computing.',

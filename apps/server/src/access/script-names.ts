@@ -1,7 +1,6 @@
 // A job with no name of its own may be named after its script, which is a word of its command. A link that hides
 // commands gets the program that runs the script instead, wherever the name stands.
 import { baseOf, defaultName, innerOf, type JobSummary } from '@scansion/protocol';
-import type { Ledger } from '../jobs/ledger.ts';
 import type { Reader } from '../store/transaction.ts';
 
 /** A name with no dot, such as `run`, would be found in harmless sentences. */
@@ -22,19 +21,18 @@ export function standInFor({ name, command }: Pick<JobSummary, 'name' | 'command
 export class ScriptNames {
   readonly #standIns = new Map<string, string>();
 
-  static async load(reader: Reader, ledger: Ledger): Promise<ScriptNames> {
+  static async load(reader: Reader): Promise<ScriptNames> {
     const names = new ScriptNames();
     const sql = 'SELECT DISTINCT name, stand_in AS standIn FROM script_names JOIN jobs USING (job_key)';
     for (const { name, standIn } of await reader.read<{ name: string; standIn: string }>(sql)) {
       names.#standIns.set(name, standIn);
     }
-    // Before anything that tells viewers of the job.
-    ledger.prependListener('changed', ({ id, moved, ended }) => {
-      const job = moved && (ended ?? ledger.active(id))?.job;
-      const standIn = job && standInFor(job);
-      if (standIn) names.#standIns.set(job.name, standIn);
-    });
     return names;
+  }
+
+  add(job: JobSummary): void {
+    const standIn = standInFor(job);
+    if (standIn) this.#standIns.set(job.name, standIn);
   }
 
   redactName(name: string): string {

@@ -7,8 +7,8 @@ import {
   momentQuerySchema,
   outputQuerySchema,
 } from '@scansion/protocol/schemas';
-import { compareJobs } from '../jobs/comparing.ts';
 import { chartAnswer, jobAnswer, jobPageAnswer, needsAnswer } from './answers.ts';
+import { compareJobs } from './comparing.ts';
 import { route } from './route.ts';
 
 export const JOB_ROUTES = [

@@ -1,7 +1,7 @@
 // Removing runs.
 import { Refusal } from '@scansion/protocol';
 import * as z from 'zod';
-import { removeRuns } from '../jobs/removal.ts';
+import { removeRuns } from '../upkeep/removal.ts';
 import { doneAnswer } from './answers.ts';
 import { route } from './route.ts';
 

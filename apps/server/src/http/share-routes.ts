@@ -4,8 +4,8 @@ import { pipeline } from 'node:stream/promises';
 import { fileNameOf } from '@scansion/protocol';
 import type { Response } from 'express';
 import type { TableFormat } from '../samples/copy-samples.ts';
-import { collectMetrics } from '../share/metrics.ts';
 import { drawReport, gatherReport } from '../share/reports.ts';
+import { collectMetrics } from './metrics.ts';
 import { route, untilLeft } from './route.ts';
 
 const BINARY = 'application/octet-stream';

@@ -8,6 +8,7 @@ import {
   type Job,
   type JobPage,
   type JobQuery,
+  type JobSummary,
   type Lanes,
   type LanesQuery,
   type Output,
@@ -15,9 +16,6 @@ import {
   Refusal,
   type SeriesList,
 } from '@scansion/protocol';
-import type { Queue } from '../launchers/pool/queue.ts';
-import { Playback } from '../playback/playback.ts';
-import type { Rulebook } from '../rules/rulebook.ts';
 import { chartWindow, readChart } from '../samples/read-chart.ts';
 import { lanesWindow, readLanes } from '../samples/read-lanes.ts';
 import { readWork } from '../samples/read-work.ts';
@@ -28,12 +26,21 @@ import type { Reader } from '../store/transaction.ts';
 import { summaryOf } from './describe.ts';
 import type { JobChange, Ledger } from './ledger.ts';
 import type { Links } from './links.ts';
+import { Playback } from './playback/playback.ts';
+import type { Rulebook } from './rulebook.ts';
 import { readSnapshot, type Snapshot } from './snapshot.ts';
 import { OUT_OF_TOUCH } from './standstill.ts';
 
 /** A frame's spans are read a moment after the time that it is dated by. */
 const SPAN_LEAD_SECONDS = 0.1;
 const MOST_PAGES = 32;
+
+/** What whoever places jobs knows of them now, which is not stored. */
+interface Queue {
+  describe(snapshot: Snapshot): Promise<Partial<Job>>;
+  /** The same jobs, with why each one waits. */
+  withReasons(jobs: JobSummary[]): JobSummary[];
+}
 
 export class Catalogue extends EventEmitter<{ changed: [JobChange] }> {
   readonly #reader: Reader;

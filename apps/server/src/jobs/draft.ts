@@ -1,24 +1,25 @@
 // The working copy of one job. It runs ahead of the disk, so readers never see it, and a failed commit discards it.
+
 import { JobAnalysis } from '@scansion/analysis';
 import {
   type Action,
   type Frame,
   isActive,
+  type JobEvent,
   type JobIdentity,
   type Match,
   type MatchEntry,
   type Samples,
 } from '@scansion/protocol';
-import { retryIfShort } from '../launchers/pool/retry.ts';
-import { Recorder } from '../playback/recorder.ts';
-import type { Checkpoint } from '../playback/segment.ts';
-import type { Rulebook } from '../rules/rulebook.ts';
-import { CHECKPOINT_KEY, packSpans, roundTime, SERVER_KEY } from '../samples/entries.ts';
+import { standInFor } from '../access/script-names.ts';
+import { packSpans, roundTime } from '../samples/entries.ts';
 import { SampleLogWriter } from '../samples/sample-log.ts';
 import {
+  CHECKPOINT_KEY,
   type JobHead,
   type JobRecord,
   newStarter,
+  SERVER_KEY,
   type Starter,
   type StoredSubmission,
   toStoredState,
@@ -27,8 +28,11 @@ import type { Reader } from '../store/transaction.ts';
 import { type JobWrite, noRows } from '../store/write-jobs.ts';
 import { summaryOf } from './describe.ts';
 import { outcomeOf, wallSecondsOf } from './outcome.ts';
+import { Recorder } from './playback/recorder.ts';
+import type { Checkpoint } from './playback/segment.ts';
 import { addEvents, applyFrame, changesOf, observationOf, recordedAs, type ServerChanges } from './recording.ts';
 import { type OpenJob, reopenJob } from './reopen.ts';
+import type { Rulebook } from './rulebook.ts';
 import { type Snapshot, takeSnapshot } from './snapshot.ts';
 
 export interface Pending {
@@ -38,10 +42,20 @@ export interface Pending {
   samplesFromSeconds: number;
 }
 
+/** What the server decides for every job. */
+export interface JobPolicies {
+  rulebook: Rulebook;
+  /**
+   * Called when a starter of a submitted job has ended. It may change the submission, to queue the job again, which
+   * is committed together with that end. Answers with what to record.
+   */
+  afterAttempt(submission: StoredSubmission, starter: Starter): JobEvent | undefined;
+}
+
 export class Draft {
   readonly record: JobRecord;
   readonly analysis: JobAnalysis;
-  readonly #rulebook: Rulebook;
+  readonly #policies: JobPolicies;
   readonly #recorder: Recorder;
   readonly #writer: SampleLogWriter;
   #storedActions = new Map<number, string>();
@@ -50,8 +64,8 @@ export class Draft {
   #samplesFromSeconds = Infinity;
   #changed = false;
 
-  private constructor({ record, analysis, writer }: OpenJob, rulebook: Rulebook) {
-    this.#rulebook = rulebook;
+  private constructor({ record, analysis, writer }: OpenJob, policies: JobPolicies) {
+    this.#policies = policies;
     this.record = record;
     this.analysis = analysis;
     this.#writer = writer;
@@ -59,11 +73,11 @@ export class Draft {
   }
 
   /** A job begins with its first starter, or with its submission. */
-  static create(head: JobHead, origin: JobIdentity | StoredSubmission, rulebook: Rulebook): Draft {
+  static create(head: JobHead, origin: JobIdentity | StoredSubmission, policies: JobPolicies): Draft {
     const record = { events: [], outputChars: 0, silent: false, seriesDropped: false, starters: [], ...head };
     const draft = new Draft(
-      { record, analysis: new JobAnalysis(rulebook), writer: new SampleLogWriter(head.key) },
-      rulebook,
+      { record, analysis: new JobAnalysis(policies.rulebook), writer: new SampleLogWriter(head.key) },
+      policies,
     );
     draft.analysis.setAuto('spec' in origin ? origin.spec.auto : (origin.auto ?? false));
     if ('spec' in origin) draft.record.submission = origin;
@@ -72,8 +86,8 @@ export class Draft {
     return draft;
   }
 
-  static async load(reader: Reader, head: JobHead, rulebook: Rulebook): Promise<Draft> {
-    const draft = new Draft(await reopenJob(reader, head, rulebook), rulebook);
+  static async load(reader: Reader, head: JobHead, policies: JobPolicies): Promise<Draft> {
+    const draft = new Draft(await reopenJob(reader, head, policies.rulebook), policies);
     draft.#markStored();
     return draft;
   }
@@ -105,11 +119,12 @@ export class Draft {
     const { record } = this;
     const atSeconds = roundTime(starter.offsetSeconds + frame.atSeconds);
     if (this.#recorder.isChanged) this.#addCheckpoint();
-    if (this.#writer.isFull || this.#recorder.isDue(atSeconds, this.#rulebook.edition)) this.#addCheckpoint(atSeconds);
+    const { rulebook, afterAttempt } = this.#policies;
+    if (this.#writer.isFull || this.#recorder.isDue(atSeconds, rulebook.edition)) this.#addCheckpoint(atSeconds);
     starter.lastSeq = frame.seq;
     applyFrame(record, starter, atSeconds, frame);
-    const retry = frame.end && record.submission && retryIfShort(record.submission, starter);
-    if (retry) addEvents(record, atSeconds, [{ kind: 'out-of-memory', text: retry }]);
+    const event = frame.end && record.submission && afterAttempt(record.submission, starter);
+    if (event) addEvents(record, atSeconds, [event]);
     if (frame.output) {
       const fromChar = record.outputChars;
       record.outputChars += frame.output.length;
@@ -181,6 +196,7 @@ export class Draft {
       head: snapshot.head,
       before: this.#before,
       summary: summaryOf(snapshot.job),
+      standIn: this.#before ? undefined : standInFor(snapshot.job),
       finalState: isOver ? toStoredState(this.record, this.analysis.save()) : undefined,
       outputChars: this.record.outputChars,
       sampleLog: this.#writer.takeRows(),
@@ -236,7 +252,7 @@ export class Draft {
   /** It is dated by the latest thing in it, or by the frame that it is made for. */
   #addCheckpoint(frameSeconds = 0): void {
     const { record, analysis } = this;
-    const { edition } = this.#rulebook;
+    const { edition } = this.#policies.rulebook;
     const atSeconds = Math.max(frameSeconds, wallSecondsOf(record), analysis.actions.at(-1)?.atSeconds ?? 0);
     if (this.#writer.isWorthSealing(atSeconds)) this.#writer.seal();
     this.#addOwn(CHECKPOINT_KEY, atSeconds, { edition, state: toStoredState(record, analysis.save()) });

@@ -4,7 +4,6 @@ import { EventEmitter } from 'node:events';
 import { dirname } from 'node:path';
 import { isActive, type JobIdentity, messageOf, Refusal } from '@scansion/protocol';
 import { log } from '../log.ts';
-import type { Rulebook } from '../rules/rulebook.ts';
 import type { Database } from '../store/database.ts';
 import { readActiveHeads, readHead, readLastJobKey } from '../store/read-jobs.ts';
 import type { StoredSubmission } from '../store/records.ts';
@@ -13,7 +12,7 @@ import { makeRoom } from '../store/reserve.ts';
 import { causeOf, type Transaction } from '../store/transaction.ts';
 import { type JobWrite, writeJobs } from '../store/write-jobs.ts';
 import { Batcher } from './batcher.ts';
-import { Draft, type Pending } from './draft.ts';
+import { Draft, type JobPolicies, type Pending } from './draft.ts';
 import { outcomeOf } from './outcome.ts';
 import type { Snapshot } from './snapshot.ts';
 import { TrueCommands } from './true-commands.ts';
@@ -55,7 +54,7 @@ const restMsAfter = ({ length }: JobWrite[]) => (length < 3 ? 0 : 40);
 export class Ledger extends EventEmitter<{ changed: [JobChange] }> {
   readonly commands: TrueCommands;
   readonly #database: Database;
-  readonly #rulebook: Rulebook;
+  readonly #policies: JobPolicies;
   readonly #drafts = new Map<string, Draft>();
   readonly #running = new Map<string, Snapshot>();
   readonly #queued = new Map<string, Snapshot>();
@@ -63,21 +62,21 @@ export class Ledger extends EventEmitter<{ changed: [JobChange] }> {
   readonly #commits = new Batcher<JobWrite>((writes) => this.#commit(writes), restMsAfter);
   #lastKey = 0;
 
-  private constructor(database: Database, rulebook: Rulebook) {
+  private constructor(database: Database, policies: JobPolicies) {
     super();
     // Each part of the server listens once, and there are more than the ten at which Node suspects a leak.
     this.setMaxListeners(32);
     this.#database = database;
-    this.#rulebook = rulebook;
+    this.#policies = policies;
     this.commands = new TrueCommands(dirname(database.file));
   }
 
-  static async load(database: Database, rulebook: Rulebook): Promise<Ledger> {
-    const ledger = new Ledger(database, rulebook);
+  static async load(database: Database, policies: JobPolicies): Promise<Ledger> {
+    const ledger = new Ledger(database, policies);
     ledger.#lastKey = await readLastJobKey(database);
     for (const head of await readActiveHeads(database)) {
       try {
-        const draft = await Draft.load(database, head, rulebook);
+        const draft = await Draft.load(database, head, policies);
         if (draft.record.submission) ledger.commands.adopt(head.id, draft.record.submission.spec);
         ledger.#file(draft.snapshot);
         ledger.#drafts.set(head.id, draft);
@@ -199,11 +198,11 @@ export class Ledger extends EventEmitter<{ changed: [JobChange] }> {
 
   async #loadDraft(id: string): Promise<Draft | undefined> {
     const head = await readHead(this.#database.urgent, id);
-    return head && Draft.load(this.#database.urgent, head, this.#rulebook);
+    return head && Draft.load(this.#database.urgent, head, this.#policies);
   }
 
   #createDraft(id: string, { origin, owner, startedAt }: NewJob): Draft {
-    return Draft.create({ key: ++this.#lastKey, id, owner, startedAt }, origin, this.#rulebook);
+    return Draft.create({ key: ++this.#lastKey, id, owner, startedAt }, origin, this.#policies);
   }
 
   #commit(writes: JobWrite[]): Promise<void> {

@@ -1,13 +1,13 @@
 // Brings a stored job back to where its last commit left it, so that it can take more frames.
 import type { JobAnalysis, Policy } from '@scansion/analysis';
-import { restoreAnalysis } from '../playback/restore.ts';
-import { readSegment } from '../playback/segment.ts';
-import { SegmentPlayer } from '../playback/segment-player.ts';
 import { SampleLogWriter } from '../samples/sample-log.ts';
 import { readJob } from '../store/read-jobs.ts';
 import type { JobHead, JobRecord } from '../store/records.ts';
 import type { Reader } from '../store/transaction.ts';
 import { wallSecondsOf } from './outcome.ts';
+import { restoreAnalysis } from './playback/restore.ts';
+import { readSegment } from './playback/segment.ts';
+import { SegmentPlayer } from './playback/segment-player.ts';
 
 export interface OpenJob {
   record: JobRecord;

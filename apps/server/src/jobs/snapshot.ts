@@ -1,6 +1,7 @@
 import { JobAnalysis, type Policy, type RuleInput } from '@scansion/analysis';
-import { FARM_FOCUS, hostFocus, type Inputs, type Job, type MetricValues } from '@scansion/protocol';
+import { FARM_FOCUS, hostFocus, type Inputs, type MetricValues } from '@scansion/protocol';
 import { withRedactedText } from '../access/private-names.ts';
+import type { LoggedJob } from '../samples/logged-job.ts';
 import { type SampleLog, sealedSampleLog } from '../samples/sample-log.ts';
 import { readJob } from '../store/read-jobs.ts';
 import type { JobHead, JobRecord, StoredSubmission } from '../store/records.ts';
@@ -9,20 +10,13 @@ import { describeJob } from './describe.ts';
 import { maskJob } from './masking.ts';
 
 /** A job as of one commit. It never changes. */
-export interface Snapshot {
-  head: JobHead;
-  job: Job;
-  sampleLog: SampleLog;
-  /** When each starter began. */
-  offsets: number[];
+export interface Snapshot extends LoggedJob {
   /** Of the files that its command names. */
   inputs: Inputs | undefined;
   /** For a submitted job. */
   pool: Pick<StoredSubmission, 'placement' | 'from' | 'isCancelled' | 'slurm'> | undefined;
   /** The ids of the starters that have not ended. */
   openStarters: string[];
-  /** What a chart shows unless it asks for a focus. */
-  defaultFoci: string[];
   outputChars: number;
   /** Whether the automatic tuner has an action to take. */
   wantsToSteer: boolean;

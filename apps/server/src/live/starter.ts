@@ -21,11 +21,11 @@ import type { Draft } from '../jobs/draft.ts';
 import type { Link } from '../jobs/links.ts';
 import { maskFrame } from '../jobs/masking.ts';
 import { outcomeOf } from '../jobs/outcome.ts';
-import { demandRoomForJob, demandRoomForStarter } from '../limits/jobs.ts';
 import { log } from '../log.ts';
 import type { Services } from '../services.ts';
 import type { JobRecord, Starter } from '../store/records.ts';
 import { makeAnswering } from './answering.ts';
+import { demandRoomForJob, demandRoomForStarter } from './job-limits.ts';
 
 const COMMAND_SECONDS = 5;
 const quickFrameSchema = compile(frameSchema);

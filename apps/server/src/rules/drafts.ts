@@ -13,12 +13,12 @@ import {
 } from '@scansion/protocol';
 import type { Catalogue } from '../jobs/catalogue.ts';
 import { demandAllSamples } from '../jobs/downsampled.ts';
+import type { Rulebook } from '../jobs/rulebook.ts';
 import type { Snapshot } from '../jobs/snapshot.ts';
 import { readLastStartedIds } from '../store/read-jobs.ts';
 import type { Reader } from '../store/transaction.ts';
 import { DraftReader } from './draft-reader.ts';
 import { replayJob } from './replay.ts';
-import type { Rulebook } from './rulebook.ts';
 import { StretchLog } from './stretches.ts';
 
 /** Of many jobs, only the first hour of each is replayed. */

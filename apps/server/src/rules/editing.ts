@@ -3,9 +3,9 @@ import { setImmediate as nextTurn } from 'node:timers/promises';
 import { DEFAULT_THRESHOLDS } from '@scansion/analysis';
 import { parseRule, parseStoredRule, testRule, withMode } from '@scansion/analysis/rules';
 import { LIMITS, Refusal, type RuleMode, type Thresholds } from '@scansion/protocol';
+import { type Rulebook, THRESHOLDS } from '../jobs/rulebook.ts';
 import { readVersion } from '../store/rule-versions.ts';
 import { asStored, type Reader } from '../store/transaction.ts';
-import { type Rulebook, THRESHOLDS } from './rulebook.ts';
 
 /** Who edits, and the version that they last saw. */
 interface Writer {

@@ -2,11 +2,10 @@
 import { JobAnalysis, type Policy } from '@scansion/analysis';
 import { type FrameChanges, observationOf, type ServerChanges } from '../jobs/recording.ts';
 import type { Snapshot } from '../jobs/snapshot.ts';
-import { CHECKPOINT_KEY, SERVER_KEY } from '../samples/entries.ts';
 import { keysOf, readEntries, seriesOf } from '../samples/read-log.ts';
 import { nameSamples } from '../samples/sample-log.ts';
 import { readStarterHeads } from '../store/read-jobs.ts';
-import { newStarter } from '../store/records.ts';
+import { CHECKPOINT_KEY, newStarter, SERVER_KEY } from '../store/records.ts';
 import type { Reader } from '../store/transaction.ts';
 import { takingTurns } from '../turns.ts';
 

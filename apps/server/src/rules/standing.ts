@@ -2,10 +2,10 @@
 import { evaluateRule, missingOf, outOfScope, type Rule } from '@scansion/analysis/rules';
 import type { RuleDetail, RuleHealth, RuleSummary, TrackRecord } from '@scansion/protocol';
 import type { Ledger } from '../jobs/ledger.ts';
+import type { Entry, Rulebook } from '../jobs/rulebook.ts';
 import { NO_RECORD, readFirings, readTrackRecords } from '../store/read-track-records.ts';
 import { readVersions } from '../store/rule-versions.ts';
 import type { Reader } from '../store/transaction.ts';
-import type { Entry, Rulebook } from './rulebook.ts';
 
 type Sampled = { scope: Parameters<typeof outOfScope>[1]; variables: Parameters<typeof evaluateRule>[1] };
 

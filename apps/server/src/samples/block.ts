@@ -1,16 +1,9 @@
 // A sealed stretch of a tape. Its samples are turned into a column for each series, where like values are neighbours.
 import { deflateRawSync, inflateRawSync } from 'node:zlib';
+import { CHECKPOINT_KEY } from '../store/records.ts';
 import { ByteReader, ByteWriter } from './bytes.ts';
 import { readColumn, writeColumn } from './columns.ts';
-import {
-  CHECKPOINT_KEY,
-  type JournalEntry,
-  readKeys,
-  type SampledEntry,
-  samplesOf,
-  spansOf,
-  writeKeys,
-} from './entries.ts';
+import { type JournalEntry, readKeys, type SampledEntry, samplesOf, spansOf, writeKeys } from './entries.ts';
 import { Lanes } from './lanes.ts';
 
 /** The three parts are apart, so that a chart or a farm's lanes read only their own. */

@@ -1,7 +1,7 @@
 // A job's samples as a file, a row each, in the order in which they arrived.
 import { METRICS } from '@scansion/protocol';
-import type { Snapshot } from '../jobs/snapshot.ts';
 import { quoted, type Transaction } from '../store/transaction.ts';
+import type { LoggedJob } from './logged-job.ts';
 import { readSampledEntries, seriesOf } from './read-log.ts';
 import { impliedZerosOf, rowWithZeros } from './zeros.ts';
 
@@ -28,7 +28,7 @@ const UNITS = Object.entries(METRICS).map(([metric, { unit }]) => `(${quoted(met
 /** DuckDB gets a row for each frame, which it spills to disk at need. It neither sorts nor joins them. */
 export async function copySamples(
   connection: Transaction,
-  { head: { key, id, startedAt }, job, sampleLog }: Snapshot,
+  { head: { key, id, startedAt }, job, sampleLog }: LoggedJob,
   format: TableFormat,
   file: string,
   left: AbortSignal,

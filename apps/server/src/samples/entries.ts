@@ -3,10 +3,6 @@
 import { shiftSpan, type TaskSpan } from '@scansion/protocol';
 import { ByteReader, ByteWriter, unzigzag, zigzag } from './bytes.ts';
 
-/** The `starterKey` of an entry that is no starter's frame. */
-export const SERVER_KEY = -1;
-export const CHECKPOINT_KEY = -2;
-
 interface EntryHead {
   starterKey: number;
   seq: number;

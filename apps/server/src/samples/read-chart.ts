@@ -1,8 +1,8 @@
 // A chart's buckets are aligned to multiples of their width, so a delta fits the snapshot before it.
 import { addsUp, type Bucket, type Chart, type ChartQuery, type Job, LIMITS, Refusal } from '@scansion/protocol';
-import type { Snapshot } from '../jobs/snapshot.ts';
 import type { Reader } from '../store/transaction.ts';
 import type { Tally } from './buckets.ts';
+import type { LoggedJob } from './logged-job.ts';
 import { keysOf, seriesOf } from './read-log.ts';
 import { readBuckets, readCover } from './summaries.ts';
 import { addZeros, impliedZerosOf } from './zeros.ts';
@@ -75,7 +75,7 @@ const inOrder = (a: string, b: string) => Number(a > b) - Number(a < b);
 
 export async function readChart(
   reader: Reader,
-  { sampleLog, offsets, job }: Snapshot,
+  { sampleLog, offsets, job }: LoggedJob,
   foci: string[],
   { bucketSeconds, fromSeconds, untilSeconds }: ChartWindow,
   sinceSeconds = 0,

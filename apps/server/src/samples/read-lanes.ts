@@ -1,7 +1,7 @@
 // A farm's tasks by worker. However many there were, a lane has a few hundred spans at most.
 import { extendLane, isActive, type Job, type Lanes, type LanesQuery, type TaskSpan } from '@scansion/protocol';
-import type { Snapshot } from '../jobs/snapshot.ts';
 import type { Reader } from '../store/transaction.ts';
+import type { LoggedJob } from './logged-job.ts';
 import { checkRange } from './read-chart.ts';
 import { readCover, readSpans } from './summaries.ts';
 
@@ -23,7 +23,7 @@ export function lanesWindow(query: LanesQuery, job: Job): Omit<Lanes, 'lanes'> {
 /** A span that ended after `bySeconds` is left out. */
 export async function readLanes(
   reader: Reader,
-  { sampleLog, job }: Snapshot,
+  { sampleLog, job }: LoggedJob,
   window: Omit<Lanes, 'lanes'>,
   bySeconds = Number.MAX_SAFE_INTEGER,
 ): Promise<Lanes> {

@@ -1,8 +1,8 @@
 // How much a job did, summed over its samples.
 import type { ComparedRun } from '@scansion/analysis';
 import type { Metric, MetricValues } from '@scansion/protocol';
-import type { Snapshot } from '../jobs/snapshot.ts';
 import type { Reader } from '../store/transaction.ts';
+import type { LoggedJob } from './logged-job.ts';
 import { keysOf, readSampledEntries, seriesOf } from './read-log.ts';
 import { nameSamples } from './sample-log.ts';
 
@@ -17,7 +17,7 @@ const NEEDED: string[] = [
 /** Of its last attempt, as its totals are. An amount is unknown unless every sample that should have it does. */
 export async function readWork(
   reader: Reader,
-  { sampleLog, job, defaultFoci }: Snapshot,
+  { sampleLog, job, defaultFoci }: LoggedJob,
 ): Promise<ComparedRun['work']> {
   const fromSeconds = job.submission?.attempts.at(-1)?.fromSeconds ?? 0;
   const series = await seriesOf(reader, sampleLog);

@@ -1,7 +1,9 @@
 // The writing end of a job's sample log, and the view of it that readers get.
+
 import { LIMITS, type Samples } from '@scansion/protocol';
 import { readSeries, type Series } from '../store/read-jobs.ts';
-import { asStored, type Cell, type Reader } from '../store/transaction.ts';
+import { asStored, type Reader } from '../store/transaction.ts';
+import type { SampleLogRows } from '../store/write-jobs.ts';
 import { addressOf } from './address.ts';
 import { type Block, seal } from './block.ts';
 import { type JournalEntry, packSamples, type SampleRow } from './entries.ts';
@@ -27,14 +29,6 @@ export const sealedSampleLog = (jobKey: number): SampleLog => ({
   sealedToSeconds: Infinity,
   tail: [],
 });
-
-export interface SampleLogRows {
-  series: Cell[][];
-  blocks: Cell[][];
-  journal: Cell[][];
-  /** Whether the rows that the journal has are in a block now. */
-  clearsJournal: boolean;
-}
 
 /** A longer block packs little better, and takes longer to open. */
 const BLOCK = { leastSeconds: 90, mostBytes: 512 * 1024 };

@@ -3,15 +3,24 @@
 import { existsSync } from 'node:fs';
 import { createRequire } from 'node:module';
 import { Refusal, type ReportData } from '@scansion/protocol';
+import type { Catalogue } from '../jobs/catalogue.ts';
+import type { JobModels } from '../needs/models.ts';
 import { chartWindow, readChart } from '../samples/read-chart.ts';
-import type { Services } from '../services.ts';
+import type { Reader } from '../store/transaction.ts';
 
 /** A report's charts are a few hundred pixels wide, and more buckets would only make the file larger. */
 const MOST_BUCKETS = 300;
 
+interface Parts {
+  catalogue: Catalogue;
+  models: JobModels;
+  reader: Reader;
+  version: string;
+}
+
 export async function gatherReport(
   idOrName: string,
-  { catalogue, models, reader, version }: Services,
+  { catalogue, models, reader, version }: Parts,
 ): Promise<ReportData> {
   const snapshot = await catalogue.find(idOrName);
   const job = await catalogue.job(snapshot.head.id);

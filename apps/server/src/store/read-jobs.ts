@@ -1,7 +1,7 @@
 import type { SavedAnalysis } from '@scansion/analysis';
 import { type CallTree, type JobPage, type JobQuery, LIMITS } from '@scansion/protocol';
-import { CHECKPOINT_KEY } from '../samples/entries.ts';
 import {
+  CHECKPOINT_KEY,
   type JobHead,
   type JobRecord,
   newStarter,

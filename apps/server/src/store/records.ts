@@ -1,8 +1,7 @@
 // The JSON that the store holds. It is a permanent format: a change that old files do not satisfy needs a migration.
 import { deflateRawSync, inflateRawSync } from 'node:zlib';
 import type { SavedAnalysis } from '@scansion/analysis';
-import type { Frame, Inputs, Job, JobIdentity, Resources, Status, Submission } from '@scansion/protocol';
-import type { SlurmProgress } from '../launchers/slurm/progress.ts';
+import type { Frame, Inputs, Job, JobIdentity, Resources, SlurmRun, Status, Submission } from '@scansion/protocol';
 
 /** What never changes about a job, but that a queued one is dated again when it starts. */
 export interface JobHead {
@@ -12,6 +11,10 @@ export interface JobHead {
   owner: string;
   startedAt: number;
 }
+
+/** The starter key of an entry in a sample log that is no starter's frame. */
+export const SERVER_KEY = -1;
+export const CHECKPOINT_KEY = -2;
 
 /** What never changes about a starter. */
 export interface StarterHead {
@@ -45,6 +48,17 @@ export interface Placement extends Resources {
   starter: string;
   /** The most that any host which could run the job offers. A retry asks for no more. */
   mostMemoryBytes: number;
+}
+
+export interface SlurmProgress extends SlurmRun {
+  /** The nodes that stay excluded when the preference is given up. */
+  unfit: string;
+  /** Slurm's, for a job whose starter did not report its end. */
+  exitCode: number | null;
+  /** The end of the starter's standard error, once Slurm has ended the job. */
+  lastWords: string;
+  /** Whether Slurm has been asked why the job died of a signal. */
+  isSettled: boolean;
 }
 
 export interface StoredSubmission extends Submission {

@@ -1,7 +1,5 @@
 // Writes what any number of jobs have changed with a fixed number of statements, since each costs about 2 ms.
 import { type Action, isActive, type JobState, type JobSummary } from '@scansion/protocol';
-import { standInFor } from '../access/script-names.ts';
-import type { SampleLogRows } from '../samples/sample-log.ts';
 import { type JobHead, packState, type StoredState } from './records.ts';
 import { type Cell, marks, type Transaction } from './transaction.ts';
 
@@ -18,11 +16,21 @@ export function noRows(): NewRows {
   return { starters: [], output: [], call_trees: [], matches: [], firings: [] };
 }
 
+export interface SampleLogRows {
+  series: Cell[][];
+  blocks: Cell[][];
+  journal: Cell[][];
+  /** Whether the rows that the journal has are in a block now. */
+  clearsJournal: boolean;
+}
+
 export interface JobWrite {
   head: JobHead;
   /** What the store holds now. Null for a new job. */
   before: { state: JobState; outputChars: number } | null;
   summary: JobSummary;
+  /** For a new job that is named after its script: the name that a link which hides commands gets. */
+  standIn: string | undefined;
   /** Unless it is active. */
   finalState: StoredState | undefined;
   outputChars: number;
@@ -69,10 +77,7 @@ async function writeSummaries(transaction: Transaction, writes: JobWrite[]): Pro
 }
 
 async function writeScriptNames(transaction: Transaction, writes: JobWrite[]): Promise<void> {
-  const rows = writes.flatMap(({ head, before, summary }) => {
-    const standIn = before ? undefined : standInFor(summary);
-    return standIn ? [[head.key, standIn]] : [];
-  });
+  const rows = writes.flatMap(({ head, standIn }) => (standIn ? [[head.key, standIn]] : []));
   await transaction.append('script_names', rows);
 }
 

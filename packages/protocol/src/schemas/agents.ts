@@ -1,7 +1,7 @@
 // What travels between an agent and the server.
 import * as z from 'zod';
+import { MICRO_BENCHMARKS } from '../choices.ts';
 import { LIMITS } from '../limits.ts';
-import { MICRO_BENCHMARKS } from '../pool.ts';
 import type { Reply } from '../refusal.ts';
 import { amount, idSchema, labelsSchema, nameSchema, textSchema } from './fields.ts';
 import { inputsSchema } from './frames.ts';

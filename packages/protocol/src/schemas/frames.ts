@@ -1,13 +1,12 @@
 // The uplink from a starter to the server.
 import * as z from 'zod';
-import type { KnobValue } from '../knobs.ts';
 import { LIMITS } from '../limits.ts';
 import { METRICS } from '../metrics.ts';
 import { explainIssue } from './explain.ts';
 import { focusSchema, idSchema, labelsSchema, METRIC_NAME, metricSchema, nameSchema, pathSchema } from './fields.ts';
 import { callTreeSchema, type Probe, type ProfileRequest } from './profiles.ts';
 import { demandSchema, slurmShareSchema } from './slurm-share.ts';
-import { eventSchema, statusSchema } from './status.ts';
+import { eventSchema, type Knob, statusSchema } from './status.ts';
 import { spansSchema } from './work.ts';
 
 const secondsSchema = z.number().min(0).max(1e9);
@@ -163,8 +162,8 @@ export type CentralPut = z.infer<typeof centralPutSchema>;
 
 export type Command =
   /** With a `fallback`, the change is on trial until `keep` names its value. */
-  | { kind: 'set'; knob: string; value: KnobValue; fallback?: KnobValue | undefined }
-  | { kind: 'keep'; knob: string; value: KnobValue }
+  | { kind: 'set'; knob: string; value: Knob['value']; fallback?: Knob['value'] | undefined }
+  | { kind: 'keep'; knob: string; value: Knob['value'] }
   | { kind: 'pause' | 'continue' | 'cancel' }
   | { kind: 'probe'; probes: Probe[] }
   | { kind: 'profile'; request: ProfileRequest };

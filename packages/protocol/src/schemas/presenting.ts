@@ -1,5 +1,5 @@
 import * as z from 'zod';
-import { isAppPath } from '../presenting.ts';
+import { isAppPath } from '../app-path.ts';
 import { nameSchema, textSchema } from './fields.ts';
 
 const captionSchema = z.strictObject({

@@ -1,6 +1,6 @@
 // What people and programs ask of the server.
 import * as z from 'zod';
-import { JOB_STATES } from '../job.ts';
+import { JOB_STATES } from '../choices.ts';
 import { LIMITS } from '../limits.ts';
 import { focusSchema, nameSchema, textSchema } from './fields.ts';
 import { loadQuerySchema } from './submissions.ts';

@@ -1,6 +1,6 @@
 // What people ask of the rules.
 import * as z from 'zod';
-import { RULE_MODES } from '../rules.ts';
+import { RULE_MODES } from '../choices.ts';
 import { HYPOTHESES, type Hypothesis } from '../search.ts';
 import { nameSchema, textSchema } from './fields.ts';
 

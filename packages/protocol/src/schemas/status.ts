@@ -1,7 +1,7 @@
 // What a starter knows about its job. Tools publish these as TDP attributes, and frames carry them to the server.
 import * as z from 'zod';
+import { KNOB_OBSTACLES } from '../choices.ts';
 import { AFFINITY_KNOB } from '../cpu-list.ts';
-import { KNOB_OBSTACLES } from '../knobs.ts';
 import { LIMITS } from '../limits.ts';
 import { BLOCK_CAUSES } from '../metrics.ts';
 import { amount, metricSchema, nameSchema, textSchema } from './fields.ts';

@@ -2,7 +2,13 @@
 // merge onto one, and the rest go to the slow stage.
 import type { ThreadedTask } from '../task.ts';
 import type { Thread } from '../threads/thread.ts';
-import type { Stage } from './stage.ts';
+
+/** What the budget needs of a stage. */
+interface Stage {
+  readonly sharedThreads: number;
+  dispatch(): void;
+  lend(): Thread | undefined;
+}
 
 export class Budget {
   limit: number;

@@ -1,18 +1,7 @@
 // What Slurm's word adds to a starter's: how a job ended, and what to say of it. It is pure.
 import { endingIn, explainReason, type Sighting } from '@scansion/pool/slurm';
 import type { Job, SlurmRun } from '@scansion/protocol';
-import type { Starter, StoredSubmission } from '../../store/records.ts';
-
-export interface SlurmProgress extends SlurmRun {
-  /** The nodes that stay excluded when the preference is given up. */
-  unfit: string;
-  /** Slurm's, for a job whose starter did not report its end. */
-  exitCode: number | null;
-  /** The end of the starter's standard error, once Slurm has ended the job. */
-  lastWords: string;
-  /** Whether Slurm has been asked why the job died of a signal. */
-  isSettled: boolean;
-}
+import type { SlurmProgress, Starter, StoredSubmission } from '../../store/records.ts';
 
 type Outcome = Pick<Job, 'state' | 'exitCode'>;
 

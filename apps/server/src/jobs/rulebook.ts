@@ -5,7 +5,7 @@ import { parseStoredRule, type Rule } from '@scansion/analysis/rules';
 import { LIMITS, messageOf, Refusal } from '@scansion/protocol';
 import type { Database } from '../store/database.ts';
 import { addVersions, readLatestVersions, type StoredVersion } from '../store/rule-versions.ts';
-import { readBuiltInRules } from './built-in.ts';
+import { readBuiltInRules } from './built-in-rules.ts';
 
 /** The search's thresholds have versions too, under an id that no rule can have. */
 export const THRESHOLDS = '(thresholds)';

@@ -1,14 +1,14 @@
 // Gives a job as it was at any moment. One seek runs at a time, so many viewers cost live jobs no more than one does.
 import { Refusal } from '@scansion/protocol';
-import { demandAllSamples } from '../jobs/downsampled.ts';
-import { type Snapshot, takeSnapshot } from '../jobs/snapshot.ts';
-import type { Rulebook } from '../rules/rulebook.ts';
-import { readMatch } from '../store/read-matches.ts';
-import type { Reader } from '../store/transaction.ts';
+import { readMatch } from '../../store/read-matches.ts';
+import type { Reader } from '../../store/transaction.ts';
+import { demandAllSamples } from '../downsampled.ts';
+import type { Rulebook } from '../rulebook.ts';
+import { type Snapshot, takeSnapshot } from '../snapshot.ts';
 import { readSegment } from './segment.ts';
 import { SegmentPlayer } from './segment-player.ts';
 
-const MOST_REELS = 8;
+const MOST_PLAYERS = 8;
 /** A page asks for each moment through several topics, and so does each of a presenter's followers. */
 const MOST_MOMENTS = 16;
 
@@ -16,7 +16,7 @@ export class Playback {
   readonly #reader: Reader;
   readonly #rulebook: Rulebook;
   /** The latest used comes first. */
-  #reels: SegmentPlayer[] = [];
+  #players: SegmentPlayer[] = [];
   readonly #moments = new Map<string, Promise<Snapshot>>();
   #seeking: Promise<unknown> = Promise.resolve();
 
@@ -36,7 +36,7 @@ export class Playback {
     const moment = this.#seeking.then(() => this.#seek(present, atSeconds));
     this.#seeking = moment.catch(() => {
       this.#moments.delete(key);
-      this.#reels = [];
+      this.#players = [];
     });
     // Until a later frame has come, one of an earlier time may still be added to this moment.
     if (atSeconds < job.totals.wallSeconds) this.#moments.set(key, moment);
@@ -47,8 +47,8 @@ export class Playback {
   async #seek(present: Snapshot, atSeconds: number): Promise<Snapshot> {
     const { head, sampleLog } = present;
     const player =
-      this.#reels.find((one) => one.canReach(head.key, atSeconds)) ?? (await this.#load(present, atSeconds));
-    this.#reels = [player, ...this.#reels.filter((other) => other !== player)].slice(0, MOST_REELS);
+      this.#players.find((one) => one.canReach(head.key, atSeconds)) ?? (await this.#load(present, atSeconds));
+    this.#players = [player, ...this.#players.filter((other) => other !== player)].slice(0, MOST_PLAYERS);
     await player.advanceTo(atSeconds);
     const { job, ...snapshot } = takeSnapshot(player.record, player.analysis, sampleLog);
     const isExact = player.segment.checkpoint.edition.release === this.#rulebook.edition.release;

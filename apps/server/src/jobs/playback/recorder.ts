@@ -1,8 +1,8 @@
 // Decides what a job's record keeps for playback, so that it costs little disk however large the job is.
 import type { Frame } from '@scansion/protocol';
-import type { KeptLists } from '../jobs/recording.ts';
-import type { Edition } from '../rules/rulebook.ts';
-import type { Starter } from '../store/records.ts';
+import type { Starter } from '../../store/records.ts';
+import type { KeptLists } from '../recording.ts';
+import type { Edition } from '../rulebook.ts';
 
 const CHECKPOINT_SECONDS = 60;
 /** For the lists of processes, programs and ranks, as JSON: at first, and then for each second of the job. */

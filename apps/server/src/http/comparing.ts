@@ -1,8 +1,8 @@
 // Gathers what a comparison reads of two runs.
 import { type ComparedRun, compareRuns } from '@scansion/analysis';
 import type { Comparison, Pair } from '@scansion/protocol';
+import { summaryOf } from '../jobs/describe.ts';
 import type { Services } from '../services.ts';
-import { summaryOf } from './describe.ts';
 
 type Parts = Pick<Services, 'catalogue' | 'models'>;
 

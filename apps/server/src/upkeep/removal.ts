@@ -4,9 +4,13 @@ import { dirname, join } from 'node:path';
 import { setTimeout as delay } from 'node:timers/promises';
 import { attempt } from '@scansion/procfs';
 import { isActive, type JobSummary, type Removal } from '@scansion/protocol';
-import type { Services } from '../services.ts';
+import type { Ledger } from '../jobs/ledger.ts';
+import type { Pool } from '../launchers/pool/pool.ts';
+import type { JobModels } from '../needs/models.ts';
 import { endedAt } from '../store/read-recent.ts';
 import { type NamedJob, readJobsWhere, readNamedJob } from '../store/remove-job.ts';
+import type { Reader } from '../store/transaction.ts';
+import type { Upkeep } from './upkeep.ts';
 
 /** Less than a proxy or the command line waits. A large store is erased after the answer. */
 const ERASING_MS = 20_000;
@@ -21,7 +25,16 @@ export interface Choice {
   dryRun?: boolean | undefined;
 }
 
-async function choose({ jobs, olderThanDays, labels = {} }: Choice, { reader }: Services) {
+interface Parts {
+  reader: Reader;
+  ledger: Ledger;
+  models: JobModels;
+  pool: Pool;
+  upkeep: Upkeep;
+  storeFile: string;
+}
+
+async function choose({ jobs, olderThanDays, labels = {} }: Choice, { reader }: Parts) {
   const missing: string[] = [];
   if (!jobs) {
     const isOld = (job: JobSummary) =>
@@ -46,9 +59,9 @@ function removeSpools(home: string, ids: Set<string>): void {
   }
 }
 
-export async function removeRuns(choice: Choice, services: Services): Promise<Removal> {
-  const { ledger, models, pool, upkeep, storeFile } = services;
-  const { chosen, missing } = await choose(choice, services);
+export async function removeRuns(choice: Choice, parts: Parts): Promise<Removal> {
+  const { ledger, models, pool, upkeep, storeFile } = parts;
+  const { chosen, missing } = await choose(choice, parts);
   // Or a run could be learned from after the rest of it has gone.
   await models.caughtUp();
   const removed = choice.dryRun ? chosen.filter(({ id }) => !ledger.active(id)) : await ledger.removeEnded(chosen);

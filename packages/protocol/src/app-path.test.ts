@@ -1,6 +1,6 @@
 import fc from 'fast-check';
 import { expect, test } from 'vitest';
-import { isAppPath } from './presenting.ts';
+import { isAppPath } from './app-path.ts';
 
 test.each(['/', '/jobs/a%2Fb?view=code&from=1.5', '/?search=..//x', '/rules/api#top'])('%s is a page', (path) => {
   expect(isAppPath(path)).toBe(true);

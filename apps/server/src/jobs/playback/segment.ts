@@ -1,12 +1,14 @@
 // A checkpoint is a job's whole state, kept on its sample log. From one to the next nothing happens to the job but frames,
 // under one edition of the rules, so any moment is a checkpoint and about a minute of replay. Every block of a sample log
 // that has frames has a checkpoint before them, and so has its tail.
-import type { Edition } from '../rules/rulebook.ts';
-import { CHECKPOINT_KEY, type Entry } from '../samples/entries.ts';
-import { readEntries } from '../samples/read-log.ts';
-import type { SampleLog } from '../samples/sample-log.ts';
-import type { StoredState } from '../store/records.ts';
-import type { Reader } from '../store/transaction.ts';
+
+import type { Entry } from '../../samples/entries.ts';
+import { readEntries } from '../../samples/read-log.ts';
+import type { SampleLog } from '../../samples/sample-log.ts';
+import type { StoredState } from '../../store/records.ts';
+import { CHECKPOINT_KEY } from '../../store/records.ts';
+import type { Reader } from '../../store/transaction.ts';
+import type { Edition } from '../rulebook.ts';
 
 export interface Checkpoint {
   /** In force until the next checkpoint. */

@@ -1,14 +1,15 @@
 // One segment of a job's sample log, with a cursor that only moves forward. A restart replays each running job's last one.
 import type { JobAnalysis, Policy } from '@scansion/analysis';
-import { wallSecondsOf } from '../jobs/outcome.ts';
-import { applyFrame, type FrameChanges, observationOf } from '../jobs/recording.ts';
-import { type Entry, SERVER_KEY } from '../samples/entries.ts';
-import { seriesOf } from '../samples/read-log.ts';
-import { nameSamples, type SampleLog } from '../samples/sample-log.ts';
-import { restoreJob, type Series } from '../store/read-jobs.ts';
-import type { JobHead, JobRecord, Starter } from '../store/records.ts';
-import type { Reader } from '../store/transaction.ts';
-import { takingTurns } from '../turns.ts';
+import type { Entry } from '../../samples/entries.ts';
+import { seriesOf } from '../../samples/read-log.ts';
+import { nameSamples, type SampleLog } from '../../samples/sample-log.ts';
+import { restoreJob, type Series } from '../../store/read-jobs.ts';
+import type { JobHead, JobRecord, Starter } from '../../store/records.ts';
+import { SERVER_KEY } from '../../store/records.ts';
+import type { Reader } from '../../store/transaction.ts';
+import { takingTurns } from '../../turns.ts';
+import { wallSecondsOf } from '../outcome.ts';
+import { applyFrame, type FrameChanges, observationOf } from '../recording.ts';
 import { restoreAnalysis } from './restore.ts';
 import type { Segment } from './segment.ts';
 

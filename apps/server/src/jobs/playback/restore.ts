@@ -1,11 +1,11 @@
 import { JobAnalysis, type Policy, REPLAY_SECONDS, type SampleFrame } from '@scansion/analysis';
-import { unpackSamples } from '../samples/block.ts';
-import type { SampledEntry } from '../samples/entries.ts';
-import { readBlocks, seriesOf } from '../samples/read-log.ts';
-import { nameSamples, type SampleLog } from '../samples/sample-log.ts';
-import type { StoredJob } from '../store/read-jobs.ts';
-import type { Reader } from '../store/transaction.ts';
-import { takingTurns } from '../turns.ts';
+import { unpackSamples } from '../../samples/block.ts';
+import type { SampledEntry } from '../../samples/entries.ts';
+import { readBlocks, seriesOf } from '../../samples/read-log.ts';
+import { nameSamples, type SampleLog } from '../../samples/sample-log.ts';
+import type { StoredJob } from '../../store/read-jobs.ts';
+import type { Reader } from '../../store/transaction.ts';
+import { takingTurns } from '../../turns.ts';
 
 /** Where on a sample log a state was saved: in this block, after these entries of it. */
 interface Place {
