@@ -9,7 +9,7 @@ import { bytesNeeded } from '../match/room.ts';
 export interface Judged {
   node: SlurmNode;
   offer: Offer;
-  faults: { filter: Filter; reason: string; never: boolean }[];
+  faults: { filter: Filter; reason: string; never: boolean; lacksScore?: boolean }[];
 }
 
 /** Without memory as a resource, Slurm gives each node 1 MiB. */
@@ -60,7 +60,12 @@ export function judge(node: SlurmNode, slot: number, job: Waiting, conditions: H
   for (const condition of conditions) {
     if (condition.evaluate(offer.values.now) === true) continue;
     const readings = condition.variables.map((variable) => readingOf(offer, variable)).join(', and ');
-    fail('requirement', `It does not meet ${condition.text}${readings && `: ${readings}`}.`, true);
+    const reason = `It does not meet ${condition.text}${readings && `: ${readings}`}.`;
+    const lacksScore = condition.variables.some(
+      ({ group, key }) =>
+        (group === 'bench' || group === 'app') && !node.benchmarks.results.some(({ name }) => name === key),
+    );
+    faults.push({ filter: 'requirement', reason, never: true, lacksScore });
   }
   return { node, offer, faults };
 }

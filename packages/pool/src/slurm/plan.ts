@@ -29,6 +29,8 @@ export interface SlurmPlan {
   /** The nodes that must never run the job, as a host list. The flags exclude these and the less preferred. */
   unfit: string;
   mostMemoryBytes: number;
+  /** Whether a node is out for want of a benchmark that it has not run. */
+  lacksScore: boolean;
 }
 
 const isEligible = ({ faults }: Judged) => faults.length === 0;
@@ -157,6 +159,7 @@ export function planForSlurm(
     // How much the cluster's default is, only the node knows.
     allocation: job.allocation.memoryFrom === 'default' ? { ...job.allocation, memoryBytes: 0 } : job.allocation,
     unfit: listOf(isUnfit),
+    lacksScore: judged.some(({ faults }) => faults.find(({ never }) => never)?.lacksScore),
     mostMemoryBytes: possible.filter(countsMemory).reduce((most, node) => Math.max(most, node.memoryBytes), 0),
   };
 }

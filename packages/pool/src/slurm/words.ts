@@ -1,5 +1,4 @@
 // What Slurm says of a job, and what that means for its user.
-import { formatBriefSeconds, type SlurmPartition } from '@scansion/protocol';
 
 /** A job is known by its file of errors, which is named for its starter. Slurm uses a job's number again. */
 export const SIGHTING_FORMAT = 'JobID:|,State:|,exit_code:|,Partition:|,NodeList:|,Reason:|,STDERR:|';
@@ -66,45 +65,3 @@ const REASONS: [RegExp, string][] = [
 ];
 
 export const explainReason = (reason: string) => REASONS.find(([pattern]) => pattern.test(reason))?.[1] ?? '';
-
-function listPartitions(partitions: SlurmPartition[]): string {
-  const describe = ({ name, maxSeconds }: SlurmPartition) =>
-    maxSeconds === null ? name : `${name} (up to ${formatBriefSeconds(maxSeconds)})`;
-  return (
-    partitions
-      .filter(({ isUp, isHidden }) => isUp && !isHidden)
-      .slice(0, 20)
-      .map(describe)
-      .join(', ') || 'none is up'
-  );
-}
-
-/** Whether sbatch refused a partition, an account or the like, which no wait would change. */
-export const isBadName = (words: string) => /invalid|not permitted|denied/i.test(words);
-
-/** The fix for what one of Slurm's commands printed as it failed. */
-export function explainRefusal(words: string, partitions: SlurmPartition[]): string {
-  const fixes: [RegExp, string][] = [
-    [
-      /unable to contact|connect failure|timed out|did not answer|zero bytes/i,
-      'Check with "scontrol ping" that its controller is up, then try again.',
-    ],
-    [
-      /configuration source|configuration file|slurm\.conf/i,
-      'Set SLURM_CONF for the server, or try one with: scansion try-slurm',
-    ],
-    [/munge|authentication|credential/i, "Check that munged runs on the server's machine."],
-    [/reservation/i, 'Give a --reservation that is open to you. "scontrol show reservations" lists them.'],
-    [/feature|constraint/i, 'Give a --constraint of features that the nodes have. "scansion hosts" lists them.'],
-    [/invalid qos/i, 'Give a --qos that your account may use in this partition.'],
-    [/account/i, 'Give an --account that may use this partition.'],
-    [/time limit/i, `Give a shorter --time, or another --partition: ${listPartitions(partitions)}.`],
-    [
-      /node configuration|memory|cpu|processors|gres/i,
-      'Ask for fewer --cores, less --memory, or another --partition, --constraint or --gres. "scansion hosts" lists the nodes.',
-    ],
-    [/partition/i, `Name another with --partition: ${listPartitions(partitions)}.`],
-    [/qos|policy/i, "Ask for less, or wait for your other jobs to end: the cluster's limits apply."],
-  ];
-  return fixes.find(([pattern]) => pattern.test(words))?.[1] ?? "Change the job's request, or ask the cluster's staff.";
-}

@@ -1,6 +1,6 @@
 // Runs Slurm's commands. No shell reads their arguments, and no token is in their environment, which sbatch hands on.
 import { execFile } from 'node:child_process';
-import { explainRefusal } from '@scansion/pool/slurm';
+import { fixFor, readFailure, type SlurmFailure } from '@scansion/pool/slurm';
 import { Refusal, type SlurmPartition } from '@scansion/protocol';
 import { givenUmask } from '../../access/umask.ts';
 
@@ -11,6 +11,20 @@ const WORDS_CHARS = 600;
 /** What would filter a listing, make a command wait, or pass for the context of a job. SBATCH_ACCOUNT and its like stay. */
 const UNWANTED =
   /^(SCANSION_|SQUEUE_|SCANCEL_|SCONTROL_|SLURMD_|SLURM_(?!CONF|JWT)|SBATCH_(WAIT|ARRAY_INX|CLUSTERS|EXPORT|INPUT)$)/;
+
+/** One of Slurm's commands ran, and failed. */
+export class SlurmRefusal extends Refusal {
+  readonly failure: SlurmFailure;
+
+  constructor(program: string, words: string, partitions: SlurmPartition[]) {
+    const failure = readFailure(words);
+    super(
+      program === 'sbatch' && !failure.isAway ? 'bad-input' : 'unavailable',
+      `${program} failed: "${words}". ${fixFor(failure.cause, partitions)}`,
+    );
+    this.failure = failure;
+  }
+}
 
 function wordsOf(stderr: string): string {
   const lines = stderr.split('\n').map((line) =>
@@ -36,9 +50,7 @@ export function askSlurm(program: string, args: string[], partitions: SlurmParti
       }
       const silence = error.killed ? `It did not answer in ${ANSWER_MS / 1000} s` : '';
       const words = wordsOf(`${stderr || stdout}\n${silence}`) || `It exited with status ${error.code}`;
-      const isAway = program !== 'sbatch' || /contact|timed out|did not answer/i.test(words);
-      const message = `${program} failed: "${words}". ${explainRefusal(words, partitions)}`;
-      reject(new Refusal(isAway ? 'unavailable' : 'bad-input', message));
+      reject(new SlurmRefusal(program, words, partitions));
     });
   });
 }

@@ -3,7 +3,7 @@ import { EventEmitter } from 'node:events';
 import { existsSync } from 'node:fs';
 import { type Reserved, readNodes, readPartitions, readReservations } from '@scansion/pool/slurm';
 import { messageOf, Refusal, type SlurmCluster } from '@scansion/protocol';
-import { askSlurm } from './client.ts';
+import { askSlurm, SlurmRefusal } from './client.ts';
 
 export const NODES_FRESH_MS = 10_000;
 /** After news of one of our jobs, which changes what is allocated. */
@@ -13,7 +13,7 @@ const CONFIGURATIONS = ['/etc/slurm/slurm.conf', '/run/slurm/conf/slurm.conf'];
 const show = (what: string, ...flags: string[]) =>
   askSlurm('scontrol', ['--oneliner', ...flags, 'show', what]).catch((error) => {
     // A cluster may keep these private, and take jobs all the same.
-    if (/permission denied/i.test(messageOf(error))) return '';
+    if (error instanceof SlurmRefusal && error.failure.isPrivate) return '';
     throw error;
   });
 

@@ -1,6 +1,6 @@
 // Sends a job to Slurm. The attempt is committed before sbatch runs, so a crash between the two loses nothing.
 import type { Waiting } from '@scansion/pool/match';
-import { explainRefusal, isBadName, planForSlurm, type Reserved, type SlurmPlan } from '@scansion/pool/slurm';
+import { fixFor, planForSlurm, type Reserved, type SlurmPlan } from '@scansion/pool/slurm';
 import {
   formatSeconds,
   type LaunchOrder,
@@ -13,6 +13,7 @@ import type { Draft } from '../../jobs/draft.ts';
 import type { Ledger } from '../../jobs/ledger.ts';
 import type { StoredSubmission } from '../../store/records.ts';
 import { entryOf, newStarterId, orderFor } from '../pool/dispatcher.ts';
+import { SlurmRefusal } from './client.ts';
 import { readReserved } from './nodes.ts';
 import type { Sbatch } from './sbatch.ts';
 
@@ -43,7 +44,7 @@ function demandTime({ spec }: Waiting, partition: SlurmPartition | undefined, { 
   const cause = `The job asks for ${formatSeconds(timeSeconds)}, over the time limit of the partition ${partition.name}`;
   throw new Refusal(
     'bad-input',
-    `${cause}, so Slurm would hold it for ever (PartitionTimeLimit). ${explainRefusal('time limit', partitions)}`,
+    `${cause}, so Slurm would hold it for ever (PartitionTimeLimit). ${fixFor('time-limit', partitions)}`,
   );
 }
 
@@ -74,15 +75,16 @@ export class Sender {
     const hasNames = [partition, account, qos, constraint, reservation, gres].some(Boolean);
     if (outcome === 'never' || ((asksSlurm || hasNames) && (hosts[0]?.eligible ?? true))) {
       await this.#sbatch.test(slurm.flags, cluster.partitions).catch((error: Refusal) => {
+        const isBadName = error instanceof SlurmRefusal && error.failure.isBadName;
         // Slurm's test also fails for a job that would only have to wait, as in a partition that is down.
-        if (outcome !== 'never' && !asksSlurm && !isBadName(error.message)) return;
+        if (outcome !== 'never' && !asksSlurm && !isBadName) return;
         const isOfSize =
           outcome === 'never' && hosts.some(({ failures }) => failures.some(({ filter }) => filter === 'size'));
         throw isOfSize ? new Refusal(error.code, `${summary} ${error.message}`) : error;
       });
     }
     if (outcome !== 'never') return plan;
-    const fix = /benchmark \S+ yet/.test(summary)
+    const fix = plan.lacksScore
       ? 'Run it with: scansion benchmark run --on slurm'
       : 'Ask for less; "scansion hosts" lists the nodes.';
     throw new Refusal('bad-input', `${summary} ${fix}`);
