@@ -21,11 +21,13 @@ function capped(spans: Span[]): Span[] {
 /** The spans of a finding that holds again. The longest takes back its sentence and evidence. */
 export function reopened(known: Finding | undefined, fromSeconds: number): Span[] {
   if (!known) return [{ fromSeconds, toSeconds: null }];
-  const { summary, evidence } = known;
+  const { summary, redactedSummary, evidence } = known;
   const shown = known.spans.findLast((span) => span.summary === undefined);
   const spans = known.spans.map((span, at) => {
-    if (span === shown) return { ...span, summary, evidence };
-    return span.summary && at < known.spans.length - WORDED_SPANS ? { ...span, summary: '' } : span;
+    if (span === shown) return { ...span, summary, redactedSummary, evidence };
+    return span.summary && at < known.spans.length - WORDED_SPANS
+      ? { ...span, summary: '', redactedSummary: undefined }
+      : span;
   });
   const last = spans.at(-1);
   if (last?.toSeconds === fromSeconds) return spans.with(-1, { fromSeconds: last.fromSeconds, toSeconds: null });
@@ -35,13 +37,17 @@ export function reopened(known: Finding | undefined, fromSeconds: number): Span[
 export function closed(finding: Finding, atSeconds: number): Finding {
   const open = finding.spans.at(-1);
   if (!open || !stillHolds(finding)) return finding;
-  const { latestSummary: _, ...past } = finding;
+  const { latestSummary: _, redactedLatestSummary: _redacted, ...past } = finding;
   const last = { ...open, toSeconds: Math.max(open.fromSeconds, atSeconds) };
   const earlier = finding.spans.slice(0, -1);
   const longest = earlier.find(({ evidence }) => evidence);
   if (!longest?.evidence || longest.summary === undefined || secondsOf(longest) <= secondsOf(last)) {
     return { ...past, spans: [...earlier.map(({ evidence: _, ...span }) => span), last] };
   }
-  const spans = [...earlier.map((span) => (span === longest ? bare(span) : span)), { ...last, summary: past.summary }];
-  return { ...past, summary: longest.summary, evidence: longest.evidence, spans };
+  const spans = [
+    ...earlier.map((span) => (span === longest ? bare(span) : span)),
+    { ...last, summary: past.summary, redactedSummary: past.redactedSummary },
+  ];
+  const { summary, redactedSummary, evidence } = longest;
+  return { ...past, summary, redactedSummary, evidence, spans };
 }

@@ -41,6 +41,8 @@ function held(claim: Claim, known: Finding | undefined, fromSeconds: number, toS
   const finding: Finding = { id, focus, severity, summary, evidence, proposal, cost, spans, lostSeconds };
   if (rule !== undefined) finding.rule = rule;
   if (latestSummary !== undefined) finding.latestSummary = latestSummary;
+  if (claim.redactedSummary) finding.redactedSummary = claim.redactedSummary;
+  if (claim.redactedLatestSummary) finding.redactedLatestSummary = claim.redactedLatestSummary;
   return finding;
 }
 

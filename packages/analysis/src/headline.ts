@@ -12,6 +12,7 @@ import {
   type Metric,
   markCpuBound,
 } from '@scansion/protocol';
+import { USEFUL_WORK } from './hypotheses/index.ts';
 import type { JobFacts } from './inputs.ts';
 import { meanOf } from './reading.ts';
 import type { Node } from './search/nodes.ts';
@@ -46,9 +47,16 @@ const SIGNALS: Record<number, string> = {
 };
 
 const info = (text: string): Headline => ({ text, tone: 'info' });
-const nowOf = ({ latestSummary, summary }: Finding) => latestSummary ?? summary;
 const oneDecimal = (value: number) => Number(value.toFixed(value < ASLEEP_CORES ? 2 : 1));
 const changeOf = ({ knob, from, to }: Pick<Action, 'knob' | 'from' | 'to'>) => `${knob} from ${from} to ${to}`;
+
+/** Says what the finding says of the last few seconds or, once it has ceased, of its longest span. */
+function quoting(finding: Finding, tone: Headline['tone'], opening = ''): Headline {
+  const { id, focus, summary, latestSummary } = finding;
+  const headline = { text: opening + (latestSummary ?? summary), tone, finding: { id, focus } };
+  const redacted = latestSummary === undefined ? finding.redactedSummary : finding.redactedLatestSummary;
+  return redacted ? { ...headline, redactedText: opening + redacted } : headline;
+}
 
 /** The last unbroken run of measured changes that were not undone. */
 function tuningOf(actions: readonly Action[]): string {
@@ -81,7 +89,7 @@ export function endedHeadline(
     return { text: `Failed${code} after ${time}${tuning}.`, tone: 'critical' };
   }
   const mattered = top && top.severity !== 'info' && top.lostSeconds >= MATTERING_SHARE * totals.wallSeconds;
-  if (mattered && !tuning) return info(`Succeeded in ${time}. ${top.summary}`);
+  if (mattered && !tuning) return quoting({ ...top, latestSummary: undefined }, 'info', `Succeeded in ${time}. `);
   const cores = totals.wallSeconds < STARTING_SECONDS ? 0 : totals.cpuSeconds / totals.wallSeconds;
   const use =
     cores < ASLEEP_CORES
@@ -105,7 +113,7 @@ function actionHeadline(action: Action): Headline {
 
 /** Whether the search has ruled every fault out, and no rule is about to fire. */
 function isClear({ state, isUneasy }: StarterAnalysis): boolean {
-  const faults = state.search.nodes.filter(({ parent, hypothesis }) => parent === null && hypothesis !== 'cpu-bound');
+  const faults = state.search.nodes.filter(({ parent, hypothesis }) => parent === null && hypothesis !== USEFUL_WORK);
   return !isUneasy && faults.length > 0 && faults.every((node) => node.state === 'false');
 }
 
@@ -126,17 +134,17 @@ function usageHeadline(starters: readonly StarterAnalysis[], note: Finding | und
   if (windows.every((window) => meanOf(window, 'cpu.cores') === undefined))
     return info('Running, with no CPU reading.');
   if (starters.every(({ draining }) => draining)) return info('Its farm has free workers, and no task to give them.');
-  const isBlind = (node: Node) => node.parent === null && node.hypothesis === 'cpu-bound' && node.state === 'unknown';
+  const isBlind = (node: Node) => node.parent === null && node.hypothesis === USEFUL_WORK && node.state === 'unknown';
   if (starters.some(({ state }) => state.search.nodes.some(isBlind))) {
     return info(
       'Whether its ranks compute or wait is unknown: they spin either way, and the MPI probe is not in them.',
     );
   }
-  const isUnhindered = note?.id === 'cpu-bound' && starters.every(isClear) && total('cpu.cores') >= FULL_SHARE;
+  const isUnhindered = note?.id === USEFUL_WORK && starters.every(isClear) && total('cpu.cores') >= FULL_SHARE;
   // A finding's sentence is about one starter.
-  const isOfWhole = starters.length === 1 || note?.id !== 'cpu-bound';
-  if (isUnhindered && isOfWhole) return { text: `Nothing holds this job back. ${nowOf(note)}`, tone: 'good' };
-  if (note && isOfWhole) return info(nowOf(note));
+  const isOfWhole = starters.length === 1 || note?.id !== USEFUL_WORK;
+  if (isUnhindered && isOfWhole) return quoting(note, 'good', 'Nothing holds this job back. ');
+  if (note && isOfWhole) return quoting(note, 'info');
 
   const byHost = usableCoresByHost(starters);
   const usable = sum([...byHost.values()], (cores) => cores);
@@ -168,7 +176,7 @@ export function runningHeadline(now: {
   const isUrgent = news?.verdict === 'pending' || (news?.verdict === 'hurt' && news.undoes === null);
   const fault = finding?.severity === 'info' ? undefined : finding;
   if (news && (isUrgent || !fault)) return actionHeadline(news);
-  if (fault) return { text: nowOf(fault), tone: fault.severity };
+  if (fault) return quoting(fault, fault.severity);
   return now.ageSeconds < STARTING_SECONDS
     ? info('Just started: taking the first readings.')
     : usageHeadline(starters, finding);

@@ -2,7 +2,8 @@
 export { type ComparedRun, compareRuns } from './compare/index.ts';
 export { grantOf } from './grant.ts';
 export { REPLAY_SECONDS } from './history.ts';
+export { DEFAULT_THRESHOLDS } from './hypotheses/index.ts';
 export type { ActionRequest, JobFacts, Observation, SampleFrame } from './inputs.ts';
-export { JobAnalysis, type RecordedAction, type RuleInput, type SavedAnalysis } from './job-analysis.ts';
+export { JobAnalysis, type RecordedAction, type RuleInput } from './job-analysis.ts';
 export { byPrecedence, type Policy } from './policy.ts';
-export { DEFAULT_THRESHOLDS } from './search/hypotheses.ts';
+export type { SavedAnalysis } from './saved-analysis.ts';

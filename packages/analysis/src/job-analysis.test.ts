@@ -19,7 +19,11 @@ describe('diagnosis', () => {
     expect(faultsOf(job.analysis)[0]?.evidence).toContainEqual(
       expect.objectContaining({ name: 'farm.workers', value: 1 }),
     );
-    expect(job.headline).toEqual({ text: 'Its one worker is always taken, while 1 core is idle.', tone: 'warning' });
+    expect(job.headline).toEqual({
+      text: 'Its one worker is always taken, while 1 core is idle.',
+      tone: 'warning',
+      finding: { id: 'too-few-workers', focus: '/Pattern/xargs' },
+    });
     expect(job.analysis.recommendation).toMatchObject({ from: 1, to: 2, warning: 'Output may interleave.' });
     expect(job.analysis.recommendation?.predictedGain).toBeCloseTo(2);
     expect(job.analysis.advice).toBeNull();

@@ -24,33 +24,21 @@ import type { Policy } from './policy.ts';
 import type { JobScope } from './rules/job-scope.ts';
 import { type Moment, valuesOf } from './rules/values.ts';
 import type { Variables } from './rules/variables.ts';
+import { type SavedAnalysis, upgraded } from './saved-analysis.ts';
 import { ordersOf } from './search/search.ts';
 import { totalTimeSpent, viewSearch } from './search/view.ts';
 import { type Firing, StarterAnalysis } from './starter-analysis.ts';
-import type { StarterState } from './starter-state.ts';
 import { jointClaims, peersOf, workingOf } from './starters.ts';
 import { sum } from './sum.ts';
 import { nextMove, restraintOn } from './tuner/autopilot.ts';
 import { extraBytesOf, WORKER_KNOBS } from './tuner/extra-workers.ts';
 import { memoryAdviceOf, missingKnobOf } from './tuner/limits.ts';
-import { type Advised, type Plan, Tuner, type TunerState } from './tuner/tuner.ts';
+import { type Advised, type Plan, Tuner } from './tuner/tuner.ts';
 
 /** A starter this far behind the job's newest frame has ended, or is out of touch. */
 const SILENT_SECONDS = 10;
 /** With more starters than this, findings are renewed on the stroke of each second, and not for each frame. */
 const FEW_STARTERS = 8;
-
-/** Plain JSON. Opaque to the caller. */
-export interface SavedAnalysis {
-  version: 1;
-  atSeconds: number;
-  ended: boolean;
-  findings: Finding[];
-  advice: string | null;
-  memoryAdvice?: string | null;
-  starters: StarterState[];
-  tuner: TunerState;
-}
 
 export type RecordedAction = Plan & Pick<Action, 'who' | 'atSeconds'>;
 
@@ -78,7 +66,7 @@ export class JobAnalysis {
    * A finished job needs no samples.
    */
   constructor(policy: Policy, saved?: SavedAnalysis, recent: readonly SampleFrame[] = []) {
-    const state = structuredClone(saved);
+    const state = saved && upgraded(saved);
     this.#policy = policy;
     this.#atSeconds = state?.atSeconds ?? 0;
     this.#ended = state?.ended ?? false;
@@ -285,7 +273,7 @@ export class JobAnalysis {
 
   save(): SavedAnalysis {
     return structuredClone({
-      version: 1,
+      version: 2,
       atSeconds: this.#atSeconds,
       ended: this.#ended,
       findings: this.#findings,

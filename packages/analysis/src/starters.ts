@@ -1,7 +1,8 @@
 // Several starters as one job. Each tests its own part, since a fault on one host of many would drown in their mean.
 import { type Finding, formatCount, programOf, syncFocus } from '@scansion/protocol';
+import { totalOf } from './account.ts';
 import type { Claim } from './findings.ts';
-import { totalOf } from './search/account.ts';
+import { USEFUL_WORK } from './hypotheses/index.ts';
 import type { HostWindow } from './spmd.ts';
 import type { StarterAnalysis } from './starter-analysis.ts';
 import { sum } from './sum.ts';
@@ -36,7 +37,7 @@ export function workingOf(starters: readonly StarterAnalysis[]): StarterAnalysis
   const launchers = new Set(starters.map(({ state }) => state.guestOf));
   return starters.filter(({ state: { id, search } }) => {
     const { running, sync } = search.timeSpent;
-    const isBusyNow = search.claims.some((claim) => claim.id === 'cpu-bound');
+    const isBusyNow = search.claims.some((claim) => claim.id === USEFUL_WORK);
     return !launchers.has(id) || isBusyNow || running + sync > IDLE_SHARE * totalOf(search.timeSpent);
   });
 }
@@ -69,8 +70,14 @@ export function jointClaims(starters: readonly StarterAnalysis[], findings: read
     const also = alike.length > 1 ? ` The same holds ${task === undefined ? 'on' : 'in'} ${others}.` : '';
     const placed = (text: string) =>
       working.length > 1 ? `${where}, ${text.replace(/^The job/, 'the job')}${also}` : text;
-    const [summary, latestSummary] = [placed(claim.summary), placed(claim.latestSummary ?? claim.summary)];
-    return { ...claim, summary, latestSummary, cost: sum(alike, (each) => each.claim.cost) / working.length };
+    return {
+      ...claim,
+      summary: placed(claim.summary),
+      latestSummary: placed(claim.latestSummary ?? claim.summary),
+      redactedSummary: claim.redactedSummary && placed(claim.redactedSummary),
+      redactedLatestSummary: claim.redactedLatestSummary && placed(claim.redactedLatestSummary),
+      cost: sum(alike, (each) => each.claim.cost) / working.length,
+    };
   });
   return [...starters.flatMap((starter) => starter.ruleClaims), ...ofSearch];
 }

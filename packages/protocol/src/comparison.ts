@@ -30,6 +30,7 @@ export interface ComparedFinding extends Pair<number | null> {
   severity: Severity;
   /** As B had it, or else A. */
   summary: string;
+  redactedSummary?: string | undefined;
   change: 'new' | 'costlier' | 'gone' | 'cheaper' | 'same';
 }
 

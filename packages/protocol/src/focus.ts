@@ -33,6 +33,9 @@ export function syncFocus(object: string): string {
   return `/Sync/${step(object)}`;
 }
 
+/** Whether such an object is a file. A long path is cut at the front, after an ellipsis. */
+export const namesFile = (object: string): boolean => /^[/…]/.test(object);
+
 export function rankFocus(rank: number): string {
   return patternFocus(`rank-${rank}`);
 }

@@ -20,7 +20,10 @@ export interface Finding {
   severity: Severity;
   summary: string;
   /** What it says of the last few seconds, while it holds. */
-  latestSummary?: string;
+  latestSummary?: string | undefined;
+  /** What a link that hides commands gets in place of these two, where they name a file. */
+  redactedSummary?: string | undefined;
+  redactedLatestSummary?: string | undefined;
   /** The share of the job's time that it costs while it holds, and the time that it has cost so far. */
   cost: number;
   lostSeconds: number;
@@ -28,7 +31,13 @@ export interface Finding {
    * When it held. The last span has no end while it still does. The finding's `summary` and `evidence` are of the one
    * span that has none of its own: that which holds, or else the longest.
    */
-  spans: { fromSeconds: number; toSeconds: number | null; summary?: string; evidence?: Evidence[] }[];
+  spans: {
+    fromSeconds: number;
+    toSeconds: number | null;
+    summary?: string;
+    redactedSummary?: string | undefined;
+    evidence?: Evidence[];
+  }[];
   evidence: Evidence[];
   /** The id of the rule that gave it. Those of the search have none. */
   rule?: string;
@@ -132,8 +141,15 @@ export interface JobSummary {
   exitCode: number | null;
   pattern: Pattern['kind'];
   startedAt: number;
-  /** The one sentence about this job. `redactedText` is what a link that hides commands gets, where that differs. */
-  headline: { text: string; tone: Severity | 'good'; redactedText?: string };
+  /** The one sentence about this job. */
+  headline: {
+    text: string;
+    tone: Severity | 'good';
+    /** What a link that hides commands gets, where that differs. */
+    redactedText?: string;
+    /** The finding that it quotes. */
+    finding?: Pick<Finding, 'id' | 'focus'>;
+  };
   totals: {
     wallSeconds: number;
     cpuSeconds: number;

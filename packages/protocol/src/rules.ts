@@ -2,7 +2,6 @@
 import type { JobState, RuleMode } from './choices.ts';
 import type { Finding } from './job.ts';
 import type { Pattern } from './schemas/index.ts';
-import type { Hypothesis } from './search.ts';
 import type { Unit } from './units.ts';
 
 export type RuleValue = number | boolean | string;
@@ -158,7 +157,7 @@ export interface RuleDetail extends RuleSummary {
 
 /** The share of a job's time above which each hypothesis of the search is true. */
 export interface Thresholds {
-  values: Record<Hypothesis, number>;
-  defaults: Record<Hypothesis, number>;
+  values: Record<string, number>;
+  defaults: Record<string, number>;
   version: number;
 }

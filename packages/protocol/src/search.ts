@@ -1,16 +1,6 @@
 // The search for a job's bottleneck, as the API gives it.
 import type { Evidence } from './evidence.ts';
 
-export const HYPOTHESES = {
-  'cpu-bound': 'Its time goes to computing.',
-  'cpu-starved': 'Its threads could run, but get no core.',
-  'sync-waiting': 'Its threads or ranks wait for each other.',
-  'io-blocking': 'It waits for a disk, the network or its input.',
-  'small-io': 'It reads or writes a few bytes at a time.',
-  'memory-pressure': 'It is short of memory.',
-} as const;
-export type Hypothesis = keyof typeof HYPOTHESES;
-
 /** `deferred` waits for room in the cost budget. `unknown` cannot be measured, and its note says why. */
 export type NodeState = 'true' | 'false' | 'testing' | 'deferred' | 'unknown';
 
@@ -19,7 +9,7 @@ export interface SearchNode {
   key: string;
   /** The key of the node that this one refines. Null at the top. */
   parent: string | null;
-  /** One of HYPOTHESES, or the id of a rule that has held. */
+  /** The id of a hypothesis, or of a rule that has held. */
   hypothesis: string;
   focus: string;
   state: NodeState;

@@ -1,12 +1,10 @@
 // The names that come from a job's command: a process's title, a file that it waits on, the file of a function with no
 // name. They are found in typed fields, and then replaced wherever they are quoted.
 import { createHmac, randomBytes } from 'node:crypto';
-import { codeFocus, focusLabel, hostFocus, type Job, syncFocus } from '@scansion/protocol';
+import { codeFocus, focusLabel, hostFocus, type Job, namesFile, syncFocus } from '@scansion/protocol';
 import type { StoredSubmission } from '../store/records.ts';
 
 const [MACHINE, SYNC, CODE] = [hostFocus(''), syncFocus(''), codeFocus('')];
-/** A long path is cut at the front, after an ellipsis. */
-const PATH = /^[/…]/;
 /** As a profiler writes a place, or a binary that has no symbols. */
 const PLACE = /\S\/|\/\w|:\d+|\.(?:so|node|[cm]?[jt]sx?|py)\b|^unknown in /;
 const UNNAMED = '(unnamed)';
@@ -28,7 +26,7 @@ const STEP_BELOW_HOST = /(?<=^\/Machine\/[^/]*\/(?:[^/]*\/)?)[^/[]+/g;
 /** Foci that differ stay different. */
 export function redactFocus(focus: string): string {
   const label = focusLabel(focus);
-  if (focus.startsWith(SYNC)) return PATH.test(label) ? syncFocus(`file ${codeOf(focus)}`) : focus;
+  if (focus.startsWith(SYNC)) return namesFile(label) ? syncFocus(`file ${codeOf(focus)}`) : focus;
   if (focus.startsWith(CODE)) return PLACE.test(label) ? codeFocus(`${UNNAMED} ${codeOf(focus)}`) : focus;
   return focus.replace(STEP_BELOW_HOST, (step) => {
     const shown = redactProgram(step);
@@ -77,9 +75,6 @@ export class PrivateNames {
   }
 }
 
-/** A finding's file need not be in its focus, nor anywhere else in an answer. It comes last in its sentence. */
-export const withoutFile = (sentence: string) => sentence.replace(/, most of all on [/…].*/s, '.');
-
 /** A headline is also shown apart from its job, where nothing else says which of its words are private. */
 export function withRedactedText(
   { headline, findings, programs }: Job,
@@ -90,6 +85,6 @@ export function withRedactedText(
   for (const { program } of programs) names.addProgram(program);
   // The end of a starter's standard error.
   for (const words of [submission?.failure?.message, submission?.slurm?.lastWords]) names.add(words?.trim() ?? '', '');
-  const redactedText = names.redact(withoutFile(headline.text)).trim();
+  const redactedText = names.redact(headline.redactedText ?? headline.text).trim();
   return redactedText === headline.text ? headline : { ...headline, redactedText };
 }

@@ -40,6 +40,12 @@ test('a headline is redacted apart from its job too', () => {
   expect(answerFor(LINK, listed).text).toBe('Succeeded in 9 s. npm … computes on 1 core, 90% of it in (unnamed).');
 });
 
+test('a sentence gives way to its twin that names no file', () => {
+  const words = { summary: 'On /secret.', redactedSummary: 'On.' };
+  const finding = { ...words, latestSummary: 'Now /secret.', redactedLatestSummary: 'Now.', spans: [words] };
+  expect(answerFor(LINK, finding)).toEqual({ summary: 'On.', latestSummary: 'Now.', spans: [{ summary: 'On.' }] });
+});
+
 test('a guess at a title cannot be checked by asking for its chart', () => {
   expect(questionFrom(LINK, { focus: program }).focus).not.toContain('secret');
   expect(questionFrom(LINK, { focus: programFocus('box', 'xz') }).focus).toBe(programFocus('box', 'xz'));

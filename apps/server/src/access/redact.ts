@@ -1,7 +1,7 @@
 // What a link that hides commands may ask, and is told. The router and the viewers' socket pass every question and
 // every answer through here, and fields are known by name at any depth, so a new route or topic needs to do nothing.
 import { type Identity, Refusal } from '@scansion/protocol';
-import { isFocus, PrivateNames, redactFocus, redactFunction, redactProgram, withoutFile } from './private-names.ts';
+import { isFocus, PrivateNames, redactFocus, redactFunction, redactProgram } from './private-names.ts';
 import { ScriptNames } from './script-names.ts';
 
 type Fields = Record<string, unknown>;
@@ -23,6 +23,10 @@ const FIELDS = new Map<string, (value: unknown, owner: Fields) => unknown>([
   ['output', (value) => blank(value, '')],
   ['text', (_, owner) => ('continues' in owner ? '' : (owner.redactedText ?? AS_USUAL))],
   ['redactedText', () => undefined],
+  ['summary', (_, owner) => owner.redactedSummary ?? AS_USUAL],
+  ['redactedSummary', () => undefined],
+  ['latestSummary', (_, owner) => owner.redactedLatestSummary ?? AS_USUAL],
+  ['redactedLatestSummary', () => undefined],
   // A program or a tool words these three as it likes.
   ['advice', (value) => blank(value, null)],
   ['missingKnob', () => null],
@@ -88,7 +92,7 @@ export function answerFor<Answer>(reader: Identity | undefined, answer: Answer, 
   const names = findNames(answer, new PrivateNames());
   const redact = (text: string, field: string) => {
     if (isFocus(text)) return redactFocus(text);
-    return scripts.redactText(names.redact(withoutFile(field === 'name' ? scripts.redactName(text) : text)));
+    return scripts.redactText(names.redact(field === 'name' ? scripts.redactName(text) : text));
   };
   return redactFields(answer, redact) as Answer;
 }

@@ -1,4 +1,5 @@
 // The saved rules and the search's thresholds.
+import { DEFAULT_THRESHOLDS } from '@scansion/analysis';
 import { LIMITS } from '@scansion/protocol';
 import {
   importRulesSchema,
@@ -6,7 +7,7 @@ import {
   restoreRuleSchema,
   ruleModeSchema,
   saveRuleSchema,
-  thresholdsSchema,
+  thresholdsSchemaFor,
 } from '@scansion/protocol/schemas';
 import { doneAnswer } from './answers.ts';
 import { done, route } from './route.ts';
@@ -100,7 +101,7 @@ export const RULE_ROUTES = [
     summary: "Set the search's thresholds",
     permission: 'edit',
     changes: true,
-    body: { name: 'The thresholds', schema: thresholdsSchema },
+    body: { name: 'The thresholds', schema: thresholdsSchemaFor(Object.keys(DEFAULT_THRESHOLDS)) },
     async handle({ body, holder }, { rules }) {
       await rules.editing.setThresholds(body.values, { who: holder.name, base: body.base });
       return rules.editing.thresholds;

@@ -32,7 +32,7 @@ function storiesOf(job: Job, seen: Seen): Story[] {
   }
   const fault = faultOf(job);
   // While an action has the headline, a finding is either about to go or can wait for its turn.
-  if (fault && (fault.latestSummary ?? fault.summary) === job.headline.text && !seen.told.has(fault.id)) {
+  if (fault && fault.id === job.headline.finding?.id && !seen.told.has(fault.id)) {
     seen.told.add(fault.id);
     stories.push({ kind: 'finding', ...job.headline });
   }

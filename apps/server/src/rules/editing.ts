@@ -97,8 +97,7 @@ export class Editing {
 
   /** Only what differs from the default is kept, so that the rest follows later releases. */
   async setThresholds(values: Partial<Thresholds['values']>, { who, base }: Writer): Promise<void> {
-    const defaults: Record<string, number> = DEFAULT_THRESHOLDS;
-    const own = Object.entries(values).filter(([hypothesis, value]) => value !== defaults[hypothesis]);
+    const own = Object.entries(values).filter(([hypothesis, value]) => value !== DEFAULT_THRESHOLDS[hypothesis]);
     const text = own.length > 0 ? JSON.stringify(Object.fromEntries(own)) : null;
     await this.#rulebook.write([{ id: THRESHOLDS, text, note: null, base: base ?? 0 }], who);
   }

@@ -37,7 +37,13 @@ export function compareFindings(a: Pick<Job, 'findings'>, b: Pick<Job, 'findings
       if (inA && unpaired.delete(inA)) partners.set(inB, inA);
     }
   }
-  const named = ({ id, focus, severity, summary }: Finding) => ({ id, focus, severity, summary });
+  const named = ({ id, focus, severity, summary, redactedSummary }: Finding) => ({
+    id,
+    focus,
+    severity,
+    summary,
+    redactedSummary,
+  });
   const rows = [
     ...ofB.map((inB): ComparedFinding => {
       const inA = partners.get(inB);

@@ -1,16 +1,28 @@
 // From the true nodes of a round to its findings: each is placed as deep as one part explains most of the whole.
-import { focusLabel, format, type Hypothesis, programOf } from '@scansion/protocol';
+import { focusLabel, format, namesFile, programOf } from '@scansion/protocol';
 import type { Claim } from '../findings.ts';
-import { TESTS } from './hypotheses.ts';
+import type { Facts, Hypothesis } from '../hypotheses/hypothesis.ts';
+import { hypothesisOf } from '../hypotheses/index.ts';
 import { describeValues, type Node } from './nodes.ts';
 import { SAMPLES_TO_CONCLUDE } from './round.ts';
-import { SENTENCES } from './sentences.ts';
 import { extendSpan, factsOf, mayGoOn, type Span } from './span.ts';
 import type { SampleWindow } from './window.ts';
 
 const MOST_OF_IT = 0.7;
 const MOST_OF_A_WAIT = 0.5;
 const PLACES = /^\/(Code|Sync)\//;
+
+function sentenceOf(hypothesis: Hypothesis, facts: Facts): string {
+  const { program: name } = facts;
+  const who = !name ? 'The job' : name.startsWith('(') ? `The job's ${name.slice(1, -1)} work` : name;
+  return hypothesis.describe(hypothesis.diagnose(facts), who);
+}
+
+/** The sentence as if no file stood out. Undefined if none does. */
+function withoutFile(hypothesis: Hypothesis, facts: Facts): string | undefined {
+  const hasFile = facts.where && hypothesis.finer.includes('waits') && namesFile(facts.where.name);
+  return hasFile ? sentenceOf(hypothesis, { ...facts, where: undefined }) : undefined;
+}
 
 /** `before` has the span of each recent claim. */
 export function concludeFrom(
@@ -31,8 +43,8 @@ export function concludeFrom(
   };
   const job = window.mean(window.root);
 
-  const claimsOf = (top: Node, program: Node): Claim[] => {
-    const id = top.hypothesis as Hypothesis;
+  const claimsOf = (hypothesis: Hypothesis, top: Node, program: Node): Claim[] => {
+    const { id, severity, explains = [] } = hypothesis;
     const [process] = below(program, '/Machine/');
     // A stripped program has only its own name to give.
     const hot = below(program, '/Code/').find(({ focus }) => focusLabel(focus) !== focusLabel(program.focus));
@@ -41,11 +53,9 @@ export function concludeFrom(
     const at = hot ?? object;
     const where = at && { name: focusLabel(at.focus), share: at.share ?? 0 };
     const name = program === top ? undefined : focusLabel(programOf(program.focus));
-    const who = !name ? 'The job' : name.startsWith('(') ? `The job's ${name.slice(1, -1)} work` : name;
     const node = object?.parent === top.key ? object : deepest(program);
     const isPlaced = (each: Node) => each.hypothesis === id && each.share !== null && PLACES.test(each.focus);
-    // Nearly every job has this one all the time, and its sentence reads nothing but its evidence.
-    const metrics = id === 'cpu-bound' ? TESTS[id].evidence : undefined;
+    const metrics = hypothesis.readsOnlyEvidence ? hypothesis.evidence : undefined;
     const extend = (key: string, since: Node) => {
       // It held through the samples that showed it.
       const sinceSeconds = Math.max(0, since.sinceSeconds - SAMPLES_TO_CONCLUDE);
@@ -56,32 +66,38 @@ export function concludeFrom(
     };
     const { sinceSeconds, facts } = extend(id + program.focus, program);
     const measured = { ...facts.job, ...facts.own };
-    const evidence = TESTS[id].evidence.flatMap((metric) => (metric in measured ? [[metric, measured[metric]]] : []));
+    const evidence = hypothesis.evidence.flatMap((metric) => (metric in measured ? [[metric, measured[metric]]] : []));
+    const ofSpan = { program: name, ...facts };
+    const latest = { program: name, job, own: window.mean(program.focus), where };
     const claim: Claim = {
       id,
       focus: node.focus,
-      severity: id === 'cpu-bound' ? 'info' : 'warning',
-      summary: SENTENCES[id]({ who, ...facts }),
-      latestSummary: SENTENCES[id]({ who, job, own: window.mean(program.focus), where }),
+      severity,
+      summary: sentenceOf(hypothesis, ofSpan),
+      latestSummary: sentenceOf(hypothesis, latest),
+      redactedSummary: withoutFile(hypothesis, ofSpan),
+      redactedLatestSummary: withoutFile(hypothesis, latest),
       evidence: describeValues(Object.fromEntries(evidence)),
       proposal: null,
-      cost: TESTS[id].costOf(job) * (program === top ? 1 : (program.share ?? 0)),
+      cost: hypothesis.costOf(job) * (program === top ? 1 : (program.share ?? 0)),
       sinceSeconds,
-      explains: id === 'memory-pressure' ? ['io-blocking'] : [],
+      explains,
     };
     if (!hot || !where) return [claim];
     const ofHot = extend(id + program.focus + hot.focus, hot);
     const say = (share: number) => `${where.name} takes ${format(share, 'share')} of the CPU time of ${name}.`;
     const words = { summary: say((ofHot.facts.where ?? where).share), latestSummary: say(where.share) };
     const cost = claim.cost * where.share;
-    return [claim, { ...claim, ...words, focus: hot.focus, cost, sinceSeconds: ofHot.sinceSeconds }];
+    const { redactedSummary: _, ...shared } = claim;
+    return [claim, { ...shared, ...words, focus: hot.focus, cost, sinceSeconds: ofHot.sinceSeconds }];
   };
 
   const claims = held
     .filter(({ parent }) => parent === null)
     .flatMap((top) => {
-      const programs = below(top, '/Machine/');
-      return (programs.length > 0 ? programs : [top]).flatMap((program) => claimsOf(top, program));
+      const [hypothesis, programs] = [hypothesisOf(top.hypothesis), below(top, '/Machine/')];
+      if (!hypothesis) return [];
+      return (programs.length > 0 ? programs : [top]).flatMap((program) => claimsOf(hypothesis, top, program));
     });
   return { claims, spans };
 }

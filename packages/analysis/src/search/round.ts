@@ -2,7 +2,6 @@
 import {
   codeFocus,
   focusLabel,
-  type Hypothesis,
   LIMITS,
   type NodeState,
   type Probe,
@@ -11,10 +10,11 @@ import {
   pidOf,
   syncFocus,
 } from '@scansion/protocol';
+import { unmeasuredOf } from '../account.ts';
+import type { Hypothesis } from '../hypotheses/hypothesis.ts';
+import { HYPOTHESES } from '../hypotheses/index.ts';
 import { sum } from '../sum.ts';
-import { unmeasuredOf } from './account.ts';
 import type { Budget } from './budget.ts';
-import { TESTS } from './hypotheses.ts';
 import type { Node } from './nodes.ts';
 import type { SampleWindow } from './window.ts';
 
@@ -45,7 +45,7 @@ export interface Situation {
   window: SampleWindow;
   before: readonly Node[];
   budget: Budget;
-  thresholds: Partial<Record<Hypothesis, number>>;
+  thresholds: Record<string, number>;
   profiles: readonly Profile[];
   /** Ranks are running that the MPI probe does not measure. */
   hasBlindRanks: boolean;
@@ -70,19 +70,17 @@ export class Round {
   constructor(now: Situation) {
     this.#now = now;
     this.#before = new Map(now.before.map((node) => [node.key, node]));
-    const tops = (Object.keys(TESTS) as Hypothesis[]).map((hypothesis) => [hypothesis, this.#top(hypothesis)] as const);
+    const tops = HYPOTHESES.map((hypothesis) => [hypothesis, this.#top(hypothesis)] as const);
     // Faults come before useful work in the queue for the budget.
     for (const [hypothesis, top] of tops.toReversed()) if (top.state === 'true') this.#refine(hypothesis, top);
   }
 
   #top(hypothesis: Hypothesis): Node {
     const { window, hasBlindRanks, thresholds } = this.#now;
-    const { shareOf, needs } = TESTS[hypothesis];
-    const threshold = thresholds[hypothesis] ?? TESTS[hypothesis].threshold;
+    const { shareOf, needs, needsMpiProbe } = hypothesis;
+    const threshold = thresholds[hypothesis.id] ?? hypothesis.threshold;
     const place = (result: Result) => this.#place(hypothesis, window.root, null, result);
-    if (hasBlindRanks && (hypothesis === 'cpu-bound' || hypothesis === 'sync-waiting')) {
-      return place({ state: 'unknown', note: RANKS_SPIN });
-    }
+    if (hasBlindRanks && needsMpiProbe) return place({ state: 'unknown', note: RANKS_SPIN });
     const shares = window.of(window.root).map(shareOf);
     const share = sum(shares, (one) => one) / shares.length;
     const bar = this.#barFor(hypothesis, window.root, threshold);
@@ -106,7 +104,7 @@ export class Round {
       // Only the program that weighs most gets the finer metrics. Any one of many like processes can stand for them.
       const [pid] = this.#ranked(hypothesis, program, members).map(({ focus }) => pidOf(focus));
       if (place > 0 || pid === undefined) continue;
-      const { finer } = TESTS[hypothesis];
+      const { finer } = hypothesis;
       if (finer.includes('threads') && process && (window.meanOf(process.focus, 'threads.count') ?? 0) > 1) {
         this.#probe(hypothesis, process, { kind: 'threads', pid }, window.childrenOf(process.focus));
       }
@@ -119,7 +117,7 @@ export class Round {
   }
 
   #ranked(hypothesis: Hypothesis, parent: Node, foci: string[]): { focus: string; share: number }[] {
-    const shares = this.#now.window.shares(foci, parent.focus, TESTS[hypothesis].weightOf);
+    const shares = this.#now.window.shares(foci, parent.focus, hypothesis.weightOf);
     return foci.map((focus, at) => ({ focus, share: shares[at] ?? 0 })).sort((a, b) => b.share - a.share);
   }
 
@@ -172,7 +170,7 @@ export class Round {
   }
 
   #keyOf(hypothesis: Hypothesis, focus: string): string {
-    return `${this.#now.scope}:${hypothesis}:${focus}`;
+    return `${this.#now.scope}:${hypothesis.id}:${focus}`;
   }
 
   #barFor(hypothesis: Hypothesis, focus: string, threshold: number): number {
@@ -187,14 +185,14 @@ export class Round {
     const node: Node = {
       key,
       parent: parent?.key ?? null,
-      hypothesis,
+      hypothesis: hypothesis.id,
       focus,
       state,
       share,
       threshold,
       note,
       current: true,
-      values: this.#now.window.mean(focus, TESTS[hypothesis].evidence),
+      values: this.#now.window.mean(focus, hypothesis.evidence),
       sinceSeconds: before?.current && before.state === state ? before.sinceSeconds : this.#now.atSeconds,
     };
     if (node.state === 'true' && (node.share ?? 1) <= (node.threshold ?? 0)) node.note ??= STAYS_TRUE;

@@ -1,5 +1,5 @@
 import { readdirSync, readFileSync } from 'node:fs';
-import { stillHolds } from '@scansion/protocol';
+import { stillHolds, syncFocus } from '@scansion/protocol';
 import fc from 'fast-check';
 import { describe, expect, test } from 'vitest';
 import { faultsOf } from '../faults.fixture.ts';
@@ -131,6 +131,46 @@ test('a probe is on only while its parent is true, and its detail joins the sent
   expect(job.headline).toBe('app waits on a lock 75% of the time, most of all on the mutex at 0x1.');
   expect(job.run(3, { 'cpu.cores': 0 }).probes).toEqual([]);
   expect(job.node('sync-waiting', '/Sync/mutex 0x1')).toMatchObject({ state: 'true', current: false });
+});
+
+describe('a sentence that names a file has a twin without it', () => {
+  const on = (file) => ({ more: { [syncFocus(file)]: { 'wait.io': 0.9 } } });
+  const SAID = 'app waits for the disk 90% of the time';
+  /** What a link that hides commands is left with. */
+  const hidden = ({ findings }) =>
+    findings
+      .flatMap((finding) => [finding, ...finding.spans])
+      .flatMap((one) => [one.redactedSummary ?? one.summary, one.redactedLatestSummary ?? one.latestSummary])
+      .filter(Boolean);
+  const thrice = () =>
+    new Job()
+      .run(12, SYNCING, on('/data/first'))
+      .run(5, { 'cpu.cores': 0 })
+      .run(7, SYNCING, on('…/second'))
+      .run(5, { 'cpu.cores': 0 })
+      .run(7, SYNCING, on('/data/third'));
+
+  test('in the headline, and in every span while it holds and afterwards', () => {
+    const { analysis } = thrice();
+    expect(analysis.headline({ state: 'running', exitCode: null, totals: {} })).toMatchObject({
+      text: `${SAID}, most of all on /data/third.`,
+      redactedText: `${SAID}.`,
+      finding: { id: 'io-blocking', focus: analysis.findings[0].focus },
+    });
+    expect(hidden(analysis)).toEqual(Array(4).fill(expect.stringMatching(/of the time\.$/)));
+    analysis.end(36);
+    expect(hidden(analysis)).toEqual(Array(3).fill(expect.stringMatching(/of the time\.$/)));
+    expect(analysis.headline({ state: 'succeeded', exitCode: 0, totals: { wallSeconds: 36 } })).toMatchObject({
+      text: expect.stringMatching(/^Succeeded.*first\.$/),
+      redactedText: expect.stringMatching(/^Succeeded.*of the time\.$/),
+    });
+  });
+
+  test('also when it was saved in version 1, which had none', () => {
+    const { analysis } = thrice();
+    const text = JSON.stringify(analysis.save(), (key, value) => (key.startsWith('redacted') ? undefined : value));
+    expect(new JobAnalysis({ rules }, { ...JSON.parse(text), version: 1 }).save()).toEqual(analysis.save());
+  });
 });
 
 test('nothing is switched on while the budget is spent', () => {

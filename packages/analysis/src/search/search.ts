@@ -1,11 +1,11 @@
 // The search for one starter's bottleneck, after Paradyn's Performance Consultant.
 import { type Command, type Probe, type Profile, TIME_USES, type TimeSpent } from '@scansion/protocol';
+import { accountOf, unmeasuredOf } from '../account.ts';
 import type { Claim } from '../findings.ts';
 import type { History } from '../history.ts';
 import type { Observation } from '../inputs.ts';
 import type { Policy } from '../policy.ts';
 import { secondsOf } from '../reading.ts';
-import { accountOf, unmeasuredOf } from './account.ts';
 import { Budget } from './budget.ts';
 import { concludeFrom } from './conclusions.ts';
 import { mergeNodes, type Node } from './nodes.ts';

@@ -1,6 +1,6 @@
 // The means of a finding's figures over the whole span for which it has held.
 import type { Metric, MetricValues } from '@scansion/protocol';
-import type { Facts } from './sentences.ts';
+import type { Facts } from '../hypotheses/hypothesis.ts';
 import type { SampleWindow } from './window.ts';
 
 /** A span goes on if it is true again before one sample has been left out of it. */
@@ -95,7 +95,7 @@ export function extendSpan(before: Span | undefined, present: Present): Span {
   };
 }
 
-export function factsOf({ job, own, places: [first], placedSeconds }: Span): Omit<Facts, 'who'> {
+export function factsOf({ job, own, places: [first], placedSeconds }: Span): Omit<Facts, 'program'> {
   const where = first && { name: first[0], share: first[1] / placedSeconds };
   return { job: meansOf(job), own: meansOf(own), where: where && where.share >= LEAST_PLACE_SHARE ? where : undefined };
 }

@@ -1,13 +1,6 @@
 // The search of a whole job, as the API gives it.
-import {
-  type Finding,
-  HYPOTHESES,
-  type Search,
-  type SearchNode,
-  stillHolds,
-  TIME_USES,
-  type TimeSpent,
-} from '@scansion/protocol';
+import { type Finding, type Search, type SearchNode, stillHolds, TIME_USES, type TimeSpent } from '@scansion/protocol';
+import { hypothesisOf } from '../hypotheses/index.ts';
 import { sum } from '../sum.ts';
 import { COST_BUDGET } from './budget.ts';
 import { joinSearches } from './joint.ts';
@@ -39,7 +32,7 @@ export function viewSearch(
   hasEnded: boolean,
 ): Search {
   const states = parts.map(({ search }) => search);
-  const ofRules = findings.filter(({ id }) => !Object.hasOwn(HYPOTHESES, id)).slice(0, MOST_RULES_SHOWN);
+  const ofRules = findings.filter(({ id }) => !hypothesisOf(id)).slice(0, MOST_RULES_SHOWN);
   const searches = parts.map(({ host, search }) => ({ host, nodes: search.nodes }));
   const nodes = (searches.length > 1 ? joinSearches(searches) : (searches[0]?.nodes ?? [])).map(showNode);
   const unfinished = (node: SearchNode): SearchNode =>

@@ -1,7 +1,6 @@
 // What people ask of the rules.
 import * as z from 'zod';
 import { RULE_MODES } from '../choices.ts';
-import { HYPOTHESES, type Hypothesis } from '../search.ts';
 import { nameSchema, textSchema } from './fields.ts';
 
 /** The version that the writer last saw. Null for a rule that is new to them. */
@@ -22,7 +21,8 @@ export const inspectSchema = draftSchema.extend({ job: nameSchema, atSeconds: z.
 /** By default the last fifty jobs. */
 export const replaySchema = draftSchema.extend({ job: nameSchema.optional() });
 
-export const thresholdsSchema = z.strictObject({
-  values: z.partialRecord(z.enum(Object.keys(HYPOTHESES) as Hypothesis[]), z.number().min(0.06).max(0.99)),
-  base,
-});
+export const thresholdsSchemaFor = (hypotheses: string[]) =>
+  z.strictObject({
+    values: z.partialRecord(z.enum(hypotheses), z.number().min(0.06).max(0.99)),
+    base,
+  });

@@ -1,5 +1,6 @@
 import { Button, Group, NumberInput } from '@mantine/core';
-import { format, HYPOTHESES, type Hypothesis, type Thresholds } from '@scansion/protocol';
+import { HYPOTHESES } from '@scansion/analysis/hypotheses';
+import { format, type Thresholds } from '@scansion/protocol';
 import { type FormEvent, useState } from 'react';
 import { useCanOperate } from '../../api/identity.ts';
 import { useSaveThresholds, useThresholds } from '../../api/rules.ts';
@@ -7,21 +8,21 @@ import { Refused } from '../../ui/Notice.tsx';
 import { Panel, Quiet } from '../../ui/Panel.tsx';
 import styles from './SearchThresholds.module.css';
 
-const NAMES = Object.keys(HYPOTHESES) as Hypothesis[];
+const NAMES = HYPOTHESES.map(({ id }) => id);
 const PERCENT = { min: 6, max: 99 };
 
-const percentOf = (share: number) => Number((share * 100).toFixed(4));
+const percentOf = (share = Number.NaN) => Number((share * 100).toFixed(4));
 const isAllowed = (percent: number | string) => Number(percent) >= PERCENT.min && Number(percent) <= PERCENT.max;
 
 function Form({ thresholds: { values, defaults, version } }: { thresholds: Thresholds }) {
   const canOperate = useCanOperate();
   const save = useSaveThresholds();
   // Only what was typed is held here, so another person's change to the rest is kept.
-  const [typed, setTyped] = useState<Partial<Record<Hypothesis, number | string>>>({});
-  const shown = (name: Hypothesis) => typed[name] ?? percentOf(values[name]);
+  const [typed, setTyped] = useState<Record<string, number | string>>({});
+  const shown = (name: string) => typed[name] ?? percentOf(values[name]);
   const differing = (from: Thresholds['values']) => NAMES.filter((name) => shown(name) !== percentOf(from[name]));
   const isEdited = differing(values).length > 0;
-  const store = (names: Hypothesis[]) => {
+  const store = (names: string[]) => {
     const chosen = Object.fromEntries(names.map((name) => [name, Number(shown(name)) / 100]));
     save.mutate({ values: chosen, base: version }, { onSuccess: () => setTyped({}) });
   };
@@ -32,11 +33,11 @@ function Form({ thresholds: { values, defaults, version } }: { thresholds: Thres
   return (
     <form className={styles.form} onSubmit={submit}>
       <ul>
-        {NAMES.map((name) => (
+        {HYPOTHESES.map(({ id: name, statement }) => (
           <li key={name}>
             <div>
               <strong>{name}</strong>
-              <small>{HYPOTHESES[name]}</small>
+              <small>{statement}</small>
             </div>
             <small>default {format(defaults[name], 'share')}</small>
             {canOperate ? (

@@ -1,5 +1,6 @@
 import { CloseButton } from '@mantine/core';
-import { focusLabel, format, HYPOTHESES, type Job } from '@scansion/protocol';
+import { hypothesisOf } from '@scansion/analysis/hypotheses';
+import { focusLabel, format, type Job } from '@scansion/protocol';
 import { useSeriesList } from '../../api/jobData.ts';
 import { EvidenceList } from '../../ui/EvidenceList.tsx';
 import { Notice } from '../../ui/Notice.tsx';
@@ -13,14 +14,12 @@ import { kindOf, LOOKS, lookOf, nameOf, toneOf } from './looks.ts';
 import { seriesBehind } from './nodeSeries.ts';
 import styles from './search.module.css';
 
-const CLAIMS: Record<string, string | undefined> = HYPOTHESES;
-
 /** What a node's share is a share of. */
 function wholeOf({ node, ancestors: [parent] }: Placed): string {
   if (kindOf(node.focus) === 'function') return 'of the samples';
   if (parent && kindOf(node.focus) !== 'host')
     return `of the total for ${parent.parent === null ? 'the job' : nameOf(parent.focus)}`;
-  return node.hypothesis === 'memory-pressure' ? 'of the time, or of its memory' : 'of the time';
+  return hypothesisOf(node.hypothesis)?.whole ?? 'of the time';
 }
 
 function Gauge({ share, threshold, whole }: { share: number; threshold: number | null; whole: string }) {
@@ -48,7 +47,7 @@ export function NodeEvidence({ job, place, onClose }: { job: Job; place: Placed;
   const series = list ? seriesBehind(place, list) : [];
   const kind = kindOf(node.focus);
   const finding = job.findings.find(({ id, focus }) => id === node.hypothesis && focus === node.focus);
-  const claim = CLAIMS[node.hypothesis];
+  const claim = hypothesisOf(node.hypothesis)?.statement;
   return (
     <section className={styles.evidence} data-tone={toneOf(node)} aria-label="Evidence of the node">
       <header>

@@ -1,4 +1,5 @@
-import { focusLabel, HYPOTHESES, type NodeState, type SearchNode } from '@scansion/protocol';
+import { hypothesisOf, USEFUL_WORK } from '@scansion/analysis/hypotheses';
+import { focusLabel, type NodeState, type SearchNode } from '@scansion/protocol';
 import {
   type Icon,
   IconCheck,
@@ -29,7 +30,7 @@ export function lookOf({ current, state }: SearchNode): Look {
 /** Computing is what a job is for, so finding it is no alarm. */
 export function toneOf(node: SearchNode): Tone {
   if (lookOf(node) !== 'true') return 'plain';
-  return node.hypothesis === 'cpu-bound' ? 'good' : 'warning';
+  return node.hypothesis === USEFUL_WORK ? 'good' : 'warning';
 }
 
 const MACHINE_LEVELS = ['host', 'program', 'process', 'thread'];
@@ -59,11 +60,7 @@ export function kindOf(focus: string): string | undefined {
 export function captionOf(node: SearchNode, parent: SearchNode | undefined): { name: string; detail?: string } {
   const [kind, label] = [kindOf(node.focus), nameOf(node.focus)];
   if (node.hypothesis !== parent?.hypothesis)
-    return { name: node.hypothesis, detail: isRule(node) ? label : undefined };
+    return { name: node.hypothesis, detail: hypothesisOf(node.hypothesis) ? undefined : label };
   const [, name, id] = (kind === 'process' || kind === 'thread' ? label.match(/^(.*)\[(\d+)\]$/) : null) ?? [];
   return name ? { name, detail: `${kind === 'process' ? 'pid' : 'tid'} ${id}` } : { name: label, detail: kind };
-}
-
-function isRule({ hypothesis }: SearchNode): boolean {
-  return !Object.hasOwn(HYPOTHESES, hypothesis);
 }

@@ -1,0 +1,56 @@
+import { computingOf } from '../../account.ts';
+import { percent, shareIn, shareOfOwn } from '../figures.ts';
+import type { Hypothesis } from '../hypothesis.ts';
+
+/** As the probe of waits names one. */
+const IN_MEMORY = /^(mutex|barrier|condition) (0x\w+)$/;
+
+type Diagnosis = { share: number } & (
+  | { kind: 'mpi'; call: string | undefined }
+  | { kind: 'barrier' | 'interpreter-lock' }
+  | { kind: 'memory-lock'; type: string; address: string }
+  | { kind: 'lock'; name: string | undefined }
+);
+
+export const syncWaiting: Hypothesis<Diagnosis> = {
+  id: 'sync-waiting',
+  statement: 'Its threads or ranks wait for each other.',
+  severity: 'warning',
+  shareOf: shareIn('sync'),
+  threshold: 0.2,
+  needs: 'sync',
+  needsMpiProbe: true,
+  weightOf: (values) => values['wait.sync'] ?? 1 - (values['mpi.usefulShare'] ?? 1),
+  finer: ['threads', 'waits'],
+  costOf: shareIn('sync'),
+  evidence: ['wait.sync', 'mpi.usefulShare', 'mpi.callsPerSecond', 'cpu.cores', 'cpu.usableCores'],
+  plotted: ['wait.sync', 'cpu.cores', 'mpi.usefulShare'],
+
+  diagnose({ program, job, own, where }) {
+    const share = shareOfOwn(own, 'wait.sync');
+    if (job['mpi.callsPerSecond'] !== undefined) return { kind: 'mpi', share, call: where?.name };
+    const [, type, address] = where?.name.match(IN_MEMORY) ?? [];
+    if (type === 'barrier') return { kind: 'barrier', share };
+    // Threads that take turns at the interpreter keep just one core busy between them.
+    if (program?.startsWith('python') && Math.abs(computingOf(own) - 1) < 0.35)
+      return { kind: 'interpreter-lock', share };
+    return type && address ? { kind: 'memory-lock', share, type, address } : { kind: 'lock', share, name: where?.name };
+  },
+
+  describe(diagnosis, who) {
+    const share = percent(diagnosis.share);
+    const waits = `${who} waits on a lock ${share} of the time`;
+    switch (diagnosis.kind) {
+      case 'mpi':
+        return `${who} spends ${share} of its ranks' time inside MPI${diagnosis.call ? `, most of all in ${diagnosis.call}` : ''}.`;
+      case 'barrier':
+        return `${who} waits at a barrier ${share} of the time.`;
+      case 'interpreter-lock':
+        return `${waits}, most likely the interpreter's own (the GIL).`;
+      case 'memory-lock':
+        return `${waits}, most of all on the ${diagnosis.type} at ${diagnosis.address}.`;
+      case 'lock':
+        return diagnosis.name ? `${waits}, most of all on ${diagnosis.name}.` : `${waits}.`;
+    }
+  },
+};
