@@ -1,9 +1,8 @@
+import { LAUNCHERS } from '@scansion/protocol';
 // The pool's commands and their help.
 import type { Command } from 'commander';
 import { collect, readChoice, readCount, readLabel, readName, readSize, readTool } from './arguments.ts';
 import { examples, JOB } from './help.ts';
-
-const LAUNCHERS = ['pool', 'slurm'];
 
 export function addPoolCommands(program: Command): void {
   program.commandsGroup('Pool:');
@@ -44,7 +43,7 @@ export function addPoolCommands(program: Command): void {
     .option('--label <key=value>', 'a label to search by; may be repeated', readLabel)
     .option('--auto', 'apply the advice by itself, keep what helps and undo the rest')
     .option('--tool <command>', 'start this beside the paused job; {pid} is its pid; may be repeated', readTool)
-    .option('--on <launcher>', 'where to run it: pool or slurm', readChoice(LAUNCHERS), 'pool')
+    .option('--on <launcher>', `where to run it: ${LAUNCHERS.join(' or ')}`, readChoice(LAUNCHERS), 'pool')
     .option('--partition <name>', "under Slurm: the partition (default: by the job's requirements and rank)")
     .option('--time <limit>', 'under Slurm: the time limit, such as 1:30:00 or 90m')
     .option('--account <name>', 'under Slurm: the account to charge')

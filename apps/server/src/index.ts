@@ -13,8 +13,10 @@ import { probeJobs } from './jobs/probing.ts';
 import { Rulebook } from './jobs/rulebook.ts';
 import { watchForSilence } from './jobs/silence.ts';
 import { steerJobs } from './jobs/steering.ts';
-import { loadPool } from './launchers/pool/pool.ts';
-import { retryIfShort } from './launchers/pool/retry.ts';
+import { Launchers, registerLaunchers } from './launchers/launchers.ts';
+import type { Pool } from './launchers/pool/index.ts';
+import { Queue } from './launchers/queue.ts';
+import { retryIfShort } from './launchers/retry.ts';
 import { createLimitedServer } from './limits/connections.ts';
 import { Intake } from './limits/intake.ts';
 import { RateLimits } from './limits/rate-limits.ts';
@@ -54,7 +56,7 @@ export interface ServerOptions {
   rulesDirectory: string;
   /** The built module that draws reports. */
   reportModule: string;
-  /** The built command, which Slurm's nodes run. */
+  /** The built command, which a cluster's nodes run. */
   commandPath: string;
   /** Where those nodes reach the server, if not by the address that it listens on. */
   nodeUrl?: string | undefined;
@@ -84,13 +86,16 @@ export async function startServer(options: ServerOptions): Promise<RunningServer
 }
 
 async function loadServices(database: Database, host: HostWatch, options: ServerOptions): Promise<Services> {
+  await registerLaunchers();
   const rulebook = await Rulebook.load(database, options.rulesDirectory, options.version);
   const ledger = await Ledger.load(database, { rulebook, afterAttempt: retryIfShort });
   const links = new Links();
   const models = new JobModels(database, ledger);
   const tokens = await Tokens.load(database, options.operatorToken);
-  const pool = await loadPool(database, ledger, links, models, tokens, options);
-  const catalogue = new Catalogue(database, ledger, links, pool.queue, rulebook);
+  const launchers = await Launchers.load({ database, ledger, links, tokens, site: options });
+  const pool = launchers.named('pool') as Pool;
+  const queue = new Queue({ reader: database, ledger, models, launchers, benchmarks: pool.benchmarks });
+  const catalogue = new Catalogue(database, ledger, links, queue, rulebook);
   return {
     checkSite: makeSiteCheck(options.host, options.allowedHosts),
     tokens,
@@ -103,6 +108,8 @@ async function loadServices(database: Database, host: HostWatch, options: Server
     catalogue,
     control: new Control(ledger, links),
     models,
+    launchers,
+    queue,
     pool,
     presenting: new Presenting(),
     overview: new OverviewCache(database, ledger, pool, host),
@@ -142,7 +149,8 @@ async function serve(services: Services, database: Database, options: ServerOpti
   const port = await listen(http, options.host, options.port);
   // Running out of descriptors fails an accept, which must not end the server.
   http.on('error', (error) => log.error({ err: error }, 'Could not accept a connection'));
-  services.pool.slurm.start(options.nodeUrl ?? `${originForOthers(options.host, port)}${services.basePath}`);
+  const nodeUrl = options.nodeUrl ?? `${originForOthers(options.host, port)}${services.basePath}`;
+  for (const launcher of services.launchers.all) launcher.start?.(nodeUrl);
   const stopWatching = watchForSilence(services.ledger, services.links);
   const stopSteering = steerJobs(services.ledger, services.control);
   const stopProbing = probeJobs(services.ledger, services.links);
@@ -152,8 +160,7 @@ async function serve(services: Services, database: Database, options: ServerOpti
     stopWatching();
     stopSteering();
     stopProbing();
-    services.pool.dispatcher.close();
-    services.pool.slurm.close();
+    for (const launcher of services.launchers.all) launcher.close?.();
     services.host.close();
     const stopped = new Promise((resolve) => http.close(resolve));
     // Only the transports are closed: a client that is told to disconnect would never dial again.

@@ -6,7 +6,9 @@ import type { Catalogue } from './jobs/catalogue.ts';
 import type { Control } from './jobs/control.ts';
 import type { Ledger } from './jobs/ledger.ts';
 import type { Links } from './jobs/links.ts';
-import type { Pool } from './launchers/pool/pool.ts';
+import type { Launchers } from './launchers/launchers.ts';
+import type { Pool } from './launchers/pool/index.ts';
+import type { Queue } from './launchers/queue.ts';
 import type { Intake } from './limits/intake.ts';
 import type { RateLimits } from './limits/rate-limits.ts';
 import type { JobModels } from './needs/models.ts';
@@ -32,6 +34,9 @@ export interface Services {
   catalogue: Catalogue;
   control: Control;
   models: JobModels;
+  launchers: Launchers;
+  queue: Queue;
+  /** The launcher that agents join. */
   pool: Pool;
   presenting: Presenting;
   overview: OverviewCache;

@@ -13,6 +13,7 @@ export * from './job.ts';
 export * from './job-name.ts';
 export * from './knobs.ts';
 export * from './lanes.ts';
+export * from './launchers.ts';
 export * from './limits.ts';
 export * from './live.ts';
 export * from './metrics.ts';

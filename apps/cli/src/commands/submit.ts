@@ -7,6 +7,7 @@ import {
   formatBytes,
   formatCommand,
   formatCount,
+  type LauncherName,
   LIMITS,
   type Match,
   messageOf,
@@ -29,7 +30,7 @@ interface SubmitOptions {
   label?: Record<string, string>;
   auto?: boolean;
   tool?: string[][];
-  on: 'pool' | 'slurm';
+  on: LauncherName;
   partition?: string;
   time?: string;
   account?: string;

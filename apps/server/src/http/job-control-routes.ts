@@ -78,11 +78,9 @@ export const JOB_CONTROL_ROUTES = [
     permission: 'change',
     changes: true,
     answer: doneAnswer,
-    async handle({ params }, { catalogue, control, pool }) {
+    async handle({ params }, { catalogue, control, queue }) {
       const snapshot = await catalogue.find(params.job);
-      const { state } = snapshot.job;
-      const isQueues = state === 'queued' || (state === 'running' && snapshot.pool?.slurm);
-      return done(isQueues ? pool.queue.cancel(snapshot) : control.cancel(snapshot));
+      return done(queue.cancels(snapshot) ? queue.cancel(snapshot) : control.cancel(snapshot));
     },
   }),
 ];

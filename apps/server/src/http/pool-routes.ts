@@ -5,7 +5,6 @@ import {
   runBenchmarkSchema,
   submitSchema,
 } from '@scansion/protocol/schemas';
-import { benchmarkNodes } from '../launchers/slurm/benchmarking.ts';
 import { doneAnswer, hostAnswer, hostListAnswer, submittedAnswer } from './answers.ts';
 import { done, route } from './route.ts';
 
@@ -13,12 +12,15 @@ export const POOL_ROUTES = [
   route({
     method: 'POST',
     path: '/jobs',
-    summary: 'Submit a job to the pool, or through Slurm',
+    summary: 'Submit a job through a launcher',
     permission: 'change',
     changes: true,
     body: { name: 'The submission', schema: submitSchema },
     answer: submittedAnswer,
-    handle: ({ body, holder }, { pool }) => pool.queue.submit(body, holder.name),
+    handle({ body, holder }, { pool, queue }) {
+      if (body.cost) pool.hosts.addOverhead(body.cost);
+      return queue.submit(body, holder.name);
+    },
   }),
   route({
     method: 'GET',
@@ -26,7 +28,7 @@ export const POOL_ROUTES = [
     summary: 'List the waiting jobs and the latest placements',
     permission: 'read',
     changes: false,
-    handle: (_, { pool }) => pool.queue.feed(),
+    handle: (_, { queue }) => queue.feed(),
   }),
   route({
     method: 'GET',
@@ -40,11 +42,11 @@ export const POOL_ROUTES = [
   route({
     method: 'GET',
     path: '/hosts',
-    summary: "List the pool's hosts and Slurm's nodes",
+    summary: "List every launcher's hosts",
     permission: 'read',
     changes: false,
     answer: hostListAnswer,
-    handle: async (_, { pool }) => ({ slurm: await pool.slurm.freshCluster(), hosts: pool.board.hosts }),
+    handle: (_, { launchers }) => launchers.freshHosts(),
   }),
   route({
     method: 'POST',
@@ -93,8 +95,7 @@ export const POOL_ROUTES = [
     permission: 'change',
     changes: true,
     body: { name: 'The request', schema: runBenchmarkSchema },
-    handle: ({ body, holder }, { pool }) =>
-      body.on === 'slurm' ? benchmarkNodes(body, holder.name, pool) : done(pool.benchmarks.repeat(body)),
+    handle: async ({ body, holder }, { queue }) => (await queue.runBenchmarks(body, holder.name)) ?? done(undefined),
   }),
   route({
     method: 'DELETE',

@@ -24,6 +24,7 @@ import { readPreviousId } from '../store/read-namesakes.ts';
 import { readOutput, readOutputPart } from '../store/read-output.ts';
 import type { Reader } from '../store/transaction.ts';
 import { summaryOf } from './describe.ts';
+import { trackerOf } from './launcher-hooks.ts';
 import type { JobChange, Ledger } from './ledger.ts';
 import type { Links } from './links.ts';
 import { Playback } from './playback/playback.ts';
@@ -110,10 +111,10 @@ export class Catalogue extends EventEmitter<{ changed: [JobChange] }> {
     return { jobs: this.#queue.withReasons(latest), total };
   }
 
-  /** The verdict on a job that nobody hears from is no longer known to hold. Slurm may know more of its own. */
+  /** The verdict on a job that nobody hears from is no longer known to hold. A tracker may know more of its own. */
   #headlineOf({ job, openStarters, pool }: Snapshot): Job['headline'] {
     const isHeard = openStarters.length === 0 || openStarters.some((starter) => this.#links.get(job.id, starter));
-    return job.state !== 'running' || isHeard || job.stopped || pool?.slurm ? job.headline : OUT_OF_TOUCH;
+    return job.state !== 'running' || isHeard || job.stopped || trackerOf(pool) ? job.headline : OUT_OF_TOUCH;
   }
 
   chart(snapshot: Snapshot, query: ChartQuery, sinceSeconds = 0): Promise<Chart> {

@@ -2,6 +2,7 @@
 // runs or a starter is joined to it.
 import { type CentralPut, type Identity, Refusal, TASK_PREFIX } from '@scansion/protocol';
 import { type AttributeListener, Context } from '@scansion/tdp';
+import { starterRoleOf } from './launcher-hooks.ts';
 import type { Ledger } from './ledger.ts';
 import type { Snapshot } from './snapshot.ts';
 
@@ -35,7 +36,7 @@ export class CentralSpace {
   join(job: string, starter: string | undefined, holder: Identity, hear: AttributeListener): Membership {
     const isOwnersJob = ({ head, pool }: Snapshot) => {
       const isPlaced = starter !== undefined && pool?.placement?.starter === starter;
-      const wasSent = isPlaced && holder.role === (pool?.slurm ? 'runner' : 'agent');
+      const wasSent = isPlaced && holder.role === starterRoleOf(pool);
       return holder.role === 'operator' || wasSent || holder.name === head.owner;
     };
     const space = this.#spaces.get(job) ?? { context: new Context(), owner: holder.name, isOwnersJob, members: 0 };
@@ -70,7 +71,7 @@ export class CentralSpace {
     if (space.members === 0 && !active) this.#spaces.delete(job);
     const snapshot = active ?? ended;
     if (!snapshot) return;
-    // A Slurm job's id can be foreseen, and what a stranger put under it beforehand is dropped.
+    // The id of a job in an allocation can be foreseen, and what a stranger put under it beforehand is dropped.
     if (space.isOwnersJob?.(snapshot) === false) [space.context, space.owner] = [new Context(), snapshot.head.owner];
     space.isOwnersJob = undefined;
     const { context } = space;

@@ -12,11 +12,11 @@ import {
   usefulShareOf,
   withNaming,
 } from '@scansion/protocol';
-import { slurmHeadline } from '../launchers/slurm/progress.ts';
 import type { JobRecord, Starter, StoredSubmission } from '../store/records.ts';
 import { describeDownsampling } from './downsampled.ts';
+import { trackerOf } from './launcher-hooks.ts';
 import { currentStarters, outcomeOf, wallSecondsOf } from './outcome.ts';
-import { gapsOf, leadOf, peakOf, ranksOf, rowsOf, slurmOf, tasksOf } from './parts.ts';
+import { allocationFieldsOf, gapsOf, leadOf, peakOf, ranksOf, rowsOf, tasksOf } from './parts.ts';
 import { stoppedHeadline, unheardCancelHeadline } from './standstill.ts';
 
 const SERIES_DROPPED = `Later series were left out: a job may have ${LIMITS.seriesPerJob}. Use fewer metrics or foci.`;
@@ -49,8 +49,9 @@ function namingOf(record: JobRecord): Naming {
 }
 
 /** For a submitted job that has no starter to speak for it. */
-function unstartedHeadline({ placement, failure, isCancelled }: StoredSubmission): Job['headline'] {
-  const host = placement?.host || 'Slurm';
+function unstartedHeadline(submission: StoredSubmission): Job['headline'] {
+  const { placement, failure, isCancelled } = submission;
+  const host = placement?.host || (trackerOf(submission)?.title ?? 'a host');
   if (isCancelled && !placement?.host) return { text: 'Cancelled while it was queued.', tone: 'info' };
   if (isCancelled) {
     return { text: `Cancelled on its way to ${host}. If it started there, it is ended when it reports.`, tone: 'info' };
@@ -108,7 +109,7 @@ export function describeJob(record: JobRecord, analysis: JobAnalysis): Job {
     exitCode: outcome.exitCode,
     hosts: [...new Set(starters.map(({ identity }) => identity.host))].sort(),
     tasks: first?.identity.task && !first.identity.guestOf ? tasksOf(starters) : [],
-    slurm: slurmOf(starters, { wallSeconds: totals.wallSeconds, exitCode: outcome.exitCode, outOfMemory }),
+    slurm: null,
     paused: outcome.state === 'running' && record.starters.some(({ end, status }) => !end && status.paused),
     stopped: stopped !== undefined,
     connected: true,
@@ -121,7 +122,7 @@ export function describeJob(record: JobRecord, analysis: JobAnalysis): Job {
     headline:
       stopped ??
       (outcome.state === 'cancelled' ? unheardCancelHeadline(record, starters) : undefined) ??
-      (submission && slurmHeadline(submission, first)) ??
+      (submission && trackerOf(submission)?.headline(submission, first)) ??
       (submission && !first
         ? unstartedHeadline(submission)
         : analysis.headline({
@@ -155,6 +156,8 @@ export function describeJob(record: JobRecord, analysis: JobAnalysis): Job {
     outOfMemory,
     foldedSeconds: record.foldedSeconds ?? null,
   };
+  const run = { wallSeconds: totals.wallSeconds, exitCode: outcome.exitCode, outOfMemory };
+  Object.assign(job, allocationFieldsOf(starters, run));
   viewsOf.set(job, views);
   return Object.defineProperties(job, ON_DEMAND) as Job;
 }

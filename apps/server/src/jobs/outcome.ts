@@ -1,7 +1,6 @@
-// A job's state, from what its starters and the pool have said.
-import type { Job } from '@scansion/protocol';
-import { slurmOutcome } from '../launchers/slurm/progress.ts';
+// A job's state, from what its starters and its launcher have said.
 import type { JobRecord, Starter } from '../store/records.ts';
+import { type Outcome, trackerOf } from './launcher-hooks.ts';
 
 /** Of a submitted job, only the attempt under way counts. */
 export function currentStarters({ starters, submission }: JobRecord): Starter[] {
@@ -22,11 +21,12 @@ export function isGivenUp({ unheardCancel }: JobRecord, { identity, end }: Start
   );
 }
 
-export function outcomeOf(record: JobRecord): Pick<Job, 'state' | 'exitCode'> {
-  return record.submission?.slurm ? slurmOutcome(ownOutcomeOf(record), record.submission) : ownOutcomeOf(record);
+export function outcomeOf(record: JobRecord): Outcome {
+  const [own, { submission }] = [ownOutcomeOf(record), record];
+  return (submission && trackerOf(submission)?.outcome(own, submission)) ?? own;
 }
 
-function ownOutcomeOf(record: JobRecord): Pick<Job, 'state' | 'exitCode'> {
+function ownOutcomeOf(record: JobRecord): Outcome {
   const { submission, silent } = record;
   const starters = currentStarters(record);
   if (submission && starters.length === 0) {

@@ -3,23 +3,21 @@ import {
   formatCount,
   type Job,
   LIMITS,
-  missesSteps,
   type OnHost,
   peakMemoryOf,
   type RunOutcome,
-  type SlurmPart,
-  slurmUseOf,
   type Task,
 } from '@scansion/protocol';
 import type { Starter } from '../store/records.ts';
+import { allocationReaderOf } from './launcher-hooks.ts';
 import { missingStarters } from './outcome.ts';
 
 /** Starters report at different moments, so one that is missing is not told of at once. */
 const PATIENCE_SECONDS = { alone: 1, several: 4 };
-const STEPS_MISSED =
-  'The steps that it launched with srun are not measured. To measure one, use: srun scansion run -- COMMAND';
 
-const joinedStepOf = ({ identity }: Starter) => (identity.guestOf ? (identity.slurm?.step ?? '') : null);
+/** Null for a starter of the job's own command. */
+export const joinedStepOf = ({ identity }: Starter) =>
+  identity.guestOf ? (allocationReaderOf(identity)?.stepOf(identity) ?? '') : null;
 
 /** The one that speaks for the job: that of its command, or of its first task. */
 export function leadOf(starters: readonly Starter[]): Starter | undefined {
@@ -61,47 +59,29 @@ export function peakOf(starters: readonly Starter[]): number | null {
   );
 }
 
-function slurmPartsOf(starters: readonly Starter[]): SlurmPart[] {
-  return starters.flatMap((starter) => {
-    const { identity, status, end } = starter;
-    if (!identity.slurm) return [];
-    const { cpuSeconds = 0, isCpuLowerBound, peakMemoryBytes = null } = status.totals ?? {};
-    const used = {
-      cpuSeconds,
-      isCpuLowerBound,
-      peakMemoryBytes,
-      programs: status.programs ?? [],
-      ranks: status.ranks?.length ?? 0,
-    };
-    return {
-      host: identity.host,
-      share: identity.slurm,
-      joinedStep: joinedStepOf(starter),
-      demand: end?.demand,
-      ...used,
-    };
-  });
-}
-
-export function slurmOf(starters: readonly Starter[], run: RunOutcome): Job['slurm'] {
+/** What the job used of the allocation that it ran in, if any. */
+export function allocationFieldsOf(starters: readonly Starter[], run: RunOutcome): Partial<Job> | undefined {
   const lead = leadOf(starters);
-  if (!lead?.identity.slurm) return null;
-  const parts = slurmPartsOf([lead, ...starters.filter((starter) => starter !== lead)]);
-  return slurmUseOf(parts, missingStarters(starters) > 0 ? { ...run, exitCode: null } : run);
+  const reader = allocationReaderOf(lead?.identity);
+  if (!lead || !reader) return undefined;
+  const leadFirst = [lead, ...starters.filter((starter) => starter !== lead)];
+  return reader.describe(leadFirst, missingStarters(starters) > 0 ? { ...run, exitCode: null } : run);
 }
 
 /** Says which parts of the job the figures leave out. */
 export function gapsOf(starters: readonly Starter[], ranks: Job['ranks'], wallSeconds: number): string[] {
-  const { task, slurm } = starters.find(({ identity }) => !identity.guestOf)?.identity ?? {};
-  if (!task && !slurm && ranks.length === 0) return [];
-  const patienceSeconds = PATIENCE_SECONDS[task || slurm ? 'several' : 'alone'];
+  const own = starters.find(({ identity }) => !identity.guestOf)?.identity;
+  const [task, reader] = [own?.task, allocationReaderOf(own)];
+  if (!task && !reader && ranks.length === 0) return [];
+  const patienceSeconds = PATIENCE_SECONDS[task || reader ? 'several' : 'alone'];
   const isSettled = (seconds: number) => seconds > patienceSeconds || starters.every(({ end }) => end);
   const missing = missingStarters(starters);
   if (task && missing > 0 && isSettled(wallSeconds)) {
     const fix = 'Each must run under scansion run, and reach this server.';
     return [`The figures cover ${task.count - missing} of ${formatCount(task.count, 'task')}. ${fix}`];
   }
-  if (slurm && isSettled(wallSeconds) && missesSteps(slurmPartsOf(starters))) return [STEPS_MISSED];
+  const gap = isSettled(wallSeconds) && reader?.gapIn(starters);
+  if (gap) return [gap];
   const { worldSize = 0, elapsedSeconds = 0 } = ranks.find((row) => row.worldSize) ?? {};
   if (ranks.length >= worldSize || !isSettled(elapsedSeconds)) return [];
   const cause = starters.some(({ status }) => status.ranks?.length === LIMITS.ranks)

@@ -4,7 +4,7 @@ import { withRedactedText } from '../access/private-names.ts';
 import type { LoggedJob } from '../samples/logged-job.ts';
 import { type SampleLog, sealedSampleLog } from '../samples/sample-log.ts';
 import { readJob } from '../store/read-jobs.ts';
-import type { JobHead, JobRecord, StoredSubmission } from '../store/records.ts';
+import type { JobHead, JobRecord, LauncherRecords, StoredSubmission } from '../store/records.ts';
 import type { Reader } from '../store/transaction.ts';
 import { describeJob } from './describe.ts';
 import { maskJob } from './masking.ts';
@@ -14,7 +14,7 @@ export interface Snapshot extends LoggedJob {
   /** Of the files that its command names. */
   inputs: Inputs | undefined;
   /** For a submitted job. */
-  pool: Pick<StoredSubmission, 'placement' | 'from' | 'isCancelled' | 'slurm'> | undefined;
+  pool: Pick<StoredSubmission, 'placement' | 'from' | 'isCancelled' | keyof LauncherRecords> | undefined;
   /** The ids of the starters that have not ended. */
   openStarters: string[];
   outputChars: number;
@@ -28,13 +28,6 @@ export interface Snapshot extends LoggedJob {
   orders: JobAnalysis['orders'];
 }
 
-const poolPartOf = ({ placement, from, isCancelled, slurm }: StoredSubmission) => ({
-  placement,
-  from,
-  isCancelled,
-  slurm,
-});
-
 export function takeSnapshot(record: JobRecord, analysis: JobAnalysis, sampleLog: SampleLog): Snapshot {
   const { key, id, owner, startedAt, starters, outputChars, submission } = record;
   const job = maskJob(describeJob(record, analysis));
@@ -45,7 +38,7 @@ export function takeSnapshot(record: JobRecord, analysis: JobAnalysis, sampleLog
     sampleLog,
     offsets: starters.map(({ offsetSeconds }) => offsetSeconds),
     inputs: starters.at(-1)?.identity.inputs ?? submission?.inputs,
-    pool: submission && poolPartOf(submission),
+    pool: submission && { ...submission },
     openStarters: starters.filter((starter) => !starter.end).map((starter) => starter.identity.starter),
     defaultFoci: [...new Set(starters.map((starter) => hostFocus(starter.identity.host))), FARM_FOCUS],
     outputChars,

@@ -12,7 +12,7 @@ type Commands = Pick<JobSpec, 'command' | 'tools'>;
 interface Kept {
   commands: Commands;
   isOnDisk: boolean;
-  /** Runs until the job is in the store. Slurm may refuse it first. */
+  /** Runs until the job is in the store. Its launcher may refuse it first. */
   expiry?: NodeJS.Timeout;
 }
 

@@ -25,10 +25,10 @@ export function makeFeed(topic: Topic, services: Services): Feed {
     case 'hosts':
       return {
         notice: (change) => change === 'pool',
-        read: async () => ({ hosts: services.pool.board.hosts, slurm: services.pool.slurm.cluster }),
+        read: async () => services.launchers.hosts,
       };
     case 'matches':
-      return { notice: (change) => change === 'pool', read: () => services.pool.queue.feed() };
+      return { notice: (change) => change === 'pool', read: () => services.queue.feed() };
     case 'overview':
       // Once a second, however many jobs change.
       return { notice: (change) => change === 'host', read: () => services.overview.read() };

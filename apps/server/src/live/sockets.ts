@@ -25,7 +25,7 @@ import { serveStarter } from './starter.ts';
 import { Viewer } from './viewer.ts';
 
 export function attachSockets(http: HttpServer, services: Services): Server {
-  const { tokens, rateLimits, checkSite, catalogue, host, pool } = services;
+  const { tokens, rateLimits, checkSite, catalogue, host, launchers } = services;
   const io = new Server(http, {
     serveClient: false,
     // A cable that is pulled closes nothing, and is noticed only by these.
@@ -75,7 +75,7 @@ export function attachSockets(http: HttpServer, services: Services): Server {
   };
   catalogue.on('changed', tell);
   host.on('measured', () => tell('host'));
-  pool.board.on('changed', () => tell('pool'));
+  launchers.on('changed', () => tell('pool'));
   services.presenting.on('changed', () => tell('stage'));
   return io;
 }

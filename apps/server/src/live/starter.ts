@@ -18,6 +18,7 @@ import type { Socket } from 'socket.io';
 import { compile } from 'zod';
 import { describeJob } from '../jobs/describe.ts';
 import type { Draft } from '../jobs/draft.ts';
+import { starterRoleOf } from '../jobs/launcher-hooks.ts';
 import type { Link } from '../jobs/links.ts';
 import { maskFrame } from '../jobs/masking.ts';
 import { outcomeOf } from '../jobs/outcome.ts';
@@ -137,8 +138,7 @@ function receiptFor({ lastSeq, end, identity }: Starter, { record, analysis }: D
 }
 
 function demandOwner(holder: Identity, { owner, submission }: JobRecord, { job, starter, guestOf }: JobIdentity): void {
-  const wasSent =
-    holder.role === (submission?.slurm ? 'runner' : 'agent') && submission?.starters.includes(guestOf ?? starter);
+  const wasSent = holder.role === starterRoleOf(submission) && submission?.starters.includes(guestOf ?? starter);
   if (holder.role === 'operator' || holder.name === owner || wasSent) return;
   throw new Refusal('forbidden', `Job ${job} was reported with another token. Use that one, or start a new job.`);
 }

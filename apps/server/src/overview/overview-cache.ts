@@ -4,7 +4,7 @@ import { type Job, OVERVIEW_LIMITS, type Overview, type RecentAction } from '@sc
 import type { HostWatch } from '../host.ts';
 import { summaryOf } from '../jobs/describe.ts';
 import type { JobChange, Ledger } from '../jobs/ledger.ts';
-import type { Pool } from '../launchers/pool/pool.ts';
+import type { Pool } from '../launchers/pool/index.ts';
 import { readLatestMatches } from '../store/read-matches.ts';
 import { readStandingFailures } from '../store/read-namesakes.ts';
 import { endedAt, readLatestActions } from '../store/read-recent.ts';
@@ -81,12 +81,12 @@ export class OverviewCache {
     ]);
     const failed = failures.filter((job) => endedAt(job) > Date.now() - FAILURE_MS);
     this.#failedNames = new Set(failed.map(({ name }) => name));
-    const { board, queue } = this.#pool;
+    const { board } = this.#pool;
     const { hosts } = board;
     const running = [...this.#ledger.running.values()].map(({ job }) => ({ job, isInTouch: this.#isHeard(job) }));
     running.sort(byGravity);
     const first = board.head(WAITING_EXPLAINED).flatMap(({ id }) => this.#ledger.active(id)?.job ?? []);
-    const concerns = concernsOf({ running, waiting: queue.withReasons(first.map(summaryOf)), failed, hosts });
+    const concerns = concernsOf({ running, waiting: this.#pool.withReasons(first.map(summaryOf)), failed, hosts });
     return {
       counts: { running: running.length, queued: this.#ledger.queued.size, concerns: concerns.length },
       concerns: concerns.slice(0, OVERVIEW_LIMITS.concerns),

@@ -1,7 +1,7 @@
 // The JSON that the store holds. It is a permanent format: a change that old files do not satisfy needs a migration.
 import { deflateRawSync, inflateRawSync } from 'node:zlib';
 import type { SavedAnalysis } from '@scansion/analysis';
-import type { Frame, Inputs, Job, JobIdentity, Resources, SlurmRun, Status, Submission } from '@scansion/protocol';
+import type { Frame, Inputs, Job, JobIdentity, Resources, Status, Submission } from '@scansion/protocol';
 
 /** What never changes about a job, but that a queued one is dated again when it starts. */
 export interface JobHead {
@@ -50,18 +50,11 @@ export interface Placement extends Resources {
   mostMemoryBytes: number;
 }
 
-export interface SlurmProgress extends SlurmRun {
-  /** The nodes that stay excluded when the preference is given up. */
-  unfit: string;
-  /** Slurm's, for a job whose starter did not report its end. */
-  exitCode: number | null;
-  /** The end of the starter's standard error, once Slurm has ended the job. */
-  lastWords: string;
-  /** Whether Slurm has been asked why the job died of a signal. */
-  isSettled: boolean;
-}
+/** What a launcher keeps of a submission, under its own name. Each declares its field in its own folder. */
+// biome-ignore lint/suspicious/noEmptyInterface: only an interface can be added to from outside
+export interface LauncherRecords {}
 
-export interface StoredSubmission extends Submission {
+export interface StoredSubmission extends Submission, Partial<LauncherRecords> {
   /** The submitter's directory, and the files there that the command names. */
   from: string | null;
   inputs?: Inputs | undefined;
@@ -70,14 +63,12 @@ export interface StoredSubmission extends Submission {
   /** The starter of each attempt. */
   starters: string[];
   isCancelled: boolean;
-  /** For a job that goes through Slurm: its latest attempt. */
-  slurm?: SlurmProgress | undefined;
   /** Why its starter never reported. */
   failure: { exitCode: number | null; message: string } | null;
 }
 
 interface JobProgress {
-  /** Only for a job of the pool. */
+  /** Only for a submitted job. */
   submission?: StoredSubmission | undefined;
   events: Job['events'];
   outputChars: number;

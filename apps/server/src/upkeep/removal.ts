@@ -5,7 +5,7 @@ import { setTimeout as delay } from 'node:timers/promises';
 import { attempt } from '@scansion/procfs';
 import { isActive, type JobSummary, type Removal } from '@scansion/protocol';
 import type { Ledger } from '../jobs/ledger.ts';
-import type { Pool } from '../launchers/pool/pool.ts';
+import type { Pool } from '../launchers/pool/index.ts';
 import type { JobModels } from '../needs/models.ts';
 import { endedAt } from '../store/read-recent.ts';
 import { type NamedJob, readJobsWhere, readNamedJob } from '../store/remove-job.ts';

@@ -1,10 +1,11 @@
 // What people ask of the pool.
 import * as z from 'zod';
+import { LAUNCHERS } from '../launchers.ts';
 import { LIMITS } from '../limits.ts';
 import { nameSchema, pathSchema, textSchema } from './fields.ts';
 import { inputsSchema } from './frames.ts';
 
-const launcherSchema = z.enum(['pool', 'slurm']).default('pool');
+const launcherSchema = z.enum(LAUNCHERS).default('pool');
 
 /**
  * The body of `POST /jobs`. The fields of `job` are a job file's keys, and win over those in `file`. The pool package

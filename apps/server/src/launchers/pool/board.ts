@@ -2,6 +2,7 @@
 import { EventEmitter } from 'node:events';
 import { Matchmaker, type Waiting } from '@scansion/pool/match';
 import type { Host, Match } from '@scansion/protocol';
+import { trackerOf } from '../../jobs/launcher-hooks.ts';
 import type { Ledger } from '../../jobs/ledger.ts';
 import type { Snapshot } from '../../jobs/snapshot.ts';
 import type { Placement } from '../../store/records.ts';
@@ -97,7 +98,7 @@ export class Board extends EventEmitter<{ changed: [] }> {
 
   #syncJob(id: string, hasMoved = false): void {
     const snapshot = this.#ledger.active(id);
-    if (snapshot?.pool?.slurm) return;
+    if (trackerOf(snapshot?.pool)) return;
     const placement = snapshot && (this.#claimed.get(id) ?? snapshot.pool?.placement);
     const waiting = snapshot && !placement ? waitingOf(snapshot) : undefined;
     const [oldHost, wasWaiting] = [this.#hostOf.get(id), this.#waiting.has(id)];

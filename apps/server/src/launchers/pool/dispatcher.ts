@@ -1,22 +1,14 @@
 // Sends each job to the host that the matchmaker chose, once. A placement is committed before its agent hears of it,
 // and from then on the job goes nowhere else: an agent that is out of touch may well be running it.
-import { randomBytes } from 'node:crypto';
 import { reservationOf, type Waiting } from '@scansion/pool/match';
-import {
-  type JobSpec,
-  type LaunchEnd,
-  type LaunchOrder,
-  type Match,
-  messageOf,
-  Refusal,
-  type Resources,
-} from '@scansion/protocol';
+import { type LaunchEnd, type Match, messageOf, Refusal } from '@scansion/protocol';
 import type { Draft } from '../../jobs/draft.ts';
 import type { Ledger } from '../../jobs/ledger.ts';
 import type { Links } from '../../jobs/links.ts';
 import { outcomeOf } from '../../jobs/outcome.ts';
 import { log } from '../../log.ts';
 import type { Placement } from '../../store/records.ts';
+import { entryOf, newStarterId, orderFor } from '../orders.ts';
 import type { Board } from './board.ts';
 import type { Directories } from './directories.ts';
 import type { Hosts, KnownHost } from './hosts.ts';
@@ -27,29 +19,6 @@ const PLACEMENTS_A_TURN = 10;
 const RETRY_MS = 2000;
 const REPLACED = 'Another agent took the name before this one said whether it had started the job. Submit it again.';
 const FORGOTTEN = 'The host was forgotten before it said whether it had started the job.';
-
-/** Slurm's listings are searched for ids of just this form. */
-export const newStarterId = () => randomBytes(8).toString('hex');
-
-export function entryOf({ id, spec, allocation }: Waiting, { chosen, outcome, summary, funnel, at }: Match) {
-  return { job: id, name: spec.name, allocation, chosen, outcome, summary, funnel, at };
-}
-
-export function orderFor(
-  id: string,
-  spec: JobSpec,
-  from: string | null,
-  placement: Pick<Placement, 'starter' | keyof Resources>,
-): LaunchOrder {
-  const { name, command, labels, directory, auto, tools, cores: askedCores, memoryBytes: askedBytes } = spec;
-  const { starter, cores, memoryBytes } = placement;
-  const path = directory ?? from;
-  return {
-    ...{ job: id, starter, name, command, labels, cores, auto, tools },
-    directory: path === null ? null : { path },
-    limits: { cores: askedCores === null ? null : cores, memoryBytes: askedBytes === null ? null : memoryBytes },
-  };
-}
 
 function record(draft: Draft, job: Waiting, match: Match, placement: Placement, { enforces }: KnownHost): void {
   const { submission } = draft.record;

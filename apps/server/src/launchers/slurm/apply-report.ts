@@ -6,10 +6,9 @@ import type { Draft } from '../../jobs/draft.ts';
 import type { Ledger } from '../../jobs/ledger.ts';
 import { currentStarters, outcomeOf } from '../../jobs/outcome.ts';
 import { readMatch } from '../../store/read-matches.ts';
-import type { SlurmProgress } from '../../store/records.ts';
 import type { Reader } from '../../store/transaction.ts';
-import { entryOf } from '../pool/dispatcher.ts';
-import { advance } from './progress.ts';
+import { entryOf } from '../orders.ts';
+import { advance, type SlurmProgress } from './progress.ts';
 
 /** Our ranking, with where the job really ran. */
 export function placedOn(match: Match, node: string): Match {

@@ -1,18 +1,17 @@
 // `benchmark run --on slurm`.
 import { withoutHidden } from '@scansion/pool/slurm';
-import { MICRO_BENCHMARKS, Refusal } from '@scansion/protocol';
-import type { runBenchmarkSchema } from '@scansion/protocol/schemas';
-import type * as z from 'zod';
-import type { Pool } from '../pool/pool.ts';
+import { MICRO_BENCHMARKS, Refusal, type SlurmCluster } from '@scansion/protocol';
+import type { BenchmarkMeans, BenchmarkRequest } from '../launcher.ts';
+import type { Scores } from './scores.ts';
 
 /** The link to the server is measured by an agent, over its own socket. */
 const MICRO: string[] = MICRO_BENCHMARKS.filter((name) => name !== 'link');
 
 /** Submits a job to each node that is up and has none under way, and answers with their ids. */
 export async function benchmarkNodes(
-  asked: z.output<typeof runBenchmarkSchema>,
-  owner: string,
-  { slurm, benchmarks, queue }: Pool,
+  asked: BenchmarkRequest,
+  { benchmarks, submit }: BenchmarkMeans,
+  slurm: { scores: Scores; demandCluster(): Promise<SlurmCluster> },
 ) {
   const { name, host, partition, cores = 1 } = asked;
   const isMicro = name === 'micro' || MICRO_BENCHMARKS.some((each) => each === name);
@@ -32,7 +31,7 @@ export async function benchmarkNodes(
   }
   const jobs: string[] = [];
   for (const job of slurm.scores.jobsFor(undone, { micro, applications }, { cores, partition })) {
-    const { id } = await queue.submit({ job, on: 'slurm', dryRun: false }, owner);
+    const id = await submit(job);
     if (id !== null) jobs.push(id);
   }
   return { jobs };

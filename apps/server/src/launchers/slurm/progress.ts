@@ -1,9 +1,27 @@
 // What Slurm's word adds to a starter's: how a job ended, and what to say of it. It is pure.
 import { endingIn, explainReason, type Sighting } from '@scansion/pool/slurm';
 import type { Job, SlurmRun } from '@scansion/protocol';
-import type { SlurmProgress, Starter, StoredSubmission } from '../../store/records.ts';
+import type { Outcome, Tracker } from '../../jobs/launcher-hooks.ts';
+import type { Starter, StoredSubmission } from '../../store/records.ts';
 
-type Outcome = Pick<Job, 'state' | 'exitCode'>;
+/** It is stored, so a change that old records do not satisfy needs a migration. */
+export interface SlurmProgress extends SlurmRun {
+  /** The nodes that stay excluded when the preference is given up. */
+  unfit: string;
+  /** Slurm's, for a job whose starter did not report its end. */
+  exitCode: number | null;
+  /** The end of the starter's standard error, once Slurm has ended the job. */
+  lastWords: string;
+  /** Whether Slurm has been asked why the job died of a signal. */
+  isSettled: boolean;
+}
+
+declare module '../../store/records.ts' {
+  interface LauncherRecords {
+    /** Of the latest attempt. */
+    slurm: SlurmProgress;
+  }
+}
 
 /** Our own state, for a job that Slurm no longer lists. */
 const FORGOTTEN = 'FORGOTTEN';
@@ -105,3 +123,10 @@ export function slurmHeadline(
 export function runOf({ jobId, partition, flags, preferred, state, reason, node }: SlurmProgress): SlurmRun {
   return { jobId, partition, flags, preferred, state, reason, node };
 }
+
+export const tracker: Tracker = {
+  title: 'Slurm',
+  outcome: slurmOutcome,
+  headline: slurmHeadline,
+  quoted: ({ slurm }) => slurm?.lastWords,
+};

@@ -6,6 +6,7 @@ import { LAUNCH_VARIABLE, LaunchFiles } from '@scansion/agent/records';
 import { type LaunchOrder, Refusal, type SlurmPartition } from '@scansion/protocol';
 import { EXACT_EXEC } from '@scansion/starter/exact-exec';
 import type { Tokens } from '../../access/tokens.ts';
+import type { Site } from '../launcher.ts';
 import { askSlurm } from './client.ts';
 
 /** A plain `sh` would drop the functions that the server's shell exported, such as `module`. */
@@ -22,12 +23,6 @@ export const slurmNameOf = (name: string) => name.replace(/\p{Cc}/gu, ' ');
 
 /** Slurm reads % in a file's name. */
 const literally = (path: string) => path.replaceAll('%', '%%');
-
-export interface Site {
-  home: string;
-  /** The built command, which the nodes must see at this path. */
-  commandPath: string;
-}
 
 export class Sbatch {
   readonly directory: string;

@@ -10,7 +10,7 @@ import type { BenchmarkResult } from '@scansion/protocol/schemas';
 import { log } from '../../log.ts';
 import type { Database } from '../../store/database.ts';
 import { readNamed, writeNamed } from '../../store/named-rows.ts';
-import type { Site } from './sbatch.ts';
+import type { Site } from '../launcher.ts';
 
 /** Such a job's label, which names its node. */
 export const BENCHMARK_LABEL = 'benchmark-of';

@@ -11,8 +11,8 @@ import {
 } from '@scansion/protocol';
 import type { Draft } from '../../jobs/draft.ts';
 import type { Ledger } from '../../jobs/ledger.ts';
-import type { StoredSubmission } from '../../store/records.ts';
-import { entryOf, newStarterId, orderFor } from '../pool/dispatcher.ts';
+import type { NewJob } from '../launcher.ts';
+import { entryOf, newStarterId, orderFor } from '../orders.ts';
 import { SlurmRefusal } from './client.ts';
 import { readReserved } from './nodes.ts';
 import type { Sbatch } from './sbatch.ts';
@@ -107,7 +107,7 @@ export class Sender {
     from: string | null,
     plan: SlurmPlan,
     cluster: SlurmCluster,
-    created?: { origin: StoredSubmission; owner: string; startedAt: number },
+    created?: NewJob,
   ): Promise<string> {
     const starter = newStarterId();
     const spec = this.#ledger.commands.restore(job.id, job.spec);

@@ -1,63 +1,49 @@
 // The server's way to Slurm: its nodes, and the jobs that are submitted through it.
+import { findInputs } from '@scansion/agent/job-files';
 import type { Waiting } from '@scansion/pool/match';
 import { withoutHidden } from '@scansion/pool/slurm';
-import {
-  type Job,
-  type Match,
-  type MatchEntry,
-  messageOf,
-  type SlurmCluster,
-  type Submitted,
-} from '@scansion/protocol';
-import type { Tokens } from '../../access/tokens.ts';
-import type { JobChange, Ledger } from '../../jobs/ledger.ts';
-import type { Links } from '../../jobs/links.ts';
+import { type Job, type JobSpec, type Match, messageOf, type SlurmCluster } from '@scansion/protocol';
+import type { JobChange } from '../../jobs/ledger.ts';
 import type { Snapshot } from '../../jobs/snapshot.ts';
 import { log } from '../../log.ts';
-import type { Database } from '../../store/database.ts';
 import { readMatch } from '../../store/read-matches.ts';
-import type { StoredSubmission } from '../../store/records.ts';
+import type {
+  BenchmarkMeans,
+  BenchmarkRequest,
+  Launcher,
+  LauncherContext,
+  LauncherKind,
+  NewJob,
+  Plan,
+} from '../launcher.ts';
+import { allocation } from './allocation.ts';
 import { placedOn } from './apply-report.ts';
+import { benchmarkNodes } from './benchmarking.ts';
 import { askSlurm } from './client.ts';
 import { Follower } from './follower.ts';
 import { NODES_FRESH_MS, Nodes } from './nodes.ts';
-import { runOf } from './progress.ts';
-import { Sbatch, type Site, slurmNameOf } from './sbatch.ts';
+import { runOf, tracker } from './progress.ts';
+import { Sbatch, slurmNameOf } from './sbatch.ts';
 import { BENCHMARK_LABEL, Scores } from './scores.ts';
 
-interface Parts {
-  database: Database;
-  ledger: Ledger;
-  links: Links;
-  tokens: Tokens;
-  site: Site;
-  /** Tells those who watch the hosts to read them again. */
-  announce(): void;
-}
-
-export class Slurm {
+class Slurm implements Launcher {
   readonly scores: Scores;
-  readonly #parts: Parts;
+  readonly #context: LauncherContext;
   readonly #nodes = new Nodes();
   readonly #sbatch: Sbatch;
   readonly #follower: Follower;
   readonly #retrying = new Set<string>();
   #timer: NodeJS.Timeout | undefined;
 
-  private constructor(parts: Parts, scores: Scores) {
-    this.#parts = parts;
+  constructor(context: LauncherContext, scores: Scores) {
+    this.#context = context;
     this.scores = scores;
-    this.#sbatch = new Sbatch(parts.site, parts.tokens);
-    this.#follower = new Follower(parts.database, parts.ledger, this.#sbatch, this.#nodes);
+    this.#sbatch = new Sbatch(context.site, context.tokens);
+    this.#follower = new Follower(context.database, context.ledger, this.#sbatch, this.#nodes);
   }
 
-  static async load(parts: Parts): Promise<Slurm> {
-    return new Slurm(parts, await Scores.load(parts.database, parts.site));
-  }
-
-  /** `url` is where the nodes reach the server. */
   start(url: string): void {
-    const { ledger, links, announce } = this.#parts;
+    const { ledger, links, announce } = this.#context;
     this.#sbatch.url = url;
     this.#nodes.on('changed', announce);
     this.#timer = setInterval(() => this.#nodes.isInUse && announce(), NODES_FRESH_MS / 2);
@@ -73,8 +59,8 @@ export class Slurm {
   }
 
   /** As last read. A reading that is too old is renewed, and `announce` tells when. */
-  get cluster(): SlurmCluster | null {
-    if (!this.#nodes.isInUse) return null;
+  listHosts() {
+    if (!this.#nodes.isInUse) return { slurm: null };
     void this.#nodes.refresh();
     const whole = this.#withOurs(this.#nodes.latest);
     // A hidden partition is listed once it has a job or a score of ours.
@@ -82,54 +68,58 @@ export class Slurm {
     const used = whole.nodes.filter(
       (node) => !shown.has(node) && node.jobs.length + node.benchmarks.results.length > 0,
     );
-    return withoutHidden(
-      whole,
-      used.flatMap(({ partitions }) => partitions),
+    const partitions = used.flatMap((node) => node.partitions);
+    return { slurm: withoutHidden(whole, partitions) };
+  }
+
+  listWaiting(most: number) {
+    const all = [...this.#context.ledger.queued.values()].flatMap(
+      ({ job: { id, name, headline, submission }, pool }) => {
+        if (!submission || !pool?.slurm || pool.slurm.node) return [];
+        const { allocation, submittedAt: at } = submission;
+        return {
+          job: id,
+          name,
+          allocation,
+          chosen: null,
+          outcome: 'waiting' as const,
+          summary: headline.text,
+          funnel: [],
+          at,
+        };
+      },
     );
+    return { count: all.length, first: all.slice(0, most) };
   }
 
-  /** The jobs in Slurm's queue, for the feed of matches. */
-  get waiting(): Omit<MatchEntry, 'state'>[] {
-    return [...this.#parts.ledger.queued.values()].flatMap(({ job: { id, name, headline, submission }, pool }) => {
-      if (!submission || !pool?.slurm || pool.slurm.node) return [];
-      const { allocation, submittedAt: at } = submission;
-      return { job: id, name, allocation, chosen: null, outcome: 'waiting', summary: headline.text, funnel: [], at };
-    });
-  }
-
-  async freshCluster(): Promise<SlurmCluster | null> {
+  async refreshHosts(): Promise<void> {
     if (this.#nodes.isInUse) await this.#nodes.refresh();
-    return this.cluster;
   }
 
   async demandCluster(): Promise<SlurmCluster> {
     return this.#withOurs(await this.#nodes.demand());
   }
 
-  /** With no owner, it is a dry run. */
-  async submit(
-    job: Waiting,
-    origin: StoredSubmission,
-    owner?: string,
-  ): Promise<Pick<Submitted, 'match' | 'allocation'>> {
+  /** The nodes share our files. */
+  async findInputs({ command }: JobSpec, directory: string | null) {
+    return findInputs(command, directory);
+  }
+
+  async submit(job: Waiting, created?: NewJob): Promise<Plan> {
     const { sender } = this.#follower;
     const cluster = await this.demandCluster();
-    const plan = await sender.plan(job, cluster, owner === undefined);
+    const plan = await sender.plan(job, cluster, !created);
     const { match, allocation } = plan;
-    if (owner === undefined) return { match, allocation };
+    if (!created) return { match, allocation };
     try {
-      const jobId = await sender.send(job, origin.from, plan, cluster, {
-        origin,
-        owner,
-        startedAt: origin.submittedAt,
-      });
+      const jobId = await sender.send(job, created.origin.from, plan, cluster, created);
       return { match: { ...match, chosen: null, slurm: { ...match.slurm, jobId } }, allocation };
     } finally {
       this.#follower.nudge();
     }
   }
 
-  /** Call it once the job is marked as cancelled. If Slurm is away, it is told when it is back. */
+  /** If Slurm is away, it is told when it is back. */
   cancel({ job, pool }: Snapshot): void {
     const { slurm, placement } = pool ?? {};
     if (placement) this.#sbatch.files(placement.starter).claim('nobody');
@@ -140,7 +130,7 @@ export class Slurm {
 
   /** Our ranking, with Slurm's side of it. */
   async describe({ job, head, pool }: Snapshot): Promise<Partial<Job>> {
-    const ranking = await readMatch(this.#parts.database, head.key);
+    const ranking = await readMatch(this.#context.database, head.key);
     if (!ranking || !pool?.slurm) return {};
     const node = pool.slurm.node ?? (job.host || null);
     const waits = job.state === 'queued' && pool.slurm.reason ? `It waits in Slurm (${pool.slurm.reason}). ` : '';
@@ -153,8 +143,12 @@ export class Slurm {
     return { match, connected: false, headline: { text: `Slurm is out of touch. ${problem}`, tone: 'warning' } };
   }
 
+  runBenchmarks(asked: BenchmarkRequest, means: BenchmarkMeans) {
+    return benchmarkNodes(asked, means, this);
+  }
+
   #withOurs(cluster: SlurmCluster): SlurmCluster {
-    const { running, queued } = this.#parts.ledger;
+    const { running, queued } = this.#context.ledger;
     const ours = [...running.values(), ...queued.values()].filter(({ pool }) => pool?.slurm);
     const measuring = ours.map(({ job }) => job).filter(({ labels }) => labels[BENCHMARK_LABEL]);
     const placed = ours.filter(({ job }) => job.host);
@@ -173,12 +167,12 @@ export class Slurm {
   }
 
   #notice({ id, moved, ended }: JobChange): void {
-    const snapshot = ended ?? this.#parts.ledger.active(id);
+    const snapshot = ended ?? this.#context.ledger.active(id);
     if (!snapshot?.pool?.slurm) return;
     if (ended?.job.labels[BENCHMARK_LABEL]) void this.scores.collect();
     const isHeldBack = snapshot.job.state === 'running' && snapshot.openStarters.length === 0;
     if (isHeldBack || moved) this.#follower.nudge();
-    if (moved || snapshot.job.state === 'queued') this.#parts.announce();
+    if (moved || snapshot.job.state === 'queued') this.#context.announce();
     void this.#retry(snapshot);
   }
 
@@ -198,3 +192,9 @@ export class Slurm {
     }
   }
 }
+
+export const kind: LauncherKind = {
+  tracker,
+  allocation,
+  load: async (context) => new Slurm(context, await Scores.load(context.database, context.site)),
+};

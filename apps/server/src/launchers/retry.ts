@@ -1,5 +1,5 @@
 import { formatBytes, type JobEvent } from '@scansion/protocol';
-import type { Starter, StoredSubmission } from '../../store/records.ts';
+import type { Starter, StoredSubmission } from '../store/records.ts';
 
 const MOST_ATTEMPTS = 5;
 
