@@ -4,7 +4,9 @@ import { existsSync, mkdirSync, rmdirSync } from 'node:fs';
 import { tmpdir } from 'node:os';
 import { join } from 'node:path';
 import type { JobIdentity } from '@scansion/protocol';
-import { type Environment, wholeNumber } from './launchers/slurm/environment.ts';
+import { type Environment, wholeNumber } from './environment.ts';
+import type { GangVariables } from './launchers/launcher.ts';
+import { LAUNCHERS } from './launchers/list.ts';
 
 export interface Gang {
   task: NonNullable<JobIdentity['task']>;
@@ -12,36 +14,28 @@ export interface Gang {
   key: string;
 }
 
-/** Slurm uses a job's number again after a requeue, a wrap or a loss of its state. The port of `srun` differs then. */
-const OF_STEP = [
-  'SLURM_CLUSTER_NAME',
-  'SLURM_JOB_ID',
-  'SLURM_STEP_ID',
-  'SLURM_RESTART_COUNT',
-  'SLURM_JOB_START_TIME',
-  'SLURM_SRUN_COMM_PORT',
-  'SLURM_SUBMIT_HOST',
-  'SLURM_SUBMIT_DIR',
-];
-/** Open MPI draws the second at random for each launch. */
-const OF_MPIRUN = ['PMIX_NAMESPACE', 'OMPI_MCA_orte_precondition_transports'];
+const OF_MPIRUN: GangVariables = {
+  index: 'OMPI_COMM_WORLD_RANK',
+  count: 'OMPI_COMM_WORLD_SIZE',
+  // Open MPI draws the second at random for each launch.
+  launch: ['PMIX_NAMESPACE', 'OMPI_MCA_orte_precondition_transports'],
+};
 
-function gangOf(env: Environment, index: string, count: string, names: string[]): Gang | undefined {
+function gangOf(env: Environment, { index, count, launch }: GangVariables): Gang | undefined {
   const task = { index: wholeNumber(env[index]) ?? Number.NaN, count: wholeNumber(env[count]) ?? 0 };
   if (task.count < 2 || !(task.index < task.count)) return undefined;
   // A run inside another one is a job of its own.
-  const facts = [...names.map((name) => env[name]), Boolean(env.SCANSION_TDP)];
+  const facts = [...launch.map((name) => env[name]), Boolean(env.SCANSION_TDP)];
   return { task, key: createHash('sha256').update(JSON.stringify(facts)).digest('hex').slice(0, 20) };
 }
 
 export function findGang(env: Environment): Gang | undefined {
   // An `mpirun` starts its daemons as a step, whose variables its ranks then have too.
-  if (env.OMPI_COMM_WORLD_SIZE) {
-    return env.PMIX_NAMESPACE ? gangOf(env, 'OMPI_COMM_WORLD_RANK', 'OMPI_COMM_WORLD_SIZE', OF_MPIRUN) : undefined;
-  }
-  // MPICH's ranks have no name for their launch. Under `--pty`, only the first task has a person at it.
-  if (env.MPI_LOCALRANKID || env.SLURM_PTY_PORT) return undefined;
-  return gangOf(env, 'SLURM_PROCID', 'SLURM_STEP_NUM_TASKS', OF_STEP);
+  if (env.OMPI_COMM_WORLD_SIZE) return env.PMIX_NAMESPACE ? gangOf(env, OF_MPIRUN) : undefined;
+  // MPICH's ranks have no name for their launch.
+  if (env.MPI_LOCALRANKID) return undefined;
+  const variables = LAUNCHERS.map((launcher) => launcher.gangVariables?.(env)).find(Boolean);
+  return variables && gangOf(env, variables);
 }
 
 /**

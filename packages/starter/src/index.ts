@@ -2,6 +2,7 @@ export { attachJob, hearEndingSignals } from './attach/attach.ts';
 export { findTarget } from './attach/target.ts';
 export { describeAttached, describeJob } from './identity.ts';
 export { acceptInvitation, inviteSteps } from './launchers/slurm/steps.ts';
+export { findHost } from './place.ts';
 export { CannotRun, findExecutable } from './process/command.ts';
 export { keepToCpus } from './process/cpu-mask.ts';
 export { changeVariable, readOwnWords, takeInheritance } from './process/inheritance.ts';

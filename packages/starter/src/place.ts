@@ -2,10 +2,9 @@
 import { createHash, randomBytes } from 'node:crypto';
 import { hostname } from 'node:os';
 import { readStat } from '@scansion/procfs';
-import { idPrefixOf, type JobIdentity, type SlurmShare, slurmIdOf } from '@scansion/protocol';
+import type { JobIdentity } from '@scansion/protocol';
 import { findGang, takeTurn } from './gang.ts';
-import { readShare } from './launchers/slurm/environment.ts';
-import { withLimits } from './launchers/slurm/limits.ts';
+import { LAUNCHERS } from './launchers/list.ts';
 import { startsRanks } from './mpi/launchers.ts';
 
 /** Without the letters that are mistaken for digits. */
@@ -20,25 +19,22 @@ export function makeId(length: number, seed?: string): string {
   return Array.from(bytes.subarray(0, length), (byte) => ID_LETTERS[byte % ID_LETTERS.length]).join('');
 }
 
-function nameJob(slurm: SlurmShare | undefined, seed: string | undefined): string {
-  return slurm ? `${idPrefixOf(slurm.cluster)}${slurmIdOf(slurm)}-${makeId(6, seed)}` : makeId(10, seed);
-}
+const findAllocation = () => LAUNCHERS.map((launcher) => launcher.recognise(process.env)).find(Boolean);
 
-export function findPlace(
-  program: string,
-  joins?: Joining,
-): Pick<JobIdentity, 'job' | 'host' | 'task' | 'guestOf' | 'slurm'> {
-  const { env } = process;
-  const slurm = readShare(env);
-  // Slurm's name for a node need not be its host name.
-  const host = (slurm && env.SLURMD_NODENAME) || hostname() || 'localhost';
-  const gang = joins && findGang(env);
+/** As its launcher knows it. */
+export const findHost = () => findAllocation()?.host || hostname() || 'localhost';
+
+export const isBoundToCpus = (identity: JobIdentity) => LAUNCHERS.some((launcher) => launcher.bindsCpus?.(identity));
+
+export function findPlace(program: string, joins?: Joining): Partial<JobIdentity> & Pick<JobIdentity, 'job' | 'host'> {
+  const [allocation, host] = [findAllocation(), findHost()];
+  const gang = joins && findGang(process.env);
   if (typeof joins === 'object') {
     // The daemon of an `mpirun` stands for its node, and is no task of the user's.
-    return { job: joins.job, guestOf: joins.starter, host, task: startsRanks(program) ? undefined : gang?.task, slurm };
+    const task = startsRanks(program) ? undefined : gang?.task;
+    return { job: joins.job, guestOf: joins.starter, host, task, ...allocation?.describe(false) };
   }
   const seed = gang && `${gang.key} ${takeTurn(gang, startsRanks(readStat(process.ppid)?.name ?? ''))}`;
-  // One task asks for all.
-  const limited = slurm && !gang?.task.index ? withLimits(slurm, env) : slurm;
-  return { job: nameJob(slurm, seed), host, task: gang?.task, slurm: limited };
+  const job = allocation ? `${allocation.idPrefix}-${makeId(6, seed)}` : makeId(10, seed);
+  return { job, host, task: gang?.task, ...allocation?.describe(!gang?.task.index) };
 }

@@ -1,5 +1,4 @@
-// The starter of a pool job. An agent or Slurm runs this, and names the launch's record in the environment.
-import { hostname } from 'node:os';
+// The starter of a submitted job. Its launcher runs this, and names the launch's record in the environment.
 import { basename, dirname } from 'node:path';
 import { isDeepStrictEqual } from 'node:util';
 import { causeOf, expandHome } from '@scansion/agent/job-files';
@@ -33,8 +32,8 @@ export async function launch(): Promise<never> {
   const inheritance = starter.takeInheritance();
   const files = new LaunchFiles(dirname(path), basename(path));
   const record = files.load();
-  // Slurm chose the node, and has bound the job to its CPUs.
-  if (record?.server) record.host = process.env.SLURMD_NODENAME ?? hostname();
+  // With no agent between, the launcher chose the host, and has bound the job to its CPUs.
+  if (record?.server) record.host = starter.findHost();
   // Another starter has this job, or has had it.
   if (!record || !files.claim('self')) return starter.exitNow(1);
   maskOrder(files, record);

@@ -1,13 +1,9 @@
 // What Slurm tells a job in its environment.
 import type { SlurmShare } from '@scansion/protocol';
-
-export type Environment = Record<string, string | undefined>;
+import { digits, type Environment, wholeNumber } from '../../environment.ts';
 
 /** Slurm gives its own steps, such as the interactive shell of `salloc`, numbers near 2³². */
 const FIRST_SPECIAL_STEP = 0xffff_fff0;
-
-const digits = (text: string | undefined) => (text && /^\d{1,10}$/.test(text) ? text : null);
-export const wholeNumber = (text: string | undefined) => (digits(text) === null ? undefined : Number(text));
 
 /** One node's number in a list such as `2(x3),1`. */
 function countOn(list: string | undefined, node: number): number | undefined {

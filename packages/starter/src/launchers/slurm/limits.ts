@@ -1,7 +1,7 @@
 // A job's limits of time and memory. Its environment has them only under some commands and releases.
 import { spawnSync } from 'node:child_process';
 import { type SlurmShare, slurmIdOf } from '@scansion/protocol';
-import { type Environment, wholeNumber } from './environment.ts';
+import { type Environment, wholeNumber } from '../../environment.ts';
 
 /** The job waits for the answer, and a controller that is down would keep `scontrol` trying for much longer. */
 const ANSWER_MS = 2000;

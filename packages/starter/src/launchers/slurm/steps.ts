@@ -1,4 +1,4 @@
-// The steps that a job launches are Slurm's children, not its own. So each of their tasks gets a starter, as a guest.
+// The steps that a job launches are Slurm's children, not its own. So each of their tasks gets a starter, which joins the job.
 // `mpirun` reaches other nodes through `srun` too.
 import { existsSync, mkdirSync, mkdtempSync, readFileSync, rmSync, writeFileSync } from 'node:fs';
 import { delimiter, join } from 'node:path';
@@ -64,7 +64,7 @@ export function inviteSteps({
   }
 }
 
-/** If this starter is a guest, takes on the job's way to the server, and answers with the job. */
+/** If this starter was invited to join a job, takes on the job's way to the server, and answers with the job. */
 export function acceptInvitation(): Omit<Invitation, 'variables'> | undefined {
   const path = process.env.SCANSION_INVITATION;
   if (!path) return undefined;
