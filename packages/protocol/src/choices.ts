@@ -23,3 +23,17 @@ export const KNOB_OBSTACLES = [
 export type KnobObstacle = (typeof KNOB_OBSTACLES)[number];
 
 export const MICRO_BENCHMARKS = ['float', 'integer', 'memory', 'disk', 'link'] as const;
+
+export const TIME_USES = ['running', 'waiting', 'io', 'sync', 'idle'] as const;
+export type TimeUse = (typeof TIME_USES)[number];
+
+export const VERDICTS = ['pending', 'helped', 'hurt', 'no-change', 'inconclusive'] as const;
+export type Verdict = (typeof VERDICTS)[number];
+
+/** `busy` is with its owner's work. `offline` means that the agent said goodbye. */
+export const HOST_STATES = ['idle', 'busy', 'contact-lost', 'offline'] as const;
+export type HostState = (typeof HOST_STATES)[number];
+
+/** In the order that a host meets them. `held` is room that is kept for an earlier, larger job. */
+export const FILTERS = ['contact', 'draining', 'size', 'requirement', 'directory', 'idleness', 'room', 'held'] as const;
+export type Filter = (typeof FILTERS)[number];

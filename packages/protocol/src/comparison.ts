@@ -1,5 +1,8 @@
 // Two runs side by side. A is the baseline, and what changed is said of B.
-import type { Action, JobSummary, Severity } from './job.ts';
+
+import type { Severity } from './answers/findings.ts';
+import type { JobSummary } from './answers/jobs.ts';
+import type { Action } from './answers/tuning.ts';
 import type { Precision } from './task-count.ts';
 import type { Unit } from './units.ts';
 

@@ -1,13 +1,22 @@
 // Nothing here loads zod, which would double the starter's start-up time.
-// The schemas themselves are in `@scansion/protocol/schemas`.
+// The schemas themselves are in `@scansion/protocol/schemas`, and those of the API's answers in `@scansion/protocol/api`.
 
+export type * from './answers/access.ts';
+export type * from './answers/chart.ts';
+export type * from './answers/fields.ts';
+export type * from './answers/findings.ts';
+export type * from './answers/hosts.ts';
+export type * from './answers/jobs.ts';
+export type * from './answers/needs.ts';
+export type * from './answers/slurm.ts';
+export type * from './answers/submissions.ts';
+export type * from './answers/tuning.ts';
+export type { Answers, AnswerTo, Method, RouteSteps } from './api.ts';
 export * from './app-path.ts';
 export * from './choices.ts';
-export type * from './cluster.ts';
 export * from './command-line.ts';
 export type * from './comparison.ts';
 export * from './cpu-list.ts';
-export type * from './evidence.ts';
 export * from './focus.ts';
 export * from './job.ts';
 export * from './job-name.ts';
@@ -17,7 +26,6 @@ export * from './launchers.ts';
 export * from './limits.ts';
 export * from './live.ts';
 export * from './metrics.ts';
-export type * from './needs.ts';
 export * from './next-run.ts';
 export * from './once.ts';
 export * from './overview.ts';
@@ -25,16 +33,12 @@ export * from './path-step.ts';
 export * from './pool.ts';
 export * from './presenting.ts';
 export * from './refusal.ts';
-export type * from './removal.ts';
 export * from './report.ts';
 export * from './room.ts';
 export * from './rules.ts';
 export type * from './schemas/index.ts';
-export * from './search.ts';
 export * from './secrets.ts';
 export * from './session.ts';
-export type { SlurmAdvice } from './slurm-advice.ts';
-export type * from './slurm-run.ts';
 export * from './slurm-use.ts';
 export * from './spmd.ts';
 export * from './task-count.ts';

@@ -1,8 +1,6 @@
-import type { KnobObstacle } from './choices.ts';
 import { formatCpuList, parseCpuList } from './cpu-list.ts';
 import { Refusal } from './refusal.ts';
 import type { CountKnob, Knob } from './schemas/index.ts';
-import type { TaskCount } from './task-count.ts';
 
 /** A whole number, or for `affinity` a CPU list. */
 export type KnobValue = Knob['value'];
@@ -25,20 +23,4 @@ export function settingFor(knob: Knob, value: KnobValue): KnobValue {
 
 export function formatKnobRange(knob: Knob): string {
   return isCountKnob(knob) ? `${knob.min} to ${knob.max}` : `of CPUs ${knob.allowed}`;
-}
-
-/** Why a job has no `workers` knob, and what to do about it. */
-export interface MissingKnob {
-  reason: KnobObstacle | 'no-farm' | 'ranks' | 'pipeline' | 'not-offered';
-  text: string;
-}
-
-/** What a job shows of its workers. */
-export interface WorkersSeen {
-  /** Null if it has the knob, or had it. */
-  missingKnob: MissingKnob | null;
-  /** Null if it has had no farm. */
-  taskCount: TaskCount | null;
-  /** The part of its peak memory that is owed to workers which were added while it ran. */
-  extraWorkersBytes: number;
 }

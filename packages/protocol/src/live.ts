@@ -1,12 +1,15 @@
 // What travels on the Socket.IO namespaces.
 
-import type { HostList } from './cluster.ts';
-import type { Action, Finding, Job, JobPage } from './job.ts';
+import type { Chart } from './answers/chart.ts';
+import type { Finding } from './answers/findings.ts';
+import type { HostList } from './answers/hosts.ts';
+import type { Job, JobPage } from './answers/jobs.ts';
+import type { Action } from './answers/tuning.ts';
 import type { Overview } from './overview.ts';
 import type { LoadHistory, MatchFeed } from './pool.ts';
 import type { Stage } from './presenting.ts';
 import type { Reply } from './refusal.ts';
-import type { BenchmarkPlan, Command, LaunchOrder, Role, TaskSpan } from './schemas/index.ts';
+import type { BenchmarkPlan, Command, LaunchOrder, TaskSpan } from './schemas/index.ts';
 
 export const STARTERS_NAMESPACE = '/starters';
 export const CENTRAL_NAMESPACE = '/central';
@@ -75,21 +78,6 @@ export interface ServerToAgent {
   plan(plan: BenchmarkPlan): void;
 }
 
-export type Bucket = [atSeconds: number, min: number, mean: number, max: number];
-
-export interface Chart {
-  bucketSeconds: number;
-  /** These buckets replace all from this time on. Zero in a snapshot. */
-  sinceSeconds: number;
-  series: {
-    metric: string;
-    focus: string;
-    buckets: Bucket[];
-    /** For each bucket that does not hold one sample a second, what it holds as a multiple of that. A mean over buckets needs it. */
-    weights?: [atSeconds: number, weight: number][];
-  }[];
-}
-
 /** Every series that a job has. */
 export interface SeriesList {
   foci: { focus: string; metrics: string[] }[];
@@ -150,19 +138,4 @@ export interface ViewerToServer {
 
 export interface ServerToViewer {
   frame(frame: ViewerFrame, acknowledge: () => void): void;
-}
-
-export interface Identity {
-  name: string;
-  role: Role;
-  /** Set for a viewer link that is shown no command lines and no output. */
-  hidesCommands?: true;
-}
-
-export interface ViewerLink {
-  name: string;
-  hidesCommands: boolean;
-  createdAt: number;
-  /** What follows the server's address. It holds a ticket that lasts until the link is revoked. */
-  path: string;
 }

@@ -1,6 +1,6 @@
 // Commands that are suggested for a job's next run. Runs are paired, compared and learned from by name and labels,
 // so a suggestion that dropped them would start a history of its own.
-import type { JobSummary } from './job.ts';
+import type { JobSummary } from './answers/jobs.ts';
 import { formatCommand } from './units.ts';
 
 type Named = Pick<JobSummary, 'name' | 'labels'>;

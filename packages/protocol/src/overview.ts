@@ -1,6 +1,9 @@
 // What needs attention now, across jobs and hosts. Every list in it is bounded, so its size does not grow with theirs.
-import type { Action, JobSummary, Recommendation } from './job.ts';
-import type { HostState, MatchEntry } from './pool.ts';
+
+import type { JobSummary } from './answers/jobs.ts';
+import type { Action, Recommendation } from './answers/tuning.ts';
+import type { HostState } from './choices.ts';
+import type { MatchEntry } from './pool.ts';
 
 export const OVERVIEW_LIMITS = { concerns: 8, jobs: 12, actions: 8, news: 30, hosts: 96, charted: 4 } as const;
 /** A load's history: two minutes, in steps of this many seconds. */

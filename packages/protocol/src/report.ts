@@ -1,6 +1,6 @@
-import type { Job } from './job.ts';
-import type { Chart } from './live.ts';
-import type { JobNeeds } from './needs.ts';
+import type { Chart } from './answers/chart.ts';
+import type { Job } from './answers/jobs.ts';
+import type { JobNeeds } from './answers/needs.ts';
 
 /** All that a job's report is drawn from. */
 export interface ReportData {

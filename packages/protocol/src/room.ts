@@ -1,6 +1,8 @@
 // The room that hosts have for a new job.
+
+import type { Resources } from './answers/fields.ts';
+import type { Host } from './answers/hosts.ts';
 import { parseCpuList } from './cpu-list.ts';
-import type { Host, Resources } from './pool.ts';
 
 /** One busy thread measures a little under one core. */
 const CORE_SLACK = 0.1;

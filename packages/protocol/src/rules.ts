@@ -1,6 +1,6 @@
 // Rules as the API gives them. Times ending in `At` are the server's clock in milliseconds.
+import type { Finding } from './answers/findings.ts';
 import type { JobState, RuleMode } from './choices.ts';
-import type { Finding } from './job.ts';
 import type { Pattern } from './schemas/index.ts';
 import type { Unit } from './units.ts';
 

@@ -1,4 +1,5 @@
 // The flags to give Slurm next time. docs/inside-slurm.md states the margins for users.
+import type { SlurmAdvice } from './answers/slurm.ts';
 import { formatSeconds } from './units.ts';
 
 const MiB = 2 ** 20;
@@ -9,16 +10,6 @@ const AFTER_RUNNING_OUT = 2;
 const NEAR_LIMIT_SECONDS = 5;
 /** Less than this is only the start of the script. */
 const EARLIER_WORK_SECONDS = 30;
-
-export interface SlurmAdvice {
-  /** For each node. */
-  memoryBytes: number;
-  cpusPerTask: number;
-  seconds: number;
-  /** The three as `sbatch` and `srun` take them. */
-  flags: string;
-  note: string | null;
-}
 
 interface Needs {
   wallSeconds: number;

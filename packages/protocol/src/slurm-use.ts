@@ -1,6 +1,7 @@
 // A job's Slurm allocation against what it used. The server works it out for all starters, and a lone starter for itself.
+import type { SlurmNodeUse, SlurmUse } from './answers/slurm.ts';
 import type { Demand, ProgramRow, SlurmShare } from './schemas/index.ts';
-import { adviseSlurm, type SlurmAdvice } from './slurm-advice.ts';
+import { adviseSlurm } from './slurm-advice.ts';
 import type { CpuTotal } from './totals.ts';
 
 /** What one starter knows. */
@@ -13,30 +14,6 @@ export interface SlurmPart extends CpuTotal {
   programs: readonly ProgramRow[];
   peakMemoryBytes: number | null;
   demand: Demand | undefined;
-}
-
-export interface SlurmNodeUse {
-  name: string;
-  cpus: number;
-  memoryBytes: number | null;
-  /** Its mean over the run. */
-  usedCores: number;
-  peakMemoryBytes: number | null;
-}
-
-export interface SlurmUse extends Pick<SlurmShare, 'cluster' | 'job' | 'step' | 'array' | 'restarts' | 'partition'> {
-  /** As `squeue` and `sacct` write it: `812`, `812.0` or `812_7`. */
-  id: string;
-  /** For a task of an array: what the ids of all its tasks start with. */
-  family: string | null;
-  nodes: SlurmNodeUse[];
-  /** As in the job's totals. The cores used are then a lower bound too. */
-  isCpuLowerBound?: boolean;
-  limitSeconds: number | null;
-  /** Of that limit. It includes what the batch script ran before this. */
-  usedSeconds: number;
-  /** Null until it has ended, and after a run that says nothing of its needs. */
-  next: SlurmAdvice | null;
 }
 
 export interface RunOutcome {

@@ -1,11 +1,5 @@
+import type { Efficiency } from './answers/jobs.ts';
 import type { RankRow } from './schemas/index.ts';
-
-/** The POP metrics. Above 0.8 is acceptable. */
-export interface Efficiency {
-  loadBalance: number;
-  communicationEfficiency: number;
-  parallelEfficiency: number;
-}
 
 /** From the share of the time that each rank spent outside MPI. Null if there is none to judge. */
 export function efficiencyOf(usefulShares: readonly number[]): Efficiency | null {

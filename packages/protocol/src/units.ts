@@ -1,4 +1,5 @@
-export type Unit = 'cores' | 'threads' | 'count' | 'bytes' | 'bytes/s' | 'seconds' | 'tasks/s' | 'share' | 'gain';
+export const UNITS = ['cores', 'threads', 'count', 'bytes', 'bytes/s', 'seconds', 'tasks/s', 'share', 'gain'] as const;
+export type Unit = (typeof UNITS)[number];
 
 /** About three significant digits, with no trailing zeros. */
 export function formatNumber(value: number): string {

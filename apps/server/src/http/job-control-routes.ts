@@ -1,7 +1,6 @@
 // Acting on a job.
 import { Refusal } from '@scansion/protocol';
 import { autoSchema, newProfileSchema, tuneSchema } from '@scansion/protocol/schemas';
-import { actionAnswer, doneAnswer } from './answers.ts';
 import { done, route } from './route.ts';
 
 export const JOB_CONTROL_ROUTES = [
@@ -22,7 +21,6 @@ export const JOB_CONTROL_ROUTES = [
     permission: 'change',
     changes: true,
     body: { name: 'The change', schema: tuneSchema },
-    answer: actionAnswer,
     handle: async ({ params, body, holder }, { catalogue, control }) =>
       control.act(await catalogue.find(params.job), { ...body, who: holder.name }),
   }),
@@ -32,7 +30,6 @@ export const JOB_CONTROL_ROUTES = [
     summary: 'Undo an action',
     permission: 'change',
     changes: true,
-    answer: actionAnswer,
     async handle({ params: { job, action }, holder }, { catalogue, control }) {
       if (!/^\d{1,9}$/.test(action)) {
         throw new Refusal('bad-input', 'An action is named by a whole number. Take it from the job\'s "actions".');
@@ -47,7 +44,6 @@ export const JOB_CONTROL_ROUTES = [
     permission: 'change',
     changes: true,
     body: { name: 'The switch', schema: autoSchema },
-    answer: doneAnswer,
     handle: async ({ params, body }, { catalogue, control }) =>
       done(control.setAuto(await catalogue.find(params.job), body.on)),
   }),
@@ -57,7 +53,6 @@ export const JOB_CONTROL_ROUTES = [
     summary: 'Pause a job',
     permission: 'change',
     changes: true,
-    answer: doneAnswer,
     handle: async ({ params }, { catalogue, control }) =>
       done(control.command(await catalogue.find(params.job), 'pause')),
   }),
@@ -67,7 +62,6 @@ export const JOB_CONTROL_ROUTES = [
     summary: 'Continue a paused job',
     permission: 'change',
     changes: true,
-    answer: doneAnswer,
     handle: async ({ params }, { catalogue, control }) =>
       done(control.command(await catalogue.find(params.job), 'continue')),
   }),
@@ -77,7 +71,6 @@ export const JOB_CONTROL_ROUTES = [
     summary: 'End a job, or take it out of the queue',
     permission: 'change',
     changes: true,
-    answer: doneAnswer,
     async handle({ params }, { catalogue, control, queue }) {
       const snapshot = await catalogue.find(params.job);
       return done(queue.cancels(snapshot) ? queue.cancel(snapshot) : control.cancel(snapshot));

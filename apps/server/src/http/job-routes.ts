@@ -7,7 +7,6 @@ import {
   momentQuerySchema,
   outputQuerySchema,
 } from '@scansion/protocol/schemas';
-import { chartAnswer, jobAnswer, jobPageAnswer, needsAnswer } from './answers.ts';
 import { compareJobs } from './comparing.ts';
 import { route } from './route.ts';
 
@@ -19,7 +18,6 @@ export const JOB_ROUTES = [
     permission: 'read',
     changes: false,
     query: jobQuerySchema,
-    answer: jobPageAnswer,
     handle: ({ query }, { catalogue }) => catalogue.page(query),
   }),
   route({
@@ -28,7 +26,6 @@ export const JOB_ROUTES = [
     summary: 'Get all that is known of a job, or all that was at a moment of its run',
     permission: 'read',
     changes: false,
-    answer: jobAnswer,
     query: momentQuerySchema,
     handle: ({ params, query }, { catalogue }) => catalogue.job(params.job, query.atSeconds),
   }),
@@ -39,7 +36,6 @@ export const JOB_ROUTES = [
     permission: 'read',
     changes: false,
     query: chartQuerySchema,
-    answer: chartAnswer,
     handle: async ({ params, query }, { catalogue }) => catalogue.chart(await catalogue.find(params.job), query),
   }),
   route({
@@ -58,7 +54,6 @@ export const JOB_ROUTES = [
     summary: 'Get what earlier runs say that a job needs',
     permission: 'read',
     changes: false,
-    answer: needsAnswer,
     handle: async ({ params }, { catalogue, models }) => models.describe(await catalogue.find(params.job)),
   }),
   route({

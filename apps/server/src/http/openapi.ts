@@ -1,10 +1,22 @@
 // The route table as an OpenAPI 3.1 document, whose schemas are JSON Schema 2020-12 as zod writes it.
+import { ANSWERS, NAMED, named } from '@scansion/protocol/api';
 import * as z from 'zod';
 import { rolesWith } from '../access/roles.ts';
-import { errorAnswer, NAMED } from './answers.ts';
+import { STATUS } from './errors.ts';
 import { fullPathOf, type Route } from './route.ts';
 
 type JsonSchema = z.core.JSONSchema.BaseSchema;
+
+const answers: Record<string, z.ZodType> = ANSWERS;
+const errorAnswer = named(
+  'Error',
+  z.object({
+    error: z.object({
+      code: z.enum(Object.keys(STATUS)),
+      message: z.string().describe('Names the cause and the fix.'),
+    }),
+  }),
+);
 
 const PARAMETER = /:(\w+)/g;
 const MEANINGS: Record<string, string> = { job: "A job's id, or a name, which means its latest run." };
@@ -55,10 +67,9 @@ function operationIdOf({ method, path }: Route): string {
 }
 
 function describeOperation(route: Route, topic: string) {
-  const { summary, permission, body, answer, sends } = route;
-  const content = sends
-    ? Object.fromEntries(sends.map((type) => [type, {}]))
-    : asJson(answer ? describeSchema(answer) : { type: 'object' });
+  const { method, path, summary, permission, body, sends } = route;
+  const answer = answers[`${method} ${path}`];
+  const content = answer ? asJson(describeSchema(answer)) : Object.fromEntries((sends ?? []).map((type) => [type, {}]));
   return {
     operationId: operationIdOf(route),
     tags: [topic],
@@ -79,7 +90,7 @@ export function describeApi(table: Record<string, Route[]>, version: string, bas
       paths[path] = { ...paths[path], [route.method.toLowerCase()]: describeOperation(route, topic) };
     }
   }
-  const named = Object.entries(z.toJSONSchema(NAMED, { ...AS_INPUT, uri: referenceTo }).schemas);
+  const schemas = Object.entries(z.toJSONSchema(NAMED, { ...AS_INPUT, uri: referenceTo }).schemas);
   return {
     openapi: '3.1.0',
     info: { title: 'Scansion', version, description: 'An answer may hold more fields than are described here.' },
@@ -90,7 +101,7 @@ export function describeApi(table: Record<string, Route[]>, version: string, bas
     components: {
       securitySchemes: { token: { type: 'http', scheme: 'bearer', description: 'From "scansion token create".' } },
       responses: { Refusal: { description: 'Refused.', content: asJson(describeSchema(errorAnswer)) } },
-      schemas: Object.fromEntries(named.map(([id, { $schema: _, $id: __, ...schema }]) => [id, schema])),
+      schemas: Object.fromEntries(schemas.map(([id, { $schema: _, $id: __, ...schema }]) => [id, schema])),
     },
   };
 }

@@ -5,7 +5,6 @@ import {
   runBenchmarkSchema,
   submitSchema,
 } from '@scansion/protocol/schemas';
-import { doneAnswer, hostAnswer, hostListAnswer, submittedAnswer } from './answers.ts';
 import { done, route } from './route.ts';
 
 export const POOL_ROUTES = [
@@ -16,7 +15,6 @@ export const POOL_ROUTES = [
     permission: 'change',
     changes: true,
     body: { name: 'The submission', schema: submitSchema },
-    answer: submittedAnswer,
     handle({ body, holder }, { pool, queue }) {
       if (body.cost) pool.hosts.addOverhead(body.cost);
       return queue.submit(body, holder.name);
@@ -45,7 +43,6 @@ export const POOL_ROUTES = [
     summary: "List every launcher's hosts",
     permission: 'read',
     changes: false,
-    answer: hostListAnswer,
     handle: (_, { launchers }) => launchers.freshHosts(),
   }),
   route({
@@ -55,7 +52,6 @@ export const POOL_ROUTES = [
     permission: 'change',
     changes: true,
     body: { name: 'The switch', schema: drainSchema },
-    answer: hostAnswer,
     async handle({ params, body }, { pool }) {
       await pool.hosts.set(params.host, { draining: body.on });
       return pool.board.host(params.host);
@@ -67,7 +63,6 @@ export const POOL_ROUTES = [
     summary: 'Forget a host that has gone. Its jobs become lost',
     permission: 'change',
     changes: true,
-    answer: doneAnswer,
     handle: ({ params }, { pool }) => done(pool.dispatcher.forget(params.host)),
   }),
   route({
@@ -85,7 +80,6 @@ export const POOL_ROUTES = [
     permission: 'change',
     changes: true,
     body: { name: 'The benchmark', schema: newBenchmarkSchema },
-    answer: doneAnswer,
     handle: ({ body }, { pool }) => done(pool.benchmarks.add(body)),
   }),
   route({
@@ -103,7 +97,6 @@ export const POOL_ROUTES = [
     summary: 'Remove an application benchmark',
     permission: 'change',
     changes: true,
-    answer: doneAnswer,
     handle: ({ params }, { pool }) => done(pool.benchmarks.remove(params.name)),
   }),
 ];

@@ -2,7 +2,6 @@
 import { Refusal } from '@scansion/protocol';
 import * as z from 'zod';
 import { removeRuns } from '../upkeep/removal.ts';
-import { doneAnswer } from './answers.ts';
 import { route } from './route.ts';
 
 const MOST_NAMED = 1000;
@@ -22,12 +21,6 @@ const choiceSchema = z
     'Give either "jobs", or "olderThanDays" or "labels" or both',
   );
 
-const removalAnswer = z.object({
-  removed: z.array(z.object({ id: z.string(), name: z.string() })),
-  skipped: z.array(z.object({ job: z.string(), reason: z.enum(['not-found', 'active']) })),
-  isErased: z.boolean(),
-});
-
 export const REMOVAL_ROUTES = [
   route({
     method: 'POST',
@@ -36,7 +29,6 @@ export const REMOVAL_ROUTES = [
     permission: 'change',
     changes: true,
     body: { name: 'The choice of jobs', schema: choiceSchema },
-    answer: removalAnswer,
     handle: ({ body }, services) => removeRuns(body, services),
   }),
   route({
@@ -45,7 +37,6 @@ export const REMOVAL_ROUTES = [
     summary: 'Remove an ended job, with what was learned from it',
     permission: 'change',
     changes: true,
-    answer: doneAnswer,
     async handle({ params }, services) {
       const { id, name } = (await services.catalogue.find(params.job)).job;
       const { skipped } = await removeRuns({ jobs: [id] }, services);

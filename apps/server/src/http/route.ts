@@ -1,4 +1,5 @@
 // One row of the route table. A handler runs only for a caller with the row's permission, on input that fits its schemas.
+import type { Answers, Method } from '@scansion/protocol';
 import type { Request, Response } from 'express';
 import type * as z from 'zod';
 import type { Permission } from '../access/roles.ts';
@@ -23,8 +24,11 @@ interface Call<Path, Needed, Query, Body> {
   response: Response;
 }
 
-interface Row<Path, Needed, Query, Body, Answer> {
-  method: 'GET' | 'POST' | 'PUT' | 'DELETE';
+/** A route that the protocol's table of answers does not have can answer with nothing but a file. */
+type AnswerOf<Route> = Route extends keyof Answers ? Answers[Route] : Promise<void>;
+
+interface Row<Verb, Path, Needed, Query, Body, Answer> {
+  method: Verb;
   /** Under /api/v1, with parameters as `:name`. */
   path: Path;
   /** For the few paths that other tools expect outside /api/v1. */
@@ -36,23 +40,21 @@ interface Row<Path, Needed, Query, Body, Answer> {
   query?: z.ZodType<Query>;
   /** `name` is what a refusal calls it, such as "The rule". */
   body?: { name: string; schema: z.ZodType<Body>; limitBytes?: number };
-  /** The fields that the answer is sure to have. The compiler holds the handler to it. */
-  answer?: z.ZodType<Answer>;
   /** The media types of an answer that the handler writes to `response` itself. Otherwise its result is sent as JSON. */
   sends?: string[];
-  handle(call: Call<Path, Needed, Query, Body>, services: Services): NoInfer<Answer> | Promise<NoInfer<Answer>>;
+  handle(call: Call<Path, Needed, Query, Body>, services: Services): Answer | Promise<Answer>;
 }
 
-export type Route = Row<string, Access, unknown, unknown, unknown>;
+export type Route = Row<Method, string, Access, unknown, unknown, unknown>;
 
-/** Gives a row's handler the types of its path and schemas. */
+/** Gives a row's handler the types of its path, its schemas and its answer. */
 export function route<
+  Verb extends Method,
   Path extends string,
   Needed extends Access,
   Query = undefined,
   Body = undefined,
-  Answer = unknown,
->(row: Row<Path, Needed, Query, Body, Answer>): Route {
+>(row: Row<Verb, Path, Needed, Query, Body, NoInfer<AnswerOf<`${Verb} ${Path}`>>>): Route {
   return row as Route;
 }
 

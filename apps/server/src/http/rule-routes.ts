@@ -9,7 +9,6 @@ import {
   saveRuleSchema,
   thresholdsSchemaFor,
 } from '@scansion/protocol/schemas';
-import { doneAnswer } from './answers.ts';
 import { done, route } from './route.ts';
 
 const limitBytes = LIMITS.ruleRequestBytes;
@@ -59,7 +58,6 @@ export const RULE_ROUTES = [
     permission: 'edit',
     changes: true,
     body: { name: 'The removal', schema: removeRuleSchema },
-    answer: doneAnswer,
     handle: ({ params, body, holder }, { rules }) =>
       done(rules.editing.remove(params.id, { who: holder.name, base: body.base })),
   }),

@@ -1,6 +1,5 @@
 // The routes about the server itself: its host, its tokens, and stopping it.
 import { newTokenSchema } from '@scansion/protocol/schemas';
-import { doneAnswer } from './answers.ts';
 import { done, route } from './route.ts';
 
 export const SERVER_ROUTES = [
@@ -11,7 +10,6 @@ export const SERVER_ROUTES = [
     summary: 'See that the server answers',
     permission: 'open',
     changes: false,
-    answer: doneAnswer,
     handle: () => ({ ok: true as const, service: 'scansion' }),
   }),
   route({
@@ -45,7 +43,6 @@ export const SERVER_ROUTES = [
     summary: 'Revoke a token, with its tickets and sockets',
     permission: 'administer',
     changes: true,
-    answer: doneAnswer,
     handle: ({ params }, { tokens }) => done(tokens.revoke(params.name)),
   }),
   route({
@@ -54,7 +51,6 @@ export const SERVER_ROUTES = [
     summary: 'Stop the server',
     permission: 'administer',
     changes: true,
-    answer: doneAnswer,
     handle: ({ response }, { requestShutdown }) => done(response.once('close', () => requestShutdown())),
   }),
 ];

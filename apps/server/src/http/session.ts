@@ -7,7 +7,6 @@ import * as z from 'zod';
 import { downloadScope, sessionScope } from '../access/credentials.ts';
 import { type Holder, identityOf, type Tokens } from '../access/tokens.ts';
 import type { Services } from '../services.ts';
-import { identityAnswer } from './answers.ts';
 import { route } from './route.ts';
 
 const SESSION_SECONDS = 30 * 24 * 60 * 60;
@@ -23,7 +22,6 @@ export const SESSION_ROUTES = [
     permission: 'open',
     changes: false,
     body: { name: 'The sign-in', schema: signInSchema },
-    answer: identityAnswer.extend({ session: z.string() }),
     handle({ body, request }, { tokens }) {
       const holder = tokens.identify(body.token.trim());
       return { ...identityOf(holder), session: sessionFor(holder, request, tokens) };
@@ -35,7 +33,6 @@ export const SESSION_ROUTES = [
     summary: "Get the caller's name and role",
     permission: 'identify',
     changes: false,
-    answer: identityAnswer,
     handle({ holder, request, response }, { tokens }) {
       // Nobody is at a wall to sign in again, so its page asks this now and then, and its session starts afresh.
       if (holder.role === 'viewer' && request.get(SESSION_HEADER)) {
@@ -51,7 +48,6 @@ export const SESSION_ROUTES = [
     permission: 'read',
     changes: false,
     body: { name: 'The download', schema: z.strictObject({ path: z.string().startsWith('/api/v1/') }) },
-    answer: z.object({ ticket: z.string() }),
     handle: ({ holder, body }, { tokens }) => ({
       ticket: tokens.ticketFor(holder, HANDOVER_SECONDS, downloadScope(body.path)),
     }),
