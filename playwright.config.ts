@@ -1,5 +1,5 @@
 import { defineConfig } from '@playwright/test';
-import { findProgram } from './tests/browser/support/programs.ts';
+import { findProgram } from './tests/support/programs.ts';
 
 // Extra certificates triple the start of each Node that the tests run.
 delete process.env.NODE_EXTRA_CA_CERTS;

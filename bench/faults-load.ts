@@ -41,8 +41,7 @@ export class Burden {
       for (;;) {
         const number = ++this.#number;
         const [path, body] = request(number);
-        const headers = { authorization: `Bearer ${rig.token}` };
-        const answer = await fetch(`${rig.url}/api/v1${path}`, { method, headers, body: JSON.stringify(body) });
+        const answer = await rig.request(`${method} ${path}`, body);
         if (answer.ok) this.#acknowledged[kind].push(number);
         await answer.text();
       }

@@ -2,11 +2,10 @@
 // Kills the server at random moments under load. It throws if anything acknowledged is lost or doubled.
 import { deepStrictEqual, ok } from 'node:assert';
 import { writeFileSync } from 'node:fs';
-import { join } from 'node:path';
 import { setTimeout as delay } from 'node:timers/promises';
 import { formatSeconds, type Job, type JobPage } from '@scansion/protocol';
 import { Burden } from './faults-load.ts';
-import { exportedRows, type Rig, SCANSION, startRig, withHome } from './rig.ts';
+import { exportedRows, type Rig, SCANSION, withRig } from './rig.ts';
 import { median, seeded } from './statistics.ts';
 
 const MOST_LIFE_MS = 300;
@@ -25,12 +24,12 @@ async function checkRealJob(rig: Rig): Promise<number> {
 }
 
 export function killRepeatedly(kills: number, seed: number) {
-  return withHome(async (home) => {
+  return withRig(async (rig) => {
     const random = seeded(seed);
-    const [burden, gate, startSeconds] = [new Burden(), join(home, 'gate'), [] as number[]];
-    let rig = await startRig(home);
+    const [burden, gate, startSeconds] = [new Burden(), rig.path('gate'), [] as number[]];
+    await rig.serve();
     const script = 'until [ -e "$0" ] || [ ! -d "$1" ]; do sleep 0.2; done';
-    const real = rig.run([...SCANSION, 'run', '--quiet', '--name', 'real', '--', 'sh', '-c', script, gate, home]);
+    const real = rig.run([...SCANSION, 'run', '--quiet', '--name', 'real', '--', 'sh', '-c', script, gate, rig.home]);
     try {
       // Until then, `run` would start a server of its own.
       while ((await rig.get<JobPage>('/jobs')).total === 0) await Promise.race([delay(50), real]);
@@ -41,7 +40,7 @@ export function killRepeatedly(kills: number, seed: number) {
         await rig.stop('SIGKILL');
         await ended;
         const startMs = performance.now();
-        rig = await startRig(home);
+        await rig.serveAgain();
         startSeconds.push((performance.now() - startMs) / 1000);
       }
       writeFileSync(gate, '');

@@ -5,7 +5,7 @@ import { join } from 'node:path';
 import { formatBytes, formatNumber, formatSeconds, type JobPage, LIMITS } from '@scansion/protocol';
 import { copyJobs, weighJobs } from './history-store.ts';
 import { type Recording, record, WIDE_JOB } from './recording.ts';
-import { exportedRows, peakMemoryOf, type Rig, SCANSION, startRig, withHome, withServerIn } from './rig.ts';
+import { exportedRows, peakMemoryOf, type Rig, SCANSION, withRig } from './rig.ts';
 import { SimulatedStarter } from './simulated-starter.ts';
 import { median } from './statistics.ts';
 
@@ -62,16 +62,17 @@ async function timeAnswers(rig: Rig, longSeconds: number) {
 }
 
 function measureAt(jobs: number, seed: { home: string; samples: number }, recording: Recording) {
-  return withHome(async (home) => {
+  return withRig(async (rig) => {
+    const { home } = rig;
     const file = join(home, 'scansion.duckdb');
     cpSync(join(seed.home, 'scansion.duckdb'), file);
     const seedJobs = Object.keys(REAL_JOBS).length;
     const copies = Math.ceil(jobs / seedJobs);
     await copyJobs(home, seedJobs, copies - 1);
-    const longSeconds = await withServerIn(home, (rig) => playLong(rig, recording, jobs * LONG_SAMPLES_FOR_EACH_JOB));
+    const longSeconds = await rig.whileServing(() => playLong(rig, recording, jobs * LONG_SAMPLES_FOR_EACH_JOB));
     const samples = Math.round(copies * seed.samples + longSeconds * recording.seriesPerFrame);
     const startMs = performance.now();
-    const rig = await startRig(home);
+    await rig.serve();
     const startSeconds = (performance.now() - startMs) / 1000;
     try {
       const answers = await timeAnswers(rig, longSeconds);
@@ -90,17 +91,17 @@ export async function history([jobsText = '100000', secondsText = '300']: string
   if (!(jobs >= 100 && jobs <= 1e6 && seconds >= 5 && seconds <= 3600)) {
     throw new Error('Give JOBS from 100 to a million, and SECONDS from 5 to 3600.');
   }
-  const disk = await withHome(async (home) => {
-    const samples = await withServerIn(home, (rig) => runReal(rig, seconds));
-    return { samples, ...(await weighJobs(home)) };
+  const disk = await withRig(async (rig) => {
+    const samples = await rig.whileServing(() => runReal(rig, seconds));
+    return { samples, ...(await weighJobs(rig.home)) };
   });
-  const sizes = await withHome(async (home) => {
-    const [samples, recording] = await withServerIn(home, (rig) =>
+  const sizes = await withRig(async (rig) => {
+    const [samples, recording] = await rig.whileServing(() =>
       Promise.all([runReal(rig, BRIEF_SECONDS), record(rig, WIDE_JOB)]),
     );
     return [
-      await measureAt(jobs / 10, { home, samples }, recording),
-      await measureAt(jobs, { home, samples }, recording),
+      await measureAt(jobs / 10, { home: rig.home, samples }, recording),
+      await measureAt(jobs, { home: rig.home, samples }, recording),
     ];
   });
   const row = (label: string, text: (size: (typeof sizes)[number]) => string) =>

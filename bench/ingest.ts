@@ -12,9 +12,10 @@ import {
   VIEWERS_NAMESPACE,
   type ViewerFrame,
 } from '@scansion/protocol';
+import { statusOf } from '../tests/support/processes.ts';
 import { withBareServer } from './bare-server.ts';
 import { type Recording, record, WIDE_JOB } from './recording.ts';
-import { coreShareOf, peakMemoryOf, type Rig, startRig, statusOf, withHome, withServer, withServerIn } from './rig.ts';
+import { coreShareOf, peakMemoryOf, type Rig, withRig, withServer } from './rig.ts';
 import { dial, joinMany, playLive, type SimulatedStarter } from './simulated-starter.ts';
 import { median, percentile } from './statistics.ts';
 
@@ -92,12 +93,12 @@ async function measure(rig: Rig, recording: Recording, count: number, seconds: n
 }
 
 /** Ends with a kill of the server, and its start with all those jobs running. */
-async function measureIn(home: string, recording: Recording, count: number, seconds: number) {
+async function measureIn(rig: Rig, recording: Recording, count: number, seconds: number) {
   const bareShare = await measureBare(recording, count);
-  const rig = await startRig(home);
+  await rig.serve();
   const figures = await measure(rig, recording, count, seconds).finally(() => rig.stop('SIGKILL'));
   const startMs = performance.now();
-  const restartSeconds = await withServerIn(home, async () => (performance.now() - startMs) / 1000);
+  const restartSeconds = await rig.whileServing(async () => (performance.now() - startMs) / 1000);
   return { ...figures, bareShare, restartSeconds };
 }
 
@@ -129,7 +130,7 @@ export async function ingest([countsText = '750,1000,1250', secondsText = '180']
   }
   const recording = await withServer((rig) => record(rig, WIDE_JOB));
   const runs = [];
-  for (const count of counts) runs.push(await withHome((home) => measureIn(home, recording, count, seconds)));
+  for (const count of counts) runs.push(await withRig((rig) => measureIn(rig, recording, count, seconds)));
   const prompt = runs.filter(({ viewedSeconds }) => viewedSeconds.p95 <= TARGET_SECONDS);
   const ceiling = Math.max(0, ...prompt.map(({ starters }) => starters));
   const series = Math.round(recording.seriesPerFrame);

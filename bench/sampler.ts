@@ -73,7 +73,10 @@ async function measure(rig: Rig, plugin: string, name: string, asked: number) {
   const crowd = [join(rig.directory, 'crowd'), `${processes}`, `${Number(isBusy ?? 0)}`, `${lifeSeconds}`];
   const job = script ? ['sh', '-c', script(lifeSeconds)] : crowd;
   const run = [...SCANSION.slice(1), 'run', '--quiet', '--name', name, '--', ...job];
-  const [starter, peer] = [spawn(process.execPath, run, { env: rig.env, stdio: 'inherit' }), startPlugin(plugin)];
+  const [starter, peer] = [
+    spawn(process.execPath, run, { env: rig.environment, stdio: 'inherit' }),
+    startPlugin(plugin),
+  ];
   const ended = Promise.all([once(starter, 'exit'), once(peer.child, 'exit')]);
   const readAfter = async (waitSeconds: number) => {
     await delay(waitSeconds * 1000);

@@ -25,7 +25,7 @@ async function untilIdle(rig: Rig): Promise<void> {
 
 function withAgent<Result>(measure: (rig: Rig) => Promise<Result>): Promise<Result> {
   return withServer(async (rig) => {
-    const agent = spawn(process.execPath, [...SCANSION.slice(1), 'agent'], { env: rig.env, stdio: 'ignore' });
+    const agent = spawn(process.execPath, [...SCANSION.slice(1), 'agent'], { env: rig.environment, stdio: 'ignore' });
     try {
       return await measure(rig);
     } finally {

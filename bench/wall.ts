@@ -7,7 +7,7 @@ import { setTimeout as delay } from 'node:timers/promises';
 import { gzipSync } from 'node:zlib';
 import type { Browser, Page } from '@playwright/test';
 import { Refusal, type ViewerLink } from '@scansion/protocol';
-import { findProgram } from '../tests/browser/support/programs.ts';
+import { findProgram } from '../tests/support/programs.ts';
 import { type Rig, SCANSION, withServer } from './rig.ts';
 
 const TARGETS = { heapGrowth: 0.1, taskMs: 100, scriptKilobytes: 450 };
@@ -68,7 +68,7 @@ async function measure(rig: Rig, browser: Browser, minutes: number) {
   page.on('pageerror', ({ message }) => errors.push(message));
   await page.evaluate(WATCH_TASKS);
 
-  const env = { ...rig.env, BROWSER: 'true' };
+  const env = { ...rig.environment, BROWSER: 'true' };
   const demo = spawn(process.execPath, [...SCANSION.slice(1), 'demo', '--loop'], {
     env,
     stdio: ['ignore', 'pipe', 'ignore'],

@@ -1,6 +1,6 @@
 import { expect } from '@playwright/test';
-import { test } from './support/fixtures.ts';
-import { sleepingFarm } from './support/workloads.ts';
+import { test } from '../support/playwright.ts';
+import { sleepingFarm } from '../support/workloads.ts';
 
 test('a wrong token is explained; a viewer’s leads to the page that was asked for, and changes nothing', async ({
   page,
@@ -11,7 +11,7 @@ test('a wrong token is explained; a viewer’s leads to the page that was asked 
   consoleErrors.allow(/status of 401/);
   const [job, token] = await Promise.all([
     scansion.run(sleepingFarm(scansion.directory), ['--name', 'private']),
-    scansion.command('token', 'create', 'wall', '--role', 'viewer'),
+    scansion.output('token', 'create', 'wall', '--role', 'viewer'),
   ]);
   await page.goto(`${scansion.url}/jobs/${job.id}`);
   await expect(page.getByText('scansion open')).toBeVisible();
@@ -29,7 +29,7 @@ test('a wrong token is explained; a viewer’s leads to the page that was asked 
   await expect(jobPage.panel('Knobs')).toContainText('Automatic tuning Off');
   await expect(jobPage.autoSwitch).toHaveCount(0);
 
-  await scansion.command('tune', job.id, 'workers=2');
+  await scansion.output('tune', job.id, 'workers=2');
   await expect(jobPage.latestAction).toContainText('workers 1 → 2');
   await jobPage.tab('Code').click();
   await expect(jobPage.panel('Code')).toContainText('An operator can ask for one');

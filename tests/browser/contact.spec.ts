@@ -1,5 +1,5 @@
 import { expect } from '@playwright/test';
-import { SERVER_DOWN, test } from './support/fixtures.ts';
+import { SERVER_DOWN, test } from '../support/playwright.ts';
 
 const HOUR_MS = 3600_000;
 /** The starter's clock, five hours behind. */
@@ -28,13 +28,13 @@ test('with clocks that are hours off, a page shows right times, the age of stale
   await expect(jobPage.awayBanner).toBeHidden();
 
   await test.step('the server restarts', async () => {
-    await expect.poll(async () => (await scansion.call<{ state: string }>(`/jobs/${frozen.id}`)).state).toBe('running');
-    frozen.starter.kill('SIGSTOP');
+    await expect.poll(async () => (await scansion.get<{ state: string }>(`/jobs/${frozen.id}`)).state).toBe('running');
+    frozen.child.kill('SIGSTOP');
     const forbidAgain = consoleErrors.allow(SERVER_DOWN);
     await scansion.stop();
     await expect(jobPage.awayBanner).toContainText(/This data is ([4-9]|\d\d) s old/);
     const missedSeconds = Math.ceil(Number.parseFloat((await elapsed.textContent()) ?? '')) + 2;
-    await scansion.serve();
+    await scansion.serveAgain();
     await expect(jobPage.awayBanner).toBeHidden();
     forbidAgain();
     await expect(async () => {
@@ -47,7 +47,7 @@ test('with clocks that are hours off, a page shows right times, the age of stale
   await test.step('a starter that has not come back is out of touch', async () => {
     await page.goto(frozen.link);
     await expect(jobPage.header).toContainText('out of touch');
-    frozen.starter.kill('SIGCONT');
+    frozen.child.kill('SIGCONT');
     await expect(jobPage.header).not.toContainText('out of touch');
   });
 

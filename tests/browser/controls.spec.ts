@@ -1,6 +1,6 @@
 import { expect } from '@playwright/test';
-import { SERVER_DOWN, test } from './support/fixtures.ts';
-import { isStopped } from './support/workloads.ts';
+import { SERVER_DOWN, test } from '../support/playwright.ts';
+import { isStopped } from '../support/processes.ts';
 
 test('a button acts once, says that it was heard, and drops a refusal whose cause has gone', async ({
   page,
@@ -50,7 +50,7 @@ test('a button acts once, says that it was heard, and drops a refusal whose caus
     await scansion.stop();
     await jobPage.button('Pause').click();
     await expect(jobPage.header.getByRole('alert')).toContainText('The server did not answer');
-    await scansion.serve();
+    await scansion.serveAgain();
     await expect(jobPage.awayBanner).toBeHidden();
     expect(await jobPage.header.getByRole('alert').count()).toBe(0);
     await expect.poll(async () => (await scansion.show(job.id)).connected).toBe(true);
@@ -69,7 +69,7 @@ test('a job whose starter was killed is cancelled, and then removed', async ({ p
   const job = await scansion.run(['sleep', '60']);
   await page.goto(job.link);
   await expect(jobPage.panel('Processes')).toContainText('sleep 60');
-  job.starter.kill('SIGKILL');
+  job.child.kill('SIGKILL');
   await expect(jobPage.header).toContainText('Lost');
   await expect(jobPage.button('Remove')).toBeVisible();
 

@@ -1,8 +1,8 @@
 import { fileURLToPath } from 'node:url';
 import { expect } from '@playwright/test';
-import { test } from './support/fixtures.ts';
-import { findProgram, requireProgram } from './support/programs.ts';
-import { hotFunction, lockQueue } from './support/workloads.ts';
+import { test } from '../support/playwright.ts';
+import { need } from '../support/programs.ts';
+import { hotFunction, lockQueue } from '../support/workloads.ts';
 
 const OPEN_FILES_TOOL = fileURLToPath(new URL('../../examples/tools/open-files.py', import.meta.url));
 
@@ -11,8 +11,8 @@ test('a finding leads to its place in the search, and on to its metrics', async 
   scansion,
   jobPage,
 }, testInfo) => {
-  const found = Boolean(findProgram('flock') && findProgram('python3'));
-  requireProgram(testInfo, found, 'Install flock (the package util-linux) and python3.');
+  need(testInfo, 'flock', 'util-linux');
+  need(testInfo, 'python3');
   await page.goto((await scansion.run(lockQueue(), ['--tool', `python3 '${OPEN_FILES_TOOL}'`])).link);
   const evidence = jobPage.panel('Evidence of the node');
 
@@ -96,7 +96,7 @@ test('a profile is taken on request and drawn, and one that fails says what to d
   await expect(code).toContainText(/SIGPROF.*EINTR/);
   await profile('node');
   await listed(/node by (?!the search).* 1 s$/).click();
-  await scansion.command('cancel', job.id);
+  await scansion.output('cancel', job.id);
   await code.getByRole('table', { name: 'Hot functions' }).getByRole('button', { name: hostile }).click();
   const frame = jobPage.treeItem(hostile).first();
   await expect(frame).toHaveAttribute('data-marked', 'true');

@@ -1,5 +1,5 @@
 import { expect } from '@playwright/test';
-import { test } from './support/fixtures.ts';
+import { test } from '../support/playwright.ts';
 
 test('a misspelt knob is a problem, and no discarded draft is lost', async ({ page, scansion, rulePages: rules }) => {
   await page.goto(scansion.link);

@@ -1,28 +1,26 @@
-import { execFile } from 'node:child_process';
-import { fileURLToPath } from 'node:url';
-import { promisify } from 'node:util';
 import { expect } from '@playwright/test';
-import { startTrialCluster, withoutSlurm } from '@scansion/trial-cluster/cluster';
-import { test } from './support/fixtures.ts';
-import { findProgram, requireProgram } from './support/programs.ts';
-
-const COMMAND = fileURLToPath(new URL('../../dist/scansion.js', import.meta.url));
+import { startTrialCluster } from '@scansion/trial-cluster/cluster';
+import { test } from '../support/playwright.ts';
+import { needSlurm } from '../support/programs.ts';
 
 test('a step on two nodes shows its allocation, and the flags for next time', async ({
   page,
   scansion,
   jobPage,
 }, info) => {
-  requireProgram(
-    info,
-    Boolean(findProgram('slurmd', ['/usr/sbin'])),
-    'Install slurmctld, slurmd, slurm-client and munge.',
-  );
+  needSlurm(info);
   const cluster = await startTrialCluster(2);
-  const server = { SCANSION_URL: scansion.url, SCANSION_TOKEN: scansion.token, SCANSION_HOME: scansion.directory };
-  const env = { ...withoutSlurm(process.env), ...cluster.variables, ...server };
-  const step = ['-N2', '--mem=1G', '--time=20', process.execPath, COMMAND, 'run', '--', 'sleep', '0.5'];
-  await promisify(execFile)('srun', step, { env }).finally(() => cluster.stop());
+  const env = {
+    ...cluster.variables,
+    SCANSION_URL: scansion.url,
+    SCANSION_TOKEN: scansion.token,
+    SCANSION_HOME: scansion.path('node'),
+  };
+  const step = ['-N2', '--mem=1G', '--time=20', scansion.command, 'run', '--', 'sleep', '0.5'];
+  await scansion
+    .start('srun', step, { env })
+    .output()
+    .finally(() => cluster.stop());
   const { id, slurm } = await scansion.show('sleep');
 
   await page.goto(scansion.link);

@@ -1,5 +1,5 @@
 import { expect } from '@playwright/test';
-import { test } from './support/fixtures.ts';
+import { test } from '../support/playwright.ts';
 
 test('the list starts empty, fills by itself, and is searched from its address', async ({
   page,
@@ -63,5 +63,5 @@ test('the list shows labels, is searched by several terms, and removes the runs 
   await expect(question).toContainText('nightly (2 runs)');
   await homePage.button('Remove the runs').click();
   await expect(homePage.jobNames).toHaveText(['backup']);
-  expect(await scansion.call('/jobs')).toMatchObject({ total: 1 });
+  expect(await scansion.get('/jobs')).toMatchObject({ total: 1 });
 });

@@ -2,9 +2,9 @@ import { spawn } from 'node:child_process';
 import { copyFileSync, existsSync, writeFileSync } from 'node:fs';
 import { join } from 'node:path';
 import { expect } from '@playwright/test';
-import { test } from './support/fixtures.ts';
-import { findProgram } from './support/programs.ts';
-import { isStopped } from './support/workloads.ts';
+import { test } from '../support/playwright.ts';
+import { isStopped } from '../support/processes.ts';
+import { findProgram } from '../support/programs.ts';
 
 test('a job is paused, continued and cancelled, and its page then works as before', async ({
   page,

@@ -1,7 +1,7 @@
 import { expect } from '@playwright/test';
-import { test } from './support/fixtures.ts';
-import { markElements, scriptBytes, trackWatches } from './support/weights.ts';
-import { sleepingFarm } from './support/workloads.ts';
+import { test } from '../support/playwright.ts';
+import { sleepingFarm } from '../support/workloads.ts';
+import { markElements, scriptBytes, trackWatches } from './pages/weights.ts';
 
 test('a job’s page is light, explains itself, is accessible, takes a setting, and leaves nothing behind', async ({
   page,

@@ -3,7 +3,7 @@ import { join } from 'node:path';
 import { expect } from '@playwright/test';
 import { formatNumber } from '@scansion/protocol';
 import { parse } from 'csv-parse/sync';
-import { test } from './support/fixtures.ts';
+import { test } from '../support/playwright.ts';
 
 test('a wait that starts late has one mean on the page, in the report and in the export', async ({
   page,
@@ -14,10 +14,7 @@ test('a wait that starts late has one mean on the page, in the report and in the
   const script =
     'flock turn.lock sh -c "until [ -e end ]; do sleep 0.2; done" & until [ -e go ]; do sleep 0.2; done; flock turn.lock true';
   const job = await scansion.run(['sh', '-c', script]);
-  const fetchFile = async (file: string) => {
-    const headers = { authorization: `Bearer ${scansion.token}` };
-    return (await fetch(`${scansion.url}/api/v1/jobs/${job.id}/${file}`, { headers })).text();
-  };
+  const fetchFile = async (file: string) => (await scansion.request(`GET /jobs/${job.id}/${file}`)).text();
   const figure = () => jobPage.chart('Work and waits').getByText('Synchronisation').first();
   await page.goto(job.link);
   await expect(jobPage.figure(jobPage.panel('Totals'), 'Elapsed')).toHaveText(/^([3-9]|\d\d)/);

@@ -1,6 +1,6 @@
 import { expect } from '@playwright/test';
-import { test } from './support/fixtures.ts';
-import { sleepingFarm } from './support/workloads.ts';
+import { test } from '../support/playwright.ts';
+import { sleepingFarm } from '../support/workloads.ts';
 
 test('a plain run is predicted from the last, and is offered the setting that helped', async ({
   page,

@@ -1,7 +1,8 @@
 import { expect } from '@playwright/test';
-import { test } from './support/fixtures.ts';
-import { findProgram, requireProgram } from './support/programs.ts';
-import { lateRank, sleepingFarm, unevenPipeline } from './support/workloads.ts';
+import { OPEN_MPI } from '../support/open-mpi.ts';
+import { test } from '../support/playwright.ts';
+import { need } from '../support/programs.ts';
+import { lateRank, sleepingFarm, unevenPipeline } from '../support/workloads.ts';
 
 test('a farm shows its model, and the switch lets the tuner act', async ({ page, scansion, jobPage }) => {
   const job = await scansion.run(sleepingFarm(scansion.directory), ['--max', 'workers=4']);
@@ -50,16 +51,11 @@ test('MPI ranks are drawn with the late one marked, and are unknown without the 
   scansion,
   jobPage,
 }, testInfo) => {
-  const hasMpi = Boolean(findProgram('mpicc') && findProgram('mpirun'));
-  requireProgram(testInfo, hasMpi, 'Install Open MPI (the packages openmpi-bin and libopenmpi-dev on Debian).');
+  need(testInfo, 'mpicc', 'libopenmpi-dev');
+  need(testInfo, 'mpirun', 'openmpi-bin');
   const argv = lateRank(scansion.directory);
-  const openMpi = {
-    OMPI_ALLOW_RUN_AS_ROOT: '1',
-    OMPI_ALLOW_RUN_AS_ROOT_CONFIRM: '1',
-    OMPI_MCA_rmaps_base_oversubscribe: '1',
-  };
   const ranks = jobPage.panel('Ranks');
-  const job = await scansion.run(argv, [], openMpi);
+  const job = await scansion.run(argv, [], OPEN_MPI);
   await page.goto(job.link);
   await expect(jobPage.rank(1)).toHaveAccessibleName(/^Rank 1, slow: Useful \d+%/);
   await expect(jobPage.rank(0)).toHaveAccessibleName(/^Rank 0: .*Collectives [5-9]\d%/);
@@ -69,10 +65,10 @@ test('MPI ranks are drawn with the late one marked, and are unknown without the 
   await page.keyboard.press('ArrowDown');
   await expect(page).toHaveURL(/rank=1/);
   await expect(ranks.getByRole('table', { name: 'Calls of rank 1' })).toContainText(/MPI_Allreduce.*\d (Ki)?B/);
-  await scansion.command('cancel', job.id);
+  await scansion.output('cancel', job.id);
   await jobPage.expectSoundLooks();
 
-  await page.goto((await scansion.run(argv, [], { ...openMpi, SCANSION_MPICC: 'no-such-mpicc' })).link);
+  await page.goto((await scansion.run(argv, [], { ...OPEN_MPI, SCANSION_MPICC: 'no-such-mpicc' })).link);
   await expect(jobPage.rank(1)).toHaveAccessibleName('Rank 1: unknown');
   await expect(jobPage.figure(ranks, 'Load balance')).toHaveText('unknown');
   await expect(jobPage.chart('Where the time went')).toContainText('Synchronisationunknown');

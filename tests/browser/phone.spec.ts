@@ -1,7 +1,7 @@
 import { expect } from '@playwright/test';
-import { allowedCpus } from './support/cpus.ts';
-import { test } from './support/fixtures.ts';
-import { sleepingFarm, unevenPipeline } from './support/workloads.ts';
+import { allowedCpus } from '../support/cpus.ts';
+import { test } from '../support/playwright.ts';
+import { sleepingFarm, unevenPipeline } from '../support/workloads.ts';
 
 const LONG = `a_long_name_${'without_any_spaces_'.repeat(3)}`;
 
@@ -14,8 +14,8 @@ test('no page scrolls sideways at 320 px', async ({ page, scansion, homePage: sc
     scansion.run(['sh', '-c', `sleep 2; exit 1 # ${LONG}`], naming),
   ]);
   const job = { name: LONG, command: ['true'], require: [`host.name == "${LONG}"`] };
-  const queued = await scansion.call<{ id: string }>('/jobs', { job });
-  await scansion.call('/links', { name: LONG });
+  const queued = await scansion.post<{ id: string }>('/jobs', { job });
+  await scansion.post('/links', { name: LONG });
   await page.setViewportSize({ width: 320, height: 700 });
   await page.goto(scansion.link);
   await expect(screen.panel('Jobs')).toContainText('Failed');

@@ -1,7 +1,7 @@
 import { expect } from '@playwright/test';
 import type { Job } from '@scansion/protocol';
-import { test } from './support/fixtures.ts';
-import { sleepingFarm } from './support/workloads.ts';
+import { test } from '../support/playwright.ts';
+import { sleepingFarm } from '../support/workloads.ts';
 
 const HOSTILE = '<img src=x onerror=alert(1)>';
 
@@ -19,13 +19,13 @@ test('a tuned run is played back as it was, and compared with the run before it'
   const workers = jobPage.figure(jobPage.knob('workers'), 'Actual');
 
   // By the API and not from the page, so that a slow browser cannot miss the moment.
-  const show = () => scansion.call<Job>(`/jobs/${job.id}`);
+  const show = () => scansion.get<Job>(`/jobs/${job.id}`);
   await expect.poll(async () => (await show()).recommendation, { intervals: [100] }).toBeTruthy();
   const advised = await show();
   await expect
     .poll(async () => (await show()).totals.wallSeconds, { intervals: [100] })
     .toBeGreaterThan(Math.round(advised.totals.wallSeconds) + 0.5);
-  await scansion.call(`/jobs/${job.id}/actions`, { knob: 'workers', value: 4 });
+  await scansion.post(`/jobs/${job.id}/actions`, { knob: 'workers', value: 4 });
   await page.goto(job.link);
   await Promise.all([before.exited, job.exited]);
   await expect(jobPage.output).toContainText('finished');
@@ -79,7 +79,7 @@ test('a tuned run is played back as it was, and compared with the run before it'
     expect(await jobPage.readingAt('Busy workers', 2)).toMatch(/^0:02: A [\d.]+, B [\d.]+$/);
     await expect(page.locator('main img')).toHaveCount(0);
     await jobPage.expectSoundLooks();
-    expect(await scansion.command('compare', HOSTILE)).toContain(await jobPage.headline.textContent());
+    expect(await scansion.output('compare', HOSTILE)).toContain(await jobPage.headline.textContent());
   });
 
   await test.step('a run that failed at once is no speed-up', async () => {

@@ -1,16 +1,16 @@
 import { readFileSync, writeFileSync } from 'node:fs';
 import { join } from 'node:path';
 import { expect } from '@playwright/test';
-import { allowedCpus, loadCpu, pinOwnProcesses } from './support/cpus.ts';
-import { test } from './support/fixtures.ts';
-import { findProgram, requireProgram } from './support/programs.ts';
+import { allowedCpus, loadCpu, pinOwnProcesses } from '../support/cpus.ts';
+import { test } from '../support/playwright.ts';
+import { need } from '../support/programs.ts';
 
 /** What the browser itself logs when the server refuses a request. */
 const REFUSED = /status of 40[019]/;
 const WAITER = `sh -c 'echo started >> starts; until [ -e finish ]; do sleep 0.2; done'`;
 
 test.beforeEach(() => {
-  requireProgram(test.info(), Boolean(findProgram('taskset')), 'Install taskset (the package util-linux on Debian).');
+  need(test.info(), 'taskset', 'util-linux');
 });
 
 test('a job avoids the host that its owner loads, says why, and outlives its agent @alone', async ({
@@ -63,7 +63,7 @@ test('a job avoids the host that its owner loads, says why, and outlives its age
 
     await test.step('its agent is killed and comes back', async () => {
       await pool.open('Hosts');
-      spare.process.kill('SIGKILL');
+      spare.child.kill('SIGKILL');
       await expect(pool.host('spare')).toContainText(/Contact lost.*heard.*waiter/);
       await expect(pool.answer('Pool')).toContainText('spare is out of contact');
       await pool.expectSoundLooks();
@@ -137,7 +137,7 @@ test('a job that never fits is explained and cancelled, and a host is drained an
   await test.step('a viewer can change none of it', async () => {
     await page.evaluate(() => localStorage.clear());
     await page.goto(`${scansion.url}/hosts?add=host`);
-    await pool.signIn((await scansion.command('token', 'create', 'wall', '--role', 'viewer')).trim());
+    await pool.signIn((await scansion.output('token', 'create', 'wall', '--role', 'viewer')).trim());
     await expect(pool.panel('Host small')).toBeVisible();
     await expect(pool.button(/Add a host|Make the command|Drain|again/)).toHaveCount(0);
     await expect(jobPage.link('Submit')).toHaveCount(0);
@@ -163,7 +163,7 @@ test('a job that never fits is explained and cancelled, and a host is drained an
     await expect(pool.host('small')).toContainText('Draining');
     await pool.button('Undrain').click();
     await expect(pool.host('small')).not.toContainText('Draining');
-    agent.process.kill();
+    agent.child.kill();
     await expect(pool.host('small')).toContainText('Offline');
     await pool.button('Forget').click();
     await pool.button('Forget the host').click();

@@ -1,11 +1,11 @@
 import { expect } from '@playwright/test';
+import { test } from '../support/playwright.ts';
 import { Screen } from './pages/screen.ts';
-import { test } from './support/fixtures.ts';
 
 test('a viewer follows the presenter, leaves and comes back', async ({ page, browser, scansion }) => {
   const [job, token] = await Promise.all([
     scansion.run(['sleep', '60'], ['--name', 'nap']),
-    scansion.command('token', 'create', 'room', '--role', 'viewer'),
+    scansion.output('token', 'create', 'room', '--role', 'viewer'),
   ]);
   const presenterPage = await browser.newPage();
   const [presenter, follower] = [new Screen(presenterPage), new Screen(page)];
@@ -51,8 +51,7 @@ test('a viewer follows the presenter, leaves and comes back', async ({ page, bro
   await test.step('another presenter takes over, with a caption, and is taken over in turn', async () => {
     const caption = { title: 'Hosts', text: '<b>None yet</b>', step: { number: 2, count: 3 } };
     const data = { id: 'tour', presenter: 'the tour', path: '/hosts', caption, takeOver: true };
-    const headers = { authorization: `Bearer ${scansion.token}` };
-    await fetch(`${scansion.url}/api/v1/presentation`, { method: 'PUT', headers, body: JSON.stringify(data) });
+    await scansion.request('PUT /presentation', data);
     await expect(bar).toContainText('Step 2 of 3<b>None yet</b>');
     await expect(page).toHaveURL(/\/hosts$/);
     await follower.expectSoundLooks();

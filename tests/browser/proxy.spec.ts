@@ -1,10 +1,10 @@
 import { readFileSync } from 'node:fs';
 import { expect } from '@playwright/test';
-import { allowedCpus } from './support/cpus.ts';
-import { test } from './support/fixtures.ts';
-import { NGINX, startNginx } from './support/nginx.ts';
-import { requireProgram } from './support/programs.ts';
-import { sleepingFarm } from './support/workloads.ts';
+import { allowedCpus } from '../support/cpus.ts';
+import { startNginx } from '../support/nginx.ts';
+import { test } from '../support/playwright.ts';
+import { need } from '../support/programs.ts';
+import { sleepingFarm } from '../support/workloads.ts';
 
 test.use({ basePath: '/a/b/' });
 
@@ -19,7 +19,7 @@ for (const webSockets of [true, false]) {
     jobPage,
     consoleErrors,
   }, testInfo) => {
-    requireProgram(testInfo, Boolean(NGINX), 'Install the package nginx.');
+    need(testInfo, 'nginx');
     await nginx?.stop();
     nginx = await startNginx(new URL(scansion.url).port, webSockets);
     const { url, readLog } = nginx;

@@ -3,8 +3,8 @@ import { join } from 'node:path';
 import { pathToFileURL } from 'node:url';
 import { expect } from '@playwright/test';
 import { format } from '@scansion/protocol';
-import { test } from './support/fixtures.ts';
-import { sleepingFarm } from './support/workloads.ts';
+import { test } from '../support/playwright.ts';
+import { sleepingFarm } from '../support/workloads.ts';
 
 const HOSTILE = '</title><img src=x onerror=alert(1)>';
 
@@ -17,8 +17,8 @@ test('a report opens from disk, with the verdict, the gain and the charts', asyn
   ]);
   await page.goto(job.link);
   await expect(jobPage.recommendation).toBeVisible();
-  await scansion.command('tune', job.id, 'workers=3', '--why', HOSTILE, '--wait');
-  await scansion.command('cancel', job.id);
+  await scansion.output('tune', job.id, 'workers=3', '--why', HOSTILE, '--wait');
+  await scansion.output('cancel', job.id);
   const { headline, actions, findings } = await scansion.show(job.id);
   await jobPage.button('Download').click();
   await expect(page.getByRole('menu')).toHaveCSS('opacity', '1');

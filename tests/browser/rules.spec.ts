@@ -1,9 +1,9 @@
 import { writeFileSync } from 'node:fs';
 import { join } from 'node:path';
 import { expect } from '@playwright/test';
-import { test } from './support/fixtures.ts';
-import type { Scansion } from './support/scansion.ts';
-import { sleepingFarm } from './support/workloads.ts';
+import type { BrowserPlace } from '../support/browser-place.ts';
+import { test } from '../support/playwright.ts';
+import { sleepingFarm } from '../support/workloads.ts';
 
 const HOSTILE = '<img src=x onerror=alert(1)>';
 
@@ -19,9 +19,9 @@ say: "${HOSTILE} {farm.workers} is too few."
 action: { knob: workers, value: target }
 `;
 
-function importRule(scansion: Scansion, text: string): Promise<string> {
+function importRule(scansion: BrowserPlace, text: string): Promise<string> {
   writeFileSync(join(scansion.directory, 'naps.yaml'), text);
-  return scansion.command('rules', 'import', 'naps.yaml');
+  return scansion.output('rules', 'import', 'naps.yaml');
 }
 
 test('a rule is edited, fixed, replayed and saved; it fires, is applied, and is restored', async ({
@@ -128,7 +128,7 @@ test('a draft survives a reload and another expert’s save, and a built-in rule
   consoleErrors,
 }) => {
   consoleErrors.allow(/status of 409/);
-  const token = (await scansion.command('token', 'create', 'night-shift', '--role', 'operator')).trim();
+  const token = (await scansion.output('token', 'create', 'night-shift', '--role', 'operator')).trim();
   await page.goto(scansion.link);
   await page.goto(`${scansion.url}/rules/master-bound`);
   await rules.rewrite('for', '7s');
@@ -136,11 +136,7 @@ test('a draft survives a reload and another expert’s save, and a built-in rule
   await expect(rules.editor).toContainText('for: 7s');
   await expect(rules.status).toContainText('Unsaved draft');
 
-  const theirs = await fetch(`${scansion.url}/api/v1/rules/master-bound/mode`, {
-    method: 'POST',
-    headers: { authorization: `Bearer ${token}`, 'content-type': 'application/json' },
-    body: JSON.stringify({ mode: 'shadow', base: 0 }),
-  });
+  const theirs = await scansion.call('POST /rules/master-bound/mode', { mode: 'shadow', base: 0 }, token);
   expect(theirs.status).toBe(200);
   await rules.button('Save').click();
   await expect(rules.dialog).toContainText('Version 1 was saved by night-shift');
@@ -168,7 +164,7 @@ test('an operator adds a model, a mode and a threshold, which a viewer sees and 
 }) => {
   const [job, viewer] = await Promise.all([
     scansion.run(sleepingFarm(scansion.directory)),
-    scansion.command('token', 'create', 'wall', '--role', 'viewer'),
+    scansion.output('token', 'create', 'wall', '--role', 'viewer'),
   ]);
   await page.goto(job.link);
   await rules.openList();

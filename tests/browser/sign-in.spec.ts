@@ -5,7 +5,7 @@ import type { AddressInfo } from 'node:net';
 import { join } from 'node:path';
 import { expect } from '@playwright/test';
 import type { ViewerLink } from '@scansion/protocol';
-import { test } from './support/fixtures.ts';
+import { test } from '../support/playwright.ts';
 
 test('a logged link leads to `open`, whose browser shows nothing to a command line or to another port', async ({
   page,
@@ -23,7 +23,7 @@ test('a logged link leads to `open`, whose browser shows nothing to a command li
   const [opener, opened] = ['browser', 'opened'].map((name) => join(scansion.directory, name));
   writeFileSync(opener, '#!/bin/sh\necho "$1" >opened.new; mv opened.new opened', { mode: 0o755 });
   scansion.env = { BROWSER: opener };
-  await scansion.command('open', job.id);
+  await scansion.output('open', job.id);
   await expect.poll(() => existsSync(opened)).toBe(true);
   const argument = readFileSync(opened, 'utf8').trim();
   expect(argument).toMatch(/^file:[^?#]+$/);
@@ -59,20 +59,20 @@ test('where a page may store nothing, its link still signs it in', async ({ page
 });
 
 test('a link named .. is revoked from the page', async ({ page, scansion }) => {
-  await scansion.call('/links', { name: '..' });
+  await scansion.post('/links', { name: '..' });
   await page.goto(`${scansion.link}&share=wall`);
   const row = page.getByRole('group', { name: '..' });
   await row.getByRole('button', { name: 'Revoke' }).click();
   await row.getByRole('button', { name: 'Revoke, and end its pages' }).click();
   await expect(row).toHaveCount(0);
-  expect(await scansion.call('/links')).toEqual({ links: [] });
+  expect(await scansion.get('/links')).toEqual({ links: [] });
 });
 
 test("a viewer link never replaces an operator's sign-in, and counts once they sign out", async ({
   page,
   scansion,
 }) => {
-  const { path } = await scansion.call<ViewerLink>('/links', { name: 'lobby' });
+  const { path } = await scansion.post<ViewerLink>('/links', { name: 'lobby' });
   await page.goto(scansion.link);
   await expect(page.getByRole('button', { name: 'Share the wall' })).toBeVisible();
   await page.goto(scansion.url + path);

@@ -1,19 +1,19 @@
 import { expect } from '@playwright/test';
 import { startTrialCluster } from '@scansion/trial-cluster/cluster';
-import { test } from './support/fixtures.ts';
-import { findProgram, requireProgram } from './support/programs.ts';
+import { test } from '../support/playwright.ts';
+import { needSlurm } from '../support/programs.ts';
 
 test("a job goes through Slurm from the form, and shows on its node's row", async ({
   page,
   scansion,
   poolPages: pool,
 }) => {
-  requireProgram(test.info(), Boolean(findProgram('sbatch')), 'Install slurmctld, slurmd, slurm-client and munge.');
+  needSlurm(test.info());
   const cluster = await startTrialCluster(2);
   try {
     await scansion.stop();
     scansion.env = cluster.variables;
-    await scansion.serve();
+    await scansion.serveAgain();
     await page.goto(scansion.link);
     await pool.open('Submit');
     await page.getByText('Through Slurm').click();

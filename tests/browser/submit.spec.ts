@@ -1,7 +1,7 @@
 import { expect } from '@playwright/test';
-import { allowedCpus } from './support/cpus.ts';
-import { test } from './support/fixtures.ts';
-import { findProgram, requireProgram } from './support/programs.ts';
+import { allowedCpus } from '../support/cpus.ts';
+import { test } from '../support/playwright.ts';
+import { need } from '../support/programs.ts';
 
 test('clicks on Submit queue one job, also while its page is still to come', async ({
   page,
@@ -21,7 +21,7 @@ test('clicks on Submit queue one job, also while its page is still to come', asy
     }
   });
   await expect(jobPage.header).toContainText('Queued');
-  expect(JSON.parse(await scansion.command('jobs', '--json'))).toHaveLength(1);
+  expect(JSON.parse(await scansion.output('jobs', '--json'))).toHaveLength(1);
 });
 
 test('two agents on one CPU count once, and a lost one comes back by the command on its page', async ({
@@ -29,7 +29,7 @@ test('two agents on one CPU count once, and a lost one comes back by the command
   scansion,
   poolPages: pool,
 }) => {
-  requireProgram(test.info(), Boolean(findProgram('taskset')), 'Install taskset (the package util-linux on Debian).');
+  need(test.info(), 'taskset', 'util-linux');
   const [cpu = 0] = allowedCpus();
   const first = scansion.agent('first', cpu);
   scansion.agent('second', cpu);
@@ -38,7 +38,7 @@ test('two agents on one CPU count once, and a lost one comes back by the command
   await expect(pool.panel('Pool')).toContainText('first and second share a machine');
   await expect(pool.panel('Pool')).toContainText(/Cores for new jobs[01] of 1/);
 
-  first.process.kill('SIGKILL');
+  first.child.kill('SIGKILL');
   await expect(pool.host('first')).toContainText('Contact lost');
   await pool.button('Fill in a new token').click();
   const command = await pool

@@ -1,8 +1,9 @@
 import { availableParallelism } from 'node:os';
 import { expect } from '@playwright/test';
-import { SERVER_DOWN, test } from './support/fixtures.ts';
-import { findProgram, requireProgram } from './support/programs.ts';
-import { childCount, compressionFarm } from './support/workloads.ts';
+import { SERVER_DOWN, test } from '../support/playwright.ts';
+import { childCount } from '../support/processes.ts';
+import { need } from '../support/programs.ts';
+import { compressionFarm } from '../support/workloads.ts';
 
 const GAIN = /^\d+\.\d\d×$/;
 
@@ -12,7 +13,7 @@ test('a running xargs is watched, tuned with one click, measured, undone and rem
   jobPage,
   consoleErrors,
 }, testInfo) => {
-  requireProgram(testInfo, Boolean(findProgram('xz')), 'Install xz (the package xz-utils on Debian).');
+  need(testInfo, 'xz', 'xz-utils');
   test.skip(availableParallelism() < 2, 'A second worker needs a second core.');
   test.slow();
   const job = await scansion.run(compressionFarm(scansion.directory));
@@ -67,7 +68,7 @@ test('a running xargs is watched, tuned with one click, measured, undone and rem
     expect(early).toMatch(/^0:03: Running [\d.]+ core/);
     const forbidAgain = consoleErrors.allow(SERVER_DOWN);
     await scansion.stop();
-    await scansion.serve();
+    await scansion.serveAgain();
     await page.reload();
     forbidAgain();
     await expect(jobPage.header).toContainText('Running');

@@ -1,7 +1,7 @@
 import { expect } from '@playwright/test';
-import { sparseKernel } from '../cli/sparse-kernel.ts';
-import { test } from './support/fixtures.ts';
-import { findProgram, requireProgram } from './support/programs.ts';
+import { test } from '../support/playwright.ts';
+import { need } from '../support/programs.ts';
+import { sparseKernel } from '../support/sparse-kernel.ts';
 
 test('waits that the kernel does not tell of are unknown, and not zero', async ({ page, scansion, jobPage }) => {
   const kernel = sparseKernel(scansion.directory, { hidden: ['schedstat', 'syscall'], hasOnePipeWait: true });
@@ -19,7 +19,7 @@ test('a CPU total that misses discarded children is shown as a lower bound', asy
   scansion,
   jobPage,
 }, testInfo) => {
-  requireProgram(testInfo, Boolean(findProgram('perl')), 'Install perl.');
+  need(testInfo, 'perl');
   const script = '$SIG{CHLD} = "IGNORE"; for (1 .. 3) { fork or exec "sleep 0.5"; sleep 1 }';
   await page.goto((await scansion.run(['perl', '-e', script])).link);
   await expect(jobPage.figure(jobPage.panel('Totals'), 'CPU time')).toContainText('at least');

@@ -1,7 +1,7 @@
 import { expect, type Page } from '@playwright/test';
+import { SERVER_DOWN, test } from '../support/playwright.ts';
+import { sleepingFarm } from '../support/workloads.ts';
 import { WallPage } from './pages/wall-page.ts';
-import { SERVER_DOWN, test } from './support/fixtures.ts';
-import { sleepingFarm } from './support/workloads.ts';
 
 const HD = { width: 1920, height: 1080 };
 const UHD = { width: 3840, height: 2160 };
@@ -71,11 +71,11 @@ test('a viewer link shows the story on a wall that fits, hides commands, and end
     await expect(wall.spotlight).toBeVisible();
     await scansion.stop();
     await expect(wall.staleBanner).toContainText(/this is \d+ s old/);
-    await scansion.serve();
+    await scansion.serveAgain();
     await expect(wall.staleBanner).toBeHidden();
   });
 
-  await scansion.command('link', 'revoke', 'lobby');
+  await scansion.output('link', 'revoke', 'lobby');
   await expect(page.getByRole('heading', { name: 'This link has ended' })).toBeVisible();
   await expect(page.locator('body')).not.toContainText('tiles');
 });

@@ -5,10 +5,12 @@ import { connect } from 'node:net';
 import { join } from 'node:path';
 import { readAllChildren } from '@scansion/procfs';
 import { expect, test } from 'vitest';
-import { emptyPlace, need, ROOT } from './harness.ts';
-import { loggedTask, recentPeak } from './task-log.ts';
+import { ROOT } from '../support/paths.ts';
+import { cpusOf } from '../support/processes.ts';
+import { need } from '../support/programs.ts';
+import { loggedTask, recentPeak } from '../support/task-log.ts';
+import { emptyPlace } from '../support/vitest.ts';
 
-const cpusOf = (pid) => readFileSync(`/proc/${pid}/status`, 'utf8').match(/^Cpus_allowed_list:\s*(.*)$/m)[1];
 const ALL = cpusOf('self');
 const [FIRST, LAST] = [ALL.match(/^\d+/)[0], ALL.match(/\d+$/)[0]];
 const ITEMS = Array.from({ length: 3000 }, (_, index) => index + 1);
@@ -88,11 +90,7 @@ function startJobs(context, place, kinds) {
     writeFileSync(join(cwd, 'Makefile'), `all: ${ITEMS.map((item) => `t${item}`).join(' ')}\nt%:\n\t@${task('$@')}\n`);
     const job = place.job(argv, { cwd, flags, env: { HOME: cwd } });
     const shows = (expected) => expect.poll(() => read(cwd), { message: kind }).toEqual(expected);
-    const tune = async (to = value) => {
-      const headers = { authorization: `Bearer ${place.token}`, 'content-type': 'application/json' };
-      const request = { method: 'POST', headers, body: JSON.stringify({ knob, value: to }) };
-      return (await fetch(`${place.url}/api/v1/jobs/${job.name}/actions`, request)).json();
-    };
+    const tune = (to = value) => place.post(`/jobs/${job.name}/actions`, { knob, value: to });
     const hasBaseline = () =>
       expect.poll(async () => (await place.series(job.name, 'farm.taskSeconds')).length).toBeGreaterThan(5);
     return { kind, job, knob, before, during, shows, tune, hasBaseline };

@@ -1,9 +1,9 @@
-import { readFileSync } from 'node:fs';
 import { expect, test } from 'vitest';
-import { need, servedPlace } from './harness.ts';
+import { cpusOf } from '../support/processes.ts';
+import { need } from '../support/programs.ts';
+import { servedPlace } from '../support/vitest.ts';
 
 const place = servedPlace();
-const cpusOf = (path) => readFileSync(`/proc/${path}/status`, 'utf8').match(/^Cpus_allowed_list:\s*(.*)$/m)[1];
 const ALL = cpusOf('self');
 const [FIRST, LAST] = [ALL.match(/^\d+/)[0], ALL.match(/\d+$/)[0]];
 
@@ -32,7 +32,7 @@ test("affinity moves every thread of any job, and Undo gives back the job's own 
   expect(masks()).toEqual([FIRST, FIRST]);
   await expect.poll(job.show).toMatchObject({ knobs: [{ value: FIRST, requested: FIRST }] });
 
-  await place.get(`/jobs/${job.name}/actions/1/undo`, 'POST');
+  await place.post(`/jobs/${job.name}/actions/1/undo`);
   expect(masks()).toEqual([ALL, LAST]);
   job.child.stdin.end();
   expect((await job.done).code).toBe(0);

@@ -1,8 +1,10 @@
 import { existsSync, rmSync, writeFileSync } from 'node:fs';
 import { MICRO_BENCHMARKS } from '@scansion/protocol';
 import { expect, test } from 'vitest';
-import { agentRig, CPUS, TOKEN, untilExists } from './agent-rig.ts';
-import { isAlive, need, ROOT } from './harness.ts';
+import { agentRig, CPUS, TOKEN, untilExists } from '../support/agent-rig.ts';
+import { ROOT } from '../support/paths.ts';
+import { isAlive } from '../support/processes.ts';
+import { need } from '../support/programs.ts';
 
 const CPU = String(CPUS.at(-1));
 const application = (name, script, round = 0) => ({ name, command: ['sh', '-c', script], directory: null, round });

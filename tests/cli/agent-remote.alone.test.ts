@@ -1,9 +1,10 @@
 // Agents as a real pool has them: across a network, and under a user of their own. They take jobs only on an idle host.
 import { chmodSync, existsSync, mkdirSync, writeFileSync } from 'node:fs';
 import { expect, test } from 'vitest';
-import { untilExists } from './agent-rig.ts';
-import { emptyPlace, isAlive } from './harness.ts';
-import { makeNetwork } from './namespaces.ts';
+import { untilExists } from '../support/agent-rig.ts';
+import { makeNetwork } from '../support/namespaces.ts';
+import { isAlive } from '../support/processes.ts';
+import { emptyPlace } from '../support/vitest.ts';
 
 /** Each look starts a command, whose CPU time the agents take for their owner's. */
 const SELDOM = { interval: 500 };

@@ -2,8 +2,9 @@ import { existsSync, lstatSync, readdirSync, readFileSync, writeFileSync } from 
 import { hostname } from 'node:os';
 import { findCgroupsOutwards, readQuotaCores } from '@scansion/procfs';
 import { describe, expect, test } from 'vitest';
-import { agentRig, CPUS, TOKEN, untilExists } from './agent-rig.ts';
-import { emptyPlace, isAlive, MiB } from './harness.ts';
+import { agentRig, CPUS, TOKEN, untilExists } from '../support/agent-rig.ts';
+import { isAlive } from '../support/processes.ts';
+import { emptyPlace, MiB } from '../support/vitest.ts';
 
 const LAUNCHES = 'home/agents/lab%2F1/launches';
 const CPU = String(CPUS.at(-1));

@@ -2,8 +2,9 @@
 import { existsSync, readdirSync, readFileSync, writeFileSync } from 'node:fs';
 import { release } from 'node:os';
 import { expect, test } from 'vitest';
-import { emptyPlace, isAlive, need, servedPlace } from './harness.ts';
-import { stateOf } from './processes.ts';
+import { isAlive, stateOf } from '../support/processes.ts';
+import { need } from '../support/programs.ts';
+import { emptyPlace, servedPlace } from '../support/vitest.ts';
 
 const place = servedPlace();
 const keepsStatus = release().localeCompare('6.15', 'en', { numeric: true }) >= 0;
@@ -14,7 +15,7 @@ async function attach(args, options) {
   const run = place.scansion(['attach', '--name', name, ...args.map(String)], options);
   const show = () => place.get(`/jobs/${name}`);
   await expect.poll(show).toMatchObject({ attached: true });
-  return Object.assign(run, { name, show, ask: (what) => place.get(`/jobs/${name}/${what}`, 'POST') });
+  return Object.assign(run, { name, show, ask: (what) => place.post(`/jobs/${name}/${what}`) });
 }
 
 /** Runs a script that prints a pid, and gives that pid. The process is ended with the test. */
@@ -167,8 +168,8 @@ test('attached to its own shell, it counts neither itself nor the server', async
   shell.child.stdin.write('\n');
   const show = () => own.get('/jobs/shell');
   await expect.poll(show).toMatchObject({ processes: [{ pid: shell.pid }], programs: [{ program: 'bash' }] });
-  await own.get('/jobs/shell/pause', 'POST');
+  await own.post('/jobs/shell/pause');
   await expect.poll(show).toMatchObject({ paused: true });
-  await own.get('/jobs/shell/cancel', 'POST');
+  await own.post('/jobs/shell/cancel');
   await shell.says('status 0');
 });

@@ -4,7 +4,7 @@ import { basename, join } from 'node:path';
 import { findCgroupsOutwards, readOomKills } from '@scansion/procfs';
 import { makeCgroup, removeCgroup } from '@scansion/starter/system';
 import { describe, test } from 'vitest';
-import { MiB, servedPlace } from './harness.ts';
+import { MiB, servedPlace } from '../support/vitest.ts';
 
 const place = servedPlace();
 const TASK = 'dd if=/dev/zero bs=60M count=1 2>/dev/null | sleep 0.8';

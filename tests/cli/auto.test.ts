@@ -1,9 +1,8 @@
 // Tasks that sleep gain from more workers however busy the machine is.
 import { expect, test } from 'vitest';
-import { AFFINITY, servedPlace } from './harness.ts';
+import { AFFINITY, field, servedPlace } from '../support/vitest.ts';
 
 const place = servedPlace();
-const field = (job, pick) => expect.poll(async () => pick(await job.show()));
 const cancel = (job) => place.scansion(['cancel', job.name]).done;
 const sleepers = (workers, ...flags) =>
   place.job(['sh', '-c', `yes 0.3 | xargs -P ${workers} -n 1 sleep`], { flags: ['--auto', ...flags] });

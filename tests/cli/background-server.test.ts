@@ -1,7 +1,8 @@
 import { execFileSync } from 'node:child_process';
 import { readFileSync } from 'node:fs';
 import { expect, test } from 'vitest';
-import { emptyPlace, need } from './harness.ts';
+import { need } from '../support/programs.ts';
+import { emptyPlace } from '../support/vitest.ts';
 
 const SOFT_LIMITS = 'ulimit -S -t 600 -f 900000 -v 30000000 -d 20000000 -s 2048 -u 9000';
 

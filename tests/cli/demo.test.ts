@@ -1,7 +1,8 @@
 // The real demo's start and its clean-up. Its story is tested beside its source.
 import { existsSync, readdirSync, readFileSync } from 'node:fs';
 import { expect, test } from 'vitest';
-import { emptyPlace, isAlive } from './harness.ts';
+import { isAlive } from '../support/processes.ts';
+import { emptyPlace } from '../support/vitest.ts';
 
 const crewOf = (place) => JSON.parse(place.read('home/demo/processes.json')).processes.map(({ pid }) => pid);
 const namesOf = async (place, list) => (await place.get(`/${list}`))[list].map(({ name }) => name);

@@ -3,18 +3,15 @@ import { execFileSync } from 'node:child_process';
 import { availableParallelism } from 'node:os';
 import { join } from 'node:path';
 import { expect, onTestFinished, test } from 'vitest';
-import { need, ROOT, servedPlace } from './harness.ts';
+import { ROOT } from '../support/paths.ts';
+import { need } from '../support/programs.ts';
+import { endWithTest, servedPlace } from '../support/vitest.ts';
 
 const place = servedPlace();
 const MPIRUN = 'mpirun --allow-run-as-root --oversubscribe -np 2';
 
 function start(script, flags = []) {
-  const job = place.job(['sh', '-c', script], { flags });
-  onTestFinished(async () => {
-    await place.get(`/jobs/${job.name}/cancel`, 'POST');
-    await job.done;
-  });
-  return job;
+  return endWithTest({ onTestFinished }, place, place.job(['sh', '-c', script], { flags }));
 }
 
 function compile(context, compiler, source, name) {
@@ -65,7 +62,7 @@ test('a slow input from outside the job is io-blocking', async () => {
   const run = place.bash(`while echo line; do sleep 0.05; done | "$S" run --quiet --name ${name} -- wc -l`);
   const { headline } = await whenFound({ show: () => place.get(`/jobs/${name}`) }, 'io-blocking', 'wc');
   expect(headline.text).toContain('waits for its input');
-  await place.get(`/jobs/${name}/cancel`, 'POST');
+  await place.post(`/jobs/${name}/cancel`);
   await run.done;
 });
 

@@ -3,7 +3,9 @@ import { execFileSync } from 'node:child_process';
 import { mkdirSync, symlinkSync, writeFileSync } from 'node:fs';
 import { join } from 'node:path';
 import { beforeEach, expect, test } from 'vitest';
-import { need, ROOT, servedPlace } from './harness.ts';
+import { ROOT } from '../support/paths.ts';
+import { need } from '../support/programs.ts';
+import { servedPlace } from '../support/vitest.ts';
 
 const place = servedPlace();
 const CLIENT = join(ROOT, 'dist/python');

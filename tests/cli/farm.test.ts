@@ -1,10 +1,10 @@
 // Tasks that sleep gain from more workers however busy the machine is.
 import { readFileSync, symlinkSync } from 'node:fs';
 import { expect, test } from 'vitest';
-import { AFFINITY, among, need, servedPlace } from './harness.ts';
+import { findProgram, need } from '../support/programs.ts';
+import { AFFINITY, among, field, servedPlace } from '../support/vitest.ts';
 
 const place = servedPlace();
-const field = (job, pick) => expect.poll(async () => pick(await job.show()));
 const workers = (job) => field(job, ({ knobs }) => knobs?.find(({ name }) => name === 'workers')?.value);
 const tune = (job, setting, ...flags) => place.scansion(['tune', job.name, setting, ...flags]).done;
 const cancel = (job) => place.scansion(['cancel', job.name]).done;
@@ -73,7 +73,7 @@ test('an xargs with no -P has advice and no knob', async () => {
 
 test("an xargs that is not GNU's is never signalled", async (context) => {
   need(context, 'busybox');
-  symlinkSync((await place.bash('command -v busybox').done).stdout.trim(), place.path('xargs'));
+  symlinkSync(findProgram('busybox'), place.path('xargs'));
   const job = place.job(['sh', '-c', 'yes 0.3 | ./xargs -P 2 -n 1 sleep']);
   await field(job, ({ advice }) => advice ?? '').toContain('cannot be changed while it runs');
   expect((await tune(job, 'workers=4')).code).toBe(1);

@@ -5,10 +5,11 @@ import { mkdirSync, readdirSync, readFileSync, writeFileSync } from 'node:fs';
 import { connect, createServer } from 'node:net';
 import fc from 'fast-check';
 import { describe, test } from 'vitest';
-import { AFFINITY, need, servedPlace } from './harness.ts';
+import { stateOf } from '../support/processes.ts';
+import { need } from '../support/programs.ts';
+import { AFFINITY, servedPlace } from '../support/vitest.ts';
 
 const place = servedPlace();
-const stateOf = (pid) => readFileSync(`/proc/${pid}/stat`, 'utf8').match(/\) (\S)/)[1];
 const remote = (home, url = place.url) => ({
   SCANSION_URL: url,
   SCANSION_TOKEN: place.token,
@@ -66,7 +67,7 @@ describe.concurrent('kill -9 of a starter', () => {
       await job.says('\n');
       const pid = Number(job.stdout);
       await expect.poll(job.show).toMatchObject({ connected: true });
-      await place.get(`/jobs/${job.name}/pause`, 'POST');
+      await place.post(`/jobs/${job.name}/pause`);
       await expect.poll(job.show).toMatchObject({ paused: true });
       job.child.stdin.write('\n');
       job.child.kill('SIGKILL');

@@ -4,10 +4,12 @@ import { mkdirSync, writeFileSync } from 'node:fs';
 import { join } from 'node:path';
 import { afterAll, beforeAll, describe, test } from 'vitest';
 import { ROUTES } from '../../apps/server/src/http/routes.ts';
-import { filesHolding } from './files-holding.ts';
-import { emptyPlace, need, ROOT } from './harness.ts';
-import { MPIRUN, OPEN_MPI } from './open-mpi.ts';
-import { slurmCluster } from './slurm-cluster.ts';
+import { filesHolding } from '../support/files-holding.ts';
+import { MPIRUN, OPEN_MPI } from '../support/open-mpi.ts';
+import { ROOT } from '../support/paths.ts';
+import { need } from '../support/programs.ts';
+import { slurmCluster } from '../support/slurm-cluster.ts';
+import { emptyPlace } from '../support/vitest.ts';
 
 const SECRET = 'hunter2';
 const cluster = slurmCluster();
@@ -21,15 +23,13 @@ let ticket = '';
 
 beforeAll(async () => {
   mkdirSync(cwd);
-  await place.scansion(['serve', '--port', '0'], { env: cluster.env }).says('http://');
+  await place.serve({ env: cluster.env });
   const { path } = await ask('/links', place.token, { name: 'lobby', hidesCommands: true }).then(JSON.parse);
   ticket = path.split('token=')[1];
 });
 
 async function ask(path, token, body) {
-  const request = { method: body ? 'POST' : 'GET', body: JSON.stringify(body) };
-  const headers = { authorization: `Bearer ${token}` };
-  return (await fetch(`${place.url}/api/v1${path}`, { ...request, headers })).text();
+  return (await place.request(`${body ? 'POST' : 'GET'} ${path}`, body, token)).text();
 }
 
 /** Reads every route with the link, and answers with what it was told of the job itself. */
@@ -68,7 +68,7 @@ describe.concurrent('a link that hides commands', () => {
     const { processes, findings } = await readHidden(expect, job.name, id);
     expect(processes).toMatchObject([{ program: 'npm …' }]);
     expect(findings.map(({ summary }) => summary)).toContainEqual(expect.stringMatching(/^npm … \w+ /));
-    await place.get(`/jobs/${job.name}/cancel`, 'POST');
+    await place.post(`/jobs/${job.name}/cancel`);
     await job.done;
     await readHidden(expect, job.name, id);
   });

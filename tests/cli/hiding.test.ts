@@ -5,7 +5,7 @@ import { topicSchema } from '@scansion/protocol/schemas';
 import { io } from 'socket.io-client';
 import { beforeAll, expect, onTestFinished, test, vi } from 'vitest';
 import { ROUTES } from '../../apps/server/src/http/routes.ts';
-import { servedPlace } from './harness.ts';
+import { servedPlace } from '../support/vitest.ts';
 
 const SECRET = 'hunter2';
 const place = servedPlace();

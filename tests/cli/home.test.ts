@@ -1,16 +1,16 @@
 // A home that cannot be trusted, and none at all.
 import { once } from 'node:events';
-import { chmodSync, chownSync, mkdirSync, mkdtempSync, readdirSync, rmSync, symlinkSync, writeFileSync } from 'node:fs';
+import { chmodSync, chownSync, mkdirSync, readdirSync, rmSync, symlinkSync, writeFileSync } from 'node:fs';
 import { createServer } from 'node:net';
-import { tmpdir } from 'node:os';
 import { join } from 'node:path';
 import { findExposure } from '@scansion/client/home-folder';
 import { expect, test } from 'vitest';
-import { emptyPlace, need, ROOT } from './harness.ts';
+import { ROOT } from '../support/paths.ts';
+import { need } from '../support/programs.ts';
+import { emptyPlace, scratchFolder } from '../support/vitest.ts';
 
 function scratch(context) {
-  const directory = mkdtempSync(join(tmpdir(), 'scansion-test-'));
-  context.onTestFinished(() => rmSync(directory, { recursive: true }));
+  const directory = scratchFolder(context);
   return { path: (name: string) => join(directory, name) };
 }
 

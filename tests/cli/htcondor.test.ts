@@ -2,7 +2,9 @@
 import { cpSync, existsSync, mkdirSync, readFileSync, writeFileSync } from 'node:fs';
 import { basename, dirname, join } from 'node:path';
 import { describe, test } from 'vitest';
-import { need, ROOT, servedPlace } from './harness.ts';
+import { ROOT } from '../support/paths.ts';
+import { need } from '../support/programs.ts';
+import { servedPlace } from '../support/vitest.ts';
 
 const place = servedPlace();
 const MANUAL = readFileSync(join(ROOT, 'docs/htcondor.md'), 'utf8');

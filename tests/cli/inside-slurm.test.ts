@@ -2,8 +2,11 @@ import { execFileSync } from 'node:child_process';
 import { existsSync, mkdirSync, readdirSync, writeFileSync } from 'node:fs';
 import { join } from 'node:path';
 import { describe, test } from 'vitest';
-import { MiB, need, ROOT, servedPlace } from './harness.ts';
-import { MPI_ON_CLUSTER, slurmCluster } from './slurm-cluster.ts';
+import { MPI_ON_CLUSTER } from '../support/open-mpi.ts';
+import { ROOT } from '../support/paths.ts';
+import { need } from '../support/programs.ts';
+import { slurmCluster } from '../support/slurm-cluster.ts';
+import { MiB, servedPlace } from '../support/vitest.ts';
 
 const cluster = slurmCluster({ cores: 12 });
 const place = servedPlace();
@@ -110,7 +113,7 @@ describe.concurrent('inside Slurm', () => {
     for (const name of ['loose', 'bound']) await expect.poll(() => place.series(name, 'cpu.usableCores')).toContain(1);
     const { code, stderr } = await place.scansion(['tune', 'bound', 'affinity=0-1']).done;
     expect([code, stderr]).toEqual([1, expect.stringContaining('Choose from the CPUs 0,')]);
-    for (const name of ['loose', 'bound']) await place.get(`/jobs/${name}/cancel`, 'POST');
+    for (const name of ['loose', 'bound']) await place.post(`/jobs/${name}/cancel`);
     await run.done;
   });
 

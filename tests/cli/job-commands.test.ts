@@ -1,6 +1,6 @@
 import { writeFileSync } from 'node:fs';
 import { expect, test } from 'vitest';
-import { servedPlace } from './harness.ts';
+import { servedPlace } from '../support/vitest.ts';
 
 const place = servedPlace();
 const command = (...args) => place.scansion(args).done;

@@ -1,7 +1,8 @@
 import { writeFileSync } from 'node:fs';
 import { expect, test } from 'vitest';
-import { AFFINITY, among, need, servedPlace } from './harness.ts';
-import { recentPeak as peakOf, loggedTask as task } from './task-log.ts';
+import { need } from '../support/programs.ts';
+import { recentPeak as peakOf, loggedTask as task } from '../support/task-log.ts';
+import { AFFINITY, among, servedPlace } from '../support/vitest.ts';
 
 const place = servedPlace();
 const ITEMS = Array.from({ length: 900 }, (_, index) => `t${index}`);

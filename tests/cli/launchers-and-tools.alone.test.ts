@@ -3,8 +3,10 @@
 import { writeFileSync } from 'node:fs';
 import { join } from 'node:path';
 import { afterAll, beforeAll, test, vi } from 'vitest';
-import { emptyPlace, need, ROOT } from './harness.ts';
-import { slurmCluster } from './slurm-cluster.ts';
+import { ROOT } from '../support/paths.ts';
+import { need } from '../support/programs.ts';
+import { slurmCluster } from '../support/slurm-cluster.ts';
+import { emptyPlace } from '../support/vitest.ts';
 
 const cluster = slurmCluster();
 const place = emptyPlace({ onTestFinished: afterAll });
@@ -33,7 +35,7 @@ while not os.path.exists(sys.argv[1]): time.sleep(0.1)
 sys.exit(3)`;
 
 beforeAll(async () => {
-  await place.scansion(['serve', '--port', '0'], { env: cluster.env }).says('http://');
+  await place.serve({ env: cluster.env });
   place.scansion(['agent', '--name', 'desk']);
   await vi.waitUntil(async () => (await place.get('/hosts')).hosts[0]?.state === 'idle', {
     timeout: 80_000,

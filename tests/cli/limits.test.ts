@@ -6,7 +6,8 @@ import { fileURLToPath } from 'node:url';
 import { LIMITS, STARTERS_NAMESPACE } from '@scansion/protocol';
 import { io } from 'socket.io-client';
 import { expect, test } from 'vitest';
-import { emptyPlace, need } from './harness.ts';
+import { need } from '../support/programs.ts';
+import { emptyPlace } from '../support/vitest.ts';
 
 const NOBODY = { uid: 65534, gid: 65534 };
 const TRY_ALL = `

@@ -1,9 +1,9 @@
 // Secrets in real jobs' commands: the jobs get them, and no file or reader does.
 import { writeFileSync } from 'node:fs';
 import { describe, test } from 'vitest';
-import { agentRig, untilExists } from './agent-rig.ts';
-import { filesHolding } from './files-holding.ts';
-import { emptyPlace } from './harness.ts';
+import { agentRig, untilExists } from '../support/agent-rig.ts';
+import { filesHolding } from '../support/files-holding.ts';
+import { emptyPlace } from '../support/vitest.ts';
 
 const SECRET = 'hunter2';
 
@@ -37,7 +37,7 @@ describe.concurrent('a secret', () => {
     const shown = await job.show();
     expect(shown.command).toEqual(['env', 'API_KEY=***', 'bash', 'job.sh', '--token', '***', '--max-tokens', '100']);
     expect(JSON.stringify(shown)).not.toContain(SECRET);
-    await place.get(`/jobs/${job.name}/cancel`, 'POST');
+    await place.post(`/jobs/${job.name}/cancel`);
     expect((await job.done).stderr).not.toContain(SECRET);
     expect(place.read('got')).toBe(`${SECRET}k --token ${SECRET} --max-tokens 100\n`);
 
@@ -58,7 +58,7 @@ describe.concurrent('a secret', () => {
     const commands = async () => (await job.show()).processes?.map(({ command }) => command.replaceAll("'", ''));
     await expect.poll(commands).toContain(`sh -c read line *** postgres ${place.directory}`);
     expect((await job.show()).command).toEqual(['sh', 'job.sh', '***']);
-    await place.get(`/jobs/${job.name}/cancel`, 'POST');
+    await place.post(`/jobs/${job.name}/cancel`);
     await job.done;
     expect(filesHolding(place.home, SECRET)).toEqual([]);
   });

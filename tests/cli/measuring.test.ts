@@ -1,7 +1,8 @@
 import { copyFileSync, existsSync, mkdirSync, rmdirSync, writeFileSync } from 'node:fs';
 import { programFocus } from '@scansion/protocol';
 import { expect, test } from 'vitest';
-import { MiB, need, servedPlace } from './harness.ts';
+import { need } from '../support/programs.ts';
+import { MiB, servedPlace } from '../support/vitest.ts';
 
 const place = servedPlace();
 const BURN = `awk 'BEGIN { for (i = 0; i < 400000; i++) x += i }'`;

@@ -1,8 +1,8 @@
 // Under the probe, a program reaches the libraries that it would reach without it.
 import { describe, expect, test } from 'vitest';
-import { need } from './harness.ts';
-import { countsOf, finish, mpiPlace } from './mpi-place.ts';
-import { OPEN_MPI } from './open-mpi.ts';
+import { countsOf, finish, mpiPlace } from '../support/mpi-place.ts';
+import { OPEN_MPI } from '../support/open-mpi.ts';
+import { need } from '../support/programs.ts';
 
 const { place, build, heat, script, start } = mpiPlace();
 

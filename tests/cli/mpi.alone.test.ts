@@ -2,8 +2,10 @@ import { execFileSync } from 'node:child_process';
 import { writeFileSync } from 'node:fs';
 import { join } from 'node:path';
 import { expect, test } from 'vitest';
-import { need, ROOT, servedPlace } from './harness.ts';
-import { MPIRUN, OPEN_MPI } from './open-mpi.ts';
+import { MPIRUN, OPEN_MPI } from '../support/open-mpi.ts';
+import { ROOT } from '../support/paths.ts';
+import { need } from '../support/programs.ts';
+import { servedPlace } from '../support/vitest.ts';
 
 const place = servedPlace();
 

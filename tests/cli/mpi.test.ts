@@ -1,9 +1,8 @@
-import { execFileSync } from 'node:child_process';
 import { mkdirSync, readdirSync, symlinkSync, writeFileSync } from 'node:fs';
 import { describe, expect, test } from 'vitest';
-import { need } from './harness.ts';
-import { countsOf, finish, mpiPlace, tally, until } from './mpi-place.ts';
-import { MPIRUN, OPEN_MPI } from './open-mpi.ts';
+import { countsOf, finish, mpiPlace, tally, until } from '../support/mpi-place.ts';
+import { MPIRUN, OPEN_MPI } from '../support/open-mpi.ts';
+import { findProgram, need } from '../support/programs.ts';
 
 const { place, build, heat, calls, script, start, whileHeld } = mpiPlace();
 
@@ -61,7 +60,7 @@ describe('with the probe', () => {
   test('ranks that are killed keep their figures', async () => {
     const run = start([...MPIRUN, calls(), 'block', 'never']);
     await until(async () => expect(countsOf(await run.show(), 'MPI_Barrier')).toEqual([0, undefined]));
-    await place.get(`/jobs/${run.name}/cancel`, 'POST');
+    await place.post(`/jobs/${run.name}/cancel`);
     await run.done;
     const [{ calls: made, elapsedSeconds }] = (await run.show()).ranks;
     expect(made[0].seconds).toBeLessThanOrEqual(elapsedSeconds);
@@ -75,12 +74,12 @@ describe('with the probe', () => {
     const run = start([...MPIRUN, calls(), 'block', `gate-${kind}`], env);
     const isFound = ({ calls: made }) => (made !== null) === (kind === 'counted');
     await until(async () => expect((await run.show()).ranks.filter(isFound)).toHaveLength(2));
-    await place.get(`/jobs/${run.name}/pause`, 'POST');
+    await place.post(`/jobs/${run.name}/pause`);
     const pausedAt = performance.now();
     await until(async () => expect((await place.series(run.name, 'job.paused')).filter(Boolean)[3]).toBe(1));
     const pausedSeconds = (performance.now() - pausedAt) / 1000;
     const during = await run.show();
-    await place.get(`/jobs/${run.name}/continue`, 'POST');
+    await place.post(`/jobs/${run.name}/continue`);
     await until(async () =>
       expect((await run.show()).ranks[0].elapsedSeconds).not.toBe(during.ranks[0].elapsedSeconds),
     );
@@ -144,7 +143,7 @@ describe('with the probe', () => {
   });
 
   test('it is built by the mpicc beside the launcher, once, in a home whose path the loader cannot take', async () => {
-    const where = (name) => execFileSync('sh', ['-c', 'command -v "$0"', name], { encoding: 'utf8' }).trim();
+    const where = (name) => findProgram(name);
     mkdirSync(place.path('my mpi'));
     symlinkSync(script('launch', `#!/bin/sh\nexec ${where('mpirun')} "$@"`), place.path('my mpi/mpirun'));
     script('my mpi/mpicc', `#!/bin/sh\necho >> builds\nexec ${where('mpicc')} "$@"`);

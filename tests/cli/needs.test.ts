@@ -1,6 +1,6 @@
 import { writeFileSync } from 'node:fs';
 import { expect, test } from 'vitest';
-import { MiB, servedPlace } from './harness.ts';
+import { MiB, servedPlace } from '../support/vitest.ts';
 
 const place = servedPlace();
 const run = (...argv) => place.scansion(['run', '--quiet', '--', ...argv]).done;

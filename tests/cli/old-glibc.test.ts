@@ -1,7 +1,8 @@
 // The starter on glibc 2.28, which RHEL 8 and most clusters have. GLIBC_2_28 names a conda prefix that holds it.
 import { join } from 'node:path';
 import { beforeEach, expect, test } from 'vitest';
-import { servedPlace } from './harness.ts';
+import { skipForLack } from '../support/programs.ts';
+import { servedPlace } from '../support/vitest.ts';
 
 const place = servedPlace();
 const PREFIX = process.env.GLIBC_2_28;
@@ -12,8 +13,7 @@ beforeEach((context) => {
   if (PREFIX) return;
   const message =
     'glibc 2.28 is missing: micromamba create -p DIR -c conda-forge sysroot_linux-64=2.28 libstdcxx, and set GLIBC_2_28=DIR';
-  if (process.env.CI) throw new Error(message);
-  context.skip(message);
+  skipForLack(context, message);
 });
 
 test('Node runs on the old library', async () => {

@@ -1,7 +1,7 @@
 // A low limit on open files, and other faults that come before the job exists.
 import { writeFileSync } from 'node:fs';
 import { expect, test } from 'vitest';
-import { servedPlace } from './harness.ts';
+import { servedPlace } from '../support/vitest.ts';
 
 const place = servedPlace();
 const JOB = `sh -c 'echo "ran with $(ulimit -n)"; exit 3'`;

@@ -2,8 +2,10 @@
 import { existsSync, readdirSync, readFileSync, writeFileSync } from 'node:fs';
 import { join } from 'node:path';
 import { beforeAll, test } from 'vitest';
-import { isAlive, need, ROOT, servedPlace } from './harness.ts';
-import { stateOf } from './processes.ts';
+import { ROOT } from '../support/paths.ts';
+import { isAlive, stateOf } from '../support/processes.ts';
+import { need } from '../support/programs.ts';
+import { servedPlace } from '../support/vitest.ts';
 
 const place = servedPlace();
 const ECHO = ['sh', '-c', 'echo ran; exit 3'];
@@ -139,7 +141,7 @@ test("a tool's death does not undo a person's pause", async ({ expect }) => {
   );
   await expect.poll(job.show).toMatchObject({ paused: true, processes: [{}] });
   await expect.poll(() => job.stderr).toContain('\n');
-  await place.get(`/jobs/${job.name}/pause`, 'POST');
+  await place.post(`/jobs/${job.name}/pause`);
   process.kill(Number(job.stderr), 'SIGKILL');
   await expect.poll(job.show).toMatchObject({ events: [{ kind: 'tool-failed' }] });
   const { paused, processes } = await job.show();

@@ -1,6 +1,8 @@
 // The package, installed outside the checkout as users install it.
 import { expect, test } from 'vitest';
-import { emptyPlace, need, ROOT } from './harness.ts';
+import { ROOT } from '../support/paths.ts';
+import { need } from '../support/programs.ts';
+import { emptyPlace } from '../support/vitest.ts';
 
 const INSTALL = 'npm install -g --prefix "$PWD/prefix" --prefer-offline --no-audit --no-fund';
 

@@ -1,19 +1,15 @@
 // The slow stage of a shell pipeline is named, steadily, and by a name that lasts.
 import { writeFileSync } from 'node:fs';
 import { expect, test } from 'vitest';
-import { need, servedPlace } from './harness.ts';
-import { sparseKernel } from './sparse-kernel.ts';
+import { need } from '../support/programs.ts';
+import { sparseKernel } from '../support/sparse-kernel.ts';
+import { endWithTest, servedPlace } from '../support/vitest.ts';
 
 const place = servedPlace();
 
 function start(context, script, options = {}) {
   need(context, 'python3');
-  const job = place.job(['sh', '-c', script], options);
-  context.onTestFinished(async () => {
-    await place.get(`/jobs/${job.name}/cancel`, 'POST');
-    await job.done;
-  });
-  return job;
+  return endWithTest(context, place, place.job(['sh', '-c', script], options));
 }
 
 /** A stage that does `step` before it passes on each line. */

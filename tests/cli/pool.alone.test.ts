@@ -2,7 +2,8 @@
 import { writeFileSync } from 'node:fs';
 import { connect, createServer } from 'node:net';
 import { expect, onTestFinished, test } from 'vitest';
-import { MiB, need, servedPlace } from './harness.ts';
+import { need } from '../support/programs.ts';
+import { MiB, servedPlace } from '../support/vitest.ts';
 
 const place = servedPlace();
 const hostNamed = async (name) => (await place.get('/hosts')).hosts.find((host) => host.name === name);

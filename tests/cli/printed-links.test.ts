@@ -1,6 +1,7 @@
 // Which links sign their reader in, and how they are ended.
 import { expect, test } from 'vitest';
-import { emptyPlace, need, servedPlace } from './harness.ts';
+import { need } from '../support/programs.ts';
+import { emptyPlace, servedPlace } from '../support/vitest.ts';
 
 const place = servedPlace();
 const linksIn = (text: string) => text.match(/http:\/\/\S+/g) ?? [];
@@ -53,9 +54,7 @@ test.concurrent('open, which is there to sign in, gives its ticket to a pipe too
 
 /** As the dashboard does. The commands make no such names. */
 async function create(kind: string, name: string): Promise<string> {
-  const body = JSON.stringify(kind === 'link' ? { name } : { name, role: 'viewer' });
-  const request = { method: 'POST', headers: { authorization: `Bearer ${place.token}` }, body };
-  const made = await (await fetch(`${place.url}/api/v1/${kind}s`, request)).json();
+  const made = await place.post(`/${kind}s`, kind === 'link' ? { name } : { name, role: 'viewer' });
   return made.token ?? made.path.split('token=')[1];
 }
 

@@ -1,6 +1,6 @@
 // `scansion profile`, from a terminal.
 import { expect, test } from 'vitest';
-import { servedPlace } from './harness.ts';
+import { servedPlace } from '../support/vitest.ts';
 
 const place = servedPlace();
 const SPINNING = 'setInterval(function spin() { for (let i = 0; i < 3e6; i++) globalThis.sum = Math.sqrt(i); }, 5)';

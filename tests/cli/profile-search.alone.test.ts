@@ -2,7 +2,8 @@
 import { spawnSync } from 'node:child_process';
 import { existsSync, writeFileSync } from 'node:fs';
 import { beforeEach, expect, test } from 'vitest';
-import { need, servedPlace } from './harness.ts';
+import { need } from '../support/programs.ts';
+import { servedPlace } from '../support/vitest.ts';
 
 const place = servedPlace();
 const searchProfile = async (job) => (await job.show()).profiles?.find(({ who }) => who === 'search');

@@ -2,7 +2,10 @@ import { execFileSync, spawnSync } from 'node:child_process';
 import { cpSync, existsSync, mkdirSync, readFileSync, symlinkSync, writeFileSync } from 'node:fs';
 import { join } from 'node:path';
 import { beforeAll, describe, expect, test } from 'vitest';
-import { isAlive, need, ROOT, servedPlace } from './harness.ts';
+import { ROOT } from '../support/paths.ts';
+import { isAlive } from '../support/processes.ts';
+import { need } from '../support/programs.ts';
+import { endWithTest, servedPlace } from '../support/vitest.ts';
 
 const place = servedPlace();
 
@@ -46,14 +49,7 @@ beforeAll(() => {
   }
 });
 
-async function ask(name, body = {}) {
-  const response = await fetch(`${place.url}/api/v1/jobs/${name}/profiles`, {
-    method: 'POST',
-    headers: { authorization: `Bearer ${place.token}`, 'content-type': 'application/json' },
-    body: JSON.stringify({ seconds: 1, ...body }),
-  });
-  return (await response.json()).id;
-}
+const ask = async (name, body = {}) => (await place.post(`/jobs/${name}/profiles`, { seconds: 1, ...body })).id;
 
 async function processOf(name, program) {
   const find = async () => (await place.get(`/jobs/${name}`)).processes?.findLast((row) => row.program === program);
@@ -80,21 +76,10 @@ async function callers(name, { id, hot }) {
   return names.slice(1);
 }
 
-function endWithTest(context, job, name) {
-  context.onTestFinished(async () => {
-    await place.get(`/jobs/${name}/cancel`, 'POST');
-    await job.done;
-  });
-  return job;
-}
-
-function start(context, argv, options) {
-  const job = place.job(argv, options);
-  return endWithTest(context, job, job.name);
-}
+const start = (context, argv, options) => endWithTest(context, place, place.job(argv, options));
 
 const startAsPlainUser = (context, name, command, env) =>
-  endWithTest(context, place.asPlainUser(`$S run --quiet --name ${name} -- ${command}`, env), name);
+  endWithTest(context, place, place.asPlainUser(`$S run --quiet --name ${name} -- ${command}`, env), name);
 
 function needPerf(context) {
   need(context, 'perf', 'linux-perf');
@@ -139,7 +124,7 @@ describe('Node programs with the agent', () => {
       ['run', '--quiet', '--name', 'spaced', '--', 'node', '-e', fork],
       { env },
     );
-    endWithTest(context, job, 'spaced');
+    endWithTest(context, place, job, 'spaced');
     await job.says('ready');
     const busiest = async () =>
       (await place.get('/jobs/spaced')).processes?.find((row) => row.command.includes('node busy'));
@@ -282,7 +267,7 @@ describe('native programs', () => {
     const perf = () => childrenOf(job.pid).find((each) => childrenOf(each).length > 0);
     await expect.poll(perf).toBeDefined();
     const helpers = [perf(), ...childrenOf(perf())];
-    await place.get(`/jobs/${job.name}/cancel`, 'POST');
+    await place.post(`/jobs/${job.name}/cancel`);
     await job.done;
     expect(await outcome(job.name, first)).toMatchObject({ state: 'failed', note: expect.stringContaining('ended') });
     await expect.poll(() => helpers.filter(isAlive), { timeout: 10_000 }).toEqual([]);

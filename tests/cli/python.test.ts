@@ -1,10 +1,11 @@
 import { writeFileSync } from 'node:fs';
 import { join } from 'node:path';
 import { beforeEach, expect, test } from 'vitest';
-import { AFFINITY, need, ROOT, servedPlace } from './harness.ts';
+import { ROOT } from '../support/paths.ts';
+import { need } from '../support/programs.ts';
+import { AFFINITY, field, servedPlace } from '../support/vitest.ts';
 
 const place = servedPlace();
-const field = (job, pick) => expect.poll(async () => pick(await job.show()));
 const knob = (job, name) => field(job, ({ knobs }) => knobs?.find((each) => each.name === name));
 const peak = (job, metric, focus) =>
   expect.poll(async () => Math.max(...(await place.series(job.name, metric, focus))));

@@ -1,7 +1,9 @@
 import { join } from 'node:path';
 import { Recording } from '@scansion/starter/recordings';
 import { expect, test } from 'vitest';
-import { emptyPlace, need, ROOT } from './harness.ts';
+import { ROOT } from '../support/paths.ts';
+import { need } from '../support/programs.ts';
+import { emptyPlace } from '../support/vitest.ts';
 
 test('with no server, the light starter searches down to the function', async (context) => {
   need(context, 'perf', 'linux-perf');

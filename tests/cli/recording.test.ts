@@ -2,7 +2,9 @@
 import { cpSync, mkdirSync, readdirSync, readFileSync, writeFileSync } from 'node:fs';
 import { join } from 'node:path';
 import { describe, test } from 'vitest';
-import { among, need, ROOT, servedPlace } from './harness.ts';
+import { ROOT } from '../support/paths.ts';
+import { need } from '../support/programs.ts';
+import { among, servedPlace } from '../support/vitest.ts';
 
 const place = servedPlace();
 const importing = (...paths) => place.scansion(['import', ...paths]).done;

@@ -4,14 +4,15 @@ import { mkdirSync, readFileSync, writeFileSync } from 'node:fs';
 import { join } from 'node:path';
 import { gunzipSync } from 'node:zlib';
 import { expect, test } from 'vitest';
-import { emptyPlace, ROOT } from './harness.ts';
+import { ROOT } from '../support/paths.ts';
+import { emptyPlace } from '../support/vitest.ts';
 
 const FOLDER = join(ROOT, 'tests/cli/releases/4744213');
 const unpack = (name) => gunzipSync(readFileSync(join(FOLDER, `${name}.gz`)));
 /** The one change that is meant: a secret that it stored is masked. */
 const answersIn = (name) => JSON.parse(unpack(name).toString().replaceAll('hunter2', '***'));
 
-const serve = (place) => place.scansion(['serve', '--port', '0', '--keep-days', '100000']).says('http://');
+const serve = (place) => place.serve({ flags: ['--keep-days', '100000'] });
 
 /** A series may have gained zeros where it had no value, and lost nothing. */
 function expectWhole(chart, before) {

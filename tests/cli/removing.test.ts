@@ -2,8 +2,8 @@
 import { spawnSync } from 'node:child_process';
 import { mkdirSync, readdirSync, writeFileSync } from 'node:fs';
 import { describe, test } from 'vitest';
-import { filesHolding } from './files-holding.ts';
-import { emptyPlace } from './harness.ts';
+import { filesHolding } from '../support/files-holding.ts';
+import { emptyPlace } from '../support/vitest.ts';
 
 const TEXT = 'confidential';
 

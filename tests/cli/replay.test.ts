@@ -1,5 +1,5 @@
 import { expect, test } from 'vitest';
-import { emptyPlace } from './harness.ts';
+import { emptyPlace } from '../support/vitest.ts';
 
 test('a recorded job replays to exactly the findings that it had live', async (context) => {
   const place = emptyPlace(context);
@@ -10,7 +10,7 @@ test('a recorded job replays to exactly the findings that it had live', async (c
   await expect.poll(async () => (await job.show()).actions?.[0]?.verdict).toMatch(/^(?!pending)/);
   const { port } = new URL(place.url);
   await place.scansion(['stop']).done;
-  await place.serve(port);
+  await place.serve({ port });
   await expect.poll(async () => (await job.show()).findings.map(({ id }) => id)).toContain('small-io');
   await place.scansion(['cancel', job.name]).done;
 

@@ -1,7 +1,8 @@
 import { mkdirSync, readdirSync, readFileSync, writeFileSync } from 'node:fs';
 import { dirname, join } from 'node:path';
 import { expect, test } from 'vitest';
-import { emptyPlace, ROOT, servedPlace } from './harness.ts';
+import { ROOT } from '../support/paths.ts';
+import { emptyPlace, servedPlace } from '../support/vitest.ts';
 
 const STRATEGY = join(ROOT, 'examples/rules/checkpoint-interval.yaml');
 const place = servedPlace();
@@ -71,7 +72,7 @@ test("the example's rule advises on its program's own knob, and a changed copy r
   await rules('import', STRATEGY);
   const job = place.job(['node', join(ROOT, 'examples/checkpoint.mjs'), '--steps-per-fault', '100', '--interval', '4']);
   await expect.poll(async () => (await job.show()).recommendation?.knob).toBe('interval');
-  await place.get(`/jobs/${job.name}/cancel`, 'POST');
+  await place.post(`/jobs/${job.name}/cancel`);
   await job.done;
 
   write(place, { 'draft.yaml': readFileSync(STRATEGY, 'utf8').replace('value: best.value', 'value: 77') });

@@ -3,7 +3,8 @@ import { execFileSync, spawnSync } from 'node:child_process';
 import { readdirSync, statSync, utimesSync, writeFileSync } from 'node:fs';
 import { hostname } from 'node:os';
 import { test } from 'vitest';
-import { emptyPlace, need } from './harness.ts';
+import { need } from '../support/programs.ts';
+import { emptyPlace } from '../support/vitest.ts';
 
 const UNSHARE = ['--map-root-user', '--uts', '--pid', '--fork', '--kill-child', '--mount-proc'];
 /** Its locks succeed, and no other machine sees them. */
@@ -54,7 +55,7 @@ test.concurrent('every command names the node that has the server, and its advic
   await place.scansion(['stop']).done;
   await server.done;
   const { port } = new URL(server.stdout);
-  await place.scansion(['serve', '--port', port, '--node-url', `http://localhost:${port}`]).says('http://');
+  await place.serve({ port, flags: ['--node-url', `http://localhost:${port}`] });
   const [, advice] = (await there('$S jobs').done).stderr.match(/`(export SCANSION_URL=.*?)`/);
   expect((await there(`${advice}; $S jobs`).done).stdout).toContain('far');
 });

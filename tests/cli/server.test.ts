@@ -3,7 +3,8 @@ import { once } from 'node:events';
 import { readdirSync, statSync, writeFileSync } from 'node:fs';
 import { createServer } from 'node:net';
 import { expect, test } from 'vitest';
-import { emptyPlace, isAlive } from './harness.ts';
+import { isAlive } from '../support/processes.ts';
+import { emptyPlace } from '../support/vitest.ts';
 
 const serverPid = (place) => JSON.parse(place.read('home/server.json')).pid;
 const failsWith = (pattern) => ({ code: 1, stderr: expect.stringMatching(pattern) });

@@ -2,7 +2,8 @@ import { once } from 'node:events';
 import { mkdirSync, readdirSync, statSync, symlinkSync, writeFileSync } from 'node:fs';
 import { createServer } from 'node:http';
 import { beforeAll, describe, expect, test } from 'vitest';
-import { emptyPlace, need, servedPlace } from './harness.ts';
+import { need } from '../support/programs.ts';
+import { emptyPlace, servedPlace } from '../support/vitest.ts';
 
 const place = servedPlace();
 const finish = (...words) => place.scansion(words).done;

@@ -1,9 +1,9 @@
-import { readFileSync } from 'node:fs';
 import { describe, expect, test } from 'vitest';
-import { isAlive, need, servedPlace } from './harness.ts';
+import { isAlive, stateOf } from '../support/processes.ts';
+import { need } from '../support/programs.ts';
+import { servedPlace } from '../support/vitest.ts';
 
 const place = servedPlace();
-const stateOf = (pid) => readFileSync(`/proc/${pid}/stat`, 'utf8').match(/\) (\S) /)[1];
 
 /** Prints each signal that it gets, and ends at SIGTERM. Two that come at once would both be printed. */
 const LISTENER = `
@@ -92,12 +92,12 @@ describe('control', () => {
   test('pause stops every process, continue wakes them, and a paused job can be ended', async () => {
     const { job, pids } = await startTree('sleep 100 & sleep 100; wait', 3);
     const states = () => pids.map(stateOf).join('');
-    await place.get(`/jobs/${job.name}/pause`, 'POST');
+    await place.post(`/jobs/${job.name}/pause`);
     await expect.poll(states).toBe('TTT');
     await expect.poll(async () => (await job.show()).paused).toBe(true);
-    await place.get(`/jobs/${job.name}/continue`, 'POST');
+    await place.post(`/jobs/${job.name}/continue`);
     await expect.poll(states).toBe('SSS');
-    await place.get(`/jobs/${job.name}/pause`, 'POST');
+    await place.post(`/jobs/${job.name}/pause`);
     await place.scansion(['cancel', job.name]).done;
     expect(await job.show()).toMatchObject({ state: 'cancelled', paused: false, exitCode: 143 });
   });

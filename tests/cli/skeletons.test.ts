@@ -4,7 +4,8 @@ import { cpSync, writeFileSync } from 'node:fs';
 import { createServer } from 'node:net';
 import { join } from 'node:path';
 import { beforeAll, expect, test } from 'vitest';
-import { ROOT, servedPlace } from './harness.ts';
+import { ROOT } from '../support/paths.ts';
+import { servedPlace } from '../support/vitest.ts';
 
 const place = servedPlace();
 const example = (name, ...flags) => [join(ROOT, 'examples', `${name}.mjs`), ...flags];

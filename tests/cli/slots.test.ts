@@ -3,8 +3,9 @@ import { spawnSync } from 'node:child_process';
 import { existsSync, mkdirSync, writeFileSync } from 'node:fs';
 import { join } from 'node:path';
 import { describe, test } from 'vitest';
-import { AFFINITY, need, servedPlace } from './harness.ts';
-import { loggedTask, recentPeak } from './task-log.ts';
+import { need, skipForLack } from '../support/programs.ts';
+import { loggedTask, recentPeak } from '../support/task-log.ts';
+import { AFFINITY, servedPlace } from '../support/vitest.ts';
 
 const place = servedPlace();
 const ITEMS = Array.from({ length: 900 }, (_, index) => `t${index}`);
@@ -18,8 +19,7 @@ function folderOf(context, program, version, what) {
   const folder = folders.find((each) => each && has(join(each, program)));
   if (folder) return folder;
   const message = `${what} is missing: install it from conda-forge, and set SCANSION_TEST_NEW_TOOLS to its folder`;
-  if (process.env.CI) throw new Error(message);
-  return context.skip(message);
+  return skipForLack(context, message);
 }
 
 function newTools(context) {

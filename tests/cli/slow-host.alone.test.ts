@@ -4,8 +4,11 @@ import { availableParallelism } from 'node:os';
 import { join } from 'node:path';
 import { stillHolds } from '@scansion/protocol';
 import { expect, test } from 'vitest';
-import { need, ROOT, servedPlace } from './harness.ts';
-import { MPI_ON_CLUSTER, slurmCluster } from './slurm-cluster.ts';
+import { MPI_ON_CLUSTER } from '../support/open-mpi.ts';
+import { ROOT } from '../support/paths.ts';
+import { need } from '../support/programs.ts';
+import { slurmCluster } from '../support/slurm-cluster.ts';
+import { servedPlace } from '../support/vitest.ts';
 
 const cluster = slurmCluster();
 const place = servedPlace();
@@ -23,7 +26,7 @@ async function faultsOf(name, flags, expected, before = '') {
     return faults.map(({ id, focus }) => `${id} ${focus}`);
   };
   await expect.poll(look).toEqual([expected]);
-  await place.get(`/jobs/${name}/cancel`, 'POST');
+  await place.post(`/jobs/${name}/cancel`);
   await run.done;
 }
 

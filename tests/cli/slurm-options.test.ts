@@ -1,10 +1,9 @@
-// Submitting to a real Slurm that hides a partition and has a reservation, and keeping its nodes' scores.
-import { execFileSync } from 'node:child_process';
 import { mkdirSync, readdirSync, writeFileSync } from 'node:fs';
 import { userInfo } from 'node:os';
 import { afterAll, beforeAll, describe, expect, test } from 'vitest';
-import { emptyPlace } from './harness.ts';
-import { slurmCluster } from './slurm-cluster.ts';
+import { findProgram } from '../support/programs.ts';
+import { slurmCluster } from '../support/slurm-cluster.ts';
+import { emptyPlace } from '../support/vitest.ts';
 
 const cluster = slurmCluster({ cores: 8 });
 const place = emptyPlace({ onTestFinished: afterAll });
@@ -19,10 +18,7 @@ const scoreOf = (node) => ({
   note: null,
 });
 
-const serve = (where, env = {}) =>
-  where
-    .start(process.execPath, [where.command, 'serve', '--port', '0'], { env: { ...cluster.env, ...env } })
-    .says('http://');
+const serve = (where, env = {}) => where.serve({ env: { ...cluster.env, ...env } });
 
 beforeAll(async () => {
   if (!cluster.env.SLURM_CONF) return;
@@ -31,7 +27,7 @@ beforeAll(async () => {
   const reserved = ['Nodes=node2', 'CoreCnt=2', 'StartTime=now', 'Duration=60', `Users=${username}`];
   await cluster.ask('scontrol', 'create', 'ReservationName=class', ...reserved);
   // Slurm hides nothing from its own user, so this scontrol does what it does for any other.
-  const real = execFileSync('sh', ['-c', 'command -v scontrol'], { encoding: 'utf8' }).trim();
+  const real = findProgram('scontrol');
   mkdirSync(place.path('bin'));
   const hiding = `case " $* " in *" --all "*) exec ${real} "$@";; esac\n${real} "$@" | sed '/Hidden=YES/d; s/,staff//'`;
   writeFileSync(place.path('bin/scontrol'), `#!/bin/sh\n${hiding}\n`, { mode: 0o755 });

@@ -1,7 +1,8 @@
 // Jobs that are stopped, and jobs that have no starter to obey.
 import { mkdirSync } from 'node:fs';
 import { expect, test } from 'vitest';
-import { emptyPlace, isAlive, servedPlace } from './harness.ts';
+import { isAlive } from '../support/processes.ts';
+import { emptyPlace, servedPlace } from '../support/vitest.ts';
 
 const place = servedPlace();
 
@@ -26,7 +27,7 @@ test('a job whose working process is stopped is called stopped, until it is cont
   expect((await place.scansion(['jobs', job.name]).done).stdout).toMatch(/ stopped /);
   process.kill(child, 'SIGCONT');
   await expect.poll(job.show).toMatchObject({ stopped: false });
-  await place.get(`/jobs/${job.name}/pause`, 'POST');
+  await place.post(`/jobs/${job.name}/pause`);
   await expect.poll(job.show).toMatchObject({ paused: true, processes: [{ doing: 'stopped' }, {}], stopped: false });
 });
 
@@ -57,7 +58,7 @@ test('cancel ends what a killed starter left running, and no other job', async (
   });
   expect([shell, child, other.child].map(isAlive)).toEqual([false, false, true]);
   expect(await job.show()).toMatchObject({ state: 'cancelled', exitCode: null });
-  expect(await place.get(`/jobs/${job.name}`, 'DELETE')).toEqual({ ok: true });
+  expect((await place.call(`DELETE /jobs/${job.name}`)).body).toEqual({ ok: true });
 });
 
 test('a job that a backup has as running is cancelled and removed there, and the real one runs on', async (context) => {
@@ -69,6 +70,6 @@ test('a job that a backup has as running is cancelled and removed there, and the
   expect(await copy.get(`/jobs/${job.name}`)).toMatchObject({ state: 'running', connected: false });
   expect((await copy.scansion(['jobs', job.name]).done).stdout).toContain('its starter is out of touch');
   expect(await copy.scansion(['cancel', job.name]).done).toMatchObject({ code: 0 });
-  expect(await copy.get(`/jobs/${job.name}`, 'DELETE')).toEqual({ ok: true });
+  expect((await copy.call(`DELETE /jobs/${job.name}`)).body).toEqual({ ok: true });
   expect([isAlive(child), (await job.show()).state]).toEqual([true, 'running']);
 });

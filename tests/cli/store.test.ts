@@ -2,7 +2,7 @@
 import { spawnSync } from 'node:child_process';
 import { copyFileSync, mkdirSync, statSync } from 'node:fs';
 import { describe, test } from 'vitest';
-import { emptyPlace } from './harness.ts';
+import { emptyPlace } from '../support/vitest.ts';
 
 describe.concurrent('the store', () => {
   test('is backed up while it serves, and restored in another home, which remembers how long to keep', async (context) => {
@@ -18,7 +18,7 @@ describe.concurrent('the store', () => {
     mkdirSync(other.home);
     copyFileSync(place.path('copy'), other.path('home/scansion.duckdb'));
     expect((await other.scansion(['serve', '--max-disk', '4']).done).stderr).toContain('--max-disk');
-    await other.scansion(['serve', '--port', '0', '--keep-days', '0.000000001']).says('http://');
+    await other.serve({ flags: ['--keep-days', '0.000000001'] });
     await expect.poll(() => other.get(`/jobs/${job.name}`)).toMatchObject({ exitCode: 3, foldedSeconds: 8 });
     expect(Number(other.read('home/keep-days'))).toBe(1e-9);
   });

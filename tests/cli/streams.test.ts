@@ -1,7 +1,9 @@
 // A job gets what it would have had without Scansion, and its caller gets the job's own status.
 import { constants, writeFileSync } from 'node:fs';
 import { describe, expect, test } from 'vitest';
-import { isAlive, need, servedPlace } from './harness.ts';
+import { isAlive } from '../support/processes.ts';
+import { need } from '../support/programs.ts';
+import { servedPlace } from '../support/vitest.ts';
 
 const place = servedPlace();
 

@@ -4,8 +4,9 @@ import { existsSync, mkdirSync, readdirSync, readFileSync, symlinkSync, writeFil
 import { dirname } from 'node:path';
 import { findFreePorts } from '@scansion/trial-cluster/loopback';
 import { afterAll, beforeAll, describe, expect, test } from 'vitest';
-import { emptyPlace } from './harness.ts';
-import { slurmCluster } from './slurm-cluster.ts';
+import { findProgram } from '../support/programs.ts';
+import { slurmCluster } from '../support/slurm-cluster.ts';
+import { emptyPlace } from '../support/vitest.ts';
 
 const cluster = slurmCluster({ cores: 8 });
 const place = emptyPlace({ onTestFinished: afterAll });
@@ -20,9 +21,7 @@ async function serve(port = 0) {
     PATH: `${place.path('spies')}:${process.env.PATH}`,
     SCANSION_TOKEN: 'very-secret-token',
   };
-  const server = place.start(process.execPath, [place.command, 'serve', '--port', String(port)], { env });
-  servers.push(server);
-  await server.says('http://');
+  servers.push(await place.serve({ port, env }));
 }
 
 beforeAll(async () => {
@@ -31,7 +30,7 @@ beforeAll(async () => {
   symlinkSync(place.home, place.path('home'));
   mkdirSync(place.path('spies'));
   for (const program of ['squeue', 'scontrol', 'sbatch', 'scancel']) {
-    const real = execFileSync('sh', ['-c', 'command -v "$0"', program], { encoding: 'utf8' }).trim();
+    const real = findProgram(program);
     const script = `#!/bin/sh\necho ${program} $(date +%s%3N) >>'${place.path('calls')}'\nexec ${real} "$@"\n`;
     writeFileSync(place.path(`spies/${program}`), script, { mode: 0o755 });
   }
@@ -170,9 +169,7 @@ describe.concurrent('while all is well', { timeout: 240_000 }, () => {
     const [port] = await findFreePorts(1);
     const conf = readFileSync(cluster.env.SLURM_CONF, 'utf8').replace(/SlurmctldPort=\d+/, `SlurmctldPort=${port}`);
     writeFileSync(bare.path('slurm.conf'), conf.replace(/MessageTimeout=\d+/, 'MessageTimeout=2'));
-    await bare
-      .start(process.execPath, [bare.command, 'serve', '--port', '0'], { env: variables(bare) })
-      .says('http://');
+    await bare.serve({ env: variables(bare) });
     const { code, stderr } = await bare.scansion(['submit', '--on', 'slurm', '--', 'true']).done;
     context.expect([code, stderr]).toEqual([1, expect.stringMatching(message)]);
   });

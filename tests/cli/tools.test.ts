@@ -5,8 +5,8 @@ import { connect } from 'node:net';
 import { LIMITS } from '@scansion/protocol';
 import { connectToSocket } from '@scansion/tdp';
 import { expect, test } from 'vitest';
-import { AFFINITY, servedPlace } from './harness.ts';
-import { stateOf } from './processes.ts';
+import { stateOf } from '../support/processes.ts';
+import { AFFINITY, servedPlace } from '../support/vitest.ts';
 
 const place = servedPlace();
 

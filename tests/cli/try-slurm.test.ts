@@ -1,7 +1,10 @@
 import { cpSync, existsSync } from 'node:fs';
 import { dirname, join } from 'node:path';
 import { expect, test } from 'vitest';
-import { isAlive, need, ROOT, servedPlace } from './harness.ts';
+import { ROOT } from '../support/paths.ts';
+import { isAlive } from '../support/processes.ts';
+import { need } from '../support/programs.ts';
+import { servedPlace } from '../support/vitest.ts';
 
 const place = servedPlace();
 

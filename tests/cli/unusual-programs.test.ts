@@ -3,8 +3,9 @@ import { execFileSync } from 'node:child_process';
 import { writeFileSync } from 'node:fs';
 import { stillHolds } from '@scansion/protocol';
 import { describe, expect, test } from 'vitest';
-import { MiB, need, servedPlace } from './harness.ts';
-import { sparseKernel } from './sparse-kernel.ts';
+import { need } from '../support/programs.ts';
+import { sparseKernel } from '../support/sparse-kernel.ts';
+import { endWithTest, MiB, servedPlace } from '../support/vitest.ts';
 
 const place = servedPlace();
 
@@ -18,12 +19,7 @@ function compile(context, name, source, ...flags) {
 }
 
 function start(context, argv, options = {}) {
-  const job = place.job(argv, options);
-  context.onTestFinished(async () => {
-    await place.get(`/jobs/${job.name}/cancel`, 'POST');
-    await job.done;
-  });
-  return job;
+  return endWithTest(context, place, place.job(argv, options));
 }
 
 const latest = async (job, metric) => (await place.series(job.name, metric)).at(-1);
@@ -48,9 +44,9 @@ test('a process whose first thread has left is measured, paused and named, also 
   await expect.poll(row).toMatchObject({ command: './leaver an-argument', threads: 1, doing: 'timer' });
   await expect.poll(async () => Math.round((await latest(job, 'memory.bytes')) / MiB / 10)).toBe(10);
   await expect.poll(() => latest(job, 'io.callsPerSecond')).toBeGreaterThan(0);
-  await place.get('/jobs/leaver/pause', 'POST');
+  await place.post('/jobs/leaver/pause');
   await expect.poll(row).toMatchObject({ doing: 'stopped' });
-  await place.get('/jobs/leaver/continue', 'POST');
+  await place.post('/jobs/leaver/continue');
   writeFileSync(place.path('leave'), '');
   expect((await run.done).code).toBe(0);
   expect((await job.show()).unavailable).toEqual([]);

@@ -3,7 +3,7 @@ import { hostname } from 'node:os';
 import { SESSION_HEADER, STARTERS_NAMESPACE, VIEWERS_NAMESPACE } from '@scansion/protocol';
 import { hashToken, makeTicket, ticketExpiry } from '@scansion/protocol/ticket';
 import { expect, test, vi } from 'vitest';
-import { connected, makeOptions, serve, type TestServer, TOKEN } from './harness.ts';
+import { connected, makeOptions, serve, type TestServer, TOKEN } from '../support/in-process.ts';
 
 const ticket = (lifeSeconds: number) => makeTicket(hashToken(TOKEN), Date.now() / 1000 + lifeSeconds);
 const signIn = async (server: TestServer, token: string) =>
@@ -76,7 +76,7 @@ test('a session is no token, and is no good on another port', async () => {
 test("a download's ticket gets that one file, with its holder's role, for two minutes", async ({ onTestFinished }) => {
   const server = await serve();
   await server.starter();
-  const viewer = await server.token('viewer');
+  const viewer = await server.newToken('viewer');
   const ticketFor = async (path: string, token = TOKEN) =>
     (await server.call('POST /downloads', { path }, token)).body.ticket;
   const [file, backup] = ['/api/v1/jobs/j1/export.csv', '/api/v1/backup'];
@@ -101,7 +101,7 @@ test('each role can do only its own part', async () => {
   const changes = ['actions', 'actions/1/undo', 'pause', 'continue', 'cancel'].map((verb) => `POST /jobs/j1/${verb}`);
   changes.push('GET /tokens', 'POST /tokens', 'DELETE /tokens/viewer', 'POST /shutdown');
   for (const role of ['viewer', 'runner', 'agent'] as const) {
-    const token = await server.token(role);
+    const token = await server.newToken(role);
     const statusOf = async (route: string) => (await server.call(route, undefined, token)).status;
     for (const route of reads) expect(await statusOf(route), route).toBe(role === 'viewer' ? 200 : 403);
     for (const route of changes) expect(await statusOf(route), route).toBe(403);
@@ -116,7 +116,7 @@ test('each role can do only its own part', async () => {
 
 test("a runner cannot report another's job", async () => {
   const server = await serve();
-  const [one, two] = [await server.token('runner', 'one'), await server.token('runner', 'two')];
+  const [one, two] = [await server.newToken('runner', 'one'), await server.newToken('runner', 'two')];
   const own = await server.starter({}, one);
   const other = await server.starter({ job: 'j2' }, two);
   for (const starter of ['s1', 's2']) await expect(other.hello({ starter })).rejects.toThrow(/another token/);
@@ -125,7 +125,7 @@ test("a runner cannot report another's job", async () => {
   for (const backlog of [{ frames: [{ starter: 's1', line }] }, { frames: [], isAll: true }]) {
     expect((await other.socket.emitWithAck('backlog', { job: 'j1', ...backlog })).error.code).toBe('forbidden');
   }
-  await expect(server.starter({}, await server.token('agent'))).rejects.toThrow(/another token/);
+  await expect(server.starter({}, await server.newToken('agent'))).rejects.toThrow(/another token/);
   expect(await server.job()).toMatchObject({ state: 'running', connected: true });
 
   const second = await server.starter({ starter: 's2' }, one);
@@ -137,7 +137,7 @@ test("a runner cannot report another's job", async () => {
 
 test('a token outlives a restart, and revoking it drops its sockets', async () => {
   let server = await serve();
-  const token = await server.token('viewer', 'wall');
+  const token = await server.newToken('viewer', 'wall');
   for (const name of ['wall', 'operator'])
     expect((await server.call('POST /tokens', { name, role: 'viewer' })).status).toBe(409);
   server = await server.restart();

@@ -1,7 +1,7 @@
 import type { Action } from '@scansion/protocol';
 import { expect, test } from 'vitest';
-import { work } from './farm-frames.ts';
-import { serve, type TestServer } from './harness.ts';
+import { work } from '../support/farm-frames.ts';
+import { serve, type TestServer } from '../support/in-process.ts';
 
 async function advisedFarm() {
   const server = await serve();
@@ -91,7 +91,7 @@ test('a change that the starter refuses leaves the pending trial and its own fra
 test('the tuner acts only while it is on, only on fresh frames, and its switch is stored', async () => {
   const { server, starter } = await advisedFarm();
   expect(await server.job()).toMatchObject({ auto: false, stages: [], model: { value: 1, fastest: 2 } });
-  expect((await server.call('POST /jobs/j1/auto', { on: true }, await server.token('viewer'))).status).toBe(403);
+  expect((await server.call('POST /jobs/j1/auto', { on: true }, await server.newToken('viewer'))).status).toBe(403);
   expect((await server.call('POST /jobs/j1/auto', { on: 'yes' })).status).toBe(400);
   await starter.hello({ nowSeconds: 500 });
   expect((await server.call('POST /jobs/j1/auto', { on: true })).status).toBe(200);
@@ -117,7 +117,7 @@ test('a knob is set on each starter that has it, and the other commands reach al
   const server = await serve();
   const starters = await Promise.all(['a', 'b', 'c'].map((starter) => server.starter({ starter })));
   for (const starter of starters.slice(0, 2)) await work(starter, 1, 1, 2);
-  const token = await server.token('operator', 'grace');
+  const token = await server.newToken('operator', 'grace');
   const { body } = await server.call<Action>('POST /jobs/squeeze/actions', { knob: 'workers', value: 3 }, token);
   expect(body).toMatchObject({ who: 'grace', why: expect.stringContaining('Set by hand') });
   for (const verb of ['pause', 'continue', 'cancel'])

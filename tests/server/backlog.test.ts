@@ -1,16 +1,15 @@
 // Recordings, sent as `scansion import` sends them.
-import { mkdtempSync, rmSync, writeFileSync } from 'node:fs';
-import { tmpdir } from 'node:os';
+import { writeFileSync } from 'node:fs';
 import { join } from 'node:path';
 import { STARTERS_NAMESPACE } from '@scansion/protocol';
 import { Recording, sendBacklog } from '@scansion/starter/recordings';
 import { afterAll, expect, test } from 'vitest';
 import { formatHeader, seal, seedOf } from '../../packages/starter/src/uplink/format.ts';
-import { farmFrame } from './farm-frames.ts';
-import { connected, serve, type TestServer, TOKEN } from './harness.ts';
+import { farmFrame } from '../support/farm-frames.ts';
+import { connected, serve, type TestServer, TOKEN } from '../support/in-process.ts';
+import { scratchFolder } from '../support/vitest.ts';
 
-const folder = mkdtempSync(join(tmpdir(), 'scansion-backlog-'));
-afterAll(() => rmSync(folder, { recursive: true }));
+const folder = scratchFolder({ onTestFinished: afterAll });
 
 const LAST_WEEK = Date.now() - 7 * 86_400_000;
 const JOB = { name: 'squeeze', command: ['xargs'], labels: {}, directory: '/', user: 'ada', host: 'box' };
@@ -66,10 +65,10 @@ test('a cut file makes a lost job, which the whole file then completes', async (
 test("a start in the future is taken as now, and a runner cannot add to another's job", async () => {
   const server = await serve();
   const frames = farm(5, () => 1);
-  await send(server, [record('j1', 'a', Date.now() + 86_400_000, frames.slice(0, 2))], await server.token('runner'));
+  await send(server, [record('j1', 'a', Date.now() + 86_400_000, frames.slice(0, 2))], await server.newToken('runner'));
   const before = await server.job();
   expect(before.startedAt).toBeLessThanOrEqual(Date.now());
-  const token = await server.token('runner', 'other');
+  const token = await server.newToken('runner', 'other');
   const socket = await connected(server.dial(STARTERS_NAMESPACE, { auth: { token } }));
   for (const backlog of [
     { frames: [{ starter: 'a', line: JSON.stringify(frames[2]) }] },

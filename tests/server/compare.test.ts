@@ -1,7 +1,7 @@
 import type { Comparison } from '@scansion/protocol';
 import { expect, test } from 'vitest';
-import { work } from './farm-frames.ts';
-import { serve } from './harness.ts';
+import { work } from '../support/farm-frames.ts';
+import { serve } from '../support/in-process.ts';
 
 test('runs are paired by name, and the tasks that they did tell the same work from less work', async () => {
   const server = await serve();

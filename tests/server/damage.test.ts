@@ -2,8 +2,8 @@
 import fc from 'fast-check';
 import { expect, test } from 'vitest';
 import { damagedJson } from '../../packages/protocol/src/damage.fixture.ts';
-import { farmFrame } from './farm-frames.ts';
-import { serve } from './harness.ts';
+import { farmFrame } from '../support/farm-frames.ts';
+import { serve } from '../support/in-process.ts';
 
 const { samples, status } = farmFrame(2, 2);
 const hot = { name: 'solve', place: 'a.c' };

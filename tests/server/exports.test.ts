@@ -3,11 +3,11 @@ import { join } from 'node:path';
 import { DuckDBInstance } from '@duckdb/node-api';
 import { parse } from 'csv-parse/sync';
 import { expect, test } from 'vitest';
-import { work } from './farm-frames.ts';
-import { serve, type TestServer, TOKEN } from './harness.ts';
+import { work } from '../support/farm-frames.ts';
+import { serve, type TestServer, TOKEN } from '../support/in-process.ts';
 
 const download = (server: TestServer, path: string, signal?: AbortSignal) =>
-  fetch(`${server.url}/api/v1/jobs/${path}`, { headers: { authorization: `Bearer ${TOKEN}` }, signal });
+  server.request(`GET /jobs/${path}`, undefined, TOKEN, signal);
 const csvRows = async (server: TestServer, job: string) =>
   parse(await (await download(server, `${job}/export.csv`)).text(), { columns: true });
 

@@ -1,16 +1,9 @@
-// Each file in formats/ is a store as a release wrote it, and is never made again.
-import { mkdirSync, readFileSync, writeFileSync } from 'node:fs';
-import { join } from 'node:path';
-import { gunzipSync } from 'node:zlib';
 import { expect, test } from 'vitest';
-import { work } from './farm-frames.ts';
-import { makeOptions, serve } from './harness.ts';
+import { work } from '../support/farm-frames.ts';
+import { serve, withStoreOfFormat } from '../support/in-process.ts';
 
 test('a store of format 1 opens whole, and its running job goes on', async () => {
-  const options = makeOptions({ keeping: { days: 1e6, mostBytes: 2 ** 33 } });
-  mkdirSync(options.home);
-  const stored = gunzipSync(readFileSync(new URL('formats/1.duckdb.gz', import.meta.url)));
-  writeFileSync(join(options.home, 'scansion.duckdb'), stored);
+  const options = withStoreOfFormat(1);
   const server = await serve(options);
   const bucketsOf = async (job: string, metric: string) =>
     (await server.get(`/jobs/${job}/chart`)).series.find((one) => one.metric === metric).buckets;

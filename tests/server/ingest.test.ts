@@ -1,7 +1,8 @@
 import { type Chart, hostFocus, type JobPage, LIMITS, type Output, STARTERS_NAMESPACE } from '@scansion/protocol';
 import { expect, onTestFinished, test, vi } from 'vitest';
 import { Transaction } from '../../apps/server/src/store/transaction.ts';
-import { connected, serve, TestStarter } from './harness.ts';
+import { connected, serve } from '../support/in-process.ts';
+import { TestStarter } from '../support/test-starter.ts';
 
 const cpu = (atSeconds: number, cores: number) => ({
   atSeconds,

@@ -6,10 +6,10 @@ import { Validator } from '@seriousme/openapi-schema-validator';
 import { Ajv2020 } from 'ajv/dist/2020.js';
 import { expect, test } from 'vitest';
 import { ROUTES } from '../../apps/server/src/http/routes.ts';
-import { need } from '../cli/harness.ts';
-import { work } from './farm-frames.ts';
-import { connected, makeOptions, serve, type TestServer, TOKEN } from './harness.ts';
-import { TestAgent } from './test-agent.ts';
+import { work } from '../support/farm-frames.ts';
+import { connected, makeOptions, serve, type TestServer, TOKEN } from '../support/in-process.ts';
+import { need } from '../support/programs.ts';
+import { TestAgent } from '../support/test-agent.ts';
 
 const HOSTILE = 'a"b\\c\n<img>';
 
@@ -69,7 +69,7 @@ test("promtool accepts the metrics and the manual's scrape config", async (conte
   need(context, 'promtool', 'prometheus');
   const promtool = (words: string[], input?: string) => spawnSync('promtool', words, { input, encoding: 'utf8' });
   for (const server of [await serve(), (await busyServer()).server]) {
-    const input = await scrape(server, await server.token('viewer'));
+    const input = await scrape(server, await server.newToken('viewer'));
     expect(promtool(['check', 'metrics'], input)).toMatchObject({ status: 0, stderr: '' });
   }
   const manual = readFileSync(new URL('../../docs/integrating.md', import.meta.url), 'utf8');

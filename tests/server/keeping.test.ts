@@ -6,14 +6,13 @@ import { expect, test, vi } from 'vitest';
 import { startServer } from '../../apps/server/src/index.ts';
 import { log } from '../../apps/server/src/log.ts';
 import { openStore } from '../../apps/server/src/store/open.ts';
-import { farmFrame, work } from './farm-frames.ts';
-import { makeOptions, serve, type TestServer, TOKEN } from './harness.ts';
+import { farmFrame, work } from '../support/farm-frames.ts';
+import { makeOptions, serve, type TestServer, TOKEN } from '../support/in-process.ts';
 
 const MiB = 1024 * 1024;
 const HOST = '/Machine/box';
 const fileOf = ({ home }) => join(home, 'scansion.duckdb');
-const download = (server: TestServer, path: string, token = TOKEN) =>
-  fetch(`${server.url}/api/v1${path}`, { headers: { authorization: `Bearer ${token}` } });
+const download = (server: TestServer, path: string, token = TOKEN) => server.request(`GET ${path}`, undefined, token);
 const bucketsOf = async (server: TestServer, metric: string, query = '', job = 'j1') =>
   (await server.get(`/jobs/${job}/chart${query}`)).series.find((one) => one.metric === metric)?.buckets;
 
@@ -180,7 +179,7 @@ test('a backup that is taken while frames come holds all that was acknowledged, 
   const starter = await server.starter();
   await work(starter, 1, 1, 150);
   await server.call('PUT /rules/mine', { text: 'id: mine\nwhen: farm.workers < 3\nsay: Grow.\n', base: null });
-  const viewer = await server.token('viewer');
+  const viewer = await server.newToken('viewer');
   expect((await download(server, '/backup', viewer)).status).toBe(403);
   let isTaken = false;
   const taking = download(server, '/backup').finally(() => {

@@ -4,8 +4,8 @@ import { connect } from 'node:net';
 import { LIMITS, STARTERS_NAMESPACE, VIEWERS_NAMESPACE } from '@scansion/protocol';
 import { batchSchema, parse } from '@scansion/protocol/schemas';
 import { expect, onTestFinished, test } from 'vitest';
-import { connected, serve, type TestServer, TOKEN } from './harness.ts';
-import { TestAgent } from './test-agent.ts';
+import { connected, serve, type TestServer, TOKEN } from '../support/in-process.ts';
+import { TestAgent } from '../support/test-agent.ts';
 
 const RULE = 'id: any\nwhen: cpu.cores >= 0\nsay: "It runs."\n';
 const tooMany = (words: string) => ({ code: 'too-many', message: expect.stringContaining(words) });
@@ -26,7 +26,7 @@ async function dialRaw({ running }: TestServer) {
 
 test('a caller past its rate is told to wait, and the others are not', async () => {
   const server = await serve();
-  const viewer = await server.token('viewer');
+  const viewer = await server.newToken('viewer');
   // Three at once, and then one in a hundred seconds.
   lower({ requestsPerSecond: 0.01, burstSeconds: 350 });
   const statuses = async (token: string) => {
@@ -55,7 +55,7 @@ test('requests that are under way count until they end, however they end', async
 
 test('connections, pages, jobs, starters and labels have a most, and room that is freed is used again', async () => {
   const server = await serve();
-  const [one, two] = [await server.token('runner', 'one'), await server.token('runner', 'two')];
+  const [one, two] = [await server.newToken('runner', 'one'), await server.newToken('runner', 'two')];
   lower({ socketsPerToken: 2, viewerSockets: 1, runningJobsPerToken: 1, startersPerJob: 2 });
   const [first, second] = [await server.starter({}, one), await server.starter({ starter: 's2' }, one)];
   await expect(server.starter({}, one)).rejects.toThrow('"one" has 2 connections');
@@ -111,7 +111,7 @@ test('a flood of messages is refused, and one that asks for no answers is droppe
 test("viewers' drafts are short and share a little of the server's time, and what has been read costs none", async () => {
   lower({ viewerDraftShare: 1e-9 });
   const server = await serve();
-  const viewer = await server.token('viewer');
+  const viewer = await server.newToken('viewer');
   const check = async (text: string, token = viewer) => (await server.call('POST /drafts/check', { text }, token)).body;
   const long = `${RULE}# ${'x'.repeat(LIMITS.viewerDraftBytes)}\n`;
   expect((await check(long)).error).toMatchObject({ code: 'too-large', message: expect.stringContaining('8 KiB') });

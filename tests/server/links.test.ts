@@ -1,7 +1,7 @@
 import { SESSION_HEADER, type ViewerLink } from '@scansion/protocol';
 import { expect, test, vi } from 'vitest';
-import { serve, type TestServer } from './harness.ts';
-import { TestAgent } from './test-agent.ts';
+import { serve, type TestServer } from '../support/in-process.ts';
+import { TestAgent } from '../support/test-agent.ts';
 
 const DAY_MS = 86_400_000;
 
@@ -46,7 +46,7 @@ test('a link lasts for years, and its session for as long as it is used', async 
 test('links outlast a restart, and one that is revoked stays ended though its name is used again', async () => {
   const first = await serve();
   const link = await makeLink(first);
-  await first.token('runner');
+  await first.newToken('runner');
   const server = await first.restart();
   expect(await server.get('/links')).toEqual({ links: [link] });
   expect((await server.call('POST /links', { name: 'lobby' })).status).toBe(409);

@@ -1,7 +1,7 @@
 import { type Chart, formatNumber, hostFocus } from '@scansion/protocol';
 import { parse } from 'csv-parse/sync';
 import { expect, test } from 'vitest';
-import { serve, type TestServer, TOKEN } from './harness.ts';
+import { serve, type TestServer } from '../support/in-process.ts';
 
 const FOCUS = hostFocus('box');
 
@@ -13,8 +13,7 @@ function secondOf(atSeconds: number, waitsFromSeconds: number) {
 }
 
 async function download(server: TestServer, file: string): Promise<string> {
-  const headers = { authorization: `Bearer ${TOKEN}` };
-  return (await fetch(`${server.url}/api/v1/jobs/j1/${file}`, { headers })).text();
+  return (await server.request(`GET /jobs/j1/${file}`)).text();
 }
 
 function meanIn({ series }: Chart, metric: string): number {

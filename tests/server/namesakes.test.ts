@@ -1,5 +1,5 @@
 import { expect, test } from 'vitest';
-import { serve } from './harness.ts';
+import { serve } from '../support/in-process.ts';
 
 async function ran(server, job: string, exitCode: number, identity) {
   await (await server.starter({ job, nowSeconds: 0, ...identity })).end(1, exitCode);

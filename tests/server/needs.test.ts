@@ -3,7 +3,7 @@ import { expect, test, vi } from 'vitest';
 import { log } from '../../apps/server/src/log.ts';
 import { openStore } from '../../apps/server/src/store/open.ts';
 import type { Transaction } from '../../apps/server/src/store/transaction.ts';
-import { serve, type TestServer } from './harness.ts';
+import { serve, type TestServer } from '../support/in-process.ts';
 
 const MiB = 2 ** 20;
 const needsOf = (server: TestServer, job: string) => server.get<JobNeeds>(`/jobs/${job}/needs`);

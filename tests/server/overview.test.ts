@@ -1,14 +1,14 @@
 import { OVERVIEW_LIMITS, type Overview } from '@scansion/protocol';
 import { expect, test, vi } from 'vitest';
-import { work } from './farm-frames.ts';
-import { serve, type TestServer } from './harness.ts';
-import { TestAgent } from './test-agent.ts';
+import { work } from '../support/farm-frames.ts';
+import { serve, type TestServer } from '../support/in-process.ts';
+import { TestAgent } from '../support/test-agent.ts';
 
 const overviewOf = (server: TestServer) => expect.poll(() => server.get<Overview>('/overview'), { timeout: 20_000 });
 
 test("a job's story is news once, and its action outlasts a restart", async () => {
   const server = await serve();
-  const viewer = server.viewer(await server.token('viewer'));
+  const viewer = server.viewer(await server.newToken('viewer'));
   viewer.watch('all', { kind: 'overview' });
   const starter = await server.starter();
   await work(starter, 1, 1, 8);

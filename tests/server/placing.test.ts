@@ -1,8 +1,8 @@
 // What the server asks of hosts about a job's files, and what becomes of the jobs of a host that has gone.
 import { readBootId } from '@scansion/procfs';
 import { describe, expect, test } from 'vitest';
-import { serve } from './harness.ts';
-import { GiB, TestAgent } from './test-agent.ts';
+import { serve } from '../support/in-process.ts';
+import { GiB, TestAgent } from '../support/test-agent.ts';
 
 async function submit(server, job = {}, rest = {}) {
   const { body } = await server.call('POST /jobs', { job: { command: ['solve', 'in.dat'], ...job }, ...rest });

@@ -2,9 +2,9 @@ import { cpSync, readFileSync, writeFileSync } from 'node:fs';
 import { join } from 'node:path';
 import type { Job } from '@scansion/protocol';
 import { describe, expect, test } from 'vitest';
-import { farmFrame, work } from './farm-frames.ts';
-import { makeOptions, serve, type TestServer } from './harness.ts';
-import { TestAgent } from './test-agent.ts';
+import { farmFrame, work } from '../support/farm-frames.ts';
+import { makeOptions, serve, type TestServer } from '../support/in-process.ts';
+import { TestAgent } from '../support/test-agent.ts';
 
 const processRow = (pid: number, ageSeconds: number) => ({
   ...{ pid, parentPid: 1, program: 'xz', command: `xz ${pid}`, doing: 'running', cpuCores: 1, memoryBytes: 4096 },

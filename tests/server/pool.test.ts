@@ -1,6 +1,6 @@
 import { describe, expect, test } from 'vitest';
-import { serve } from './harness.ts';
-import { GiB, TestAgent } from './test-agent.ts';
+import { serve } from '../support/in-process.ts';
+import { GiB, TestAgent } from '../support/test-agent.ts';
 
 async function submit(server, job = {}) {
   const { body } = await server.call('POST /jobs', { job: { command: ['solve'], ...job } });
@@ -81,7 +81,7 @@ describe('a job that waits', () => {
     expect(body).toMatchObject({ id: null, match: { chosen: 'a' } });
     await expect(submit(server, { require: 'host.coers > 1' })).rejects.toThrow('host.cores');
     await expect(submit(server, { benchmark: 'none' })).rejects.toThrow('no application benchmark');
-    expect((await server.call('POST /jobs', {}, await server.token('viewer'))).status).toBe(403);
+    expect((await server.call('POST /jobs', {}, await server.newToken('viewer'))).status).toBe(403);
     expect((await server.get('/jobs')).total).toBe(0);
   });
 });
@@ -146,7 +146,7 @@ describe('a job runs once', () => {
 describe('a job that is killed', () => {
   test('for memory is retried with only its memory raised, until no host has more', async () => {
     const server = await serve();
-    const agent = await TestAgent.join(server, 'a', { token: await server.token('agent') });
+    const agent = await TestAgent.join(server, 'a', { token: await server.newToken('agent') });
     const id = await submit(server, { cores: 2, memory: '3G' });
     for (const attempt of [0, 1]) {
       await (await agent.start(attempt)).send(OUT_OF_MEMORY);
@@ -177,14 +177,16 @@ describe('an agent', () => {
     await TestAgent.join(server, 'a');
     await expect(TestAgent.join(server, 'a', { agent: 'other' })).rejects.toThrow('The name "a" is taken');
     await expect(TestAgent.join(server, 'b', { version: '0.9.0' })).rejects.toThrow('is version 0.9.0');
-    await expect(TestAgent.join(server, 'b', { token: await server.token('runner') })).rejects.toThrow('join the pool');
+    await expect(TestAgent.join(server, 'b', { token: await server.newToken('runner') })).rejects.toThrow(
+      'join the pool',
+    );
     expect(await hostsOf(server)).toMatchObject([{ name: 'a', state: 'idle' }]);
   });
 
   test('may report only the starters that it was sent', async () => {
     const server = await serve();
     const id = await submit(server);
-    await expect(server.starter({ job: id }, await server.token('agent'))).rejects.toThrow('another token');
+    await expect(server.starter({ job: id }, await server.newToken('agent'))).rejects.toThrow('another token');
   });
 
   test('is told of each benchmark that is added or asked for again', async () => {

@@ -1,11 +1,11 @@
 import { PRESENTER_LEASE_SECONDS, type Stage } from '@scansion/protocol';
 import { expect, onTestFinished, test, vi } from 'vitest';
 import { Presenting } from '../../apps/server/src/presenting.ts';
-import { serve } from './harness.ts';
+import { serve } from '../support/in-process.ts';
 
 test('one presenter at a time is heard by viewers, who cannot present', async () => {
   const server = await serve();
-  const token = await server.token('viewer');
+  const token = await server.newToken('viewer');
   const viewer = server.viewer(token);
   viewer.watch('stage', { kind: 'stage' });
   const heard = () => viewer.updates<Stage>('stage').at(-1)?.presentation;

@@ -9,7 +9,8 @@ import {
   type Output,
 } from '@scansion/protocol';
 import { expect, test } from 'vitest';
-import { serve, type TestStarter } from './harness.ts';
+import { serve } from '../support/in-process.ts';
+import type { TestStarter } from '../support/test-starter.ts';
 
 const cpu = (atSeconds: number, cores: number) => ({
   atSeconds,

@@ -3,9 +3,9 @@ import { Server } from 'socket.io';
 import { expect, onTestFinished, test, vi } from 'vitest';
 import { fullPathOf, type Route } from '../../apps/server/src/http/route.ts';
 import { ROUTES } from '../../apps/server/src/http/routes.ts';
-import { work } from './farm-frames.ts';
-import { connected, makeOptions, serve, type TestServer } from './harness.ts';
-import { TestAgent } from './test-agent.ts';
+import { work } from '../support/farm-frames.ts';
+import { connected, makeOptions, serve, type TestServer } from '../support/in-process.ts';
+import { TestAgent } from '../support/test-agent.ts';
 
 const ALL = Object.values(ROUTES).flat();
 const nameOf = (route: Route) => `${route.method} ${fullPathOf(route)}`;
@@ -27,9 +27,9 @@ test('a viewer is refused on every route that changes anything, and the others c
   await work(starter, 1, 1, 15);
   await TestAgent.join(server, 'node');
   const [viewer, runner, agent] = [
-    await server.token('viewer'),
-    await server.token('runner'),
-    await server.token('agent'),
+    await server.newToken('viewer'),
+    await server.newToken('runner'),
+    await server.newToken('agent'),
   ];
   const state = () =>
     Promise.all(
@@ -55,7 +55,7 @@ test('a viewer is refused on every route that changes anything, and the others c
 
 test('a runner or an agent can read nothing but its own name', async () => {
   const server = await serve();
-  for (const token of [await server.token('runner'), await server.token('agent')]) {
+  for (const token of [await server.newToken('runner'), await server.newToken('agent')]) {
     const closed = ALL.filter(({ permission, path }) => permission !== 'open' && path !== '/me');
     for (const route of closed) expect(await ask(server, route, token), nameOf(route)).toBe(403);
   }
@@ -87,7 +87,7 @@ test('of all the namespaces and their events, a viewer reaches only those that w
   const of = vi.spyOn(Server.prototype, 'of');
   onTestFinished(() => of.mockRestore());
   const server = await serve();
-  const token = await server.token('viewer');
+  const token = await server.newToken('viewer');
   const reached: string[] = [];
   const namespaces = new Set(of.mock.results.map(({ value }) => value));
   expect(namespaces.size).toBeGreaterThan(3);

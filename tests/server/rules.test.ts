@@ -1,8 +1,8 @@
 import { cpSync, writeFileSync } from 'node:fs';
 import { join } from 'node:path';
 import { describe, expect, test } from 'vitest';
-import { work } from './farm-frames.ts';
-import { makeOptions, serve } from './harness.ts';
+import { work } from '../support/farm-frames.ts';
+import { makeOptions, serve } from '../support/in-process.ts';
 
 const BUILT_IN = 'too-few-workers';
 const rule = (more = '', when = 'farm.workers < 3') =>
@@ -46,7 +46,7 @@ describe('saving', () => {
   test('by two experts at once conflicts for the second', async () => {
     const server = await serve();
     await save(server, rule());
-    const other = await server.token('operator', 'second');
+    const other = await server.newToken('operator', 'second');
     const both = await Promise.all([save(server, rule('for: 1s'), 1), save(server, rule('for: 2s'), 1, 'mine', other)]);
     expect(both.map(({ status }) => status).sort()).toEqual([200, 409]);
     expect(both.find(({ status }) => status === 409).body.error.message).toContain('has saved version 2');
@@ -55,7 +55,7 @@ describe('saving', () => {
 
   test('is not for viewers', async () => {
     const server = await serve();
-    const viewer = await server.token('viewer');
+    const viewer = await server.newToken('viewer');
     expect((await save(server, rule(), null, 'mine', viewer)).status).toBe(403);
     expect((await server.call('PUT /thresholds', { values: {}, base: 0 }, viewer)).status).toBe(403);
     expect((await server.call('POST /drafts/check', { text: rule() }, viewer)).body.id).toBe('mine');

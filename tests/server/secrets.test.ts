@@ -1,14 +1,13 @@
-import { existsSync, mkdirSync, readdirSync, readFileSync, rmSync, statSync, writeFileSync } from 'node:fs';
+import { existsSync, readdirSync, readFileSync, rmSync, statSync, writeFileSync } from 'node:fs';
 import { join } from 'node:path';
-import { gunzipSync } from 'node:zlib';
 import { describe, expect, test } from 'vitest';
 import { Database } from '../../apps/server/src/store/database.ts';
 import { startEngine } from '../../apps/server/src/store/engine.ts';
 import { packState, unpackState } from '../../apps/server/src/store/records.ts';
 import { removeForGood } from '../../apps/server/src/store/remove-job.ts';
-import { filesHolding } from '../cli/files-holding.ts';
-import { makeOptions, serve } from './harness.ts';
-import { TestAgent } from './test-agent.ts';
+import { filesHolding } from '../support/files-holding.ts';
+import { serve, withStoreOfFormat } from '../support/in-process.ts';
+import { TestAgent } from '../support/test-agent.ts';
 
 const SECRET = 'hunter2';
 const COMMAND = ['sync', '--token', SECRET];
@@ -78,10 +77,7 @@ describe('what the first release did not mask', () => {
   });
 
   test('is masked when its store is shown, is not found by a search, and still runs if it was queued', async () => {
-    const options = makeOptions({ keeping: { days: 1e6, mostBytes: 2 ** 33 } });
-    mkdirSync(options.home);
-    const stored = gunzipSync(readFileSync(new URL('formats/1.duckdb.gz', import.meta.url)));
-    writeFileSync(join(options.home, 'scansion.duckdb'), stored);
+    const options = withStoreOfFormat(1);
     await change(options.home, async (store) => {
       const commands = ['"command":\\[[^\\]]*\\]', `"command":${JSON.stringify(COMMAND)}`];
       for (const [table, column] of Object.entries({ jobs: 'summary', starters: 'identity', journal: 'changes' })) {

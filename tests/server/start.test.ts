@@ -5,7 +5,7 @@ import { join } from 'node:path';
 import type { Output } from '@scansion/protocol';
 import { expect, onTestFinished, test } from 'vitest';
 import { PortTaken, startServer } from '../../apps/server/src/index.ts';
-import { makeOptions, serve } from './harness.ts';
+import { makeOptions, serve } from '../support/in-process.ts';
 
 const fileOf = (home: string) => join(home, 'scansion.duckdb');
 const contentsOf = (home: string) => readdirSync(home).map((name) => [name, readFileSync(join(home, name), 'base64')]);

@@ -1,8 +1,8 @@
 import { join } from 'node:path';
 import { DuckDBInstance } from '@duckdb/node-api';
 import { expect, test } from 'vitest';
-import { work } from './farm-frames.ts';
-import { serve } from './harness.ts';
+import { work } from '../support/farm-frames.ts';
+import { serve } from '../support/in-process.ts';
 
 const rule = (knob: string) => `id: mine\nwhen: farm.workers < 3\nsay: Grow.\naction: { knob: ${knob}, value: 3 }\n`;
 

@@ -1,8 +1,8 @@
 import { CENTRAL_NAMESPACE } from '@scansion/protocol';
 import { expect, onTestFinished, test, vi } from 'vitest';
 import { CentralLink } from '../../packages/starter/src/uplink/central.ts';
-import { connected, serve, TOKEN } from './harness.ts';
-import { TestAgent } from './test-agent.ts';
+import { connected, serve, TOKEN } from '../support/in-process.ts';
+import { TestAgent } from '../support/test-agent.ts';
 
 const task = (index, count = 2) => ({ starter: `s${index}`, host: `n${index}`, task: { index, count } });
 
@@ -44,7 +44,7 @@ test('a job that goes on after a step of its own has failed has its own status',
 
 test("the central context outlives a member while its job runs, and is its owner's alone", async () => {
   const server = await serve();
-  const [own, other] = await Promise.all(['own', 'other'].map((name) => server.token('runner', name)));
+  const [own, other] = await Promise.all(['own', 'other'].map((name) => server.newToken('runner', name)));
   const starter = await server.starter(task(0), own);
   const first = await member(server, own);
   await first.put('port', '7');
@@ -63,7 +63,7 @@ test("the central context outlives a member while its job runs, and is its owner
 
 test('a stranger can neither be there before a job, nor join one that was sent to another', async () => {
   const server = await serve();
-  const [own, other] = await Promise.all(['own', 'other'].map((name) => server.token('agent', name)));
+  const [own, other] = await Promise.all(['own', 'other'].map((name) => server.newToken('agent', name)));
   const early = await member(server, other);
   await early.put('port', '666');
   const starter = await server.starter(task(0), own);

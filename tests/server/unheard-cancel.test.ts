@@ -1,5 +1,5 @@
 import { expect, test } from 'vitest';
-import { serve } from './harness.ts';
+import { serve } from '../support/in-process.ts';
 
 async function cancelledOutOfTouch() {
   const first = await serve();

@@ -1,8 +1,6 @@
 // A stand-in for the server, which lets a test say anything to a real agent and see all that comes back.
 import { once } from 'node:events';
-import { readFileSync } from 'node:fs';
 import { createServer } from 'node:http';
-import { parseCpuList } from '@scansion/protocol';
 import {
   benchmarkReportSchema,
   frameSchema,
@@ -13,10 +11,11 @@ import {
 } from '@scansion/protocol/schemas';
 import { Server } from 'socket.io';
 import { expect } from 'vitest';
-import { emptyPlace } from './harness.ts';
+import { allowedCpus } from './cpus.ts';
+import { emptyPlace } from './vitest.ts';
 
 export const TOKEN = 'token-of-the-agent-under-test';
-export const CPUS = parseCpuList(readFileSync('/proc/self/status', 'utf8').match(/Cpus_allowed_list:\s*(\S+)/)[1]);
+export const CPUS = allowedCpus();
 
 class Rig {
   joins = [];

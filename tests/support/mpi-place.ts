@@ -3,8 +3,10 @@ import { execFileSync } from 'node:child_process';
 import { existsSync, writeFileSync } from 'node:fs';
 import { join } from 'node:path';
 import { beforeEach, expect, vi } from 'vitest';
-import { need, ROOT, servedPlace } from './harness.ts';
 import { OPEN_MPI } from './open-mpi.ts';
+import { ROOT } from './paths.ts';
+import { need } from './programs.ts';
+import { servedPlace } from './vitest.ts';
 
 export const until = (check) => vi.waitFor(check, { timeout: 45_000, interval: 100 });
 export const tally = (row) => Object.fromEntries(row.calls.map(({ name, count, bytes }) => [name, [count, bytes]]));

@@ -1,11 +1,12 @@
+// Gives each of Playwright's tests a served place and the page objects, and fails it on an error in the console.
 import { existsSync } from 'node:fs';
 import { test as base, chromium, expect } from '@playwright/test';
-import { HomePage } from '../pages/home-page.ts';
-import { JobPage } from '../pages/job-page.ts';
-import { PoolPages } from '../pages/pool-pages.ts';
-import { RulePages } from '../pages/rule-pages.ts';
-import { findProgram, requireProgram } from './programs.ts';
-import { Scansion } from './scansion.ts';
+import { HomePage } from '../browser/pages/home-page.ts';
+import { JobPage } from '../browser/pages/job-page.ts';
+import { PoolPages } from '../browser/pages/pool-pages.ts';
+import { RulePages } from '../browser/pages/rule-pages.ts';
+import { BrowserPlace } from './browser-place.ts';
+import { findProgram, skipForLack } from './programs.ts';
 
 /** What the browser itself logs when a server is down. */
 export const SERVER_DOWN = /WebSocket connection to .* failed|net::ERR_(CONNECTION_|EMPTY_RESPONSE)/;
@@ -18,7 +19,7 @@ interface ConsoleErrors {
 interface Fixtures {
   /** The server's `--base-path`. */
   basePath: string;
-  scansion: Scansion;
+  scansion: BrowserPlace;
   consoleErrors: ConsoleErrors;
   homePage: HomePage;
   jobPage: JobPage;
@@ -32,7 +33,7 @@ const hasBrowser = Boolean(findProgram('chromium')) || existsSync(chromium.execu
 const withBrowser = base.extend<{ browserCheck: undefined }>({
   browserCheck: [
     async ({ browserName }, use, testInfo) => {
-      requireProgram(testInfo, hasBrowser, `Install ${browserName}, or run "npx playwright install ${browserName}".`);
+      if (!hasBrowser) skipForLack(testInfo, `Install ${browserName}, or run "npx playwright install ${browserName}".`);
       await use(undefined);
     },
     { auto: true },
@@ -42,14 +43,14 @@ const withBrowser = base.extend<{ browserCheck: undefined }>({
 export const test = withBrowser.extend<Fixtures>({
   basePath: ['', { option: true }],
   scansion: async ({ page, basePath }, use) => {
-    const scansion = new Scansion();
+    const scansion = new BrowserPlace();
     try {
-      await scansion.serve('--base-path', basePath);
+      await scansion.serve({ flags: ['--base-path', basePath] });
       await use(scansion);
       // Or it would log the server's end as an error.
       await page.goto('about:blank');
     } finally {
-      await scansion.dispose();
+      await scansion.remove();
     }
   },
   consoleErrors: [

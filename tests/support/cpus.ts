@@ -1,18 +1,16 @@
 // To an agent, the browser, the server and the test are all its owner's work. These keep them off a CPU that must be idle.
 import { spawn, spawnSync } from 'node:child_process';
-import { readdirSync, readFileSync } from 'node:fs';
+import { readdirSync } from 'node:fs';
 import { parseCpuList } from '@scansion/protocol';
+import { cpusOf, statusOf } from './processes.ts';
 
 const LOAD_SECONDS = 90;
 
-export function allowedCpus(): number[] {
-  const [, list = ''] = readFileSync('/proc/self/status', 'utf8').match(/^Cpus_allowed_list:\s*(\S+)/m) ?? [];
-  return parseCpuList(list) ?? [];
-}
+export const allowedCpus = () => parseCpuList(cpusOf('self')) ?? [];
 
 function parentOf(pid: string): string | undefined {
   try {
-    return readFileSync(`/proc/${pid}/status`, 'utf8').match(/^PPid:\s*(\d+)/m)?.[1];
+    return statusOf(pid, 'PPid');
   } catch {
     return undefined;
   }

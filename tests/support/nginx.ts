@@ -1,15 +1,12 @@
 // A real nginx on loopback, with the very `location` that the manual gives.
 import { spawn } from 'node:child_process';
 import { once } from 'node:events';
-import { chmodSync, mkdtempSync, readFileSync, rmSync, writeFileSync } from 'node:fs';
+import { chmodSync, readFileSync, writeFileSync } from 'node:fs';
 import { type AddressInfo, createServer } from 'node:net';
-import { tmpdir } from 'node:os';
 import { join } from 'node:path';
 import { expect } from '@playwright/test';
+import { makeScratch, removeScratch } from './paths.ts';
 import { findProgram } from './programs.ts';
-
-/** Debian keeps it off a plain user's PATH. */
-export const NGINX = findProgram('nginx', ['/usr/sbin']);
 
 async function freePort(): Promise<number> {
   const server = createServer().listen(0, '127.0.0.1');
@@ -20,13 +17,13 @@ async function freePort(): Promise<number> {
 }
 
 function manualsLocation(serverPort: string, passesWebSockets: boolean): string {
-  const manual = readFileSync(new URL('../../../docs/integrating.md', import.meta.url), 'utf8');
+  const manual = readFileSync(new URL('../../docs/integrating.md', import.meta.url), 'utf8');
   const location = (/```nginx\n(.*?)```/s.exec(manual)?.[1] ?? '').replace('7717', serverPort);
   return passesWebSockets ? location : location.replace(/^.*proxy_set_header (Upgrade|Connection) .*$/gm, '');
 }
 
 export async function startNginx(serverPort: string, passesWebSockets: boolean) {
-  const directory = mkdtempSync(join(tmpdir(), 'scansion-nginx-'));
+  const directory = makeScratch();
   // Under root, its workers are another user.
   chmodSync(directory, 0o755);
   const port = await freePort();
@@ -37,7 +34,9 @@ export async function startNginx(serverPort: string, passesWebSockets: boolean) 
       server { listen 127.0.0.1:${port}; ${manualsLocation(serverPort, passesWebSockets)} location / { return 404; } }
     }`;
   writeFileSync(join(directory, 'nginx.conf'), config);
-  const nginx = spawn(NGINX ?? 'nginx', ['-p', directory, '-c', 'nginx.conf', '-e', 'error.log'], { stdio: 'inherit' });
+  const nginx = spawn(findProgram('nginx') ?? 'nginx', ['-p', directory, '-c', 'nginx.conf', '-e', 'error.log'], {
+    stdio: 'inherit',
+  });
   const exited = once(nginx, 'exit');
   const url = `http://127.0.0.1:${port}/a/b`;
   await expect.poll(() => fetch(`${url}/healthz`).then(({ ok }) => ok, String)).toBe(true);
@@ -47,7 +46,7 @@ export async function startNginx(serverPort: string, passesWebSockets: boolean) 
     async stop() {
       nginx.kill();
       await exited;
-      rmSync(directory, { recursive: true, force: true });
+      removeScratch(directory);
     },
   };
 }

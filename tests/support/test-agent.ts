@@ -1,7 +1,7 @@
 // A client that plays an agent, and the starters that it launches.
 import { AGENTS_NAMESPACE, unwrap } from '@scansion/protocol';
 import { expect } from 'vitest';
-import { connected, TOKEN } from './harness.ts';
+import { connected, TOKEN } from './in-process.ts';
 
 export const GiB = 2 ** 30;
 

@@ -1,8 +1,8 @@
 import { execFileSync } from 'node:child_process';
 import { randomBytes } from 'node:crypto';
-import { mkdirSync, readFileSync, symlinkSync, writeFileSync } from 'node:fs';
+import { mkdirSync, symlinkSync, writeFileSync } from 'node:fs';
 import { join } from 'node:path';
-import { fileURLToPath } from 'node:url';
+import { ROOT } from './paths.ts';
 import { findProgram } from './programs.ts';
 
 const FILES = 12;
@@ -33,7 +33,7 @@ export function sleepingFarm(directory: string, tasks = TASKS, seconds = 0.3): s
 /** Three stages that need no CPU, of which `resize` takes ten times as long as the others. */
 export function unevenPipeline(directory: string): string[] {
   mkdirSync(join(directory, 'node_modules'));
-  symlinkSync(fileURLToPath(new URL('../../..', import.meta.url)), join(directory, 'node_modules/scansion'));
+  symlinkSync(ROOT, join(directory, 'node_modules/scansion'));
   const source = `
     import { setTimeout } from 'node:timers/promises';
     import { pipeline } from 'scansion/skeletons';
@@ -80,13 +80,4 @@ export function lateRank(directory: string): string[] {
   writeFileSync(join(directory, 'late.c'), source);
   execFileSync('mpicc', ['-o', 'late', 'late.c'], { cwd: directory });
   return ['mpirun', '-np', '2', './late'];
-}
-
-/** From the kernel, to check what the dashboard claims. */
-export function childCount(pid: number): number {
-  return readFileSync(`/proc/${pid}/task/${pid}/children`, 'utf8').split(' ').filter(Boolean).length;
-}
-
-export function isStopped(pid: number): boolean {
-  return /^State:\s+T/m.test(readFileSync(`/proc/${pid}/status`, 'utf8'));
 }

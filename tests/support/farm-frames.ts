@@ -1,5 +1,5 @@
 import { FARM_FOCUS, hostFocus } from '@scansion/protocol';
-import type { TestStarter } from './harness.ts';
+import type { TestStarter } from './test-starter.ts';
 
 /** A second of a farm of half-second tasks on two cores, with every worker taken. */
 export function farmFrame(workers: number, atSeconds: number) {

@@ -2,7 +2,7 @@
 import { execFileSync, spawnSync } from 'node:child_process';
 import { randomBytes } from 'node:crypto';
 import { rmSync } from 'node:fs';
-import { need } from './harness.ts';
+import { need } from './programs.ts';
 
 const ip = (line) => execFileSync('ip', line.split(' '));
 

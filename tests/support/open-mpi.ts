@@ -1,0 +1,20 @@
+const MPI_AS_ROOT = { OMPI_ALLOW_RUN_AS_ROOT: '1', OMPI_ALLOW_RUN_AS_ROOT_CONFIRM: '1' };
+
+export const OPEN_MPI = {
+  ...MPI_AS_ROOT,
+  OMPI_MCA_rmaps_base_oversubscribe: '1',
+  // Looking for other networks takes longer than these jobs do.
+  OMPI_MCA_pml: 'ob1',
+  OMPI_MCA_btl: 'self,vader',
+};
+export const MPIRUN = ['mpirun', '-np', '2'];
+
+/** Open MPI between the two nodes. Shared memory would take them for one, and each would bind to the same core. */
+export const MPI_ON_CLUSTER = {
+  ...MPI_AS_ROOT,
+  OMPI_MCA_pml: 'ob1',
+  OMPI_MCA_btl: 'self,tcp',
+  OMPI_MCA_btl_tcp_if_include: 'lo',
+  OMPI_MCA_oob_tcp_if_include: 'lo',
+  OMPI_MCA_hwloc_base_binding_policy: 'none',
+};
