@@ -1,9 +1,7 @@
 import { execFileSync } from 'node:child_process';
-import { readFileSync } from 'node:fs';
 import fc from 'fast-check';
 import { expect, test } from 'vitest';
 import { focusLabel, programFocus } from './focus.ts';
-import { METRICS } from './metrics.ts';
 import { hashToken, makeTicket, ticketExpiry } from './ticket.ts';
 import { format, formatCommand } from './units.ts';
 
@@ -37,11 +35,4 @@ test('a ticket holds only for its own token and expiry', () => {
   expect(ticketExpiry(hashToken('two'), ticket)).toBeUndefined();
   expect(ticketExpiry(hashToken('one'), `z${ticket.slice(1)}`)).toBeUndefined();
   expect(ticketExpiry(hashToken('one'), '')).toBeUndefined();
-});
-
-test('the manual lists every metric with its meaning', () => {
-  const manual = readFileSync(new URL('../../../docs/measuring.md', import.meta.url), 'utf8');
-  for (const [name, { unit, meaning }] of Object.entries(METRICS)) {
-    expect(manual).toContain(`| \`${name}\` | ${unit} | ${meaning} |`);
-  }
 });

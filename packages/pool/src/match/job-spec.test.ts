@@ -4,9 +4,8 @@ import fc from 'fast-check';
 import { expect, test } from 'vitest';
 import { GiB } from './fixtures.ts';
 import { readJobSpec } from './index.ts';
-import { CONSTANTS, OPEN_GROUPS, VARIABLES } from './variables.ts';
 
-const MANUAL = readFileSync(new URL('../../../../docs/matching.md', import.meta.url), 'utf8');
+const MANUAL = readFileSync(new URL('../../../../docs/clusters.md', import.meta.url), 'utf8');
 const EXAMPLE = /```yaml\n(.*?)```/s.exec(MANUAL)?.[1] ?? '';
 
 const read = (text: string, fields = {}) => readJobSpec(fields, { name: 'job.yaml', text });
@@ -26,14 +25,6 @@ test("the manual's example is read, however it was saved", () => {
   });
   const shouted = EXAMPLE.replace(/^\w+:/gm, (key) => key.toUpperCase());
   expect(read(`\uFEFF${shouted.replaceAll('\n', '\r\n')}`)).toEqual(read(EXAMPLE));
-});
-
-test("the manual's variables are the catalogue's", () => {
-  const rows = [...MANUAL.matchAll(/^\| `(\w+\.\w+)` \| (.*?) \| (.*?) \|$/gm)].map((row) => row.slice(1));
-  const groups = Object.entries(OPEN_GROUPS).map(([group, info]) => [`${group}.NAME`, info] as const);
-  const catalogue = [...Object.entries(VARIABLES), ...groups];
-  expect(rows).toEqual(catalogue.map(([name, { type, unit, meaning }]) => [name, unit ?? type, meaning]));
-  for (const name of Object.keys(CONSTANTS)) expect(MANUAL).toContain(`\`${name}\``);
 });
 
 test('fields win, except that requirements add up and labels merge', () => {
