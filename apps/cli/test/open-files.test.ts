@@ -38,8 +38,10 @@ test('an unwatched job inherits as any other does, and a missing one is reported
 });
 
 test('a descriptor above the limit reaches the job', async () => {
-  const script = `exec 200>&1; ulimit -n 100; $S run --quiet -- sh -c 'ls /proc/$$/fd'`;
-  expect((await place.bash(script).done).stdout).toBe('0\n1\n2\n200\n');
+  const listWith = async (wrapper) =>
+    (await place.bash(`exec 200>&1; ulimit -n 100; ${wrapper} sh -c 'ls /proc/$$/fd'`).done).stdout;
+  const bare = await listWith('');
+  expect([bare, await listWith('$S run --quiet --')]).toEqual([expect.stringContaining('\n200\n'), bare]);
 });
 
 test('any other fault before the job exists is a failure, with its reason', async () => {
