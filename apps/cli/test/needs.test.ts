@@ -12,12 +12,12 @@ test('plain runs teach a model that scales with the input, and submit uses it', 
   for (const size of [40, 160, 80, 400]) writeFileSync(place.path(`${size}.dat`), Buffer.alloc(size * 1024));
   for (const size of [40, 160, 80]) await run('node', 'grow.cjs', `${size}.dat`);
 
-  const { predicted, next, used } = await needsOf('node');
+  const { predicted, next, used } = await needsOf('grow.cjs');
   expect(predicted).toMatchObject({ level: 'same-program', runCount: 2 });
   expect(next).toMatchObject({ level: 'same-command', runs: [{ inputBytes: 80 * 1024 }] });
   expect(next.memoryBytes.expected).toBe(used.peakMemoryBytes);
 
-  const { stdout } = await place.scansion(['needs', 'node']).done;
+  const { stdout } = await place.scansion(['needs', 'grow.cjs']).done;
   expect(stdout).toContain('The model rests on 1 run of the same command and inputs.');
   expect(stdout).toMatch(/^Memory +[\d.]+ MiB \([\d.]+ MiB to [\d.]+ MiB\) +– +[\d.]+ MiB +[\d.]+ MiB$/m);
   expect(stdout).toMatch(/--cores \d --memory \d+M/);

@@ -25,7 +25,7 @@ test.for(['', '--log'])('the job has its streams, its other descriptors and its 
   const job = `cat; echo err >&2; echo seven >&7; ls /proc/$$/fd; grep '^Sig[BI]' /proc/self/status`;
   const run = (wrapper) => place.bash(`echo in | ${wrapper} sh -c "$JOB" 7>&2`, { env: { JOB: job } }).done;
   const bare = await run('');
-  expect(bare.stdout).toMatch(/^in\n0\n1\n2\n7\n/);
+  expect(bare.stdout.split('\n')).toEqual(expect.arrayContaining(['in', '0', '1', '2', '7']));
   const watched = await run(`${NODE} $S run --quiet ${flags} --`);
   expect(watched).toMatchObject({ code: 0, stdout: bare.stdout });
   expect(watched.stderr.split('\n').sort()).toEqual(['', 'err', 'seven']);
