@@ -4,7 +4,7 @@ import { readStat } from '@scansion/procfs';
 import { type Rig, SCANSION, withServer } from './rig.ts';
 import { mean, median, summariseRatios } from './statistics.ts';
 
-const WRAPPER = [...SCANSION, 'run', '--quiet', '--'];
+const WRAPPER = [...SCANSION, 'run', '--quiet', '--name', 'overhead', '--'];
 const STARTS = 40;
 
 /** Fixed work on every core. The job then tells its own time, and what its parent has used so far. */
@@ -39,7 +39,7 @@ async function measureSlowdown(rig: Rig, pairs: number, seconds: number) {
     // The order alternates, so that a machine that drifts favours neither.
     const early = pair % 2 === 0 ? await runJob(rig, steps, []) : undefined;
     const watched = await runJob(rig, steps, WRAPPER);
-    const recorded = JSON.parse((await rig.run([...SCANSION, 'show', 'bash', '--json'])).stdout).totals.cpuSeconds;
+    const recorded = JSON.parse((await rig.run([...SCANSION, 'show', 'overhead', '--json'])).stdout).totals.cpuSeconds;
     runs.push({ bare: early ?? (await runJob(rig, steps, [])), watched, recorded: Number(recorded) });
   }
   const compare = (pick: (run: Run) => number) =>
