@@ -1,5 +1,6 @@
 // Clients that write as fast as the server answers, and remember what it acknowledged.
 import { deepStrictEqual, ok } from 'node:assert';
+import { EventEmitter, once } from 'node:events';
 import { type Job, type JobPage, LIMITS, Refusal, STARTERS_NAMESPACE, unwrap } from '@scansion/protocol';
 import { exportedRows, type Rig } from './rig.ts';
 import { dial } from './simulated-starter.ts';
@@ -27,6 +28,9 @@ function expectOnce(what: string, acknowledged: unknown[], stored: unknown[]): v
 export class Burden {
   readonly #lastSeq = new Map(JOBS.map((job) => [job, 0]));
   readonly #acknowledged = { actions: [] as number[], rules: [] as number[], jobs: [] as number[] };
+  /** On a slow machine, every life of the server could otherwise end before a write of some kind does. */
+  readonly #eachAcknowledged = new EventEmitter();
+  readonly #isLoaded = once(this.#eachAcknowledged, 'once');
   #number = 1;
 
   /** `begun` resolves when each kind of write is under way, and `ended` when all have lost the server. */
@@ -44,6 +48,7 @@ export class Burden {
         const headers = { authorization: `Bearer ${rig.token}` };
         const answer = await fetch(`${rig.url}/api/v1${path}`, { method, headers, body: JSON.stringify(body) });
         if (answer.ok) this.#acknowledged[kind].push(number);
+        if (Object.values(this.#acknowledged).every(({ length }) => length > 0)) this.#eachAcknowledged.emit('once');
         await answer.text();
       }
     };
@@ -59,7 +64,10 @@ export class Burden {
     const endOf = (error: unknown) => {
       if (error instanceof Refusal) throw error;
     };
-    return { begun: Promise.all(greeted), ended: Promise.all(loops.map((loop) => loop.catch(endOf))) };
+    return {
+      begun: Promise.all([...greeted, this.#isLoaded]),
+      ended: Promise.all(loops.map((loop) => loop.catch(endOf))),
+    };
   }
 
   /** Answers with the way to send the next batch. Like a spool, it sends again only what was not acknowledged. */
