@@ -1,5 +1,5 @@
 // Replays traces of finished runs through the job models and through simple policies, and scores the memory that each
-// sets aside. docs/needs.md gives the rules.
+// sets aside. docs/performance.md gives the rules.
 import { MOST_RUNS, predictNeeds, type Run } from '@scansion/pool/needs';
 import { Refusal } from '@scansion/protocol';
 import { readTrace, type TracedRun } from './needs-traces.ts';

@@ -1,7 +1,7 @@
 const KiB = 1024;
 const MiB = 1024 * KiB;
 
-/** The size of every input. docs/security.md lists them for users. */
+/** The size of every input. docs/reference.md lists them for users. */
 export const LIMITS = {
   nameLength: 200,
   labels: 32,

@@ -1,4 +1,4 @@
-// The flags to give Slurm next time. docs/inside-slurm.md states the margins for users.
+// The flags to give Slurm next time. docs/clusters.md states the margins for users.
 import type { SlurmAdvice } from './answers/slurm.ts';
 import { formatSeconds } from './units.ts';
 

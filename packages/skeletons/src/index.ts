@@ -1,4 +1,4 @@
-// Everything here is public and permanent. docs/skeletons.md is the reference.
+// Everything here is public and permanent. docs/python.md is the reference.
 export { type DivideAndConquerOptions, divideAndConquer } from './divide-and-conquer.ts';
 export { type FarmOptions, farm } from './farm.ts';
 export { type Counter, counter, type Knob, type KnobOptions, knob, phase, region } from './instruments.ts';

@@ -1,5 +1,5 @@
 // The stored format of spools and recordings: a header line, then a frame a line, each behind its checksum.
-// docs/recording.md describes it for users.
+// docs/reference.md describes it for users.
 import { crc32 } from 'node:zlib';
 import { type JobIdentity, LIMITS, Refusal } from '@scansion/protocol';
 
