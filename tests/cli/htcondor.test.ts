@@ -1,4 +1,4 @@
-// The submit files of docs/htcondor.md go through the real condor_submit. The test then plays the execute machine.
+// The submit files of docs/clusters.md go through the real condor_submit. The test then plays the execute machine.
 import { cpSync, existsSync, mkdirSync, readFileSync, writeFileSync } from 'node:fs';
 import { basename, dirname, join } from 'node:path';
 import { describe, test } from 'vitest';
@@ -7,7 +7,7 @@ import { need } from '../support/programs.ts';
 import { servedPlace } from '../support/vitest.ts';
 
 const place = servedPlace();
-const MANUAL = readFileSync(join(ROOT, 'docs/htcondor.md'), 'utf8');
+const MANUAL = readFileSync(join(ROOT, 'docs/clusters.md'), 'utf8');
 const SUBMIT_FILES = new Map([...MANUAL.matchAll(/```ini\n(# (\S+)\n.*?)```/gs)].map(([, text, name]) => [name, text]));
 /** A dry run asks no daemon, and this leaves it none to ask. */
 const CONFIGURATION = `CONDOR_HOST = 127.0.0.1

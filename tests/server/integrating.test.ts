@@ -72,7 +72,7 @@ test("promtool accepts the metrics and the manual's scrape config", async (conte
     const input = await scrape(server, await server.newToken('viewer'));
     expect(promtool(['check', 'metrics'], input)).toMatchObject({ status: 0, stderr: '' });
   }
-  const manual = readFileSync(new URL('../../docs/integrating.md', import.meta.url), 'utf8');
+  const manual = readFileSync(new URL('../../docs/server.md', import.meta.url), 'utf8');
   const file = join(makeOptions().webDirectory, 'prometheus.yml');
   writeFileSync(file, /```yaml\n(.*?)```/s.exec(manual)[1]);
   expect(promtool(['check', 'config', '--syntax-only', file]).status).toBe(0);

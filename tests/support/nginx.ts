@@ -17,7 +17,7 @@ async function freePort(): Promise<number> {
 }
 
 function manualsLocation(serverPort: string, passesWebSockets: boolean): string {
-  const manual = readFileSync(new URL('../../docs/integrating.md', import.meta.url), 'utf8');
+  const manual = readFileSync(new URL('../../docs/server.md', import.meta.url), 'utf8');
   const location = (/```nginx\n(.*?)```/s.exec(manual)?.[1] ?? '').replace('7717', serverPort);
   return passesWebSockets ? location : location.replace(/^.*proxy_set_header (Upgrade|Connection) .*$/gm, '');
 }
