@@ -89,13 +89,12 @@ async function buildCommand() {
     plugins: [keepPartsApart],
     define: { SCANSION_VERSION: JSON.stringify(version) },
     // Under Node these resolve to builds that obey DEBUG, which a job may well have set for itself.
-    alias: Object.fromEntries([
-      ...['socket.io-client', 'engine.io-client', 'socket.io-parser'].map((name) => [
+    alias: Object.fromEntries(
+      ['socket.io-client', 'engine.io-client', 'socket.io-parser'].map((name) => [
         name,
         `./node_modules/${name}/build/esm/index.js`,
       ]),
-      ['bufferutil', './packages/protocol/src/websocket-mask.ts'],
-    ]),
+    ),
   });
   // An old Node must get as far as saying that it is too old.
   const entryPoints = ['packages/light-starter/src/unpack.ts'];

@@ -100,6 +100,12 @@ export function readLabel(text: string, labels: Record<string, string> = {}): Re
   return { ...labels, [key]: value };
 }
 
+export function readVariable(text: string, variables: Record<string, string> = {}): Record<string, string> {
+  const [, name, value = ''] = text.match(/^([^=]+)=(.*)$/s) ?? [];
+  if (!name) throw new InvalidArgumentError('Write NAME=VALUE, such as OMP_NUM_THREADS=4.');
+  return { ...variables, [name]: value };
+}
+
 export interface Setting {
   knob: string;
   value: KnobValue;

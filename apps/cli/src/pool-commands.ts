@@ -1,7 +1,17 @@
 import { LAUNCHERS } from '@scansion/protocol';
 // The pool's commands and their help.
 import type { Command } from 'commander';
-import { collect, readChoice, readCount, readLabel, readName, readSize, readTool } from './arguments.ts';
+import {
+  collect,
+  readBound,
+  readChoice,
+  readCount,
+  readLabel,
+  readName,
+  readSize,
+  readTool,
+  readVariable,
+} from './arguments.ts';
 import { examples, JOB } from './help.ts';
 
 export function addPoolCommands(program: Command): void {
@@ -41,6 +51,8 @@ export function addPoolCommands(program: Command): void {
     .option('--rank <expression>', 'a number by which hosts are ranked, the highest first')
     .option('--benchmark <name>', 'the application benchmark that stands for this job', readName)
     .option('--label <key=value>', 'a label to search by; may be repeated', readLabel)
+    .option('--env <name=value>', "a variable of the job's environment; may be repeated", readVariable)
+    .option('--set <knob=value>', 'the value that a knob starts with; may be repeated', readBound)
     .option('--auto', 'apply the advice by itself, keep what helps and undo the rest')
     .option('--tool <command>', 'start this beside the paused job; {pid} is its pid; may be repeated', readTool)
     .option('--on <launcher>', `where to run it: ${LAUNCHERS.join(' or ')}`, readChoice(LAUNCHERS), 'pool')

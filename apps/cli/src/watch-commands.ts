@@ -34,6 +34,7 @@ export function addWatchCommands(program: Command): void {
       'give make, ninja, cargo or parallel this many slots, which can then be tuned',
       readSlots,
     )
+    .option('--set <knob=value>', 'the value that a knob starts with; may be repeated', readBound)
     .option('--tool <command>', 'start this beside the paused job; {pid} is its pid; may be repeated', readTool)
     .option('--log', 'also show the output on the page; the job then writes to pipes')
     .passThroughOptions()

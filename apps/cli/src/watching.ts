@@ -63,9 +63,9 @@ export async function watchWith<Result extends { record: RecordState }>(
   });
   const onRecording = (path: string) => isQuiet || tell(`recording job ${identity.job} to ${path}`);
   // A home's own server looks for the spools of killed starters itself.
-  const messenger = url !== null || recordTo ? [process.execPath, COMMAND_PATH, 'deliver', '--'] : undefined;
+  const deliveryCommand = url !== null || recordTo ? [process.execPath, COMMAND_PATH, 'deliver', '--'] : undefined;
   const places = { spoolDirectory: refusedHome ? undefined : SPOOL_DIRECTORY, recordTo, url };
-  const watching = watch({ identity, ...places, locate, warn: tell, onRecording, messenger });
+  const watching = watch({ identity, ...places, locate, warn: tell, onRecording, deliveryCommand });
   // A home's own server looks for its leftovers itself.
   const leftovers = endpoint && url !== null ? deliverLeftovers(endpoint) : undefined;
   const result = await watching;

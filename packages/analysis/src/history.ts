@@ -10,15 +10,12 @@ import {
   type Samples,
 } from '@scansion/protocol';
 import type { SampleFrame } from './inputs.ts';
-import { blankValues, PackedReading } from './packed-reading.ts';
 import { type Reading, secondsOf, windowOf } from './reading.ts';
 
 /** How many seconds of stored samples a restored analysis needs. */
 export const REPLAY_SECONDS = 120;
 const MAX_READINGS = 2 * REPLAY_SECONDS;
 const MAX_GAP_SECONDS = 2;
-/** Older readings are packed. */
-const FRESH_READINGS = 8;
 /** The search reads every focus, but only this many samples. */
 const WHOLE_SAMPLES = 3;
 /** A frame is dated a moment after the end of its sample. */
@@ -84,7 +81,7 @@ export class History {
     const job: MetricValues | undefined = samples?.[hostFocus(host)];
     const seconds = job?.['sample.seconds'] ?? 0;
     if (!(seconds > 0) || atSeconds <= (this.latest?.toSeconds ?? 0)) return false;
-    const values = Object.assign(blankValues(), job, samples?.[FARM_FOCUS]);
+    const values = { ...job, ...samples?.[FARM_FOCUS] };
     const isAfterGap = atSeconds - seconds - (this.latest?.toSeconds ?? 0) > MAX_GAP_SECONDS;
     const earlier = isAfterGap ? [] : this.#samples;
     this.#samples = job?.['job.paused'] ? [] : [...earlier, samples ?? {}].slice(-WHOLE_SAMPLES);
@@ -107,9 +104,6 @@ export class History {
     while (readings.length > MAX_READINGS || isStale(readings[0] ?? reading)) {
       for (const list of [readings, search, job]) list.shift();
     }
-    const at = readings.length - 1 - FRESH_READINGS;
-    const aged = readings[at];
-    if (aged) readings[at] = new PackedReading(aged, readings[at - 1]);
   }
 
   /** The CPU time of the search, and that of the job or of one core if the job uses less, over all the readings. */

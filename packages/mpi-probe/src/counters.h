@@ -1,4 +1,4 @@
-// A rank's counters, in a file that it maps. The layout is also in packages/starter/src/mpi/counters.ts, its reader.
+// A rank's counters, in a file that it maps. The layout is also in packages/starter/src/drivers/mpi/counters.ts, its reader.
 
 // The monitor knows the first three. A poll is a wait that returns at once.
 typedef enum { POINT_TO_POINT, WAIT, COLLECTIVE, POLL, STARTING } Kind;

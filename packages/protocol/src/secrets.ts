@@ -200,6 +200,26 @@ export function maskFormatted(line: string): string {
 }
 
 /** A job's or a launch's command, and those of its tools. */
-export function maskSpec<Spec extends { command: string[]; tools?: string[][] | undefined }>(spec: Spec): Spec {
-  return { ...spec, command: maskCommand(spec.command), ...(spec.tools && { tools: spec.tools.map(maskCommand) }) };
+interface Invocation {
+  command: string[];
+  tools?: string[][] | undefined;
+  env?: Record<string, string> | undefined;
+}
+
+/** The variables of a job, as `env` would be given them. */
+export const assignmentsOf = ({ env = {} }: Invocation) =>
+  Object.entries(env).map(([name, value]) => `${name}=${value}`);
+
+function maskVariable([name, value]: [string, string]): [string, string] {
+  const [, masked = ''] = maskCommand(['env', `${name}=${value}`]);
+  return [name, masked.slice(name.length + 1)];
+}
+
+export function maskSpec<Spec extends Invocation>(spec: Spec): Spec {
+  return {
+    ...spec,
+    command: maskCommand(spec.command),
+    ...(spec.tools && { tools: spec.tools.map(maskCommand) }),
+    ...(spec.env && { env: Object.fromEntries(Object.entries(spec.env).map(maskVariable)) }),
+  };
 }

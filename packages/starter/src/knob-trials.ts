@@ -1,5 +1,5 @@
 // Sets knobs, and remembers the way back from each change that is still on trial.
-import { type JobEvent, type Knob, type KnobValue, Refusal, settingFor } from '@scansion/protocol';
+import { type JobEvent, type Knob, type KnobValue, messageOf, Refusal, settingFor } from '@scansion/protocol';
 import type { Context } from '@scansion/tdp';
 
 export class KnobTrials {
@@ -24,6 +24,24 @@ export class KnobTrials {
     }
     this.#request(knob, value);
     if (fallback === undefined && this.#open.delete(name)) this.#publish();
+  }
+
+  /** Sets each knob once, with no trial, as soon as the job offers it. */
+  setWhenOffered(values: Readonly<Record<string, KnobValue>>): void {
+    const pending = new Map(Object.entries(values));
+    const setIfOffered = (name: string) => {
+      const value = pending.get(name);
+      if (value === undefined || !this.#knob(name)) return;
+      pending.delete(name);
+      try {
+        this.set(name, value, undefined);
+      } catch (error) {
+        this.#report({ kind: 'knob-refused', text: messageOf(error) });
+      }
+    };
+    // Its owner is still in the middle of publishing it.
+    for (const name of pending.keys())
+      this.#context.subscribe(`knob.${name}`, () => queueMicrotask(() => setIfOffered(name)));
   }
 
   /** The value tells this trial from a later one of the same knob. */

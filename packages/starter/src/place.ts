@@ -3,9 +3,9 @@ import { createHash, randomBytes } from 'node:crypto';
 import { hostname } from 'node:os';
 import { readStat } from '@scansion/procfs';
 import type { JobIdentity } from '@scansion/protocol';
+import { startsRanks } from './drivers/mpi/launchers.ts';
 import { findGang, takeTurn } from './gang.ts';
 import { LAUNCHERS } from './launchers/list.ts';
-import { startsRanks } from './mpi/launchers.ts';
 
 /** Without the letters that are mistaken for digits. */
 const ID_LETTERS = '0123456789abcdefghjkmnpqrstvwxyz';
@@ -24,7 +24,8 @@ const findAllocation = () => LAUNCHERS.map((launcher) => launcher.recognise(proc
 /** As its launcher knows it. */
 export const findHost = () => findAllocation()?.host || hostname() || 'localhost';
 
-export const isBoundToCpus = (identity: JobIdentity) => LAUNCHERS.some((launcher) => launcher.bindsCpus?.(identity));
+export const allottedCoresOf = (identity: JobIdentity) =>
+  LAUNCHERS.map((launcher) => launcher.coresOf?.(identity)).find(Boolean);
 
 export function findPlace(program: string, joins?: Joining): Partial<JobIdentity> & Pick<JobIdentity, 'job' | 'host'> {
   const [allocation, host] = [findAllocation(), findHost()];

@@ -1,21 +1,21 @@
 // Runs one job on this host, from creating it to its last frame.
+
 import { setTimeout as delay } from 'node:timers/promises';
 import { readStat } from '@scansion/procfs';
 import { type Demand, messageOf } from '@scansion/protocol';
-import type { Steps } from './launchers/slurm/steps.ts';
+import type { Steps } from './launchers/launcher.ts';
 import { confine, type JobCgroup, removeCgroup } from './limits/cgroups.ts';
 import { OomWitness } from './limits/oom.ts';
-import { prepareMpi } from './mpi/setup.ts';
-import { Jobserver } from './patterns/jobserver.ts';
+import type { Launch } from './monitor/meter.ts';
+import { allottedCoresOf } from './place.ts';
 import { CannotRun, type Executable } from './process/command.ts';
 import { ProcessControl } from './process/control.ts';
 import { keepToCpus, readCpus } from './process/cpu-mask.ts';
 import { Family } from './process/family.ts';
-import { changeVariable, type Inheritance } from './process/inheritance.ts';
+import { changeVariable } from './process/inheritance.ts';
 import { captureOutput } from './process/output.ts';
 import { addToPythonPath, offerPythonClient } from './process/python.ts';
 import { SignalRelay } from './process/signals.ts';
-import type { Watchdog } from './process/watchdog.ts';
 import { offerNodeAgent } from './profile/offer.ts';
 import { Toolbox } from './tools/toolbox.ts';
 import { type Account, type RecordState, Watch, type WatchOptions } from './watch.ts';
@@ -30,17 +30,12 @@ interface PoolTerms {
   cgroups: JobCgroup[];
 }
 
-export interface StarterOptions extends WatchOptions {
+export interface StarterOptions extends WatchOptions, Omit<Launch, 'argv'> {
   pool?: PoolTerms;
   steps?: Steps;
   executable: Executable;
-  inheritance: Inheritance;
-  /** The jobserver's slots, if the job is to have one. */
-  slots: number | undefined;
   /** The argument list of each tool to start beside the job. */
   tools: string[][];
-  /** Where the MPI probe's source, the Node agent and the Python client are, and where the probe's builds are kept. */
-  probes: { mpiSource: string; nodeAgent: string; python: string; cache: string };
 }
 
 export interface Ending {
@@ -52,26 +47,11 @@ export interface Ending {
   account: Account;
 }
 
-/** Adds the jobserver and the probes to what the job inherits. `directory` is the job's private one. */
-async function equip(options: StarterOptions, directory: string | undefined, watchdog: Watchdog) {
-  const { identity, inheritance, slots, probes } = options;
-  const argv = identity.command;
-  const jobserver = slots && directory ? new Jobserver(slots, directory, watchdog) : undefined;
-  jobserver?.offerTo(inheritance, argv);
-  const { mpiSource: sourceDirectory, cache: cacheDirectory, nodeAgent } = probes;
-  const mpi = directory
-    ? await prepareMpi({ argv, inheritance, directory, sourceDirectory, cacheDirectory })
-    : undefined;
-  offerNodeAgent(inheritance, directory, nodeAgent);
-  offerPythonClient(inheritance, probes.python, argv);
-  return { farms: { jobserver, watchdog, maxWorkers: identity.max?.workers }, mpi };
-}
-
 /** Rejects if it cannot get as far as creating the job. */
 export async function runJob(options: StarterOptions): Promise<Ending> {
   const { identity, inheritance, warn, pool } = options;
   // Without a cgroup, nothing would stop the affinity knob from taking the CPUs of other jobs.
-  if (identity.slurm?.node) keepToCpus(readCpus([process.pid]));
+  if (allottedCoresOf(identity)) keepToCpus(readCpus([process.pid]));
   const family = new Family();
   const relay = new SignalRelay(family, inheritance.ignoresHangup);
   const control = new ProcessControl(family, inheritance);
@@ -86,7 +66,10 @@ export async function runJob(options: StarterOptions): Promise<Ending> {
   addToPythonPath(forTools, options.probes.python);
   const tools = new Toolbox({ host, family, control, environment: forTools.environment, warn });
   changeVariable(inheritance, 'SCANSION_JOB', () => identity.job);
-  const settings = await equip(options, host.listener?.directory, control.watchdog);
+  const { slots, probes } = options;
+  const startMonitor = await watch.prepareMonitor(family, { argv: identity.command, inheritance, slots, probes });
+  offerNodeAgent(inheritance, host.listener?.directory, probes.nodeAgent);
+  offerPythonClient(inheritance, probes.python, identity.command);
 
   const cgroups = pool?.cgroups ?? [];
   const oom = new OomWitness(cgroups.map(({ path }) => path));
@@ -118,7 +101,7 @@ export async function runJob(options: StarterOptions): Promise<Ending> {
       cancelling ??= control.terminate(main);
       host.context.put('paused', false);
     };
-    await watch.startMonitor(family, pid, settings);
+    await startMonitor(pid);
     await tools.start(options.tools, main, Promise.race([askedToEnd, exit]));
     watch.startClock();
     const released = control.release(pid);

@@ -5,8 +5,12 @@ import { canListChildren } from '@scansion/procfs';
 import { type Conclusion, type Demand, type Frame, hostFocus, messageOf, type Status } from '@scansion/protocol';
 import { connectInProcess, listenForTools } from '@scansion/tdp';
 import { JobHost } from './job-host.ts';
-import { Monitor, type MonitorSettings } from './monitor/monitor.ts';
-import { optimiseIfBusy } from './optimiser.ts';
+import { makeMeters } from './meters.ts';
+import { Channel } from './monitor/channel.ts';
+import { CoreDemand } from './monitor/core-demand.ts';
+import type { Launch } from './monitor/meter.ts';
+import { Monitor } from './monitor/monitor.ts';
+import { allottedCoresOf } from './place.ts';
 import type { ProcessControl } from './process/control.ts';
 import type { JobProcesses } from './process/family.ts';
 import { CentralLink } from './uplink/central.ts';
@@ -23,7 +27,9 @@ export interface WatchOptions extends SpoolRequest {
   /** Called with the recording's path, which may differ from the one that was asked for. */
   onRecording(path: string): void;
   /** The command that delivers what a killed starter leaves, if nothing else on this host would. Its file's path is added. */
-  messenger?: string[] | undefined;
+  deliveryCommand?: string[] | undefined;
+  /** Values to start with. Each is set as soon as the job offers its knob. */
+  knobs?: Record<string, number> | undefined;
 }
 
 /** Where the job's record is at the end. */
@@ -63,6 +69,7 @@ export class Watch {
   readonly #options: WatchOptions;
   readonly #spool: Spool;
   #monitor: Monitor | undefined;
+  #demand: CoreDemand | undefined;
   #uplink: Uplink | undefined;
   #localSearch: LocalSearch | undefined;
   #startedAtMs: number | undefined;
@@ -81,13 +88,14 @@ export class Watch {
     };
     const { file, isRecording } = this.#spool;
     if (file && isRecording) options.onRecording(file.path);
-    const { messenger } = options;
-    if (messenger && file) control.watchdog.setMessenger([...messenger, file.path]);
+    const { deliveryCommand } = options;
+    if (deliveryCommand && file) control.watchdog.setDeliveryCommand([...deliveryCommand, file.path]);
     const hasRoom = () => isRecording || this.#uplink?.connected === true;
     const sink = { nowSeconds: this.#nowSeconds, write, hasRoom };
     const { job, host, task } = options.identity;
     this.host = new JobHost(control, sink, hostFocus(host), new CentralLink(options.identity, options));
     this.#spool.onDamage = () => this.host.frames.noteDamage();
+    if (options.knobs) this.host.trials.setWhenOffered(options.knobs);
     const facts = { job, host, task: task ?? { index: 0, count: 1 } };
     for (const [name, value] of Object.entries(facts)) this.host.context.put(name, value);
   }
@@ -114,18 +122,24 @@ export class Watch {
     if (!canListChildren()) warn('This kernel has no /proc/PID/task/TID/children, so only the totals are measured.');
   }
 
-  /** Settles when the monitor is ready. */
-  startMonitor(
-    processes: JobProcesses,
-    pid: number,
-    own: Omit<MonitorSettings, 'hostName' | 'directory' | 'nowSeconds'>,
-  ) {
-    const directory = this.host.listener?.directory;
-    const { host: hostName, slurm } = this.#options.identity;
-    const settings = { ...own, hostName, allotted: slurm?.node, directory, nowSeconds: this.#nowSeconds };
-    this.#monitor = new Monitor(connectInProcess(this.host.forMonitor()), processes, settings);
-    this.host.context.put('pid', pid);
-    return this.#monitor.join();
+  /**
+   * Makes the meters, which may add to what a launched job inherits. Answers with the function that starts the monitor,
+   * which settles when that is ready.
+   */
+  async prepareMonitor(family: JobProcesses, launch?: Launch): Promise<(pid: number) => Promise<void>> {
+    const { host: hostName, max = {} } = this.#options.identity;
+    const channel = new Channel(connectInProcess(this.host.forMonitor()));
+    const [directory, { watchdog }] = [this.host.listener?.directory, this.#control];
+    const job = { channel, family, watchdog, hostName, directory, max, launch, nowSeconds: this.#nowSeconds };
+    const meters = await makeMeters(job);
+    return (pid) => {
+      const allotted = allottedCoresOf(this.#options.identity);
+      this.#demand = allotted && new CoreDemand();
+      this.#monitor = new Monitor(job, meters, allotted?.own);
+      this.#monitor.onSample = (values, seconds) => this.#demand?.add(values, seconds);
+      this.host.context.put('pid', pid);
+      return this.#monitor.join();
+    };
   }
 
   startClock(): void {
@@ -139,16 +153,12 @@ export class Watch {
     const obey = this.host.obey.bind(this.host);
     const onDisconnect = () => this.host.trials.abandon();
     this.#uplink = new Uplink(this.#spool, { locate, nowSeconds: this.#ageSeconds, warn, obey, onDisconnect });
-    const lookEarly = () => {
-      optimiseIfBusy();
-      this.#monitor?.look(this.#nowSeconds());
-    };
+    const lookEarly = () => this.#monitor?.look(this.#nowSeconds());
     const earlyLooks = EARLY_LOOKS_MS.map((ms) => setTimeout(lookEarly, ms));
     const stopTicking = everySecond(this.#nowSeconds, () => {
       const atSeconds = this.#nowSeconds();
       this.#monitor?.sample(atSeconds);
       this.host.frames.cut(atSeconds);
-      optimiseIfBusy();
     });
     this.#stopLooking = () => {
       for (const timer of earlyLooks) clearTimeout(timer);
@@ -176,14 +186,14 @@ export class Watch {
       this.#options.warn(`The job's record may be incomplete: ${messageOf(error)}`);
     }
     const isOnDisk = spool.close();
-    this.#control.watchdog.setMessenger([]);
+    this.#control.watchdog.setDeliveryCommand([]);
     if (spool.isEmpty) return 'delivered';
     return !isOnDisk ? 'lost' : spool.isRecording ? 'recorded' : 'spooled';
   }
 
-  /** What it would need of Slurm next time. */
+  /** What it would need of its launcher next time. */
   get demand(): Demand | undefined {
-    const cores = this.#monitor?.demand?.enough(Math.max(cpus().length, this.#options.identity.slurm?.node?.cpus ?? 1));
+    const cores = this.#demand?.enough(Math.max(cpus().length, allottedCoresOf(this.#options.identity)?.onNode ?? 1));
     return cores ? { cores, starterBytes: process.memoryUsage.rss() } : undefined;
   }
 

@@ -7,7 +7,7 @@ export const JOB_CONTEXT = 'job';
 /** The context that all the starters of a job share, through the server. */
 export const CENTRAL_CONTEXT = 'central';
 
-function matches(pattern: string, name: string): boolean {
+export function matchesAttribute(pattern: string, name: string): boolean {
   return pattern.endsWith('*') ? name.startsWith(pattern.slice(0, -1)) : name === pattern;
 }
 
@@ -23,7 +23,7 @@ export class Context {
     if (bytes !== undefined) this.#charge(name, bytes);
     this.#values.set(name, value);
     for (const { pattern, listener } of [...this.#subscriptions]) {
-      if (matches(pattern, name)) listener(name, value);
+      if (matchesAttribute(pattern, name)) listener(name, value);
     }
   }
 
@@ -63,7 +63,7 @@ export class Context {
   subscribe(pattern: string, listener: AttributeListener): () => void {
     const subscription = { pattern, listener };
     this.#subscriptions.add(subscription);
-    for (const [name, value] of [...this.#values]) if (matches(pattern, name)) listener(name, value);
+    for (const [name, value] of [...this.#values]) if (matchesAttribute(pattern, name)) listener(name, value);
     return () => this.#subscriptions.delete(subscription);
   }
 }

@@ -48,6 +48,9 @@ export async function launch(): Promise<never> {
   }
   starter.changeVariable(inheritance, 'PWD', () => process.cwd());
 
+  for (const [name, value] of Object.entries(order.env ?? {})) starter.changeVariable(inheritance, name, () => value);
+  // The program is looked for on the job's own path.
+  if (order.env?.PATH) process.env.PATH = order.env.PATH;
   const { command: argv, name, labels, auto } = order;
   const described = starter.describeJob({ argv, name, labels, auto, capturesOutput: true });
   const memoryLimitBytes = order.limits.memoryBytes || undefined;
@@ -56,6 +59,6 @@ export async function launch(): Promise<never> {
   return startJob(
     starter,
     { identity, inheritance, words, pool: { cgroups } },
-    { quiet: true, startsServer: false, server, tool: order.tools },
+    { quiet: true, startsServer: false, server, tool: order.tools, set: order.knobs },
   );
 }

@@ -26,6 +26,8 @@ interface RunOptions extends WatchFlags {
   log?: boolean;
   jobserver?: number;
   tool?: string[][];
+  /** Each knob's first value. */
+  set?: Record<string, number> | undefined;
 }
 
 interface Job extends Pick<StarterOptions, 'identity' | 'inheritance' | 'pool'> {
@@ -67,11 +69,11 @@ export async function startJob(
     cache: CACHE_DIRECTORY,
     command: COMMAND_PATH,
   });
-  const { jobserver: slots, tool: tools = [] } = options;
+  const { jobserver: slots, tool: tools = [], set: knobs } = options;
   const watchJob = async () => {
     const executable = findProgram();
     return watchWith(identity, options, (shared) =>
-      starter.runJob({ ...shared, executable, inheritance, slots, tools, probes: PROBES, pool, steps }),
+      starter.runJob({ ...shared, executable, inheritance, slots, tools, knobs, probes: PROBES, pool, steps }),
     );
   };
   const ending = await watchJob().catch((error) => {

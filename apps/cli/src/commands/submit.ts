@@ -28,6 +28,8 @@ interface SubmitOptions {
   rank?: string;
   benchmark?: string;
   label?: Record<string, string>;
+  env?: Record<string, string>;
+  set?: Record<string, number>;
   auto?: boolean;
   tool?: string[][];
   on: LauncherName;
@@ -111,7 +113,7 @@ export async function submit(argv: string[], options: SubmitOptions): Promise<vo
     auto,
   };
   const request: SubmitRequest = {
-    job: { ...job, tools: options.tool, slurm },
+    job: { ...job, tools: options.tool, env: options.env, knobs: options.set, slurm },
     file,
     from,
   };

@@ -4,10 +4,19 @@ import { mkdirSync, readdirSync, readFileSync, rmSync, writeFileSync } from 'nod
 import { join } from 'node:path';
 import { isDeepStrictEqual } from 'node:util';
 import { attempt } from '@scansion/procfs';
-import { type JobSpec, type JobState, MASK, maskCommand, maskSpec, messageOf, Refusal } from '@scansion/protocol';
+import {
+  assignmentsOf,
+  type JobSpec,
+  type JobState,
+  MASK,
+  maskCommand,
+  maskSpec,
+  messageOf,
+  Refusal,
+} from '@scansion/protocol';
 import { log } from '../log.ts';
 
-type Commands = Pick<JobSpec, 'command' | 'tools'>;
+type Commands = Pick<JobSpec, 'command' | 'tools' | 'env'>;
 
 interface Kept {
   commands: Commands;
@@ -20,12 +29,20 @@ const SUBMITTING_MS = 600_000;
 /** No argument of a program can hold it. */
 const STAND_IN = '\0';
 
-const holdsMask = ({ command, tools = [] }: Commands) => [command, ...tools].flat().some((word) => word.includes(MASK));
+const linesOf = (commands: Commands) => [
+  commands.command,
+  ...(commands.tools ?? []),
+  ['env', ...assignmentsOf(commands)],
+];
+const holdsMask = (commands: Commands) =>
+  linesOf(commands)
+    .flat()
+    .some((word) => word.includes(MASK));
 
 /** Whether a mask stands where a secret would. */
-function isMasked({ command, tools = [] }: Commands): boolean {
+function isMasked(commands: Commands): boolean {
   const count = (words: string[]) => words.join().split(STAND_IN).length;
-  return [command, ...tools].some((words) => {
+  return linesOf(commands).some((words) => {
     const marked = words.map((word) => word.replaceAll(MASK, STAND_IN));
     return count(maskCommand(marked)) < count(marked) || words.some((word) => word.includes(`//${MASK}@`));
   });
@@ -51,8 +68,8 @@ export class TrueCommands {
   }
 
   /** Call it before the job is created. */
-  keep(id: string, { command, tools }: JobSpec): void {
-    const commands = { command, ...(tools && { tools }) };
+  keep(id: string, { command, tools, env }: JobSpec): void {
+    const commands = { command, ...(tools && { tools }), ...(env && { env }) };
     // One that has a mask's characters of its own is kept too, so that a mask is never run by mistake.
     if (!holdsMask(maskSpec(commands))) return;
     const expiry = setTimeout(() => this.#kept.delete(id), SUBMITTING_MS).unref();

@@ -17,11 +17,22 @@ export function orderFor(
   from: string | null,
   placement: Pick<Placement, 'starter' | keyof Resources>,
 ): LaunchOrder {
-  const { name, command, labels, directory, auto, tools, cores: askedCores, memoryBytes: askedBytes } = spec;
+  const {
+    name,
+    command,
+    labels,
+    directory,
+    auto,
+    tools,
+    env,
+    knobs,
+    cores: askedCores,
+    memoryBytes: askedBytes,
+  } = spec;
   const { starter, cores, memoryBytes } = placement;
   const path = directory ?? from;
   return {
-    ...{ job: id, starter, name, command, labels, cores, auto, tools },
+    ...{ job: id, starter, name, command, labels, cores, auto, tools, env, knobs },
     directory: path === null ? null : { path },
     limits: { cores: askedCores === null ? null : cores, memoryBytes: askedBytes === null ? null : memoryBytes },
   };

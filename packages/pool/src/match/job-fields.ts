@@ -101,6 +101,31 @@ function readLabels(value: unknown, within: Within): Record<string, string> {
   return Object.fromEntries(labels);
 }
 
+function readVariables(value: unknown, within: Within): Record<string, string> {
+  if (!isMapping(value)) throw new Error('Write "NAME: value" pairs, such as { OMP_NUM_THREADS: 4 }');
+  const variables = Object.entries(value).map(([name, text]) =>
+    within(name, () => {
+      if (!/^[A-Za-z_]\w{0,199}$/.test(name)) throw new Error('Name a variable with letters, digits and "_"');
+      return [name, readText(text ?? '', LIMITS.pathLength)];
+    }),
+  );
+  return Object.fromEntries(variables);
+}
+
+function readKnobs(value: unknown, within: Within): Record<string, number> {
+  if (!isMapping(value)) throw new Error('Write "knob: value" pairs, such as { workers: 4 }');
+  if (Object.keys(value).length > LIMITS.knobs) throw new Error(`Set at most ${LIMITS.knobs} knobs`);
+  const knobs = Object.entries(value).map(([name, typed]) =>
+    within(name, () => {
+      const text = readText(typed ?? '').trim();
+      if (!/^\d{1,9}$/.test(text))
+        throw new Error(`"${text.slice(0, 40)}" is no value for a knob. Write a whole number`);
+      return [readName(name), Number(text)];
+    }),
+  );
+  return Object.fromEntries(knobs);
+}
+
 function readDirectory(value: unknown): string {
   const path = readText(value, LIMITS.pathLength).trim();
   if (/^(\/|~$|~\/)/.test(path)) return path;
@@ -139,5 +164,7 @@ export const READERS = {
   directory: readDirectory,
   auto: readSwitch,
   tools: readTools,
+  env: readVariables,
+  knobs: readKnobs,
   slurm: readSlurm,
 } satisfies Record<string, (value: unknown, within: Within) => unknown>;

@@ -21,6 +21,7 @@ const OTHER_WORDS: Partial<Record<Key, RegExp>> = {
   rank: /^(prefer|preference)$/,
   benchmark: /^(bench|app)$/,
   labels: /^tags?$/,
+  env: /^(environ(ment)?|variables|vars|export)$/,
   slurm: /^(sbatch|partition|queue|account|qos|reservation|gres|(wall)?time(limit)?)$/,
   directory: /^(dir|cwd|chdir|initialdir|work(ing)?dir(ectory)?)$/,
 };
@@ -86,6 +87,8 @@ export function readJobSpec(fields: Record<string, unknown>, file?: { name: stri
   if (!command) throw refusalAt(['command'], 'This is missing. Give the program to run, and its arguments');
   const require = [...new Set([...(written.require ?? []), ...(given.require ?? [])])];
   const labels = { ...written.labels, ...given.labels };
+  const env = { ...written.env, ...given.env };
+  const knobs = { ...written.knobs, ...given.knobs };
   const slurm = { ...written.slurm, ...given.slurm };
   checkCounts({ require, labels });
   return {
@@ -100,6 +103,8 @@ export function readJobSpec(fields: Record<string, unknown>, file?: { name: stri
     directory: directory ?? null,
     auto: auto ?? false,
     ...(tools && { tools }),
+    ...(Object.keys(env).length > 0 && { env }),
+    ...(Object.keys(knobs).length > 0 && { knobs }),
     ...(Object.keys(slurm).length > 0 && { slurm }),
   };
 }

@@ -132,4 +132,7 @@ export interface LaunchOrder {
   limits: { cores: number | null; memoryBytes: number | null };
   auto: boolean;
   tools?: string[][] | undefined;
+  env?: Record<string, string> | undefined;
+  /** Each knob's first value. */
+  knobs?: Record<string, number> | undefined;
 }

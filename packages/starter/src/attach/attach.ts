@@ -29,7 +29,7 @@ export function hearEndingSignals({ ignoresHangup }: Inheritance): Promise<void>
 }
 
 export async function attachJob(options: AttachOptions): Promise<Parting> {
-  const { target, identity } = options;
+  const { target } = options;
   const family = new AttachedFamily(target, options.findServerPid);
   const control = new ProcessControl(family, options.inheritance);
   const watch = new Watch(control, options);
@@ -37,9 +37,9 @@ export async function attachJob(options: AttachOptions): Promise<Parting> {
     watch.host.onCancel = resolve;
   });
   await watch.listen();
-  if (options.messenger) control.watchdog.stand();
-  const farms = { jobserver: undefined, watchdog: control.watchdog, maxWorkers: identity.max?.workers };
-  await watch.startMonitor(family, target.pid, { farms, mpi: undefined, attached: true });
+  const startMonitor = await watch.prepareMonitor(family);
+  if (options.deliveryCommand) control.watchdog.stand();
+  await startMonitor(target.pid);
   watch.startClock();
   if (options.continues) signalProcess(target, 'SIGCONT');
   watch.report();

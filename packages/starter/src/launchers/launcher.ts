@@ -11,7 +11,7 @@ export interface GangVariables {
 }
 
 /** What the launcher has granted to this starter. */
-export interface Allocation {
+interface Allocation {
   /** Its name for this host, which need not be the host name. */
   host: string | undefined;
   /** Begins the job's id. */
@@ -25,6 +25,12 @@ export interface Launcher {
   recognise(env: Environment): Allocation | undefined;
   /** Undefined unless it started this process as one of several tasks. */
   gangVariables?(env: Environment): GangVariables | undefined;
-  /** Whether the CPUs that the starter was given are all that its job may use. */
-  bindsCpus?(identity: JobIdentity): boolean;
+  /** The cores that it has allotted, which are all that the job may use; and those that the job has on this node. */
+  coresOf?(identity: JobIdentity): { own: number; onNode: number } | undefined;
+}
+
+/** The parts of a job that its launcher starts elsewhere, each with a starter that joins the job. */
+export interface Steps {
+  /** Says whether every step was given starters. */
+  close(): boolean;
 }

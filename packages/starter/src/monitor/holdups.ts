@@ -1,4 +1,4 @@
-// Tells the blocked threads that hold work up from those that have nothing to do. docs/diagnosis.md has the reasons.
+// Tells the blocked threads that hold work up from those that have nothing to do. README.md has the reasons.
 import { isHeldForWork } from './mutexes.ts';
 import { type Block, isHidden, mutexOf, type Thread } from './threads.ts';
 

@@ -2,7 +2,7 @@
 
 import { availableParallelism } from 'node:os';
 import { CoreLoadMeter, readHostMemory } from '@scansion/procfs';
-import type { MetricValues, SlurmShare } from '@scansion/protocol';
+import type { MetricValues } from '@scansion/protocol';
 import { readAllowedCpus, readCpus } from '../process/cpu-mask.ts';
 import { LimitMeter } from './limits.ts';
 import type { WatchedProcess } from './watched-process.ts';
@@ -21,18 +21,18 @@ export class HostMeter {
   /** The CPUs of the threads that wait for a core, and all those that the job could be given. */
   #queuedCpus: number[] = [];
   #cpuset: number[] | undefined;
-  readonly #allotted: SlurmShare['node'] | undefined;
+  readonly #allottedCores: number;
   #sleepers = { cpus: new Set<number>(), looksAgo: Infinity };
 
-  /** The CPUs that Slurm allots are the job's limit, even on a cluster that does not enforce it. */
-  constructor(allotted?: SlurmShare['node']) {
-    this.#allotted = allotted;
+  /** The cores that a launcher allots are the job's limit, even where nothing enforces it. */
+  constructor(allottedCores = Infinity) {
+    this.#allottedCores = allottedCores;
     this.usableCores = Math.min(this.usableCores, this.#quotaCores);
     this.#loads.measure();
   }
 
   get #quotaCores(): number {
-    return Math.min(this.#limits.quotaCores, this.#allotted?.ownCpus ?? Infinity);
+    return Math.min(this.#limits.quotaCores, this.#allottedCores);
   }
 
   /** Takes the limits from the processes that do the work: a shell above them may be allowed more. */

@@ -10,6 +10,7 @@ import {
   threadFocus,
 } from '@scansion/protocol';
 import { metered } from '../process/own-cpu.ts';
+import type { Meter, Sweep, ValuesByFocus, WatchedJob } from './meter.ts';
 import { cpuValuesOf } from './tally.ts';
 import type { WatchedProcess } from './watched-process.ts';
 
@@ -50,10 +51,9 @@ function threadValues(hostName: string, { stat, program, threads, holdups }: Wat
   ]);
 }
 
-export class Probes {
-  readonly #put: (attribute: string, value: unknown) => void;
-  readonly #hostName: string;
-  readonly #processes: () => WatchedProcess[];
+export class Probes implements Meter {
+  readonly #job: WatchedJob;
+  #processes: WatchedProcess[] = [];
   readonly #foci = new Set<string>();
   #on: Probe[] = [];
   #lease: NodeJS.Timeout | undefined;
@@ -62,30 +62,37 @@ export class Probes {
   #peeks = 0;
   #costSeconds = 0;
 
-  constructor(put: (attribute: string, value: unknown) => void, hostName: string, processes: () => WatchedProcess[]) {
-    this.#put = put;
-    this.#hostName = hostName;
-    this.#processes = processes;
+  constructor(job: WatchedJob) {
+    this.#job = job;
+    job.channel.on('request.probes', (probes) => this.#request(probes as Probe[]));
   }
 
-  request(probes: Probe[]): void {
+  look({ alive }: Sweep): void {
+    this.#processes = alive;
+  }
+
+  #request(probes: Probe[]): void {
     this.close();
     this.#on = probes.slice(0, LIMITS.probes);
-    this.#put('probes', this.#on);
-    if (probes.length > 0) this.#lease = setTimeout(() => this.request([]), LEASE_MS);
+    this.#job.channel.put('probes', this.#on);
+    if (probes.length > 0) this.#lease = setTimeout(() => this.#request([]), LEASE_MS);
     if (probes.some(({ kind }) => kind === 'waits')) {
       this.#peeking = setInterval(() => this.#charged(() => this.#peek()), PEEK_MS);
     }
   }
 
-  /** This sample's values by focus, and the CPU time that they took. */
-  take(): { values: [string, MetricValues][]; costSeconds: number } {
-    if (this.#on.length === 0 && this.#peeks === 0) return { values: [], costSeconds: 0 };
-    const ofThreads = this.#charged(() => this.#probed('threads').flatMap((one) => threadValues(this.#hostName, one)));
-    const values = [...ofThreads, ...this.#takeSightings()].filter(([focus]) => this.#hasRoomFor(focus));
+  take(): ValuesByFocus {
+    if (this.#on.length === 0 && this.#peeks === 0) return [];
+    const ofThreads = this.#charged(() =>
+      this.#probed('threads').flatMap((one) => threadValues(this.#job.hostName, one)),
+    );
+    return [...ofThreads, ...this.#takeSightings()].filter(([focus]) => this.#hasRoomFor(focus));
+  }
+
+  takeCostSeconds(): number {
     const costSeconds = this.#costSeconds;
     this.#costSeconds = 0;
-    return { values, costSeconds };
+    return costSeconds;
   }
 
   close(): void {
@@ -94,7 +101,7 @@ export class Probes {
   }
 
   #probed(kind: Probe['kind']): WatchedProcess[] {
-    return this.#processes().filter(({ stat }) => this.#on.some((one) => one.kind === kind && one.pid === stat.pid));
+    return this.#processes.filter(({ stat }) => this.#on.some((one) => one.kind === kind && one.pid === stat.pid));
   }
 
   #peek(): void {

@@ -36,11 +36,11 @@ export class Tally {
       const metric = BLOCKED.get(activity as BlockCause);
       if (metric) this.#add(metric, shares[activity as BlockCause] ?? 0);
     }
-    if (watched.holdups.size === 0 && watched.mpiShare === 0) return;
+    if (watched.holdups.size === 0 && watched.spinShare === 0) return;
     this.#add('wait.sync', watched.heldUp('sync'));
     this.#add('wait.io', watched.heldUp('io'));
     this.#add('wait.unknown', watched.heldUp('unknown'));
-    this.#add('wait.spinningCores', watched.mpiShare * Math.min(1, shares.running ?? 0));
+    this.#add('wait.spinningCores', watched.spinShare * Math.min(1, shares.running ?? 0));
   }
 
   /** Counts all the processes that another has counted. Call it before either is taken. */

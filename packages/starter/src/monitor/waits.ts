@@ -1,6 +1,7 @@
 // The waits of each process that cost the job time.
 import { hasSchedstat, hasTcpConnection, hasWchan, readDescriptor } from '@scansion/procfs';
 import { findHoldups } from './holdups.ts';
+import type { Meter, Sweep } from './meter.ts';
 import type { Thread } from './threads.ts';
 import type { WatchedProcess } from './watched-process.ts';
 
@@ -13,7 +14,7 @@ const UNKNOWN = {
   pipes: 'Whether a thread waits to read a pipe or to write it is unknown: this kernel calls both pipe_wait.',
 };
 
-export class WaitMeter {
+export class WaitMeter implements Meter {
   readonly #outside = new Set<string>();
   readonly #connected = new WeakMap<WatchedProcess, { isConnected: boolean; untilMs: number }>();
   #knowsStreams = false;
@@ -27,7 +28,7 @@ export class WaitMeter {
   }
 
   /** Sets each process's `holdups`. The first process is the job's own. */
-  look(processes: WatchedProcess[]): void {
+  look({ alive: processes }: Sweep): void {
     const [first] = processes;
     if (first && !this.#knowsStreams) {
       for (const fd of [0, 1, 2]) {

@@ -50,8 +50,8 @@ export class WatchedProcess {
   memoryBytes: number | undefined;
   shares = NO_SHARES;
   holdups = new Map<Thread, Holdup>();
-  /** The share of the last sample that it spent inside MPI, where it spins. */
-  mpiShare = 0;
+  /** The share of the last sample that it spent spinning while it waited for its peers, as a rank does inside MPI. */
+  spinShare = 0;
   /** Whether its I/O counters are closed to us. */
   closed = false;
   /** By itself, and by the children that it has collected: each and both so far, and each since the sweep before. */
@@ -83,8 +83,8 @@ export class WatchedProcess {
 
   /** How many of its threads, on average, were held up in this way. */
   heldUp(kind: Holdup): number {
-    // A rank that waits for a core inside MPI is counted once, as waiting for the core.
-    let threads = kind === 'sync' ? this.mpiShare * Math.max(0, 1 - (this.shares.waiting ?? 0)) : 0;
+    // One that waits for a core while it spins is counted once, as waiting for the core.
+    let threads = kind === 'sync' ? this.spinShare * Math.max(0, 1 - (this.shares.waiting ?? 0)) : 0;
     for (const [thread, holdup] of this.holdups) if (holdup === kind) threads += thread.blocked;
     return threads;
   }

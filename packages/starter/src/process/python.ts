@@ -3,7 +3,7 @@
 import { realpathSync } from 'node:fs';
 import { basename } from 'node:path';
 import { attempt } from '@scansion/procfs';
-import { startsRanks } from '../mpi/launchers.ts';
+import { startsRanks } from '../drivers/mpi/launchers.ts';
 import { locate } from './command.ts';
 import { readHead } from './file-head.ts';
 import { changeVariable, type Inheritance } from './inheritance.ts';

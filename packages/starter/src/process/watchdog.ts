@@ -5,33 +5,28 @@ import { writeFileSync } from 'node:fs';
 import type { ProcessIdentity } from '@scansion/procfs';
 import type { Family } from './family.ts';
 import { startStandby } from './standby.ts';
-import { WATCHDOG_SCRIPT } from './watchdog-script.ts';
+import { watchdogScript } from './watchdog-script.ts';
 
 /** What a command needs to find its server, and to trust it. */
-const MESSENGER_VARIABLES = /^(SCANSION_(HOME|URL|TOKEN)|HOME|NODE_EXTRA_CA_CERTS|LD_LIBRARY_PATH)$/;
+const DELIVERY_VARIABLES = /^(SCANSION_(HOME|URL|TOKEN)|HOME|NODE_EXTRA_CA_CERTS|LD_LIBRARY_PATH)$/;
 
-type Debt = 'CONT' | 'TERM' | 'brief' | 'tokens' | 'steps' | 'pins';
-
-export interface Pin {
-  target: ProcessIdentity;
-  threadId?: number;
-  cpus: string;
-}
-
-const orderFor = (verb: string, { pid, startTicks }: ProcessIdentity, ...words: (string | number)[]) =>
+/** An order about one process. The verb gets its pid and start time, and then the words. */
+export const orderFor = (verb: string, { pid, startTicks }: ProcessIdentity, ...words: (string | number)[]) =>
   [verb, pid, startTicks, ...words].join(':');
 
-const messengerVariables = () =>
-  Object.entries(process.env).flatMap(([name, value]) => (MESSENGER_VARIABLES.test(name) ? `${name}=${value}` : []));
+const deliveryVariables = () =>
+  Object.entries(process.env).flatMap(([name, value]) => (DELIVERY_VARIABLES.test(name) ? `${name}=${value}` : []));
 
 export class Watchdog {
   /** The job's private one, with the gates of held processes. These two are set before it stands. */
   directory = '/nonexistent';
-  /** The ends to write and to read. */
-  jobserverFds: number[] = [];
+  /** The watchdog has these as 3 and 4. */
+  sharedFds: number[] = [];
   readonly #family: Family;
-  readonly #orders: Record<Debt, string[]> = { CONT: [], TERM: [], brief: [], tokens: [], steps: [], pins: [] };
-  #messenger: string[] = [];
+  readonly #verbs: string[] = [];
+  /** By the name of the debt. A stopped process is continued before anything else is asked of it. */
+  readonly #orders: Record<string, string[]> = { CONT: [], TERM: [], brief: [] };
+  #deliveryCommand: string[] = [];
   #writeFd: number | undefined;
 
   constructor(family: Family) {
@@ -61,48 +56,35 @@ export class Watchdog {
     }
   }
 
-  /** Tokens to put into the jobserver's pipe, or if negative, to take out of it. */
-  oweTokens(count: number): void {
-    const order = count > 0 ? `give:${'+'.repeat(count)}` : `take:${-count}`;
-    this.#owe('tokens', count === 0 ? [] : [order], false);
+  /** Shell functions that orders may name. Add them before the job starts. */
+  addVerbs(script: string): void {
+    this.#verbs.push(script);
   }
 
-  /** Steps by which to raise an xargs's count, or if negative, to lower it. */
-  oweSteps(xargs: ProcessIdentity, steps: number, readsFile: boolean): void {
-    const words = [steps > 0 ? 'USR1' : 'USR2', Math.abs(steps), readsFile ? 'file' : 'pipe'];
-    this.#owe('steps', steps === 0 ? [] : [orderFor('turn', xargs, ...words)]);
-  }
-
-  /** The CPUs to give each of these processes, with its descendants; or with a `threadId`, that one thread. */
-  owePins(pins: Pin[]): void {
-    const order = ({ target, threadId, cpus }: Pin) =>
-      threadId === undefined ? orderFor('pin', target, cpus) : orderFor('pin-thread', target, threadId, cpus);
-    this.#owe('pins', pins.map(order));
-  }
-
-  #owe(debt: Debt, orders: string[], mayStand = true): void {
-    if (orders.join() === this.#orders[debt].join()) return;
+  /** Replaces the orders of this debt. */
+  owe(debt: string, orders: string[], mayStand = true): void {
+    if (orders.join() === (this.#orders[debt] ?? []).join()) return;
     this.#orders[debt] = orders;
     if (mayStand || this.#writeFd !== undefined) this.stand();
   }
 
   /** The command that tells the server of the starter's death. Give it before the watchdog stands, and none at the end. */
-  setMessenger(argv: string[]): void {
-    this.#messenger = argv;
+  setDeliveryCommand(argv: string[]): void {
+    this.#deliveryCommand = argv;
     if (this.#writeFd !== undefined) this.stand();
   }
 
   stand(): void {
     try {
-      const tells = this.#messenger.length > 0;
+      const delivers = this.#deliveryCommand.length > 0;
       this.#writeFd ??= startStandby(
         this.#family,
-        WATCHDOG_SCRIPT,
-        [this.directory, ...this.#messenger],
-        this.jobserverFds,
-        tells ? messengerVariables() : [],
+        watchdogScript(this.#verbs),
+        [this.directory, ...this.#deliveryCommand],
+        this.sharedFds,
+        delivers ? deliveryVariables() : [],
       );
-      writeFileSync(this.#writeFd, `${[...Object.values(this.#orders).flat(), tells ? 'tell' : ''].join(' ')}\n`);
+      writeFileSync(this.#writeFd, `${[...Object.values(this.#orders).flat(), delivers ? 'deliver' : ''].join(' ')}\n`);
     } catch {
       // With no shell, or a watchdog that was killed, all still works for as long as the starter lives.
     }

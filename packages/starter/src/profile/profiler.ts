@@ -3,9 +3,9 @@
 import { existsSync } from 'node:fs';
 import { readIfAlive } from '@scansion/procfs';
 import { LIMITS, messageOf, type Profile, type ProfileRequest } from '@scansion/protocol';
+import type { Meter, Sweep, WatchedJob } from '../monitor/meter.ts';
 import type { WatchedProcess } from '../monitor/watched-process.ts';
 import { fitText } from './call-tree.ts';
-import type { Helpers } from './helper.ts';
 import { agentSocket, recordWithInspector } from './inspector.ts';
 import { recordWithPerf } from './perf.ts';
 import { isNode, programOf } from './perf-advice.ts';
@@ -22,23 +22,15 @@ const DECLINED = {
   'own-session': "The program uses Node's inspector itself",
 };
 
-export interface ProfilerSettings {
-  /** The job's private directory. */
-  directory: string | undefined;
-  nowSeconds(): number;
-  attached?: boolean;
-}
-
 function busiest(processes: WatchedProcess[]): WatchedProcess | undefined {
   const running = ({ shares }: WatchedProcess) => shares.running ?? 0;
   const alive = processes.filter(({ stat }) => readIfAlive(stat));
   return alive.sort((a, b) => running(b) - running(a) || b.own.cpuSeconds - a.own.cpuSeconds)[0];
 }
 
-export class Profiler {
-  readonly #put: (attribute: string, value: unknown) => void;
-  readonly #helpers: Helpers;
-  readonly #settings: ProfilerSettings;
+export class Profiler implements Meter {
+  readonly #job: WatchedJob;
+  #processes: WatchedProcess[] = [];
   /** By the profile's id. */
   readonly #running = new Map<string, AbortController>();
   #profiles: Profile[] = [];
@@ -46,13 +38,16 @@ export class Profiler {
   #closed = false;
 
   /** It puts `profiles` on each change, and `callTree` just before a profile is done. */
-  constructor(put: (attribute: string, value: unknown) => void, family: Helpers, settings: ProfilerSettings) {
-    this.#put = put;
-    this.#helpers = family;
-    this.#settings = settings;
+  constructor(job: WatchedJob) {
+    this.#job = job;
+    job.channel.on('request.profile', (request) => this.#request(request as ProfileRequest, this.#processes));
   }
 
-  request({ id, pid, seconds, who }: ProfileRequest, processes: WatchedProcess[]): void {
+  look({ alive }: Sweep): void {
+    this.#processes = alive;
+  }
+
+  #request({ id, pid, seconds, who }: ProfileRequest, processes: WatchedProcess[]): void {
     if (this.#closed || this.#profiles.some((each) => each.id === id)) return;
     const watched = pid === undefined ? busiest(processes) : processes.find(({ stat }) => stat.pid === pid);
     const profile: Profile = {
@@ -62,7 +57,7 @@ export class Profiler {
       program: fitText(watched?.program ?? '', LIMITS.nameLength),
       state: 'running',
       method: null,
-      atSeconds: this.#settings.nowSeconds(),
+      atSeconds: this.#job.nowSeconds(),
       seconds,
       samples: 0,
       costSeconds: 0,
@@ -76,7 +71,6 @@ export class Profiler {
     void this.#take(profile, watched);
   }
 
-  /** The CPU time that profiling has cost since the last call. */
   takeCostSeconds(): number {
     const seconds = this.#untakenCostSeconds;
     this.#untakenCostSeconds = 0;
@@ -84,9 +78,9 @@ export class Profiler {
   }
 
   close(): void {
-    const note = this.#settings.attached
-      ? 'The watching ended before the profile did.'
-      : 'The job ended before the profile did. Ask for fewer seconds.';
+    const note = this.#job.launch
+      ? 'The job ended before the profile did. Ask for fewer seconds.'
+      : 'The watching ended before the profile did.';
     for (const [id, running] of this.#running) {
       running.abort();
       this.#change(id, { state: 'failed', note });
@@ -97,11 +91,11 @@ export class Profiler {
   #change(id: string, change: Partial<Profile>): void {
     if (this.#closed) return;
     this.#profiles = this.#profiles.map((each) => (each.id === id ? { ...each, ...change } : each));
-    this.#put('profiles', this.#profiles);
+    this.#job.channel.put('profiles', this.#profiles);
   }
 
   #plan({ pid, seconds, who }: Profile, watched: WatchedProcess | undefined): Plan {
-    const { directory } = this.#settings;
+    const { directory } = this.#job;
     const target = watched && readIfAlive(watched.stat);
     const isThrifty = who === SEARCH;
     // Samplers do not disturb each other, so the search's profile never stands in a person's way.
@@ -132,7 +126,7 @@ export class Profiler {
       running.signal.throwIfAborted();
       const { tree, notes } = recording;
       if (tree.samples === 0) throw new CannotProfile('The process used next to no CPU. Profile it while it works.');
-      recording.metered(() => this.#put('callTree', { profile: id, ...tree.prune() }));
+      recording.metered(() => this.#job.channel.put('callTree', { profile: id, ...tree.prune() }));
       this.#change(id, { state: 'done', samples: tree.samples, hot: tree.hot(), costSeconds, note: noteOf(notes) });
     } catch (error) {
       const reason = error instanceof CannotProfile ? error.message : `Profiling met a fault: ${messageOf(error)}`;
@@ -152,7 +146,7 @@ export class Profiler {
       notes.push(`${DECLINED[declined]}, so this profile is left to perf.`);
     }
     this.#change(id, { method: 'perf' });
-    await recordWithPerf(this.#helpers, recording).catch((error) => {
+    await recordWithPerf(this.#job.family, recording).catch((error) => {
       if (!(error instanceof PerfUnavailable && isNode(programOf(plan.target)))) throw error;
       if (hasAgent && !plan.isThrifty) throw error;
       throw new CannotProfile(`${hasAgent ? ASK_YOURSELF : START_WITH_AGENT} ${error.message}`);

@@ -30,5 +30,5 @@ export const slurm: Launcher = {
     if (!env.SLURM_PROCID || env.SLURM_PTY_PORT) return undefined;
     return { index: 'SLURM_PROCID', count: 'SLURM_STEP_NUM_TASKS', launch: OF_STEP };
   },
-  bindsCpus: ({ slurm }) => Boolean(slurm?.node),
+  coresOf: ({ slurm }) => (slurm?.node ? { own: slurm.node.ownCpus, onNode: slurm.node.cpus } : undefined),
 };

@@ -4,7 +4,7 @@ import { tmpdir } from 'node:os';
 import { join } from 'node:path';
 import { describe, expect, onTestFinished, test, vi } from 'vitest';
 import { findGang, takeTurn } from '../../gang.ts';
-import { CoreDemand } from './core-demand.ts';
+import { CoreDemand } from '../../monitor/core-demand.ts';
 import { readShare } from './environment.ts';
 import { parseLimits, withLimits } from './limits.ts';
 import { srunScript } from './srun-script.ts';

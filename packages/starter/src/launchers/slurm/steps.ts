@@ -1,11 +1,13 @@
 // The steps that a job launches are Slurm's children, not its own. So each of their tasks gets a starter, which joins the job.
 // `mpirun` reaches other nodes through `srun` too.
+
 import { existsSync, mkdirSync, mkdtempSync, readFileSync, rmSync, writeFileSync } from 'node:fs';
 import { delimiter, join } from 'node:path';
 import type { JobIdentity } from '@scansion/protocol';
-import { findLauncher } from '../../mpi/launchers.ts';
+import { findLauncher } from '../../drivers/mpi/launchers.ts';
 import { locate } from '../../process/command.ts';
 import { changeVariable, type Inheritance } from '../../process/inheritance.ts';
+import type { Steps } from '../launcher.ts';
 import { srunScript } from './srun-script.ts';
 
 /** It is a private file, since a token must show in no command line, and in no job's environment. */
@@ -13,11 +15,6 @@ interface Invitation extends Pick<JobIdentity, 'job' | 'starter' | 'name' | 'lab
   variables: Record<string, string | undefined>;
   /** The file or folder of `--record`. */
   record: string | undefined;
-}
-
-export interface Steps {
-  /** Says whether every step was given starters. */
-  close(): boolean;
 }
 
 interface StepsRequest extends Pick<Invitation, 'variables' | 'record'> {
