@@ -4,12 +4,13 @@ import type { Host } from '@scansion/protocol';
 import { compileRequirement, type HostExpression } from '../packages/pool/src/match/expressions.ts';
 import { byRoom } from '../packages/pool/src/match/holds.ts';
 import type { Waiting } from '../packages/pool/src/match/index.ts';
-import { type Moment, type Offer, offerOf } from '../packages/pool/src/match/offer.ts';
-import { hasCores, hasMemory } from '../packages/pool/src/match/room.ts';
+import { type Offer, offerOf } from '../packages/pool/src/match/offer.ts';
+import type { Ask, Moment } from '../packages/pool/src/match/resources/resource.ts';
+import { asksOf, hasRoom } from '../packages/pool/src/match/room.ts';
 
 export class PlainScan {
   readonly #offers = new Map<string, Offer>();
-  readonly #queue = new Map<string, { job: Waiting; requirements: HostExpression[] }>();
+  readonly #queue = new Map<string, { job: Waiting; asks: Ask[]; requirements: HostExpression[] }>();
 
   setHost(host: Host): void {
     this.#offers.set(host.name, offerOf(host, 0, 0, this.#offers.get(host.name)));
@@ -20,7 +21,7 @@ export class PlainScan {
   }
 
   enqueue(job: Waiting): void {
-    this.#queue.set(job.id, { job, requirements: job.spec.require.map(compileRequirement) });
+    this.#queue.set(job.id, { job, asks: asksOf(job), requirements: job.spec.require.map(compileRequirement) });
   }
 
   remove(id: string): void {
@@ -30,11 +31,9 @@ export class PlainScan {
   /** The first job that can start, and the hosts that could take it. */
   next(): { job: Waiting; hosts: string[] } | undefined {
     const unheld = [...this.#offers.values()].filter(({ isOpen }) => isOpen).sort(byRoom);
-    for (const { job, requirements } of this.#queue.values()) {
+    for (const { job, asks, requirements } of this.#queue.values()) {
       const fits = (offer: Offer, moment: Moment) =>
-        hasCores(job.allocation, offer[moment]) &&
-        hasMemory(job, offer[moment]) &&
-        requirements.every(({ evaluate }) => evaluate(offer.values[moment]) === true);
+        hasRoom(asks, offer[moment]) && requirements.every(({ evaluate }) => evaluate(offer.values[moment]) === true);
       const hosts = unheld.filter((offer) => fits(offer, 'now')).map(({ host }) => host.name);
       if (hosts.length > 0) return { job, hosts };
       const held = unheld.findIndex((offer) => fits(offer, 'emptied'));

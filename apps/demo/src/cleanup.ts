@@ -1,9 +1,8 @@
 // Removes what a demo has made. It goes by the server and the disk alone, so it can clear up after another process.
 import { rmSync } from 'node:fs';
 import { setTimeout as delay } from 'node:timers/promises';
-import { hostPath, jobPath } from '@scansion/client/api';
 import { identityKey, readIfAlive, signalProcess } from '@scansion/procfs';
-import { isActive, isInTouch, type Job, type JobPage, type JobSummary } from '@scansion/protocol';
+import { isActive, isInTouch, type JobSummary } from '@scansion/protocol';
 import { until } from './environment.ts';
 import { agentDirectory, ask, HOST_NAMES, MARK, readDemoHosts, WORK_DIRECTORY } from './names.ts';
 import { isPlaced } from './pool-scenes.ts';
@@ -16,15 +15,15 @@ const CLOCK = { nowSeconds: () => performance.now() / 1000, sleep: (seconds: num
 const ignore = () => {};
 
 export async function readDemoJobs(): Promise<JobSummary[]> {
-  const { jobs } = await ask<JobPage>('GET', `/jobs?${new URLSearchParams({ search: `${MARK}=yes` })}`);
+  const { jobs } = await ask('GET', ['jobs'], { search: `${MARK}=yes` });
   return jobs.filter(({ labels }) => labels[MARK] === 'yes');
 }
 
 async function endJob({ id }: JobSummary): Promise<void> {
-  const read = () => ask<Job>('GET', jobPath(id));
+  const read = () => ask('GET', ['jobs', id]);
   // A job that is cancelled on its way to a host may still start, and report after its record has been removed.
   await until(CLOCK, LIMIT_SECONDS, read, (job) => job.state !== 'queued' || !isPlaced(job));
-  await ask('POST', `${jobPath(id)}/cancel`);
+  await ask('POST', ['jobs', id, 'cancel']);
   await until(CLOCK, LIMIT_SECONDS, read, (job) => !isActive(job));
 }
 
@@ -33,7 +32,7 @@ export async function endJobs(): Promise<void> {
 }
 
 export async function removeJobs(): Promise<void> {
-  await ask('POST', '/jobs/remove', { labels: { [MARK]: 'yes' } }).catch(ignore);
+  await ask('POST', ['jobs', 'remove'], { labels: { [MARK]: 'yes' } }).catch(ignore);
 }
 
 async function endProcesses(): Promise<void> {
@@ -48,7 +47,7 @@ async function endProcesses(): Promise<void> {
 
 async function forgetHosts(): Promise<void> {
   for (const { name } of await until(CLOCK, 2, readDemoHosts, (hosts) => !hosts.some(isInTouch))) {
-    await ask('DELETE', hostPath(name)).catch(ignore);
+    await ask('DELETE', ['hosts', name]).catch(ignore);
   }
 }
 

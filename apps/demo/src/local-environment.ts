@@ -3,8 +3,7 @@ import type { ChildProcess } from 'node:child_process';
 import { existsSync } from 'node:fs';
 import { setTimeout as delay } from 'node:timers/promises';
 import { LaunchFiles } from '@scansion/agent/records';
-import { jobPath } from '@scansion/client/api';
-import { type Job, type JobNeeds, RESERVED_LABEL, type Submitted } from '@scansion/protocol';
+import { RESERVED_LABEL } from '@scansion/protocol';
 import { readCpus } from '@scansion/starter/system';
 import { endJobs, readDemoJobs } from './cleanup.ts';
 import { type DemoJob, type Environment, Stopped, until } from './environment.ts';
@@ -49,7 +48,7 @@ export function makeLocalEnvironment(stop: AbortSignal, show: Environment['show'
   async function submit(work: DemoJob): Promise<string> {
     const require = `labels.${RESERVED_LABEL} == "${MARK}"`;
     const job = { ...prepare(work), directory: WORK_DIRECTORY, labels: { [MARK]: 'yes' }, require };
-    return String((await ask<Submitted>('POST', '/jobs', { job })).id);
+    return String((await ask('POST', ['jobs'], { job })).id);
   }
 
   async function run(work: DemoJob): Promise<string> {
@@ -75,10 +74,10 @@ export function makeLocalEnvironment(stop: AbortSignal, show: Environment['show'
     stopLoad: () => void load?.kill(),
     submit: unlessStopped(submit),
     run: unlessStopped(run),
-    job: unlessStopped((id) => ask<Job>('GET', jobPath(id))),
-    needs: unlessStopped((id) => ask<JobNeeds>('GET', `${jobPath(id)}/needs`)),
+    job: unlessStopped((id) => ask('GET', ['jobs', id])),
+    needs: unlessStopped((id) => ask('GET', ['jobs', id, 'needs'])),
     apply: unlessStopped(async (id, { knob, to, id: recommendation }) => {
-      await ask('POST', `${jobPath(id)}/actions`, { knob, value: to, recommendation });
+      await ask('POST', ['jobs', id, 'actions'], { knob, value: to, recommendation });
     }),
     endJobs: unlessStopped(endJobs),
   };

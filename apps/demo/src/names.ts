@@ -2,7 +2,7 @@
 import { join } from 'node:path';
 import { call } from '@scansion/client/api';
 import { HOME } from '@scansion/client/home';
-import { type Host, messageOf, RESERVED_LABEL } from '@scansion/protocol';
+import { type Host, type Method, messageOf, RESERVED_LABEL, type RouteSteps } from '@scansion/protocol';
 
 /** A label of its jobs, and what its hosts are reserved for. */
 export const MARK = 'scansion-demo';
@@ -16,8 +16,8 @@ export const launchesDirectory = (host: string) => join(agentDirectory(host), 'l
 /** Short enough that Ctrl-C is not kept waiting by a server that hangs. */
 const ANSWER_MS = 8000;
 
-export function ask<Result>(method: Parameters<typeof call>[0], path: string, body?: object): Promise<Result> {
-  const send = () => call<Result>(method, path, body, ANSWER_MS);
+export function ask<Verb extends Method, Steps extends RouteSteps<Verb>>(method: Verb, steps: Steps, input?: object) {
+  const send = () => call(method, steps, input, ANSWER_MS);
   // On a busy machine, the server may close an idle connection just as a request takes it.
   return send().catch((error) =>
     method === 'GET' && /ECONNRESET|closed/.test(messageOf(error)) ? send() : Promise.reject(error),
@@ -25,6 +25,6 @@ export function ask<Result>(method: Parameters<typeof call>[0], path: string, bo
 }
 
 export async function readDemoHosts(): Promise<Host[]> {
-  const { hosts } = await ask<{ hosts: Host[] }>('GET', '/hosts');
+  const { hosts } = await ask('GET', ['hosts']);
   return hosts.filter(({ labels }) => labels[RESERVED_LABEL] === MARK);
 }

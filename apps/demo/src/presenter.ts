@@ -37,7 +37,7 @@ export class Presenter {
     clearInterval(this.#timer);
     this.#slide = undefined;
     await this.#requests;
-    await ask('DELETE', '/presentation', { id: this.#id }).catch(() => {});
+    await ask('DELETE', ['presentation'], { id: this.#id }).catch(() => {});
   }
 
   #send(): void {
@@ -49,7 +49,7 @@ export class Presenter {
       const { path, job, text, ...rest } = this.#slide;
       const caption = { ...rest, text: text.slice(0, LIMITS.textLength) };
       const request: PresentRequest = { id: this.#id, presenter: 'The demo', path, job, caption };
-      const error = await ask('PUT', '/presentation', request).catch((refusal) => refusal);
+      const error = await ask('PUT', ['presentation'], request).catch((refusal) => refusal);
       if (!(error instanceof Refusal) || error.code === 'conflict') this.#heardAtMs = performance.now();
       else if (performance.now() - this.#heardAtMs > MOST_AWAY_MS) this.#onServerGone();
     });

@@ -1,15 +1,20 @@
 import type { IncomingMessage } from 'node:http';
-import { type Job, messageOf, Refusal, type RefusalCode, toPathStep } from '@scansion/protocol';
+import {
+  type AnswerTo,
+  type Method,
+  messageOf,
+  Refusal,
+  type RefusalCode,
+  type RouteSteps,
+  toPathStep,
+} from '@scansion/protocol';
 import { deliverLeftovers, type Endpoint, givenUrl, requireServer } from './endpoint.ts';
 
 const ANSWER_MS = 30_000;
 const SILENCE_MS = 300_000;
 let leftovers: Promise<void> | undefined;
 
-export const jobPath = (job: string) => `/jobs/${toPathStep(job)}`;
-export const hostPath = (name: string) => `/hosts/${toPathStep(name)}`;
-
-type Method = 'GET' | 'POST' | 'PUT' | 'DELETE';
+const pathOf = (steps: readonly (string | number)[]) => `/${steps.map(toPathStep).join('/')}`;
 
 const notOurs = (url: string, { statusCode }: IncomingMessage) =>
   new Refusal('unavailable', `${url} answered ${statusCode}, and not as a Scansion server does. Check SCANSION_URL.`);
@@ -58,18 +63,25 @@ async function ask(method: Method, path: string, body?: object, answerMs?: numbe
   throw answer?.error?.code ? new Refusal(answer.error.code, answer.error.message) : notOurs(endpoint.url, response);
 }
 
-export async function call<Result>(method: Method, path: string, body?: object, answerMs = ANSWER_MS): Promise<Result> {
-  const { response, url } = await ask(method, path, body, answerMs);
-  const answer = await readJson<Result>(response);
-  if (answer || response.statusCode === 204) return answer as Result;
+/** `input` is the query of a GET, and the body of any other request. */
+export async function call<Verb extends Method, Steps extends RouteSteps<Verb>>(
+  method: Verb,
+  steps: Steps,
+  input?: object,
+  answerMs = ANSWER_MS,
+): Promise<AnswerTo<Verb, Steps>> {
+  const query = method === 'GET' && input ? `?${new URLSearchParams(Object.entries(input))}` : '';
+  const { response, url } = await ask(method, pathOf(steps) + query, query ? undefined : input, answerMs);
+  const answer = await readJson<AnswerTo<Verb, Steps>>(response);
+  if (answer || response.statusCode === 204) return answer as AnswerTo<Verb, Steps>;
   throw notOurs(url, response);
 }
 
-export const getJob = (name: string) => call<Job>('GET', jobPath(name));
+export const getJob = (name: string) => call('GET', ['jobs', name]);
 
 /** A file's bytes as they come. It may take any time, unless the server is silent for minutes. */
-export async function download(path: string): Promise<AsyncIterable<Uint8Array>> {
-  const { response, url } = await ask('GET', path);
+export async function download(steps: string[]): Promise<AsyncIterable<Uint8Array>> {
+  const { response, url } = await ask('GET', pathOf(steps));
   // A proxy's sign-in page would otherwise pass for a report.
   if (response.headers['content-disposition']?.startsWith('attachment')) return response;
   response.destroy();

@@ -18,13 +18,18 @@ function total(parts: Resources[]): Resources {
   return { cores: sum('cores'), memoryBytes: sum('memoryBytes') };
 }
 
-/** What neither the owner's work nor the pool's jobs take. */
+export const reservedOn = ({ jobs }: Host) => total(jobs);
+
+/** What the machine can still give: what it has available, less what the pool's jobs are yet to take of that. */
+export const spareBytesOf = ({ load, untouchedBytes = 0 }: Host) =>
+  Math.max(0, load.memoryAvailableBytes - untouchedBytes);
+
+/** What neither the owner's work nor the pool's jobs take. The matchmaker and every screen go by this. */
 export function freeOn(host: Host): Resources {
-  const { cores, memoryBytes, load, jobs } = host;
-  const reserved = total(jobs);
+  const reserved = reservedOn(host);
   return {
-    cores: Math.max(0, cores - ownerCoresOf(host) - reserved.cores),
-    memoryBytes: Math.max(0, Math.min(memoryBytes - reserved.memoryBytes, load.memoryAvailableBytes)),
+    cores: Math.max(0, host.cores - ownerCoresOf(host) - reserved.cores),
+    memoryBytes: Math.max(0, Math.min(host.memoryBytes - reserved.memoryBytes, spareBytesOf(host))),
   };
 }
 
@@ -57,7 +62,7 @@ function freeOnMachine(hosts: Host[]): Resources {
   const reserved = total(hosts.flatMap(({ jobs }) => jobs));
   // Agents that share CPUs each see the owner's load, and see each other's jobs as more of it.
   const takenCores = Math.max(reserved.cores, ...hosts.map((host) => host.cores - freeOn(host).cores));
-  const availableBytes = Math.max(...hosts.map(({ load }) => load.memoryAvailableBytes));
+  const availableBytes = Math.max(...hosts.map(spareBytesOf));
   return {
     cores: Math.max(0, Math.min(free.cores, size.cores - takenCores)),
     memoryBytes: Math.max(0, Math.min(free.memoryBytes, size.memoryBytes - reserved.memoryBytes, availableBytes)),

@@ -1,6 +1,6 @@
-import { call, getJob, jobPath } from '@scansion/client/api';
+import { call, getJob } from '@scansion/client/api';
 import { print, printJson, tell } from '@scansion/client/terminal';
-import { type Action, isActive, type Job } from '@scansion/protocol';
+import { isActive, type Job } from '@scansion/protocol';
 import type { Setting } from '../arguments.ts';
 import { follow } from '../follow.ts';
 import { describeAction } from './show.ts';
@@ -11,7 +11,7 @@ export async function tune(name: string, setting: Setting, options: { why?: stri
   const job = await getJob(name);
   const knob = job.knobs.find((each) => each.name.toLowerCase() === setting.knob.toLowerCase());
   const request = { knob: knob?.name ?? setting.knob, value: setting.value, why: options.why };
-  let action = await call<Action>('POST', `${jobPath(job.id)}/actions`, request);
+  let action = await call('POST', ['jobs', job.id, 'actions'], request);
   if (knob?.warning) tell(knob.warning);
   if (options.wait) {
     const latest = ({ actions }: Job) => actions.find(({ id }) => id === action.id) ?? action;
@@ -24,7 +24,7 @@ export async function tune(name: string, setting: Setting, options: { why?: stri
 
 export async function cancel(name: string): Promise<void> {
   const job = await getJob(name);
-  await call('POST', `${jobPath(job.id)}/cancel`);
+  await call('POST', ['jobs', job.id, 'cancel']);
   const { state, attached, exitCode, headline } = await follow(await getJob(job.id), hasEnded);
   const isLeft = attached && exitCode === null;
   print(`Job ${job.id} (${job.name}): ${isLeft ? 'no longer watched, and left running' : state}.`);

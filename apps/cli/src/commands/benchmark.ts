@@ -1,21 +1,12 @@
 import { call } from '@scansion/client/api';
 import { columns, print, printJson, tell } from '@scansion/client/terminal';
-import {
-  type Benchmark,
-  formatCommand,
-  formatCount,
-  formatScore,
-  type Host,
-  type HostList,
-  MICRO_BENCHMARKS,
-  Refusal,
-} from '@scansion/protocol';
+import { formatCommand, formatCount, formatScore, type Host, MICRO_BENCHMARKS, Refusal } from '@scansion/protocol';
 import { everyHost } from './hosts.ts';
 
 const FOLLOW = 'Each host runs it once it is idle. For the scores:  scansion benchmark list';
 
 async function slurmHint(name: string | undefined): Promise<string[]> {
-  const { slurm } = await call<HostList>('GET', '/hosts');
+  const { slurm } = await call('GET', ['hosts']);
   return slurm
     ? [`Slurm's nodes run it only when asked:  scansion benchmark run ${name ? `${name} ` : ''}--on slurm`]
     : [];
@@ -28,7 +19,7 @@ export async function addBenchmark(name: string, command: string[], { directory 
       `Give the command to time, as in: scansion benchmark add ${name} -- ./solve small.dat`,
     );
   }
-  await call('POST', '/benchmarks', { name, command, directory });
+  await call('POST', ['benchmarks'], { name, command, directory });
   print(`Registered ${name}. ${FOLLOW}`, ...(await slurmHint(name)));
 }
 
@@ -39,14 +30,14 @@ export async function runBenchmark(
   if (options.on !== 'slurm' && (options.partition ?? options.cores) !== undefined) {
     throw new Refusal('bad-input', 'Only Slurm knows --partition and --cores. Add --on slurm.');
   }
-  const { jobs } = await call<{ jobs?: string[] }>('POST', '/benchmarks/run', { name, ...options });
+  const { jobs } = await call('POST', ['benchmarks', 'run'], { name, ...options });
   if (!jobs) return print(FOLLOW, ...(await slurmHint(name)));
   tell(`Submitted ${formatCount(jobs.length, 'job')}, one for each node. For the scores:  scansion benchmark list`);
   print(...jobs);
 }
 
 export async function removeBenchmark(name: string): Promise<void> {
-  await call('DELETE', `/benchmarks/${encodeURIComponent(name)}`);
+  await call('DELETE', ['benchmarks', name]);
   print(`Removed ${name}.`);
 }
 
@@ -59,8 +50,8 @@ function scoreOf({ benchmarks: { results, running, due } }: Pick<Host, 'benchmar
 
 export async function listBenchmarks(options: { json?: boolean }): Promise<void> {
   const [{ benchmarks }, hosts] = await Promise.all([
-    call<{ benchmarks: Benchmark[] }>('GET', '/benchmarks'),
-    call<HostList>('GET', '/hosts').then(everyHost),
+    call('GET', ['benchmarks']),
+    call('GET', ['hosts']).then(everyHost),
   ]);
   if (options.json)
     return printJson({ benchmarks, hosts: hosts.map(({ name, benchmarks }) => ({ name, ...benchmarks })) });

@@ -1,11 +1,11 @@
-import { call, jobPath } from '@scansion/client/api';
+import { call } from '@scansion/client/api';
 import { columns, print, printJson } from '@scansion/client/terminal';
-import { type Comparison, focusLabel, format, qualify, Refusal } from '@scansion/protocol';
+import { focusLabel, format, qualify, Refusal } from '@scansion/protocol';
 
 const section = (head: string[], rows: string[][]) => (rows.length > 0 ? ['', ...columns([head, ...rows])] : []);
 
 async function previousOf(job: string): Promise<string> {
-  const { id } = await call<{ id: string | null }>('GET', `${jobPath(job)}/previous`);
+  const { id } = await call('GET', ['jobs', job, 'previous']);
   if (id !== null) return id;
   throw new Refusal('not-found', `${job} has no earlier run of the same name. Give two jobs: scansion compare A B`);
 }
@@ -13,8 +13,7 @@ async function previousOf(job: string): Promise<string> {
 /** One job alone is B, and is compared with the run before it. */
 export async function compare(first: string, second: string | undefined, options: { json?: boolean }): Promise<void> {
   const baseline = second === undefined ? await previousOf(first) : first;
-  const path = `${jobPath(second ?? first)}/compare/${encodeURIComponent(baseline)}`;
-  const comparison = await call<Comparison>('GET', path);
+  const comparison = await call('GET', ['jobs', second ?? first, 'compare', baseline]);
   if (options.json) return printJson(comparison);
   const { headline, notes, figures, settings, findings } = comparison;
   print(

@@ -2,7 +2,7 @@ import { call } from '@scansion/client/api';
 import { type Endpoint, locateServer } from '@scansion/client/endpoint';
 import { type Stopping, whenStopped } from '@scansion/client/stopping';
 import { print, tell } from '@scansion/client/terminal';
-import { type Identity, Refusal } from '@scansion/protocol';
+import { Refusal } from '@scansion/protocol';
 import { openInBrowser } from '../browser.ts';
 import { linkFor, STDOUT } from '../links.ts';
 import { serveHome } from './serve.ts';
@@ -15,7 +15,7 @@ function invite(endpoint: Endpoint): void {
 }
 
 async function run(endpoint: Endpoint, loops: boolean, ending: Stopping): Promise<void> {
-  const { role } = await call<Identity>('GET', '/me');
+  const { role } = await call('GET', ['me']);
   if (role !== 'operator') throw new Refusal('forbidden', "The demo needs an operator's token. Check SCANSION_TOKEN.");
   if (process.platform !== 'linux') {
     tell('Jobs are measured only on Linux and WSL2, so the dashboard has no examples here.');

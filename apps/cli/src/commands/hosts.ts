@@ -1,4 +1,4 @@
-import { call, hostPath } from '@scansion/client/api';
+import { call } from '@scansion/client/api';
 import { columns, print, printJson } from '@scansion/client/terminal';
 import { format, formatBytes, formatNumber, freeOn, type Host, type HostList, isInTouch } from '@scansion/protocol';
 import { describeCluster } from '../slurm-text.ts';
@@ -23,7 +23,7 @@ export function rowOf(host: Host): string[] {
 }
 
 export async function listHosts(options: { json?: boolean }): Promise<void> {
-  const { hosts, slurm } = await call<HostList>('GET', '/hosts');
+  const { hosts, slurm } = await call('GET', ['hosts']);
   if (options.json) return printJson(everyHost({ hosts, slurm }));
   if (hosts.length === 0 && slurm) return print(...describeCluster(slurm));
   if (hosts.length === 0) return print('The pool has no hosts. Add this machine with: scansion agent');
@@ -33,10 +33,10 @@ export async function listHosts(options: { json?: boolean }): Promise<void> {
 
 export async function drain(name: string, { undo, forget }: { undo?: boolean; forget?: boolean }): Promise<void> {
   if (forget) {
-    await call('DELETE', hostPath(name));
+    await call('DELETE', ['hosts', name]);
     return print(`${name} is no longer in the pool.`);
   }
-  const { jobs } = await call<Host>('POST', `${hostPath(name)}/drain`, { on: !undo });
+  const { jobs } = await call('POST', ['hosts', name, 'drain'], { on: !undo });
   const left = jobs.length > 0 ? ` It still runs: ${jobs.map((job) => job.name).join(', ')}.` : '';
   print(
     undo ? `${name} takes jobs again.` : `${name} takes no new jobs.${left} To end this: scansion drain --undo ${name}`,

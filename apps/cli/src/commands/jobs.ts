@@ -1,6 +1,6 @@
 import { call } from '@scansion/client/api';
 import { columns, print, printJson } from '@scansion/client/terminal';
-import { format, formatCpuTime, type JobPage, type JobSummary, LIMITS } from '@scansion/protocol';
+import { format, formatCpuTime, type JobSummary, LIMITS } from '@scansion/protocol';
 import { differencesOf } from '../run-differences.ts';
 
 const UNKNOWN = format(null, 'seconds');
@@ -23,8 +23,7 @@ export async function listJobs(search = '', options: { state?: string; limit?: n
   const found = new Map<string, JobSummary>();
   let total = 1;
   for (let page = 1; (page - 1) * LIMITS.jobsPerPage < Math.min(limit, total); page++) {
-    const query = new URLSearchParams({ search, page: String(page), ...(state && { state }) });
-    const answer = await call<JobPage>('GET', `/jobs?${query}`);
+    const answer = await call('GET', ['jobs'], { search, page, ...(state && { state }) });
     for (const job of answer.jobs) found.set(job.id, job);
     total = answer.total;
   }

@@ -1,14 +1,14 @@
 import { call } from '@scansion/client/api';
 import { locateServer } from '@scansion/client/endpoint';
 import { columns, print, printJson, tell } from '@scansion/client/terminal';
-import { toPathStep, type ViewerLink } from '@scansion/protocol';
+import type { ViewerLink } from '@scansion/protocol';
 import { ensureHomeServer } from '../autostart.ts';
 
 const urlOf = ({ path }: ViewerLink) => `${locateServer()?.url}${path}`;
 
 export async function createLink(name: string, options: { hideCommands?: boolean }): Promise<void> {
   await ensureHomeServer();
-  const link = await call<ViewerLink>('POST', '/links', { name, hidesCommands: options.hideCommands ?? false });
+  const link = await call('POST', ['links'], { name, hidesCommands: options.hideCommands ?? false });
   print(urlOf(link));
   const sees = link.hidesCommands ? 'but not their command lines or output' : 'with their command lines and output';
   tell(`Whoever has this link can see all jobs, ${sees}.`);
@@ -18,7 +18,7 @@ export async function createLink(name: string, options: { hideCommands?: boolean
 }
 
 export async function listLinks(options: { json?: boolean }): Promise<void> {
-  const { links } = await call<{ links: ViewerLink[] }>('GET', '/links');
+  const { links } = await call('GET', ['links']);
   if (options.json) return printJson(links.map((link) => ({ ...link, url: urlOf(link) })));
   if (links.length === 0) return print('There are no viewer links. Make one with: scansion link create NAME');
   const rows = links.map((link) => [
@@ -31,6 +31,6 @@ export async function listLinks(options: { json?: boolean }): Promise<void> {
 }
 
 export async function revokeLink(name: string): Promise<void> {
-  await call('DELETE', `/links/${toPathStep(name)}`);
+  await call('DELETE', ['links', name]);
   print(`Revoked ${name}.`);
 }

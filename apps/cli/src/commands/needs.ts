@@ -1,4 +1,4 @@
-import { call, getJob, jobPath } from '@scansion/client/api';
+import { call, getJob } from '@scansion/client/api';
 import { columns, print, printJson } from '@scansion/client/terminal';
 import { allocate, asSizeFlag } from '@scansion/pool/needs';
 import {
@@ -68,9 +68,9 @@ function rowOf({ id, host, peakMemoryBytes, cores, seconds, inputBytes, isLowerB
 }
 
 export async function needs(name: string, options: { json?: boolean }): Promise<void> {
-  if (options.json) return printJson(await call<JobNeeds>('GET', `${jobPath(name)}/needs`));
+  if (options.json) return printJson(await call('GET', ['jobs', name, 'needs']));
   const job = await getJob(name);
-  const model = await call<JobNeeds>('GET', `${jobPath(job.id)}/needs`);
+  const model = await call('GET', ['jobs', job.id, 'needs']);
   const { next, warnings } = model;
   const basis = next ? describeBasis(next) : 'No similar run has done its work yet, so there is no model.';
   print(`${job.name} (${job.id}): ${job.state}. ${basis}`, '', ...compare(model));

@@ -1,4 +1,4 @@
-import { call, getJob, jobPath } from '@scansion/client/api';
+import { call, getJob } from '@scansion/client/api';
 import { columns, print, printJson, tell } from '@scansion/client/terminal';
 import { format, formatCount, formatSeconds, isActive, type Job, type Profile, Refusal } from '@scansion/protocol';
 import { follow } from '../follow.ts';
@@ -16,7 +16,7 @@ function describe({ program, pid, samples, seconds, method, hot, note }: Profile
 export async function profile(name: string, options: { pid?: number; seconds?: number; json?: boolean }) {
   const { pid, seconds, json } = options;
   const job = await getJob(name);
-  const { id } = await call<{ id: string }>('POST', `${jobPath(job.id)}/profiles`, { pid, seconds });
+  const { id } = await call('POST', ['jobs', job.id, 'profiles'], { pid, seconds });
   const finished = ({ profiles }: Job) => profiles.find((each) => each.id === id && each.state !== 'running');
   let isWarned = false;
   const isOver = (now: Job) => {

@@ -25,7 +25,7 @@ export async function remove(jobs: string[], { olderThan, label, dryRun, json }:
   }
   await ensureHomeServer();
   const choice = isFiltered ? { olderThanDays: olderThan, labels: label } : { jobs };
-  const removal = await call<Removal>('POST', '/jobs/remove', { ...choice, dryRun }, ANSWER_MS);
+  const removal = await call('POST', ['jobs', 'remove'], { ...choice, dryRun }, ANSWER_MS);
   const { removed, skipped, isErased } = removal;
   if (json) printJson(removal);
   else if (removed.length > 0) {

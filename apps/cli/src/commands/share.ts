@@ -1,6 +1,6 @@
 import { existsSync, realpathSync } from 'node:fs';
 import { extname, join } from 'node:path';
-import { download, getJob, jobPath } from '@scansion/client/api';
+import { download, getJob } from '@scansion/client/api';
 import { HOME } from '@scansion/client/home';
 import { print } from '@scansion/client/terminal';
 import { fileNameOf, formatBytes, isActive, Refusal } from '@scansion/protocol';
@@ -16,7 +16,7 @@ async function save(name: string, file: string | undefined, routes: Record<strin
   }
   const job = await getJob(name);
   const path = file ?? fileNameOf(job, ending.slice(1));
-  const bytes = await saveFile(path, () => download(`${jobPath(job.id)}/${route}`));
+  const bytes = await saveFile(path, () => download(['jobs', job.id, route]));
   print(`Wrote ${path} (${formatBytes(bytes)}).${isActive(job) ? ` The job is still ${job.state}.` : ''}`);
 }
 
@@ -30,7 +30,7 @@ export async function backup(file: string): Promise<void> {
   if (isStore(file)) throw new Refusal('bad-input', `${file} is the store itself. Name another file.`);
   // It holds the hashes of the tokens, from which links can be made.
   process.umask(0o077);
-  print(`Wrote ${file} (${formatBytes(await saveFile(file, () => download('/backup')))}).`);
+  print(`Wrote ${file} (${formatBytes(await saveFile(file, () => download(['backup'])))}).`);
 }
 
 function isStore(file: string): boolean {

@@ -1,5 +1,5 @@
 import { stripVTControlCharacters } from 'node:util';
-import { call, getJob, jobPath } from '@scansion/client/api';
+import { call, getJob } from '@scansion/client/api';
 import { columns, print, printJson } from '@scansion/client/terminal';
 import {
   type Action,
@@ -13,7 +13,6 @@ import {
   isActive,
   type Job,
   markCpuBound,
-  type Output,
   stillHolds,
 } from '@scansion/protocol';
 import { describeSlurm } from '../allocation-text.ts';
@@ -50,7 +49,7 @@ function describeAttempt({ host, allocation, enforced, diedOfMemory }: Attempt, 
 /** Of a line that was drawn again and again, as a progress bar is, only the last stands. */
 async function lastOutputOf(job: Job): Promise<string[]> {
   if (job.state !== 'failed' || !job.capturesOutput) return [];
-  const { text } = await call<Output>('GET', `${jobPath(job.id)}/output`);
+  const { text } = await call('GET', ['jobs', job.id, 'output']);
   const lines = text.trimEnd().split('\n').slice(-LAST_OUTPUT.lines).map(stripVTControlCharacters);
   const drawn = lines.map((line) => line.trimEnd().split('\r').at(-1) ?? '');
   return text.trim() ? drawn.map((line) => line.replaceAll('\t', '    ').slice(0, LAST_OUTPUT.width)) : [];

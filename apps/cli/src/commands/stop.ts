@@ -16,7 +16,7 @@ export async function stop(): Promise<void> {
     return print('No server is running.');
   }
   const own = findServer();
-  await call('POST', '/shutdown');
+  await call('POST', ['shutdown']);
   // The next `serve` needs the store, which is let go last.
   const giveUpAt = performance.now() + STOP_MS;
   while (own?.url === endpoint.url && findServer()?.pid === own.pid) {

@@ -119,11 +119,11 @@ export async function submit(argv: string[], options: SubmitOptions): Promise<vo
   };
   await ensureHomeServer();
   // Only the server reads a job file, and only this side can see the inputs that its command names.
-  const { spec } = file ? await call<Submitted>('POST', '/jobs', { ...request, dryRun: true }) : { spec: undefined };
+  const { spec } = file ? await call('POST', ['jobs'], { ...request, dryRun: true }) : { spec: undefined };
   const { describeInputs } = await import('@scansion/starter/inputs');
   const place = spec?.directory ?? directory ?? from;
   const inputs = isInHome(place) ? undefined : describeInputs(spec?.command ?? argv, place);
-  const submitted = await call<Submitted>('POST', '/jobs', { ...request, inputs, cost: costSoFar(), on, dryRun });
+  const submitted = await call('POST', ['jobs'], { ...request, inputs, cost: costSoFar(), on, dryRun });
   for (const warning of submitted.warnings) tell(warning);
   if (options.json) return printJson(submitted);
   const { id, match } = submitted;

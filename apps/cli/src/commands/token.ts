@@ -1,10 +1,9 @@
 import { call } from '@scansion/client/api';
 import { locateServer } from '@scansion/client/endpoint';
 import { columns, print, printJson, tell } from '@scansion/client/terminal';
-import { type Identity, toPathStep } from '@scansion/protocol';
 
 export async function createToken(name: string, role: string): Promise<void> {
-  const { token } = await call<{ token: string }>('POST', '/tokens', { name, role });
+  const { token } = await call('POST', ['tokens'], { name, role });
   print(token);
   const signsIn = role === 'viewer' || role === 'operator';
   const use = signsIn ? `Sign in with it at ${locateServer()?.url}` : 'Give it as SCANSION_TOKEN';
@@ -12,7 +11,7 @@ export async function createToken(name: string, role: string): Promise<void> {
 }
 
 export async function listTokens(options: { json?: boolean }): Promise<void> {
-  const { tokens } = await call<{ tokens: (Identity & { createdAt: number })[] }>('GET', '/tokens');
+  const { tokens } = await call('GET', ['tokens']);
   if (options.json) return printJson(tokens);
   if (tokens.length === 0) return print("Only this home's own token exists. Add one with: scansion token create NAME");
   const rows = tokens.map(({ name, role, createdAt }) => [name, role, new Date(createdAt).toISOString().slice(0, 10)]);
@@ -20,6 +19,6 @@ export async function listTokens(options: { json?: boolean }): Promise<void> {
 }
 
 export async function revokeToken(name: string): Promise<void> {
-  await call('DELETE', `/tokens/${toPathStep(name)}`);
+  await call('DELETE', ['tokens', name]);
   print(`Revoked ${name}.`);
 }

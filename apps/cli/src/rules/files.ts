@@ -2,7 +2,7 @@
 import { closeSync, openSync, readdirSync, readSync, statSync } from 'node:fs';
 import { join, resolve } from 'node:path';
 import { call } from '@scansion/client/api';
-import { LIMITS, messageOf, Refusal, type RuleDetail, type RuleSummary } from '@scansion/protocol';
+import { LIMITS, messageOf, Refusal, type RuleSummary } from '@scansion/protocol';
 
 export interface RuleText {
   /** A file's path, or a saved rule's id. */
@@ -67,10 +67,10 @@ export function readRuleFiles(paths: string[]): RuleText[] {
   return [...byPath.values()].map(readRuleFile);
 }
 
-export const getRules = async () => (await call<{ rules: RuleSummary[] }>('GET', '/rules')).rules;
+export const getRules = async () => (await call('GET', ['rules'])).rules;
 
 export async function getRuleTexts(rules: RuleSummary[]): Promise<RuleText[]> {
   const texts: RuleText[] = [];
-  for (const { id } of rules) texts.push({ name: id, text: (await call<RuleDetail>('GET', `/rules/${id}`)).text });
+  for (const { id } of rules) texts.push({ name: id, text: (await call('GET', ['rules', id])).text });
   return texts;
 }

@@ -64,7 +64,7 @@ export async function replayRule(path: string, job: string | undefined, { json }
     printError(...checked.flatMap(problemsOf));
     throw new Refusal('bad-input', 'Nothing was replayed. Fix the file first.');
   }
-  const replay = await call<Replay>('POST', '/drafts/replay', { text: file.text, job }, ANSWER_MS);
+  const replay = await call('POST', ['drafts', 'replay'], { text: file.text, job }, ANSWER_MS);
   if (json) return printJson(replay);
   const { jobs } = replay;
   if (jobs.length === 0) return print('No job is recorded yet. Record one with: scansion run -- COMMAND');

@@ -51,7 +51,7 @@ export async function importRules(paths: string[]): Promise<void> {
     const limit = formatBytes(LIMITS.ruleRequestBytes);
     throw new Refusal('too-large', `Nothing was imported: the files are over ${limit} together. Import them in parts.`);
   }
-  const { saved, unchanged } = await call<{ saved: string[]; unchanged: string[] }>('POST', '/rules', { files });
+  const { saved, unchanged } = await call('POST', ['rules'], { files });
   const tally = `${saved.length} saved, ${unchanged.length} unchanged`;
   print(...saved, `Imported ${formatCount(files.length, 'rule')}: ${tally}.`);
 }

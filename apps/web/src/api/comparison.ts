@@ -1,4 +1,4 @@
-import { type Comparison, isActive } from '@scansion/protocol';
+import { isActive } from '@scansion/protocol';
 import { skipToken, useQuery } from '@tanstack/react-query';
 import { get } from './request.ts';
 
@@ -8,7 +8,7 @@ const REFRESH_MS = 2000;
 export function usePreviousRun(job: string | undefined) {
   return useQuery({
     queryKey: ['previous', job],
-    queryFn: job === undefined ? skipToken : () => get<{ id: string | null }>(['jobs', job, 'previous']),
+    queryFn: job === undefined ? skipToken : () => get(['jobs', job, 'previous']),
     gcTime: 0,
   });
 }
@@ -17,7 +17,7 @@ export function usePreviousRun(job: string | undefined) {
 export function useComparison(a: string | undefined, b: string | undefined) {
   return useQuery({
     queryKey: ['comparison', a, b],
-    queryFn: a && b ? () => get<Comparison>(['jobs', b, 'compare', a]) : skipToken,
+    queryFn: a && b ? () => get(['jobs', b, 'compare', a]) : skipToken,
     gcTime: 0,
     refetchInterval: ({ state: { data } }) => Boolean(data && (isActive(data.a) || isActive(data.b))) && REFRESH_MS,
   });

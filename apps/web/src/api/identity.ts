@@ -13,7 +13,7 @@ const RENEW_MS = 3_600_000;
 takeOffer();
 
 async function startSession(token: string): Promise<Identity> {
-  const { session, ...identity } = await postFor<Identity & { session: string }>(['session'], { token });
+  const { session, ...identity } = await postFor(['session'], { token });
   writeSlot(identity.role === 'viewer' ? 'viewer' : 'main', session);
   return identity;
 }
@@ -29,7 +29,7 @@ async function acceptOffer(ticket: string): Promise<void> {
 async function fetchIdentity(): Promise<Identity | null> {
   const offered = readSlot('offered');
   if (offered !== null) await acceptOffer(offered);
-  return getUnless<Identity>('unauthorized', ['me']);
+  return getUnless('unauthorized', ['me']);
 }
 
 /** Its data is null when nobody is signed in. */

@@ -39,7 +39,7 @@ export function useAuto(job: string) {
 
 export function useRemoveJobs(onRemoved: (removal: Removal) => unknown) {
   return useCommand({
-    mutationFn: (jobs: string[]) => postFor<Removal>(['jobs', 'remove'], { jobs }),
+    mutationFn: (jobs: string[]) => postFor(['jobs', 'remove'], { jobs }),
     // Not an option of `mutate`, since a removed job's page may be gone before the answer comes.
     onSuccess: (removal) => void onRemoved(removal),
   });

@@ -1,5 +1,5 @@
 // The parts of a job that are too large to send each second, and are fetched when a view needs them.
-import { type CallTree, isActive, type Job, type JobNeeds, type SeriesList } from '@scansion/protocol';
+import { isActive, type Job } from '@scansion/protocol';
 import { keepPreviousData, skipToken, useQuery } from '@tanstack/react-query';
 import { get } from './request.ts';
 
@@ -11,7 +11,7 @@ const RETRY_MS = 3000;
 export function useChosenJob(id: string | null) {
   return useQuery({
     queryKey: ['chosen', id],
-    queryFn: id === null ? skipToken : () => get<Job>(['jobs', id]),
+    queryFn: id === null ? skipToken : () => get(['jobs', id]),
     gcTime: 0,
     placeholderData: keepPreviousData,
     refetchInterval: ({ state: { data } }) => (!data || isActive(data)) && RETRY_MS,
@@ -22,7 +22,7 @@ export function useSeriesList(job: Job) {
   const atSeconds = job.playback?.atSeconds;
   return useQuery({
     queryKey: ['series', job.id, atSeconds],
-    queryFn: () => get<SeriesList>(['jobs', job.id, 'series'], { atSeconds }),
+    queryFn: () => get(['jobs', job.id, 'series'], { atSeconds }),
     staleTime: 0,
     placeholderData: keepPreviousData,
     ...(job.playback && { gcTime: 0 }),
@@ -33,7 +33,7 @@ export function useSeriesList(job: Job) {
 export function useCallTree(job: string, profile: string) {
   return useQuery({
     queryKey: ['profile', job, profile],
-    queryFn: () => get<CallTree>(['jobs', job, 'profiles', profile]),
+    queryFn: () => get(['jobs', job, 'profiles', profile]),
   });
 }
 
@@ -41,7 +41,7 @@ export function useCallTree(job: string, profile: string) {
 export function useNeeds({ id, state }: Job) {
   return useQuery({
     queryKey: ['needs', id, state],
-    queryFn: () => get<JobNeeds>(['jobs', id, 'needs']),
+    queryFn: () => get(['jobs', id, 'needs']),
     staleTime: 0,
     placeholderData: keepPreviousData,
     refetchInterval: (query) => query.state.status === 'error' && RETRY_MS,

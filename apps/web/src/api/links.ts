@@ -8,7 +8,7 @@ const queryKey = ['links'];
 const onSettled = () => queryClient.invalidateQueries({ queryKey });
 
 export function useLinks() {
-  return useQuery({ queryKey, queryFn: () => get<{ links: ViewerLink[] }>(['links']), gcTime: 0 });
+  return useQuery({ queryKey, queryFn: () => get(['links']), gcTime: 0 });
 }
 
 export function useNewLink() {

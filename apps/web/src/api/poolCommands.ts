@@ -1,4 +1,4 @@
-import { type Host, Refusal, type SubmitRequest, type Submitted } from '@scansion/protocol';
+import { type Host, Refusal, type SubmitRequest } from '@scansion/protocol';
 import { keepPreviousData, skipToken, useQuery } from '@tanstack/react-query';
 import { post, postFor, remove } from './request.ts';
 import { useCommand } from './useCommand.ts';
@@ -20,13 +20,13 @@ export function useRunBenchmarks(host?: string, on?: 'slurm') {
 
 export function useNewAgentToken() {
   return useCommand({
-    mutationFn: (name: string) => postFor<{ name: string; token: string }>(['tokens'], { name, role: 'agent' }),
+    mutationFn: (name: string) => postFor(['tokens'], { name, role: 'agent' }),
     gcTime: 0,
   });
 }
 
 export function useSubmit() {
-  return useCommand({ mutationFn: (request: SubmitRequest) => postFor<Submitted>(['jobs'], request) });
+  return useCommand({ mutationFn: (request: SubmitRequest) => postFor(['jobs'], request) });
 }
 
 /** It follows the pool as that changes. A job that was refused is not tried again until it is edited, nor is Slurm asked again. */
@@ -34,7 +34,7 @@ export function useDryRun(request: SubmitRequest | null) {
   const mayPass = (error: Error | null) => !(error instanceof Refusal) || error.code === 'unavailable';
   return useQuery({
     queryKey: ['dry run', request],
-    queryFn: request ? () => postFor<Submitted>(['jobs'], { ...request, dryRun: true }) : skipToken,
+    queryFn: request ? () => postFor(['jobs'], { ...request, dryRun: true }) : skipToken,
     gcTime: 0,
     placeholderData: request ? keepPreviousData : undefined,
     refetchInterval: (query) => request?.on !== 'slurm' && mayPass(query.state.error) && DRY_RUN_REFRESH_MS,

@@ -1,12 +1,17 @@
-import { Refusal, type RefusalCode, SESSION_HEADER } from '@scansion/protocol';
+import {
+  type AnswerTo,
+  type Method,
+  Refusal,
+  type RefusalCode,
+  type RouteSteps,
+  SESSION_HEADER,
+} from '@scansion/protocol';
 import { listSessions, writeSlot } from './sessions.ts';
 import { apiUrl } from './urls.ts';
 
-type Steps = Parameters<typeof apiUrl>[0];
-
 type Query = Record<string, string | number | undefined>;
 
-async function send(steps: Steps, init?: RequestInit, query: Query = {}): Promise<Response> {
+async function send(steps: RouteSteps<Method>, init?: RequestInit, query: Query = {}): Promise<Response> {
   const given = Object.entries(query).flatMap(([name, value]) => (value === undefined ? [] : [[name, String(value)]]));
   const search = given.length > 0 ? `?${new URLSearchParams(given)}` : '';
   const headers = { ...init?.headers, [SESSION_HEADER]: listSessions() };
@@ -24,38 +29,48 @@ async function send(steps: Steps, init?: RequestInit, query: Query = {}): Promis
   );
 }
 
-export async function get<Result>(steps: Steps, query?: Query): Promise<Result> {
+export async function get<Steps extends RouteSteps<'GET'>>(
+  steps: Steps,
+  query?: Query,
+): Promise<AnswerTo<'GET', Steps>> {
   return (await send(steps, undefined, query)).json();
 }
 
 /** Null where the server refuses with this code. */
-export function getUnless<Result>(code: RefusalCode, steps: Steps): Promise<Result | null> {
-  return get<Result>(steps).catch((error) => {
+export function getUnless<Steps extends RouteSteps<'GET'>>(code: RefusalCode, steps: Steps) {
+  return get(steps).catch((error) => {
     if (error instanceof Refusal && error.code === code) return null;
     throw error;
   });
 }
 
-function sendJson(steps: Steps, body: object, init?: RequestInit): Promise<Response> {
+function sendJson(steps: RouteSteps<Method>, body: object, init?: RequestInit): Promise<Response> {
   const headers = { 'content-type': 'application/json' };
   return send(steps, { method: 'POST', headers, body: JSON.stringify(body), ...init });
 }
 
 /** What a request changes comes back on the live connection, so its answer is not read. */
-export async function post(steps: Steps, body: object = {}): Promise<void> {
+export async function post(steps: RouteSteps<'POST'>, body: object = {}): Promise<void> {
   await sendJson(steps, body);
 }
 
 /** For an answer that is given nowhere else. */
-export async function postFor<Result>(steps: Steps, body: object, signal?: AbortSignal): Promise<Result> {
+export async function postFor<Steps extends RouteSteps<'POST'>>(
+  steps: Steps,
+  body: object,
+  signal?: AbortSignal,
+): Promise<AnswerTo<'POST', Steps>> {
   return (await sendJson(steps, body, { signal })).json();
 }
 
-export async function put<Result>(steps: Steps, body: object): Promise<Result> {
+export async function put<Steps extends RouteSteps<'PUT'>>(
+  steps: Steps,
+  body: object,
+): Promise<AnswerTo<'PUT', Steps>> {
   return (await sendJson(steps, body, { method: 'PUT' })).json();
 }
 
-export async function remove(steps: Steps, body: object = {}): Promise<void> {
+export async function remove(steps: RouteSteps<'DELETE'>, body: object = {}): Promise<void> {
   // It must go out even from a tab that is closing.
   await sendJson(steps, body, { method: 'DELETE', keepalive: true });
 }

@@ -1,5 +1,5 @@
 // What the server makes of a rule's text. Each answer is filed under its question, so a late one is never shown.
-import type { Inspection, Replay, RuleCheck } from '@scansion/protocol';
+import type { RuleCheck } from '@scansion/protocol';
 import { keepPreviousData, skipToken, useQuery } from '@tanstack/react-query';
 import { postFor } from './request.ts';
 import { useCommand } from './useCommand.ts';
@@ -16,7 +16,7 @@ export interface Checked extends RuleCheck {
 }
 
 export async function checkDraft(text: string, signal?: AbortSignal): Promise<Checked> {
-  return { ...(await postFor<RuleCheck>(['drafts', 'check'], { text }, signal)), text };
+  return { ...(await postFor(['drafts', 'check'], { text }, signal)), text };
 }
 
 export function useCheck(text: string) {
@@ -40,13 +40,13 @@ export function useInspection(moment: Moment | null, isRunning: boolean) {
   return useQuery({
     ...PASSING,
     queryKey: ['inspection', moment, isLive],
-    queryFn: moment ? ({ signal }) => postFor<Inspection>(['drafts', 'inspect'], moment, signal) : skipToken,
+    queryFn: moment ? ({ signal }) => postFor(['drafts', 'inspect'], moment, signal) : skipToken,
     refetchInterval: (query) => (query.state.status === 'error' ? RETRY_MS : isLive && SAMPLE_MS),
   });
 }
 
 export function useCapture() {
-  return useCommand({ mutationFn: (moment: Moment) => postFor<{ text: string }>(['drafts', 'capture'], moment) });
+  return useCommand({ mutationFn: (moment: Moment) => postFor(['drafts', 'capture'], moment) });
 }
 
 /** `savedVersion` is not sent, but the answer depends on it. */
@@ -54,7 +54,7 @@ export function useReplay(request: { text: string; job?: string } | null, savedV
   return useQuery({
     ...PASSING,
     queryKey: ['replay', request, savedVersion],
-    queryFn: request ? ({ signal }) => postFor<Replay>(['drafts', 'replay'], request, signal) : skipToken,
+    queryFn: request ? ({ signal }) => postFor(['drafts', 'replay'], request, signal) : skipToken,
     refetchInterval: ({ state }) => {
       const job = request?.job ? state.data?.jobs[0] : undefined;
       return job?.state === 'running' && job.wallSeconds < SHORT_JOB_SECONDS && REPLAY_MS;

@@ -1,4 +1,4 @@
-import type { RuleDetail, RuleLanguage, RuleMode, RuleSummary, Thresholds } from '@scansion/protocol';
+import type { RuleDetail, RuleMode, RuleSummary, Thresholds } from '@scansion/protocol';
 import { useQuery } from '@tanstack/react-query';
 import { queryClient } from './queryClient.ts';
 import { get, getUnless, postFor, put, remove } from './request.ts';
@@ -10,19 +10,19 @@ const FRESH = { staleTime: 0, refetchInterval: 2000 };
 export function useLanguage() {
   return useQuery({
     queryKey: ['language'],
-    queryFn: () => get<RuleLanguage>(['language']),
+    queryFn: () => get(['language']),
     refetchInterval: (query) => query.state.status === 'error' && FRESH.refetchInterval,
   });
 }
 
-const rulesQuery = { queryKey: ['rules'], queryFn: async () => (await get<{ rules: RuleSummary[] }>(['rules'])).rules };
+const rulesQuery = { queryKey: ['rules'], queryFn: async () => (await get(['rules'])).rules };
 
 export function useRules() {
   return useQuery({ ...rulesQuery, ...FRESH });
 }
 
 /** Null if there is no such rule. */
-const fetchRule = (id: string) => getUnless<RuleDetail>('not-found', ['rules', id]);
+const fetchRule = (id: string) => getUnless('not-found', ['rules', id]);
 
 export function useRule(id: string | null) {
   return useQuery({
@@ -79,13 +79,12 @@ export function useRemoveRule({ id, version }: Seen) {
 }
 
 export function useThresholds() {
-  return useQuery({ queryKey: ['thresholds'], queryFn: () => get<Thresholds>(['thresholds']), ...FRESH });
+  return useQuery({ queryKey: ['thresholds'], queryFn: () => get(['thresholds']), ...FRESH });
 }
 
 export function useSaveThresholds() {
   return useCommand({
-    mutationFn: (body: { values: Partial<Thresholds['values']>; base: number }) =>
-      put<Thresholds>(['thresholds'], body),
+    mutationFn: (body: { values: Partial<Thresholds['values']>; base: number }) => put(['thresholds'], body),
     onSettled: () => queryClient.invalidateQueries({ queryKey: ['thresholds'] }),
   });
 }

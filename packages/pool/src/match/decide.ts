@@ -1,38 +1,10 @@
 // The decision for one job. The record is made by the steps that decide, so it cannot drift from them.
-import {
-  type Allocation,
-  FILTERS,
-  type Filter,
-  type JobSpec,
-  type Match,
-  type MatchedHost,
-  type Needs,
-} from '@scansion/protocol';
-import type { Demand } from './demands.ts';
-import type { Closed } from './directories.ts';
-import { CHECKS } from './filters.ts';
-import type { Holds } from './holds.ts';
+import { FILTERS, type Filter, type Match, type MatchedHost } from '@scansion/protocol';
+import { type Case, CHECKS } from './filters.ts';
 import type { Offer } from './offer.ts';
 import { rankHosts } from './ranking.ts';
 import { reservationOf } from './room.ts';
 import { describeShortfall, whyChosen, whyWaiting } from './summary.ts';
-
-export interface Waiting {
-  id: string;
-  spec: JobSpec;
-  allocation: Allocation;
-  predicted: Needs | null;
-  /** Where it is to run, unless that is the home of the host's user. */
-  directory?: string | null;
-}
-
-/** A job, with the holds of those ahead of it. */
-export interface Case {
-  demand: Demand;
-  holds: Holds;
-  closed: Closed | undefined;
-  at: number;
-}
 
 /** `offers` are in the order of their names. */
 export function decide(subject: Case, offers: Offer[]): Match {

@@ -1,14 +1,14 @@
 // Which hosts each waiting job could take, kept up to date as hosts change. Jobs share the conditions that they have in
 // common, and a condition goes with its last job, so memory is bounded by the queue.
-import { formatBytes, formatCount } from '@scansion/protocol';
-import type { Waiting } from './decide.ts';
 import { ClosedDirectories } from './directories.ts';
 import { compileRequirement, type HostExpression } from './expressions.ts';
 import { FitTable } from './fit-table.ts';
 import { bitOf, HostSet, wordOf } from './host-set.ts';
-import type { Moment, Offer } from './offer.ts';
+import type { Offer } from './offer.ts';
 import { conditionsOf } from './reserved.ts';
-import { leastBytesOf } from './room.ts';
+import type { Ask, Moment } from './resources/resource.ts';
+import { asksOf } from './room.ts';
+import type { Waiting } from './waiting.ts';
 
 /** One `&&` part of a requirement, with the hosts that meet it at each moment. */
 interface Condition extends Record<Moment, HostSet> {
@@ -23,11 +23,7 @@ export interface Demand {
   position: number;
   row: number;
   conditions: Condition[];
-  /** Jobs of one kind differ at most in their memory. */
-  kind: string;
-  memoryBytes: number;
-  leastBytes: number;
-  memoryText: string;
+  asks: Ask[];
   /** What a later job is told of a host that this one holds. */
   heldReason: string;
 }
@@ -49,16 +45,14 @@ export class Demands {
 
   /** Each call is to be paired with a `release`. */
   acquire(job: Waiting, position: number, offers: Offer[]): Demand {
-    const { id, spec, allocation } = job;
+    const { id, spec } = job;
     const parts = conditionsOf(spec.require);
     const conditions = parts.map((part) => this.#acquireCondition(part, offers));
-    const { cores, coresFrom, memoryBytes, memoryFrom } = allocation;
-    const kind = JSON.stringify([cores, coresFrom, memoryFrom, parts, job.directory]);
-    const memoryText = formatBytes(memoryBytes);
-    const needs = `${formatCount(cores, 'core')} and ${memoryText}`;
+    const asks = asksOf(job);
+    const needs = asks.map(({ text }) => text).join(' and ');
     const heldReason = `It is held for the earlier job ${spec.name} (${id}), which needs ${needs}.`;
-    const row = this.#fits.add(job, offers);
-    return { job, position, row, conditions, kind, memoryBytes, leastBytes: leastBytesOf(job), memoryText, heldReason };
+    const row = this.#fits.add(asks, offers);
+    return { job, position, row, conditions, asks, heldReason };
   }
 
   release({ row, conditions }: Demand): void {

@@ -1,25 +1,38 @@
 // Why a host is out. Every reason starts with "It", so that a summary can put the host's name there.
-import { type Filter, formatBytes, formatSeconds, RESERVED_LABEL } from '@scansion/protocol';
-import type { Case } from './decide.ts';
+import { type Filter, formatSeconds, RESERVED_LABEL } from '@scansion/protocol';
+import type { Demand } from './demands.ts';
+import type { Closed } from './directories.ts';
+import type { Holds } from './holds.ts';
 import { type Offer, readingOf } from './offer.ts';
 import { NOT_RESERVED } from './reserved.ts';
-import { bytesNeeded, coresNeeded, hasCores, hasMemory } from './room.ts';
+import { RESOURCES } from './resources/index.ts';
+import { type Ask, fits, type Supply } from './resources/resource.ts';
+import { hasRoom } from './room.ts';
 import { mayChange } from './variables.ts';
+
+/** A job, with the holds of those ahead of it. */
+export interface Case {
+  demand: Demand;
+  holds: Holds;
+  closed: Closed | undefined;
+  at: number;
+}
 
 /** Calls `fail` once for each reason that it finds. `never` says that no waiting would help. */
 type Check = (offer: Offer, subject: Case, fail: (reason: string, never?: boolean) => void) => void;
 
-function needsBytes(offer: Offer, { demand }: Case, hadBytes: number): string {
-  const { job } = demand;
-  const needed = bytesNeeded(job, offer);
-  const text = needed === job.allocation.memoryBytes ? demand.memoryText : formatBytes(needed);
-  // Two sizes that differ may round to the same figure.
-  return needed < hadBytes * 1.01 && text === formatBytes(hadBytes) ? `${formatBytes(needed - hadBytes)} more` : text;
-}
+const isTooSmall = ({ host, supplies }: Offer, { demand }: Case) =>
+  RESOURCES.some(
+    ({ key, needed }, index) => needed(demand.asks[index] as Ask, host, supplies[index] as Supply) > host[key],
+  );
 
-const hasFewCores = (offer: Offer, { demand }: Case) => coresNeeded(demand.job.allocation, offer) > offer.size.cores;
-const hasLittleMemory = (offer: Offer, { demand }: Case) => bytesNeeded(demand.job, offer) > offer.size.memoryBytes;
-const isTooSmall = (offer: Offer, subject: Case) => hasFewCores(offer, subject) || hasLittleMemory(offer, subject);
+/** What the job needs of each resource on this host. */
+function needsOf({ host, supplies }: Offer, { demand }: Case) {
+  return RESOURCES.map((resource, index) => {
+    const [ask, supply] = [demand.asks[index] as Ask, supplies[index] as Supply];
+    return { resource, ask, supply, size: host[resource.key], needed: resource.needed(ask, host, supply) };
+  });
+}
 
 export const CHECKS: Record<Filter, Check> = {
   contact({ host }, { at }, fail) {
@@ -33,12 +46,11 @@ export const CHECKS: Record<Filter, Check> = {
   },
 
   size(offer, subject, fail) {
-    const { phrases, size } = offer;
-    if (hasFewCores(offer, subject))
-      fail(`${phrases.cores}, and the job needs ${subject.demand.job.allocation.cores}.`, true);
-    if (hasLittleMemory(offer, subject)) {
-      const grounds = subject.demand.leastBytes > 0 ? ', going by its earlier runs' : '';
-      fail(`${phrases.memory}, and the job needs ${needsBytes(offer, subject, size.memoryBytes)}${grounds}.`, true);
+    if (!isTooSmall(offer, subject)) return;
+    for (const { resource, ask, size, needed } of needsOf(offer, subject)) {
+      if (needed <= size) continue;
+      const need = resource.formatNeed(needed, size, ask) + (ask.least > 0 ? ', going by its earlier runs' : '');
+      fail(`It offers ${resource.format(size)}, and the job needs ${need}.`, true);
     }
   },
 
@@ -65,17 +77,15 @@ export const CHECKS: Record<Filter, Check> = {
     if (problem) fail(`It cannot enter the job's directory: ${problem}.`, true);
   },
 
-  idleness({ host, phrases }, _subject, fail) {
-    if (host.state === 'busy') fail(phrases.busy);
+  idleness({ host, busyReason }, _subject, fail) {
+    if (host.state === 'busy') fail(busyReason);
   },
 
   room(offer, subject, fail) {
-    if (isTooSmall(offer, subject)) return;
-    const { allocation } = subject.demand.job;
-    const { now, phrases } = offer;
-    if (!hasCores(allocation, now)) fail(`${phrases.freeCores}, and the job needs ${coresNeeded(allocation, offer)}.`);
-    if (!hasMemory(subject.demand.job, now)) {
-      fail(`${phrases.freeMemory}, and the job needs ${needsBytes(offer, subject, now.memoryBytes)}.`);
+    if (hasRoom(subject.demand.asks, offer.now) || isTooSmall(offer, subject)) return;
+    for (const { resource, ask, supply, needed } of needsOf(offer, subject)) {
+      if (fits(ask, supply.now)) continue;
+      fail(`It has ${supply.freeText}, and the job needs ${resource.formatNeed(needed, supply.now.amount, ask)}.`);
     }
   },
 

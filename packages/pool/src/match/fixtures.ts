@@ -1,6 +1,6 @@
 // Hosts and jobs for the tests and the benchmark.
 import type { Allocation, Host, JobSpec, Load, Needs } from '@scansion/protocol';
-import type { Waiting } from './decide.ts';
+import type { Waiting } from './waiting.ts';
 
 export const GiB = 2 ** 30;
 

@@ -5,10 +5,13 @@ import type { Demand, Demands } from './demands.ts';
 import { HostSet, wordOf } from './host-set.ts';
 import { byName, type Offer } from './offer.ts';
 
+const unreservedBytesOf = ({ size, reserved }: Offer) => Math.max(0, size.memoryBytes - reserved.memoryBytes);
+
 /** Of two hosts with the same room, the one with fewer jobs to wait for comes first. */
-export function byRoom(first: Offer, second: Offer): number {
-  const [a, b] = [first.now, second.now];
-  return b.cores - a.cores || b.unreservedBytes - a.unreservedBytes || a.jobs - b.jobs || byName(first, second);
+export function byRoom(a: Offer, b: Offer): number {
+  return (
+    b.now.cores - a.now.cores || unreservedBytesOf(b) - unreservedBytesOf(a) || a.now.jobs - b.now.jobs || byName(a, b)
+  );
 }
 
 export class Holds {
@@ -19,8 +22,6 @@ export class Holds {
   readonly #slots: number[] = [];
   readonly #unheld = new HostSet();
   readonly #words: number[] = [];
-  /** By kind, a job for which no host was left. Hosts only leave, so a job with as much memory need not look. */
-  readonly #hopeless = new Map<string, Demand>();
 
   /** The offers are in the order of `byRoom`. */
   constructor(offers: Offer[], slotCount: number, demands: Demands) {
@@ -40,13 +41,9 @@ export class Holds {
 
   /** Gives a job its turn, and returns whether it can start. If not, it holds a host where it can. */
   takeTurn(demand: Demand): boolean {
-    const { kind, memoryBytes, leastBytes } = demand;
-    const hopeless = this.#hopeless.get(kind);
-    if (hopeless && memoryBytes >= hopeless.memoryBytes && leastBytes >= hopeless.leastBytes) return false;
     if (this.#demands.hasHost(demand, 'now', this.#unheld, this.#words)) return true;
     const slot = this.slotToHold(demand);
-    if (slot === undefined) this.#hopeless.set(kind, demand);
-    else this.#hold(demand, slot);
+    if (slot !== undefined) this.#hold(demand, slot);
     return false;
   }
 

@@ -1,9 +1,10 @@
 import { type Host, LIMITS, type Match, Refusal } from '@scansion/protocol';
-import { decide, type Waiting } from './decide.ts';
+import { decide } from './decide.ts';
 import { type Demand, Demands } from './demands.ts';
 import { byRoom, Holds } from './holds.ts';
 import { advanceTo, byName, type Offer, offerOf } from './offer.ts';
 import { IDLE_SECONDS } from './variables.ts';
+import type { Waiting } from './waiting.ts';
 
 function changedVariables({ values: before }: Offer, { values: after }: Offer): string[] {
   return Object.keys({ ...before.now, ...after.now }).filter(
@@ -51,6 +52,11 @@ export class Matchmaker {
     if (!before || hasFlipped || fitsOthers || before.isOpen !== offer.isOpen || byRoom(before, offer) !== 0) {
       this.#isStuck = false;
     }
+  }
+
+  /** What the host's reports have shown over time. With these, `freeOn` gives the room that decisions go by. */
+  estimatesOf(name: string): Partial<Host> {
+    return Object.assign({}, ...(this.#offers.get(name)?.supplies.map(({ estimates }) => estimates) ?? []));
   }
 
   removeHost(name: string): void {

@@ -1,10 +1,8 @@
 import type { Bindings } from '@scansion/analysis/language';
-import { format, formatBytes, formatCount, formatNumber, type Host, isOpen } from '@scansion/protocol';
+import { format, type Host, isOpen } from '@scansion/protocol';
+import type { Moment } from './resources/resource.ts';
 import { type Space, spaceOf } from './room.ts';
 import { describeReading, IDLE_SECONDS, idleSecondsOf, type Variable, valuesOf } from './variables.ts';
-
-/** A host is judged as it is now, and as it will be once the pool's jobs on it have ended. */
-export type Moment = 'now' | 'emptied';
 
 /** A host, with what every decision would otherwise work out again. */
 export interface Offer extends Space {
@@ -18,8 +16,7 @@ export interface Offer extends Space {
   /** The logarithms of its scores: of the MICRO_VARIABLES, and of each application benchmark that it has run. */
   microLogs: number[];
   applicationLogs: Map<string, number>;
-  /** The host's half of each reason. */
-  phrases: ReturnType<typeof phrasesOf>;
+  busyReason: string;
   readings: Map<string, string>;
 }
 
@@ -31,25 +28,6 @@ export const logOf = (value: unknown) => (typeof value === 'number' && value > 0
 
 export function byName({ host: a }: Offer, { host: b }: Offer): number {
   return a.name < b.name ? -1 : Number(a.name > b.name);
-}
-
-function phrasesOf({ load }: Host, { size, reserved, ownerCores, now }: Space) {
-  const [cores, memory] = [formatCount(size.cores, 'core'), formatBytes(size.memoryBytes)];
-  const coreTakers = [
-    ...(reserved.cores > 0 ? [`pool jobs have ${formatNumber(reserved.cores)}`] : []),
-    ...(ownerCores > 0 ? [`its owner uses ${ownerCores}`] : []),
-  ];
-  const memoryTaker =
-    now.machineBytes < now.unreservedBytes
-      ? 'the machine has no more to give'
-      : `pool jobs have ${formatBytes(reserved.memoryBytes)}`;
-  return {
-    cores: `It offers ${cores}`,
-    memory: `It offers ${memory}`,
-    busy: `It is busy with its owner's work, which takes ${format(load.cpu, 'share')} of its CPUs.`,
-    freeCores: `It has ${formatNumber(now.cores)} of ${cores} free (${coreTakers.join(', and ')})`,
-    freeMemory: `It has ${formatBytes(now.memoryBytes)} of ${memory} free (${memoryTaker})`,
-  };
 }
 
 export function offerOf(host: Host, slot: number, at: number, before?: Offer): Offer {
@@ -64,7 +42,7 @@ export function offerOf(host: Host, slot: number, at: number, before?: Offer): O
     idleSeconds: idleSecondsOf(host, at),
     microLogs: MICRO_VARIABLES.map((name) => logOf(values.now[name])),
     applicationLogs: new Map(applications.map(({ name, score }) => [name, logOf(score)])),
-    phrases: phrasesOf(host, space),
+    busyReason: `It is busy with its owner's work, which takes ${format(host.load.cpu, 'share')} of its CPUs.`,
     readings: new Map(),
     ...space,
   };

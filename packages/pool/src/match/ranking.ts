@@ -1,10 +1,10 @@
 // Scores the hosts that passed the filters, and puts them in order.
 import type { Evidence, MatchedHost } from '@scansion/protocol';
-import type { Waiting } from './decide.ts';
 import { compileRank, type HostExpression } from './expressions.ts';
 import type { Offer } from './offer.ts';
 import { fitOf } from './room.ts';
 import { speedsOf } from './speed.ts';
+import type { Waiting } from './waiting.ts';
 
 export interface Ranked {
   offer: Offer;

@@ -2,8 +2,8 @@
 // that have it compare with each other. So it is scaled until their mean agrees with what the levels below say of the
 // same hosts: two fast hosts that alone have run the job stay fast beside the rest.
 import { defaultName, type MatchedHost } from '@scansion/protocol';
-import type { Waiting } from './decide.ts';
 import { logOf, MICRO_VARIABLES, type Offer } from './offer.ts';
+import type { Waiting } from './waiting.ts';
 
 interface Speed {
   ratio: number;

@@ -10,6 +10,7 @@ import {
 } from '@scansion/protocol';
 import { readingOf } from './offer.ts';
 import { decidingCriterion, type Ranked, type Ranking } from './ranking.ts';
+import { RESOURCES } from './resources/index.ts';
 
 const OF_SEVERAL: Record<Filter, string> = {
   contact: 'are offline or out of contact',
@@ -107,18 +108,15 @@ export function whyChosen(winner: Ranked, ranking: Ranking, out: MatchedHost[]):
   const second = ranking.ranked[1];
   if (second) return `${name} beat ${second.row.name}: ${whyBetter(winner, second, ranking)}.`;
   if (out.length > 0) return `${name} is the only host that can take the job now: ${whyOut(out)}.`;
-  const { cores, memoryBytes } = winner.offer.now;
-  const free = `${formatCount(cores, 'core')} and ${format(memoryBytes, 'bytes')}`;
+  const free = RESOURCES.map((resource) => resource.format(winner.offer.now[resource.key])).join(' and ');
   return `${name} is the only host in the pool, and has ${free} free.`;
 }
 
 /** A second sentence, for a host that is smaller than the job's estimate. */
 export function describeShortfall(wanted: Resources, reserved: Resources): string {
-  const short = [
-    reserved.cores < wanted.cores && `${reserved.cores} of the ${formatCount(wanted.cores, 'core')}`,
-    reserved.memoryBytes < wanted.memoryBytes &&
-      `${format(reserved.memoryBytes, 'bytes')} of the ${format(wanted.memoryBytes, 'bytes')}`,
-  ].filter(Boolean);
+  const short = RESOURCES.filter(({ key }) => reserved[key] < wanted[key]).map(
+    ({ key, format, formatPart = format }) => `${formatPart(reserved[key])} of the ${format(wanted[key])}`,
+  );
   return short.length > 0 ? ` It offers only ${short.join(' and ')} that would be set aside on a larger host.` : '';
 }
 

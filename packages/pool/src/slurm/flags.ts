@@ -1,6 +1,6 @@
 // From what a job asks for, and what its earlier runs needed, to sbatch's flags.
 import type { Allocation, SlurmNode, SlurmPartition } from '@scansion/protocol';
-import type { Waiting } from '../match/decide.ts';
+import type { Waiting } from '../match/waiting.ts';
 import { countsMemory } from './judge.ts';
 
 const MiB = 2 ** 20;

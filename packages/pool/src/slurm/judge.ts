@@ -1,10 +1,10 @@
 // Which of Slurm's nodes could run a job, by the pool's own variables. A node that is merely full is not out: Slurm
 // queues for it.
 import { type Filter, formatBytes, formatCount, type Host, type MatchedHost, type SlurmNode } from '@scansion/protocol';
-import type { Waiting } from '../match/decide.ts';
 import type { HostExpression } from '../match/expressions.ts';
 import { type Offer, offerOf, readingOf } from '../match/offer.ts';
-import { bytesNeeded } from '../match/room.ts';
+import { memory } from '../match/resources/memory/index.ts';
+import type { Waiting } from '../match/waiting.ts';
 
 export interface Judged {
   node: SlurmNode;
@@ -52,7 +52,7 @@ export function judge(node: SlurmNode, slot: number, job: Waiting, conditions: H
   if (coresFrom === 'request' && cores > node.cores) {
     fail('size', `It has ${formatCount(node.cores, 'core')}, and the job needs ${cores}.`, true);
   }
-  const memoryBytes = bytesNeeded(job, offer);
+  const memoryBytes = memory.needed(memory.askOf(job), offer.host);
   if (memoryBytes > offer.size.memoryBytes) {
     fail('size', `It has ${formatBytes(node.memoryBytes)}, and the job needs ${formatBytes(memoryBytes)}.`, true);
   }

@@ -9,10 +9,10 @@ import {
   type SlurmPartition,
   type SlurmRun,
 } from '@scansion/protocol';
-import type { Waiting } from '../match/decide.ts';
 import { compileRequirement, partsOf } from '../match/expressions.ts';
 import { type Ranking, rankHosts } from '../match/ranking.ts';
 import { whyChosen, whyOut } from '../match/summary.ts';
+import type { Waiting } from '../match/waiting.ts';
 import { conditionsOf, type Reserved } from './conditions.ts';
 import { fitAllocation, flagsFor } from './flags.ts';
 import { countsMemory, type Judged, judge, rowOf } from './judge.ts';

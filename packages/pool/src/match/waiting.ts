@@ -1,0 +1,11 @@
+import type { Allocation, JobSpec, Needs } from '@scansion/protocol';
+
+/** A job that waits for a host. */
+export interface Waiting {
+  id: string;
+  spec: JobSpec;
+  allocation: Allocation;
+  predicted: Needs | null;
+  /** Where it is to run, unless that is the home of the host's user. */
+  directory?: string | null;
+}
