@@ -46,7 +46,7 @@ test('a report opens from disk, with the verdict, the gain and the charts', asyn
     format(actions[0].measuredGain, 'gain'),
   );
   await expect(jobPage.chart('Throughput')).toContainText('workers 1 → 3');
-  await expect(jobPage.chart('Throughput').locator('path.fill')).toBeVisible();
+  await expect(jobPage.chart('Throughput').locator('path[fill-opacity]').first()).toBeVisible();
 
   for (const [colorScheme, media, width, text] of [
     ['light', 'screen', 1440, 'rgb(29, 27, 43)'],

@@ -128,3 +128,11 @@ test('a plain user can tune too', async () => {
   await cancel(job);
   expect((await run.done).code).toBe(143);
 });
+
+test('a knob starts with the value of --set, and no action is recorded', async () => {
+  const job = place.job(['sh', '-c', 'yes 0.3 | xargs -P 2 -n 1 sleep'], { flags: ['--set', 'workers=5'] });
+  await workers(job).toBe(5);
+  await expect.poll(() => runningTasks(job)).toBe(5);
+  expect((await job.show()).actions).toEqual([]);
+  await cancel(job);
+});

@@ -47,6 +47,17 @@ test('a job file runs on an agent, and its second run has learned its needs', as
   expect(await submit('one', '-f', 'job.yaml', '--dry-run')).toContain('from earlier runs');
 });
 
+test('a job gets its variables and knob values, and a secret among them is shown masked', async () => {
+  await startAgent('set');
+  const script = 'echo "$GREETING $API_KEY" >said; yes 0.3 | xargs -P 2 -n 1 sleep';
+  const flags = ['--env', 'GREETING=a b=c', '--env', 'API_KEY=s3cr3t-value', '--set', 'workers=4'];
+  const id = await submit('set', ...flags, '--', 'sh', '-c', script);
+  await shows(id).toMatchObject({ knobs: expect.arrayContaining([expect.objectContaining({ value: 4 })]) });
+  expect(place.read('said')).toBe('a b=c s3cr3t-value\n');
+  expect((await place.get(`/jobs/${id}`)).submission.spec.env).toEqual({ GREETING: 'a b=c', API_KEY: '***' });
+  await place.scansion(['cancel', id]).done;
+});
+
 test('submit loads neither fetch nor the schemas, which would make it heavier than run', async () => {
   const report = 'process.on("exit", () => console.error(...process.moduleLoadList, ...Object.keys(require.cache)))';
   writeFileSync(place.path('loaded.cjs'), report);

@@ -19,10 +19,11 @@ import {
 import { updateFindings } from './findings.ts';
 import { endedHeadline, runningHeadline } from './headline.ts';
 import { type ActionRequest, AUTO, type JobFacts, type Observation, type SampleFrame } from './inputs.ts';
-import { WORKERS_KNOB } from './job-model.ts';
+import { WORKERS_KNOB } from './knob-names.ts';
+import type { JobModel } from './patterns/job-model.ts';
 import type { Policy } from './policy.ts';
 import type { JobScope } from './rules/job-scope.ts';
-import { type Moment, valuesOf } from './rules/values.ts';
+import { valuesOf } from './rules/values.ts';
 import type { Variables } from './rules/variables.ts';
 import { type SavedAnalysis, upgraded } from './saved-analysis.ts';
 import { ordersOf } from './search/search.ts';
@@ -175,7 +176,7 @@ export class JobAnalysis {
 
   /** The latest that any starter has. It stays as it is while the job goes on. */
   get ruleInput(): RuleInput | undefined {
-    const timeOf = (moment: Moment | undefined) => moment?.latest?.toSeconds ?? 0;
+    const timeOf = (moment: JobModel | undefined) => moment?.window.at(-1)?.toSeconds ?? 0;
     // Only the starter that speaks for the ranks has their variables.
     const speaking = [...this.#starters.values()].filter(({ peers }) => peers);
     const [starter] = (speaking.length > 0 ? speaking : [...this.#starters.values()]).sort(

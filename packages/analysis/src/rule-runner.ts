@@ -1,11 +1,13 @@
 // Runs the rules that apply to one starter's job, and keeps the state of each.
+
 import type { Pattern } from '@scansion/protocol';
+import type { JobModel } from './patterns/job-model.ts';
 import type { Policy } from './policy.ts';
 import { spanOf } from './rule-span.ts';
 import { evaluateRule, outOfScope, type Rule } from './rules/index.ts';
 import type { JobScope } from './rules/job-scope.ts';
 import { advance, type RuleState } from './rules/rule-state.ts';
-import { type Moment, valuesOf } from './rules/values.ts';
+import { valuesOf } from './rules/values.ts';
 
 interface Selection {
   of: readonly Rule[];
@@ -37,7 +39,7 @@ export class RuleRunner {
   }
 
   /** The states after this moment, in the rules' order. */
-  run(before: readonly RuleState[], moment: Moment, atSeconds: number): RuleState[] {
+  run(before: readonly RuleState[], moment: JobModel, atSeconds: number): RuleState[] {
     const { rules, reads } = this.#selected;
     const variables = valuesOf(moment, reads);
     const previous = new Map<string, RuleState>();

@@ -1,10 +1,12 @@
 // The part of a job that runs under one starter: its samples, its models, and the state of each rule on it.
 import { hostFocus, type Knob, type Model, once, patternFocus } from '@scansion/protocol';
-import { isDraining } from './farm/readings.ts';
 import type { Claim } from './findings.ts';
 import { History } from './history.ts';
 import type { Observation } from './inputs.ts';
-import { JobModel, WORKERS_KNOB } from './job-model.ts';
+import { WORKERS_KNOB } from './knob-names.ts';
+import { isDraining } from './patterns/farm/readings.ts';
+import { JobModel } from './patterns/job-model.ts';
+import type { HostWindow } from './patterns/pattern.ts';
 import type { Policy } from './policy.ts';
 import { type Reading, windowOf } from './reading.ts';
 import { RuleRunner } from './rule-runner.ts';
@@ -12,9 +14,7 @@ import { wordsOf } from './rule-span.ts';
 import type { JobScope } from './rules/job-scope.ts';
 import type { Rule } from './rules/rule.ts';
 import type { RuleState } from './rules/rule-state.ts';
-import { Moment } from './rules/values.ts';
 import { advanceSearch, noteMeasuring } from './search/search.ts';
-import type { HostWindow } from './spmd.ts';
 import { blankState, type StarterState } from './starter-state.ts';
 import { hasShifted, hasSlowed, stillStands } from './tuner/experience.ts';
 import { notePeak } from './tuner/extra-workers.ts';
@@ -35,7 +35,7 @@ export class StarterAnalysis {
   readonly history = new History(() => this.state.turnedSeconds);
   readonly state: StarterState;
   /** What the rules last read. */
-  moment: Moment | undefined;
+  moment: JobModel | undefined;
   /** The job's other ranks. Null while another starter speaks for the ranks. */
   peers: readonly HostWindow[] | null = [];
   /** Kept, so that it outlasts a change of setting and the job itself. */
@@ -120,7 +120,7 @@ export class StarterAnalysis {
     const { state, moment } = this;
     const { window } = this.history;
     const isAsThen = (part: keyof StarterState) => moment?.state[part] === state[part];
-    return moment?.window === window && MODEL_READS.every(isAsThen) ? moment.model : new JobModel(state, window);
+    return moment?.window === window && MODEL_READS.every(isAsThen) ? moment : new JobModel(state, window);
   }
 
   get draining(): boolean {
@@ -188,8 +188,8 @@ export class StarterAnalysis {
 
   /** Its chart is drawn only if someone looks. */
   #noteModel(): void {
-    const { model } = this;
-    if (model.hasChart) this.chart = once(() => model.chart ?? null);
+    const { chart } = this.model;
+    if (chart) this.chart = once(chart);
   }
 
   #noteTurns(knobs: readonly Knob[]): void {
@@ -209,8 +209,7 @@ export class StarterAnalysis {
       state.rules = [];
       return;
     }
-    // A copy, since a moment is read again later.
-    this.moment = new Moment({ ...state }, window, this.peers);
+    this.moment = new JobModel(state, window, this.peers);
     state.rules = this.#runner.run(state.rules, this.moment, atSeconds);
   }
 }

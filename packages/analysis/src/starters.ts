@@ -3,7 +3,7 @@ import { type Finding, formatCount, programOf, syncFocus } from '@scansion/proto
 import { totalOf } from './account.ts';
 import type { Claim } from './findings.ts';
 import { USEFUL_WORK } from './hypotheses/index.ts';
-import type { HostWindow } from './spmd.ts';
+import type { HostWindow } from './patterns/pattern.ts';
 import type { StarterAnalysis } from './starter-analysis.ts';
 import { sum } from './sum.ts';
 

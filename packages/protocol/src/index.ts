@@ -32,6 +32,7 @@ export * from './overview.ts';
 export * from './path-step.ts';
 export * from './pool.ts';
 export * from './presenting.ts';
+export * from './privacy.ts';
 export * from './refusal.ts';
 export * from './report.ts';
 export * from './room.ts';

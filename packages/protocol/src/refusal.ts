@@ -13,8 +13,12 @@ export type RefusalCode =
 export class Refusal extends Error {
   readonly code: RefusalCode;
 
-  constructor(code: RefusalCode, message: string) {
+  /** The field of the request that is at fault, and the cause without that field's name. */
+  readonly at: { field: string; cause: string } | undefined;
+
+  constructor(code: RefusalCode, message: string, at?: Refusal['at']) {
     super(message);
+    this.at = at;
     this.code = code;
   }
 }

@@ -1,6 +1,7 @@
 import { isatty } from 'node:tty';
 import { call, getJob } from '@scansion/client/api';
 import { printOutput, tell } from '@scansion/client/terminal';
+import type { OutputPart } from '@scansion/protocol';
 import { isActive, type Job, Refusal } from '@scansion/protocol';
 import { follow } from '../follow.ts';
 
@@ -18,7 +19,7 @@ export async function logs(name: string, options: { follow?: boolean }): Promise
   /** It is called with the job as it was before, so all that an ended job wrote is there. */
   const catchUp = async (now: Job) => {
     for (let untilChar = Infinity; isRead && fromChar < untilChar; ) {
-      const part = await call('GET', ['jobs', job.id, 'output'], { fromChar });
+      const part = (await call('GET', ['jobs', job.id, 'output'], { fromChar })) as OutputPart;
       if (part.cut) tell('Some earlier output is no longer kept.');
       isRead = printOutput(part.text, isatty(1));
       [fromChar, untilChar] = [part.nextChar, Math.min(untilChar, part.totalChars)];

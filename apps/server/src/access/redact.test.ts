@@ -50,3 +50,10 @@ test('a guess at a title cannot be checked by asking for its chart', () => {
   expect(questionFrom(LINK, { focus: program }).focus).not.toContain('secret');
   expect(questionFrom(LINK, { focus: programFocus('box', 'xz') }).focus).toBe(programFocus('box', 'xz'));
 });
+
+test('text in a field with no mark is hidden at any depth, and numbers stay', () => {
+  const answer = { id: 'a', novel: 'secret', jobs: [{ words: ['secret'], seconds: 3 }], env: { A: 'secret' } };
+  const hidden = { id: 'a', novel: '(hidden)', jobs: [{ words: ['(hidden)'], seconds: 3 }], env: {} };
+  expect(answerFor(LINK, answer)).toEqual(hidden);
+  expect(answerFor(LINK, { labels: { novel: 'kept' } })).toEqual({ labels: { novel: 'kept' } });
+});

@@ -1,6 +1,6 @@
 // What a link that hides commands may ask, and is told. The router and the viewers' socket pass every question and
-// every answer through here, and fields are known by name at any depth, so a new route or topic needs to do nothing.
-import { type Identity, Refusal } from '@scansion/protocol';
+// every answer through here. Text is shown only in the fields that the protocol marks as shown, at any depth.
+import { FIELD_PRIVACY, type Identity, Refusal } from '@scansion/protocol';
 import { isFocus, PrivateNames, redactFocus, redactFunction, redactProgram } from './private-names.ts';
 import { ScriptNames } from './script-names.ts';
 
@@ -15,12 +15,8 @@ const isObject = (value: unknown): value is Fields => typeof value === 'object' 
 const blank = (value: unknown, instead: string | null) => (isText(value) ? instead : AS_USUAL);
 const emptied = (value: unknown) => (Array.isArray(value) ? [] : AS_USUAL);
 
-/** By a field's name, what takes its place. `owner` tells apart fields that share a name. */
+/** By a field's name, what takes its place where its mark is too coarse. `owner` tells apart fields that share a name. */
 const FIELDS = new Map<string, (value: unknown, owner: Fields) => unknown>([
-  ['command', (value) => (Array.isArray(value) ? [] : blank(value, HIDDEN))],
-  ['tools', emptied],
-  ['directory', (value) => blank(value, HIDDEN)],
-  ['output', (value) => blank(value, '')],
   ['text', (_, owner) => ('continues' in owner ? '' : (owner.redactedText ?? AS_USUAL))],
   ['redactedText', () => undefined],
   ['summary', (_, owner) => owner.redactedSummary ?? AS_USUAL],
@@ -75,15 +71,28 @@ function findNames(value: unknown, names: PrivateNames): PrivateNames {
   return names;
 }
 
-function redactFields(value: unknown, redact: (text: string, field: string) => string, field = ''): unknown {
-  if (isText(value)) return redact(value, field);
+type Redact = (text: string, field: string) => string;
+
+function redactField(name: string, value: unknown, owner: Fields, redact: Redact): unknown {
+  const rule = FIELDS.get(name);
+  const replaced = rule ? rule(value, owner) : AS_USUAL;
+  const privacy = FIELD_PRIVACY.get(name);
+  if (privacy === 'hidden') {
+    if (replaced !== AS_USUAL) return replaced;
+    return Array.isArray(value) ? [] : isObject(value) ? {} : isText(value) ? HIDDEN : value;
+  }
+  return redactValue(replaced === AS_USUAL ? value : replaced, name, redact);
+}
+
+function redactValue(value: unknown, field: string, redact: Redact): unknown {
+  const privacy = FIELD_PRIVACY.get(field);
+  if (isText(value)) return privacy ? redact(value, field) : HIDDEN;
   if (!isObject(value)) return value;
-  if (Array.isArray(value)) return value.map((item) => redactFields(item, redact));
-  const entries = Object.entries(value).map(([name, inner]) => {
-    const rule = FIELDS.get(name);
-    const replaced = rule ? rule(inner, value) : AS_USUAL;
-    return [redactIfFocus(name), redactFields(replaced === AS_USUAL ? inner : replaced, redact, name)];
-  });
+  if (Array.isArray(value)) return value.map((item) => redactValue(item, field, redact));
+  const entries = Object.entries(value).map(([name, inner]) => [
+    redactIfFocus(name),
+    privacy === 'shown-map' ? redactValue(inner, field, redact) : redactField(name, inner, value, redact),
+  ]);
   return Object.fromEntries(entries);
 }
 
@@ -94,7 +103,7 @@ export function answerFor<Answer>(reader: Identity | undefined, answer: Answer, 
     if (isFocus(text)) return redactFocus(text);
     return scripts.redactText(names.redact(field === 'name' ? scripts.redactName(text) : text));
   };
-  return redactFields(answer, redact) as Answer;
+  return redactValue(answer, '', redact) as Answer;
 }
 
 /** A query or a topic, changed so that whether it finds anything does not tell what is hidden. */

@@ -22,6 +22,7 @@ export const DRAFT_ROUTES = [
     summary: 'Get the JSON Schema of a rule file',
     permission: 'read',
     changes: false,
+    isConstant: true,
     handle: () => ruleJsonSchema(),
   }),
   route({

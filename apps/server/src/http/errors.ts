@@ -15,10 +15,10 @@ export const STATUS: Record<RefusalCode, number> = {
 };
 
 export const answerError: ErrorRequestHandler = (error, _request, response, _next) => {
-  const { code, message } = fromExpress(error) ?? toRefusal(error);
+  const { code, message, at } = fromExpress(error) ?? toRefusal(error);
   if (response.headersSent) return void response.destroy();
   if (code === 'too-many') response.set('Retry-After', '1');
-  response.status(STATUS[code]).json({ error: { code, message } });
+  response.status(STATUS[code]).json({ error: { code, message, at } });
 };
 
 /** The parser's own messages quote the body, which may hold a token. */

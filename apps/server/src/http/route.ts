@@ -42,6 +42,8 @@ interface Row<Verb, Path, Needed, Query, Body, Answer> {
   body?: { name: string; schema: z.ZodType<Body>; limitBytes?: number };
   /** The media types of an answer that the handler writes to `response` itself. Otherwise its result is sent as JSON. */
   sends?: string[];
+  /** Its answer is the same on every server, so nothing in it is private. */
+  isConstant?: true;
   handle(call: Call<Path, Needed, Query, Body>, services: Services): Answer | Promise<Answer>;
 }
 

@@ -46,6 +46,6 @@ function serveRoute(route: Route, services: Services): RequestHandler {
     const body = route.body && parse(route.body.schema, request.body ?? {}, route.body.name);
     const params = paramsOf(route, request);
     const answer = await route.handle({ params, query, body, holder, request, response }, services);
-    if (!route.sends) response.json(answerFor(holder, answer, services.scriptNames));
+    if (!route.sends) response.json(route.isConstant ? answer : answerFor(holder, answer, services.scriptNames));
   };
 }

@@ -1,4 +1,4 @@
-// A sealed stretch of a tape. Its samples are turned into a column for each series, where like values are neighbours.
+// A sealed stretch of a sample log. Its samples are turned into a column for each series, where like values are neighbours.
 import { deflateRawSync, inflateRawSync } from 'node:zlib';
 import { CHECKPOINT_KEY } from '../store/records.ts';
 import { ByteReader, ByteWriter } from './bytes.ts';

@@ -9,7 +9,7 @@ import { chartWindow, readChart } from '../samples/read-chart.ts';
 import type { Reader } from '../store/transaction.ts';
 
 /** A report's charts are a few hundred pixels wide, and more buckets would only make the file larger. */
-const MOST_BUCKETS = 300;
+const MOST_BUCKETS = 170;
 
 interface Parts {
   catalogue: Catalogue;

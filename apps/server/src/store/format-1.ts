@@ -1,4 +1,4 @@
-// The tables of format 1, which docs/store.md describes. DuckDB finds a job's rows by their ranges, so only large rows
+// The tables of format 1, which README.md describes. DuckDB finds a job's rows by their ranges, so only large rows
 // have an index: a scan reads a row's neighbours with it.
 
 /** DuckDB would spend each checkpoint trying to compress these again. */

@@ -22,10 +22,11 @@ async function send(steps: RouteSteps<Method>, init?: RequestInit, query: Query 
   if (renewed) writeSlot('viewer', renewed);
   if (response.ok) return response;
   // A proxy in between may answer with a page of its own.
-  const body: { error?: { code: RefusalCode; message: string } } = await response.json().catch(() => ({}));
+  const body: { error?: Pick<Refusal, 'code' | 'message' | 'at'> } = await response.json().catch(() => ({}));
   throw new Refusal(
     body.error?.code ?? 'unavailable',
     body.error?.message ?? `The server answered with status ${response.status}. Try again in a moment.`,
+    body.error?.at,
   );
 }
 

@@ -1,17 +1,17 @@
-// The only module that loads ECharts. It draws on a canvas and never writes HTML, so no text given to it is markup.
+// The dashboard's one use of ECharts. It draws on a canvas and never writes HTML, so no text given to it is markup.
+
 import { LineChart, type LineSeriesOption } from 'echarts/charts';
 import { GridComponent, type GridComponentOption, MarkLineComponent } from 'echarts/components';
 import { type ComposeOption, type ECharts, init, use as register } from 'echarts/core';
 import { CanvasRenderer } from 'echarts/renderers';
 import { useCallback, useEffect, useRef } from 'react';
 import type { Palette } from '../ui/palette.ts';
+import { COMMON } from './styles.ts';
 import { useDrawing } from './useDrawing.ts';
 
 register([LineChart, GridComponent, MarkLineComponent, CanvasRenderer]);
 
 export type ChartOption = ComposeOption<LineSeriesOption | GridComponentOption>;
-
-const COMMON: ChartOption = { animation: false, textStyle: { fontFamily: '"Inter Variable", sans-serif' } };
 
 /** Fills its positioned parent. `option` is called only when the chart is about to be seen. */
 export function EChart({ option }: { option: (palette: Palette, widthPixels: number) => ChartOption }) {

@@ -25,3 +25,5 @@ export function curveSeries(data: number[][], palette: Palette): LineSeriesOptio
     areaStyle: { color, opacity: 0.1 },
   };
 }
+
+export const COMMON = { animation: false, textStyle: { fontFamily: "'Inter Variable', sans-serif" } };

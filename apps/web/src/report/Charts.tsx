@@ -1,58 +1,40 @@
-// The timeline's charts as SVG. The drawing stretches to any width, so its labels are HTML and keep their size.
-import { type Chart, format, formatNumber, type Job, type Unit } from '@scansion/protocol';
-import { timeTicks, valueAxis } from '../charts/ticks.ts';
-import { type Marks, marksOf } from '../charts/time/marks.ts';
-import type { ChartSpec } from '../charts/time/spec.ts';
-import { averageOf, meanLine, rangeStrokes, stack, type Trace, tracesOf } from '../charts/time/traces.ts';
+// The timeline's charts, drawn as SVG from the options that the dashboard uses.
+import { type Chart, format, formatNumber, type Job } from '@scansion/protocol';
+import { LineChart } from 'echarts/charts';
+import { GridComponent, MarkLineComponent } from 'echarts/components';
+import { init, use as register } from 'echarts/core';
+import { SVGRenderer } from 'echarts/renderers';
+import { COMMON } from '../charts/styles.ts';
+import { chartOption, PLOT_MARGINS, type Plot } from '../charts/time/chartOption.ts';
+import { marksOf } from '../charts/time/marks.ts';
+import { averageOf, type Trace, tracesOf } from '../charts/time/traces.ts';
 import { chartSpecsFor } from '../features/timeline/chartSpecs.ts';
 import { SeriesBuffer } from '../live/seriesBuffer.ts';
 import { Swatch } from '../ui/Meter.tsx';
 import { Panel } from '../ui/Panel.tsx';
 import { cssColour } from '../ui/palette.ts';
-import { formatMoment } from '../ui/time.ts';
-import { BOX, type Frame, fillPath, linePath } from './paths.ts';
 
-/** With more actions than this, their labels would lie on each other. */
-const MOST_LABELS = 1;
+register([LineChart, GridComponent, MarkLineComponent, SVGRenderer]);
 
-const percent = (share: number) => `${Number((100 * share).toFixed(2))}%`;
-const formatTick = (value: number, unit: Unit) =>
-  unit.startsWith('bytes') && value > 0 ? format(value, unit) : formatNumber(value);
+/** The drawing is then scaled to the page. */
+const SIZE = { width: 420, height: 140 };
+
 const isDashed = ({ shape }: Trace) => shape === 'dashed' || shape === 'limit';
 
-function Drawing({ traces, frame, bucketSeconds }: { traces: Trace[]; frame: Frame; bucketSeconds: number }) {
-  return traces.map(({ label, shape, colour, buckets }) => {
-    const points = meanLine(buckets, bucketSeconds);
-    return (
-      <g key={label} className={shape} style={{ color: cssColour(colour) }}>
-        {(shape === 'area' || shape === 'layer') && <path className="fill" d={fillPath(points, frame)} />}
-        {shape === 'area' && <path className="range" d={linePath(rangeStrokes(buckets), frame)} />}
-        {shape !== 'layer' && <path d={linePath(points, frame, shape === 'limit')} />}
-      </g>
-    );
-  });
+/** ECharts escapes the text that it draws. The colours stay variables, so they follow the reader's theme. */
+function drawSvg(plot: Plot): string {
+  const chart = init(null, null, { renderer: 'svg', ssr: true, ...SIZE });
+  chart.setOption({ ...COMMON, ...chartOption(plot, cssColour, SIZE.width) });
+  const svg = chart.renderToSVGString();
+  chart.dispose();
+  return svg;
 }
 
-interface Plot {
-  spec: ChartSpec;
-  traces: Trace[];
-  marks: Marks;
-  endSeconds: number;
-  bucketSeconds: number;
-}
-
-function StillChart({ spec, traces, marks, endSeconds, bucketSeconds }: Plot) {
-  const layers = traces.filter(({ shape }) => shape === 'layer');
-  const tops = stack(layers.map(({ buckets }) => buckets));
-  // Each layer is filled down to the axis, so the highest is drawn first.
-  const drawn = [
-    ...layers.map((layer, index) => ({ ...layer, buckets: tops[index] ?? [] })).reverse(),
-    ...traces.filter(({ shape }) => shape !== 'layer'),
-  ];
-  const peak = Math.max(...drawn.flatMap(({ buckets }) => buckets.map(([, , , max]) => max)));
-  const { max, interval } = valueAxis(peak, spec.unit);
-  const levels = Array.from({ length: Math.floor(max / interval) + 1 }, (_, index) => index * interval);
-  const at = (seconds: number) => percent(Math.min(1, seconds / endSeconds));
+function StillChart({ plot }: { plot: Plot }) {
+  const { spec, traces, marks, span } = plot;
+  const percent = (seconds: number) => `${Number((100 * Math.min(1, seconds / span.toSeconds)).toFixed(2))}%`;
+  const margin = (pixels: number) => `${((100 * pixels) / SIZE.width).toFixed(2)}%`;
+  const figureOf = (value: number) => (spec.unit.startsWith('bytes') ? format(value, spec.unit) : formatNumber(value));
   return (
     <figure className="chart" aria-label={spec.title}>
       <figcaption>
@@ -64,36 +46,18 @@ function StillChart({ spec, traces, marks, endSeconds, bucketSeconds }: Plot) {
           .map((trace) => (
             <span key={trace.label}>
               <Swatch colour={trace.colour} dashed={isDashed(trace)} /> {trace.label}{' '}
-              <b>{formatTick(averageOf(trace), spec.unit)}</b>
+              <b>{figureOf(averageOf(trace))}</b>
             </span>
           ))}
       </figcaption>
-      <div className="plot" aria-hidden>
-        {levels.map((level) => (
-          <span key={level} className="level" style={{ bottom: percent(level / max) }}>
-            <span>{formatTick(level, spec.unit)}</span>
-          </span>
-        ))}
-        <svg viewBox={`0 0 ${BOX.width} ${BOX.height}`} preserveAspectRatio="none" aria-hidden="true">
-          <Drawing traces={drawn} frame={{ endSeconds, max }} bucketSeconds={bucketSeconds} />
-        </svg>
+      <div className="plot" aria-hidden dangerouslySetInnerHTML={{ __html: drawSvg(plot) }} />
+      <div className="bands" style={{ marginLeft: margin(PLOT_MARGINS.left), marginRight: margin(PLOT_MARGINS.right) }}>
         {marks.findings.map(({ fromSeconds, toSeconds }, index) => (
-          <i key={index} className="finding" style={{ left: at(fromSeconds), width: at(toSeconds - fromSeconds) }} />
-        ))}
-        {marks.actions.map(({ atSeconds, label }, index) => (
           <i
             key={index}
-            className="action"
-            data-late={atSeconds > endSeconds / 2 || undefined}
-            style={{ left: at(atSeconds) }}
-          >
-            {marks.actions.length <= MOST_LABELS && <span>{label}</span>}
-          </i>
-        ))}
-        {timeTicks(0, endSeconds, 5).map((seconds) => (
-          <span key={seconds} className="moment" style={{ left: at(seconds) }}>
-            {formatMoment(seconds)}
-          </span>
+            className="finding"
+            style={{ left: percent(fromSeconds), width: percent(toSeconds - fromSeconds) }}
+          />
         ))}
       </div>
     </figure>
@@ -112,7 +76,7 @@ export function Charts({ job, chart }: { job: Job; chart: Chart }) {
   // A span too brief to see would only make the file larger.
   const marks = {
     ...all,
-    findings: all.findings.filter((span) => span.toSeconds - span.fromSeconds >= endSeconds / BOX.width),
+    findings: all.findings.filter((span) => span.toSeconds - span.fromSeconds >= endSeconds / SIZE.width),
   };
   const key = (
     <>
@@ -135,10 +99,13 @@ export function Charts({ job, chart }: { job: Job; chart: Chart }) {
         {plots.map((plot) => (
           <StillChart
             key={plot.spec.title}
-            {...plot}
-            marks={marks}
-            endSeconds={endSeconds}
-            bucketSeconds={chart.bucketSeconds}
+            plot={{
+              ...plot,
+              marks,
+              span: { fromSeconds: 0, toSeconds: endSeconds },
+              bucketSeconds: chart.bucketSeconds,
+              resting: 'mean',
+            }}
           />
         ))}
       </div>

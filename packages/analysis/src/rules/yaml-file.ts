@@ -43,7 +43,8 @@ export function problemOf(plain: string, fault: YamlFault): RuleProblem {
 
 export function refusalOf(sourceName: string, { line, column, message }: RuleProblem, path: Path = []): Refusal {
   const key = path.length ? `${path.join('.').slice(0, 200)}: ` : '';
-  return new Refusal('bad-input', `${sourceName}:${line}:${column}: ${key}${message}`);
+  const cause = `${sourceName}:${line}:${column}: ${key}${message}`;
+  return new Refusal('bad-input', cause, { field: 'file', cause });
 }
 
 function restoreNulls(node: unknown): void {

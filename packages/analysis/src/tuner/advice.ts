@@ -1,6 +1,8 @@
 // From a rule's proposal to a change that is safe to offer.
+
 import { isCountKnob, type Knob, settingFor } from '@scansion/protocol';
-import { WORKERS_KNOB } from '../job-model.ts';
+import { WORKERS_KNOB } from '../knob-names.ts';
+import { farm } from '../patterns/farm/index.ts';
 import type { Firing } from '../starter-analysis.ts';
 import { limitOf } from '../starter-state.ts';
 import type { Change } from './arm.ts';
@@ -25,7 +27,7 @@ export function changeFor({ state, starter }: Firing): Change | undefined {
   if (starter.state.paused || starter.draining) return undefined;
   if (!isCountKnob(knob)) return moveTo(knob, String(proposal.value), starter.state.setbacks);
   if (typeof proposal.value !== 'number') return undefined;
-  const inMemory = knob.name === WORKERS_KNOB ? starter.model.farm?.workersInMemory : undefined;
+  const inMemory = knob.name === WORKERS_KNOB ? starter.model.of(farm).load?.workersInMemory : undefined;
   const most = Math.min(limitOf(starter.state, knob.name), inMemory ?? Infinity);
   const [from, to] = [knob.value, Math.max(knob.min, Math.min(most, proposal.value))];
   // A bound may shorten a step, but never turn it round.

@@ -1,6 +1,13 @@
 // One starter's side of a trial: its baseline, and how far the change has got there.
 import { AFFINITY_KNOB, type KnobValue } from '@scansion/protocol';
-import { countsTasks, isDraining, isOverfull, loadOf, meanTaskSeconds, transitSeconds } from '../farm/readings.ts';
+import {
+  countsTasks,
+  isDraining,
+  isOverfull,
+  loadOf,
+  meanTaskSeconds,
+  transitSeconds,
+} from '../patterns/farm/readings.ts';
 import { generationOf, type Reading } from '../reading.ts';
 import type { StarterAnalysis } from '../starter-analysis.ts';
 import { driftOf } from './drift.ts';

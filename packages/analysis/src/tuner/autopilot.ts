@@ -1,8 +1,10 @@
 // What the tuner does by itself. It makes only changes that it can measure, and takes back those that fail.
+
 import type { Action } from '@scansion/protocol';
-import { overflowOf } from '../farm/memory.ts';
 import { AUTO } from '../inputs.ts';
-import { WORKERS_KNOB } from '../job-model.ts';
+import { WORKERS_KNOB } from '../knob-names.ts';
+import { farm } from '../patterns/farm/index.ts';
+import { overflowOf } from '../patterns/farm/memory.ts';
 import type { StarterAnalysis } from '../starter-analysis.ts';
 import { limitOf, userMaxOf } from '../starter-state.ts';
 import type { Change } from './arm.ts';
@@ -34,7 +36,7 @@ function retreat(tuner: Tuner, last: Action): Plan | undefined {
   const holders = tuner.holders(knob);
   if (!tuner.hasFailed(last) || holders.some((one) => one.knob(knob)?.requested !== to)) return undefined;
   const model = knob === WORKERS_KNOB ? holders[0]?.model : undefined;
-  const best = model?.bestWorkers ?? Number(from);
+  const best = model?.of(farm).bestWorkers() ?? Number(from);
   const isOnTheWayBack = (best - Number(to)) * (Number(from) - Number(to)) > 0;
   const promise = (model?.predictGain(knob, best) ?? 0) / (model?.predictGain(knob, from) ?? 1);
   if (rule === null || !isOnTheWayBack || promise < WORTH_A_DETOUR) return tuner.planUndo(id);
@@ -88,7 +90,8 @@ export function nextMove(tuner: Tuner, advised: readonly Advised[], atSeconds: n
   const chosen = advised.find((one) => mayTry(tuner, one, atSeconds));
   const [holder] = tuner.holders(WORKERS_KNOB);
   const mayProbe =
-    (!chosen || (chosen.knob === WORKERS_KNOB && chosen.to > chosen.from && holder?.model.measured.length === 0)) &&
+    (!chosen ||
+      (chosen.knob === WORKERS_KNOB && chosen.to > chosen.from && holder?.model.of(farm).measured.length === 0)) &&
     !actions.some(isFailedProbe) &&
     !tuner.isSettling(atSeconds);
   const change = holder?.mayExplore && mayProbe && probe(holder);

@@ -1,6 +1,6 @@
 // A farm's throughput over some readings, with its uncertainty.
 import type { Metric, Throughput } from '@scansion/protocol';
-import { countsTasks, isOverfull, meanTaskSeconds, tasksIn } from '../farm/readings.ts';
+import { countsTasks, isOverfull, meanTaskSeconds, tasksIn } from '../patterns/farm/readings.ts';
 import { generationOf, lastSeconds, meanOf, type Reading, secondsOf } from '../reading.ts';
 import { sum } from '../sum.ts';
 import { compare, differs, type Estimate } from './gain.ts';

@@ -1,8 +1,8 @@
 // What trials have measured of one farm. It overrides the model, and is forgotten when the workload shifts.
 import type { KnobValue } from '@scansion/protocol';
-import type { MeasuredPoint } from '../farm/curve.ts';
-import { isDraining, loadOf } from '../farm/readings.ts';
 import type { History } from '../history.ts';
+import type { MeasuredPoint } from '../patterns/farm/curve.ts';
+import { isDraining, loadOf } from '../patterns/farm/readings.ts';
 import { generationOf, lastSeconds } from '../reading.ts';
 import { baseline, estimate, tailOf } from './estimate.ts';
 import { compare, differs, type Estimate } from './gain.ts';

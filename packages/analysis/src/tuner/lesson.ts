@@ -1,9 +1,11 @@
 // What a verdict teaches one starter.
+
 import type { Action } from '@scansion/protocol';
-import { loadOf } from '../farm/readings.ts';
 import { AUTO } from '../inputs.ts';
-import { WORKERS_KNOB } from '../job-model.ts';
-import { replicasKnob } from '../pipeline/model.ts';
+import { WORKERS_KNOB } from '../knob-names.ts';
+import { loadOf } from '../patterns/farm/readings.ts';
+import { pipeline } from '../patterns/pipeline/index.ts';
+import { replicasKnob } from '../patterns/pipeline/model.ts';
 import type { StarterAnalysis } from '../starter-analysis.ts';
 import { type Arm, readingsAfter } from './arm.ts';
 import { learn, remember } from './experience.ts';
@@ -26,9 +28,9 @@ function isSetback(action: Action, starter: StarterAnalysis): boolean {
   if (typeof to === 'number' && to < Number(from)) return gain < leastGain;
   if (verdict === 'inconclusive' && gain > LEAST_EFFECT) return false;
   // Of two equally slow stages, the first to grow gains nothing until the second does.
-  const slowest = starter.model.pipeline?.slowest;
+  const slowest = starter.model.of(pipeline).load?.slowest;
   const awaitsAnother =
-    slowest && replicasKnob(slowest.name) !== knob && (starter.model.bestReplicas ?? 0) > slowest.replicas;
+    slowest && replicasKnob(slowest.name) !== knob && (starter.model.of(pipeline).best ?? 0) > slowest.replicas;
   return !awaitsAnother;
 }
 

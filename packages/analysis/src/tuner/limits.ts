@@ -1,7 +1,7 @@
 // In words: why a job has no more workers than it does.
 import { AFFINITY_KNOB, formatBytes, formatCount, type MissingKnob, type Pattern } from '@scansion/protocol';
-import type { MemoryFit } from '../farm/memory.ts';
-import { CHUNK_KNOB, CUTOFF_KNOB, WORKERS_KNOB } from '../job-model.ts';
+import { CHUNK_KNOB, CUTOFF_KNOB, WORKERS_KNOB } from '../knob-names.ts';
+import type { MemoryFit } from '../patterns/pattern.ts';
 import type { StarterAnalysis } from '../starter-analysis.ts';
 import { WORKER_KNOBS } from './extra-workers.ts';
 

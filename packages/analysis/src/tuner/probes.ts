@@ -1,6 +1,8 @@
 // Steps that the tuner takes to learn. Tasks that wait may be swamping what they wait for, and only a trial shows it.
-import { fillsCores, type MeasuredPoint } from '../farm/curve.ts';
-import { WORKERS_KNOB } from '../job-model.ts';
+
+import { WORKERS_KNOB } from '../knob-names.ts';
+import { fillsCores, type MeasuredPoint } from '../patterns/farm/curve.ts';
+import { farm as farmModel } from '../patterns/farm/index.ts';
 import { meanOf } from '../reading.ts';
 import type { StarterAnalysis } from '../starter-analysis.ts';
 import { limitOf } from '../starter-state.ts';
@@ -25,7 +27,7 @@ function belowKnee(measured: readonly MeasuredPoint[], workers: number): number 
 
 /** A step down. With nothing measured, growth would show as much, unless there is no room or the farm has slowed. */
 export function probe({ model, history, state }: StarterAnalysis): (Change & { why: string }) | undefined {
-  const { farm, measured } = model;
+  const { load: farm, measured } = model.of(farmModel);
   if (!farm || fillsCores(farm)) return undefined;
   const [from, limit] = [farm.workers, limitOf(state, WORKERS_KNOB)];
   if ((meanOf(history.window, 'farm.busyWorkers') ?? 0) <= BUSY_SHARE * from) return undefined;
@@ -38,10 +40,8 @@ export function probe({ model, history, state }: StarterAnalysis): (Change & { w
 }
 
 /** A shorter first step up. The farm may already be at its peak, where that costs little and shows as much. */
-export function shortStep(
-  { model: { farm, measured } }: StarterAnalysis,
-  { knob, from, to }: Change,
-): number | undefined {
+export function shortStep({ model }: StarterAnalysis, { knob, from, to }: Change): number | undefined {
+  const { load: farm, measured } = model.of(farmModel);
   if (knob !== WORKERS_KNOB || !farm || measured.length > 1 || farm.workers < SHORT_STEP.leastWorkers) return undefined;
   const short = Math.ceil(Number(from) * SHORT_STEP.growth);
   return short < Number(to) && !fillsCores({ ...farm, workers: Number(to) }) ? short : undefined;

@@ -1,8 +1,8 @@
 // Did a change help? A gain is reported only when it was measured on the same work, before and after.
 import { type Action, format, formatSeconds, type Outcome, type Throughput } from '@scansion/protocol';
-import { countsTasks, isThinning, tasksIn } from '../farm/readings.ts';
 import { AUTO } from '../inputs.ts';
-import { WORKERS_KNOB } from '../job-model.ts';
+import { WORKERS_KNOB } from '../knob-names.ts';
+import { countsTasks, isThinning, tasksIn } from '../patterns/farm/readings.ts';
 import type { Reading } from '../reading.ts';
 import type { StarterAnalysis } from '../starter-analysis.ts';
 import { sum } from '../sum.ts';

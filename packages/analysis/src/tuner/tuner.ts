@@ -11,7 +11,7 @@ import {
   settingFor,
 } from '@scansion/protocol';
 import { type ActionRequest, AUTO, type ChangeRequest } from '../inputs.ts';
-import { WORKERS_KNOB } from '../job-model.ts';
+import { WORKERS_KNOB } from '../knob-names.ts';
 import type { Reading } from '../reading.ts';
 import type { Firing, StarterAnalysis } from '../starter-analysis.ts';
 import { sum } from '../sum.ts';

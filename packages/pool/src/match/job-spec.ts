@@ -74,8 +74,10 @@ function readFile({ name, text }: { name: string; text: string }) {
   return { fields: readFields(data, refusalAt), refusalAt };
 }
 
-const refusalInFields: RefusalAt = (path, cause) =>
-  new Refusal('bad-input', `${String(path[0]).slice(0, 200)}: ${sentence(cause)}`);
+const refusalInFields: RefusalAt = (path, words) => {
+  const [field, cause] = [String(path[0]).slice(0, 200), sentence(words)];
+  return new Refusal('bad-input', `${field}: ${cause}`, { field, cause });
+};
 
 /** Checks a job's fields and its file. Throws a Refusal that names the line or the field, and the cause. */
 export function readJobSpec(fields: Record<string, unknown>, file?: { name: string; text: string }): JobSpec {

@@ -1,3 +1,4 @@
+import { Refusal } from '@scansion/protocol';
 import { expect, test } from 'vitest';
 import { BLANK_FIELDS, faultIn, requestOf } from './draft.ts';
 
@@ -12,7 +13,12 @@ test('a file is sent without the fields, which are out of sight', () => {
 });
 
 test.each([
-  ['memory: Give a unit.', 'form', { field: 'memory', cause: 'Give a unit.' }],
-  ['The server did not answer.', 'form', { field: null, cause: 'The server did not answer.' }],
-  ['job.yaml:2: no such key', 'file', { field: 'file', cause: 'job.yaml:2: no such key' }],
-] as const)('the place of "%s"', (message, source, fault) => expect(faultIn(message, source)).toEqual(fault));
+  ['memory: Give a unit.', { field: 'memory', cause: 'Give a unit.' }, { field: 'memory', cause: 'Give a unit.' }],
+  ['The server did not answer.', undefined, { field: null, cause: 'The server did not answer.' }],
+  ['tools: Too long.', { field: 'tools', cause: 'Too long.' }, { field: null, cause: 'tools: Too long.' }],
+  [
+    'job.yaml:2: no key',
+    { field: 'file', cause: 'job.yaml:2: no key' },
+    { field: 'file', cause: 'job.yaml:2: no key' },
+  ],
+])('the place of "%s"', (message, at, fault) => expect(faultIn(new Refusal('bad-input', message, at))).toEqual(fault));

@@ -1,5 +1,7 @@
 // What is typed into the form, and the request that it makes. The server alone reads and checks the values.
+
 import type { SubmitRequest } from '@scansion/protocol';
+import { Refusal } from '@scansion/protocol';
 
 export const BLANK_FIELDS = {
   command: '',
@@ -43,9 +45,8 @@ export function isBegun(draft: Draft, source: Source): boolean {
   return (source === 'file' ? draft.file : draft.command).trim() !== '';
 }
 
-/** A refusal of one field starts with its key. */
-export function faultIn(message: string, source: Source): { field: Field | 'file' | null; cause: string } {
-  if (source === 'file') return { field: message.startsWith('job.yaml') ? 'file' : null, cause: message };
-  const field = (Object.keys(BLANK_FIELDS) as Field[]).find((key) => message.startsWith(`${key}: `)) ?? null;
-  return { field, cause: field ? message.slice(field.length + 2) : message };
+export function faultIn(error: Error): { field: Field | 'file' | null; cause: string } {
+  const at = error instanceof Refusal ? error.at : undefined;
+  const field = (['file', ...Object.keys(BLANK_FIELDS)] as (Field | 'file')[]).find((key) => key === at?.field);
+  return at && field ? { field, cause: at.cause } : { field: null, cause: error.message };
 }

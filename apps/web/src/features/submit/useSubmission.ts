@@ -30,7 +30,7 @@ export function useSubmission() {
     edit: (changes: Partial<Draft>) => useDraft.setState(changes),
     trial: dryRun.error ? undefined : dryRun.data,
     isRefused: dryRun.error !== null,
-    fault: error && faultIn(error.message, source),
+    fault: error && faultIn(error),
     lastRefusal: submit.error,
     // The form is still there while the job's page loads.
     isSending: submit.isPending || submit.isSuccess,

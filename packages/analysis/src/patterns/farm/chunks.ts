@@ -1,6 +1,6 @@
 // A worker loses a fixed time to each message, so larger chunks spread that loss over more items.
-import { meanOf, type Reading } from '../reading.ts';
-import { sum } from '../sum.ts';
+import { meanOf, type Reading } from '../../reading.ts';
+import { sum } from '../../sum.ts';
 import { meanTaskSeconds, tasksIn } from './readings.ts';
 
 const FACTORING = 0;

@@ -1,8 +1,8 @@
 // The best use of a budget of workers. A stage needs its time for an item, times the flow. Slow stages are replicated
 // to that need, and fast ones merge: they borrow a worker, and the rest of its time goes to the slow stage.
 import type { Mapping, Model } from '@scansion/protocol';
+import { sum } from '../../sum.ts';
 import { CHART_POINTS, countsBetween, economicalOf, MAX_STEP, pointOf } from '../farm/model.ts';
-import { sum } from '../sum.ts';
 import { type PipelineLoad, ROUNDING_REPLICAS } from './model.ts';
 
 const CLOSE_TO_BEST = 0.95;

@@ -1,6 +1,8 @@
 // How many workers the job's memory holds. Every worker is taken to be at its peak at once, since tasks fall into step.
-import type { MemoryGrant } from '../grant.ts';
-import { meanOf, type Reading, secondsOf } from '../reading.ts';
+
+import type { MemoryGrant } from '../../grant.ts';
+import { meanOf, type Reading, secondsOf } from '../../reading.ts';
+import type { MemoryFit } from '../pattern.ts';
 
 /** Growth may take this share of the host's available memory, which others want too. */
 const HOST_SHARE = 0.8;
@@ -8,14 +10,6 @@ const HOST_SHARE = 0.8;
 const LIMIT_SHARE = 0.95;
 /** Memory that rises with every sample, and has shown no peak yet, is expected to go on for this long. */
 const RISING_SECONDS = 60;
-
-export interface MemoryFit {
-  /** How many more workers fit. */
-  spareWorkers: number;
-  workerBytes: number;
-  /** Undefined where the host's free memory is the tighter bound. */
-  limitBytes: number | undefined;
-}
 
 const bytesOf = ({ values }: Reading) => values['memory.bytes'] ?? 0;
 const taskPeakOf = (window: readonly Reading[]) => window.at(-1)?.values['farm.taskPeakBytes'];

@@ -1,10 +1,10 @@
 // The slowest stage sets a pipeline's throughput. A stage's true rate is its items for each second of busy time, so
 // one that is busy for a share u of its time could take 1/u times the present flow.
 import { patternFocus } from '@scansion/protocol';
+import { meanOf, type Reading } from '../../reading.ts';
+import { sum } from '../../sum.ts';
 import { MAX_STEP } from '../farm/model.ts';
 import { freeCoresOf, meanTaskSeconds, spareWorkers } from '../farm/readings.ts';
-import { meanOf, type Reading } from '../reading.ts';
-import { sum } from '../sum.ts';
 
 const WORTH_A_CHANGE = 1.15;
 /** A need of 2.05 replicas is 2, and noise. */

@@ -1,13 +1,8 @@
 // The ranks of an MPI program over a window of readings, on all its hosts.
-import { type Efficiency, efficiencyOf, focusLabel } from '@scansion/protocol';
-import type { Reading } from './reading.ts';
-import { sum } from './sum.ts';
 
-/** One starter's readings. */
-export interface HostWindow {
-  host: string;
-  window: readonly Reading[];
-}
+import { type Efficiency, efficiencyOf, focusLabel } from '@scansion/protocol';
+import { sum } from '../../sum.ts';
+import type { HostWindow } from '../pattern.ts';
 
 export interface RankLoad extends Efficiency {
   ranks: number;

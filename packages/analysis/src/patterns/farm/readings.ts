@@ -1,8 +1,9 @@
 // What readings say about a farm.
-import type { MemoryGrant } from '../grant.ts';
-import { meanOf, type Reading, secondsOf } from '../reading.ts';
-import { sum } from '../sum.ts';
-import { type MemoryFit, memoryFitOf } from './memory.ts';
+import type { MemoryGrant } from '../../grant.ts';
+import { meanOf, type Reading, secondsOf } from '../../reading.ts';
+import { sum } from '../../sum.ts';
+import type { MemoryFit } from '../pattern.ts';
+import { memoryFitOf } from './memory.ts';
 
 /** The scheduler gives a light farm this much even on a host with no idle core. */
 const ASSURED_CORES = 0.25;
