@@ -5,4 +5,4 @@ import type { PatternModel } from './pattern.ts';
 import { pipeline } from './pipeline/index.ts';
 import { spmd } from './spmd/index.ts';
 
-export const PATTERN_MODELS: readonly PatternModel[] = [affinity, pipeline, farm, divideAndConquer, spmd];
+export const PATTERN_MODELS: readonly PatternModel[] = [affinity, farm, pipeline, divideAndConquer, spmd];
