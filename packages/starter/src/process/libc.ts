@@ -48,6 +48,9 @@ const sigaction = bind('int sigaction(int, void *, void *)');
 const sigprocmask = bind('int sigprocmask(int, void *, void *)');
 const exit = bind('void _exit(int)');
 
+export const lastErrno = () => koffi.errno();
+export const readCString = (address: number): string => koffi.decode(BigInt(address), 'char', -1);
+
 export function describeErrno(errno: number): string {
   return getSystemErrorMap().get(-errno)?.[1] ?? `error ${errno}`;
 }
