@@ -10,10 +10,14 @@ import {
   formatNumber,
   type JobIdentity,
   launchesSteps,
+  MATTERING_SHARE,
   markCpuBound,
+  NOTABLY_UNKNOWN,
   slurmUseOf,
+  USEFUL_FINDING,
 } from '@scansion/protocol';
 import type { Account, Ending } from '@scansion/starter';
+import { describeAccount, describeSteps } from './account-text.ts';
 import { describeAllocation } from './allocation-text.ts';
 import { linkFor, STDERR } from './links.ts';
 
@@ -38,6 +42,13 @@ function describeEfficiency({ wallSeconds, totals, usableCores, conclusion }: Ac
   const cores = Math.min(usableCores, totals.cpuSeconds / wallSeconds);
   const share = markCpuBound(totals, format(cores / usableCores, 'share'));
   return `${share}: it kept ${markCpuBound(totals, formatNumber(cores))} of ${formatCount(usableCores, 'core')} busy`;
+}
+
+function describeSaving({ wallSeconds, conclusion }: Account): string | undefined {
+  const { id, lostSeconds = 0 } = conclusion?.finding ?? {};
+  if (id === USEFUL_FINDING || lostSeconds < MATTERING_SHARE * wallSeconds || conclusion?.helped.length)
+    return undefined;
+  return `it could have ended up to ${format(lostSeconds, 'seconds')} sooner`;
 }
 
 /** With no word from the server, a starter that is the whole job can still say what it needed. */
@@ -70,7 +81,11 @@ export function printClosingLines(identity: JobIdentity, ending: Ending): void {
     Time: describeTime(account),
     Steps: lacksSteps && 'What it launched with srun is not in these figures.',
     Efficiency: !lacksSteps && describeEfficiency(account),
+    Cores: conclusion?.account && describeAccount(conclusion.account),
+    Longest: describeSteps(conclusion?.steps ?? []),
     Finding: conclusion && (conclusion.finding?.summary ?? 'None.'),
+    Loss: describeSaving(account),
+    Unknown: (conclusion?.account?.shares.unknown ?? 0) >= NOTABLY_UNKNOWN && conclusion?.unavailable?.join(' '),
     Advice: conclusion?.advice,
     Helped: helped?.join(', '),
     Allocation: slurm && describeAllocation(slurm),

@@ -61,4 +61,10 @@ export function addWatchCommands(program: Command): void {
     })
     .addHelpText('after', examples('scansion attach 4242', 'scansion attach "$(pgrep -n xargs)" --name backup'))
     .action(async (pid, options) => (await import('./commands/attach.ts')).attach(pid, options));
+
+  program
+    .command('doctor')
+    .description('list what can be measured on this machine, and what would allow the rest')
+    .option('--json', 'print the checks')
+    .action(async (options) => (await import('./commands/doctor.ts')).doctor(options));
 }

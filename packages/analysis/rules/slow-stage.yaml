@@ -1,6 +1,6 @@
 # One stage of a pipeline is always busy, and either the others wait for it or it has room to grow.
 id: slow-stage
-explains: sync-waiting
+explains: [sync-waiting, kernel-bound]
 pattern: pipeline
 focus: stage.name
 let:

@@ -1,5 +1,6 @@
 // Every finding that has held during a job. One holds while a rule or the search claims it on any starter.
-import { type Finding, programOf, type Severity, stillHolds, syncFocus } from '@scansion/protocol';
+
+import { type Finding, programOf, type Severity, stillHolds, syncFocus, USEFUL_FINDING } from '@scansion/protocol';
 import { closed, reopened } from './finding-spans.ts';
 
 const MAX_FINDINGS = 100;
@@ -8,7 +9,7 @@ const LEAD_TO_OVERTAKE = 0.05;
 const RANKS: Record<Severity, number> = { critical: 0, warning: 1, info: 2 };
 
 /** What holds at this moment. Its cost is the present one, and its sentence and evidence are of the time since it began. */
-export interface Claim extends Omit<Finding, 'spans' | 'lostSeconds'> {
+export interface Claim extends Omit<Finding, 'spans' | 'lostSeconds' | 'explains'> {
   sinceSeconds: number;
   /** The ids of the findings that are its symptoms. It is charged with their cost, and ranks above them. */
   explains: readonly string[];
@@ -20,7 +21,8 @@ const isCall = ({ focus }: Subject) => focus.startsWith(syncFocus(''));
 /** The search may narrow a finding to a process, a thread or an MPI call, and it is still the same finding. */
 const isSame = (a: Subject, b: Subject) =>
   a.id === b.id && (programOf(a.focus) === programOf(b.focus) || isCall(a) || isCall(b));
-const bySeverity = (a: Finding, b: Finding) => RANKS[a.severity] - RANKS[b.severity];
+const rankOf = ({ id, severity }: Finding) => RANKS[severity] + Number(id === USEFUL_FINDING);
+const bySeverity = (a: Finding, b: Finding) => rankOf(a) - rankOf(b);
 
 /** Gives the first of these that is about the same thing. */
 function indexOf<Each extends Subject>(all: readonly Each[]): (subject: Subject) => Each | undefined {
@@ -30,8 +32,11 @@ function indexOf<Each extends Subject>(all: readonly Each[]): (subject: Subject)
 }
 
 function held(claim: Claim, known: Finding | undefined, fromSeconds: number, toSeconds: number): Finding {
-  const { id, rule, focus, severity, summary, latestSummary, evidence, proposal, sinceSeconds } = claim;
+  const { id, rule, focus, summary, latestSummary, evidence, proposal, sinceSeconds } = claim;
   const goesOn = known !== undefined && stillHolds(known);
+  // A danger that the search has seen does not pass while its cause holds.
+  const isGraver = goesOn && rule === undefined && RANKS[known.severity] < RANKS[claim.severity];
+  const severity = isGraver ? known.severity : claim.severity;
   const start = goesOn ? fromSeconds : Math.max(sinceSeconds, known?.spans.at(-1)?.toSeconds ?? 0);
   const spans = goesOn ? known.spans : reopened(known, start);
   const seconds = Math.max(0, toSeconds - start);
@@ -40,6 +45,7 @@ function held(claim: Claim, known: Finding | undefined, fromSeconds: number, toS
   const cost = heldSeconds > 0 ? lostSeconds / heldSeconds : claim.cost;
   const finding: Finding = { id, focus, severity, summary, evidence, proposal, cost, spans, lostSeconds };
   if (rule !== undefined) finding.rule = rule;
+  if (known?.explains) finding.explains = known.explains;
   if (latestSummary !== undefined) finding.latestSummary = latestSummary;
   if (claim.redactedSummary) finding.redactedSummary = claim.redactedSummary;
   if (claim.redactedLatestSummary) finding.redactedLatestSummary = claim.redactedLatestSummary;
@@ -48,7 +54,7 @@ function held(claim: Claim, known: Finding | undefined, fromSeconds: number, toS
 
 /**
  * The findings after the time from `fromSeconds` to `toSeconds`. Those that hold come first, by what they cost now;
- * then the rest, by what they have cost. Faults come before information.
+ * then the rest, by what they have cost. Faults come before information, and useful work last.
  */
 export function updateFindings(
   findings: readonly Finding[],
@@ -70,6 +76,7 @@ export function updateFindings(
     for (const symptom of ranked.filter(({ claim }) => cause.claim.explains.includes(claim.id))) {
       cause.finding.cost = Math.max(cause.finding.cost, symptom.finding.cost);
       cause.finding.lostSeconds = Math.max(cause.finding.lostSeconds, symptom.finding.lostSeconds);
+      cause.finding.explains = [...new Set([...(cause.finding.explains ?? []), symptom.claim.id])];
       cause.weight = Math.max(cause.weight, symptom.weight);
       cause.depth = Math.max(cause.depth, symptom.depth + 1);
     }

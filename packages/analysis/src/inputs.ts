@@ -29,6 +29,9 @@ export interface Observation extends SampleFrame {
   fallbacks?: Status['fallbacks'] | undefined;
   taskCount?: Status['taskCount'] | undefined;
   totals?: Status['totals'] | undefined;
+  leadProcess?: Status['leadProcess'] | undefined;
+  stalledWaits?: Status['stalledWaits'] | undefined;
+  samplingObstacle?: Status['samplingObstacle'] | undefined;
   /** The finer measurements that are on, and the latest profiles. */
   probes?: readonly Probe[] | undefined;
   profiles?: readonly Profile[] | undefined;

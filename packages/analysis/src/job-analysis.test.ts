@@ -86,7 +86,7 @@ describe('diagnosis', () => {
     }
     expect(faultsOf(job.analysis)[0]?.spans).toHaveLength(50);
     expect(faultsOf(job.analysis)[0]?.spans[0]?.fromSeconds).toBe(2);
-    expect(JSON.stringify(job.analysis.save()).length).toBeLessThan(9000);
+    expect(JSON.stringify(job.analysis.save()).length).toBeLessThan(12_000);
   });
 });
 

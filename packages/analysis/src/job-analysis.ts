@@ -1,3 +1,4 @@
+import type { Job } from '@scansion/protocol';
 import {
   type Action,
   addTaskCounts,
@@ -7,17 +8,19 @@ import {
   type JobSummary,
   type KnobValue,
   type MetricValues,
-  type Model,
   once,
   type Recommendation,
   Refusal,
-  type Search,
   stillHolds,
   type TimeSpent,
   type WorkersSeen,
 } from '@scansion/protocol';
+import { evidenceOf, type Spending, stepsOf, wholeAccountOf } from './account/account.ts';
+import { concludeRun } from './account/whole-run.ts';
 import { updateFindings } from './findings.ts';
-import { endedHeadline, runningHeadline } from './headline.ts';
+import { endedHeadline } from './headline/ended.ts';
+import { runningHeadline } from './headline/running.ts';
+import { obstacleOf } from './headline/words.ts';
 import { type ActionRequest, AUTO, type JobFacts, type Observation, type SampleFrame } from './inputs.ts';
 import { WORKERS_KNOB } from './knob-names.ts';
 import type { JobModel } from './patterns/job-model.ts';
@@ -123,7 +126,9 @@ export class JobAnalysis {
       state.rules = [];
       state.search = { ...state.search, claims: [] };
     }
-    this.#findings = updateFindings(this.#findings, [], atSeconds, atSeconds);
+    const parts = this.#spending;
+    const held = updateFindings(this.#findings, [], atSeconds, atSeconds);
+    this.#findings = concludeRun(held, stepsOf(parts), parts[0]?.host ?? '', atSeconds);
   }
 
   /**
@@ -191,12 +196,15 @@ export class JobAnalysis {
     return this.#inTouch.flatMap(({ history }) => history.latest?.values ?? []);
   }
 
-  /** The search and the first model that any starter has, as they are now, worked out only if someone looks. */
-  get views(): { search(): Search; model(): Model | null } {
-    const [findings, hasEnded] = [this.#findings, this.#ended];
+  /** The account, the search and the first model that any starter has, as they are now, worked out only if someone looks. */
+  get views(): { [View in 'search' | 'model' | 'account' | 'accountEvidence' | 'steps']: () => Job[View] } {
+    const [findings, hasEnded, parts] = [this.#findings, this.#ended, this.#spending];
     const searches = this.#shown.map(({ state: { host, search } }) => ({ host, search }));
     const charts = [...this.#starters.values()].map(({ chart }) => chart);
     return {
+      account: once(() => wholeAccountOf(parts)),
+      accountEvidence: once(() => evidenceOf(parts)),
+      steps: once(() => stepsOf(parts).map(({ use: _, ...step }) => step)),
       search: once(() => viewSearch(searches, findings, hasEnded)),
       model: () => charts.find((chart) => chart())?.() ?? null,
     };
@@ -262,7 +270,16 @@ export class JobAnalysis {
 
   headline(job: JobFacts): JobSummary['headline'] {
     if (job.state === 'queued') return { text: 'Waiting to start.', tone: 'info' };
-    if (!isActive(job)) return endedHeadline(job, this.actions, this.#findings[0]);
+    if (!isActive(job)) {
+      const [parts, obstacle] = [this.#spending, obstacleOf(this.#shown)];
+      return endedHeadline(job, {
+        actions: this.actions,
+        top: this.#findings[0],
+        account: wholeAccountOf(parts),
+        steps: stepsOf(parts),
+        obstacle,
+      });
+    }
     return runningHeadline({
       starters: this.#starters.size > 1 ? workingOf(this.#inTouch) : this.#inTouch,
       finding: this.#findings.find(stillHolds),
@@ -294,6 +311,10 @@ export class JobAnalysis {
   get #shown(): StarterAnalysis[] {
     const all = [...this.#starters.values()];
     return all.length > 1 ? workingOf(all) : all;
+  }
+
+  get #spending(): Spending[] {
+    return this.#shown.map(({ state }) => state.spending);
   }
 
   /** In the order of the rules. However many fire, the first is the one decision. */

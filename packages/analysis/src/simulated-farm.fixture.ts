@@ -166,6 +166,7 @@ export class SimulatedFarm {
         'job.paused': Number(load.paused),
         'cpu.cores': cpu,
         'cpu.usableCores': load.cores,
+        'code.unseenCores': 0,
         'cpu.waitingThreads': waiting,
         'blocked.timer': busy * (1 - load.cpuShare),
         'memory.bytes': busy * 1e8,

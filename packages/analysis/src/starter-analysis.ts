@@ -1,5 +1,7 @@
 // The part of a job that runs under one starter: its samples, its models, and the state of each rule on it.
+
 import { hostFocus, type Knob, type Model, once, patternFocus } from '@scansion/protocol';
+import { spend } from './account/account.ts';
 import type { Claim } from './findings.ts';
 import { History } from './history.ts';
 import type { Observation } from './inputs.ts';
@@ -66,6 +68,7 @@ export class StarterAnalysis {
     state.fallbacks = frame.fallbacks ?? {};
     state.taskCount = frame.taskCount ?? null;
     state.paused = frame.paused;
+    state.samplingObstacle = frame.samplingObstacle ?? null;
     if (frame.isLast) state.hasEnded = true;
     state.phase = frame.phase ?? state.phase;
     state.search = noteMeasuring(state.search, frame);
@@ -76,6 +79,7 @@ export class StarterAnalysis {
     if (!reading) return undefined;
     state.seenWorkers = reading.values['farm.workers'] ?? state.seenWorkers;
     const { isRulesOnly, thresholds } = this.#policy;
+    if (!isRulesOnly) state.spending = spend(state.spending, reading, frame);
     if (!isRulesOnly) state.search = advanceSearch(state.search, history, frame, thresholds);
     if (state.experience && hasShifted(state.experience, history)) {
       state.slowed = hasSlowed(state.experience, history);
@@ -158,7 +162,10 @@ export class StarterAnalysis {
 
   /** What the rules and the search say holds now. */
   get claims(): Claim[] {
-    return [...this.ruleClaims, ...this.state.search.claims];
+    const { claims } = this.state.search;
+    // Where a rule with nothing to propose agrees with the search, the search says more.
+    const isRepeat = ({ id, proposal }: Claim) => !proposal && claims.some((claim) => claim.id === id);
+    return [...this.ruleClaims.filter((claim) => !isRepeat(claim)), ...claims];
   }
 
   get ruleClaims(): Claim[] {

@@ -1,5 +1,8 @@
 // What is saved of one starter's analysis. A field that older saves lack takes its value from `blankState`.
+
+import type { SamplingObstacle } from '@scansion/protocol';
 import { type CountKnob, isCountKnob, type Knob, type Model, type Pattern, type Status } from '@scansion/protocol';
+import { NO_SPENDING, type Spending } from './account/account.ts';
 import type { MemoryGrant } from './grant.ts';
 import type { RuleState } from './rules/rule-state.ts';
 import { blankSearch, type SearchState } from './search/search.ts';
@@ -37,6 +40,8 @@ export interface StarterState {
   shifts: number;
   rules: RuleState[];
   search: SearchState;
+  spending: Spending;
+  samplingObstacle: SamplingObstacle | null;
   experience: Experience | null;
   setbacks: Setback[];
   /** Whether the experience was last forgotten because the farm slowed, with no trial since. */
@@ -71,6 +76,8 @@ export function blankState(): StarterState {
     phase: '',
     shifts: 0,
     search: blankSearch(),
+    spending: NO_SPENDING,
+    samplingObstacle: null,
     rules: [],
     experience: null,
     setbacks: [],

@@ -1,6 +1,7 @@
 import { readdirSync, readFileSync } from 'node:fs';
 import { stillHolds } from '@scansion/protocol';
 import { expect, test } from 'vitest';
+import { HYPOTHESES } from './hypotheses/index.ts';
 import { JobAnalysis } from './index.ts';
 import { parseRule } from './rules/index.ts';
 
@@ -13,7 +14,14 @@ function frameOf([host, useful, waiting = 0], task, atSeconds) {
   const inMpi = { 'wait.sync': 1 - useful, 'mpi.callsPerSecond': 100 };
   const own = { ...cpu, ...inMpi, 'wait.spinningCores': (1 - useful) * (1 - waiting) };
   const samples = {
-    [`/Machine/${host}`]: { ...own, 'sample.seconds': 1, 'cpu.usableCores': 1, 'host.cores': 64, 'host.idleCores': 0 },
+    [`/Machine/${host}`]: {
+      ...own,
+      'sample.seconds': 1,
+      'cpu.usableCores': 1,
+      'code.unseenCores': 0,
+      'host.cores': 64,
+      'host.idleCores': 0,
+    },
     [`/Machine/${host}/heat`]: own,
     [`/Pattern/rank-${task}`]: { ...cpu, 'mpi.usefulShare': useful },
     '/Sync/MPI_Allreduce': inMpi,
@@ -91,7 +99,7 @@ test('the search is one tree, from the job through its hosts to its ranks', () =
     ['b', 1],
   ]).analysis.views.search();
   const tops = nodes.filter(({ parent, share }) => parent === null && share !== null);
-  expect(tops.map(({ focus }) => focus)).toEqual(Array(6).fill('/Machine'));
+  expect(tops.map(({ focus }) => focus)).toEqual(Array(HYPOTHESES.length).fill('/Machine'));
   const waiting = nodes.filter(({ hypothesis }) => hypothesis === 'sync-waiting');
   const shown = Object.fromEntries(waiting.map(({ focus, state, share }) => [focus, `${state} ${share.toFixed(2)}`]));
   expect(shown).toMatchObject({

@@ -1,11 +1,10 @@
 // Several starters as one job. Each tests its own part, since a fault on one host of many would drown in their mean.
-import { type Finding, formatCount, programOf, syncFocus } from '@scansion/protocol';
-import { totalOf } from './account.ts';
+import { type Finding, formatCount, programOf, syncFocus, USEFUL_FINDING } from '@scansion/protocol';
 import type { Claim } from './findings.ts';
-import { USEFUL_WORK } from './hypotheses/index.ts';
 import type { HostWindow } from './patterns/pattern.ts';
 import type { StarterAnalysis } from './starter-analysis.ts';
 import { sum } from './sum.ts';
+import { totalOf } from './time-spent.ts';
 
 /** Ranks that ended longer ago than this are of an earlier step. */
 const CURRENT_SECONDS = 1;
@@ -37,7 +36,7 @@ export function workingOf(starters: readonly StarterAnalysis[]): StarterAnalysis
   const launchers = new Set(starters.map(({ state }) => state.guestOf));
   return starters.filter(({ state: { id, search } }) => {
     const { running, sync } = search.timeSpent;
-    const isBusyNow = search.claims.some((claim) => claim.id === USEFUL_WORK);
+    const isBusyNow = search.claims.some((claim) => claim.id === USEFUL_FINDING);
     return !launchers.has(id) || isBusyNow || running + sync > IDLE_SHARE * totalOf(search.timeSpent);
   });
 }

@@ -43,3 +43,8 @@ export function readNetworkBytes(text = readWhole('/proc/net/dev')): Map<string,
 export function readBootId(): string {
   return readSmall('/proc/sys/kernel/random/boot_id')?.trim() ?? '';
 }
+
+/** The processes and threads that the whole host has started. */
+export function readHostForks(text = readWhole('/proc/stat')): number | undefined {
+  return countOf(/^processes (\d+)/m.exec(text)?.[1]);
+}

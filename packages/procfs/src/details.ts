@@ -55,6 +55,12 @@ export function hasVariable(pid: number, entry: string): boolean {
   return environment?.split('\0').includes(entry) === true;
 }
 
+/** As the process was started with it. One that is not set reads as empty. */
+export function readVariable(pid: number, name: string): string {
+  const entries = read(`/proc/${pid}/environ`)?.split('\0');
+  return entries?.find((entry) => entry.startsWith(`${name}=`))?.slice(name.length + 1) ?? '';
+}
+
 export function readUserName(userId: number): string | undefined {
   return read('/etc/passwd')?.match(new RegExp(`^([^:\\n]+):[^:\\n]*:${userId}:`, 'm'))?.[1];
 }

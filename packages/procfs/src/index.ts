@@ -9,7 +9,7 @@ export * from './kernel.ts';
 export * from './memory-files.ts';
 export * from './polls.ts';
 export * from './process.ts';
-export { attempt } from './read.ts';
+export { attempt, readBytes } from './read.ts';
 export * from './stat.ts';
 export * from './tree-cpu.ts';
 export * from './waits.ts';

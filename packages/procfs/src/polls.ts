@@ -1,6 +1,6 @@
 // The descriptors that a thread in poll, select or epoll waits for.
 import { readBytes, readSmall } from './read.ts';
-import { parseCall } from './waits.ts';
+import { readCall } from './waits.ts';
 
 export interface Polled {
   fd: number;
@@ -47,7 +47,7 @@ function readEpollSet(threadId: number, epollFd: number): Polled[] | undefined {
 
 /** Undefined if the thread is in another call by now, or may not be traced by us. */
 export function readPolled(pid: number, threadId: number): Polled[] | undefined {
-  const call = parseCall(readSmall(`/proc/${pid}/task/${threadId}/syscall`));
+  const call = readCall(pid, threadId);
   if (!call) return undefined;
   const [first = 0n, second = 0n, third = 0n] = call.words;
   const intOf = (word: bigint) => Number(BigInt.asUintN(32, word));
@@ -57,4 +57,30 @@ export function readPolled(pid: number, threadId: number): Polled[] | undefined 
   else if (CALLS.select.includes(call.number)) polled = readSelectSets(threadId, countOf(first), [second, third]);
   else if (CALLS.epoll.includes(call.number)) polled = readEpollSet(threadId, intOf(first));
   return polled?.filter(({ fd, reads, writes }) => fd >= 0 && (reads || writes));
+}
+
+/** By call, the argument that holds its time limit, and whether that is a pointer or milliseconds. */
+const TIME_LIMITS = new Map<number, [at: number, isPointer: boolean]>(
+  process.arch === 'x64'
+    ? [
+        [7, [2, false]],
+        [271, [2, true]],
+        [23, [4, true]],
+        [270, [4, true]],
+        [232, [3, false]],
+        [281, [3, false]],
+      ]
+    : [
+        [73, [2, true]],
+        [72, [4, true]],
+        [22, [3, false]],
+      ],
+);
+
+/** Whether it is in poll, select or epoll with no time limit. */
+export function pollsUntilReady(pid: number, threadId: number): boolean {
+  const call = readCall(pid, threadId);
+  const [at, isPointer] = TIME_LIMITS.get(call?.number ?? -1) ?? [];
+  const limit = at === undefined ? undefined : call?.words[at];
+  return limit !== undefined && (isPointer ? limit === 0n : BigInt.asIntN(32, limit) < 0n);
 }

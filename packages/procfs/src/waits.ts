@@ -38,15 +38,34 @@ export function readMutexOwner(threadId: number, address: string): number | unde
   return mutex?.readUInt32LE(0) === CONTENDED.glibc ? mutex.readUInt32LE(GLIBC_MUTEX.ownerAt) : undefined;
 }
 
-/** A system call and its first four arguments. */
+/** A system call and its arguments. Last come the thread's stack pointer and its address in the code. */
 export function parseCall(text = ''): { number: number; words: bigint[] } | undefined {
-  const [, number, words] = /^(\d{1,9})((?: 0x[\da-f]{1,16}){4}) /.exec(text) ?? [];
+  const [, number, words] = /^(\d{1,9})((?: 0x[\da-f]{1,16}){4,8})\s/.exec(text) ?? [];
   return words === undefined ? undefined : { number: Number(number), words: words.trim().split(' ').map(BigInt) };
+}
+
+export const readCall = (pid: number, threadId: number) =>
+  parseCall(readSmall(`/proc/${pid}/task/${threadId}/syscall`));
+
+/** Whether it sleeps on a futex with no time limit. */
+export function sleepsUntilWoken(pid: number, threadId: number): boolean {
+  const call = readCall(pid, threadId);
+  return call?.number === CALLS.futex && call.words[3] === 0n;
+}
+
+/** The process that holds the file lock which this one waits for. */
+export function readLockHolder(
+  pid: number,
+  locks = attempt(() => readFileSync('/proc/locks', 'latin1')) ?? '',
+): number | undefined {
+  const lock = new RegExp(`^(\\d+): +-> \\S+ +\\S+ +\\S+ +${pid} `, 'm').exec(locks)?.[1];
+  const holder = lock && new RegExp(`^${lock}: \\w+ +\\S+ +\\S+ +(\\d+) `, 'm').exec(locks)?.[1];
+  return holder ? Number(holder) : undefined;
 }
 
 /** Undefined if it runs, waits in another call, or may not be traced by us. */
 export function readWait(pid: number, threadId: number): Wait | undefined {
-  const call = parseCall(readSmall(`/proc/${pid}/task/${threadId}/syscall`));
+  const call = readCall(pid, threadId);
   if (!call) return undefined;
   const [first = 0n, operation, value = 0n, timeout] = call.words;
   if (call.number === CALLS.futex) {

@@ -1,5 +1,6 @@
 // Two runs side by side. A is the baseline, and what changed is said of B.
 
+import type { CoreClass } from './account.ts';
 import type { Severity } from './answers/findings.ts';
 import type { JobSummary } from './answers/jobs.ts';
 import type { Action } from './answers/tuning.ts';
@@ -12,8 +13,17 @@ export interface Pair<Value> {
 }
 
 export interface ComparedFigure extends Pair<number | null> {
-  group: 'Time' | 'Cores' | 'Memory' | 'Input' | 'Work';
-  name: 'Elapsed' | 'CPU time' | 'Requested' | 'Predicted' | 'Used' | 'Files named' | 'Read' | 'Tasks seen';
+  group: 'Time' | 'Cores' | 'Memory' | 'Input' | 'Work' | 'Account';
+  name:
+    | 'Elapsed'
+    | 'CPU time'
+    | 'Requested'
+    | 'Predicted'
+    | 'Used'
+    | 'Files named'
+    | 'Read'
+    | 'Tasks seen'
+    | Capitalize<CoreClass>;
   unit: Unit;
   /** Only for a figure that may have missed something. */
   precision?: Pair<Precision>;

@@ -36,6 +36,15 @@ export function syncFocus(object: string): string {
 /** Whether such an object is a file. A long path is cut at the front, after an ellipsis. */
 export const namesFile = (object: string): boolean => /^[/…]/.test(object);
 
+/** Whether a function goes by its file or binary, as a profiler writes those. */
+export const namesPlace = (name: string): boolean =>
+  /\S\/|\/\w|:\d+|\.(?:so|node|[cm]?[jt]sx?|py)\b|^unknown in /.test(name);
+
+/** One task of a farm, by its target or argument. */
+export function taskFocus(name: string): string {
+  return `/Task/${step(name)}`;
+}
+
 export function rankFocus(rank: number): string {
   return patternFocus(`rank-${rank}`);
 }

@@ -1,7 +1,9 @@
 // Nothing here loads zod, which would double the starter's start-up time.
 // The schemas themselves are in `@scansion/protocol/schemas`, and those of the API's answers in `@scansion/protocol/api`.
 
+export * from './account.ts';
 export type * from './answers/access.ts';
+export type * from './answers/account.ts';
 export type * from './answers/chart.ts';
 export type * from './answers/fields.ts';
 export type * from './answers/findings.ts';
@@ -37,6 +39,7 @@ export * from './refusal.ts';
 export * from './report.ts';
 export * from './room.ts';
 export * from './rules.ts';
+export * from './sampling.ts';
 export type * from './schemas/index.ts';
 export * from './secrets.ts';
 export * from './session.ts';

@@ -25,7 +25,9 @@ export interface Receipt {
 }
 
 /** What the server makes of a job as a starter leaves it. */
-export interface Conclusion extends Pick<Job, 'efficiency' | 'advice' | 'slurm'> {
+export interface Conclusion
+  extends Pick<Job, 'efficiency' | 'advice' | 'slurm'>,
+    Partial<Pick<Job, 'account' | 'steps' | 'unavailable'>> {
   /** The one that matters most. */
   finding: Finding | null;
   /** The changes that helped, and were kept. */

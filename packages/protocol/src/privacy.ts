@@ -33,7 +33,7 @@ type WordsOf<Text> = Text extends `${infer Word} ${infer Rest}` ? Word | WordsOf
 /** The private names that such a field quotes are still replaced. */
 const SHOWN = [
   'a about account allowed arch author b basis benchmark bootId builtInText change chosen cluster constraint',
-  'coresFrom cpus doing due family fault filter finding flags focus from gres group host hosts hypothesis id job',
+  'coresFrom cpus doing due explains family fault filter finding flags focus from gres group host hosts hypothesis id job',
   'jobId jobs key kind knob label latestSummary launcher level machine meaning measuring memoryFrom message',
   'method metric metrics mode name node note notes origin outOfScope outcome parent partition partitions path',
   'pattern patternProgram patterns precision preferred presenter problem processor profile program qos rank',

@@ -25,7 +25,7 @@ function attempt(step) {
   try {
     step();
   } catch (_error) {
-    // The process runs on without an agent, and perf profiles it instead.
+    // The process runs on without an agent, and the sampler profiles it instead.
   }
 }
 

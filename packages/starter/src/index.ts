@@ -1,5 +1,6 @@
 export { attachJob, hearEndingSignals } from './attach/attach.ts';
 export { findTarget } from './attach/target.ts';
+export { examineMachine } from './doctor.ts';
 export { describeAttached, describeJob } from './identity.ts';
 export { acceptInvitation, inviteSteps } from './launchers/slurm/steps.ts';
 export { findHost } from './place.ts';

@@ -9,7 +9,7 @@ const SIGNAL_RISK =
 
 function describe({ program, pid, samples, seconds, method, hot, note }: Profile): string[] {
   const rows = hot.map(({ share, name, place }) => [format(share, 'share').padStart(5), name, place]);
-  const taken = `${formatCount(samples, 'sample')} in ${formatSeconds(seconds)}, by ${method}`;
+  const taken = `${formatCount(samples, 'sample')} in ${formatSeconds(seconds)}, by ${method === 'perf' ? 'the sampler' : method}`;
   return [`${program} [${pid}]: ${taken}`, ...columns(rows), ...(note ? [note] : [])];
 }
 

@@ -15,6 +15,7 @@ import {
   markCpuBound,
   stillHolds,
 } from '@scansion/protocol';
+import { describeAccount } from '../account-text.ts';
 import { describeSlurm } from '../allocation-text.ts';
 import { describeMatch } from '../match-text.ts';
 import { describeSlurmRun } from '../slurm-text.ts';
@@ -70,6 +71,7 @@ export async function show(name: string, options: { json?: boolean }): Promise<v
     ['Pattern', job.pattern + (job.patternProgram ? ` (${job.patternProgram})` : '')],
     ...(job.taskCount ? [['Tasks', formatTaskCount(job.taskCount)]] : []),
     ['Time', `${seconds(job.totals.wallSeconds)}, with ${formatCpuTime(job.totals)} of CPU`],
+    ...(job.account.coreSeconds > 0 ? [['Cores', describeAccount(job.account)]] : []),
     ['Peak memory', format(job.totals.peakMemoryBytes, 'bytes')],
   ];
   const facts = columns([
@@ -85,6 +87,21 @@ export async function show(name: string, options: { json?: boolean }): Promise<v
   });
   const findings = job.findings.map((each) => [each.id, stillHolds(each) ? 'now' : 'earlier', each.summary]);
   const actions = job.actions.map((each) => [`at ${seconds(each.atSeconds)}`, each.who, describeAction(each)]);
+  const steps = job.steps.map(({ name, fromSeconds, toSeconds, account }) => [
+    name,
+    `from ${seconds(fromSeconds)}`,
+    `for ${seconds(toSeconds - fromSeconds)}`,
+    describeAccount(account),
+  ]);
+  const longest = job.longestTasks
+    .slice(0, 5)
+    .map((task) => [
+      task.name,
+      `from ${seconds(task.startSeconds)}`,
+      `for ${seconds(task.seconds)}`,
+      `${format(task.cpuSeconds, 'seconds')} of CPU`,
+      format(task.peakMemoryBytes, 'bytes'),
+    ]);
   const programs = job.programs
     .slice(0, 5)
     .map((each) => [each.program, markCpuBound(job.totals, seconds(each.cpuSeconds))]);
@@ -104,6 +121,8 @@ export async function show(name: string, options: { json?: boolean }): Promise<v
     ...section('Slurm allocation', job.slurm ? describeSlurm(job.slurm) : []),
     ...section('Knobs', knobs),
     ...section('Findings', columns(findings)),
+    ...section('Steps', job.steps.length > 1 ? columns(steps) : []),
+    ...section('Longest tasks', columns(longest)),
     ...section('Actions', columns(actions)),
     ...section('CPU by program (estimated for brief processes)', columns(programs)),
     ...section('Not measured', job.unavailable),

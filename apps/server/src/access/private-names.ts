@@ -1,12 +1,19 @@
 // The names that come from a job's command: a process's title, a file that it waits on, the file of a function with no
 // name. They are found in typed fields, and then replaced wherever they are quoted.
 import { createHmac, randomBytes } from 'node:crypto';
-import { codeFocus, focusLabel, hostFocus, type Job, namesFile, syncFocus } from '@scansion/protocol';
+import {
+  codeFocus,
+  focusLabel,
+  hostFocus,
+  type Job,
+  namesFile,
+  namesPlace,
+  syncFocus,
+  taskFocus,
+} from '@scansion/protocol';
 import type { StoredSubmission } from '../store/records.ts';
 
-const [MACHINE, SYNC, CODE] = [hostFocus(''), syncFocus(''), codeFocus('')];
-/** As a profiler writes a place, or a binary that has no symbols. */
-const PLACE = /\S\/|\/\w|:\d+|\.(?:so|node|[cm]?[jt]sx?|py)\b|^unknown in /;
+const [MACHINE, SYNC, CODE, TASK] = [hostFocus(''), syncFocus(''), codeFocus(''), taskFocus('')];
 const UNNAMED = '(unnamed)';
 /** Without it, a guess could be checked against the code that stands for it. */
 const SALT = randomBytes(16);
@@ -16,9 +23,9 @@ const codeOf = (name: string) => createHmac('sha256', SALT).update(name).digest(
 /** A process that sets its title, as npm does, puts its arguments in its name. */
 export const redactProgram = (name: string) => name.replace(/[\s=].*/s, ' …');
 
-export const redactFunction = (name: string) => (PLACE.test(name) ? UNNAMED : name);
+export const redactFunction = (name: string) => (namesPlace(name) ? UNNAMED : name);
 
-export const isFocus = (text: string) => [MACHINE, SYNC, CODE].some((kind) => text.startsWith(kind));
+export const isFocus = (text: string) => [MACHINE, SYNC, CODE, TASK].some((kind) => text.startsWith(kind));
 
 /** The programs, processes and threads in a focus, without their pids. */
 const STEP_BELOW_HOST = /(?<=^\/Machine\/[^/]*\/(?:[^/]*\/)?)[^/[]+/g;
@@ -27,7 +34,8 @@ const STEP_BELOW_HOST = /(?<=^\/Machine\/[^/]*\/(?:[^/]*\/)?)[^/[]+/g;
 export function redactFocus(focus: string): string {
   const label = focusLabel(focus);
   if (focus.startsWith(SYNC)) return namesFile(label) ? syncFocus(`file ${codeOf(focus)}`) : focus;
-  if (focus.startsWith(CODE)) return PLACE.test(label) ? codeFocus(`${UNNAMED} ${codeOf(focus)}`) : focus;
+  if (focus.startsWith(TASK)) return taskFocus(`task ${codeOf(focus)}`);
+  if (focus.startsWith(CODE)) return namesPlace(label) ? codeFocus(`${UNNAMED} ${codeOf(focus)}`) : focus;
   return focus.replace(STEP_BELOW_HOST, (step) => {
     const shown = redactProgram(step);
     return shown === step ? step : `${shown} ${codeOf(step)}`;
@@ -59,7 +67,8 @@ export class PrivateNames {
     const label = focusLabel(focus);
     if (focus.startsWith(SYNC)) this.add(label, 'a file');
     else if (focus.startsWith(CODE)) this.add(label, UNNAMED);
-    else for (const step of focus.match(STEP_BELOW_HOST) ?? []) this.addProgram(focusLabel(step));
+    else if (!focus.startsWith(TASK))
+      for (const step of focus.match(STEP_BELOW_HOST) ?? []) this.addProgram(focusLabel(step));
   }
 
   redact(text: string): string {

@@ -33,11 +33,17 @@ const FIELDS = new Map<string, (value: unknown, owner: Fields) => unknown>([
   ['b', redactCompared],
   // A function's file may be the script that the command names.
   ['place', (value) => blank(value, '')],
-  ['name', (value, owner) => ('place' in owner && isText(value) ? redactFunction(value) : AS_USUAL)],
+  ['name', redactName],
   ['program', (value) => (isText(value) ? redactProgram(value) : AS_USUAL)],
   ['note', redactNote],
   ['path', (value, owner) => ('presenter' in owner && isText(value) ? redactPage(value) : AS_USUAL)],
 ]);
+
+/** A step or a task goes by a word of its command, and is left with its program's name. */
+function redactName(value: unknown, owner: Fields): unknown {
+  if (isText(owner.program)) return redactProgram(owner.program);
+  return 'place' in owner && isText(value) ? redactFunction(value) : AS_USUAL;
+}
 
 /** One run's side of a row of a comparison. */
 function redactCompared(_: unknown, { kind, group }: Fields): unknown {

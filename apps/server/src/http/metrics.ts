@@ -1,5 +1,13 @@
 // What Prometheus scrapes. Each scrape is built afresh, so a job's series end with it. No label holds a job's id.
-import { HOST_STATES, isInTouch, JOB_STATES, type Metric, stillHolds, VERDICTS } from '@scansion/protocol';
+import {
+  CORE_CLASSES,
+  HOST_STATES,
+  isInTouch,
+  JOB_STATES,
+  type Metric,
+  stillHolds,
+  VERDICTS,
+} from '@scansion/protocol';
 import { Counter, Gauge, Registry } from 'prom-client';
 import type { Snapshot } from '../jobs/snapshot.ts';
 import type { Services } from '../services.ts';
@@ -17,6 +25,11 @@ const JOB_GAUGES: [name: string, metric: Metric, help: string][] = [
   ['written_bytes_per_second', 'io.writeBytesPerSecond', 'Bytes written to files and pipes'],
   ['workers', 'farm.workers', 'Tasks that may run at once'],
   ['tasks_per_second', 'farm.tasksPerSecond', 'Tasks finished'],
+  ...CORE_CLASSES.map((name): [string, Metric, string] => [
+    `${name}_cores`,
+    `account.${name}`,
+    `Cores in the class "${name}"`,
+  ]),
 ];
 
 /** Values with the same labels are added up. What is unknown is left out, and never sent as zero. */

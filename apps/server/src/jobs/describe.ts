@@ -24,7 +24,13 @@ const SERIES_DROPPED = `Later series were left out: a job may have ${LIMITS.seri
 type Views = JobAnalysis['views'];
 const viewsOf = new WeakMap<object, Views>();
 /** Worked out only if someone looks. The getters are shared, since an object with getters of its own is slow to make. */
-const ON_DEMAND: Record<keyof Views, PropertyDescriptor> = { model: onDemand('model'), search: onDemand('search') };
+const ON_DEMAND: Record<keyof Views, PropertyDescriptor> = {
+  model: onDemand('model'),
+  search: onDemand('search'),
+  account: onDemand('account'),
+  accountEvidence: onDemand('accountEvidence'),
+  steps: onDemand('steps'),
+};
 
 function onDemand(view: keyof Views): PropertyDescriptor {
   return {
@@ -71,6 +77,13 @@ function publicPartOf({ spec, submittedAt, allocation, predicted, warnings, atte
 /** On the job's clock. */
 export function profilesOf({ status, offsetSeconds }: Starter): Profile[] {
   return (status.profiles ?? []).map((profile) => ({ ...profile, atSeconds: offsetSeconds + profile.atSeconds }));
+}
+
+function longestTasksOf(starters: Starter[]): Job['longestTasks'] {
+  const tasks = starters.flatMap(({ status, offsetSeconds }) =>
+    (status.longestTasks ?? []).map((task) => ({ ...task, startSeconds: offsetSeconds + task.startSeconds })),
+  );
+  return tasks.sort((a, b) => b.seconds - a.seconds).slice(0, LIMITS.listedTasks);
 }
 
 export function describeJob(record: JobRecord, analysis: JobAnalysis): Job {
@@ -140,6 +153,7 @@ export function describeJob(record: JobRecord, analysis: JobAnalysis): Job {
     actions,
     undoable,
     auto,
+    longestTasks: longestTasksOf(starters),
     timeSpent,
     ranks,
     efficiency: useful.length > 1 && useful.length === ranks.length ? efficiencyOf(useful) : null,

@@ -6,7 +6,7 @@ import type { LauncherRecords, Starter, StoredSubmission } from '../store/record
 export type Outcome = Pick<Job, 'state' | 'exitCode'>;
 
 /**
- * For a launcher that follows its jobs itself, where the pool leaves that to their starters. It keeps what it hears in
+ * Every launcher has one but the pool, which leaves following its jobs to their starters. It keeps what it hears in
  * the submission, under its own name. It is told to cancel a running job too, and its starters have a runner's ticket.
  */
 export interface Tracker {

@@ -47,6 +47,7 @@ export function recordedAs({ knob, to, why, rule, recommendation, undoes, who, a
 /** `starter.status` is as it stands after the frame. */
 export function observationOf(starter: Starter, atSeconds: number, events: Frame['events'], samples?: Samples) {
   const { pattern = null, knobs = [], paused = false, probes, fallbacks, taskCount, totals } = starter.status;
+  const { leadProcess, stalledWaits, samplingObstacle } = starter.status;
   const { starter: id, host, max, name, labels, task, guestOf } = starter.identity;
   const phase = events?.findLast(({ kind }) => kind === 'phase')?.text;
   const profiles = profilesOf(starter);
@@ -71,5 +72,8 @@ export function observationOf(starter: Starter, atSeconds: number, events: Frame
     paused,
     probes,
     profiles,
+    leadProcess,
+    stalledWaits,
+    samplingObstacle,
   } satisfies Observation;
 }

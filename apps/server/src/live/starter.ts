@@ -128,13 +128,17 @@ function receiptFor({ lastSeq, end, identity }: Starter, { record, analysis }: D
   // Of several starters, only the last has anything to say.
   const isShared = record.starters.length > 1 || identity.task !== undefined;
   if (isShared && outcomeOf(record).state === 'running') return { lastSeq };
-  const { efficiency, findings, actions, advice, slurm, exitCode, totals, hosts } = describeJob(record, analysis);
+  const { efficiency, account, steps, unavailable, findings, actions, advice, slurm, exitCode, totals, hosts } =
+    describeJob(record, analysis);
   const helped = actions.filter(
     ({ id, verdict, undoes }) =>
       verdict === 'helped' && undoes === null && !actions.some((other) => other.undoes === id),
   );
   const whole = isShared ? { exitCode, totals, hosts } : undefined;
-  return { lastSeq, conclusion: { efficiency, finding: findings[0] ?? null, helped, advice, slurm, whole } };
+  return {
+    lastSeq,
+    conclusion: { efficiency, account, steps, unavailable, finding: findings[0] ?? null, helped, advice, slurm, whole },
+  };
 }
 
 function demandOwner(holder: Identity, { owner, submission }: JobRecord, { job, starter, guestOf }: JobIdentity): void {

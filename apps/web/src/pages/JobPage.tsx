@@ -23,6 +23,8 @@ import { ProcessTree } from '../features/processes/ProcessTree.tsx';
 import { Programs } from '../features/processes/Programs.tsx';
 import { Ranks } from '../features/ranks/Ranks.tsx';
 import { SlurmPanel } from '../features/slurm/SlurmPanel.tsx';
+import { LongestTasks } from '../features/steps/LongestTasks.tsx';
+import { Steps } from '../features/steps/Steps.tsx';
 import { WorkerLanes } from '../features/timeline/WorkerLanes.tsx';
 import { Answer } from '../features/verdict/Answer.tsx';
 import { useTopic } from '../live/useTopic.ts';
@@ -51,11 +53,13 @@ function StartedJob({ job }: { job: Job }) {
           <Answer job={job}>
             <EarlierSettings job={job} fresh />
           </Answer>
+          <Steps job={job} />
           <PatternView job={job} />
         </div>
         <JobViews job={job} />
         <div className={styles.record}>
           <Findings job={job.id} findings={job.findings} />
+          <LongestTasks job={job} />
           <ActionHistory actions={job.actions} tunable={isActive(job) && job.knobs.length > 0} />
           <OutputPanel job={job} />
         </div>

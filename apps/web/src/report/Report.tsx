@@ -1,7 +1,9 @@
 import { formatCommand, formatHosts, isActive, type Job, type ReportData } from '@scansion/protocol';
 import { Findings } from '../features/history/Findings.tsx';
 import { Totals } from '../features/job-header/Totals.tsx';
-import { TimeBar } from '../features/verdict/TimeBar.tsx';
+import { LongestTasks } from '../features/steps/LongestTasks.tsx';
+import { Steps } from '../features/steps/Steps.tsx';
+import { AccountFigure } from '../features/verdict/AccountFigure.tsx';
 import { AnswerCard } from '../ui/AnswerCard.tsx';
 import { Facts } from '../ui/Facts.tsx';
 import { labelsOf } from '../ui/labels.ts';
@@ -52,12 +54,14 @@ export function Report({ job, chart, needs, version, madeAt }: ReportData) {
         <AnswerCard label="Verdict" {...job.headline}>
           {isActive(job) && <Notice tone="plain">The job was still {job.state} when this report was made.</Notice>}
           {job.advice && <Notice tone="info">{job.advice}</Notice>}
-          <TimeBar job={job} />
+          <AccountFigure job={job} />
         </AnswerCard>
         {job.state !== 'queued' && (
           <>
             <Totals job={job} />
+            <Steps job={job} />
             <Findings findings={job.findings} />
+            <LongestTasks job={job} />
           </>
         )}
         <ActionTable actions={job.actions} />

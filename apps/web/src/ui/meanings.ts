@@ -4,7 +4,8 @@ export const MEANINGS = {
   'CPU time': 'The time that cores spent on the job, added up over all its threads and processes.',
   'Average use': 'CPU time over elapsed time: how many cores the job kept busy.',
   'Peak memory': 'The most that the job held at once. Shared pages count once, and file cache does not count.',
-  'Where the time went': 'What the working threads did, added up over the run. Idle helper threads are left out.',
+  'Where the time went':
+    'The cores that the job was given, times its time. Each of those core-seconds is in one class.',
 
   'Predicted gain': 'The throughput that the model expects after the change, over that before. 2× is twice as fast.',
   'Measured gain': 'The throughput after the change, over that before. 2× is twice as fast.',

@@ -6,7 +6,7 @@ export type ColourName =
   | 'text'
   | 'muted'
   | 'accent'
-  | `state-${'running' | 'waiting' | 'io' | 'sync' | 'idle' | 'other'}`
+  | `state-${'running' | 'waiting' | 'io' | 'sync' | 'idle' | 'other' | 'runtime' | 'kernel'}`
   | `series-${'first' | 'faint' | 'second' | 'third' | 'fourth' | 'guide' | 'raw'}`;
 
 /** Gives a colour's value in the current theme, for a canvas, which cannot read CSS variables. */

@@ -4,7 +4,7 @@ import type { ColourName } from './palette.ts';
 
 type Doing = ProcessRow['doing'];
 
-export const STATE_LABELS = {
+const STATE_LABELS = {
   running: 'Running',
   waiting: 'Waiting for a core',
   io: 'I/O',

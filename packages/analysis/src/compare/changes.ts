@@ -1,15 +1,20 @@
 // What differs between two runs, whether or not their times can be compared.
 import {
+  CORE_CLASSES,
   type ComparedFigure,
   type ComparedSetting,
+  type CoreClass,
   formatCommand,
   type Job,
+  METRICS,
   type Precision,
   type Unit,
 } from '@scansion/protocol';
 import { type ComparedRun, secondsOf, taskCountOf } from './run.ts';
 
 type Reading = (run: ComparedRun) => number | null | undefined;
+
+const LEAST_CORE_SECONDS = 0.1;
 
 const ofCpu = ({ job }: ComparedRun): Precision => (job.totals.isCpuLowerBound ? 'at-least' : 'exact');
 const ofTasks = (run: ComparedRun) => taskCountOf(run)?.precision ?? 'exact';
@@ -27,6 +32,12 @@ const FIGURES: [ComparedFigure['group'], ComparedFigure['name'], Unit, Reading, 
   ['Input', 'Files named', 'bytes', ({ inputs }) => inputs?.bytes || null],
   ['Work', 'Read', 'bytes', ({ work }) => work.readBytes],
   ['Work', 'Tasks seen', 'count', (run) => taskCountOf(run)?.tasks, ofTasks],
+  ...CORE_CLASSES.map((name): (typeof FIGURES)[number] => [
+    'Account',
+    METRICS[`account.${name}`].label as Capitalize<CoreClass>,
+    'seconds',
+    ({ job: { account } }) => (account?.coreSeconds ? account.coreSeconds * account.shares[name] : null),
+  ]),
 ];
 
 export function compareFigures(a: ComparedRun, b: ComparedRun): ComparedFigure[] {
@@ -38,7 +49,9 @@ export function compareFigures(a: ComparedRun, b: ComparedRun): ComparedFigure[]
     b: read(b) ?? null,
     ...(precisionOf && { precision: { a: precisionOf(a), b: precisionOf(b) } }),
   }));
-  return rows.filter((row) => row.a !== null || row.b !== null);
+  return rows.filter((row) =>
+    row.group === 'Account' ? Math.max(row.a ?? 0, row.b ?? 0) >= LEAST_CORE_SECONDS : row.a !== null || row.b !== null,
+  );
 }
 
 type Setting = Pick<ComparedSetting, 'kind' | 'name'> & { value: string };

@@ -1,12 +1,12 @@
 // Figures that several hypotheses read.
-import { format, type MetricValues } from '@scansion/protocol';
-import { accountOf, amountOf, computingOf, totalOf } from '../account.ts';
+import { format, formatNumber, type Metric, type MetricValues } from '@scansion/protocol';
+import { amountOf, computingOf, timeSpentOf, totalOf } from '../time-spent.ts';
 
 const LEAST_PAGE_INS_PER_SECOND = 30;
 
 export function shareIn(use: 'running' | 'waiting' | 'io' | 'sync'): (job: MetricValues) => number {
   return (job) => {
-    const account = accountOf(job);
+    const account = timeSpentOf(job);
     return account[use] / totalOf(account);
   };
 }
@@ -24,3 +24,22 @@ export function pageInsOf(values: MetricValues): number {
 
 export const percent = (share: number): string => format(Math.min(1, share), 'share');
 export const tenths = (value: number): number => Number(value.toFixed(1));
+
+/** An amount in cores, as a share of the job's busy cores, or of one core if it keeps less busy. */
+export const shareOfBusy = (job: MetricValues, cores: number): number =>
+  Math.min(1, cores / Math.max(1, amountOf(job, 'cpu.cores')));
+
+/** An amount in cores, as a share of the job's OpenMP threads. */
+export const shareOfTeam = (job: MetricValues, metric: Metric): number =>
+  Math.min(1, amountOf(job, metric) / (amountOf(job, 'team.threads') || 1));
+
+export const spinningOf = (job: MetricValues): number =>
+  amountOf(job, 'wait.spinningCores') + amountOf(job, 'code.idleSpinningCores');
+
+export const formatRate = (perSecond: number): string => formatNumber(Number(perSecond.toPrecision(2)));
+
+/** What the job may use: its limit, or else what it has and what the host has left. */
+export function roomOf(job: MetricValues): number {
+  const onHost = amountOf(job, 'memory.bytes') + (job['host.memoryAvailableBytes'] ?? Infinity);
+  return Math.min(job['memory.limitBytes'] ?? Infinity, onHost);
+}

@@ -1,5 +1,14 @@
 // What the search needs to know of one possible cause of lost time.
-import type { Metric, MetricValues, Probe, TimeUse } from '@scansion/protocol';
+import type {
+  CoreClass,
+  Metric,
+  MetricValues,
+  Probe,
+  Profile,
+  Severity,
+  StalledWait,
+  TimeUse,
+} from '@scansion/protocol';
 
 /** What was measured of a true hypothesis, over the last few samples or over the whole span for which it has held. */
 export interface Facts {
@@ -8,8 +17,11 @@ export interface Facts {
   job: MetricValues;
   /** The program's values, or the job's. */
   own: MetricValues;
-  /** The function, lock, call or file that has most of it. */
+  /** The function, line, lock, call, file, thread or task that has most of it. */
   where: { name: string; share: number } | undefined;
+  /** How long it has held. */
+  seconds: number;
+  stalledWaits: readonly StalledWait[];
 }
 
 export interface Hypothesis<Diagnosis extends { kind: string } = { kind: string }> {
@@ -17,7 +29,13 @@ export interface Hypothesis<Diagnosis extends { kind: string } = { kind: string 
   id: string;
   /** What it supposes of the job, in one sentence. */
   statement: string;
-  severity: 'info' | 'warning';
+  severity: Severity | ((job: MetricValues) => Severity);
+  /** The classes of the account in which its loss shows. */
+  loses: CoreClass[];
+  /** It is a danger, and stays a fault of the whole run however little time it took. */
+  isRisk?: boolean;
+  /** For how long it had already held when it could first be seen. */
+  unseenSeconds?: Metric;
 
   /** The share of the whole job's time that it takes in one sample. */
   shareOf(job: MetricValues): number;
@@ -30,15 +48,21 @@ export interface Hypothesis<Diagnosis extends { kind: string } = { kind: string 
   /** Whether it is unknown while there are ranks that the MPI probe does not measure. */
   needsMpiProbe?: boolean;
 
+  /** Whether it cannot be ruled out where the job's code is not sampled. */
+  needsSamples?: boolean;
   /** How much of it one focus has, in any unit that adds up. It tells which part explains the whole. */
   weightOf(values: MetricValues): number;
   /** The finer measurements that can refine it. */
   finer: (Probe['kind'] | 'profile')[];
+  /** The part of a profile that says where it is. By default, the hot functions. */
+  role?: keyof NonNullable<Profile['roles']>;
+  /** Or else it is at the focus, below the host, that has the most of one of these. */
+  placedBy?: Metric[];
 
   /** The share of the job's time that would be saved without it. For useful work, the share that it takes. */
   costOf(job: MetricValues): number;
   /** The ids of the findings that are its symptoms. */
-  explains?: string[];
+  explains?: string[] | ((job: MetricValues) => string[]);
   /** The metrics that are listed with it, and those that the dashboard plots. */
   evidence: Metric[];
   plotted: Metric[];

@@ -1,5 +1,7 @@
 // Users' rules depend on these names: add to them, and never rename one.
-import { METRICS, type Unit } from '@scansion/protocol';
+
+import { CORE_CLASSES, type CoreClass, METRICS, type Unit } from '@scansion/protocol';
+import { accountOver } from '../account/account.ts';
 import { PATTERN_MODELS } from '../patterns/index.ts';
 import * as pattern from '../patterns/pattern.ts';
 import { mean, type PatternModel, type Value, type VariableInfo } from '../patterns/pattern.ts';
@@ -8,6 +10,14 @@ export type { Value };
 export type ValueType = VariableInfo['type'];
 
 const number = (unit: Unit, meaning: string): VariableInfo => ({ type: 'number', unit, meaning });
+
+function shareOfClass(name: CoreClass) {
+  const meaning = METRICS[`account.${name}`].meaning.replace('Cores', "Share of the job's cores");
+  return pattern.number('share', meaning, ({ window }) => {
+    const { coreSeconds, shares } = accountOver(window);
+    return coreSeconds > 0 ? shares[name] : undefined;
+  });
+}
 
 /** Those that no pattern owns. */
 const ANY_JOB: PatternModel = {
@@ -18,6 +28,7 @@ const ANY_JOB: PatternModel = {
       'Time since the job started.',
       ({ window }) => window.at(-1)?.toSeconds,
     ),
+    ...Object.fromEntries(CORE_CLASSES.map((name) => [`account.${name}Share`, shareOfClass(name)])),
     'cpu.cores': pattern.number('cores', 'Cores that the job keeps busy.', mean('cpu.cores')),
     'cpu.usableCores': pattern.number('cores', 'Cores that the job is allowed to use.', mean('cpu.usableCores')),
     'cpu.waitingThreads': pattern.number(

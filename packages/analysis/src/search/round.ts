@@ -2,6 +2,7 @@
 import {
   codeFocus,
   focusLabel,
+  KERNEL_FUNCTION,
   LIMITS,
   type NodeState,
   type Probe,
@@ -10,10 +11,10 @@ import {
   pidOf,
   syncFocus,
 } from '@scansion/protocol';
-import { unmeasuredOf } from '../account.ts';
 import type { Hypothesis } from '../hypotheses/hypothesis.ts';
 import { HYPOTHESES } from '../hypotheses/index.ts';
 import { sum } from '../sum.ts';
+import { unmeasuredOf } from '../time-spent.ts';
 import type { Budget } from './budget.ts';
 import type { Node } from './nodes.ts';
 import type { SampleWindow } from './window.ts';
@@ -36,6 +37,7 @@ const NO_ROOM = 'It waits for room in the cost budget.';
 const ONE_ODD_SAMPLE = 'The mean is above the threshold, but most of the samples are not.';
 const STAYS_TRUE = 'It was true, and stays so until it is 5 points under the threshold.';
 const RANKS_SPIN = 'MPI ranks spin while they wait, so without the probe their CPU time says nothing.';
+const NO_SAMPLES = "It takes samples of the job's code to rule this out.";
 const KERNEL_IS_SILENT = "This host's kernel does not tell of these waits.";
 
 export interface Situation {
@@ -49,10 +51,12 @@ export interface Situation {
   profiles: readonly Profile[];
   /** Ranks are running that the MPI probe does not measure. */
   hasBlindRanks: boolean;
+  isUnsampled: boolean;
 }
 
-/** A function with no name of its own goes by where it is. */
-function labelOf(name: string, place: string): string {
+/** A function with no name of its own goes by where it is, and a line of Python by both. */
+function labelOf({ name, place }: Profile['hot'][number], method: Profile['method']): string {
+  if (method === 'py-spy') return name.startsWith('<') ? place : `${name} (${place})`;
   if (name.startsWith('unknown in ')) return name.slice('unknown in '.length);
   return name === '(anonymous)' && place ? place.slice(place.lastIndexOf('/') + 1) : name;
 }
@@ -89,6 +93,8 @@ export class Round {
     const state = shares.length < SAMPLES_TO_CONCLUDE ? 'testing' : holds ? 'true' : 'false';
     const isUntold = needs && window.of(window.root).some((job) => unmeasuredOf(job).includes(needs));
     if (isUntold && !holds) return place({ state: 'unknown', note: KERNEL_IS_SILENT });
+    if (hypothesis.needsSamples && this.#now.isUnsampled && state === 'false')
+      return place({ state: 'unknown', note: NO_SAMPLES });
     const note = state === 'false' && share > threshold ? ONE_ODD_SAMPLE : null;
     return place({ state, share: shares.length > 0 ? share : null, threshold, note });
   }
@@ -154,14 +160,24 @@ export class Round {
     const hotSeconds = (latest?.atSeconds ?? 0) - program.sinceSeconds;
     const lasts = latest?.state === 'failed' ? most : Math.min(most, Math.max(least, hotSeconds));
     const isBusy = profiles.some(({ state }) => state === 'running');
-    const isDue = !isBusy && (!latest || atSeconds - latest.atSeconds > lasts);
-    const isGranted = isDue && budget.grant(done?.costSeconds ?? PREDICTED_PROFILE_SECONDS);
+    // One from before the node was true may be of another phase.
+    const isOld = (profile: Profile) =>
+      atSeconds - profile.atSeconds > lasts || (profile.state === 'done' && hotSeconds < -SAMPLES_TO_CONCLUDE);
+    const isDue = !isBusy && (!latest || isOld(latest));
+    const isGranted =
+      isDue && (this.profilePid === pid || budget.grant(done?.costSeconds ?? PREDICTED_PROFILE_SECONDS));
     if (isGranted) this.profilePid = pid;
-    for (const { name, place, share } of done?.hot.slice(0, MOST_PARTS_SHOWN) ?? []) {
+    const { role } = hypothesis;
+    const hot = role
+      ? [done?.roles?.[role] ?? []].flat()
+      : (done?.hot.filter(({ name }) => name !== KERNEL_FUNCTION) ?? []);
+    for (const each of hot.slice(0, MOST_PARTS_SHOWN)) {
+      const { place, share } = each;
       const state = share > FUNCTION_THRESHOLD ? 'true' : 'false';
       const note = [place && `In ${place}.`, done?.note].filter(Boolean).join(' ') || null;
       const result = { state, share, threshold: FUNCTION_THRESHOLD, note } as const;
-      if (share >= LEAST_PART_SHOWN) this.#place(hypothesis, codeFocus(labelOf(name, place)), program, result);
+      if (share >= LEAST_PART_SHOWN)
+        this.#place(hypothesis, codeFocus(labelOf(each, done?.method ?? null)), program, result);
     }
     if (done) return;
     const state: NodeState = isGranted || isBusy ? 'testing' : isDue ? 'deferred' : 'unknown';
@@ -192,7 +208,8 @@ export class Round {
       threshold,
       note,
       current: true,
-      values: this.#now.window.mean(focus, hypothesis.evidence),
+      // Most hypotheses have nothing at all to show of most jobs.
+      values: state === 'false' && share === 0 ? {} : this.#now.window.mean(focus, hypothesis.evidence),
       sinceSeconds: before?.current && before.state === state ? before.sinceSeconds : this.#now.atSeconds,
     };
     if (node.state === 'true' && (node.share ?? 1) <= (node.threshold ?? 0)) node.note ??= STAYS_TRUE;

@@ -26,6 +26,7 @@ class Job {
       const job = {
         'sample.seconds': 1,
         'cpu.usableCores': 2,
+        'code.unseenCores': 0,
         'host.idleCores': 2 - own['cpu.cores'],
         ...own,
         ...host,
@@ -43,7 +44,7 @@ class Job {
   }
 
   #profile({ id }, program) {
-    const outcome = this.hot ? { state: 'done', hot: this.hot } : { state: 'failed', hot: [], note: 'Install perf.' };
+    const outcome = this.hot ? { state: 'done', hot: this.hot } : { state: 'failed', hot: [], note: 'Allow sampling.' };
     return { id, program, atSeconds: this.seconds, costSeconds: 0.05, ...outcome };
   }
 
@@ -100,12 +101,13 @@ describe('the top finding', () => {
   test.each([
     ['threads wait on locks while the cores are full', { 'cpu.cores': 1.95, 'wait.sync': 4 }, {}],
     ['three threads share two cores', { 'cpu.cores': 2, 'cpu.waitingThreads': 1 }, {}],
-    ['it writes a few short lines', { ...COMPUTING, 'cpu.systemCores': 0.5, 'io.callsPerSecond': 200 }, {}],
+    ['it writes a few short lines', { ...COMPUTING, 'cpu.systemCores': 0.15, 'io.callsPerSecond': 200 }, {}],
     ["the stalls are another job's", COMPUTING, { 'memory.stallShare': 0.6 }],
   ])('is only information when %s', (_, values, host) => {
     const job = new Job().run(10, values, { host });
     expect(faultsOf(job.analysis)).toEqual([]);
-    expect(job.headline).toMatch(/^Nothing holds this job back\. app computes on/);
+    const isFull = values['cpu.cores'] > 1.5;
+    expect(job.headline).toMatch(isFull ? /^Nothing holds this job back\. app computes on/ : /^app works on only one/);
   });
 
   test('is none for a job that sleeps, or that stalls for one second', () => {
@@ -161,8 +163,8 @@ describe('a sentence that names a file has a twin without it', () => {
     analysis.end(36);
     expect(hidden(analysis)).toEqual(Array(3).fill(expect.stringMatching(/of the time\.$/)));
     expect(analysis.headline({ state: 'succeeded', exitCode: 0, totals: { wallSeconds: 36 } })).toMatchObject({
-      text: expect.stringMatching(/^Succeeded.*first\.$/),
-      redactedText: expect.stringMatching(/^Succeeded.*of the time\.$/),
+      text: expect.stringMatching(/^Succeeded.*first\. It could/),
+      redactedText: expect.stringMatching(/^Succeeded.*of the time\. It could/),
     });
   });
 
@@ -183,8 +185,9 @@ test('nothing is switched on while the budget is spent', () => {
 
 test('a hot program is profiled ever more seldom, and its function is named', () => {
   const job = new Job().run(6, COMPUTING);
-  expect(job.analysis.findings.map(({ focus }) => focus)).toEqual(['/Machine/a/app[7]', '/Code/solve']);
-  expect(job.headline).toBe('Nothing holds this job back. app computes on 1 of 2 cores, 80% of it in solve.');
+  const hot = job.analysis.findings.filter(({ id }) => id === 'cpu-bound');
+  expect(hot.map(({ focus }) => focus)).toEqual(['/Machine/a/app[7]', '/Code/solve']);
+  expect(job.headline).toMatch(/^app works on only one of its 2 cores.*solve/);
   expect(job.run(300, COMPUTING).profiles).toHaveLength(6);
   expect(new Set(job.profiles.map(({ id }) => id)).size).toBe(6);
 });
@@ -192,7 +195,7 @@ test('a hot program is profiled ever more seldom, and its function is named', ()
 test('a profile that fails says why, and is not tried again soon', () => {
   const job = Object.assign(new Job(), { hot: null }).run(60, COMPUTING);
   expect(job.profiles).toHaveLength(1);
-  expect(job.node('cpu-bound', '/Code')).toMatchObject({ state: 'unknown', note: 'Install perf.' });
+  expect(job.node('cpu-bound', '/Code')).toMatchObject({ state: 'unknown', note: 'Allow sampling.' });
 });
 
 test('it follows a job through its phases', () => {
@@ -210,7 +213,7 @@ describe("a finding's figures", () => {
     const job = Object.assign(new Job(), { hot: null }).run(10, COMPUTING).run(10, { 'cpu.cores': 1.6 });
     expect(job.headline).toContain('computes on 1.6 of 2 cores');
     job.analysis.end(20);
-    const [finding] = job.analysis.findings;
+    const finding = job.analysis.findings.find(({ id }) => id === 'cpu-bound');
     expect(finding).toMatchObject({ summary: 'app computes on 1.3 of 2 cores.', spans: [{ toSeconds: 20 }] });
     expect(evidenceOf(finding, 'cpu.cores')).toBeCloseTo(1.3);
   });

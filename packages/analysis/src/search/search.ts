@@ -1,11 +1,11 @@
 // The search for one starter's bottleneck, after Paradyn's Performance Consultant.
 import { type Command, type Probe, type Profile, TIME_USES, type TimeSpent } from '@scansion/protocol';
-import { accountOf, unmeasuredOf } from '../account.ts';
 import type { Claim } from '../findings.ts';
 import type { History } from '../history.ts';
 import type { Observation } from '../inputs.ts';
 import type { Policy } from '../policy.ts';
 import { secondsOf } from '../reading.ts';
+import { timeSpentOf, unmeasuredOf } from '../time-spent.ts';
 import { Budget } from './budget.ts';
 import { concludeFrom } from './conclusions.ts';
 import { mergeNodes, type Node } from './nodes.ts';
@@ -59,7 +59,7 @@ export function advanceSearch(
   const { latest } = history;
   if (!latest) return state;
   const timeSpent = { ...state.timeSpent };
-  const account = accountOf(latest.values);
+  const account = timeSpentOf(latest.values);
   for (const use of TIME_USES) timeSpent[use] += account[use] * secondsOf(latest);
   const unmeasured = unmeasuredOf(latest.values);
   if (unmeasured.length > 0) timeSpent.unmeasured = [...new Set([...(timeSpent.unmeasured ?? []), ...unmeasured])];
@@ -75,8 +75,15 @@ export function advanceSearch(
     thresholds,
     profiles: frame.profiles ?? [],
     hasBlindRanks: hasRanks && window.meanOf(window.root, 'mpi.callsPerSecond') === undefined,
+    isUnsampled: Boolean(frame.samplingObstacle),
   });
-  const { claims, spans } = concludeFrom(round.nodes, window, latest.toSeconds, state.spans ?? {});
+  const { claims, spans } = concludeFrom(
+    round.nodes,
+    window,
+    latest.toSeconds,
+    state.spans ?? {},
+    frame.stalledWaits ?? [],
+  );
   return {
     ...state,
     nodes: mergeNodes(round.nodes, state.nodes),

@@ -8,7 +8,7 @@ const JOINING_SECONDS = 0.5;
 const MOST_PLACES = 8;
 const LEAST_PLACE_SHARE = 0.2;
 /** These are left out of a sample until they first occur. Any other that is left out was not measured. */
-const ZERO_IF_ABSENT = /^(blocked\.|wait\.|cpu\.systemCores$|memory\.majorFaultsPerSecond$)/;
+const ZERO_IF_ABSENT = /^(blocked\.|wait\.|code\.|runtime\.\w+Cores$|cpu\.systemCores$|memory\.majorFaultsPerSecond$)/;
 
 interface Sums {
   seconds: number;
@@ -95,7 +95,7 @@ export function extendSpan(before: Span | undefined, present: Present): Span {
   };
 }
 
-export function factsOf({ job, own, places: [first], placedSeconds }: Span): Omit<Facts, 'program'> {
+export function factsOf({ job, own, places: [first], placedSeconds }: Span): Pick<Facts, 'job' | 'own' | 'where'> {
   const where = first && { name: first[0], share: first[1] / placedSeconds };
   return { job: meansOf(job), own: meansOf(own), where: where && where.share >= LEAST_PLACE_SHARE ? where : undefined };
 }

@@ -32,7 +32,7 @@ export function viewSearch(
   hasEnded: boolean,
 ): Search {
   const states = parts.map(({ search }) => search);
-  const ofRules = findings.filter(({ id }) => !hypothesisOf(id)).slice(0, MOST_RULES_SHOWN);
+  const ofRules = findings.filter(({ id, rule }) => rule !== undefined || !hypothesisOf(id)).slice(0, MOST_RULES_SHOWN);
   const searches = parts.map(({ host, search }) => ({ host, nodes: search.nodes }));
   const nodes = (searches.length > 1 ? joinSearches(searches) : (searches[0]?.nodes ?? [])).map(showNode);
   const unfinished = (node: SearchNode): SearchNode =>

@@ -82,6 +82,15 @@ export class SampleWindow {
     return this.#children.get(focus) ?? [];
   }
 
+  /** Of the foci below the root, the one with the most of the first of these metrics that any has. */
+  greatest(metrics: readonly Metric[]): { focus: string; share: number } | undefined {
+    const parts = this.#foci.filter((focus) => focus !== this.root);
+    const found = metrics.flatMap((metric) =>
+      parts.map((focus) => ({ focus, share: this.meanOf(focus, metric) ?? 0 })).sort((a, b) => b.share - a.share),
+    );
+    return found.find(({ share }) => share > 0);
+  }
+
   under(prefix: string): string[] {
     return this.#foci.filter((focus) => focus.startsWith(prefix));
   }

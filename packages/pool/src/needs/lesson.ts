@@ -42,7 +42,11 @@ export function lessonOf(job: Job, inputBytes: number | null): Lesson | undefine
   if (isLowerBound && !diedOfMemory && isFalseStart) return undefined;
   // The time spent is of all attempts, and the totals are of the last.
   const { running, waiting } = job.timeSpent;
-  const waitingCores = (used.cores * waiting) / (Math.max(running, job.totals.cpuSeconds) || 1);
+  // Pools of threads inside a pool of workers grow with the cores, so more would not end their queue.
+  const isNested = job.findings?.some(({ evidence }) =>
+    evidence.some(({ name, value }) => name === 'team.processes' && value > 1),
+  );
+  const waitingCores = isNested ? 0 : (used.cores * waiting) / (Math.max(running, job.totals.cpuSeconds) || 1);
   return {
     id,
     host,

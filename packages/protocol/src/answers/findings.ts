@@ -34,6 +34,7 @@ export const finding = named(
     lostSeconds: number.describe('The time that it has cost so far.'),
     spans: z.array(span).describe("When it held. The one span with no summary and evidence has the finding's."),
     evidence: z.array(evidence),
+    explains: texts.optional().describe('The ids of the findings that were seen to be its symptoms.'),
     rule: text.optional().describe('The id of the rule that gave it. Those of the search have none.'),
     proposal: z.object({ knob: text, value: knobValue }).nullable().describe('The setting that its rule asks for.'),
   }),

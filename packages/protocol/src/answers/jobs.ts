@@ -1,9 +1,11 @@
 // A job. Times ending in `Seconds` count from its start.
+
 import * as z from 'zod';
 import { JOB_STATES, KNOB_OBSTACLES } from '../choices.ts';
 import { profileSchema } from '../schemas/profiles.ts';
 import { rankRowSchema } from '../schemas/ranks.ts';
 import { eventSchema, patternSchema, statusSchema } from '../schemas/status.ts';
+import { account, accountEvidence, step } from './account.ts';
 import { flag, instant, maybe, named, number, text, texts } from './fields.ts';
 import { finding, redacted, search, severity, timeSpent } from './findings.ts';
 import { slurmUse } from './slurm.ts';
@@ -101,9 +103,13 @@ export const job = named(
     findings: z
       .array(finding)
       .describe(
-        'Every one of the run: those that hold first, then faults before information, and the costliest first.',
+        'Every one of the run: those that hold first, then faults before information, and the costliest first. Once it has ended, the first is what cost the run most.',
       ),
     search,
+    account,
+    accountEvidence,
+    steps: z.array(step),
+    longestTasks: z.array(status.longestTasks.element).describe('Of its farms, the longest first.'),
     timeSpent,
     ranks: z.array(rankRowSchema.extend(onHost)).describe('Empty unless the pattern is spmd.'),
     efficiency: efficiency

@@ -21,13 +21,15 @@ export interface ProfileRequest {
 /** `place` is a file and line, or a binary's name. */
 const functionSchema = z.object({ name, place: name });
 
+const hotSchema = functionSchema.extend({ share: z.number().min(0).max(1) });
+
 export const profileSchema = z.object({
   id: z.string().regex(/^[\w-]{1,80}$/),
   who: name,
   pid: z.int(),
   program: name,
   state: z.enum(['running', 'done', 'failed']),
-  method: z.enum(['inspector', 'perf']).nullable(),
+  method: z.enum(['inspector', 'perf', 'py-spy']).nullable(),
   /** When it began, on the starter's clock, and how long it samples for. */
   atSeconds: amount,
   seconds: amount,
@@ -35,7 +37,9 @@ export const profileSchema = z.object({
   /** The CPU time that taking it cost, in the job and outside. */
   costSeconds: amount,
   /** By their own share of the samples, the greatest first. */
-  hot: z.array(functionSchema.extend({ share: z.number().min(0).max(1) })).max(LIMITS.hotFunctions),
+  hot: z.array(hotSchema).max(LIMITS.hotFunctions),
+  /** The hottest of OpenMP's serial code, of the system calls, and of the lines from which a pool's tasks are sent. */
+  roles: z.object({ serial: hotSchema, systemCall: hotSchema, sending: hotSchema }).partial().optional(),
   /** Why it failed, with what to install or allow; or what limits its use. */
   note: textSchema.nullable(),
 });

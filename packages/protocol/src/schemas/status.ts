@@ -4,6 +4,7 @@ import { KNOB_OBSTACLES } from '../choices.ts';
 import { AFFINITY_KNOB } from '../cpu-list.ts';
 import { LIMITS } from '../limits.ts';
 import { BLOCK_CAUSES } from '../metrics.ts';
+import { SAMPLING_OBSTACLES } from '../sampling.ts';
 import { amount, metricSchema, nameSchema, textSchema } from './fields.ts';
 import { probeSchema, profileSchema } from './profiles.ts';
 import { rankRowSchema } from './ranks.ts';
@@ -27,6 +28,7 @@ export type Pattern = z.infer<typeof patternSchema>;
 
 export const knobSchema = z.object({
   name: metricSchema,
+  /** What holds now, and what was last asked for. They differ until the change is made. */
   value: z.int(),
   requested: z.int(),
   min: z.int(),
@@ -72,6 +74,29 @@ const programRowSchema = z.object({
 });
 export type ProgramRow = z.infer<typeof programRowSchema>;
 
+const shortText = z.string().max(LIMITS.nameLength);
+
+/** `name` is its target or argument. Its memory is as last seen, and its last moments count at the CPU rate last seen. */
+const taskRowSchema = z.object({
+  name: shortText,
+  program: shortText,
+  slot: z.int().nonnegative(),
+  startSeconds: amount,
+  seconds: amount,
+  cpuSeconds: amount.nullable(),
+  peakMemoryBytes: amount.nullable(),
+});
+export type TaskRow = z.infer<typeof taskRowSchema>;
+
+const threadSchema = z.object({ program: shortText, threadId: z.int() });
+
+/** One thread of a stalled job. `holder` has the lock, or the pipe's other end. */
+const stalledWaitSchema = threadSchema.extend({
+  on: z.enum(['mutex', 'lock', 'file-lock', 'pipe-read', 'pipe-write', 'child', 'mpi']),
+  holder: threadSchema.optional(),
+});
+export type StalledWait = z.infer<typeof stalledWaitSchema>;
+
 export const statusSchema = z.object({
   paused: z.boolean(),
   pattern: patternSchema,
@@ -85,6 +110,14 @@ export const statusSchema = z.object({
   processes: z.array(processRowSchema).max(LIMITS.listedProcesses),
   programs: z.array(programRowSchema).max(LIMITS.listedPrograms + 2),
   totals: z.object({ cpuSeconds: amount, isCpuLowerBound: z.boolean().optional(), peakMemoryBytes: amount.nullable() }),
+  /** What runs now: the busiest process, by its script or program, or else the one that the job waits for. */
+  leadProcess: z.object({ name: shortText, program: shortText }),
+  /** The longest that its farms have finished. */
+  longestTasks: z.array(taskRowSchema).max(LIMITS.listedTasks),
+  /** Who waits on what, as of the latest stall. */
+  stalledWaits: z.array(stalledWaitSchema).max(LIMITS.listedWaits),
+  /** Why the job's code is not sampled, if it is not. */
+  samplingObstacle: z.enum(SAMPLING_OBSTACLES).nullable(),
   ranks: z.array(rankRowSchema).max(LIMITS.ranks),
   /** Those that are switched on. */
   probes: z.array(probeSchema).max(LIMITS.probes),

@@ -13,7 +13,10 @@ export class CoreDemand {
   add(job: MetricValues, seconds: number): void {
     const cores = job['cpu.cores'] ?? 0;
     // Helper threads queue too, most of all as a job starts. So only whole threads count, and none in the first sample.
-    const queued = this.#seconds.size > 0 ? Math.floor(cores + (job['cpu.waitingThreads'] ?? 0) + NEARLY_WHOLE) : 0;
+    // Pools of threads inside a pool of workers grow with the cores, so more would not end their queue.
+    const isNested = (job['team.processes'] ?? 0) > 1;
+    const queued =
+      this.#seconds.size > 0 && !isNested ? Math.floor(cores + (job['cpu.waitingThreads'] ?? 0) + NEARLY_WHOLE) : 0;
     const threads = Math.max(cores, queued);
     const wanted = Math.round(threads * STEPS_PER_CORE) / STEPS_PER_CORE;
     this.#seconds.set(wanted, (this.#seconds.get(wanted) ?? 0) + seconds);

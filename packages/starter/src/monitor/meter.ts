@@ -39,6 +39,8 @@ export interface Sweep {
   processes: WatchedProcess[];
   alive: WatchedProcess[];
   host: HostMeter;
+  /** Since the sweep before. */
+  seconds: number;
 }
 
 /** The time that one sample covers. */
@@ -47,6 +49,8 @@ export interface Interval {
   atSeconds: number;
   seconds: number;
   jobCores: number;
+  /** The part of those that was system time. */
+  systemCores: number;
 }
 
 export type ValuesByFocus = Iterable<[focus: string, values: MetricValues]>;

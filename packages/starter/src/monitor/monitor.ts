@@ -1,5 +1,13 @@
 // The built-in tool. It measures the job's tree, and tells the starter over TDP as any other tool would.
-import { hostFocus, LIMITS, type MetricValues, processFocus, programFocus } from '@scansion/protocol';
+import {
+  type CoreClass,
+  hostFocus,
+  LIMITS,
+  type MetricValues,
+  processFocus,
+  programFocus,
+  splitCores,
+} from '@scansion/protocol';
 import type { JobProcesses } from '../process/family.ts';
 import type { Channel } from './channel.ts';
 import { HostMeter } from './host.ts';
@@ -104,7 +112,8 @@ export class Monitor {
     this.#family.follow(alive);
     this.#unwaited.follow(alive, sweep.vanished);
     this.#host.readLimits(alive);
-    for (const meter of this.#meters) meter.look?.({ processes: sweep.processes, alive, host: this.#host });
+    for (const meter of this.#meters)
+      meter.look?.({ processes: sweep.processes, alive, host: this.#host, seconds: intervalSeconds });
     this.#memory.measure(alive);
     const peakMemoryBytes = this.#memory.peakBytes(this.#family.reaped.peakResidentBytes);
     const { hasLost } = this.#unwaited;
@@ -131,21 +140,27 @@ export class Monitor {
     if (seconds < SHORTEST_SAMPLE_SECONDS) return;
     this.#sampledAtSeconds = atSeconds;
     this.#chart(alive, atSeconds);
-    const interval = { atSeconds, seconds, jobCores: this.#job.usage.cpuSeconds / seconds };
+    const { cpuSeconds, systemSeconds } = this.#job.usage;
+    const interval = { atSeconds, seconds, jobCores: cpuSeconds / seconds, systemCores: systemSeconds / seconds };
     // A meter may mark the processes, so the meters come before those are counted.
+    for (const watched of alive) watched.metered = undefined;
     const metered = this.#meters.flatMap((meter) => [...(meter.take?.(interval) ?? [])]);
     const searchCores = this.#meters.reduce((total, meter) => total + (meter.takeCostSeconds?.() ?? 0), 0) / seconds;
     this.#programs.count(alive, this.#job);
-    const job = this.#job.take(seconds);
-    this.onSample?.(job, seconds);
-    const context = { 'sample.seconds': seconds, 'job.paused': Number(this.#wasPaused), 'search.cores': searchCores };
-    this.#wasPaused = this.#paused;
-    this.#channel.send(hostFocus(this.#hostName), {
-      ...job,
-      ...context,
+    const root = hostFocus(this.#hostName);
+    const job: MetricValues = {
+      ...this.#job.take(seconds),
+      'sample.seconds': seconds,
+      'job.paused': Number(this.#wasPaused),
+      'search.cores': searchCores,
       ...this.#host.measure(interval.jobCores, seconds),
-    });
-    for (const [focus, values] of metered) this.#channel.send(focus, values);
+    };
+    this.#wasPaused = this.#paused;
+    for (const [focus, values] of metered) if (focus === root) Object.assign(job, values);
+    for (const [name, cores] of Object.entries(splitCores(job))) job[`account.${name as CoreClass}`] = cores;
+    this.onSample?.(job, seconds);
+    this.#channel.send(root, job);
+    for (const [focus, values] of metered) if (focus !== root) this.#channel.send(focus, values);
     for (const [name, values] of this.#programs.take(seconds))
       this.#channel.send(programFocus(this.#hostName, name), values);
     for (const [watched, tally] of this.#charted) {

@@ -24,7 +24,7 @@ test('every metric stays within its precision, and is a short decimal', () => {
   const values = fc.tuple(fc.nat(1e9), fc.integer({ min: -15, max: 4 })).map(([digits, power]) => digits * 10 ** power);
   const holds = (metric: string, value: number) => {
     const sent = roundSample(metric, value);
-    const step = /bytes|^(io|disk|memory)\..*PerSecond/i.test(metric) ? 1 : 0.001;
+    const step = /bytes|^(io|disk|memory)\..*PerSecond|(switches|starts)PerSecond/i.test(metric) ? 1 : 0.001;
     expect(Math.abs(sent - value)).toBeLessThanOrEqual(Math.max(step, value / 1000) * 0.501);
     if (!Number.isInteger(sent)) expect(sent).toBe(Number(sent.toPrecision(4)));
   };

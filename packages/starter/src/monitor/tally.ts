@@ -5,6 +5,8 @@ import type { WatchedProcess } from './watched-process.ts';
 
 const BLOCKED = new Map(BLOCK_CAUSES.map((cause) => [cause, `blocked.${cause}` as const]));
 
+const NOTABLE_SYSTEM_CORES = 0.05;
+
 /** Of one process or thread. Where the kernel does not count the wait for a core, it is left out. */
 export function cpuValuesOf({ running = 0, waiting = 0 }: { running?: number; waiting?: number }): MetricValues {
   return hasSchedstat() ? { 'cpu.cores': running, 'cpu.waitingThreads': waiting } : { 'cpu.cores': running };
@@ -15,6 +17,7 @@ export class Tally {
   usage = NO_USAGE;
   memoryBytes: number | undefined;
   #waiting = 0;
+  #switches = 0;
   #threads = 0;
   #processes = 0;
   #closed = 0;
@@ -36,11 +39,13 @@ export class Tally {
       const metric = BLOCKED.get(activity as BlockCause);
       if (metric) this.#add(metric, shares[activity as BlockCause] ?? 0);
     }
-    if (watched.holdups.size === 0 && watched.spinShare === 0) return;
+    if (watched.restedSweeps > 0 && watched.holdups.size === 0 && watched.spinShare === 0) return;
+    for (const { turnsPerSecond } of watched.threads.all) this.#switches += turnsPerSecond;
+    for (const metric in watched.metered) this.#add(metric as Metric, watched.metered[metric as Metric] ?? 0);
     this.#add('wait.sync', watched.heldUp('sync'));
     this.#add('wait.io', watched.heldUp('io'));
     this.#add('wait.unknown', watched.heldUp('unknown'));
-    this.#add('wait.spinningCores', watched.spinShare * Math.min(1, shares.running ?? 0));
+    this.#add('wait.spinningCores', watched.spinningCores);
   }
 
   /** Counts all the processes that another has counted. Call it before either is taken. */
@@ -49,6 +54,7 @@ export class Tally {
     this.#threads += other.#threads;
     this.#closed += other.#closed;
     this.#waiting += other.#waiting;
+    this.#switches += other.#switches;
     if (other.memoryBytes !== undefined) this.memoryBytes = (this.memoryBytes ?? 0) + other.memoryBytes;
     for (const [metric, value] of other.#occasional) this.#add(metric, value);
   }
@@ -58,6 +64,11 @@ export class Tally {
     const { usage } = this;
     const values: MetricValues = { 'cpu.cores': usage.cpuSeconds / seconds };
     this.#add('cpu.systemCores', usage.systemSeconds / seconds);
+    // They explain system time, and are noise without it.
+    if (usage.systemSeconds >= NOTABLE_SYSTEM_CORES * seconds) {
+      this.#add('memory.faultsPerSecond', usage.faults / seconds);
+      this.#add('cpu.switchesPerSecond', this.#switches);
+    }
     this.#add('memory.majorFaultsPerSecond', usage.majorFaults / seconds);
     if (this.#closed === 0 || this.#closed < this.#processes) {
       values['io.callsPerSecond'] = usage.calls / seconds;
@@ -78,7 +89,7 @@ export class Tally {
     }
     this.usage = NO_USAGE;
     this.memoryBytes = undefined;
-    this.#waiting = this.#threads = this.#processes = this.#closed = 0;
+    this.#waiting = this.#switches = this.#threads = this.#processes = this.#closed = 0;
     return values;
   }
 

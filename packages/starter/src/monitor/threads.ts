@@ -103,7 +103,8 @@ function follow(stat: Stat, files: KeptFiles, id: number, before: Thread | undef
     block: now ?? (hasSchedstat() || before?.isAsleep ? before?.block : undefined),
     wokenFrom: (before && !slept ? mutexOf(before) : undefined) ?? before?.wokenFrom,
     samplesSinceOtherBlock: now && now.cause !== 'lock' ? 0 : (before?.samplesSinceOtherBlock ?? Infinity) + 1,
-    isAsleep: now !== undefined,
+    // The kernel names no place for a thread that has yet to leave its core's queue, so that one is read again.
+    isAsleep: now !== undefined && !(now.cause === 'unknown' && now.wchan === '0' && hasWchan()),
     schedule,
   };
 }

@@ -2,6 +2,7 @@ const COUNTERS = [
   'cpuSeconds',
   'systemSeconds',
   'majorFaults',
+  'faults',
   'calls',
   'readBytes',
   'writeBytes',
@@ -17,6 +18,7 @@ function combine(merge: (a: number, b: number) => number): (a: Usage, b: Usage) 
     cpuSeconds: merge(a.cpuSeconds, b.cpuSeconds),
     systemSeconds: merge(a.systemSeconds, b.systemSeconds),
     majorFaults: merge(a.majorFaults, b.majorFaults),
+    faults: merge(a.faults, b.faults),
     calls: merge(a.calls, b.calls),
     readBytes: merge(a.readBytes, b.readBytes),
     writeBytes: merge(a.writeBytes, b.writeBytes),
@@ -32,11 +34,21 @@ export const minus = combine((a, b) => Math.max(0, a - b));
 export const greatest = combine(Math.max);
 export const scaled = (usage: Usage, factor: number) => combine((a) => a * factor)(usage, usage);
 
-type IoUsage = Omit<Usage, 'cpuSeconds' | 'systemSeconds' | 'majorFaults'>;
+type IoUsage = Omit<Usage, 'cpuSeconds' | 'systemSeconds' | 'majorFaults' | 'faults'>;
 
-export function usageOf(io: IoUsage = NO_USAGE, cpuSeconds = 0, systemSeconds = 0, majorFaults = 0): Usage {
+export function usageOf(io: IoUsage = NO_USAGE, cpuSeconds = 0, systemSeconds = 0, majorFaults = 0, faults = 0): Usage {
   const { calls, readBytes, writeBytes, diskReadBytes, diskWriteBytes } = io;
-  return { cpuSeconds, systemSeconds, majorFaults, calls, readBytes, writeBytes, diskReadBytes, diskWriteBytes };
+  return {
+    cpuSeconds,
+    systemSeconds,
+    majorFaults,
+    faults,
+    calls,
+    readBytes,
+    writeBytes,
+    diskReadBytes,
+    diskWriteBytes,
+  };
 }
 
 /** As `plus` over a long list, with no object for each step. */
@@ -46,6 +58,7 @@ export function sum(usages: Usage[]): Usage {
     total.cpuSeconds += each.cpuSeconds;
     total.systemSeconds += each.systemSeconds;
     total.majorFaults += each.majorFaults;
+    total.faults += each.faults;
     total.calls += each.calls;
     total.readBytes += each.readBytes;
     total.writeBytes += each.writeBytes;

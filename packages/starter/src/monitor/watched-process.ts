@@ -13,7 +13,7 @@ import {
   TICKS_PER_SECOND,
   throughLiveThread,
 } from '@scansion/procfs';
-import { formatCommand, maskText } from '@scansion/protocol';
+import { formatCommand, type MetricValues, maskText } from '@scansion/protocol';
 import { maskKnown } from '../known-secrets.ts';
 import type { Holdup } from './holdups.ts';
 import { type Shares, type Thread, ThreadWatch } from './threads.ts';
@@ -52,6 +52,10 @@ export class WatchedProcess {
   holdups = new Map<Thread, Holdup>();
   /** The share of the last sample that it spent spinning while it waited for its peers, as a rank does inside MPI. */
   spinShare = 0;
+  /** The cores that samples of its code show to spin so. */
+  sampledSpinningCores = 0;
+  /** What the meters have measured of it in this sample. It is added up for its program and the job. */
+  metered: MetricValues | undefined;
   /** Whether its I/O counters are closed to us. */
   closed = false;
   /** By itself, and by the children that it has collected: each and both so far, and each since the sweep before. */
@@ -81,10 +85,20 @@ export class WatchedProcess {
     return this.threads.busy.map(({ id }) => id);
   }
 
+  /** The MPI probe counts a rank's first thread exactly, and the samples all threads roughly. */
+  get spinningCores(): number {
+    return Math.max(this.sampledSpinningCores, this.spinShare * Math.min(1, this.shares.running ?? 0));
+  }
+
+  meter(values: MetricValues): void {
+    this.metered = { ...this.metered, ...values };
+  }
+
   /** How many of its threads, on average, were held up in this way. */
   heldUp(kind: Holdup): number {
     // One that waits for a core while it spins is counted once, as waiting for the core.
-    let threads = kind === 'sync' ? this.spinShare * Math.max(0, 1 - (this.shares.waiting ?? 0)) : 0;
+    const inMpi = this.spinShare * Math.max(0, 1 - (this.shares.waiting ?? 0));
+    let threads = kind === 'sync' ? Math.max(inMpi, this.sampledSpinningCores) : 0;
     for (const [thread, holdup] of this.holdups) if (holdup === kind) threads += thread.blocked;
     return threads;
   }
@@ -151,12 +165,18 @@ export class WatchedProcess {
     this.closed = !io && parseMemory(this.#files.read('status')) !== undefined;
     const ofThread = ({ id }: Thread) => usageOf(parseIo(this.#files.read(`task/${id}/io`)));
     const ownIo = stat.hasReaped ? sum(this.threads.all.map(ofThread)) : io;
-    const own = greatest(this.own, usageOf(ownIo, stat.cpuSeconds, stat.systemSeconds, stat.majorFaults));
+    const own = greatest(this.own, usageOf(ownIo, stat.cpuSeconds, stat.systemSeconds, stat.majorFaults, stat.faults));
     this.ownGain = minus(own, this.own);
     this.own = this.inAll = own;
     if (!stat.hasReaped) return;
     const { childrenCpuSeconds, childrenSystemSeconds, childrenMajorFaults } = stat;
-    const ofChildren = usageOf(minus(usageOf(io), own), childrenCpuSeconds, childrenSystemSeconds, childrenMajorFaults);
+    const ofChildren = usageOf(
+      minus(usageOf(io), own),
+      childrenCpuSeconds,
+      childrenSystemSeconds,
+      childrenMajorFaults,
+      stat.childrenFaults,
+    );
     const collected = greatest(this.collected, ofChildren);
     this.collectedGain = minus(collected, this.collected);
     this.collected = collected;

@@ -18,6 +18,7 @@ import { adoptOrphans, type Exit, reapOne } from './libc.ts';
 /** What the job's processes used, of those that the starter itself has collected. */
 export interface Reaped extends Io {
   cpuSeconds: number;
+  systemSeconds: number;
   peakResidentBytes: number;
 }
 
@@ -49,6 +50,7 @@ export function readLiveChildren(pids: number[]): Stat[] {
 export class Family {
   readonly reaped: Reaped = {
     cpuSeconds: 0,
+    systemSeconds: 0,
     peakResidentBytes: 0,
     readBytes: 0,
     writeBytes: 0,
@@ -160,6 +162,7 @@ export class Family {
       const after = readIo(process.pid);
       if (before && after) for (const key of IO_COUNTERS) this.reaped[key] += after[key] - before[key];
       this.reaped.cpuSeconds += exit.cpuSeconds;
+      this.reaped.systemSeconds += exit.systemSeconds;
       if (exit.peakResidentBytes > this.#inheritedPeakBytes * 1.1) {
         this.reaped.peakResidentBytes = Math.max(this.reaped.peakResidentBytes, exit.peakResidentBytes);
       }

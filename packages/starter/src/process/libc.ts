@@ -148,8 +148,9 @@ export interface Exit {
   /** As a shell gives it: 128 plus the number after a signal. */
   code: number;
   signal: number | null;
-  /** These two take in the descendants that it waited for. */
+  /** These take in the descendants that it waited for. */
   cpuSeconds: number;
+  systemSeconds: number;
   peakResidentBytes: number;
 }
 
@@ -164,6 +165,7 @@ export function reapOne(): Exit | undefined {
     pid,
     ...decodeStatus(bits),
     cpuSeconds: user + system + (userMicros + systemMicros) / 1e6,
+    systemSeconds: system + systemMicros / 1e6,
     peakResidentBytes: peakKiB * 1024,
   };
 }

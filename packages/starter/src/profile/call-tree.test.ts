@@ -4,7 +4,7 @@ import fc from 'fast-check';
 import { expect, test } from 'vitest';
 import { CallTreeBuilder, ROOT } from './call-tree.ts';
 import { addReply } from './inspector.ts';
-import { StackReader } from './perf-stacks.ts';
+import { parseStacks } from './py-spy.ts';
 import { Recording } from './recording.ts';
 
 function expectSendable(tree) {
@@ -55,22 +55,12 @@ test('threads count by the CPU time that they used', () => {
   ]);
 });
 
-test("perf's stacks are read across any split, without other processes or stray addresses", () => {
-  const text = [
-    ...['7 ', '\t 1a [unknown] (/lib/libz.so.1.2.13)', '\t 2b [unknown] (/lib/libz.so.1.2.13)'],
-    ...[
-      '\t 3c (anonymous namespace)::run(int (*)(int)) (/a (b)/app (deleted))',
-      '\t 4d start@@GLIBC_2.34 (/lib/libc.so.6)',
-    ],
-    ...['\t ffff [unknown] ([unknown])', '', '8 ', '\t 5e child (/bin/child)', '', ''],
-  ].join('\n');
-  const tree = new CallTreeBuilder();
-  const reader = new StackReader(tree, 7, { hasSymbols: true, generatedAt: () => [] });
-  for (const character of text) reader.read(character);
-  expect(expectSendable(tree).functions).toEqual([
-    { name: 'start', place: 'libc.so.6' },
-    { name: '(anonymous namespace)::run(int (*)(int))', place: 'app' },
-    { name: 'unknown in libz.so.1', place: 'libz.so.1' },
+test("py-spy's stacks tell a pool's workers from its parent", () => {
+  const parent = 'process 7:"python3 a (b).py";<module> (/my app/a.py:9)';
+  const worker = 'process 8:"python3";_bootstrap (/lib/multiprocessing/process.py:314);work (/my app/a.py:3)';
+  const stacks = parseStacks(`${parent} 2\n${parent};${worker} 5\n`);
+  expect(stacks).toMatchObject([
+    { lines: [{ name: '<module>', file: '/my app/a.py', line: 9 }], isOfWorker: false, count: 2 },
+    { lines: [{ name: '_bootstrap' }, { name: 'work', line: 3 }], isOfWorker: true, count: 5 },
   ]);
-  expect([...reader.unnamedSamples]).toEqual([['libz.so.1', 1]]);
 });

@@ -50,12 +50,12 @@ export class CallTreeBuilder {
     return index;
   }
 
-  /** Samples that found the function itself running. */
-  count(index: number, samples: number): void {
+  /** Samples that found the function itself running. Among the hot functions, they count for `creditedTo`. */
+  count(index: number, samples: number, creditedTo = index): void {
     const node = this.#nodes[index];
     if (!node) return;
     node.samples += samples;
-    node.called.samples += samples;
+    (this.#nodes[creditedTo] ?? node).called.samples += samples;
     this.samples += samples;
   }
 

@@ -1,4 +1,4 @@
-// Runs one of perf's commands outside the job. The starter collects every child itself, so Node's `spawn` cannot be used.
+// Runs a profiler's command outside the job. The starter collects every child itself, so Node's `spawn` cannot be used.
 import { closeSync, openSync, readSync, rmSync } from 'node:fs';
 import { readAllChildren, readStat, signalProcess } from '@scansion/procfs';
 import { findExecutable } from '../process/command.ts';
@@ -21,12 +21,11 @@ export interface HelperEnd {
   timedOut: boolean;
 }
 
-/** No settings, cache or symbol server of the user's, and messages in English. */
+/** None of the user's settings, and messages in English. */
 function environmentIn(directory: string): Buffer[] {
   const variables = {
     PATH: process.env.PATH ?? '/usr/bin:/bin',
     HOME: directory,
-    PERF_CONFIG: '/dev/null',
     LC_ALL: 'C',
   };
   return Object.entries(variables).map(([name, value]) => Buffer.from(`${name}=${value}`));

@@ -1,21 +1,20 @@
-// Takes sampling profiles on request. perf sends the job no signal. V8's profiler does, so only a person's request uses
+// Takes sampling profiles on request. Our sampler and py-spy send the job no signal. V8's profiler does, so only a person's request uses
 // it, and only in a Node process that has the agent.
 import { existsSync } from 'node:fs';
 import { readIfAlive } from '@scansion/procfs';
 import { LIMITS, messageOf, type Profile, type ProfileRequest } from '@scansion/protocol';
 import type { Meter, Sweep, WatchedJob } from '../monitor/meter.ts';
+import { isPython, outermostPythonOf } from '../monitor/python-pools.ts';
 import type { WatchedProcess } from '../monitor/watched-process.ts';
+import type { Sampler } from '../sampler/sampler.ts';
 import { fitText } from './call-tree.ts';
 import { agentSocket, recordWithInspector } from './inspector.ts';
-import { recordWithPerf } from './perf.ts';
-import { isNode, programOf } from './perf-advice.ts';
-import { CannotProfile, PerfUnavailable, type Plan, Recording } from './recording.ts';
+import { recordNatively } from './native.ts';
+import { findPySpy, INSTALL_PY_SPY, recordWithPySpy } from './py-spy.ts';
+import { CannotProfile, type Plan, Recording } from './recording.ts';
 
 const MOST_AT_ONCE = 2;
 const SEARCH = 'search';
-const START_WITH_AGENT =
-  'To profile Node without perf, start the job with SCANSION_NODE_AGENT=1, and ask for a profile.';
-const ASK_YOURSELF = 'A profile that you ask for needs no perf.';
 const DECLINED = {
   'no-agent': 'The agent has gone',
   'no-answer': 'Node did not answer, as in a long native call',
@@ -29,7 +28,9 @@ function busiest(processes: WatchedProcess[]): WatchedProcess | undefined {
 }
 
 export class Profiler implements Meter {
+  unavailable: string[] = [];
   readonly #job: WatchedJob;
+  readonly #sampler: Sampler;
   #processes: WatchedProcess[] = [];
   /** By the profile's id. */
   readonly #running = new Map<string, AbortController>();
@@ -38,7 +39,8 @@ export class Profiler implements Meter {
   #closed = false;
 
   /** It puts `profiles` on each change, and `callTree` just before a profile is done. */
-  constructor(job: WatchedJob) {
+  constructor(job: WatchedJob, sampler: Sampler) {
+    this.#sampler = sampler;
     this.#job = job;
     job.channel.on('request.profile', (request) => this.#request(request as ProfileRequest, this.#processes));
   }
@@ -122,12 +124,19 @@ export class Profiler implements Meter {
     try {
       recording = new Recording(this.#plan(profile, watched), running.signal, charge);
       this.#running.set(id, running);
-      await this.#record(id, recording);
+      await this.#record(id, recording, watched as WatchedProcess);
       running.signal.throwIfAborted();
-      const { tree, notes } = recording;
+      const { tree, notes, roles } = recording;
       if (tree.samples === 0) throw new CannotProfile('The process used next to no CPU. Profile it while it works.');
       recording.metered(() => this.#job.channel.put('callTree', { profile: id, ...tree.prune() }));
-      this.#change(id, { state: 'done', samples: tree.samples, hot: tree.hot(), costSeconds, note: noteOf(notes) });
+      this.#change(id, {
+        state: 'done',
+        samples: tree.samples,
+        hot: tree.hot(),
+        roles,
+        costSeconds,
+        note: noteOf(notes),
+      });
     } catch (error) {
       const reason = error instanceof CannotProfile ? error.message : `Profiling met a fault: ${messageOf(error)}`;
       this.#change(id, { state: 'failed', costSeconds, note: noteOf([...(recording?.notes ?? []), reason]) });
@@ -136,20 +145,24 @@ export class Profiler implements Meter {
     }
   }
 
-  async #record(id: string, recording: Recording): Promise<void> {
+  async #record(id: string, recording: Recording, watched: WatchedProcess): Promise<void> {
     const { plan, notes } = recording;
-    const hasAgent = existsSync(agentSocket(plan));
-    if (hasAgent && !plan.isThrifty) {
+    if (!plan.isThrifty && existsSync(agentSocket(plan))) {
       this.#change(id, { method: 'inspector' });
       const declined = await recordWithInspector(recording);
       if (!declined) return;
-      notes.push(`${DECLINED[declined]}, so this profile is left to perf.`);
+      notes.push(`${DECLINED[declined]}, so this profile is left to the sampler.`);
+    }
+    if (isPython(watched)) {
+      const { stat, argv } = outermostPythonOf(watched);
+      const pySpy = findPySpy(stat.pid, argv);
+      if (pySpy) this.#change(id, { method: 'py-spy' });
+      const failure = pySpy ? await recordWithPySpy(this.#job.family, recording, pySpy, stat.pid) : INSTALL_PY_SPY;
+      if (!failure) return;
+      notes.push(failure);
+      if (!pySpy) this.unavailable = [failure];
     }
     this.#change(id, { method: 'perf' });
-    await recordWithPerf(this.#job.family, recording).catch((error) => {
-      if (!(error instanceof PerfUnavailable && isNode(programOf(plan.target)))) throw error;
-      if (hasAgent && !plan.isThrifty) throw error;
-      throw new CannotProfile(`${hasAgent ? ASK_YOURSELF : START_WITH_AGENT} ${error.message}`);
-    });
+    await recordNatively(this.#sampler, watched, recording);
   }
 }

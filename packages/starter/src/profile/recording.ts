@@ -1,13 +1,12 @@
-// What the two methods of profiling share.
+// What the methods of profiling share.
+
 import type { Stat } from '@scansion/procfs';
+import type { Profile } from '@scansion/protocol';
 import { metered } from '../process/own-cpu.ts';
-import { CallTreeBuilder } from './call-tree.ts';
+import { CallTreeBuilder, ROOT } from './call-tree.ts';
 
 /** The message says why, and what to install or allow. */
 export class CannotProfile extends Error {}
-
-/** perf is missing, or the kernel forbids it. */
-export class PerfUnavailable extends CannotProfile {}
 
 export interface Plan {
   target: Stat;
@@ -19,6 +18,8 @@ export interface Plan {
   directory: string;
 }
 
+type Roles = NonNullable<Profile['roles']>;
+
 export class Recording {
   readonly plan: Plan;
   readonly tree = new CallTreeBuilder();
@@ -28,10 +29,23 @@ export class Recording {
   readonly signal: AbortSignal;
   readonly charge: (cpuSeconds: number) => void;
 
+  readonly #roles = new Map<keyof Roles, CallTreeBuilder>();
+
   constructor(plan: Plan, signal: AbortSignal, charge: (cpuSeconds: number) => void) {
     this.plan = plan;
     this.signal = signal;
     this.charge = charge;
+  }
+
+  countRole(role: keyof Roles, { name, place }: { name: string; place: string }, samples = 1): void {
+    const tree = this.#roles.get(role) ?? new CallTreeBuilder();
+    this.#roles.set(role, tree);
+    tree.count(tree.call(ROOT, name, place), samples);
+  }
+
+  /** The hottest of each, with its share of that role's samples. */
+  get roles(): Roles {
+    return Object.fromEntries([...this.#roles].map(([role, tree]) => [role, tree.hot()[0]]));
   }
 
   /** Does some of the starter's own work, and charges its CPU time. */

@@ -64,18 +64,27 @@ export class AddressSpace {
   /** Undefined for an address in no code that is known. */
   unwind({ ip, sp, fp, link, stack }: RawSample, mostFrames: number): Stack | undefined {
     const stackAt = sp;
-    const wordAt = (address: number) => (address >= stackAt && address + 8 <= stackAt + stack.length ? addressAt(stack, address - stackAt) : 0);
+    const wordAt = (address: number) =>
+      address >= stackAt && address + 8 <= stackAt + stack.length ? addressAt(stack, address - stackAt) : 0;
     if (!this.#mappingOf(ip) && performance.now() > this.#readAtMs + REREAD_MS) this.reread();
     const frames: Frame[] = [];
     for (let frame = this.#frameAt(ip); frame && frames.length < mostFrames; frame = this.#frameAt(ip - 1)) {
       frames.push(frame);
       const { base, baseOffset, returnAt, fpAt } = frame.rule ?? BY_FRAME_POINTER;
       if (returnAt === 'none') return { frames, isWhole: true };
-      const callerSp = base === 'sp' ? sp + baseOffset : base === 'fp' ? fp + baseOffset : base === 'held' ? wordAt(fp + baseOffset) : 0;
+      const callerSp =
+        base === 'sp'
+          ? sp + baseOffset
+          : base === 'fp'
+            ? fp + baseOffset
+            : base === 'held'
+              ? wordAt(fp + baseOffset)
+              : 0;
       if (callerSp < sp || (returnAt === 'link' && frames.length > 1)) break;
       ip = returnAt === 'link' ? link : wordAt(callerSp + returnAt);
       // In an epilogue the table may still name a slot that has been popped.
-      if (fpAt !== undefined && (fpAt === 'own' || callerSp + fpAt >= sp)) fp = wordAt(fpAt === 'own' ? fp : callerSp + fpAt);
+      if (fpAt !== undefined && (fpAt === 'own' || callerSp + fpAt >= sp))
+        fp = wordAt(fpAt === 'own' ? fp : callerSp + fpAt);
       sp = callerSp;
     }
     return frames.length > 0 ? { frames, isWhole: false } : undefined;
@@ -108,7 +117,8 @@ export class AddressSpace {
     const [inRoot, program] = [`/proc/${this.#threadId}/root${path}`, `/proc/${this.#threadId}/exe`];
     const inodeOf = (way: string) => attempt(() => statSync(way).ino);
     const ways = path.startsWith('/') ? [path, inRoot, program] : [];
-    const ourPath = ways.find((way) => inodeOf(way) === inode) ?? (inodeOf(path) === inodeOf(inRoot) ? ways[0] : ways[1]);
+    const ourPath =
+      ways.find((way) => inodeOf(way) === inode) ?? (inodeOf(path) === inodeOf(inRoot) ? ways[0] : ways[1]);
     const binary = new Binary(path, ourPath);
     binaries.set(file, binary);
     return binary;

@@ -52,7 +52,11 @@ export class Binary {
   symbolAt(address: number): string | undefined {
     const start = this.startOf(address);
     if (this.#names.size >= MOST_FRAMES) this.#names.clear();
-    if (!this.#names.has(start)) this.#names.set(start, attempt(() => this.symbols()?.nameAt(address)));
+    if (!this.#names.has(start))
+      this.#names.set(
+        start,
+        attempt(() => this.symbols()?.nameAt(address)),
+      );
     return this.#names.get(start);
   }
 

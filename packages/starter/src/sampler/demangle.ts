@@ -32,7 +32,10 @@ const fromLegacyRust = (name: string) =>
   name
     .replace(/::h[\da-f]{16}$/, '')
     .replace(/(?<=^|::)_(?=\$)/g, '')
-    .replace(/\$(u[\da-f]{2}|[A-Z]{1,2})\$/g, (_, code: string) => RUST_ESCAPES[code] ?? String.fromCharCode(Number.parseInt(code.slice(1), 16)))
+    .replace(
+      /\$(u[\da-f]{2}|[A-Z]{1,2})\$/g,
+      (_, code: string) => RUST_ESCAPES[code] ?? String.fromCharCode(Number.parseInt(code.slice(1), 16)),
+    )
     .replaceAll('..', '::');
 
 /** Of Rust's second scheme, only the names along the path. */

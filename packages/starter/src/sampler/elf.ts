@@ -3,7 +3,8 @@ import { closeSync, constants, fstatSync, openSync, readSync } from 'node:fs';
 
 const MAGIC = '\x7fELF\x02\x01';
 const [SEGMENT_BYTES, SECTION_BYTES] = [56, 64];
-export const [PT_LOAD, PT_NOTE, PT_GNU_EH_FRAME] = [1, 4, 0x6474e550];
+const [PT_LOAD, PT_NOTE] = [1, 4];
+export const PT_GNU_EH_FRAME = 0x6474e550;
 export const [SHT_SYMTAB, SHT_NOBITS, SHT_DYNSYM] = [2, 8, 11];
 const NT_GNU_BUILD_ID = 3;
 const LARGEST_READ_BYTES = 32 * 1024 * 1024;

@@ -59,10 +59,10 @@ export class PerfEvent {
   readonly #dataBytes: number;
   #tail = 0;
 
-  /** Answers with the errno if it cannot. Thread 0 is the caller's own. */
-  static open(threadId: number, rate: Rate): PerfEvent | number {
+  /** Thread 0 is the caller's own. */
+  static open(threadId: number, rate: Rate): PerfEvent | { step: 'open' | 'map'; errno: number } {
     const fd = openEvent(threadId, rate);
-    if (fd < 0) return lastErrno();
+    if (fd < 0) return { step: 'open', errno: lastErrno() };
     try {
       const pageBytes = getPageSize();
       const wanted = 2 ** Math.ceil(Math.log2(Math.max(pageBytes, rate.hertz * rate.seconds * rate.stackBytes)));
@@ -70,7 +70,7 @@ export class PerfEvent {
       for (let bytes = wanted; ; bytes /= 2) {
         const address = mmap(0, pageBytes + bytes, READ_WRITE, SHARED, fd, 0);
         if (address !== -1) return new PerfEvent(address, bytes, rate.hertz);
-        if (bytes <= Math.max(pageBytes, 2 * rate.stackBytes)) return lastErrno();
+        if (bytes <= Math.max(pageBytes, 2 * rate.stackBytes)) return { step: 'map', errno: lastErrno() };
       }
     } finally {
       // The mapping keeps the event alive.

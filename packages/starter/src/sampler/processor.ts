@@ -25,7 +25,8 @@ const x64: Processor = {
     const targets = [];
     for (let at = 0; at + 5 <= code.length; at++) {
       const isConditional = code[at - 1] === 0x0f && (code[at] ?? 0) >> 4 === 8;
-      if (code[at] === 0xe8 || code[at] === 0xe9 || isConditional) targets.push(address + at + 5 + code.readInt32LE(at + 1));
+      if (code[at] === 0xe8 || code[at] === 0xe9 || isConditional)
+        targets.push(address + at + 5 + code.readInt32LE(at + 1));
     }
     return targets;
   },

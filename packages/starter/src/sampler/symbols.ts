@@ -56,7 +56,8 @@ export class Symbols {
     if (low === 0 || address >= start + this.#field(low - 1, 4)) return undefined;
     // Of a function's several names, the plainest.
     const names: string[] = [];
-    for (let at = low - 1; at >= 0 && this.#field(at, 2) === start && names.length < 8; at--) names.push(this.#name(at));
+    for (let at = low - 1; at >= 0 && this.#field(at, 2) === start && names.length < 8; at--)
+      names.push(this.#name(at));
     return names.sort((a, b) => a.search(/[^_]/) - b.search(/[^_]/) || a.length - b.length)[0];
   }
 

@@ -72,10 +72,16 @@ function readCommon(record: Buffer): Common {
   return { codeScale, dataScale, returnColumn, hasAugmentation, program: record.subarray(reader.at) };
 }
 
-const baseOf = (register: number) => (register === PROCESSOR.dwarf.sp ? 'sp' : register === PROCESSOR.dwarf.fp ? 'fp' : 'other');
+const baseOf = (register: number) =>
+  register === PROCESSOR.dwarf.sp ? 'sp' : register === PROCESSOR.dwarf.fp ? 'fp' : 'other';
 
 /** Runs DWARF's call frame instructions, as far as this many bytes into the function. */
-function run(program: Reader, { codeScale, dataScale, returnColumn }: Common, initial: UnwindRule, into: number): UnwindRule {
+function run(
+  program: Reader,
+  { codeScale, dataScale, returnColumn }: Common,
+  initial: UnwindRule,
+  into: number,
+): UnwindRule {
   let rule = { ...initial };
   const remembered: UnwindRule[] = [];
   const save = (register: number, offset: number) => {
@@ -90,34 +96,71 @@ function run(program: Reader, { codeScale, dataScale, returnColumn }: Common, in
     const byte = program.fixed(1);
     const low = byte & 0x3f;
     switch (byte & 0xc0 || low) {
-      case 0x40: location += low * codeScale; break;
-      case 0x80: save(low, program.number()); break;
-      case 0xc0: restore(low); break;
-      case 0x02: case 0x03: case 0x04: location += program.fixed(2 ** (low - 2)) * codeScale; break;
-      case 0x05: case 0x11: save(program.number(), program.number(low === 0x11)); break;
-      case 0x06: case 0x08: restore(program.number()); break;
-      case 0x07: if (program.number() === returnColumn) rule.returnAt = 'none'; break;
-      case 0x09: case 0x14: case 0x15: program.number(); program.number(); break;
-      case 0x0a: remembered.push({ ...rule }); break;
-      case 0x0b: rule = remembered.pop() ?? rule; break;
-      case 0x0c: case 0x12:
+      case 0x40:
+        location += low * codeScale;
+        break;
+      case 0x80:
+        save(low, program.number());
+        break;
+      case 0xc0:
+        restore(low);
+        break;
+      case 0x02:
+      case 0x03:
+      case 0x04:
+        location += program.fixed(2 ** (low - 2)) * codeScale;
+        break;
+      case 0x05:
+      case 0x11:
+        save(program.number(), program.number(low === 0x11));
+        break;
+      case 0x06:
+      case 0x08:
+        restore(program.number());
+        break;
+      case 0x07:
+        if (program.number() === returnColumn) rule.returnAt = 'none';
+        break;
+      case 0x09:
+      case 0x14:
+      case 0x15:
+        program.number();
+        program.number();
+        break;
+      case 0x0a:
+        remembered.push({ ...rule });
+        break;
+      case 0x0b:
+        rule = remembered.pop() ?? rule;
+        break;
+      case 0x0c:
+      case 0x12:
         rule.base = baseOf(program.number());
         rule.baseOffset = low === 0x12 ? program.number(true) * dataScale : program.number();
         break;
-      case 0x0d: rule.base = baseOf(program.number()); break;
-      case 0x0e: rule.baseOffset = program.number(); break;
-      case 0x13: rule.baseOffset = program.number(true) * dataScale; break;
+      case 0x0d:
+        rule.base = baseOf(program.number());
+        break;
+      case 0x0e:
+        rule.baseOffset = program.number();
+        break;
+      case 0x13:
+        rule.baseOffset = program.number(true) * dataScale;
+        break;
       case 0x0f: {
         const expression = program.block();
         const isHeld = expression.fixed(1) === OP_BREG0 + PROCESSOR.dwarf.fp && expression.bytes.at(-1) === OP_DEREF;
         [rule.base, rule.baseOffset] = isHeld ? ['held', expression.number(true)] : ['other', 0];
         break;
       }
-      case 0x10: case 0x16:
+      case 0x10:
+      case 0x16:
         if (program.number() === PROCESSOR.dwarf.fp) rule.fpAt = 'own';
         program.block();
         break;
-      case 0x2e: program.number(); break;
+      case 0x2e:
+        program.number();
+        break;
     }
   }
   return rule;
@@ -139,7 +182,11 @@ export class UnwindTable {
   private constructor(file: ElfFile, address: number, header: Buffer) {
     this.#file = file;
     this.#address = address;
-    this.#index = new Int32Array(header.buffer, INDEX.at, Math.min(2 * header.readUInt32LE(8), (header.length - INDEX.at) >> 2));
+    this.#index = new Int32Array(
+      header.buffer,
+      INDEX.at,
+      Math.min(2 * header.readUInt32LE(8), (header.length - INDEX.at) >> 2),
+    );
   }
 
   functionAt(address: number): FunctionRange | undefined {

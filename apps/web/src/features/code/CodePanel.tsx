@@ -9,7 +9,7 @@ import { HotFunctions } from './HotFunctions.tsx';
 import { ProfileForm } from './ProfileForm.tsx';
 import { ProfileList } from './ProfileList.tsx';
 
-const METHODS = { inspector: 'Node’s inspector', perf: 'perf' };
+const METHODS = { inspector: 'Node’s inspector', perf: 'the sampler', 'py-spy': 'py-spy' };
 
 function SignalRisk() {
   return (

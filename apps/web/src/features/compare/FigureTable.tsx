@@ -1,4 +1,7 @@
+import type { CoreClass } from '@scansion/protocol';
 import { type ComparedFigure, format, qualify } from '@scansion/protocol';
+import { ClassName } from '../../ui/AccountBar.tsx';
+import type { TermName } from '../../ui/meanings.ts';
 import { Panel } from '../../ui/Panel.tsx';
 import { Term } from '../../ui/Term.tsx';
 import styles from './compare.module.css';
@@ -30,7 +33,7 @@ export function FigureTable({ figures }: { figures: ComparedFigure[] }) {
           <tbody key={group}>
             <tr>
               <th scope="rowgroup" colSpan={4}>
-                {group}
+                {group === 'Account' ? 'Core-seconds' : group}
               </th>
             </tr>
             {figures
@@ -38,7 +41,11 @@ export function FigureTable({ figures }: { figures: ComparedFigure[] }) {
               .map((figure) => (
                 <tr key={figure.name}>
                   <th scope="row">
-                    <Term name={figure.name} />
+                    {figure.group === 'Account' ? (
+                      <ClassName name={figure.name.toLowerCase() as CoreClass} />
+                    ) : (
+                      <Term name={figure.name as TermName} />
+                    )}
                   </th>
                   <td>{qualify(format(figure.a, figure.unit), figure.precision?.a)}</td>
                   <td>{qualify(format(figure.b, figure.unit), figure.precision?.b)}</td>

@@ -1,4 +1,12 @@
-import { type Finding, focusLabel, format, formatCount, programOf, stillHolds } from '@scansion/protocol';
+import {
+  type Finding,
+  focusLabel,
+  format,
+  formatCount,
+  programOf,
+  stillHolds,
+  USEFUL_FINDING,
+} from '@scansion/protocol';
 import { memo } from 'react';
 import { EvidenceList } from '../../ui/EvidenceList.tsx';
 import { Panel, Quiet } from '../../ui/Panel.tsx';
@@ -43,8 +51,8 @@ function OtherSpans({ finding: { spans } }: { finding: Finding }) {
 }
 
 /** Useful work has no cost, and a rule need not give one. */
-function Cost({ finding: { severity, cost, lostSeconds } }: { finding: Finding }) {
-  if (severity === 'info' || cost === 0) return null;
+function Cost({ finding: { id, cost, lostSeconds } }: { finding: Finding }) {
+  if (id === USEFUL_FINDING || cost === 0) return null;
   return (
     <p className={styles.cost}>
       <b>{format(lostSeconds, 'seconds')} lost</b>

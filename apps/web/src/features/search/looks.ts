@@ -1,5 +1,5 @@
-import { hypothesisOf, USEFUL_WORK } from '@scansion/analysis/hypotheses';
-import { focusLabel, type NodeState, type SearchNode } from '@scansion/protocol';
+import { hypothesisOf } from '@scansion/analysis/hypotheses';
+import { focusLabel, type NodeState, type SearchNode, USEFUL_FINDING } from '@scansion/protocol';
 import {
   type Icon,
   IconCheck,
@@ -30,7 +30,7 @@ export function lookOf({ current, state }: SearchNode): Look {
 /** Computing is what a job is for, so finding it is no alarm. */
 export function toneOf(node: SearchNode): Tone {
   if (lookOf(node) !== 'true') return 'plain';
-  return node.hypothesis === USEFUL_WORK ? 'good' : 'warning';
+  return node.hypothesis === USEFUL_FINDING ? 'good' : 'warning';
 }
 
 const MACHINE_LEVELS = ['host', 'program', 'process', 'thread'];

@@ -1,6 +1,8 @@
 // Which charts a job has. A chart with no data is not shown, so a pattern's charts need only be listed here.
-import { METRICS, type Metric } from '@scansion/protocol';
+
+import { CORE_CLASSES, METRICS, type Metric } from '@scansion/protocol';
 import type { ChartSpec, TraceSpec } from '../../charts/time/spec.ts';
+import { CLASS_COLOURS } from '../../ui/coreClasses.ts';
 import { isBuiltIn } from '../../ui/metricInfo.ts';
 import type { ColourName } from '../../ui/palette.ts';
 import { THREAD_STATES } from '../../ui/threadStates.ts';
@@ -39,6 +41,12 @@ const WORKERS: ChartSpec = {
 };
 
 export const CHART_SPECS: ChartSpec[] = [
+  {
+    title: 'Account',
+    unit: 'cores',
+    caption: 'cores',
+    traces: CORE_CLASSES.map((name) => trace(`account.${name}`, CLASS_COLOURS[name], 'layer')),
+  },
   {
     title: 'Throughput',
     unit: 'tasks/s',

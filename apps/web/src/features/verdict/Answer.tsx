@@ -3,14 +3,16 @@ import type { ReactNode } from 'react';
 import { AnswerCard } from '../../ui/AnswerCard.tsx';
 import { EvidenceList } from '../../ui/EvidenceList.tsx';
 import { Notice } from '../../ui/Notice.tsx';
+import { useUrlState } from '../../ui/useUrlState.ts';
+import { AccountFigure } from './AccountFigure.tsx';
 import { Lead } from './Lead.tsx';
 import { Offer } from './Offer.tsx';
-import { TimeBar } from './TimeBar.tsx';
 import { Trial } from './Trial.tsx';
 import styles from './verdict.module.css';
 
 /** What holds the job back, what to do about it, and how the last change went. */
 export function Answer({ job, children }: { job: Job; children?: ReactNode }) {
+  const [address, setAddress] = useUrlState();
   const latest = job.actions.toSorted((a, b) => a.id - b.id).at(-1);
   const grounds = job.findings.filter(
     (finding) => finding.evidence.length > 0 && (stillHolds(finding) || !isActive(job)),
@@ -38,7 +40,7 @@ export function Answer({ job, children }: { job: Job; children?: ReactNode }) {
       {job.recommendation && <Offer job={job.id} recommendation={job.recommendation} />}
       {children}
       {job.advice && <Notice tone="info">{job.advice}</Notice>}
-      <TimeBar job={job} />
+      <AccountFigure job={job} open={address.get('class')} onOpen={(name) => setAddress({ class: name })} />
     </AnswerCard>
   );
 }

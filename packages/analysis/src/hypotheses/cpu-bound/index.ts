@@ -1,5 +1,5 @@
-import { formatCount, formatNumber } from '@scansion/protocol';
-import { computingOf } from '../../account.ts';
+import { formatCount, formatNumber, USEFUL_FINDING } from '@scansion/protocol';
+import { computingOf } from '../../time-spent.ts';
 import { percent, shareIn, tenths } from '../figures.ts';
 import type { Facts, Hypothesis } from '../hypothesis.ts';
 
@@ -11,9 +11,10 @@ interface Diagnosis {
 }
 
 export const cpuBound: Hypothesis<Diagnosis> = {
-  id: 'cpu-bound',
+  id: USEFUL_FINDING,
   statement: 'Its time goes to computing.',
   severity: 'info',
+  loses: ['useful'],
   shareOf: shareIn('running'),
   threshold: 0.3,
   needsMpiProbe: true,

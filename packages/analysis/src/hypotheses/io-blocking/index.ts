@@ -1,5 +1,5 @@
 import type { Metric } from '@scansion/protocol';
-import { amountOf } from '../../account.ts';
+import { amountOf } from '../../time-spent.ts';
 import { percent, shareIn, shareOfOwn } from '../figures.ts';
 import type { Hypothesis } from '../hypothesis.ts';
 
@@ -15,6 +15,7 @@ export const ioBlocking: Hypothesis<Diagnosis> = {
   id: 'io-blocking',
   statement: 'It waits for a disk, the network or its input.',
   severity: 'warning',
+  loses: ['blocked'],
   shareOf: shareIn('io'),
   threshold: 0.2,
   needs: 'io',

@@ -1,6 +1,6 @@
 import { format, type MetricValues } from '@scansion/protocol';
-import { amountOf } from '../../account.ts';
-import { pageInsOf, percent, shareIn } from '../figures.ts';
+import { amountOf } from '../../time-spent.ts';
+import { pageInsOf, percent, roomOf, shareIn } from '../figures.ts';
 import type { Hypothesis } from '../hypothesis.ts';
 
 const LEAST_STALL_SHARE = 0.03;
@@ -10,12 +10,6 @@ type Diagnosis =
   | { kind: 'nearly-full'; usedBytes: number; roomBytes: number }
   /** It has a limit only where that, and not the host, is what bounds it. */
   | { kind: 'paging'; share: number; limitBytes: number | undefined };
-
-/** What the job may use: its limit, or else what it has and what the host has left. */
-function roomOf(job: MetricValues): number {
-  const onHost = amountOf(job, 'memory.bytes') + (job['host.memoryAvailableBytes'] ?? Infinity);
-  return Math.min(job['memory.limitBytes'] ?? Infinity, onHost);
-}
 
 /** Stalls may be another job's, page-ins a first reading, and a full cgroup only cache. It takes two of them. */
 function stalledShareOf(job: MetricValues): number {
@@ -30,6 +24,8 @@ export const memoryPressure: Hypothesis<Diagnosis> = {
   id: 'memory-pressure',
   statement: 'It is short of memory.',
   severity: 'warning',
+  loses: ['blocked', 'kernel'],
+  isRisk: true,
   shareOf(job) {
     const fullness = amountOf(job, 'memory.bytes') / roomOf(job);
     return Math.max(stalledShareOf(job), fullness >= NEARLY_FULL ? Math.min(1, fullness) : 0);
@@ -40,7 +36,7 @@ export const memoryPressure: Hypothesis<Diagnosis> = {
   weightOf: (values) => pageInsOf(values) + amountOf(values, 'memory.bytes') / 2 ** 40,
   finer: [],
   costOf: stalledShareOf,
-  explains: ['io-blocking'],
+  explains: ['io-blocking', 'kernel-bound'],
   evidence: ['memory.stallShare', 'memory.majorFaultsPerSecond', 'memory.bytes', 'memory.limitBytes'],
   plotted: ['memory.bytes', 'memory.limitBytes', 'memory.majorFaultsPerSecond'],
 

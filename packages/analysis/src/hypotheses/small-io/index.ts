@@ -1,5 +1,5 @@
 import { formatCount, formatNumber, type MetricValues } from '@scansion/protocol';
-import { accountOf, amountOf, totalOf } from '../../account.ts';
+import { amountOf, timeSpentOf, totalOf } from '../../time-spent.ts';
 import { pageInsOf } from '../figures.ts';
 import type { Hypothesis } from '../hypothesis.ts';
 
@@ -16,7 +16,7 @@ function bytesPerCallOf(values: MetricValues): number {
 
 function smallIoShareOf(job: MetricValues, withBlocked: boolean): number {
   if (!(bytesPerCallOf(job) < SMALL_CALL_BYTES)) return 0;
-  const [calls, account] = [callsOf(job), accountOf(job)];
+  const [calls, account] = [callsOf(job), timeSpentOf(job)];
   const inKernel = calls >= LEAST_CALLS_PER_SECOND.inKernel ? amountOf(job, 'cpu.systemCores') : 0;
   const isOnDisk = withBlocked && calls >= LEAST_CALLS_PER_SECOND.blocked && pageInsOf(job) === 0;
   const blocked = isOnDisk ? Math.min(account.io, amountOf(job, 'blocked.disk')) : 0;
@@ -28,12 +28,14 @@ export const smallIo: Hypothesis<{ kind: 'small-calls'; bytesPerCall: number; ca
   id: 'small-io',
   statement: 'It reads or writes a few bytes at a time.',
   severity: 'warning',
+  loses: ['kernel'],
   shareOf: (job) => smallIoShareOf(job, true),
   threshold: 0.2,
   weightOf: callsOf,
   finer: [],
   // Time spent blocked is already charged to io-blocking.
   costOf: (job) => smallIoShareOf(job, false),
+  explains: ['kernel-bound'],
   evidence: ['io.callsPerSecond', 'io.readBytesPerSecond', 'io.writeBytesPerSecond', 'cpu.systemCores'],
   plotted: ['io.callsPerSecond', 'io.readBytesPerSecond', 'io.writeBytesPerSecond'],
 

@@ -1,4 +1,4 @@
-import { computingOf } from '../../account.ts';
+import { amountOf, computingOf } from '../../time-spent.ts';
 import { percent, shareIn, shareOfOwn } from '../figures.ts';
 import type { Hypothesis } from '../hypothesis.ts';
 
@@ -7,7 +7,7 @@ const IN_MEMORY = /^(mutex|barrier|condition) (0x\w+)$/;
 
 type Diagnosis = { share: number } & (
   | { kind: 'mpi'; call: string | undefined }
-  | { kind: 'barrier' | 'interpreter-lock' }
+  | { kind: 'barrier' | 'interpreter-lock' | 'openmp' | 'blas' | 'spin-lock' }
   | { kind: 'memory-lock'; type: string; address: string }
   | { kind: 'lock'; name: string | undefined }
 );
@@ -16,6 +16,7 @@ export const syncWaiting: Hypothesis<Diagnosis> = {
   id: 'sync-waiting',
   statement: 'Its threads or ranks wait for each other.',
   severity: 'warning',
+  loses: ['spinning', 'blocked'],
   shareOf: shareIn('sync'),
   threshold: 0.2,
   needs: 'sync',
@@ -23,12 +24,24 @@ export const syncWaiting: Hypothesis<Diagnosis> = {
   weightOf: (values) => values['wait.sync'] ?? 1 - (values['mpi.usefulShare'] ?? 1),
   finer: ['threads', 'waits'],
   costOf: shareIn('sync'),
-  evidence: ['wait.sync', 'mpi.usefulShare', 'mpi.callsPerSecond', 'cpu.cores', 'cpu.usableCores'],
+  explains: (job) => (amountOf(job, 'team.threads') > 1 ? ['kernel-bound'] : []),
+  evidence: [
+    'wait.sync',
+    'wait.spinningCores',
+    'mpi.usefulShare',
+    'mpi.callsPerSecond',
+    'cpu.cores',
+    'cpu.usableCores',
+  ],
   plotted: ['wait.sync', 'cpu.cores', 'mpi.usefulShare'],
 
   diagnose({ program, job, own, where }) {
     const share = shareOfOwn(own, 'wait.sync');
     if (job['mpi.callsPerSecond'] !== undefined) return { kind: 'mpi', share, call: where?.name };
+    if (amountOf(own, 'team.threads') > 1) return { kind: 'openmp', share };
+    if (amountOf(own, 'wait.spinningCores') > amountOf(own, 'wait.sync') / 2) {
+      return { kind: amountOf(own, 'team.blasThreads') > 1 ? 'blas' : 'spin-lock', share };
+    }
     const [, type, address] = where?.name.match(IN_MEMORY) ?? [];
     if (type === 'barrier') return { kind: 'barrier', share };
     // Threads that take turns at the interpreter keep just one core busy between them.
@@ -43,6 +56,12 @@ export const syncWaiting: Hypothesis<Diagnosis> = {
     switch (diagnosis.kind) {
       case 'mpi':
         return `${who} spends ${share} of its ranks' time inside MPI${diagnosis.call ? `, most of all in ${diagnosis.call}` : ''}.`;
+      case 'openmp':
+        return `${who} spends ${share} of its threads' time waiting in the OpenMP runtime, as when loops are short or threads take turns. Fewer threads would do.`;
+      case 'blas':
+        return `${who} spends ${share} of its threads' time waiting inside BLAS, as when matrices are small. Fewer threads would do.`;
+      case 'spin-lock':
+        return `${who} spends ${share} of its threads' time spinning while they wait for each other.`;
       case 'barrier':
         return `${who} waits at a barrier ${share} of the time.`;
       case 'interpreter-lock':

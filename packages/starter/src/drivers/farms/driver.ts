@@ -1,19 +1,26 @@
 // Finds the farm of a job that declares no pattern, and the next one when that ends. Its limit is the `workers` knob.
-import { hasExited } from '@scansion/procfs';
+
+import { hasExited, readUptimeSeconds } from '@scansion/procfs';
 import {
   addTaskCounts,
   FARM_FOCUS,
+  hostFocus,
   type Knob,
   type KnobValue,
   type Pattern,
   type TaskCount,
   type TaskSpan,
+  taskFocus,
 } from '@scansion/protocol';
-import type { Sweep, ValuesByFocus } from '../../monitor/meter.ts';
+import type { Interval, Sweep, ValuesByFocus } from '../../monitor/meter.ts';
 import type { WatchedProcess } from '../../monitor/watched-process.ts';
 import type { Driver, DriverJob, DriverKind } from '../driver.ts';
 import type { Candidate, FarmKind, MasterFinder } from './master.ts';
 import { ProcessFarm } from './process-farm.ts';
+import { TaskLog } from './task-log.ts';
+
+const MOST_STRAGGLERS = 100;
+const LIST_AGE_SHARE = 0.1;
 
 /** The kinds share one driver, since the outermost farm is the job's, whatever its kind. */
 export function farms(kinds: readonly FarmKind[]): DriverKind {
@@ -26,6 +33,11 @@ class FarmDriver implements Driver {
   #farm: ProcessFarm | undefined;
   /** A master that turns into another program is a farm no more. */
   #masterName: string | undefined;
+  readonly #log = new TaskLog();
+  readonly #stragglers = new Set<string>();
+  #listed = { tasks: this.#log.longest, atSeconds: 0 };
+  /** Since boot. */
+  #jobStartSeconds: number | undefined;
   #generation = 0;
   #earlierTasks: TaskCount | null = null;
   #fallback: number | undefined;
@@ -56,7 +68,7 @@ class FarmDriver implements Driver {
     const chosen = isKept ? undefined : this.#choose(processes);
     if (!isKept && chosen?.process !== master) {
       this.close();
-      this.#farm = chosen && new ProcessFarm(chosen.process, chosen.drive(), this.#job.publish);
+      this.#farm = chosen && new ProcessFarm(chosen.process, chosen.drive(), this.#log, this.#job.publish);
       this.#masterName = chosen?.process.stat.name;
       this.#generation++;
     }
@@ -76,9 +88,20 @@ class FarmDriver implements Driver {
     if (workers === undefined) for (const finder of this.#finders) finder.endTrial?.();
   }
 
-  take(): ValuesByFocus {
+  *take({ atSeconds }: Interval): ValuesByFocus {
+    // The list is kept whole each time that it is sent, so a long job sends it ever more seldom.
+    if (atSeconds - this.#listed.atSeconds > Math.max(2, LIST_AGE_SHARE * atSeconds)) this.#listTasks();
     const values = this.#farm?.take() ?? {};
-    return 'farm.cpuCores' in values ? [[FARM_FOCUS, { ...values, 'farm.generation': this.#generation }]] : [];
+    if ('farm.cpuCores' in values) yield [FARM_FOCUS, { ...values, 'farm.generation': this.#generation }];
+    const straggler = this.#farm?.straggler(values);
+    if (straggler && this.#stragglers.size < MOST_STRAGGLERS) this.#stragglers.add(straggler.name);
+    if (straggler && this.#stragglers.has(straggler.name)) {
+      const alone = { 'task.aloneShare': straggler.aloneShare };
+      yield* [
+        [hostFocus(this.#job.hostName), alone],
+        [taskFocus(straggler.name), alone],
+      ] satisfies ValuesByFocus;
+    }
   }
 
   takeSpans(): TaskSpan[] {
@@ -89,10 +112,25 @@ class FarmDriver implements Driver {
     this.#earlierTasks = this.taskCount;
     this.#farm?.close();
     this.#farm = undefined;
+    this.#listTasks();
   }
 
   standAside(): void {
     this.close();
+  }
+
+  #listTasks(): void {
+    const [tasks, atSeconds] = [this.#log.longest, this.#job.nowSeconds()];
+    if (tasks === this.#listed.tasks) return;
+    this.#listed = { tasks, atSeconds };
+    this.#jobStartSeconds ??= readUptimeSeconds() - atSeconds;
+    const originSeconds = this.#jobStartSeconds;
+    const rows = tasks.map(({ argv, ...task }) => ({
+      ...task,
+      name: this.#log.nameOf({ argv, program: task.program }),
+      startSeconds: Math.max(0, task.startSeconds - originSeconds),
+    }));
+    this.#job.channel.put('longestTasks', rows);
   }
 
   /** Parents come before their children, so the outermost farm is the first. */

@@ -1,4 +1,5 @@
 // A running program that nobody changed, seen as a farm: its children are the tasks.
+
 import { readStat, readUptimeSeconds, TICKS_PER_SECOND } from '@scansion/procfs';
 import {
   type Knob,
@@ -11,6 +12,7 @@ import {
 import { greatest, minus, NO_USAGE, sum, type Usage } from '../../monitor/usage.ts';
 import type { WatchedProcess } from '../../monitor/watched-process.ts';
 import type { Master } from './master.ts';
+import type { TaskLog } from './task-log.ts';
 import { TaskMeter } from './task-meter.ts';
 import { TaskPeak } from './task-peak.ts';
 
@@ -30,6 +32,7 @@ export class ProcessFarm {
   readonly #master: Master;
   readonly #tasks = new TaskMeter();
   readonly #peak = new TaskPeak();
+  readonly #log: TaskLog;
   readonly #onChange: () => void;
   /** Turns our monotonic clock into the one that process start times use. */
   readonly #bootOffsetSeconds = readUptimeSeconds() - performance.now() / 1000;
@@ -40,7 +43,8 @@ export class ProcessFarm {
   #used: Usage | undefined;
   #taken: { used: Usage; atMs: number } | undefined;
 
-  constructor(process: WatchedProcess, master: Master, onChange: () => void) {
+  constructor(process: WatchedProcess, master: Master, log: TaskLog, onChange: () => void) {
+    this.#log = log;
     this.process = process;
     this.#master = master;
     this.#onChange = onChange;
@@ -106,6 +110,14 @@ export class ProcessFarm {
     };
   }
 
+  /** The task that has run longest, while others have finished and their workers get no more. */
+  straggler(values: MetricValues): { name: string; aloneShare: number } | undefined {
+    const { 'farm.workers': workers = 0, 'farm.busyWorkers': busy = 0, 'farm.tasksStarted': started } = values;
+    const name = this.#log.nameOfRunning(this.#tasks.oldest ?? 0);
+    const isLeft = name && this.#tasks.hasFinishedAny && started === 0 && busy > 0 && workers - busy >= 0.5;
+    return isLeft ? { name, aloneShare: 1 - busy / workers } : undefined;
+  }
+
   /** On our monotonic clock. */
   takeSpans(): TaskSpan[] {
     return this.#tasks.takeSpans().map((span) => shiftSpan(span, -this.#bootOffsetSeconds));
@@ -113,13 +125,17 @@ export class ProcessFarm {
 
   close(): void {
     clearTimeout(this.#timer);
+    // Its last tasks ended before it did, which was since the last look.
+    this.#log.look(performance.now() / 1000 + this.#bootOffsetSeconds, new Map(), new Map());
   }
 
   #poll(): void {
     clearTimeout(this.#timer);
     const master = this.#master;
     const { tasks, busy } = master.listTasks();
-    const started = this.#tasks.look(performance.now() / 1000 + this.#bootOffsetSeconds, tasks, startOf, busy);
+    const atSeconds = performance.now() / 1000 + this.#bootOffsetSeconds;
+    const started = this.#tasks.look(atSeconds, tasks, startOf, busy);
+    this.#log.look(atSeconds, this.#tasks.running, this.#tasks.ended);
     if (started > 0) master.noteStarts?.(started, tasks.length);
     if (this.#tunable) this.#peak.look(this.#tasks.oldest);
     if (this.#tunable) master.step();

@@ -16,6 +16,8 @@ interface Task {
 export class TaskMeter {
   /** How long to wait before the next look. */
   pollSeconds = POLL_SECONDS.usual;
+  /** By pid, when those that the last look missed had ended. */
+  readonly ended = new Map<number, number>();
   readonly #lanes = new LaneLog();
   #running = new Map<number, Task>();
   #lookedAtSeconds: number | undefined;
@@ -36,6 +38,10 @@ export class TaskMeter {
       tasks: started,
       precision: this.#missedMany || glimpsed > finished * MANY_GLIMPSED ? 'at-least' : 'about',
     };
+  }
+
+  get running(): ReadonlyMap<number, Task> {
+    return this.#running;
   }
 
   get hasFinishedAny(): boolean {
@@ -63,6 +69,7 @@ export class TaskMeter {
       running.set(pid, task);
     }
     const fresh = starts.length;
+    this.ended.clear();
     starts.sort((a, b) => a - b);
     for (const [pid, task] of this.#running) {
       if (running.has(pid)) continue;
@@ -70,6 +77,7 @@ export class TaskMeter {
       const endSeconds = starts.shift() ?? middleSeconds;
       this.#durations.push(Math.max(0.001, endSeconds - task.startSeconds));
       this.#lanes.end(task.lane ?? -1, endSeconds, 1);
+      this.ended.set(pid, endSeconds);
       this.#inAll.finished++;
       if (task.looks > 1) continue;
       this.#glimpsed++;

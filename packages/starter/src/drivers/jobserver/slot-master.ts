@@ -1,6 +1,4 @@
-// A master that has a knob only when its slots are the starter's.
-import { readFileSync } from 'node:fs';
-import { attempt } from '@scansion/procfs';
+import { readVariable } from '@scansion/procfs';
 import type { WatchedProcess } from '../../monitor/watched-process.ts';
 import { ChildWatch } from '../farms/children.ts';
 import type { Master, Obstacle } from '../farms/master.ts';
@@ -9,12 +7,6 @@ import { jobserverOf, readJobsOption } from './makeflags.ts';
 
 /** A look that falls between one task's end and the next one's start may see both. */
 const CROWDED_LOOKS = 3;
-
-/** As the process was started with it. One that is not set reads as empty. */
-export function readVariable(pid: number, name: string): string {
-  const entries = attempt(() => readFileSync(`/proc/${pid}/environ`, 'utf8').split('\0'));
-  return entries?.find((entry) => entry.startsWith(`${name}=`))?.slice(name.length + 1) ?? '';
-}
 
 export abstract class SlotMaster implements Master {
   abstract readonly program: string;

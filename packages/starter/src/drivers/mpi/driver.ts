@@ -1,5 +1,5 @@
 // The job's MPI ranks: from the probe where it counts them, and otherwise from their environment.
-import { formatCpuList, hostFocus, LIMITS, type Pattern, type RankRow } from '@scansion/protocol';
+import { formatCpuList, hostFocus, LIMITS, type MetricValues, type Pattern, type RankRow } from '@scansion/protocol';
 import type { Interval, Sweep, ValuesByFocus } from '../../monitor/meter.ts';
 import type { WatchedProcess } from '../../monitor/watched-process.ts';
 import { readCpus } from '../../process/cpu-mask.ts';
@@ -12,6 +12,7 @@ import { type MpiSetup, prepareMpi } from './setup.ts';
 
 /** Ranks reach the end of `MPI_Init` at different times, so one that is missing is not reported at once. */
 const PATIENCE_SECONDS = 5;
+const STALL = { afterSeconds: 8, inMpiShare: 0.95, ioCalls: 10 };
 const NOT_STARTED_HERE = 'the probe can only be loaded as a job starts. Next time use: scansion run -- mpirun …';
 
 export const mpi: DriverKind = async (job) => {
@@ -36,6 +37,7 @@ class RankWatch implements Driver {
   #rows: RankRow[] = [];
   #inMpi: WatchedProcess[] = [];
   #isPaused = false;
+  #stuckSeconds = 0;
 
   constructor(job: DriverJob, setup: MpiSetup | undefined) {
     this.#job = job;
@@ -71,7 +73,21 @@ class RankWatch implements Driver {
     for (const watched of this.#inMpi) watched.spinShare = 0;
     for (const [watched, share] of inMpi) watched.spinShare = share;
     this.#inMpi = [...inMpi.keys()];
-    return [[hostFocus(this.#job.hostName), job], ...values];
+    return [[hostFocus(this.#job.hostName), { ...job, ...this.#stallOf(job, seconds) }], ...values];
+  }
+
+  /** Ranks that wait for each other spin, so they are stalled when all of them are inside MPI, and no call ends. */
+  #stallOf(job: MetricValues, seconds: number): MetricValues {
+    const stuck = this.#inMpi.filter(
+      ({ spinShare, ownGain, threads }) =>
+        spinShare > STALL.inMpiShare && threads.busy.length <= 1 && ownGain.calls < STALL.ioCalls,
+    );
+    const isStuck = job['mpi.callsPerSecond'] === 0 && stuck.length === this.#rows[0]?.worldSize && !this.#isPaused;
+    this.#stuckSeconds = isStuck ? this.#stuckSeconds + seconds : 0;
+    if (this.#stuckSeconds < STALL.afterSeconds) return {};
+    const waits = stuck.map(({ program, stat }) => ({ program, threadId: stat.pid, on: 'mpi' }));
+    this.#job.channel.put('stalledWaits', waits.slice(0, LIMITS.listedWaits));
+    return { 'stall.seconds': this.#stuckSeconds };
   }
 
   #choose(): Rank[] {

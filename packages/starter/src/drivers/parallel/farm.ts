@@ -1,7 +1,7 @@
 // GNU parallel as a farm. Under --jobserver it reads its limit from a file, again whenever the file's time moves on.
 import { availableParallelism } from 'node:os';
 import { basename } from 'node:path';
-import { classifyBlock, hasVariable, readChildren, readIfAlive, readWchan } from '@scansion/procfs';
+import { classifyBlock, hasVariable, readChildren, readIfAlive, readVariable, readWchan } from '@scansion/procfs';
 import type { Launch } from '../../monitor/meter.ts';
 import type { WatchedProcess } from '../../monitor/watched-process.ts';
 import { changeVariable } from '../../process/inheritance.ts';
@@ -9,7 +9,7 @@ import type { FarmKind, Obstacle } from '../farms/master.ts';
 import { type Jobserver, jobserverFor } from '../jobserver/jobserver.ts';
 import { readJobsOption } from '../jobserver/makeflags.ts';
 import { inheritedVariable, startsWithMake, textOf } from '../jobserver/offer.ts';
-import { readVariable, SlotMaster } from '../jobserver/slot-master.ts';
+import { SlotMaster } from '../jobserver/slot-master.ts';
 
 /** Tasks may be too brief, or too private, to show their environment. */
 const PARALLEL_START_SECONDS = 5;

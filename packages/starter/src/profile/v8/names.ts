@@ -1,7 +1,6 @@
 // Names the JavaScript functions at addresses in a Node process's optimised code, by reading its memory.
 import { closeSync, openSync } from 'node:fs';
 import { attempt, readIfAlive, type Stat } from '@scansion/procfs';
-import { readMappings } from '../mappings.ts';
 import { placeOf } from '../script-place.ts';
 import { Heap, objectIn } from './heap.ts';
 import { decodePositions, inliningOf, NOT_INLINED, type Stretch } from './inlining.ts';
@@ -41,10 +40,10 @@ export class JavaScriptNames {
   readonly #lineStarts = new Map<number, number[]>();
 
   /** Undefined if the process's memory is closed to us, or its V8 is not one that can be read. */
-  static open(target: Stat): JavaScriptNames | undefined {
+  static open(target: Stat, paths: readonly string[]): JavaScriptNames | undefined {
     const folder = `/proc/${target.liveThreadId}`;
-    const library = readMappings(target).find(({ path }) => /\/libnode\.so[.\d]*$/.test(path));
-    const binary = library ? `${folder}/root${Buffer.from(library.path, 'latin1')}` : `${folder}/exe`;
+    const library = paths.find((path) => /\/libnode\.so[.\d]*$/.test(path));
+    const binary = library ? `${folder}/root${library}` : `${folder}/exe`;
     const layout = attempt(() => readLayout(binary));
     const memoryFd = layout && attempt(() => openSync(`${folder}/mem`, 'r'));
     if (!layout || memoryFd === undefined) return undefined;

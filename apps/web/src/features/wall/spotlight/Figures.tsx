@@ -1,4 +1,5 @@
 import { type Action, format, formatMeanCores, isActive, type Job, type Throughput } from '@scansion/protocol';
+import { AccountBar } from '../../../ui/AccountBar.tsx';
 import { VERDICT_LOOKS } from '../../../ui/VerdictTag.tsx';
 import { type Bar, Bars } from './Bars.tsx';
 import styles from './figures.module.css';
@@ -32,7 +33,9 @@ export function Totals({ job }: { job: Job }) {
   const { wallSeconds, peakMemoryBytes } = job.totals;
   const figures = {
     [isActive(job) ? 'Running for' : 'Took']: format(isActive(job) ? Math.floor(wallSeconds) : wallSeconds, 'seconds'),
-    'Average use': formatMeanCores(job.totals),
+    ...(job.account.coreSeconds > 0
+      ? { 'Cores useful': format(job.account.shares.useful, 'share') }
+      : { 'Average use': formatMeanCores(job.totals) }),
     'Peak memory': format(peakMemoryBytes, 'bytes'),
   };
   return (
@@ -41,6 +44,11 @@ export function Totals({ job }: { job: Job }) {
         <div key={name}>
           <dt>{name}</dt>
           <dd>{value}</dd>
+          {name === 'Cores useful' && (
+            <dd className={styles.account}>
+              <AccountBar account={job.account} />
+            </dd>
+          )}
         </div>
       ))}
     </dl>

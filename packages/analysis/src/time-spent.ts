@@ -13,7 +13,7 @@ export function computingOf(values: MetricValues): number {
 }
 
 /** Of the whole job on one host. A wait costs time only as far as it leaves a core without work. */
-export function accountOf(job: MetricValues): TimeSpent {
+export function timeSpentOf(job: MetricValues): TimeSpent {
   const [running, waiting] = [computingOf(job), amountOf(job, 'cpu.waitingThreads')];
   const [io, sync] = [amountOf(job, 'wait.io'), amountOf(job, 'wait.sync')];
   const spareCores = Math.max(0, (job['cpu.usableCores'] ?? Infinity) - running);
