@@ -1,126 +1,89 @@
-// npm run bench -- diagnosis [CASE…]
-// Whether the top finding names the planted cause, how soon, and what the search costs.
-import { spawn } from 'node:child_process';
-import { existsSync, mkdirSync, readFileSync, rmdirSync, writeFileSync } from 'node:fs';
-import { join } from 'node:path';
-import { setTimeout as delay } from 'node:timers/promises';
-import { type Chart, format, isActive, type Job, stillHolds } from '@scansion/protocol';
-import { CASES, type Case, plant } from './diagnosis-cases.ts';
-import { type Rig, SCANSION, withServer } from './rig.ts';
-import { mean, median } from './statistics.ts';
+// npm run bench -- diagnosis [refused] [NAME…]
+// Whether the verdict on a whole run of a real program is right. With `refused`, as a plain user who may not sample.
+import { cpSync } from 'node:fs';
+import { format, type Job, NOTABLY_UNKNOWN } from '@scansion/protocol';
+import { CORPUS, PACKAGES, type Program, SETUP } from './corpus.ts';
+import { type Rig, withServer } from './rig.ts';
 
-const DEADLINE_SECONDS = 10;
+/** A fault is real only if its cure gains this much. */
+const REAL_GAIN = 1.2;
+/** The programs are sized for two. */
+const ON_TWO_CORES =
+  'taskset -c "$(awk \'/Cpus_allowed_list/ { split($2, a, /[-,]/); print a[1] "," a[1] + 1 }\' /proc/self/status)"';
 
-interface Result {
-  name: string;
-  isSound: boolean;
-  /** From when the top finding stayed right. Null if it was wrong at the deadline. */
-  rightAfterSeconds: number | null;
-  faults: string[];
-  searchCost: number;
-  top: string;
-  headline: string;
+type Outcome = 'right' | 'unknown' | 'wrong' | 'not-real';
+
+function judge({ ids }: Program, { findings, account, headline }: Job, gain: number | null): Outcome {
+  const [top] = findings;
+  const isFault = top !== undefined && top.severity !== 'info';
+  if (gain !== null && gain < REAL_GAIN) return 'not-real';
+  if (ids.length > 0 && top && ids.includes(top.id) && (isFault || top.id === 'idle-cores')) return 'right';
+  if (isFault) return 'wrong';
+  if (account.shares.unknown >= NOTABLY_UNKNOWN && headline.tone !== 'good') return 'unknown';
+  return ids.length === 0 ? 'right' : 'wrong';
 }
 
-/** Makes a cgroup inside the benchmark's own. Undefined where that is not allowed. */
-function makeCgroup({ controller, v1, v2 }: NonNullable<Case['limit']>): string | undefined {
-  const isV1 = existsSync(`/sys/fs/cgroup/${controller}`);
-  const line = new RegExp(isV1 ? `^\\d+:(?:.*,)?${controller}(?:,.*)?:(.*)` : '^0::(.*)', 'm');
-  const own = line.exec(readFileSync('/proc/self/cgroup', 'utf8'))?.[1] ?? '';
-  const group = join('/sys/fs/cgroup', isV1 ? controller : '', own, `scansion-bench-${process.pid}`);
-  const [file, value] = isV1 ? v1 : v2;
-  try {
-    mkdirSync(group);
-    writeFileSync(join(group, file), String(value));
-    return group;
-  } catch {
-    if (existsSync(group)) rmdirSync(group);
-    return undefined;
-  }
-}
-
-async function searchCostOf(rig: Rig, name: string): Promise<number> {
-  const { series } = await rig.get<Chart>(`/jobs/${name}/chart`);
-  const meanOf = (metric: string) =>
-    mean(series.find((each) => each.metric === metric)?.buckets.map(([, , value]) => value) ?? [0]);
-  return meanOf('search.cores') / Math.max(1, meanOf('cpu.cores'));
-}
-
-async function watch(rig: Rig, { name, id, focus }: Case): Promise<Result> {
-  let job: Job | undefined;
-  let rightAfterSeconds: number | null = null;
-  const isRight = ({ findings: [top] }: Job) => top?.id === id && top.focus.includes(focus) && stillHolds(top);
-  while (!job || (isActive(job) && job.totals.wallSeconds < DEADLINE_SECONDS - 0.05)) {
-    await delay(250);
-    const reply = await rig.get<Job | { error: unknown }>(`/jobs/${name}`);
-    job = 'error' in reply ? undefined : reply;
-    rightAfterSeconds = job && isRight(job) ? (rightAfterSeconds ?? job.totals.wallSeconds) : null;
-  }
-  const [top] = job.findings;
+async function diagnose(rig: Rig, program: Program, isRefused: boolean) {
+  const { name, script, cure } = program;
+  const watch = async (as: string, SCRIPT: string) => {
+    const line = `${ON_TWO_CORES} ${isRefused ? './refuse-sampling' : ''} $S run --quiet --name ${as} -- bash -c "$SCRIPT" >/dev/null`;
+    await (isRefused ? rig.asPlainUser(line, { SCRIPT, HOME: rig.directory }) : rig.bash(line, { env: { SCRIPT } }))
+      .done;
+    const job = await rig.get<Job>(`/jobs/${as}`);
+    if (job.state !== 'succeeded') throw new Error(`${as} did not succeed: ${SCRIPT}`);
+    return job;
+  };
+  const job = await watch(name, script);
+  // The cures are measured by the run that may sample.
+  const cured = cure && !isRefused ? await watch(`${name}-cured`, cure) : undefined;
+  const gain = cured ? job.totals.wallSeconds / cured.totals.wallSeconds : null;
+  const { headline, account, findings } = job;
   return {
     name,
-    isSound: id === 'cpu-bound',
-    rightAfterSeconds,
-    faults: job.findings.filter(({ severity }) => severity !== 'info').map((finding) => finding.id),
-    searchCost: await searchCostOf(rig, name),
-    top: top ? `${top.id} on ${top.focus}` : 'nothing',
-    headline: job.headline.text,
+    isHealthy: !cure,
+    outcome: judge(program, job, gain),
+    isPraised: headline.tone === 'good',
+    gain,
+    top: findings[0]?.id ?? 'nothing',
+    headline: headline.text,
+    shares: account.shares,
   };
 }
 
-async function diagnose(rig: Rig, planted: Case): Promise<Result | undefined> {
-  const group = planted.limit && makeCgroup(planted.limit);
-  if (planted.limit && !group) return undefined;
-  const rivals = Array.from({ length: planted.rivals ?? 0 }, () => spawn('timeout', ['30', 'md5sum', '/dev/zero']));
-  const script = `cd "$0"; ${group ? 'echo $$ >"$1/cgroup.procs"; ' : ''}${planted.script}`;
-  const job = ['sh', '-c', script, rig.directory, group ?? ''];
-  const ended = rig.run([...SCANSION, 'run', '--quiet', '--name', planted.name, '--', ...job]).catch(() => {});
-  try {
-    return await watch(rig, planted);
-  } finally {
-    for (const rival of rivals) rival.kill();
-    await rig.run([...SCANSION, 'cancel', planted.name]).catch(() => {});
-    await ended;
-    if (group) rmdirSync(group);
-  }
-}
-
-export async function diagnosis(names: string[]) {
-  const cases = CASES.filter(({ name }) => names.length === 0 || names.includes(name));
-  const results: Result[] = [];
-  const skipped: string[] = [];
+export async function diagnosis(words: string[]) {
+  const isRefused = words.includes('refused');
+  const names = words.filter((word) => word !== 'refused');
+  const results: Awaited<ReturnType<typeof diagnose>>[] = [];
   await withServer(async (rig) => {
-    plant(rig.directory);
-    for (const planted of cases) {
-      const result = await diagnose(rig, planted);
-      if (result) results.push(result);
-      else skipped.push(planted.name);
+    cpSync('bench/corpus', rig.directory, { recursive: true });
+    const { code, stderr } = await rig.bash(SETUP).done;
+    if (code !== 0) throw new Error(`${stderr}It needs Debian's packages ${PACKAGES}`);
+    for (const program of CORPUS.filter(({ name }) => names.length === 0 || names.includes(name))) {
+      const result = await diagnose(rig, program, isRefused);
+      results.push(result);
+      const { name, outcome, top, gain, headline, shares } = result;
+      const classes = Object.entries(shares).flatMap(([each, share]) =>
+        share >= 0.05 ? `${each} ${format(share, 'share')}` : [],
+      );
+      console.error(
+        `${name}: ${outcome}, ${top}${gain ? `; cured ${format(gain, 'gain')}` : ''}; ${classes.join(', ')}\n  ${headline}`,
+      );
     }
   });
-  const times = results.flatMap(({ rightAfterSeconds }) => rightAfterSeconds ?? []);
-  const sound = results.filter(({ isSound }) => isSound);
-  const figures = {
-    cases: results.length,
-    right: times.length,
-    medianSeconds: median(times),
-    longestSeconds: Math.max(...times),
-    soundCases: sound.length,
-    falseAlarms: sound.filter(({ faults }) => faults.length > 0).length,
-    greatestSearchCost: Math.max(...results.map(({ searchCost }) => searchCost)),
-    results,
-    skipped,
+  const judged = results.filter(({ outcome }) => outcome !== 'not-real');
+  const [healthy, faulty] = [judged.filter(({ isHealthy }) => isHealthy), judged.filter(({ isHealthy }) => !isHealthy)];
+  const tally = (some: typeof results) => {
+    const count = (wanted: Outcome) => some.filter(({ outcome }) => outcome === wanted).length;
+    const praised = some.filter(({ isPraised }) => isPraised).length;
+    return { programs: some.length, right: count('right'), unknown: count('unknown'), wrong: count('wrong'), praised };
   };
-  const percent = (share: number) => `${(share * 100).toFixed(2)}%`;
-  const lines = results.flatMap(({ name, rightAfterSeconds: after, top, searchCost, headline, faults }) => [
-    `${name}: ${after === null ? 'WRONG' : `right after ${format(after, 'seconds')}`}, ${top}; search ${percent(searchCost)}`,
-    `  ${headline}${faults.length > 1 ? ` [${faults.join(', ')}]` : ''}`,
-  ]);
-  lines.push(
-    ...skipped.map((name) => `${name}: skipped, since it needs the right to make a cgroup`),
-    `Right in ${figures.right} of ${figures.cases}, after a median of ${format(figures.medianSeconds, 'seconds')} ` +
-      `and at most ${format(figures.longestSeconds, 'seconds')}`,
-    `A fault was found in ${figures.falseAlarms} of the ${figures.soundCases} programs that have none`,
-    `The search cost at most ${percent(figures.greatestSearchCost)}`,
-  );
-  return { figures, lines };
+  const figures = { faulty: tally(faulty), healthy: tally(healthy), notReal: results.length - judged.length, results };
+  const say = (kind: 'faulty' | 'healthy') => {
+    const { programs, right, unknown, wrong, praised } = figures[kind];
+    return `Of ${programs} ${kind} programs: ${right} right, ${unknown} unknown, ${wrong} wrong; ${praised} praised`;
+  };
+  return {
+    figures,
+    lines: [say('faulty'), say('healthy'), `Left out, since the cure gained under ${REAL_GAIN}: ${figures.notReal}`],
+  };
 }

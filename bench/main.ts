@@ -10,6 +10,7 @@ import { match } from './match.ts';
 import { mpi } from './mpi.ts';
 import { needs } from './needs.ts';
 import { overhead } from './overhead.ts';
+import { planted } from './planted.ts';
 import { rules } from './rules.ts';
 import { sampler } from './sampler.ts';
 import { submit } from './submit.ts';
@@ -28,6 +29,7 @@ const BENCHMARKS = new Map<string, Benchmark>([
   ['mpi', mpi],
   ['needs', needs],
   ['overhead', overhead],
+  ['planted', planted],
   ['rules', rules],
   ['sampler', sampler],
   ['submit', submit],

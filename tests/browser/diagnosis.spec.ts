@@ -28,7 +28,7 @@ test('a finding leads to its place in the search, and on to its metrics', async 
 
   await test.step('the finding has a cost, and a band on the time axis', async () => {
     await jobPage.tab('Timeline').click();
-    await expect(jobPage.chart('Where the time went')).toContainText(/Synchronisation[1-9]\d+%/);
+    await expect(jobPage.chart('Where the time went')).toContainText(/Blocked [1-9]\d+%/);
     await expect(jobPage.panel('Findings')).toContainText(/sync-waiting\d.* m?s lost/);
     const bands = jobPage.plot('When each finding held');
     await bands.press('Home');
@@ -73,9 +73,9 @@ test('a profile is taken on request and drawn, and one that fails says what to d
   jobPage,
 }) => {
   const hostile = '<img src=x>';
-  // With no PATH there is no perf, which a native program needs and a Node one with the agent does not.
+  // A native program needs the sampler, and a Node one with the agent does not.
   const job = await scansion.run(hotFunction(scansion.directory, hostile), [], {
-    PATH: scansion.directory,
+    SCANSION_SAMPLING: '0',
     SCANSION_NODE_AGENT: '1',
   });
   await page.goto(job.link);
@@ -91,7 +91,7 @@ test('a profile is taken on request and drawn, and one that fails says what to d
 
   await profile('sleep');
   await listed(/sleep.*Failed/).click();
-  await expect(code).toContainText(/No profile could be taken.*Install/);
+  await expect(code).toContainText(/No profile could be taken.*This would allow it/);
 
   await expect(code).toContainText(/SIGPROF.*EINTR/);
   await profile('node');

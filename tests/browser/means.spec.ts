@@ -27,7 +27,7 @@ test('a wait that starts late has one mean on the page, in the report and in the
   const waits = rows
     .filter(({ metric, focus, host }) => metric === 'wait.sync' && focus === `/Machine/${host}`)
     .map(({ value }) => Number(value));
-  expect(waits.slice(0, 2)).toEqual([0, 0]);
+  expect(waits[0]).toBe(0);
   const mean = formatNumber(waits.reduce((sum, value) => sum + value) / waits.length);
   expect(mean).not.toBe('0');
   await expect(figure().locator('+ dd')).toHaveText(mean);

@@ -71,6 +71,6 @@ test('MPI ranks are drawn with the late one marked, and are unknown without the 
   await page.goto((await scansion.run(argv, [], { ...OPEN_MPI, SCANSION_MPICC: 'no-such-mpicc' })).link);
   await expect(jobPage.rank(1)).toHaveAccessibleName('Rank 1: unknown');
   await expect(jobPage.figure(ranks, 'Load balance')).toHaveText('unknown');
-  await expect(jobPage.chart('Where the time went')).toContainText('Synchronisationunknown');
+  await expect(jobPage.chart('Where the time went')).toContainText(/Spinning \d+%/);
   await expect(ranks).toContainText('SCANSION_MPICC is no-such-mpicc');
 });

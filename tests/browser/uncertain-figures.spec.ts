@@ -9,7 +9,7 @@ test('waits that the kernel does not tell of are unknown, and not zero', async (
   await expect(jobPage.stage('sleep')).toContainText('Slow');
   await expect(jobPage.stage('yes')).toContainText('Busy0%Blocked–');
   await expect(page.getByRole('figure', { name: 'Where the time went' })).toContainText(
-    /Waiting for a coreunknown.*Idle or unknown/,
+    /Unknown \d\d+%/,
   );
   await expect(jobPage.panel('Totals')).toContainText('this kernel has no schedstat');
 });

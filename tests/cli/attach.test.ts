@@ -131,6 +131,9 @@ test('what cannot be watched gets a message, and no record', async (context) => 
   const gone = place.start('true', []);
   await gone.done;
   const { pid: zombie } = await pidFrom(context, 'sleep 100 & echo $!; exec sleep 100');
+  // While its parent is still a shell, that would collect it.
+  const parent = readFileSync(`/proc/${zombie}/stat`, 'utf8').split(' ')[3];
+  await expect.poll(() => readFileSync(`/proc/${parent}/stat`, 'utf8')).toContain('(sleep)');
   await expect.poll(() => readFileSync(`/proc/${zombie}/stat`, 'utf8')).toContain('(sleep)');
   process.kill(zombie);
   await expect.poll(() => stateOf(zombie)).toBe('Z');

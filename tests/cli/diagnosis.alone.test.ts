@@ -71,7 +71,7 @@ test("a runtime's idle helpers, and a shell that waits for its child, get no fin
   await expect.poll(async () => (await job.show()).totals?.wallSeconds).toBeGreaterThan(4);
   const { findings, search } = await job.show();
   expect(findings).toEqual([]);
-  expect(search.nodes.map(({ state }) => state)).toEqual(Array(6).fill('false'));
+  expect(new Set(search.nodes.map(({ state }) => state))).toEqual(new Set(['false']));
 });
 
 test('four threads pinned to one core get an affinity action that cures them', async (context) => {

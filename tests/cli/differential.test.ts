@@ -55,7 +55,7 @@ const withoutOurs = ({ stdout, ...rest }) => ({ ...rest, stdout: stdout.replace(
 /** Runs the script with `$W` empty, then with `$W` as the wrapper. */
 async function runBoth(script) {
   const env = { PYTHONPATH: undefined, NODE_OPTIONS: undefined, LC_ALL: 'C' };
-  const run = async (W) => withoutOurs(await place.bash(`W='${W}'; ${script}`, { env }).done);
+  const run = async (W) => withoutOurs(await place.bash(`unset W; W='${W}'; ${script}`, { env }).done);
   return [await run(''), await run(`${place.command} run --quiet --`)];
 }
 

@@ -1,5 +1,5 @@
 // Each kind of job has its own places for a word of its command. A link that hides commands is told of none.
-import { spawnSync } from 'node:child_process';
+
 import { mkdirSync, writeFileSync } from 'node:fs';
 import { join } from 'node:path';
 import { afterAll, beforeAll, describe, test } from 'vitest';
@@ -8,6 +8,7 @@ import { filesHolding } from '../support/files-holding.ts';
 import { MPIRUN, OPEN_MPI } from '../support/open-mpi.ts';
 import { ROOT } from '../support/paths.ts';
 import { need } from '../support/programs.ts';
+import { needSampling } from '../support/sampling.ts';
 import { slurmCluster } from '../support/slurm-cluster.ts';
 import { emptyPlace } from '../support/vitest.ts';
 
@@ -48,8 +49,7 @@ describe.concurrent('a link that hides commands', () => {
   test("gets nothing from a process's title, or from a profile of code with no name", async (context) => {
     const { expect } = context;
     need(context, 'gcc');
-    need(context, 'perf', 'linux-perf');
-    if (spawnSync('perf', ['stat', '-e', 'cpu-clock:u', 'true']).status !== 0) context.skip('this kernel forbids perf');
+    needSampling(context);
     writeFileSync(join(cwd, 'spin.c'), 'static void spin(void) { for (;;); } void enter(void) { spin(); }');
     writeFileSync(
       join(cwd, 'main.c'),

@@ -1,8 +1,10 @@
 // The profiles that the search takes by itself. It takes one only of a process that has a core to compute on.
-import { spawnSync } from 'node:child_process';
+
 import { existsSync, writeFileSync } from 'node:fs';
+import { dirname } from 'node:path';
 import { beforeEach, expect, test } from 'vitest';
-import { need } from '../support/programs.ts';
+import { findProgram, need } from '../support/programs.ts';
+import { needSampling } from '../support/sampling.ts';
 import { servedPlace } from '../support/vitest.ts';
 
 const place = servedPlace();
@@ -23,9 +25,8 @@ if (!isMainThread) for (;;) globalThis.sum = grind();
 new Worker(__filename).on('online', () => { console.log(require('node:fs').readFileSync(0, 'utf8')); process.exit(); });`;
 
 beforeEach((context) => {
-  need(context, 'perf', 'linux-perf');
+  needSampling(context);
   need(context, 'python3');
-  if (spawnSync('perf', ['stat', '-e', 'cpu-clock:u', 'true']).status !== 0) context.skip('this kernel forbids perf');
   if (!existsSync(place.path('reader.cjs'))) writeFileSync(place.path('reader.cjs'), READER);
 });
 
@@ -46,19 +47,10 @@ test.for(['0', '1'])(
   },
 );
 
-test("a person's profile is taken while the search's is running", async () => {
-  // The search's perf is the one that keeps frame pointers. It waits here for as long as the test wants.
-  const waiting = `#!/bin/sh
-case "$*" in *call-graph=fp*) until [ -e ${place.path('go')} ]; do sleep 0.1; done ;; esac
-PATH=\${PATH#*:} exec perf "$@"`;
-  writeFileSync(place.path('perf'), waiting, { mode: 0o755 });
-  const env = { PATH: `${place.directory}:${process.env.PATH}` };
-  const job = place.job(['python3', '-c', 'while True: pass'], { env });
-  await expect.poll(() => searchProfile(job)).toMatchObject({ state: 'running' });
+test("a person's profile is taken beside the search's, with no profiler installed", async () => {
+  const job = place.job([findProgram('sha256sum'), '/dev/zero'], { env: { PATH: dirname(process.execPath) } });
+  await expect.poll(() => searchProfile(job)).toMatchObject({ state: 'done', method: 'perf' });
   const asked = await place.scansion(['profile', job.name, '--seconds', '1']).done;
-  expect(asked).toMatchObject({ code: 0, stdout: expect.stringContaining('by perf'), stderr: '' });
-  expect(await searchProfile(job)).toMatchObject({ state: 'running' });
-  writeFileSync(place.path('go'), '');
-  await expect.poll(() => searchProfile(job)).toMatchObject({ state: 'done' });
+  expect(asked).toMatchObject({ code: 0, stdout: expect.stringContaining('by the sampler'), stderr: '' });
   await place.scansion(['cancel', job.name]).done;
 });

@@ -1,10 +1,11 @@
-import { execFileSync, spawnSync } from 'node:child_process';
-import { cpSync, existsSync, mkdirSync, readFileSync, symlinkSync, writeFileSync } from 'node:fs';
+import { execFileSync } from 'node:child_process';
+import { cpSync, existsSync, symlinkSync, writeFileSync } from 'node:fs';
 import { join } from 'node:path';
+import { readDescriptors } from '@scansion/procfs';
 import { beforeAll, describe, expect, test } from 'vitest';
 import { ROOT } from '../support/paths.ts';
-import { isAlive } from '../support/processes.ts';
 import { need } from '../support/programs.ts';
+import { needSampling } from '../support/sampling.ts';
 import { endWithTest, servedPlace } from '../support/vitest.ts';
 
 const place = servedPlace();
@@ -81,12 +82,9 @@ const start = (context, argv, options) => endWithTest(context, place, place.job(
 const startAsPlainUser = (context, name, command, env) =>
   endWithTest(context, place, place.asPlainUser(`$S run --quiet --name ${name} -- ${command}`, env), name);
 
-function needPerf(context) {
-  need(context, 'perf', 'linux-perf');
+function needPrograms(context) {
+  needSampling(context);
   need(context, 'cc', 'gcc');
-  const trial = spawnSync('perf', ['stat', '-e', 'cpu-clock:u', 'true']);
-  const paranoia = Number(readFileSync('/proc/sys/kernel/perf_event_paranoid', 'utf8'));
-  if (trial.status !== 0 || paranoia > 2) context.skip('this kernel forbids perf');
   if (existsSync(place.path('busy'))) return;
   execFileSync('cc', ['-O2', 'busy.c', '-o', 'busy'], { cwd: place.directory });
   execFileSync('cc', ['-O2', '-s', 'busy.c', '-o', 'stripped'], { cwd: place.directory });
@@ -94,7 +92,7 @@ function needPerf(context) {
 
 describe('Node programs as they are', () => {
   test("a plain user's functions are named, deep in a script, whether inlined or not ASCII", async (context) => {
-    needPerf(context);
+    needPrograms(context);
     writeFileSync(place.path('źródło.mjs'), INLINED_JS);
     const job = startAsPlainUser(context, 'unaided', `sh -c 'node źródło.mjs; true'`);
     await job.says('warm');
@@ -105,7 +103,7 @@ describe('Node programs as they are', () => {
   });
 
   test('a busy worker thread is named', async (context) => {
-    needPerf(context);
+    needPrograms(context);
     const job = start(context, ['node', 'workers.cjs']);
     await job.says('churn');
     expect((await profile(job.name, 'node')).hot[0].name).toBe('churn');
@@ -228,7 +226,7 @@ describe('Node programs with the agent', () => {
 
 describe('native programs', () => {
   test("a plain user's C program is named, with its callers", async (context) => {
-    needPerf(context);
+    needPrograms(context);
     const job = startAsPlainUser(context, 'plain', './busy');
     const taken = await profile('plain', 'busy', { pid: undefined });
     expect(taken).toMatchObject({ state: 'done', method: 'perf', program: 'busy', note: null });
@@ -239,7 +237,7 @@ describe('native programs', () => {
   });
 
   test('a stripped binary is named, with what to install', async (context) => {
-    needPerf(context);
+    needPrograms(context);
     const { hot, note } = await profile(start(context, ['./stripped']).name, 'stripped');
     expect(hot[0].name).toBe('unknown in stripped');
     expect(note).toContain('-dbgsym');
@@ -249,7 +247,7 @@ describe('native programs', () => {
     ['whose first thread has left', 'leaves', ['-DLEAVES'], 'inner'],
     ['with names that are not ASCII', 'żuk', ['-Dinner=wnętrze'], 'wnętrze'],
   ])('a program %s is named, with its callers', async ([, program, flags, name], context) => {
-    needPerf(context);
+    needPrograms(context);
     execFileSync('cc', ['-O2', '-pthread', ...flags, 'busy.c', '-o', program], { cwd: place.directory });
     const job = start(context, [`./${program}`]);
     const taken = await profile(job.name, program);
@@ -257,30 +255,37 @@ describe('native programs', () => {
     expect(await callers(job.name, taken)).toContain('outer');
   });
 
-  test('a second request is refused, and the end of the job leaves no perf behind', async (context) => {
-    needPerf(context);
+  test('a second request is refused, and the end of the job ends the first', async (context) => {
+    needPrograms(context);
     const job = start(context, ['sleep', '90']);
     const pid = await processOf(job.name, 'sleep');
     const first = await ask(job.name, { pid, seconds: 30 });
     expect((await outcome(job.name, await ask(job.name, { pid }))).note).toContain('being profiled');
-    const childrenOf = (parent) => readFileSync(`/proc/${parent}/task/${parent}/children`, 'utf8').match(/\d+/g) ?? [];
-    const perf = () => childrenOf(job.pid).find((each) => childrenOf(each).length > 0);
-    await expect.poll(perf).toBeDefined();
-    const helpers = [perf(), ...childrenOf(perf())];
     await place.post(`/jobs/${job.name}/cancel`);
     await job.done;
     expect(await outcome(job.name, first)).toMatchObject({ state: 'failed', note: expect.stringContaining('ended') });
-    await expect.poll(() => helpers.filter(isAlive), { timeout: 10_000 }).toEqual([]);
   });
 
-  test.for([
-    ['missing', undefined, 'linux-perf'],
-    ['refused', 'echo "Consider adjusting perf_event_paranoid" >&2; exit 255', /perf_event_(open|paranoid)/],
-  ])('where perf is %s, the note says what to do', async ([name, script, advice], context) => {
-    mkdirSync(place.path(name));
-    symlinkSync(process.execPath, place.path(`${name}/node`));
-    if (script) writeFileSync(place.path(`${name}/perf`), `#!/bin/sh\n${script}\n`, { mode: 0o755 });
-    const job = start(context, ['/bin/sleep', '90'], { env: { PATH: place.path(name) } });
-    expect(await profile(job.name, 'sleep')).toMatchObject({ state: 'failed', note: expect.stringMatching(advice) });
+  test('a C++ function is demangled', async (context) => {
+    needPrograms(context);
+    execFileSync('cc', ['-O2', '-Dinner=_ZN4grid6Solver5relaxEid', 'busy.c', '-o', 'mangled'], {
+      cwd: place.directory,
+    });
+    expect((await profile(start(context, ['./mangled']).name, 'mangled')).hot[0].name).toBe('grid::Solver::relax');
+  });
+
+  test('no file of the job stays open, so that it can be deleted and its disk unmounted', async (context) => {
+    needPrograms(context);
+    const job = start(context, ['./busy']);
+    await profile(job.name, 'busy');
+    await expect.poll(() => [...readDescriptors(job.pid).values()]).not.toContain(place.path('busy'));
+  });
+
+  test('where sampling is refused, the note says what would allow it', async (context) => {
+    need(context, 'cc', 'gcc');
+    execFileSync('cc', [join(ROOT, 'bench/corpus/refuse-sampling.c'), '-o', place.path('refuse')]);
+    endWithTest(context, place, place.bash('./refuse $S run --quiet --name refused -- sleep 90'), 'refused');
+    const note = expect.stringMatching(/This would allow it: .*(perf_event_paranoid|PERFMON)/);
+    expect(await profile('refused', 'sleep')).toMatchObject({ state: 'failed', note });
   });
 });

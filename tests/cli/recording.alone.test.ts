@@ -2,11 +2,11 @@ import { join } from 'node:path';
 import { Recording } from '@scansion/starter/recordings';
 import { expect, test } from 'vitest';
 import { ROOT } from '../support/paths.ts';
-import { need } from '../support/programs.ts';
+import { needSampling } from '../support/sampling.ts';
 import { emptyPlace } from '../support/vitest.ts';
 
 test('with no server, the light starter searches down to the function', async (context) => {
-  need(context, 'perf', 'linux-perf');
+  needSampling(context);
   const place = emptyPlace(context);
   place.command = join(ROOT, 'dist/scansion-starter.cjs');
   const program = `const grind = () => { for (const end = Date.now() + 50; Date.now() < end; ) for (let i = 0; i < 1e5; i++); };

@@ -30,6 +30,8 @@ test('its store opens whole: jobs, findings, actions, samples, output, a rule an
   await serve(place);
   const { '/jobs/naps/chart': chart, '/links': links, ...answers } = answersIn('store-answers.json');
   expect(answers['/jobs/naps'].actions).toMatchObject([{ verdict: 'helped' }]);
+  // Praise needs an account, which that release did not keep.
+  answers['/jobs/naps'].headline.tone = 'info';
   for (const [path, answer] of Object.entries(answers)) expect(await place.get(path), path).toMatchObject(answer);
   expectWhole(await place.get('/jobs/naps/chart'), chart);
 

@@ -94,7 +94,7 @@ describe("run's closing lines", () => {
       stdout
         .trim()
         .split('\r\n')
-        .slice(-6)
+        .slice(-9)
         .filter((line) => !line.includes('Advice')),
     ).toEqual(
       expect.arrayContaining([

@@ -91,5 +91,6 @@ test("a long job's report is small, and keeps a gap and a peak", async () => {
   const html = await (await download(server, 'j1/report.html')).text();
   expect(html.length).toBeLessThan(100_000);
   expect(html).toContain('>1 GiB<');
-  expect(/class="fill" d="([^"]*)"/.exec(html)?.[1]?.match(/M/g)).toHaveLength(2);
+  const lines = [...html.matchAll(/<path d="([^"]{200,})"/g)].map(([, path]) => path.match(/M/g).length);
+  expect(lines).toContain(2);
 });

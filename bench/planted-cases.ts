@@ -1,4 +1,4 @@
-// Real programs, each with one planted cause or with none. They run in a folder that `plant` has filled.
+// Small programs, each with one planted cause or with none. They run in a folder that `plant` has filled.
 import { execFileSync } from 'node:child_process';
 import { randomBytes } from 'node:crypto';
 import { copyFileSync, writeFileSync } from 'node:fs';
