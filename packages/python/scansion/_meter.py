@@ -64,6 +64,10 @@ class Meter:
         return totals
 
     @property
+    def queued(self) -> int:
+        return self._queued
+
+    @property
     def _age_seconds(self) -> float:
         return self._counted_seconds - self._born_seconds
 

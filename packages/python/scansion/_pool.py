@@ -20,6 +20,7 @@ INTERRUPT_SECONDS = 1.0
 class Pool:
     def __init__(self, name: str, workers: int, max_workers: int, hire: Callable[[], Worker]) -> None:
         self.name, self.max_workers = name, max_workers
+        self.warning = None
         self.workers = self.requested = workers
         self.closed = False
         self.meter = Meter()
@@ -47,6 +48,9 @@ class Pool:
             self.meter.submit(len(task.call.items))
             self.changed.notify()
             self._grow()
+
+    def look(self) -> None:
+        """Its own threads keep it up to date."""
 
     def resize(self, workers: int) -> None:
         with self.changed:

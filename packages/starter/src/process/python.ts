@@ -1,8 +1,9 @@
 // Lets the job `import scansion`. Only Python itself gets PYTHONPATH: to a script, a variable that is set is another
 // input, and `${PYTHONPATH:-lib}` would lose its default.
 import { realpathSync } from 'node:fs';
-import { basename } from 'node:path';
+import { basename, join } from 'node:path';
 import { attempt } from '@scansion/procfs';
+import { TUNABLE_VARIABLE } from '@scansion/protocol';
 import { startsRanks } from '../drivers/mpi/launchers.ts';
 import { locate } from './command.ts';
 import { readHead } from './file-head.ts';
@@ -40,4 +41,11 @@ export function addToPythonPath(inheritance: Inheritance, clientDirectory: strin
 export function offerPythonClient(inheritance: Inheritance, clientDirectory: string, argv: readonly string[]): void {
   changeVariable(inheritance, 'SCANSION_PYTHONPATH', () => clientDirectory);
   if (isPython(argv)) addToPythonPath(inheritance, clientDirectory);
+}
+
+/** First, so that our `sitecustomize` is the one that runs. It then runs the user's own. */
+export function makeTunable(inheritance: Inheritance, clientDirectory: string): void {
+  const hook = join(clientDirectory, 'scansion', '_site');
+  changeVariable(inheritance, TUNABLE_VARIABLE, () => '1');
+  changeVariable(inheritance, 'PYTHONPATH', (old) => (old ? `${hook}:${old}` : hook));
 }
