@@ -8,9 +8,7 @@ test('waits that the kernel does not tell of are unknown, and not zero', async (
   await page.goto((await scansion.run(['sh', '-c', 'yes | sleep 60 | cat'], [], kernel)).link);
   await expect(jobPage.stage('sleep')).toContainText('Slow');
   await expect(jobPage.stage('yes')).toContainText('Busy0%Blocked–');
-  await expect(page.getByRole('figure', { name: 'Where the time went' })).toContainText(
-    /Unknown \d\d+%/,
-  );
+  await expect(page.getByRole('figure', { name: 'Where the time went' })).toContainText(/Unknown \d\d+%/);
   await expect(jobPage.panel('Totals')).toContainText('this kernel has no schedstat');
 });
 

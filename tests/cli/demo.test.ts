@@ -9,7 +9,7 @@ const namesOf = async (place, list) => (await place.get(`/${list}`))[list].map((
 
 async function startDemo(place) {
   const demo = place.scansion(['demo']);
-  await demo.says('1/9');
+  await demo.says('1/10');
   await expect.poll(() => namesOf(place, 'hosts')).toContain('demo-host-a');
   return { demo, crew: crewOf(place) };
 }

@@ -15,6 +15,7 @@ const READS = Object.values(ROUTES)
 const RULE = 'id: any\nwhen: cpu.cores >= 0\nsay: "It runs."\n';
 const JOBS = ['locked', 'hot', 'queued'];
 const tickets = { hiding: '', open: '' };
+let sweep = '';
 let profile = '';
 
 async function ask(token, path, method = 'GET', body = undefined, atRoot = false) {
@@ -42,6 +43,19 @@ beforeAll(async () => {
   run('hot', '--', 'node', `${SECRET}.js`);
   const finish = async (...words) => (await place.scansion(words, { cwd }).done).stdout;
   await Promise.all([
+    finish(
+      'sweep',
+      '--name',
+      'swept',
+      '--vary',
+      `word=${SECRET},b`,
+      '--repeat',
+      '1',
+      '--json',
+      '--',
+      'echo',
+      '{word}',
+    ).then((text) => (sweep = JSON.parse(text).id)),
     finish('submit', '--name', 'queued', '--', 'echo', SECRET),
     finish('benchmark', 'add', 'trial', '--', 'echo', SECRET),
     finish('link', 'create', 'lobby', '--hide-commands').then(
@@ -63,9 +77,16 @@ test('no route of the table tells it', async () => {
   const telling = new Set();
   for (const { method, path, body, sends, atRoot } of READS) {
     const statuses = [];
-    for (const job of JOBS) {
-      const values = { job, other: 'hot', profile, rule: 'too-few-workers', id: 'too-few-workers' };
-      const filled = path.replace(/:(\w+)/g, (_, name) => values[name]);
+    const isRefused = sends || /^\/sweeps|gate$/.test(path);
+    for (const job of [...JOBS, 'swept']) {
+      const values = {
+        job,
+        other: 'hot',
+        profile,
+        rule: 'too-few-workers',
+        id: path.startsWith('/sweeps') ? sweep : 'too-few-workers',
+      };
+      const filled = path.replace(/:(\w+)/g, (_, name) => values[name]).replace(/gate$/, '$&?slower=0.1');
       const sent =
         body &&
         [{ text: RULE, job }, { text: RULE }, { path: '/api/v1/me' }].find(
@@ -77,7 +98,7 @@ test('no route of the table tells it', async () => {
       ];
       if (open.text.includes(SECRET)) telling.add(path);
       expect(hiding.text, `${method} ${filled}`).not.toContain(SECRET);
-      expect(hiding.status, `${method} ${filled}`).toBe(sends ? 403 : open.status);
+      expect(hiding.status, `${method} ${filled}`).toBe(isRefused ? 403 : open.status);
       statuses.push(open.status);
     }
     expect(statuses, `This test must learn how to ask ${method} ${path}`).toContain(200);

@@ -129,3 +129,15 @@ test('a job that dies of memory is retried with more', async (context) => {
     { diedOfMemory: false, allocation: { memoryBytes: 128 * MiB, cores: 1 } },
   ]);
 });
+
+test('a sweep runs through the pool, and a submitted job is submitted again with its fix', async () => {
+  await startAgent('again');
+  const words = ['sweep', '--on', 'pool', '--vary', 'WORD=a,b', '--repeat', '1', '--json', '--', 'printenv', 'WORD'];
+  const { settings, host } = JSON.parse(await place.scansion(words).output());
+  expect([host, (await place.get(`/jobs/${settings[1].jobs[0]}/output`)).text]).toEqual(['again', 'b\n']);
+
+  const before = await submit('again', '--', 'sh', '-c', 'seq 28 | xargs -P 1 -n 1 sh -c "sleep 0.25"');
+  await place.scansion(['wait', before]).done;
+  const { id } = await place.post(`/jobs/${before}/rerun`, { fix: true });
+  await shows(id).toMatchObject({ host: 'again', reruns: [{ before, verdict: 'helped' }] });
+});

@@ -24,7 +24,7 @@ test('runs are paired by name, and the tasks that they did tell the same work fr
 
   const less = await server.get<Comparison>('/jobs/stranger/compare/slow');
   expect(less).toMatchObject({
-    speedUp: null,
+    outcome: 'not-comparable',
     headline: { text: expect.stringContaining('at least 20 tasks against at least 40') },
   });
   expect((await server.call('GET /jobs/slow/compare/none')).status).toBe(404);

@@ -147,3 +147,10 @@ export function readChoice(choices: readonly string[]): (text: string) => string
     return text.toLowerCase();
   };
 }
+
+/** As a share. A bare 0.1 could mean either, so it needs its sign. */
+export function readPercent(text: string): number {
+  const [, amount] = /^(\d{1,4}(?:\.\d+)?(?= ?%$)|[1-9]\d{0,3}$)/.exec(text.trim()) ?? [];
+  if (amount === undefined) throw new InvalidArgumentError('Give a percentage, such as 10%.');
+  return Number(amount) / 100;
+}

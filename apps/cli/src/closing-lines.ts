@@ -19,6 +19,7 @@ import {
 import type { Account, Ending } from '@scansion/starter';
 import { describeAccount, describeSteps } from './account-text.ts';
 import { describeAllocation } from './allocation-text.ts';
+import { commandToTry, describeFix } from './fix-text.ts';
 import { linkFor, STDERR } from './links.ts';
 
 /** CPU time is counted in steps of 10 ms, so over less time than this its share is mostly rounding. */
@@ -76,6 +77,7 @@ export function printClosingLines(identity: JobIdentity, ending: Ending): void {
   const helped = conclusion?.helped
     .slice(-3)
     .map(({ knob, from, to, measuredGain }) => `${knob} ${from} → ${to} (${format(measuredGain, 'gain')})`);
+  const fix = conclusion?.helped.length ? undefined : conclusion?.finding?.fix;
   const facts = {
     Hosts: whole && whole.hosts.length > 1 ? formatHosts(whole.hosts) : undefined,
     Time: describeTime(account),
@@ -86,6 +88,8 @@ export function printClosingLines(identity: JobIdentity, ending: Ending): void {
     Finding: conclusion && (conclusion.finding?.summary ?? 'None.'),
     Loss: describeSaving(account),
     Unknown: (conclusion?.account?.shares.unknown ?? 0) >= NOTABLY_UNKNOWN && conclusion?.unavailable?.join(' '),
+    Fix: fix && describeFix(fix, conclusion?.reruns),
+    'Try it': fix && !whole && commandToTry(job, fix),
     Advice: conclusion?.advice,
     Helped: helped?.join(', '),
     Allocation: slurm && describeAllocation(slurm),

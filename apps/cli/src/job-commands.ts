@@ -1,7 +1,7 @@
 // The commands that look at a job, or act on it.
 import { JOB_STATES } from '@scansion/protocol';
 import type { Command } from 'commander';
-import { readChoice, readCount, readName, readPid, readProfileSeconds, readSetting } from './arguments.ts';
+import { readChoice, readCount, readName, readPercent, readPid, readProfileSeconds, readSetting } from './arguments.ts';
 import { examples, JOB } from './help.ts';
 import { addRemoveCommand } from './remove-command.ts';
 
@@ -31,8 +31,20 @@ export function addJobCommands(program: Command): void {
     .description('say what changed between two runs; with one job, since the run of its name before it')
     .argument('<a>', `the baseline: ${JOB}`, readName)
     .argument('[b]', 'the run to judge', readName)
+    .option(
+      '--fail-slower <percent>',
+      'exit with 2 if it is surely this much slower than A, or than its earlier runs',
+      readPercent,
+    )
     .option('--json', 'print the comparison')
-    .addHelpText('after', examples('scansion compare nightly', 'scansion compare before after'))
+    .addHelpText(
+      'after',
+      examples(
+        'scansion compare nightly',
+        'scansion compare before after',
+        'scansion compare nightly --fail-slower 10%',
+      ),
+    )
     .action(async (a, b, options) => (await import('./commands/compare.ts')).compare(a, b, options));
 
   program

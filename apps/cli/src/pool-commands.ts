@@ -12,7 +12,7 @@ import {
   readTool,
   readVariable,
 } from './arguments.ts';
-import { examples, JOB } from './help.ts';
+import { examples, JOB, TUNABLE } from './help.ts';
 
 export function addPoolCommands(program: Command): void {
   program.commandsGroup('Pool:');
@@ -54,6 +54,7 @@ export function addPoolCommands(program: Command): void {
     .option('--env <name=value>', "a variable of the job's environment; may be repeated", readVariable)
     .option('--set <knob=value>', 'the value that a knob starts with; may be repeated', readBound)
     .option('--auto', 'apply the advice by itself, keep what helps and undo the rest')
+    .option('--tunable', TUNABLE)
     .option('--tool <command>', 'start this beside the paused job; {pid} is its pid; may be repeated', readTool)
     .option('--on <launcher>', `where to run it: ${LAUNCHERS.join(' or ')}`, readChoice(LAUNCHERS), 'pool')
     .option('--partition <name>', "under Slurm: the partition (default: by the job's requirements and rank)")

@@ -1,5 +1,7 @@
 // The commands and their help. Each one's code loads only when it runs, which keeps `run` quick to start.
+
 import { Command } from 'commander';
+import { addExperimentCommands } from './experiment-commands.ts';
 import { examples } from './help.ts';
 import { addJobCommands } from './job-commands.ts';
 import { addPoolCommands } from './pool-commands.ts';
@@ -24,6 +26,7 @@ export function makeProgram(version: string): Command {
 
   addWatchCommands(program);
   addJobCommands(program);
+  addExperimentCommands(program);
   addRuleCommands(program);
   addPoolCommands(program);
   addShareCommands(program);

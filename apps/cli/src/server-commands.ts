@@ -8,7 +8,7 @@ export function addServerCommands(program: Command): void {
   program.commandsGroup('Server:');
   program
     .command('demo')
-    .description('tell the whole story on real jobs, in about two minutes; Ctrl-C removes all of it')
+    .description('tell the whole story on real jobs, in a few minutes; Ctrl-C removes all of it')
     .option('--loop', 'start again after each round')
     .action(async (options) => (await import('./commands/demo.ts')).demo(options));
   // The demo's own processes. They are no part of the public surface.

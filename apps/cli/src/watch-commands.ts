@@ -1,7 +1,7 @@
 // The commands that make a job of a process.
 import type { Command } from 'commander';
 import { readBound, readLabel, readName, readPath, readPid, readSlots, readTool } from './arguments.ts';
-import { examples } from './help.ts';
+import { examples, TUNABLE } from './help.ts';
 import { continueLaunched } from './schedulers.ts';
 
 export function addWatchCommands(program: Command): void {
@@ -35,6 +35,7 @@ export function addWatchCommands(program: Command): void {
       readSlots,
     )
     .option('--set <knob=value>', 'the value that a knob starts with; may be repeated', readBound)
+    .option('--tunable', TUNABLE)
     .option('--tool <command>', 'start this beside the paused job; {pid} is its pid; may be repeated', readTool)
     .option('--log', 'also show the output on the page; the job then writes to pipes')
     .passThroughOptions()

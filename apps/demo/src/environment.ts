@@ -8,7 +8,7 @@ export interface Slide extends Caption {
 
 /** A job of the demo's, and what to add to its command. */
 export interface DemoJob {
-  kind: 'crawler' | 'archive' | 'compress';
+  kind: 'crawler' | 'archive' | 'fetch' | 'compress';
   flags?: string[];
 }
 

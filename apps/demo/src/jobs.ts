@@ -15,13 +15,15 @@ interface Recipe {
   name: string;
   command: string[];
   auto: boolean;
+  /** More flags for `run`. */
+  runFlags?: string[];
 }
 
 /** Job models know a program by its path. Under the link's, the demo's runs and the user's never count as alike. */
-function example(file: string): string[] {
+function example(file: string, interpreter = process.execPath): string[] {
   rmSync(join(WORK_DIRECTORY, file), { force: true });
   symlinkSync(join(EXAMPLES_DIRECTORY, file), join(WORK_DIRECTORY, file));
-  return [process.execPath, file];
+  return [interpreter, file];
 }
 
 function compressReads(): string[] {
@@ -39,6 +41,12 @@ function compressReads(): string[] {
 const RECIPES: Record<DemoJob['kind'], () => Recipe> = {
   crawler: () => ({ name: 'demo-crawl', command: [...example('crawler.mjs'), '--pages', String(PAGES)], auto: false }),
   archive: () => ({ name: 'demo-archive', command: [...example('archive.mjs'), '--blocks', '4000'], auto: true }),
+  fetch: () => ({
+    name: 'demo-fetch',
+    command: example('fetch.py', 'python3'),
+    auto: true,
+    runFlags: ['--tunable', '--max', 'workers=16'],
+  }),
   compress: () => ({ name: 'demo-gzip', command: compressReads(), auto: false }),
 };
 

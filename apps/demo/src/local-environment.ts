@@ -52,10 +52,10 @@ export function makeLocalEnvironment(stop: AbortSignal, show: Environment['show'
   }
 
   async function run(work: DemoJob): Promise<string> {
-    const { name, command, auto } = prepare(work);
+    const { name, command, auto, runFlags = [] } = prepare(work);
     const known = new Set((await readDemoJobs()).map(({ id }) => id));
     const flags = ['--quiet', '--log', '--label', `${MARK}=yes`, '--name', name, ...(auto ? ['--auto'] : [])];
-    const starter = startCommand(['run', ...flags, '--', ...command], WORK_DIRECTORY);
+    const starter = startCommand(['run', ...flags, ...runFlags, '--', ...command], WORK_DIRECTORY);
     const find = async () => (await readDemoJobs()).find((job) => job.name === name && !known.has(job.id));
     const job = await until(clock, STARTING_SECONDS, find, Boolean);
     if (job) return job.id;

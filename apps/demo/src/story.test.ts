@@ -30,7 +30,7 @@ function simulate(changes: Partial<typeof QUIET> = {}) {
     if (!run.isPooled || (!run.isCut && names.some((name) => loadOf(name) < 0.5))) run.from ??= state.now;
     const age = state.now - (run.from ?? Infinity);
     const isAdvised = advises && age > 3;
-    if (isAdvised && run.kind === 'archive') run.changedAt ??= state.now;
+    if (isAdvised && run.kind !== 'crawler') run.changedAt ??= state.now;
     if (isAdvised && age >= pressedAt && !run.changedAt) Object.assign(run, { changedAt: state.now, who: 'ada' });
     const isJudged = state.now > Number(run.changedAt) + 4;
     const action = {
@@ -112,7 +112,12 @@ test('on a quiet machine every scene comes about, with the figures that were mea
   const later = ['gain of 3.50×', 'helped: 2.71×', '70 MiB, learned', 'workers=7', '20 s, against 55 s', 'The tuner'];
   expect(words()).toMatch(new RegExp([...sayings, ...later].join('.*'), 's'));
   expect(slides.flatMap(({ countdown }) => countdown?.seconds ?? [])).toEqual([10, 9, 8, 7, 6, 5, 4, 3, 2, 1]);
-  expect(runs).toMatchObject([{ who: 'demo' }, { flags: ['--workers', '7'], isPooled: true }, { kind: 'archive' }]);
+  expect(runs).toMatchObject([
+    { who: 'demo' },
+    { flags: ['--workers', '7'], isPooled: true },
+    { kind: 'archive' },
+    { kind: 'fetch' },
+  ]);
 });
 
 test('a press of Apply ends the countdown', async () => {
@@ -142,10 +147,10 @@ test('whatever happens, it reaches its end, one job at a time, and claims no gai
   });
   const holds = fc.asyncProperty(variations, async (changes) => {
     const { words, slides, state, countRunning } = await told(changes);
-    expect([...new Set(slides.map(({ step }) => step?.number))]).toEqual([1, 2, 3, 4, 5, 6, 7, 8, 9]);
+    expect([...new Set(slides.map(({ step }) => step?.number))]).toEqual([1, 2, 3, 4, 5, 6, 7, 8, 9, 10]);
     expect([state.loaded, state.trialsUnderLoad, countRunning()]).toEqual(['', 0, 0]);
     expect(state.mostAtOnce).toBeLessThan(2);
-    expect(state.now).toBeLessThan(300);
+    expect(state.now).toBeLessThan(340);
     expect(words()).not.toMatch(changes.verdict === 'helped' ? /undefined|NaN/ : /undefined|NaN|helped|against/);
   });
   await fc.assert(holds, { seed: 1, numRuns: 80 });

@@ -4,9 +4,20 @@ import { type Environment, Stopped } from './environment.ts';
 import { secondRun } from './learning-scene.ts';
 import { idleHosts, match, ownerLeaves, ownerReturns } from './pool-scenes.ts';
 import { type EarlierScenes, onJobPage, type Place, type SceneContext } from './scene.ts';
-import { apply, bottleneck, gain, selfTuning } from './tuning-scenes.ts';
+import { apply, bottleneck, gain, selfTuning, unchangedPython } from './tuning-scenes.ts';
 
-const SCENES = [idleHosts, ownerReturns, match, ownerLeaves, bottleneck, apply, gain, secondRun, selfTuning];
+const SCENES = [
+  idleHosts,
+  ownerReturns,
+  match,
+  ownerLeaves,
+  bottleneck,
+  apply,
+  gain,
+  secondRun,
+  selfTuning,
+  unchangedPython,
+];
 const WORDS_A_SECOND = 4;
 const LEAST_READING_SECONDS = 4;
 

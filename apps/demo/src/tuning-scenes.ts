@@ -1,5 +1,7 @@
 // A bottleneck is found, the advice is applied, and the gain is measured: first by hand, and then by the tuner.
+
 import { isActive, type Job } from '@scansion/protocol';
+import type { DemoJob } from './environment.ts';
 import { awaitJob, firstRunOf, onJobPage, type Scene } from './scene.ts';
 import { causeOf, describeAdvice, describeChange, describeEnd, describeOutcome } from './words.ts';
 
@@ -58,13 +60,13 @@ export const gain: Scene = {
   },
 };
 
-export const selfTuning: Scene = {
-  title: 'A pipeline tunes itself',
+const tunedByItself = (title: string, kind: DemoJob['kind'], opening: string): Scene => ({
+  title,
   async play({ env, say, tell }) {
     await env.endJobs();
-    const id = await env.run({ kind: 'archive' });
+    const id = await env.run({ kind });
     const place = onJobPage(id);
-    say(place, 'With --auto nobody presses anything. This pipeline writes, hashes and compresses a log.');
+    say(place, opening);
     const job = await awaitJob(env, id, LIMIT_SECONDS.advice, ({ actions }) => actions.length > 0);
     const [begun] = job.actions;
     if (!begun) return tell(place, `The tuner has changed nothing. ${job.headline.text}`);
@@ -72,4 +74,16 @@ export const selfTuning: Scene = {
     const [action = begun] = (await awaitJob(env, id, LIMIT_SECONDS.verdict, hasVerdict)).actions;
     await tell(place, describeOutcome(action));
   },
-};
+});
+
+export const selfTuning = tunedByItself(
+  'A pipeline tunes itself',
+  'archive',
+  'With --auto nobody presses anything. This pipeline writes, hashes and compresses a log.',
+);
+
+export const unchangedPython = tunedByItself(
+  'An unchanged Python program',
+  'fetch',
+  'This is plain Python with a pool of two threads. Under --tunable, that pool can be resized.',
+);

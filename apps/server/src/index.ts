@@ -13,6 +13,7 @@ import { probeJobs } from './jobs/probing.ts';
 import { Rulebook } from './jobs/rulebook.ts';
 import { watchForSilence } from './jobs/silence.ts';
 import { steerJobs } from './jobs/steering.ts';
+import { Sweeps } from './jobs/sweeps.ts';
 import { Launchers, registerLaunchers } from './launchers/launchers.ts';
 import type { Pool } from './launchers/pool/index.ts';
 import { Queue } from './launchers/queue.ts';
@@ -106,6 +107,7 @@ async function loadServices(database: Database, host: HostWatch, options: Server
     ledger,
     links,
     catalogue,
+    sweeps: new Sweeps(database, catalogue),
     control: new Control(ledger, links),
     models,
     launchers,

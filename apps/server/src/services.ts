@@ -6,6 +6,7 @@ import type { Catalogue } from './jobs/catalogue.ts';
 import type { Control } from './jobs/control.ts';
 import type { Ledger } from './jobs/ledger.ts';
 import type { Links } from './jobs/links.ts';
+import type { Sweeps } from './jobs/sweeps.ts';
 import type { Launchers } from './launchers/launchers.ts';
 import type { Pool } from './launchers/pool/index.ts';
 import type { Queue } from './launchers/queue.ts';
@@ -32,6 +33,7 @@ export interface Services {
   ledger: Ledger;
   links: Links;
   catalogue: Catalogue;
+  sweeps: Sweeps;
   control: Control;
   models: JobModels;
   launchers: Launchers;

@@ -45,6 +45,8 @@ function held(claim: Claim, known: Finding | undefined, fromSeconds: number, toS
   const cost = heldSeconds > 0 ? lostSeconds / heldSeconds : claim.cost;
   const finding: Finding = { id, focus, severity, summary, evidence, proposal, cost, spans, lostSeconds };
   if (rule !== undefined) finding.rule = rule;
+  if (claim.kind) finding.kind = claim.kind;
+  if (claim.place) finding.place = claim.place;
   if (known?.explains) finding.explains = known.explains;
   if (latestSummary !== undefined) finding.latestSummary = latestSummary;
   if (claim.redactedSummary) finding.redactedSummary = claim.redactedSummary;

@@ -1,5 +1,9 @@
 // Pure: frames and their times go in; findings, advice and verdicts come out.
+
+export { baselineOf, judgeGate, typicalOf } from './compare/gate.ts';
 export { type ComparedRun, compareRuns } from './compare/index.ts';
+export { judgeRerun } from './compare/rerun.ts';
+export { fixBy, fixVariablesOf, withFixes } from './fixes/index.ts';
 export { grantOf } from './grant.ts';
 export { REPLAY_SECONDS } from './history.ts';
 export { DEFAULT_THRESHOLDS } from './hypotheses/index.ts';
@@ -7,3 +11,4 @@ export type { ActionRequest, JobFacts, Observation, SampleFrame } from './inputs
 export { JobAnalysis, type RecordedAction, type RuleInput } from './job-analysis.ts';
 export { byPrecedence, type Policy } from './policy.ts';
 export type { SavedAnalysis } from './saved-analysis.ts';
+export { rowOfSweep, summariseSweep, sweptValuesOf } from './sweeps/index.ts';

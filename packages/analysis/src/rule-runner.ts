@@ -58,7 +58,7 @@ export class RuleRunner {
     const all = this.#policy.rules;
     const scope = this.#scope();
     if (this.#selection?.of === all && this.#selection.pattern === scope.pattern) return this.#selection;
-    const rules = all.filter((rule) => rule.mode !== 'off' && outOfScope(rule, scope) === null);
+    const rules = all.filter((rule) => rule.mode !== 'off' && !rule.fix && outOfScope(rule, scope) === null);
     const byId = new Map(rules.map((rule) => [rule.id, rule]));
     this.#selection = {
       of: all,

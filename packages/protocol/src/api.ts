@@ -10,13 +10,15 @@ import { job, jobPage, removal } from './answers/jobs.ts';
 import { jobNeeds } from './answers/needs.ts';
 import { submitted } from './answers/submissions.ts';
 import { action } from './answers/tuning.ts';
-import type { Comparison } from './comparison.ts';
+import type { Comparison, Gate } from './comparison.ts';
 import type { HostNow, Lanes, Output, OutputPart, SeriesList } from './live.ts';
+import type { RerunPlan } from './next-run.ts';
 import type { Overview } from './overview.ts';
 import type { LoadHistory, MatchFeed } from './pool.ts';
 import type { Stage } from './presenting.ts';
 import type { Inspection, Replay, RuleCheck, RuleDetail, RuleLanguage, RuleSummary, Thresholds } from './rules.ts';
 import type { Benchmark, CallTree } from './schemas/index.ts';
+import type { Sweep } from './sweeps.ts';
 
 export { NAMED, named } from './answers/fields.ts';
 
@@ -36,6 +38,10 @@ export const ANSWERS = {
   'GET /jobs/:job/needs': jobNeeds,
   'GET /jobs/:job/previous': z.object({ id: text.nullable() }),
   'GET /jobs/:job/compare/:other': undocumented<Comparison>(),
+  'GET /jobs/:job/gate': undocumented<Gate>(),
+  'GET /jobs/:job/rerun': undocumented<RerunPlan>(),
+  'POST /jobs/:job/rerun': submitted,
+  'GET /sweeps/:id': undocumented<Sweep>(),
   'GET /jobs/:job/series': undocumented<SeriesList>(),
   'GET /jobs/:job/output': undocumented<Output | OutputPart>(),
   'GET /jobs/:job/replay': z.object({ findings: z.array(finding) }),

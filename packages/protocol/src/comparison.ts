@@ -49,7 +49,7 @@ export interface ComparedFinding extends Pair<number | null> {
 
 export interface Comparison extends Pair<JobSummary> {
   outcome: 'faster' | 'slower' | 'same' | 'not-comparable';
-  /** A's time over B's. Null unless both did the same work from start to end, as far as can be seen. */
+  /** A's time over B's. Null unless both succeeded. If they may have done different work, they are still `not-comparable`. */
   speedUp: number | null;
   headline: JobSummary['headline'];
   /** What limits the headline. */
@@ -59,4 +59,18 @@ export interface Comparison extends Pair<JobSummary> {
   findings: ComparedFinding[];
   /** For the charts' marks. */
   actions: Pair<Action[]>;
+}
+
+/** Whether a run is surely slower than its baseline, by more than a share. */
+export interface Gate {
+  outcome: 'passed' | 'slower' | 'too-few-runs';
+  /** Its time over the baseline's. */
+  ratio: number | null;
+  /** The share by which noise alone could make a run slower. */
+  noise: number | null;
+  /** The ids of the baseline's runs. */
+  jobs: string[];
+  headline: JobSummary['headline'];
+  /** Which class of the account, and which step, grew. */
+  notes: string[];
 }

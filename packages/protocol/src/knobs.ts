@@ -24,3 +24,6 @@ export function settingFor(knob: Knob, value: KnobValue): KnobValue {
 export function formatKnobRange(knob: Knob): string {
   return isCountKnob(knob) ? `${knob.min} to ${knob.max}` : `of CPUs ${knob.allowed}`;
 }
+
+/** Set to 1, it makes the pools of the job's Python processes tunable. */
+export const TUNABLE_VARIABLE = 'SCANSION_TUNABLE';

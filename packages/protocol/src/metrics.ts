@@ -94,6 +94,11 @@ export const METRICS = {
     "The part of its team's parallel work that the busiest thread does.",
   ),
   'pool.workers': metric('Pool workers', 'count', "A Python pool's worker processes."),
+  'pool.waitingWorkers': metric(
+    'Waiting workers',
+    'threads',
+    'Python threads that wait on timers or the network, while the first collects their results.',
+  ),
   'pool.workerCores': metric('Pool CPU', 'cores', 'Cores that those workers use or wait for.'),
   'pool.bytesPerSecond': metric('Pool traffic', 'bytes/s', 'Bytes that their parent sends and receives.'),
   'task.aloneShare': metric(

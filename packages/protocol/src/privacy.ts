@@ -32,19 +32,19 @@ type WordsOf<Text> = Text extends `${infer Word} ${infer Rest}` ? Word | WordsOf
 
 /** The private names that such a field quotes are still replaced. */
 const SHOWN = [
-  'a about account allowed arch author b basis benchmark bootId builtInText change chosen cluster constraint',
-  'coresFrom cpus doing due explains family fault filter finding flags focus from gres group host hosts hypothesis id job',
+  'a about account after allowed before arch author b basis benchmark bootId builtInText change chosen cluster constraint',
+  'coresFrom cpus doing due explains family fault filter finding fixes flags focus from gres group host hosts hypothesis id job',
   'jobId jobs key kind knob label latestSummary launcher level machine meaning measuring memoryFrom message',
-  'method metric metrics mode name node note notes origin outOfScope outcome parent partition partitions path',
+  'method metric metrics mode name needs node note notes origin outOfScope outcome parent partition partitions path',
   'pattern patternProgram patterns precision preferred presenter problem processor profile program qos rank',
   'reason reasons recommendation redactedLatestSummary redactedSummary redactedText requested require reservation',
   'role rule running saved serverUrl session severity slurmState stages state step summary task text ticket title',
-  'to tone type unavailable unchanged unit unmeasured usage user value verdict warning warnings who why',
+  'sweep to tone type unavailable unchanged unit unmeasured usage user value verdict warning warnings who why',
 ] as const;
 
 /** Maps whose keys are the user's, and that are shown whole. */
 const SHOWN_MAPS = 'labels values variables';
-const HIDDEN = 'advice command directory env place token tools';
+const HIDDEN = 'advice command directory env names place token tools';
 
 type Marked = WordsOf<(typeof SHOWN)[number] | typeof SHOWN_MAPS | typeof HIDDEN>;
 type Unmarked = Exclude<TextField, Marked>;

@@ -1,6 +1,7 @@
 import type { Chart } from './answers/chart.ts';
 import type { Job } from './answers/jobs.ts';
 import type { JobNeeds } from './answers/needs.ts';
+import type { Sweep } from './sweeps.ts';
 
 /** All that a job's report is drawn from. */
 export interface ReportData {
@@ -9,6 +10,10 @@ export interface ReportData {
   needs: JobNeeds;
   version: string;
   madeAt: number;
+}
+
+export interface SweepReportData extends Pick<ReportData, 'version' | 'madeAt'> {
+  sweep: Sweep;
 }
 
 /** What a job's report or export is called by default. */

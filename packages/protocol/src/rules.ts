@@ -119,6 +119,8 @@ export interface RuleSummary {
   id: string;
   mode: RuleMode;
   patterns: Pattern['kind'][] | null;
+  /** The findings that it fixes, if it is a fix. */
+  fixes?: string[] | undefined;
   priority: number;
   /** The comment at the top of its text, or else its `say`. */
   about: string;

@@ -1,4 +1,4 @@
-import { userInfo } from 'node:os';
+import { availableParallelism, userInfo } from 'node:os';
 import { basename } from 'node:path';
 import { attempt, readBootId, readStat } from '@scansion/procfs';
 import { defaultName, innerOf, type JobIdentity, LIMITS, maskCommand, maskText } from '@scansion/protocol';
@@ -6,6 +6,7 @@ import type { Target } from './attach/target.ts';
 import { describeInputs } from './inputs.ts';
 import { maskKnown } from './known-secrets.ts';
 import { findPlace, type Joining, makeId } from './place.ts';
+import { readHead } from './process/file-head.ts';
 
 /** A command from a wide glob can run to megabytes. The job gets it all; the record keeps the start. */
 function shorten(argv: string[]): string[] {
@@ -27,10 +28,18 @@ export interface JobRequest {
   auto?: boolean;
   max?: Record<string, number>;
   joins?: Joining;
+  flags?: string[];
+}
+
+/** Runs are timed against each other only on the same. */
+function describeProcessor(): string {
+  const model =
+    /^(?:model name|CPU part)\s*: (.*)/m.exec(readHead('/proc/cpuinfo', 1024)?.toString() ?? '')?.[1] ?? process.arch;
+  return `${availableParallelism()} × ${model}`;
 }
 
 /** The starter names the job itself, so that it needs no server to begin. */
-export function describeJob({ argv, name, labels, capturesOutput, auto, max, joins }: JobRequest): JobIdentity {
+export function describeJob({ argv, name, labels, capturesOutput, auto, max, joins, flags }: JobRequest): JobIdentity {
   // A directory may have been removed under us, and a container's user may have no name.
   const directory = attempt(() => process.cwd()) ?? '';
   const own = readStat(process.pid);
@@ -48,6 +57,8 @@ export function describeJob({ argv, name, labels, capturesOutput, auto, max, joi
     capturesOutput,
     auto,
     max,
+    flags,
+    processor: describeProcessor(),
   };
 }
 

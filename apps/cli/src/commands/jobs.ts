@@ -34,7 +34,7 @@ export async function listJobs(search = '', options: { state?: string; limit?: n
   const differences = differencesOf(jobs);
   const ifAnyDiffer = (cell: string) => (differences.some(Boolean) ? [cell] : []);
   const rows = jobs.map((job, at) => [
-    job.id,
+    job.sweep ?? job.id,
     within(WIDTHS.name, job.name),
     ...ifAnyDiffer(within(WIDTHS.differences, differences[at])),
     describeState(job),

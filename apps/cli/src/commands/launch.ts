@@ -5,7 +5,7 @@ import { causeOf, expandHome } from '@scansion/agent/job-files';
 import { LAUNCH_VARIABLE, LaunchFiles, type LaunchRecord } from '@scansion/agent/records';
 import { tell } from '@scansion/client/terminal';
 import { attempt } from '@scansion/procfs';
-import { maskSpec, Refusal } from '@scansion/protocol';
+import { maskSpec, Refusal, TUNABLE_VARIABLE } from '@scansion/protocol';
 import { loadStarter } from '../watching.ts';
 import { startJob } from './run.ts';
 
@@ -52,13 +52,21 @@ export async function launch(): Promise<never> {
   // The program is looked for on the job's own path.
   if (order.env?.PATH) process.env.PATH = order.env.PATH;
   const { command: argv, name, labels, auto } = order;
-  const described = starter.describeJob({ argv, name, labels, auto, capturesOutput: true });
+  const tunable = order.env?.[TUNABLE_VARIABLE] === '1';
+  const described = starter.describeJob({
+    argv,
+    name,
+    labels,
+    auto,
+    flags: tunable ? ['--tunable'] : [],
+    capturesOutput: true,
+  });
   const memoryLimitBytes = order.limits.memoryBytes || undefined;
   const identity = { ...described, job: order.job, starter: order.starter, host, memoryLimitBytes };
   const words = argv.map((word) => Buffer.from(word));
   return startJob(
     starter,
     { identity, inheritance, words, pool: { cgroups } },
-    { quiet: true, startsServer: false, server, tool: order.tools, set: order.knobs },
+    { quiet: true, startsServer: false, server, tool: order.tools, set: order.knobs, tunable },
   );
 }

@@ -25,6 +25,7 @@ const PROBES = {
 interface RunOptions extends WatchFlags {
   log?: boolean;
   jobserver?: number;
+  tunable?: boolean;
   tool?: string[][];
   /** Each knob's first value. */
   set?: Record<string, number> | undefined;
@@ -69,6 +70,7 @@ export async function startJob(
     cache: CACHE_DIRECTORY,
     command: COMMAND_PATH,
   });
+  if (options.tunable) starter.makeTunable(inheritance, PYTHON_DIRECTORY);
   const { jobserver: slots, tool: tools = [], set: knobs } = options;
   const watchJob = async () => {
     const executable = findProgram();
@@ -87,6 +89,19 @@ export async function startJob(
   return starter.exitNow(code, signal === constants.signals.SIGINT ? signal : undefined);
 }
 
+/** Those that change how the job runs. Tools are left out, since their words may hold secrets. */
+function flagsOf({ jobserver, tunable, auto, log, set = {}, max = {} }: RunOptions): string[] {
+  const pairs = (flag: string, values: Record<string, number>) =>
+    Object.entries(values).flatMap(([knob, value]) => [flag, `${knob}=${value}`]);
+  const switches = Object.entries({ tunable, auto, log }).flatMap(([name, isOn]) => (isOn ? `--${name}` : []));
+  return [
+    ...switches,
+    ...(jobserver ? ['--jobserver', String(jobserver)] : []),
+    ...pairs('--set', set),
+    ...pairs('--max', max),
+  ].slice(0, 200);
+}
+
 export async function run(argv: string[], options: RunOptions): Promise<never> {
   if (argv.length === 0) throw new Refusal('bad-input', 'Give the command to run, as in: scansion run -- make -j4');
   const starter = await loadStarter('run');
@@ -94,7 +109,14 @@ export async function run(argv: string[], options: RunOptions): Promise<never> {
   const { name, label: labels = {}, log: capturesOutput = false, auto, max } = options;
   const host = starter.acceptInvitation();
   const naming = host ? { name: host.name, labels: host.labels, max: host.max } : { name, labels, max };
-  const identity = starter.describeJob({ argv, ...naming, capturesOutput, auto, joins: host ?? 'gang' });
+  const identity = starter.describeJob({
+    argv,
+    ...naming,
+    capturesOutput,
+    auto,
+    flags: flagsOf(options),
+    joins: host ?? 'gang',
+  });
   const words = starter.readOwnWords('cmdline').slice(-argv.length);
   return startJob(starter, { identity, inheritance, words }, { ...options, record: host?.record ?? options.record });
 }

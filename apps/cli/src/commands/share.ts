@@ -5,6 +5,7 @@ import { HOME } from '@scansion/client/home';
 import { print } from '@scansion/client/terminal';
 import { fileNameOf, formatBytes, isActive, Refusal } from '@scansion/protocol';
 import { saveFile } from '../save-file.ts';
+import { findSweep, SWEEP_ID } from './sweep.ts';
 
 /** `routes` has the route for each ending that the file may have. The first is the default. */
 async function save(name: string, file: string | undefined, routes: Record<string, string>): Promise<void> {
@@ -14,10 +15,15 @@ async function save(name: string, file: string | undefined, routes: Record<strin
   if (!route) {
     throw new Refusal('bad-input', `Cannot tell what to write to "${file}". End its name in ${endings.join(' or ')}.`);
   }
-  const job = await getJob(name);
-  const path = file ?? fileNameOf(job, ending.slice(1));
-  const bytes = await saveFile(path, () => download(['jobs', job.id, route]));
-  print(`Wrote ${path} (${formatBytes(bytes)}).${isActive(job) ? ` The job is still ${job.state}.` : ''}`);
+  const subject = (SWEEP_ID.test(name) && (await findSweep(name))) || (await getJob(name));
+  const isJob = 'state' in subject;
+  if (!isJob && ending === '.parquet')
+    throw new Refusal('bad-input', "A sweep's runs are written as CSV. End the name in .csv.");
+  const path = file ?? fileNameOf(subject, ending.slice(1));
+  const bytes = await saveFile(path, () => download([isJob ? 'jobs' : 'sweeps', subject.id, route]));
+  print(
+    `Wrote ${path} (${formatBytes(bytes)}).${isJob && isActive(subject) ? ` The job is still ${subject.state}.` : ''}`,
+  );
 }
 
 export const report = (job: string, file?: string) =>

@@ -14,12 +14,16 @@ import {
   type Job,
   markCpuBound,
   stillHolds,
+  topFixOf,
 } from '@scansion/protocol';
 import { describeAccount } from '../account-text.ts';
 import { describeSlurm } from '../allocation-text.ts';
+import { commandToTry, describeFix, describeRerun } from '../fix-text.ts';
 import { describeMatch } from '../match-text.ts';
 import { describeSlurmRun } from '../slurm-text.ts';
+import { describeSweep } from '../sweep/table.ts';
 import { describeState } from './jobs.ts';
+import { findSweep, SWEEP_ID } from './sweep.ts';
 
 const LAST_OUTPUT = { lines: 10, width: 300 };
 
@@ -33,8 +37,14 @@ export function describeAction({ knob, from, to, predictedGain, measuredGain, in
   return `${knob} ${from} → ${to}: ${facts.filter(Boolean).join(', ')}.${note ? ` ${note}` : ''}`;
 }
 
-function describeOffer({ id, recommendation, advice }: Job): string[] {
-  if (!recommendation) return advice ? [advice] : [];
+function describeOffer(job: Job): string[] {
+  const { id, recommendation, advice, reruns } = job;
+  const fix = topFixOf(job);
+  const command = fix && !isActive(job) && commandToTry(id, fix);
+  if (!recommendation)
+    return [fix && `Fix: ${describeFix(fix, reruns)}`, command && `Try it:  ${command}`, advice].flatMap(
+      (line) => line || [],
+    );
   const { knob, to, predictedGain, warning } = recommendation;
   const gain = predictedGain === null ? '' : ` for a predicted ${format(predictedGain, 'gain')}`;
   return [`Try this${gain}:  scansion tune ${id} ${knob}=${to} --wait`, ...(warning ? [warning] : [])];
@@ -61,6 +71,8 @@ function section(title: string, lines: string[]): string[] {
 }
 
 export async function show(name: string, options: { json?: boolean }): Promise<void> {
+  const sweep = SWEEP_ID.test(name) && (await findSweep(name));
+  if (sweep) return options.json ? printJson(sweep) : print(...describeSweep(sweep));
   const job = await getJob(name);
   if (options.json) return printJson(job);
   const seconds = (value: number) => format(value, 'seconds');
@@ -123,6 +135,16 @@ export async function show(name: string, options: { json?: boolean }): Promise<v
     ...section('Findings', columns(findings)),
     ...section('Steps', job.steps.length > 1 ? columns(steps) : []),
     ...section('Longest tasks', columns(longest)),
+    ...section(
+      'Reruns',
+      columns(
+        (job.reruns ?? []).map((each) => [
+          `${each.before} → ${each.after}`,
+          each.rule ?? 'unchanged',
+          describeRerun(each),
+        ]),
+      ),
+    ),
     ...section('Actions', columns(actions)),
     ...section('CPU by program (estimated for brief processes)', columns(programs)),
     ...section('Not measured', job.unavailable),

@@ -14,6 +14,7 @@ import {
   Refusal,
   type SubmitRequest,
   type Submitted,
+  TUNABLE_VARIABLE,
 } from '@scansion/protocol';
 import { ensureHomeServer } from '../autostart.ts';
 import { describeMatch } from '../match-text.ts';
@@ -31,6 +32,7 @@ interface SubmitOptions {
   env?: Record<string, string>;
   set?: Record<string, number>;
   auto?: boolean;
+  tunable?: boolean;
   tool?: string[][];
   on: LauncherName;
   partition?: string;
@@ -113,7 +115,13 @@ export async function submit(argv: string[], options: SubmitOptions): Promise<vo
     auto,
   };
   const request: SubmitRequest = {
-    job: { ...job, tools: options.tool, env: options.env, knobs: options.set, slurm },
+    job: {
+      ...job,
+      tools: options.tool,
+      env: options.tunable ? { ...options.env, [TUNABLE_VARIABLE]: '1' } : options.env,
+      knobs: options.set,
+      slurm,
+    },
     file,
     from,
   };

@@ -1,6 +1,6 @@
 // What a link that hides commands may ask, and is told. The router and the viewers' socket pass every question and
 // every answer through here. Text is shown only in the fields that the protocol marks as shown, at any depth.
-import { FIELD_PRIVACY, type Identity, Refusal } from '@scansion/protocol';
+import { FIELD_PRIVACY, type Identity, Refusal, SWEEP_LABELS } from '@scansion/protocol';
 import { isFocus, PrivateNames, redactFocus, redactFunction, redactProgram } from './private-names.ts';
 import { ScriptNames } from './script-names.ts';
 
@@ -27,6 +27,15 @@ const FIELDS = new Map<string, (value: unknown, owner: Fields) => unknown>([
   ['advice', (value) => blank(value, null)],
   ['missingKnob', () => null],
   ['events', emptied],
+  // These quote the command's words.
+  ['fix', () => null],
+  [
+    'labels',
+    (value) =>
+      isObject(value)
+        ? Object.fromEntries(Object.entries(value).filter(([key]) => !key.startsWith(SWEEP_LABELS.value)))
+        : AS_USUAL,
+  ],
   ['inputs', (value) => (isObject(value) && isText(value.fingerprint) ? undefined : AS_USUAL)],
   ['inputBytes', (value) => (typeof value === 'number' ? null : AS_USUAL)],
   ['a', redactCompared],
@@ -46,8 +55,9 @@ function redactName(value: unknown, owner: Fields): unknown {
 }
 
 /** One run's side of a row of a comparison. */
-function redactCompared(_: unknown, { kind, group }: Fields): unknown {
-  if (kind === 'command' || kind === 'directory') return HIDDEN;
+function redactCompared(_: unknown, { kind, group, name }: Fields): unknown {
+  const isSwept = kind === 'label' && String(name).startsWith(SWEEP_LABELS.value);
+  if (kind === 'command' || kind === 'directory' || isSwept) return HIDDEN;
   return group === 'Input' ? null : AS_USUAL;
 }
 
@@ -124,6 +134,6 @@ export function demandUnredacted(reader: Identity | undefined): void {
   if (!reader?.hidesCommands) return;
   throw new Refusal(
     'forbidden',
-    `The link "${reader.name}" hides command lines and output, which this file may hold. Ask an operator for it.`,
+    `The link "${reader.name}" hides command lines and output, which this may hold. Ask an operator for it.`,
   );
 }

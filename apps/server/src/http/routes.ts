@@ -1,5 +1,7 @@
 // Every route but the dashboard's files. The router, the OpenAPI document and the access tests are all made from this table.
+
 import { DRAFT_ROUTES } from './draft-routes.ts';
+import { EXPERIMENT_ROUTES } from './experiment-routes.ts';
 import { JOB_CONTROL_ROUTES } from './job-control-routes.ts';
 import { JOB_ROUTES } from './job-routes.ts';
 import { describeApi } from './openapi.ts';
@@ -25,6 +27,7 @@ const DOCUMENT_ROUTE = route({
 /** By topic. */
 export const ROUTES: Record<string, Route[]> = {
   Jobs: [...JOB_ROUTES, ...JOB_CONTROL_ROUTES, ...REMOVAL_ROUTES],
+  Experiments: EXPERIMENT_ROUTES,
   Pool: POOL_ROUTES,
   Presenting: PRESENTING_ROUTES,
   Rules: [...RULE_ROUTES, ...DRAFT_ROUTES],

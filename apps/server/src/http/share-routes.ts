@@ -1,10 +1,13 @@
 // What is taken away from the server: reports, exports, backups and metrics.
+
 import { Readable } from 'node:stream';
 import { pipeline } from 'node:stream/promises';
 import { fileNameOf } from '@scansion/protocol';
 import type { Response } from 'express';
+import { demandSweepRuns } from '../jobs/sweeps.ts';
 import type { TableFormat } from '../samples/copy-samples.ts';
 import { drawReport, gatherReport } from '../share/reports.ts';
+import { tableOfSweep } from '../share/sweep-table.ts';
 import { collectMetrics } from './metrics.ts';
 import { route, untilLeft } from './route.ts';
 
@@ -49,6 +52,36 @@ export const SHARE_ROUTES = [
       const data = await gatherReport(params.job, services);
       const report = drawReport(data, services.reportModule);
       response.attachment(fileNameOf(data.job, 'html')).send(report);
+    },
+  }),
+  route({
+    method: 'GET',
+    path: '/sweeps/:id/report.html',
+    summary: "Download a sweep's report, as one HTML file",
+    permission: 'read',
+    changes: false,
+    sends: ['text/html'],
+    async handle({ params, response }, { sweeps, version, reportModule }) {
+      const sweep = await sweeps.find(params.id);
+      const report = drawReport({ sweep, version, madeAt: Date.now() }, reportModule);
+      response.attachment(fileNameOf(sweep, 'html')).send(report);
+    },
+  }),
+  route({
+    method: 'GET',
+    path: '/sweeps/:id/export.csv',
+    summary: 'Download each run of a sweep as a row of CSV',
+    permission: 'read',
+    changes: false,
+    sends: ['text/csv'],
+    async handle({ params: { id }, response }, { reader, catalogue }) {
+      const runs = await demandSweepRuns(reader, id);
+      await sendFile(
+        response,
+        fileNameOf({ name: runs[0]?.name ?? '', id }, 'csv'),
+        'text/csv',
+        tableOfSweep(runs, catalogue),
+      );
     },
   }),
   exportRoute('csv', 'CSV', 'text/csv'),

@@ -1,6 +1,6 @@
 // Reads jobs: active ones from memory, the rest from the store.
 import { EventEmitter } from 'node:events';
-import type { ComparedRun } from '@scansion/analysis';
+import { type ComparedRun, rowOfSweep } from '@scansion/analysis';
 import {
   type CallTree,
   type Chart,
@@ -11,19 +11,22 @@ import {
   type JobSummary,
   type Lanes,
   type LanesQuery,
+  listsSweepRuns,
   type Output,
   type OutputPart,
   Refusal,
   type SeriesList,
+  sweepOf,
 } from '@scansion/protocol';
 import { chartWindow, readChart } from '../samples/read-chart.ts';
 import { lanesWindow, readLanes } from '../samples/read-lanes.ts';
 import { readWork } from '../samples/read-work.ts';
-import { findHead, readCallTree, readPage, readSeries } from '../store/read-jobs.ts';
+import { findHead, readCallTree, readPage, readSeries, readSweepRuns } from '../store/read-jobs.ts';
 import { readPreviousId } from '../store/read-namesakes.ts';
 import { readOutput, readOutputPart } from '../store/read-output.ts';
 import type { Reader } from '../store/transaction.ts';
 import { summaryOf } from './describe.ts';
+import { Fixes } from './fixes.ts';
 import { trackerOf } from './launcher-hooks.ts';
 import type { JobChange, Ledger } from './ledger.ts';
 import type { Links } from './links.ts';
@@ -50,6 +53,7 @@ export class Catalogue extends EventEmitter<{ changed: [JobChange] }> {
   readonly #queue: Queue;
   readonly #policy: Rulebook;
   readonly #playback: Playback;
+  readonly fixes: Fixes;
   /** Shared by all who watch the list, until a job comes, goes or changes its state. */
   readonly #pages = new Map<string, Promise<JobPage>>();
 
@@ -61,6 +65,7 @@ export class Catalogue extends EventEmitter<{ changed: [JobChange] }> {
     this.#queue = queue;
     this.#policy = policy;
     this.#playback = new Playback(reader, policy);
+    this.fixes = new Fixes(reader, ledger, policy);
     ledger.on('changed', (change) => {
       if (change.moved) this.#pages.clear();
       this.emit('changed', change);
@@ -89,23 +94,41 @@ export class Catalogue extends EventEmitter<{ changed: [JobChange] }> {
   async job(idOrName: string, atSeconds?: number): Promise<Job> {
     const snapshot = await this.find(idOrName, atSeconds);
     const { job, openStarters } = snapshot;
-    if (job.playback) return job;
+    const findings = this.fixes.findingsOf(job);
+    const reruns = await this.fixes.rerunsOf(job);
+    if (job.playback) return { ...job, findings, reruns };
     const connected = job.state !== 'running' || openStarters.every((starter) => this.#links.get(job.id, starter));
-    return { ...job, connected, headline: this.#headlineOf(snapshot), ...(await this.#queue.describe(snapshot)) };
+    return {
+      ...job,
+      findings,
+      reruns,
+      connected,
+      headline: this.#headlineOf(snapshot),
+      ...(await this.#queue.describe(snapshot)),
+    };
   }
 
   async page(query: JobQuery): Promise<JobPage> {
     const key = JSON.stringify(query);
-    const page = this.#pages.get(key) ?? readPage(this.#reader, query);
+    const page = this.#pages.get(key) ?? this.#readPage(query);
     if (this.#pages.size < MOST_PAGES) this.#pages.set(key, page);
     page.catch(() => this.#pages.delete(key));
     return this.refresh(await page);
   }
 
+  async #readPage(query: JobQuery): Promise<JobPage> {
+    const page = await readPage(this.#reader, query);
+    for (const [at, job] of page.jobs.entries()) {
+      const sweep = listsSweepRuns(query.search) ? undefined : sweepOf(job);
+      if (sweep) page.jobs[at] = rowOfSweep(sweep, await readSweepRuns(this.#reader, sweep)) ?? job;
+    }
+    return page;
+  }
+
   /** The same page, with the latest figures of its active jobs. */
   refresh({ jobs, total }: JobPage): JobPage {
     const latest = jobs.map((listed) => {
-      const active = this.#ledger.active(listed.id);
+      const active = listed.sweep ? undefined : this.#ledger.active(listed.id);
       return active ? { ...summaryOf(active.job), headline: this.#headlineOf(active) } : listed;
     });
     return { jobs: this.#queue.withReasons(latest), total };

@@ -13,6 +13,8 @@ import { maskJob } from './masking.ts';
 export interface Snapshot extends LoggedJob {
   /** Of the files that its command names. */
   inputs: Inputs | undefined;
+  /** Those of `run` that a rerun repeats. */
+  flags: string[];
   /** For a submitted job. */
   pool: Pick<StoredSubmission, 'placement' | 'from' | 'isCancelled' | keyof LauncherRecords> | undefined;
   /** The ids of the starters that have not ended. */
@@ -38,6 +40,7 @@ export function takeSnapshot(record: JobRecord, analysis: JobAnalysis, sampleLog
     sampleLog,
     offsets: starters.map(({ offsetSeconds }) => offsetSeconds),
     inputs: starters.at(-1)?.identity.inputs ?? submission?.inputs,
+    flags: starters.at(-1)?.identity.flags ?? [],
     pool: submission && { ...submission },
     openStarters: starters.filter((starter) => !starter.end).map((starter) => starter.identity.starter),
     defaultFoci: [...new Set(starters.map((starter) => hostFocus(starter.identity.host))), FARM_FOCUS],

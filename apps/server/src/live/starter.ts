@@ -1,9 +1,11 @@
 // One starter's connection: frames come up, commands go down.
+
 import {
   type Command,
   type Frame,
   formatBytes,
   type Identity,
+  type Job,
   type JobIdentity,
   LIMITS,
   maskSpec,
@@ -18,6 +20,7 @@ import type { Socket } from 'socket.io';
 import { compile } from 'zod';
 import { describeJob } from '../jobs/describe.ts';
 import type { Draft } from '../jobs/draft.ts';
+import type { Fixes } from '../jobs/fixes.ts';
 import { starterRoleOf } from '../jobs/launcher-hooks.ts';
 import type { Link } from '../jobs/links.ts';
 import { maskFrame } from '../jobs/masking.ts';
@@ -31,12 +34,13 @@ import { demandRoomForJob, demandRoomForStarter } from './job-limits.ts';
 const COMMAND_SECONDS = 5;
 const quickFrameSchema = compile(frameSchema);
 
+type BareReceipt = Omit<Receipt, 'refused'> & { job?: Job };
 type StarterSocket = Socket<StarterToServer, ServerToStarter>;
 
 export function serveStarter(
   socket: StarterSocket,
   holder: Identity,
-  { ledger, links, intake }: Services,
+  { ledger, links, intake, catalogue }: Services,
   isWatched: (job: JobIdentity) => boolean,
 ): void {
   let greeted: { identity: JobIdentity; startedAt: number } | undefined;
@@ -79,7 +83,7 @@ export function serveStarter(
       // If this is lost too, its next hello gets it.
       if (isCancelled) link.send({ kind: 'cancel' }).catch(() => {});
     }
-    return { refused, ...receipt };
+    return { refused, ...(await withFix(receipt, catalogue.fixes)) };
   }
 
   async function frames(input: unknown) {
@@ -95,7 +99,7 @@ export function serveStarter(
       for (const frame of valid) draft.accept(starter, frame);
       return receiptFor(starter, draft);
     });
-    return { refused, ...receipt };
+    return { refused, ...(await withFix(receipt, catalogue.fixes)) };
   }
 
   async function backlog(input: unknown) {
@@ -123,13 +127,13 @@ export function serveStarter(
 }
 
 /** The conclusion rides on the last receipt, so that `run` can end with it and wait for nothing more. */
-function receiptFor({ lastSeq, end, identity }: Starter, { record, analysis }: Draft): Omit<Receipt, 'refused'> {
+function receiptFor({ lastSeq, end, identity }: Starter, { record, analysis }: Draft): BareReceipt {
   if (!end) return { lastSeq };
   // Of several starters, only the last has anything to say.
   const isShared = record.starters.length > 1 || identity.task !== undefined;
   if (isShared && outcomeOf(record).state === 'running') return { lastSeq };
-  const { efficiency, account, steps, unavailable, findings, actions, advice, slurm, exitCode, totals, hosts } =
-    describeJob(record, analysis);
+  const job = describeJob(record, analysis);
+  const { efficiency, account, steps, unavailable, findings, actions, advice, slurm, exitCode, totals, hosts } = job;
   const helped = actions.filter(
     ({ id, verdict, undoes }) =>
       verdict === 'helped' && undoes === null && !actions.some((other) => other.undoes === id),
@@ -137,8 +141,15 @@ function receiptFor({ lastSeq, end, identity }: Starter, { record, analysis }: D
   const whole = isShared ? { exitCode, totals, hosts } : undefined;
   return {
     lastSeq,
+    job,
     conclusion: { efficiency, account, steps, unavailable, finding: findings[0] ?? null, helped, advice, slurm, whole },
   };
+}
+
+async function withFix({ job, ...receipt }: BareReceipt, fixes: Fixes): Promise<Omit<Receipt, 'refused'>> {
+  const [finding] = job ? fixes.findingsOf(job) : [];
+  if (!job || !finding?.fix || !receipt.conclusion) return receipt;
+  return { ...receipt, conclusion: { ...receipt.conclusion, finding, reruns: await fixes.rerunsOf(job) } };
 }
 
 function demandOwner(holder: Identity, { owner, submission }: JobRecord, { job, starter, guestOf }: JobIdentity): void {

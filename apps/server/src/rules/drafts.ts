@@ -1,16 +1,18 @@
 // Trying a rule that is not saved on real jobs. Nothing here changes anything.
-import type { RuleInput } from '@scansion/analysis';
+import { fixVariablesOf, type RuleInput } from '@scansion/analysis';
 import { outOfScope, type Rule, viewRule, withTest } from '@scansion/analysis/rules';
 import {
   type Finding,
   formatSeconds,
   type Identity,
   type Inspection,
+  type Job,
   Refusal,
   type Replay,
   type RuleCheck,
   type RuleValue,
 } from '@scansion/protocol';
+import { demandUnredacted } from '../access/redact.ts';
 import type { Catalogue } from '../jobs/catalogue.ts';
 import { demandAllSamples } from '../jobs/downsampled.ts';
 import type { Rulebook } from '../jobs/rulebook.ts';
@@ -31,6 +33,19 @@ interface Asked {
   text: string;
   job: string;
   atSeconds?: number | undefined;
+}
+
+/** A fix reads the first finding that it is for. That names the command's words. */
+function inputOfFix({ fix }: Rule, job: Job, asker: Identity): RuleInput | undefined {
+  demandUnredacted(asker);
+  const finding = job.findings.find(({ id }) => fix?.findings.includes(id));
+  return (
+    finding && {
+      atSeconds: finding.spans[0]?.fromSeconds ?? 0,
+      scope: job,
+      variables: () => fixVariablesOf(finding, job),
+    }
+  );
 }
 
 export class Drafts {
@@ -54,8 +69,8 @@ export class Drafts {
 
   async inspect({ text, job, atSeconds }: Asked, asker: Identity): Promise<Inspection> {
     const snapshot = await this.#catalogue.find(job);
-    const input = await this.#inputOf(snapshot, atSeconds);
     const rule = this.check(text, asker).id === null ? undefined : this.#texts.parse(text, asker);
+    const input = rule?.fix ? inputOfFix(rule, snapshot.job, asker) : await this.#inputOf(snapshot, atSeconds);
     const variables = input?.variables() ?? {};
     return {
       job: snapshot.job.id,
@@ -67,9 +82,9 @@ export class Drafts {
   }
 
   async capture({ text, job, atSeconds }: Asked, asker: Identity): Promise<{ text: string }> {
-    this.#texts.parse(text, asker);
+    const rule = this.#texts.parse(text, asker);
     const snapshot = await this.#catalogue.find(job);
-    const input = await this.#inputOf(snapshot, atSeconds);
+    const input = rule.fix ? inputOfFix(rule, snapshot.job, asker) : await this.#inputOf(snapshot, atSeconds);
     if (!input) throw new Refusal('conflict', 'Rules had read nothing of the job by then. Choose a later moment.');
     const name = `${snapshot.job.name} at ${formatSeconds(input.atSeconds)}`;
     return { text: this.#texts.metered(asker, () => withTest(text, input.variables(), name)) };
@@ -77,6 +92,7 @@ export class Drafts {
 
   async replay(text: string, job: string | undefined, asker: Identity, signal: AbortSignal): Promise<Replay> {
     const draft = this.#texts.parse(text, asker);
+    if (draft.fix) demandUnredacted(asker);
     const saved = this.#rulebook.rule(draft.id);
     const ids = job === undefined ? await readLastStartedIds(this.#reader, MANY.jobs) : [job];
     const jobs: Replay['jobs'] = [];
@@ -99,7 +115,7 @@ export class Drafts {
     demandAllSamples(snapshot.job, 'replayed');
     const { rules, thresholds } = this.#rulebook;
     const { findings } = await this.#inTurn(() => replayJob(this.#reader, snapshot, { rules, thresholds }));
-    return { findings };
+    return { findings: this.#catalogue.fixes.findingsOf({ ...snapshot.job, findings }) };
   }
 
   async #replayOne(
@@ -111,12 +127,14 @@ export class Drafts {
     const [ofDraft, ofSaved] = [new StretchLog(draft, 'draft'), saved && new StretchLog(saved, 'saved')];
     const logs = ofSaved ? [ofDraft, ofSaved] : [ofDraft];
     const policy = { rules: logs.map(({ rule }) => rule), isRulesOnly: true };
-    await replayJob(this.#reader, snapshot, policy, {
-      ...limits,
-      watch(analysis, atSeconds) {
-        for (const log of logs) log.watch(analysis, atSeconds);
-      },
-    });
+    for (const log of logs) log.tryAsFix(snapshot.job);
+    if (logs.some(({ rule }) => !rule.fix))
+      await replayJob(this.#reader, snapshot, policy, {
+        ...limits,
+        watch(analysis, atSeconds) {
+          for (const log of logs) log.watch(analysis, atSeconds);
+        },
+      });
     const { id, name, state, pattern, startedAt, totals } = snapshot.job;
     const time = {
       wallSeconds: Math.min(totals.wallSeconds, limits.untilSeconds),

@@ -13,7 +13,7 @@ type Sampled = { scope: Parameters<typeof outOfScope>[1]; variables: Parameters<
 const MOST_JOBS = 200;
 
 function healthOf(rule: Rule, sampled: Sampled[]): RuleHealth {
-  const own = rule.mode === 'off' ? [] : sampled.filter(({ scope }) => outOfScope(rule, scope) === null);
+  const own = rule.mode === 'off' || rule.fix ? [] : sampled.filter(({ scope }) => outOfScope(rule, scope) === null);
   const results = own.map(({ variables }) => evaluateRule(rule, variables));
   const lacking = own.filter((_, at) => results[at] === 'no-data');
   const missing = [...new Set(lacking.flatMap(({ variables }) => missingOf(rule, variables)))];
@@ -34,7 +34,18 @@ function summaryOf(entry: Entry, records: Map<string, TrackRecord>, sampled: Sam
   const origin = builtInText === null ? 'custom' : text === builtInText ? 'built-in' : 'overridden';
   const broken = { state: 'broken', jobs: 0, firing: 0, lacking: 0, note: fault } as const;
   const health = rule ? healthOf(rule, sampled) : broken;
-  return { id, mode, patterns, priority, about, origin, version, record: records.get(id) ?? NO_RECORD, health };
+  return {
+    id,
+    mode,
+    patterns,
+    fixes: rule?.fix?.findings,
+    priority,
+    about,
+    origin,
+    version,
+    record: records.get(id) ?? NO_RECORD,
+    health,
+  };
 }
 
 export class Standing {

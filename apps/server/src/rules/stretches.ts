@@ -1,7 +1,7 @@
 // Follows one rule through a replay.
-import type { JobAnalysis } from '@scansion/analysis';
+import { fixBy, type JobAnalysis } from '@scansion/analysis';
 import { evaluateRule, outOfScope, type Rule } from '@scansion/analysis/rules';
-import type { ReplayedRule, Stretch } from '@scansion/protocol';
+import type { Job, ReplayedRule, Stretch } from '@scansion/protocol';
 
 /** Past this many, a new stretch is joined to the last. */
 const MOST_STRETCHES = 500;
@@ -17,7 +17,24 @@ export class StretchLog {
     this.rule = { ...rule, id, mode: 'shadow' };
   }
 
+  /** A fix runs on findings, and holds for as long as each does. */
+  tryAsFix(job: Job): void {
+    for (const finding of job.findings.filter(({ id }) => this.rule.fix?.findings.includes(id))) {
+      this.result.samples++;
+      const { summary } = fixBy(this.rule, finding, job) ?? {};
+      if (summary === undefined) continue;
+      for (const { fromSeconds, toSeconds } of finding.spans)
+        this.result.stretches.push({
+          fromSeconds,
+          toSeconds: toSeconds ?? job.totals.wallSeconds,
+          summary,
+          proposal: null,
+        });
+    }
+  }
+
   watch(analysis: JobAnalysis, atSeconds: number): void {
+    if (this.rule.fix) return;
     this.#count(analysis);
     const diagnosis = analysis.firing.find(({ rule }) => rule === this.rule)?.state.diagnosis;
     const { stretches } = this.result;

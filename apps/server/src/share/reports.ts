@@ -2,7 +2,7 @@
 
 import { existsSync } from 'node:fs';
 import { createRequire } from 'node:module';
-import { Refusal, type ReportData } from '@scansion/protocol';
+import { Refusal, type ReportData, type SweepReportData } from '@scansion/protocol';
 import type { Catalogue } from '../jobs/catalogue.ts';
 import type { JobModels } from '../needs/models.ts';
 import { chartWindow, readChart } from '../samples/read-chart.ts';
@@ -29,10 +29,11 @@ export async function gatherReport(
   return { job, chart, needs: await models.describe(snapshot), version, madeAt: Date.now() };
 }
 
-export function drawReport(data: ReportData, reportModule: string): string {
+export function drawReport(data: ReportData | SweepReportData, reportModule: string): string {
   if (!existsSync(reportModule)) {
     throw new Refusal('unavailable', 'The report is not built. Run "npm run build", or reinstall Scansion.');
   }
-  const { renderReport }: { renderReport(data: ReportData): string } = createRequire(reportModule)(reportModule);
+  const { renderReport }: { renderReport(data: ReportData | SweepReportData): string } =
+    createRequire(reportModule)(reportModule);
   return renderReport(data);
 }

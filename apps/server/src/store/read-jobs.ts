@@ -1,5 +1,13 @@
 import type { SavedAnalysis } from '@scansion/analysis';
-import { type CallTree, type JobPage, type JobQuery, LIMITS } from '@scansion/protocol';
+import {
+  type CallTree,
+  type JobPage,
+  type JobQuery,
+  type JobSummary,
+  LIMITS,
+  listsSweepRuns,
+  SWEEP_LIMITS,
+} from '@scansion/protocol';
 import {
   CHECKPOINT_KEY,
   type JobHead,
@@ -15,6 +23,7 @@ const IS_ACTIVE = `state IN ('running', 'queued')`;
 /** A name that was taken from a job's script is part of its command, and is hidden with it. */
 const SHOWN_NAME =
   'lower(CASE WHEN job_key IN (SELECT job_key FROM script_names) THEN id ELSE id || chr(10) || name END)';
+const EARLIER_SWEEP_RUNS = 'SELECT job_key FROM sweep_runs QUALIFY job_key < max(job_key) OVER (PARTITION BY sweep)';
 export const HEAD = 'job_key AS key, id, owner, started_at AS startedAt';
 
 export interface StoredJob {
@@ -99,6 +108,7 @@ export async function readPage(reader: Reader, { search, state, page, namesOnly 
   const searched = namesOnly ? SHOWN_NAME : 'search_text';
   const terms = [...new Set(search.toLowerCase().match(/\S+/g))];
   const conditions = [...terms.map(() => `contains(${searched}, ?)`), state ? 'state = ?' : 'true'];
+  if (!listsSweepRuns(search)) conditions.push(`job_key NOT IN (${EARLIER_SWEEP_RUNS})`);
   const matching = `FROM jobs WHERE ${conditions.join(' AND ')}`;
   const filter = state ? [...terms, state] : terms;
   const rows = await reader.read<{ summary: string }>(
@@ -114,4 +124,13 @@ export async function readPage(reader: Reader, { search, state, page, namesOnly 
 export async function readLastStartedIds(reader: Reader, count: number): Promise<string[]> {
   const sql = 'SELECT id FROM jobs SEMI JOIN starters USING (job_key) ORDER BY started_at DESC, job_key DESC LIMIT ?';
   return (await reader.read<{ id: string }>(sql, [count])).map(({ id }) => id);
+}
+
+/** Oldest first. */
+export async function readSweepRuns(reader: Reader, sweep: string): Promise<JobSummary[]> {
+  const sql =
+    'SELECT summary FROM jobs WHERE job_key IN (SELECT job_key FROM sweep_runs WHERE sweep = ?) ORDER BY job_key LIMIT ?';
+  return (await reader.read<{ summary: string }>(sql, [sweep, 2 * SWEEP_LIMITS.runs])).map(({ summary }) =>
+    JSON.parse(summary),
+  );
 }

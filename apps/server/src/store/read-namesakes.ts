@@ -1,13 +1,14 @@
 // Runs that share a name. They are runs of one job if a person chose the name, or if they run the same program.
 import { jobKeyOf } from '@scansion/pool/needs';
-import type { Job, JobIdentity, JobSummary } from '@scansion/protocol';
+import { type Job, type JobIdentity, type JobSummary, RERUN_LABELS, sweepOf } from '@scansion/protocol';
 import { endedAt } from './read-recent.ts';
 import type { JobHead } from './records.ts';
-import type { Reader } from './transaction.ts';
+import { marks, type Reader } from './transaction.ts';
 
 /** How far back a run is looked for, among those of its name and among all. */
 const MOST_OF_A_NAME = 200;
 const MOST_RUNS = 2000;
+const MOST_RERUNS = 10;
 
 /** Newest first. `runs` selects rows of `jobs`. */
 async function readRuns(reader: Reader, runs: string, values: (string | number)[]) {
@@ -18,8 +19,8 @@ async function readRuns(reader: Reader, runs: string, values: (string | number)[
   );
   return rows.map((row) => {
     const job: JobSummary = JSON.parse(row.summary);
-    const { directory = '' }: Partial<JobIdentity> = JSON.parse(row.identity ?? '{}');
-    return { job, key: jobKeyOf({ ...job, directory }) };
+    const { directory = '', processor }: Partial<JobIdentity> = JSON.parse(row.identity ?? '{}');
+    return { job, processor, key: jobKeyOf({ ...job, directory }) };
   });
 }
 
@@ -51,4 +52,31 @@ export async function readStandingFailures(reader: Reader, sinceAt: number): Pro
   return [...latest.values()]
     .filter((job) => job.state === 'failed' && endedAt(job) >= sinceAt)
     .sort((a, b) => endedAt(b) - endedAt(a));
+}
+
+/** The runs of a name up to this one that succeeded on its kind of processor, oldest first. */
+export async function readLikeRuns(reader: Reader, { key, id }: JobHead, name: string): Promise<JobSummary[]> {
+  const runs = await readRuns(
+    reader,
+    `SELECT * FROM jobs WHERE name = $1 AND state = 'succeeded' AND started_at <= (SELECT started_at FROM jobs WHERE job_key = $2)
+     ORDER BY started_at DESC, job_key DESC LIMIT ${MOST_RUNS}`,
+    [name, key],
+  );
+  const own = runs.find(({ job }) => job.id === id);
+  return runs.flatMap(({ job, processor }) => (processor === own?.processor && !sweepOf(job) ? job : [])).reverse();
+}
+
+/** The latest reruns of a name, the newest first, each with the run that it repeats. */
+export async function readReruns(reader: Reader, name: string) {
+  const reruns = await readRuns(
+    reader,
+    `SELECT * FROM jobs WHERE name = ? AND contains(search_text, ?) ORDER BY job_key DESC LIMIT ${MOST_RERUNS}`,
+    [name, `\n${RERUN_LABELS.of}=`],
+  );
+  const ids = reruns.map(({ job }) => job.labels[RERUN_LABELS.of] ?? '');
+  const repeated = ids.length > 0 ? await readRuns(reader, `SELECT * FROM jobs WHERE id IN (${marks(ids)})`, ids) : [];
+  return reruns.flatMap(({ job: after }, at) => {
+    const before = repeated.find(({ job }) => job.id === ids[at]);
+    return before ? { before: before.job, after, key: before.key } : [];
+  });
 }

@@ -1,5 +1,5 @@
 // Writes what any number of jobs have changed with a fixed number of statements, since each costs about 2 ms.
-import { type Action, isActive, type JobState, type JobSummary } from '@scansion/protocol';
+import { type Action, isActive, type JobState, type JobSummary, sweepOf } from '@scansion/protocol';
 import { type JobHead, packState, type StoredState } from './records.ts';
 import { type Cell, marks, type Transaction } from './transaction.ts';
 
@@ -43,6 +43,7 @@ export interface JobWrite {
 export async function writeJobs(transaction: Transaction, writes: JobWrite[]): Promise<void> {
   await writeSummaries(transaction, writes);
   await writeScriptNames(transaction, writes);
+  await writeSweepRuns(transaction, writes);
   await writeStates(transaction, writes);
   for (const table of APPENDED_TABLES) {
     const rows = writes.flatMap((write) => write.rows[table]);
@@ -79,6 +80,14 @@ async function writeSummaries(transaction: Transaction, writes: JobWrite[]): Pro
 async function writeScriptNames(transaction: Transaction, writes: JobWrite[]): Promise<void> {
   const rows = writes.flatMap(({ head, standIn }) => (standIn ? [[head.key, standIn]] : []));
   await transaction.append('script_names', rows);
+}
+
+async function writeSweepRuns(transaction: Transaction, writes: JobWrite[]): Promise<void> {
+  const rows = writes.flatMap(({ head, before, summary }) => {
+    const sweep = before ? undefined : sweepOf(summary);
+    return sweep ? [[head.key, sweep]] : [];
+  });
+  await transaction.append('sweep_runs', rows);
 }
 
 async function deleteRows(transaction: Transaction, table: string, writes: JobWrite[]): Promise<void> {

@@ -22,3 +22,12 @@ export function useComparison(a: string | undefined, b: string | undefined) {
     refetchInterval: ({ state: { data } }) => Boolean(data && (isActive(data.a) || isActive(data.b))) && REFRESH_MS,
   });
 }
+
+/** Its link is printed before its first run is known, so it is also asked for while it is not found. */
+export function useSweep(id: string) {
+  return useQuery({
+    queryKey: ['sweep', id],
+    queryFn: () => get(['sweeps', id]),
+    refetchInterval: ({ state: { data } }) => (!data || data.doneRuns < data.plannedRuns) && REFRESH_MS,
+  });
+}

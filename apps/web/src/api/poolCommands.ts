@@ -40,3 +40,7 @@ export function useDryRun(request: SubmitRequest | null) {
     refetchInterval: (query) => request?.on !== 'slurm' && mayPass(query.state.error) && DRY_RUN_REFRESH_MS,
   });
 }
+
+export function useRerun(job: string) {
+  return useCommand({ mutationFn: () => postFor(['jobs', job, 'rerun'], { fix: true }) });
+}

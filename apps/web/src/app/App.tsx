@@ -34,6 +34,7 @@ const routes = [
       { index: true, element: <HomePage /> },
       { path: 'jobs/:id', element: page('JobPage', () => import('../pages/JobPage.tsx')) },
       { path: 'compare', element: page('ComparePage', () => import('../pages/ComparePage.tsx')) },
+      { path: 'sweeps/:id', element: page('SweepPage', () => import('../pages/SweepPage.tsx')) },
       { path: 'hosts', element: page('HostsPage', () => import('../pages/HostsPage.tsx')) },
       { path: 'matches', element: page('MatchesPage', () => import('../pages/MatchesPage.tsx')) },
       { path: 'rules', element: page('RulesPage', () => import('../pages/RulesPage.tsx')) },

@@ -1,11 +1,14 @@
 import type { Job } from '@scansion/protocol';
 import { IconChartDots, IconChartLine, IconFilter, IconFlame, IconSitemap } from '@tabler/icons-react';
-import { CodePanel } from '../features/code/CodePanel.tsx';
-import { Explorer } from '../features/explorer/Explorer.tsx';
+import { lazy, Suspense } from 'react';
 import { JobMatch } from '../features/match/JobMatch.tsx';
-import { SearchPanel } from '../features/search/SearchPanel.tsx';
 import { Timeline } from '../features/timeline/Timeline.tsx';
+import { Loading } from '../ui/Loading.tsx';
 import { ViewTabs } from '../ui/ViewTabs.tsx';
+
+const SearchPanel = lazy(async () => ({ default: (await import('../features/search/SearchPanel.tsx')).SearchPanel }));
+const CodePanel = lazy(async () => ({ default: (await import('../features/code/CodePanel.tsx')).CodePanel }));
+const Explorer = lazy(async () => ({ default: (await import('../features/explorer/Explorer.tsx')).Explorer }));
 
 const VIEWS = [
   { name: 'timeline', label: 'Timeline', Icon: IconChartLine, View: Timeline },
@@ -18,5 +21,17 @@ const VIEWS = [
 /** The evidence, one view at a time. Only the open one watches its data. */
 export function JobViews({ job }: { job: Job }) {
   const views = VIEWS.filter(({ name }) => name !== 'match' || job.match);
-  return <ViewTabs label="Evidence" views={views.map(({ View, ...tab }) => ({ ...tab, view: <View job={job} /> }))} />;
+  return (
+    <ViewTabs
+      label="Evidence"
+      views={views.map(({ View, ...tab }) => ({
+        ...tab,
+        view: (
+          <Suspense fallback={<Loading />}>
+            <View job={job} />
+          </Suspense>
+        ),
+      }))}
+    />
+  );
 }

@@ -1,9 +1,11 @@
 // The timeline's charts, drawn as SVG from the options that the dashboard uses.
+
 import { type Chart, format, formatNumber, type Job } from '@scansion/protocol';
 import { LineChart } from 'echarts/charts';
 import { GridComponent, MarkLineComponent } from 'echarts/components';
 import { init, use as register } from 'echarts/core';
 import { SVGRenderer } from 'echarts/renderers';
+import type { ChartOption } from '../charts/EChart.tsx';
 import { COMMON } from '../charts/styles.ts';
 import { chartOption, PLOT_MARGINS, type Plot } from '../charts/time/chartOption.ts';
 import { marksOf } from '../charts/time/marks.ts';
@@ -22,9 +24,9 @@ const SIZE = { width: 420, height: 140 };
 const isDashed = ({ shape }: Trace) => shape === 'dashed' || shape === 'limit';
 
 /** ECharts escapes the text that it draws. The colours stay variables, so they follow the reader's theme. */
-function drawSvg(plot: Plot): string {
-  const chart = init(null, null, { renderer: 'svg', ssr: true, ...SIZE });
-  chart.setOption({ ...COMMON, ...chartOption(plot, cssColour, SIZE.width) });
+export function drawSvg(option: ChartOption, size = SIZE): string {
+  const chart = init(null, null, { renderer: 'svg', ssr: true, ...size });
+  chart.setOption({ ...COMMON, ...option });
   const svg = chart.renderToSVGString();
   chart.dispose();
   return svg;
@@ -50,7 +52,11 @@ function StillChart({ plot }: { plot: Plot }) {
             </span>
           ))}
       </figcaption>
-      <div className="plot" aria-hidden dangerouslySetInnerHTML={{ __html: drawSvg(plot) }} />
+      <div
+        className="plot"
+        aria-hidden
+        dangerouslySetInnerHTML={{ __html: drawSvg(chartOption(plot, cssColour, SIZE.width)) }}
+      />
       <div className="bands" style={{ marginLeft: margin(PLOT_MARGINS.left), marginRight: margin(PLOT_MARGINS.right) }}>
         {marks.findings.map(({ fromSeconds, toSeconds }, index) => (
           <i

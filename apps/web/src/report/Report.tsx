@@ -1,18 +1,30 @@
-import { formatCommand, formatHosts, isActive, type Job, type ReportData } from '@scansion/protocol';
+import {
+  formatCommand,
+  formatHosts,
+  isActive,
+  type Job,
+  type ReportData,
+  type SweepReportData,
+  topFixOf,
+} from '@scansion/protocol';
 import { Findings } from '../features/history/Findings.tsx';
 import { Totals } from '../features/job-header/Totals.tsx';
 import { LongestTasks } from '../features/steps/LongestTasks.tsx';
 import { Steps } from '../features/steps/Steps.tsx';
+import { SweepView } from '../features/sweep/SweepView.tsx';
+import { scalingOption } from '../features/sweep/scalingOption.ts';
 import { AccountFigure } from '../features/verdict/AccountFigure.tsx';
+import { FixCard } from '../features/verdict/FixCard.tsx';
 import { AnswerCard } from '../ui/AnswerCard.tsx';
 import { Facts } from '../ui/Facts.tsx';
 import { labelsOf } from '../ui/labels.ts';
 import logo from '../ui/logo.svg';
 import { Notice } from '../ui/Notice.tsx';
 import { Panel } from '../ui/Panel.tsx';
+import { cssColour } from '../ui/palette.ts';
 import { StateTag } from '../ui/StateTag.tsx';
 import { Tag } from '../ui/Tag.tsx';
-import { Charts } from './Charts.tsx';
+import { Charts, drawSvg } from './Charts.tsx';
 import { ActionTable, MatchTable, NeedsTable, ProgramTable, RankTable } from './tables.tsx';
 
 /** The reader's time zone is not known. */
@@ -39,6 +51,7 @@ function Details({ job }: { job: Job }) {
 }
 
 export function Report({ job, chart, needs, version, madeAt }: ReportData) {
+  const fix = topFixOf(job);
   return (
     <>
       <header>
@@ -54,6 +67,7 @@ export function Report({ job, chart, needs, version, madeAt }: ReportData) {
         <AnswerCard label="Verdict" {...job.headline}>
           {isActive(job) && <Notice tone="plain">The job was still {job.state} when this report was made.</Notice>}
           {job.advice && <Notice tone="info">{job.advice}</Notice>}
+          {fix && job.headline.finding && <FixCard job={job} fix={fix} />}
           <AccountFigure job={job} />
         </AnswerCard>
         {job.state !== 'queued' && (
@@ -73,6 +87,23 @@ export function Report({ job, chart, needs, version, madeAt }: ReportData) {
           <NeedsTable needs={needs} soFar={isActive(job)} totals={job.totals} />
         </div>
         <Details job={job} />
+      </main>
+      <footer>
+        Made by Scansion {version} on {formatInstant(madeAt)}.
+      </footer>
+    </>
+  );
+}
+
+export function SweepReport({ sweep, version, madeAt }: SweepReportData) {
+  const svg = sweep.scaling && drawSvg(scalingOption(sweep.scaling, cssColour), { width: 480, height: 260 });
+  return (
+    <>
+      <header>
+        <h1>Sweep of {sweep.name}</h1>
+      </header>
+      <main>
+        <SweepView sweep={sweep} chart={svg && <div className="plot" dangerouslySetInnerHTML={{ __html: svg }} />} />
       </main>
       <footer>
         Made by Scansion {version} on {formatInstant(madeAt)}.

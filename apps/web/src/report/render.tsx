@@ -3,10 +3,10 @@
 import '../app/global.css';
 import './report.css';
 import './charts.css';
-import type { ReportData } from '@scansion/protocol';
+import type { ReportData, SweepReportData } from '@scansion/protocol';
 import { renderToStaticMarkup } from 'react-dom/server';
 import logo from '../ui/logo.svg';
-import { Report } from './Report.tsx';
+import { Report, SweepReport } from './Report.tsx';
 
 /** The styles of everything that is imported here. The build puts them in. */
 declare const REPORT_STYLES: string;
@@ -20,20 +20,18 @@ const followSystemTheme = (styles: string) =>
     '@media screen and (prefers-color-scheme:dark){:root$1}',
   );
 
-export function renderReport(data: ReportData): string {
+export function renderReport(data: ReportData | SweepReportData): string {
   const page = (
     <html lang="en">
       <head>
         <meta charSet="utf-8" />
         <meta httpEquiv="Content-Security-Policy" content={POLICY} />
         <meta name="viewport" content="width=device-width, initial-scale=1" />
-        <title>{`${data.job.name} · Scansion report`}</title>
+        <title>{`${('sweep' in data ? data.sweep : data.job).name} · Scansion report`}</title>
         <link rel="icon" href={logo} />
         <style>{followSystemTheme(REPORT_STYLES)}</style>
       </head>
-      <body>
-        <Report {...data} />
-      </body>
+      <body>{'sweep' in data ? <SweepReport {...data} /> : <Report {...data} />}</body>
     </html>
   );
   return `<!doctype html>${renderToStaticMarkup(page)}\n`;

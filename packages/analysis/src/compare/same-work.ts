@@ -1,5 +1,5 @@
 // Whether two runs did the same work. Any sign that they did not is enough, since a false speed-up is the worse error.
-import { formatBytes, formatTaskCount } from '@scansion/protocol';
+import { formatBytes, formatTaskCount, RERUN_LABELS } from '@scansion/protocol';
 import { type ComparedRun, secondsOf, taskCountOf } from './run.ts';
 
 /** What says how many workers do the work, by the programs that mean that by it. */
@@ -59,7 +59,10 @@ function countsDiffer(a: ComparedRun, b: ComparedRun): boolean {
 export function signOfOtherWork(a: ComparedRun, b: ComparedRun): string | undefined {
   const [bytesA, bytesB] = [a.inputs?.bytes ?? 0, b.inputs?.bytes ?? 0];
   if (bytesA !== bytesB) return `its input files were ${bytesB > bytesA ? 'larger' : 'smaller'}`;
-  if (workOf(a.job.command) !== workOf(b.job.command)) return 'their commands differ in more than a count of workers';
+  // A fix changes the command on purpose.
+  const isRerun = b.job.labels[RERUN_LABELS.of] === a.job.id;
+  if (!isRerun && workOf(a.job.command) !== workOf(b.job.command))
+    return 'their commands differ in more than a count of workers';
   if (a.inputs?.fingerprint !== b.inputs?.fingerprint) return 'a file that the command names changed in between';
   if (bytesA === 0 && a.job.directory !== b.job.directory) return 'they ran in different directories';
   const [tasksA, tasksB] = [taskCountOf(a), taskCountOf(b)];

@@ -1,10 +1,13 @@
-// The one sentence about two runs. It gives a ratio only for two whole runs of the same work.
+// The one sentence about two runs. It calls one faster only if both are whole runs of the same work.
 import { type Comparison, format, formatSeconds, isActive } from '@scansion/protocol';
 import { type ComparedRun, secondsOf } from './run.ts';
 import { signOfOtherWork } from './same-work.ts';
 
 /** One run of each cannot show a smaller difference than this. */
-const NOISE = { share: 0.05, seconds: 0.25 };
+export const NOISE = { share: 0.05, seconds: 0.25 };
+
+export const isWithinNoise = (secondsA: number, secondsB: number) =>
+  Math.abs(secondsA - secondsB) <= Math.max(NOISE.seconds, NOISE.share * secondsA);
 /** CPU times this far apart are worth a word. */
 const CPU_GAP = { ratio: 1.5, seconds: 1 };
 
@@ -47,9 +50,15 @@ export function verdictOf(a: ComparedRun, b: ComparedRun): Verdict {
   const [secondsA, secondsB] = [secondsOf(a), secondsOf(b)];
   const times = `${formatSeconds(secondsB)} against ${formatSeconds(secondsA)}`;
   const sign = signOfOtherWork(a, b);
-  if (sign) return notComparable(`B took ${times}, but ${sign}, so they may not have done the same work.`);
-
   const speedUp = secondsA > 0 && secondsB > 0 ? secondsA / secondsB : 1;
+  if (sign) {
+    return {
+      ...notComparable(
+        `B took ${times} (${format(1 / speedUp, 'gain')} as long), but ${sign}, so they may not have done the same work.`,
+      ),
+      speedUp,
+    };
+  }
   const where = a.job.host === b.job.host ? '' : ', on another host';
   // Standard input and the files that a program opens by itself leave no fingerprint.
   const proviso = a.inputs?.bytes ? '' : ', if its input was the same';
@@ -59,7 +68,7 @@ export function verdictOf(a: ComparedRun, b: ComparedRun): Verdict {
     headline: { text: `B ${claim}${where}${outcome === 'same' ? '' : proviso}: ${times}.`, tone },
     notes: notesOn(a, b),
   });
-  if (Math.abs(secondsA - secondsB) <= Math.max(NOISE.seconds, NOISE.share * secondsA) || speedUp === 1) {
+  if (isWithinNoise(secondsA, secondsB) || speedUp === 1) {
     return say('same', 'took about as long as A', 'info');
   }
   return speedUp > 1

@@ -13,6 +13,34 @@ function evidenceFor(name: string): RuleBody['evidence'] {
   return unit && !/^knobM(in|ax)\./.test(name) ? [{ name, meaning, unit }] : [];
 }
 
+const NOT_IN_A_FIX = ['action', 'minimise', 'focus', 'cost', 'finding', 'explains'] as const;
+
+function compileFix(file: RuleFile, compiler: Compiler): RuleBody['fix'] {
+  const { fix } = file;
+  if (!fix) return null;
+  for (const key of NOT_IN_A_FIX.filter((each) => file[each] !== undefined))
+    compiler.mistakes.push({
+      path: [key],
+      at: 'key',
+      message: 'A fix gives no finding of its own. Put this in another rule',
+    });
+  const templates = (key: 'add' | 'flags') =>
+    (fix[key] ?? []).map((word, at) => compiler.template(['fix', key, at], word));
+  return {
+    findings: fix.for,
+    env: Object.entries(fix.env ?? {}).map(([name, value]) => [
+      compiler.template(['fix', 'env'], name),
+      compiler.template(['fix', 'env', name], value),
+    ]),
+    programs: fix.program,
+    remove: fix.remove ?? [],
+    add: templates('add'),
+    use: fix.use === undefined ? undefined : compiler.template(['fix', 'use'], fix.use),
+    flags: templates('flags'),
+    gain: compiler.expression(['fix', 'gain'], fix.gain, 'number'),
+  };
+}
+
 /** Gives the rule's expressions, or all that is wrong with them. */
 export function compileBody(file: RuleFile, compiler: Compiler): RuleBody | Mistake[] {
   const { lets, solve, reads: localReads } = compileLocals(file, compiler);
@@ -26,10 +54,18 @@ export function compileBody(file: RuleFile, compiler: Compiler): RuleBody | Mist
   const source = isAffinity ? file.action?.value.replace(/^\d+([-,]\d+)*$/, "'$&'") : file.action?.value;
   const value = compiler.expression(['action', 'value'], source, isAffinity ? 'string' : 'number');
   const gain = compiler.expression(['action', 'gain'], file.action?.gain, 'number');
+  const fix = compileFix(file, compiler);
   compiler.checkCost();
   if (!when || compiler.mistakes.length > 0) return compiler.mistakes;
   const readsAnyKnob = Boolean(file.minimise?.knob.includes('{'));
-  const reads = [...new Set([...when.reads, ...localReads, ...readsOf([...say, value, cost, gain, focus, ...knob])])];
+  const reads = [
+    ...new Set([
+      ...when.reads,
+      ...localReads,
+      ...readsOf([...say, value, cost, gain, focus, ...knob]),
+      ...(fix ? compiler.reads : []),
+    ]),
+  ];
   const action = value && { knob, value, gain };
   const { memo } = compiler;
   return {
@@ -41,6 +77,7 @@ export function compileBody(file: RuleFile, compiler: Compiler): RuleBody | Mist
     focus,
     cost,
     action,
+    fix,
     reads,
     readsAnyKnob,
     evidence: reads.flatMap(evidenceFor),

@@ -1,9 +1,11 @@
 // Compiles the expressions of one rule, and keeps count of their mistakes, what they read and what they cost.
+
+import type { Catalogue } from './catalogue.ts';
 import { type Expression, Scope } from './cel.ts';
 import type { Fault } from './cel-tree.ts';
 import { Memo } from './memo.ts';
 import { type Mistake, MOST_MISTAKES } from './mistakes.ts';
-import { explainFault, RULE_CATALOGUE } from './rule-catalogue.ts';
+import { explainFault } from './rule-catalogue.ts';
 import { checkTemplate, type Template } from './template.ts';
 import type { ValueType } from './variables.ts';
 import type { Path } from './yaml-places.ts';
@@ -12,12 +14,16 @@ import type { Path } from './yaml-places.ts';
 const MOST_STEPS = 10_000;
 
 export class Compiler {
-  readonly scope = new Scope(RULE_CATALOGUE);
+  readonly scope: Scope;
   readonly memo = new Memo();
   readonly mistakes: Mistake[] = [];
   /** The variables that the expressions name. */
   readonly reads = new Set<string>();
   readonly #costs: { path: Path; steps: number }[] = [];
+
+  constructor(catalogue: Catalogue) {
+    this.scope = new Scope(catalogue);
+  }
 
   /** Null if there is none, or it has a mistake. `runs` is how often one evaluation of the rule may evaluate it. */
   expression(path: Path, source: string | undefined, wanted?: ValueType, runs = 1): Expression | null {

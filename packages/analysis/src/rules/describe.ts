@@ -1,6 +1,8 @@
 // The language as data, for the workbench, for other editors and for the manual.
+
 import type { RuleLanguage } from '@scansion/protocol';
 import * as z from 'zod';
+import { FIX_VARIABLES } from '../fixes/variables.ts';
 import type { VariableInfo } from './catalogue.ts';
 import { FIRST_DRAFTS } from './first-drafts.ts';
 import { FUNCTIONS } from './operations.ts';
@@ -29,7 +31,9 @@ export function ruleJsonSchema(): JsonSchema {
   const at = (path: string) => keysOf(schema).find((key) => key.path === path)?.schema ?? {};
   const entry = ({ type, meaning }: VariableInfo) => ({ type, description: meaning });
   Object.assign(at('tests.given'), {
-    properties: Object.fromEntries(Object.entries(RULE_CATALOGUE.variables).map(([name, one]) => [name, entry(one)])),
+    properties: Object.fromEntries(
+      Object.entries({ ...FIX_VARIABLES, ...RULE_CATALOGUE.variables }).map(([name, one]) => [name, entry(one)]),
+    ),
     patternProperties: Object.fromEntries(
       Object.entries(OPEN_GROUPS).map(([name, one]) => [`^${name}\\.`, entry(one)]),
     ),
@@ -43,9 +47,17 @@ export function ruleJsonSchema(): JsonSchema {
 }
 
 export function describeLanguage(): RuleLanguage {
+  const ofFixes = Object.fromEntries(
+    Object.entries(FIX_VARIABLES)
+      .filter(([name]) => !(name in VARIABLES))
+      .map(([name, info]) => [
+        name,
+        { ...info, meaning: `In a fix: ${info.meaning[0]?.toLowerCase()}${info.meaning.slice(1)}` },
+      ]),
+  );
   const groups = Object.entries(OPEN_GROUPS).map(([group, info]): [string, VariableInfo] => [`${group}.*`, info]);
   const variables = [
-    ...Object.entries({ ...VARIABLES, ...BEST_VARIABLES }),
+    ...Object.entries({ ...VARIABLES, ...BEST_VARIABLES, ...ofFixes }),
     ...groups,
     ...Object.entries(METRIC_VARIABLES),
   ];

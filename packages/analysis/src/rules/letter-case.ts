@@ -3,7 +3,7 @@ import { isMap, isScalar, isSeq } from 'yaml';
 import { keysAt } from './schema.ts';
 
 const WORD_KEYS = ['id', 'mode', 'cooldown', 'pattern', 'finding', 'explains', 'severity', 'for', 'expect'];
-const MAPPING_KEYS = ['minimise', 'action', 'tests'];
+const MAPPING_KEYS = ['minimise', 'action', 'fix', 'tests'];
 
 const itemsOf = (node: unknown): unknown[] => (isSeq(node) ? node.items : [node]);
 

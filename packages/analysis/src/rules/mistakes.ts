@@ -1,7 +1,7 @@
 // What is wrong with a rule's keys and values, each by the path that leads to it.
 import type * as z from 'zod';
 import { lookUp } from './catalogue.ts';
-import { RULE_CATALOGUE } from './rule-catalogue.ts';
+import { catalogueOf } from './rule-catalogue.ts';
 import { keysAt, type RuleFile } from './schema.ts';
 import { nearestTo, suggest } from './suggest.ts';
 import type { Path, Span } from './yaml-places.ts';
@@ -53,18 +53,19 @@ export function shapeMistakes(issues: z.core.$ZodIssue[]): Mistake[] {
   return [...typos, ...others].slice(0, MOST_MISTAKES).flatMap((issue) => mistakesOf(issue, []));
 }
 
-export function givenMistakes({ tests, let: lets = {} }: RuleFile): Mistake[] {
+export function givenMistakes({ tests, let: lets = {}, fix }: RuleFile): Mistake[] {
+  const catalogue = catalogueOf({ fix });
   const mistakes: Mistake[] = [];
   for (const [index, { given }] of (tests ?? []).entries()) {
     for (const [name, value] of Object.entries(given)) {
       if (mistakes.length >= MOST_MISTAKES) return mistakes;
       const path = ['tests', index, 'given', name];
-      const type = lookUp(RULE_CATALOGUE, name)?.type;
+      const type = lookUp(catalogue, name)?.type;
       if (!type) {
         const message =
           name.startsWith('best.') || Object.hasOwn(lets, name)
             ? 'The rule computes this. Give the variables that it is computed from'
-            : RULE_CATALOGUE.explainUnknown(name, Object.keys(RULE_CATALOGUE.variables)).replace(' or a "let"', '');
+            : catalogue.explainUnknown(name, Object.keys(catalogue.variables)).replace(' or a "let"', '');
         mistakes.push({ path, at: 'key', message });
       } else if (typeof value !== type) {
         mistakes.push({ path, message: `${name} is a ${type}${type === 'string' ? '. Put the value in quotes' : ''}` });

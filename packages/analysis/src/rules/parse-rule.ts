@@ -1,4 +1,5 @@
 // Whatever is wrong with a rule's text is found here, and refused with its place. A parsed rule cannot fail later.
+
 import { formatBytes, LIMITS, Refusal, type RuleCheck, type RuleProblem } from '@scansion/protocol';
 import { explainIssue } from '@scansion/protocol/schemas';
 import { isScalar } from 'yaml';
@@ -8,6 +9,7 @@ import { checkKnobs } from './knob-names.ts';
 import { foldCase } from './letter-case.ts';
 import { givenMistakes, type Mistake, MOST_MISTAKES, NO_CHOICE_FITS, shapeMistakes } from './mistakes.ts';
 import type { Rule, RuleBody } from './rule.ts';
+import { catalogueOf } from './rule-catalogue.ts';
 import { type RuleFile, ruleSchema } from './schema.ts';
 import { faultOf } from './test-rule.ts';
 import { openYaml, plainOf, positionOf, problemOf, refusalOf } from './yaml-file.ts';
@@ -60,7 +62,8 @@ function spanFor({ path, at }: Mistake, root: unknown, plain: string): Span {
 /** The file without its faulty keys, so that the expressions in the rest can be checked in the same pass. */
 function soundPartOf(data: unknown, issues: { path: Path }[]): RuleFile | undefined {
   const faulty = new Set(issues.map(({ path }) => path[0]));
-  if (typeof data !== 'object' || !data || faulty.has('let') || faulty.has('minimise')) return undefined;
+  if (typeof data !== 'object' || !data || faulty.has('let') || faulty.has('fix') || faulty.has('minimise'))
+    return undefined;
   const entries = Object.entries(data);
   // An unknown key may be a mistyped `let`, whose names would then all seem unknown.
   if (entries.some(([key, value]) => !Object.hasOwn(ruleSchema.shape, key) && typeof value === 'object')) return;
@@ -106,7 +109,7 @@ function readRule(text: string, { checksKnobs = true } = {}): Reading {
   const parsed = ruleSchema.safeParse(data, { reportInput: true, error: explainUnlessChoice });
   const issues = parsed.error?.issues ?? [];
   const file = parsed.data ?? soundPartOf(data, issues);
-  const compiler = new Compiler();
+  const compiler = new Compiler(catalogueOf(file));
   const body = file ? compileBody(file, compiler) : [];
   // An expression with a mistake may be the one that reads the knob.
   const knobs = checksKnobs && file && !Array.isArray(body) ? checkKnobs(file, compiler.reads) : undefined;

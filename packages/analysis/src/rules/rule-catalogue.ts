@@ -1,7 +1,9 @@
 // The names that rules may read, and advice on the mistakes that people make in expressions.
+
+import { FIX_VARIABLES } from '../fixes/variables.ts';
 import { type Catalogue, own } from './catalogue.ts';
 import type { Fault } from './cel-tree.ts';
-import { isWithin, nearestTo } from './suggest.ts';
+import { isWithin, nearestTo, suggest } from './suggest.ts';
 import { BEST_VARIABLES, METRIC_VARIABLES, OPEN_GROUPS, VARIABLES } from './variables.ts';
 import { sentence } from './yaml-file.ts';
 
@@ -41,6 +43,18 @@ export const RULE_CATALOGUE: Catalogue = {
     return `"${name}" is not a variable${name.includes('.') ? '' : ' or a "let"'}. ${adviseOnName(name, known)}`;
   },
 };
+
+const FIX_CATALOGUE: Catalogue = {
+  users: 'Fixes',
+  variables: { ...FIX_VARIABLES, ...METRIC_VARIABLES },
+  explainUnknown: (name, known) =>
+    `"${name.slice(0, 100)}" is not a variable of a fix. ${suggest(
+      name,
+      known.filter((one) => !one.startsWith('metric.') || name.startsWith('metric.')),
+    )}`,
+};
+
+export const catalogueOf = (rule?: { fix?: unknown }) => (rule?.fix ? FIX_CATALOGUE : RULE_CATALOGUE);
 
 /** What stands just before a fault, what it starts with, and the advice. The first that fits is given. */
 const ADVICE: [before: RegExp, from: RegExp, advice: string][] = [

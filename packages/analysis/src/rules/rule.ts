@@ -7,6 +7,18 @@ import type { RuleTest } from './schema.ts';
 import { render, renderName, type Template } from './template.ts';
 import type { Variables } from './variables.ts';
 
+/** What a fix changes in a rerun. With none of it, the change is a person's to make. */
+export interface FixBody {
+  findings: string[];
+  env: [name: Template, value: Template][];
+  programs: string[] | undefined;
+  remove: string[];
+  add: Template[];
+  use: Template | undefined;
+  flags: Template[];
+  gain: Expression | null;
+}
+
 /** What a rule's expressions compile to. */
 export interface RuleBody {
   memo: Memo;
@@ -20,6 +32,7 @@ export interface RuleBody {
   /** Gives the share of the job's time that the finding costs. */
   cost: Expression | null;
   action: { knob: Template; value: Expression; gain: Expression | null } | null;
+  fix: FixBody | null;
   /** The variables that it reads. If the knob of `minimise` holds an expression, that knob's are not among them. */
   reads: string[];
   /** Whether it needs the variables of a knob that is known only at each moment. */

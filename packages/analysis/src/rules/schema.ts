@@ -92,6 +92,23 @@ const action = mapping({
   gain: expression.optional().describe('An expression for the predicted gain, where 2 is twice as fast.'),
 });
 
+const words = (what: string) => oneOrMore(text).optional().describe(what);
+
+const fix = mapping({
+  for: oneOrMore(id).describe('The findings that it fixes.'),
+  env: table(name, expression, MOST_NAMES)
+    .optional()
+    .describe('The variables to set in a rerun. Names and values may hold an `{expression}`.'),
+  program: words("The program whose words to change, or a list to look for. By default it is the finding's."),
+  remove: words('The options to take from it, with a number that follows. `--bind-to *` takes any word that follows.'),
+  add: words('The words to put after its name. They may hold an `{expression}`.'),
+  use: text.optional().describe('The program to run in its place. It may hold an `{expression}`.'),
+  flags: words('The flags to add to `scansion run`. They may hold an `{expression}`.'),
+  gain: expression
+    .optional()
+    .describe('An expression for the gain while the finding holds. By default, all its cost is saved.'),
+});
+
 const PRIORITY_HELP = 'Write a whole number from -1000 to 1000';
 
 export const ruleSchema = mapping({
@@ -130,6 +147,7 @@ export const ruleSchema = mapping({
     .optional()
     .describe("An expression for the share of the job's time that the finding costs, by which findings are ranked."),
   action: action.optional().describe('The change that the rule asks for.'),
+  fix: fix.optional().describe('Makes it a fix: it runs on findings and not on samples, and `say` tells what to do.'),
   tests: z
     .array(testSchema, 'Write a list, with "- " before each test')
     .max(MOST_TESTS, `A rule has at most ${MOST_TESTS} tests`)
@@ -140,6 +158,6 @@ export type RuleFile = z.infer<typeof ruleSchema>;
 
 /** The keys that may stand in the mapping at a path. */
 export function keysAt([key]: PropertyKey[]): string[] {
-  const inner = key === 'tests' ? testSchema : key === 'action' ? action : minimise;
+  const inner = key === 'tests' ? testSchema : key === 'action' ? action : key === 'fix' ? fix : minimise;
   return Object.keys((key === undefined ? ruleSchema : inner).shape);
 }

@@ -4,7 +4,7 @@ import { lookUp } from './catalogue.ts';
 import { spread } from './minimum.ts';
 import { knobVariables } from './own-model.ts';
 import { evaluateRule, proposalOf, type Rule } from './rule.ts';
-import { RULE_CATALOGUE } from './rule-catalogue.ts';
+import { catalogueOf } from './rule-catalogue.ts';
 import type { Variables } from './variables.ts';
 
 const CURVE_POINTS = 64;
@@ -57,7 +57,7 @@ export function viewRule(rule: Rule, variables: Variables): RuleView {
     name,
     kind: 'variable' as const,
     value: variables[name] ?? null,
-    unit: lookUp(RULE_CATALOGUE, name)?.unit ?? null,
+    unit: lookUp(catalogueOf(rule), name)?.unit ?? null,
   }));
   const computed = rule.lets.map(([name, { evaluate, unit }]) => ({
     name,

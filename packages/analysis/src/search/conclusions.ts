@@ -101,6 +101,8 @@ export function concludeFrom(
       id,
       focus: node.focus,
       severity,
+      kind: hypothesis.diagnose(ofSpan).kind,
+      place: ofSpan.where?.name,
       summary: sentenceOf(hypothesis, ofSpan),
       latestSummary: sentenceOf(hypothesis, latest),
       redactedSummary: withoutFile(hypothesis, ofSpan),

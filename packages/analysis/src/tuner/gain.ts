@@ -1,5 +1,7 @@
 // The ratio of two throughputs, its 95% interval (Welch's, on the logarithm), and what that interval decides.
+
 import type { Throughput, Verdict } from '@scansion/protocol';
+import { tQuantile } from '../statistics.ts';
 import { sum } from '../sum.ts';
 
 /** Even a quiet machine drifts this much from one stretch to the next, which a few readings cannot show. */
@@ -17,11 +19,6 @@ export interface Estimate extends Throughput {
 export interface Gain {
   value: number;
   interval: [number, number];
-}
-
-/** The 97.5th percentile of Student's t, within 1% from two degrees of freedom up. */
-function tQuantile(freedom: number): number {
-  return 1.96 + 2.372 / freedom + 2.823 / freedom ** 2 + 2.556 / freedom ** 3 + 2.1 / freedom ** 4;
 }
 
 /** Each side is the sum of its estimates, one for each starter. */

@@ -6,7 +6,7 @@ import type { StarterAnalysis } from '../starter-analysis.ts';
 import { WORKER_KNOBS } from './extra-workers.ts';
 
 const NO_FARM =
-  'No farm has been seen in this job. One such as "xargs -P 2", or make under --jobserver, has "workers".';
+  'No farm has been seen in this job. One such as "xargs -P 2", make under --jobserver, or a Python pool under --tunable, has "workers".';
 
 export function describeMemory({ workerBytes, limitBytes }: Omit<MemoryFit, 'spareWorkers'>): string {
   const room = limitBytes ? `its memory limit of ${formatBytes(limitBytes)}` : "the host's free memory";

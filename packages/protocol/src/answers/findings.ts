@@ -20,12 +20,31 @@ const span = z.object({
   evidence: z.array(evidence).optional(),
 });
 
+const fix = named(
+  'Fix',
+  z.object({
+    kind: z
+      .enum(['knob', 'rerun', 'code'])
+      .describe('It can be applied now; by `scansion rerun --fix`; or only by a person.'),
+    rule: text,
+    summary: text,
+    predictedGain: maybe.describe('For the whole run.'),
+    env: z.record(text, text).optional().describe('The variables to set.'),
+    command: texts.optional().describe('The command, if it changes.'),
+    flags: texts.optional().describe('To add to `scansion run`.'),
+    needs: text.optional().describe('A program that must be installed.'),
+  }),
+);
+export type Fix = z.infer<typeof fix>;
+
 export const finding = named(
   'Finding',
   z.object({
     id: text,
     focus: text.describe('The path of the part of the job that it is about.'),
     severity,
+    kind: text.optional().describe('Which case of it this is. Only the search gives one.'),
+    place: text.optional().describe('The function, line, lock, file, thread or task that has most of it.'),
     summary: text.describe('Of a whole span: the one that holds, or else the longest.'),
     latestSummary: text.optional().describe('Of the last few seconds, while it holds.'),
     redactedSummary: redacted,
@@ -37,6 +56,7 @@ export const finding = named(
     explains: texts.optional().describe('The ids of the findings that were seen to be its symptoms.'),
     rule: text.optional().describe('The id of the rule that gave it. Those of the search have none.'),
     proposal: z.object({ knob: text, value: knobValue }).nullable().describe('The setting that its rule asks for.'),
+    fix: fix.nullable().optional().describe("By today's rules. Every finding of a job has the field."),
   }),
 );
 export type Finding = z.infer<typeof finding>;

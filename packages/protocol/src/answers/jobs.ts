@@ -8,6 +8,7 @@ import { eventSchema, patternSchema, statusSchema } from '../schemas/status.ts';
 import { account, accountEvidence, step } from './account.ts';
 import { flag, instant, maybe, named, number, text, texts } from './fields.ts';
 import { finding, redacted, search, severity, timeSpent } from './findings.ts';
+import { rerun } from './reruns.ts';
 import { slurmUse } from './slurm.ts';
 import { match, submission } from './submissions.ts';
 import { action, model, recommendation } from './tuning.ts';
@@ -32,6 +33,7 @@ const jobSummary = named(
     exitCode: maybe.describe('After a signal, 128 plus its number.'),
     pattern: patternSchema.shape.kind,
     startedAt: instant,
+    sweep: text.optional().describe('In a list, the id of the sweep whose runs this row stands for.'),
     headline: z
       .object({
         text,
@@ -129,6 +131,10 @@ export const job = named(
     submission: submission.nullable(),
     outOfMemory: flag.describe('Whether the kernel killed it for lack of memory.'),
     foldedSeconds: maybe.describe('For an old run that was downsampled, the width of the buckets that are left.'),
+    reruns: z
+      .array(rerun)
+      .optional()
+      .describe('The latest reruns of this run and of its other runs, the newest first.'),
     playback: playback.optional().describe('Only on a job as it was at an earlier moment.'),
   }),
 );

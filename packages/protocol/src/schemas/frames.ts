@@ -3,7 +3,16 @@ import * as z from 'zod';
 import { LIMITS } from '../limits.ts';
 import { METRICS } from '../metrics.ts';
 import { explainIssue } from './explain.ts';
-import { focusSchema, idSchema, labelsSchema, METRIC_NAME, metricSchema, nameSchema, pathSchema } from './fields.ts';
+import {
+  focusSchema,
+  idSchema,
+  labelsSchema,
+  METRIC_NAME,
+  metricSchema,
+  nameSchema,
+  pathSchema,
+  textSchema,
+} from './fields.ts';
 import { callTreeSchema, type Probe, type ProfileRequest } from './profiles.ts';
 import { demandSchema, slurmShareSchema } from './slurm-share.ts';
 import { eventSchema, type Knob, statusSchema } from './status.ts';
@@ -41,6 +50,9 @@ export const jobIdentitySchema = z.object({
   task: z.object({ index: z.int().nonnegative(), count: z.int().positive() }).optional(),
   /** Set if it measures a step that the job itself launched: the id of the starter that runs the job's command. */
   guestOf: idSchema.optional(),
+  /** The flags of `run` that change how the job runs, which a rerun repeats. */
+  flags: z.array(textSchema).max(200).optional(),
+  processor: textSchema.optional(),
   slurm: slurmShareSchema.optional(),
   /** The memory that it was submitted with, whether or not its host enforces that. */
   memoryLimitBytes: z.number().positive().optional(),

@@ -69,3 +69,13 @@ export const topicSchema = z.discriminatedUnion('kind', [
   lanesQuerySchema.extend({ kind: z.literal('lanes'), job: nameSchema }),
 ]);
 export type Topic = z.infer<typeof topicSchema>;
+
+export const gateQuerySchema = z.object({
+  /** The share by which the run may be slower. */
+  slower: z.coerce.number().min(0).max(100),
+  /** By default, the earlier runs of its name. */
+  against: nameSchema.optional(),
+});
+
+export const rerunQuerySchema = z.object({ fix: z.stringbool().default(false) });
+export const rerunSchema = z.strictObject({ fix: z.boolean().default(false) });

@@ -1,6 +1,8 @@
 // A pool of Python processes. Its parent sends tasks and takes results on threads of their own, so their time is that work.
+
 import { basename } from 'node:path';
 import type { Interval, Meter, Sweep, ValuesByFocus } from './meter.ts';
+import type { Thread } from './threads.ts';
 import type { WatchedProcess } from './watched-process.ts';
 
 /** Tasks are large or many. A thread that does neither has other work. */
@@ -8,6 +10,8 @@ const LEAST_TRAFFIC = { bytesPerSecond: 2 ** 20, callsPerSecond: 1000 };
 /** What the parent writes and reads must be mostly what the workers read and write. */
 const LEAST_MATCH = 0.5;
 const LEAST_WORKER_CORES = 0.01;
+const LEAST_RESULTS_PER_SECOND = 2;
+const MOST_WAITING_CORES = 0.3;
 
 export const isPython = ({ argv: [first = ''] }: WatchedProcess) => /^(python|pypy)[\d.]*t?$/i.test(basename(first));
 
@@ -19,6 +23,16 @@ export function outermostPythonOf(watched: WatchedProcess): WatchedProcess {
 const bytesOf = ({ ownGain }: WatchedProcess) => ownGain.readBytes + ownGain.writeBytes;
 const demandOf = ({ shares }: WatchedProcess) => (shares.running ?? 0) + (shares.waiting ?? 0);
 
+/** Its first thread wakes about as often as the others end their waits, as one does that collects their results. */
+function waitingWorkersOf({ threads, stat, shares }: WatchedProcess): number {
+  const first = threads.all.find(({ id }) => id === stat.pid);
+  const others = threads.all.filter((thread) => thread !== first);
+  const isWaiting = ({ block, turnsPerSecond }: Thread) =>
+    turnsPerSecond > 0 && (block?.cause === 'timer' || block?.cause === 'network');
+  const collects = first?.block?.cause === 'lock' && first.turnsPerSecond >= LEAST_RESULTS_PER_SECOND;
+  return collects && (shares.running ?? 0) < MOST_WAITING_CORES && others.every(isWaiting) ? others.length : 0;
+}
+
 export class PythonPoolMeter implements Meter {
   #awake: WatchedProcess[] = [];
   #lookSeconds = 1;
@@ -29,6 +43,10 @@ export class PythonPoolMeter implements Meter {
   }
 
   take(_: Interval): ValuesByFocus {
+    for (const watched of this.#awake.filter((each) => each.stat.threads > 1 && isPython(each))) {
+      const workers = waitingWorkersOf(watched);
+      if (workers > 0) watched.meter({ 'pool.waitingWorkers': workers });
+    }
     const pools = new Map<WatchedProcess, WatchedProcess[]>();
     for (const worker of this.#awake.filter((each) => demandOf(each) >= LEAST_WORKER_CORES && isPython(each))) {
       // The workers of a fork server are its children, and the server has one thread.

@@ -86,6 +86,7 @@ export const Findings = memo(function Findings({ job, findings }: { job?: string
                   {job && <RuleLink job={job} finding={finding} />}
                 </Quiet>
                 <OtherSpans finding={finding} />
+                {finding.fix && <Quiet>Fix: {finding.fix.summary}</Quiet>}
                 {finding.evidence.length > 0 && (
                   <details>
                     <summary>Evidence</summary>

@@ -53,7 +53,7 @@ const JobRow = memo(function JobRow({
     <tr data-ticked={isTicked || undefined}>
       {onTick && (
         <td className={styles.tick}>
-          {(isTicked || !isActive(job)) && (
+          {(isTicked || !isActive(job)) && !job.sweep && (
             <Tick
               label={`Select ${job.name}`}
               checked={isTicked}
@@ -63,7 +63,10 @@ const JobRow = memo(function JobRow({
         </td>
       )}
       <td className={styles.job}>
-        <Link to={jobRoute(job.id)}>{job.name}</Link>
+        <Link to={job.sweep ? `/sweeps/${encodeURIComponent(job.sweep)}` : jobRoute(job.id)}>
+          {job.sweep && 'Sweep of '}
+          {job.name}
+        </Link>
         <code>{formatCommand(job.command)}</code>
         <Labels job={job} />
       </td>
@@ -73,7 +76,7 @@ const JobRow = memo(function JobRow({
       <td className={styles.headline} data-tone={job.headline.tone}>
         <div>
           <Shape size={16} aria-hidden />
-          {job.headline.text}
+          <span title={job.headline.text}>{job.headline.text}</span>
         </div>
       </td>
       <td data-label="Elapsed">{format(totals?.wallSeconds, 'seconds')}</td>
@@ -81,7 +84,7 @@ const JobRow = memo(function JobRow({
       <td data-label="Peak memory">{format(totals?.peakMemoryBytes, 'bytes')}</td>
       <td data-label="Started">{totals ? <Ago at={job.startedAt} /> : 'not yet'}</td>
       <td className={styles.compare}>
-        {totals && (
+        {totals && !job.sweep && (
           <ActionIcon
             component={Link}
             to={compareRoute(job.id)}
@@ -99,7 +102,7 @@ const JobRow = memo(function JobRow({
 });
 
 function TickAll({ jobs, selection }: { jobs: JobSummary[]; selection: Selection }) {
-  const ended = jobs.filter((job) => !isActive(job));
+  const ended = jobs.filter((job) => !isActive(job) && !job.sweep);
   const isAll = ended.length > 0 && ended.every(selection.has);
   return (
     <Tick

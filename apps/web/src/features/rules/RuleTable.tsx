@@ -21,16 +21,16 @@ const RuleRow = memo(function RuleRow({ rule }: { rule: RuleSummary }) {
         <ModeMenu rule={rule} />
       </td>
       <td className={styles.scope}>
-        {rule.patterns?.join(', ') ?? 'any pattern'}
+        {rule.fixes ? `fixes ${rule.fixes.join(', ')}` : (rule.patterns?.join(', ') ?? 'any pattern')}
         {rule.priority !== 0 && <small>priority {rule.priority}</small>}
       </td>
       <td className={styles.health}>
-        <HealthTag rule={rule} />
+        {!rule.fixes && <HealthTag rule={rule} />}
         {rule.health.note && <small title={rule.health.note}>{rule.health.note}</small>}
       </td>
       {Object.entries(recordFigures(rule.record)).map(([name, value]) => (
         <td key={name} data-label={name} data-nil={value === '0' || value === '–' || undefined}>
-          {value}
+          {!rule.fixes && value}
         </td>
       ))}
     </tr>
@@ -46,7 +46,7 @@ export function RuleTable({ rules }: { rules: RuleSummary[] }) {
           <th className={styles.mode}>
             <Term name="Mode" />
           </th>
-          <th className={styles.scope}>Patterns</th>
+          <th className={styles.scope}>Runs on</th>
           <th className={styles.health}>
             <Term name="Health" />
           </th>
@@ -68,9 +68,11 @@ export function RuleTable({ rules }: { rules: RuleSummary[] }) {
         </tr>
       </thead>
       <tbody>
-        {rules.map((rule) => (
-          <RuleRow key={rule.id} rule={rule} />
-        ))}
+        {rules
+          .toSorted((a, b) => Number(Boolean(a.fixes)) - Number(Boolean(b.fixes)))
+          .map((rule) => (
+            <RuleRow key={rule.id} rule={rule} />
+          ))}
       </tbody>
     </table>
   );

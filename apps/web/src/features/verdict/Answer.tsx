@@ -7,6 +7,7 @@ import { useUrlState } from '../../ui/useUrlState.ts';
 import { AccountFigure } from './AccountFigure.tsx';
 import { Lead } from './Lead.tsx';
 import { Offer } from './Offer.tsx';
+import { Reruns } from './Reruns.tsx';
 import { Trial } from './Trial.tsx';
 import styles from './verdict.module.css';
 
@@ -39,6 +40,7 @@ export function Answer({ job, children }: { job: Job; children?: ReactNode }) {
       {latest && <Trial key={latest.id} job={job.id} action={latest} undoable={job.undoable === latest.id} />}
       {job.recommendation && <Offer job={job.id} recommendation={job.recommendation} />}
       {children}
+      <Reruns job={job} />
       {job.advice && <Notice tone="info">{job.advice}</Notice>}
       <AccountFigure job={job} open={address.get('class')} onOpen={(name) => setAddress({ class: name })} />
     </AnswerCard>

@@ -19,7 +19,13 @@ export const gcBound: Hypothesis<{ kind: 'collecting'; share: number; heapBytes:
   costOf: shareOf,
   // The program waits for the collector's threads, which also fault fresh pages in.
   explains: ['sync-waiting', 'kernel-bound', 'cpu-starved'],
-  evidence: ['runtime.gcCores', 'cpu.cores', 'runtime.heapBytes', 'runtime.heapLimitBytes'],
+  evidence: [
+    'runtime.gcCores',
+    'cpu.cores',
+    'runtime.heapBytes',
+    'runtime.heapLimitBytes',
+    'host.memoryAvailableBytes',
+  ],
   plotted: ['runtime.gcCores', 'cpu.cores', 'runtime.heapBytes'],
   diagnose: ({ own }) => ({
     kind: 'collecting',

@@ -1,0 +1,17 @@
+# What a person can do about uneven work.
+id: fix-load-imbalance
+priority: -10
+let:
+  how: >-
+    finding.kind == 'task'
+    ? 'Start ' + (has(finding.place) ? finding.place : 'the longest task') + ' first, or split it, so that the other tasks run beside it.'
+    : job.ranks > 1 ? "Divide the problem evenly among the ranks, or switch on the program's load balancing."
+    : 'Hand the work out in smaller parts, the longest first.'
+when: true
+say: "{how}"
+fix:
+  for: load-imbalance
+tests:
+  - given: { finding.kind: task, finding.place: parser.o, job.ranks: 0 }
+    expect: fires
+    say: "Start parser.o first, or split it, so that the other tasks run beside it."
