@@ -1,10 +1,13 @@
 // The programs of the diagnosis benchmark. Each is sized for some seconds on two cores, and runs in a folder that SETUP fills.
 
-export const PACKAGES =
+import { cpSync } from 'node:fs';
+import type { Rig } from './rig.ts';
+
+const PACKAGES =
   'bc clang default-jdk-headless g++ gfortran googletest imagemagick lammps lbzip2 libomp-dev libopenblas0-pthread ' +
   'libopenmpi-dev ninja-build parallel pbzip2 pigz python3-sklearn sqlite3 stress-ng sysbench xz-utils zstd';
 
-export const SETUP = `set -e
+const SETUP = `set -e
 awk 'BEGIN { for (i = 0; i < 9e6; i++) printf "w%d%s", rand() ^ 3 * 50000, i % 12 ? " " : "\\n" }' >text
 head -c 10M text >part
 head -c 5M text >large
@@ -20,6 +23,14 @@ cc refuse-sampling.c -o refuse-sampling
 javac Cache.java
 make -nB -f build.mk | awk '{ print "rule r" NR "\\n  command = " $0 "\\nbuild " $NF ": r" NR }' >build.ninja`;
 
+export const ON_TWO_CORES = `taskset -c "$(awk '/Cpus_allowed_list/ { split($2, a, /[-,]/); print a[1] "," a[1] + 1 }' /proc/self/status)"`;
+
+export async function prepare(rig: Rig): Promise<void> {
+  cpSync('bench/corpus', rig.directory, { recursive: true });
+  const { code, stderr } = await rig.bash(SETUP).done;
+  if (code !== 0) throw new Error(`${stderr}It needs Debian's packages ${PACKAGES}`);
+}
+
 export interface Program {
   name: string;
   /** For `bash -c`. */
@@ -29,6 +40,10 @@ export interface Program {
   /** The same work without the fault. */
   cure?: string;
 }
+
+/** Those whose cure is no setting, but a change to the program or to the order of its work. */
+export const NEEDS_CODE =
+  /^(sklearn-one|lammps-slab|large-file-last|openmp-serial|python-.*|pool-argument|find-exec|sqlite-commits)$/;
 
 const healthy = (name: string, script: string): Program => ({ name, script, ids: [] });
 const faulty = (ids: string, name: string, script: string, cure: string): Program => ({

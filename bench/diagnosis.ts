@@ -1,16 +1,11 @@
 // npm run bench -- diagnosis [refused] [NAME…]
 // Whether the verdict on a whole run of a real program is right. With `refused`, as a plain user who may not sample.
-import { cpSync } from 'node:fs';
 import { format, type Job, NOTABLY_UNKNOWN } from '@scansion/protocol';
-import { CORPUS, PACKAGES, type Program, SETUP } from './corpus.ts';
+import { CORPUS, ON_TWO_CORES, type Program, prepare } from './corpus.ts';
 import { type Rig, withServer } from './rig.ts';
 
 /** A fault is real only if its cure gains this much. */
 const REAL_GAIN = 1.2;
-/** The programs are sized for two. */
-const ON_TWO_CORES =
-  'taskset -c "$(awk \'/Cpus_allowed_list/ { split($2, a, /[-,]/); print a[1] "," a[1] + 1 }\' /proc/self/status)"';
-
 type Outcome = 'right' | 'unknown' | 'wrong' | 'not-real';
 
 function judge({ ids }: Program, { findings, account, headline }: Job, gain: number | null): Outcome {
@@ -55,9 +50,7 @@ export async function diagnosis(words: string[]) {
   const names = words.filter((word) => word !== 'refused');
   const results: Awaited<ReturnType<typeof diagnose>>[] = [];
   await withServer(async (rig) => {
-    cpSync('bench/corpus', rig.directory, { recursive: true });
-    const { code, stderr } = await rig.bash(SETUP).done;
-    if (code !== 0) throw new Error(`${stderr}It needs Debian's packages ${PACKAGES}`);
+    await prepare(rig);
     for (const program of CORPUS.filter(({ name }) => names.length === 0 || names.includes(name))) {
       const result = await diagnose(rig, program, isRefused);
       results.push(result);

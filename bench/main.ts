@@ -1,8 +1,10 @@
 // npm run bench -- NAME [ARG…] [--json]
+
 import { Refusal } from '@scansion/protocol';
 import { diagnosis } from './diagnosis.ts';
 import { farm } from './farm.ts';
 import { faults } from './faults.ts';
+import { fixes } from './fixes.ts';
 import { history } from './history.ts';
 import { idleness } from './idleness.ts';
 import { ingest } from './ingest.ts';
@@ -22,6 +24,7 @@ const BENCHMARKS = new Map<string, Benchmark>([
   ['diagnosis', diagnosis],
   ['farm', farm],
   ['faults', faults],
+  ['fixes', fixes],
   ['history', history],
   ['idleness', idleness],
   ['ingest', ingest],

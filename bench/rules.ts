@@ -1,6 +1,8 @@
 // What many rules cost on many live jobs, and how long a replay takes.
+
 import { readdirSync, readFileSync } from 'node:fs';
 import { join } from 'node:path';
+import { parseRule } from '@scansion/analysis/rules';
 import { formatSeconds, LIMITS, type Replay } from '@scansion/protocol';
 import { type Recording, record } from './recording.ts';
 import { coreShareOf, type Rig, withServer } from './rig.ts';
@@ -14,9 +16,11 @@ const BUILT_IN = 'packages/analysis/rules';
 /** It has too few workers, so rules and models have something to say throughout. */
 const FARM = 'yes 0.2 | head -130 | xargs -P 2 -n 1 sleep';
 
-/** The built-in rules again and again under new ids, for any pattern, so that every rule runs on every job. */
+/** The built-in rules that run on samples, again and again under new ids, for any pattern, so that every rule runs on every job. */
 function makeRules(mode: string): { name: string; text: string }[] {
-  const texts = readdirSync(BUILT_IN).map((name) => readFileSync(join(BUILT_IN, name), 'utf8'));
+  const texts = readdirSync(BUILT_IN)
+    .map((name) => readFileSync(join(BUILT_IN, name), 'utf8'))
+    .filter((text) => !parseRule(text, 'rule').fix);
   return Array.from({ length: RULES }, (_, index) => {
     const text = (texts[index % texts.length] ?? '').replace(/^pattern: .*\n/m, '');
     return { name: `${index}.yaml`, text: text.replace(/^id: .*/m, `id: copy-${index}\nmode: ${mode}`) };
