@@ -3,7 +3,7 @@
 import os
 import sys
 
-_KNOWN_VERSIONS = (3, 9), (3, 14)
+_KNOWN_VERSIONS = (3, 9), (3, 15)
 _HERE = os.path.dirname(os.path.abspath(__file__))
 #: By a module that is imported, ours that makes it tunable.
 _ADAPTERS = {
