@@ -16,7 +16,7 @@ test('the rules in the manual are valid, and pass their tests', () => {
   const rules = [...MANUAL.matchAll(/```yaml\n(.*?)```/gs)]
     .map(([, text = '']) => text)
     .filter((text) => /^id:/m.test(text));
-  expect(rules).toEqual([EXAMPLE, expect.stringContaining('minimise:')]);
+  expect(rules).toEqual([EXAMPLE, expect.stringContaining('fix:'), expect.stringContaining('minimise:')]);
   for (const text of rules) expect(new Set(checkRule(text).tests.map(({ fault }) => fault))).toEqual(new Set([null]));
 });
 
