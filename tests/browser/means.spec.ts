@@ -17,7 +17,7 @@ test('a wait that starts late has one mean on the page, in the report and in the
   const fetchFile = async (file: string) => (await scansion.request(`GET /jobs/${job.id}/${file}`)).text();
   const figure = () => jobPage.chart('Work and waits').getByText('Synchronisation').first();
   await page.goto(job.link);
-  await expect(jobPage.figure(jobPage.panel('Totals'), 'Elapsed')).toHaveText(/^([3-9]|\d\d)/);
+  await expect(jobPage.figure(jobPage.panel('Totals'), 'Elapsed')).toHaveText(/^([3-9]|\d\d)[\d.]* s/);
   writeFileSync(join(scansion.directory, 'go'), '');
   await expect(figure()).toBeVisible();
   writeFileSync(join(scansion.directory, 'end'), '');

@@ -53,12 +53,14 @@ function isAbout(change: Change, idOrName: string): change is JobChange {
 
 /** Why a job waits changes with the pool. */
 function jobFeed(topic: TopicOf<'job'>, { catalogue }: Services): Feed {
-  let isQueued = true;
+  let [isQueued, name] = [true, topic.job];
+  // A namesake that starts or ends may be its rerun.
+  const concerns = (change: Change) => (isAbout(change, name) && change.moved) || isAbout(change, topic.job);
   return {
-    notice: (change) => (change === 'pool' ? isQueued : isAbout(change, topic.job)),
+    notice: (change) => (change === 'pool' ? isQueued : concerns(change)),
     async read() {
       const job = await catalogue.job(topic.job, topic.atSeconds);
-      isQueued = job.state === 'queued';
+      [isQueued, name] = [job.state === 'queued', job.name];
       return job;
     },
   };

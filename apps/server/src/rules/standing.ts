@@ -62,7 +62,8 @@ export class Standing {
   async list(): Promise<RuleSummary[]> {
     const records = await readTrackRecords(this.#reader);
     const sampled = this.#sample(this.#rulebook.rules);
-    return this.#rulebook.entries.map((entry) => summaryOf(entry, records, sampled));
+    const all = this.#rulebook.entries.map((entry) => summaryOf(entry, records, sampled));
+    return [...all.filter(({ fixes }) => !fixes), ...all.filter(({ fixes }) => fixes)];
   }
 
   async detail(id: string): Promise<RuleDetail> {

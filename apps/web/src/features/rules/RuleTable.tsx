@@ -68,11 +68,9 @@ export function RuleTable({ rules }: { rules: RuleSummary[] }) {
         </tr>
       </thead>
       <tbody>
-        {rules
-          .toSorted((a, b) => Number(Boolean(a.fixes)) - Number(Boolean(b.fixes)))
-          .map((rule) => (
-            <RuleRow key={rule.id} rule={rule} />
-          ))}
+        {rules.map((rule) => (
+          <RuleRow key={rule.id} rule={rule} />
+        ))}
       </tbody>
     </table>
   );
