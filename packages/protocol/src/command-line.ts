@@ -41,6 +41,8 @@ export type Inner =
 
 export const baseOf = (path: string) => path.slice(path.lastIndexOf('/') + 1);
 export const isSetting = (word: string) => SETTING.test(word);
+/** Whether it is one of the shell's words that come before a command. */
+export const leadsIn = (word: string) => /^(do|elif|else|if|then|until|while|[!({])$/.test(word);
 export const unquote = (token: string) => token.replace(/^(['"])(.*)\1$/s, '$2');
 
 /** Undefined for a program that does its own work. */

@@ -1,5 +1,5 @@
 // The name of a job that was given none. `sh` and `python3` would tell no jobs apart, so it is that of what they run.
-import { baseOf, commandsOfLine, innerOf, isSetting, unquote } from './command-line.ts';
+import { baseOf, commandsOfLine, innerOf, isSetting, leadsIn, unquote } from './command-line.ts';
 import { LIMITS } from './limits.ts';
 
 /** A farm is known by the program that runs its tasks, and awk's first operand is code, not a file. */
@@ -10,8 +10,6 @@ const INCIDENTAL = /^(cat|cp|date|echo|find|head|ls|mkdir|mv|printf|rm|seq|sleep
 /** Commands that are the shell's own. */
 const BUILT_IN =
   /^(\.|case|cd|done|esac|eval|exit|export|false|fi|for|local|module|read|set|shift|source|test|trap|true|ulimit|umask|unset|wait)$/;
-/** The shell's words that come before a command. */
-const LEADS_IN = /^(do|elif|else|if|then|until|while|[!({])$/;
 const FILE_NAME = /^[\p{L}\p{N}_][\p{L}\p{N}\p{M}_ .+@-]*$/u;
 const MOST_DEPTH = 8;
 
@@ -42,7 +40,7 @@ function mainProgramOf(command: readonly string[], depth: number): string | unde
 
 function mainProgramOfLine(line: string, depth: number): string | undefined {
   const names = commandsOfLine(line).flatMap((tokens) => {
-    const at = tokens.findIndex((token) => !LEADS_IN.test(token) && !isSetting(token));
+    const at = tokens.findIndex((token) => !leadsIn(token) && !isSetting(token));
     // After `N=$(nproc --all)`, the next word is no command.
     if (at < 0 || tokens.slice(0, at).some((token) => /\$\([^)]*$|^[^`]*`[^`]*$/.test(token))) return [];
     const [first = '', ...rest] = tokens.slice(at);

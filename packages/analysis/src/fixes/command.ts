@@ -1,8 +1,7 @@
 // Changes one program's words in a command, also behind a wrapper or in a line of shell. All else stays as it was typed.
-import { baseOf, commandsOfLine, formatCommand, innerOf, unquote } from '@scansion/protocol';
+import { baseOf, commandsOfLine, formatCommand, innerOf, leadsIn, unquote } from '@scansion/protocol';
 
 const ASSIGNMENT = /^([A-Za-z_]\w*)=/;
-const LEADS_IN = /^(do|elif|else|if|then|until|while|[!({])$/;
 const MOST_DEPTH = 8;
 
 interface Word {
@@ -41,7 +40,7 @@ function wordsOfLine({ text: line, argument }: Word): Word[][] {
 
 /** Assignments before a program's name come as an invocation with no name. */
 function walk(words: Word[], depth: number): Invocation[] {
-  const found = words.findIndex(({ text }) => !ASSIGNMENT.test(text) && !LEADS_IN.test(text));
+  const found = words.findIndex(({ text }) => !ASSIGNMENT.test(text) && !leadsIn(text));
   const own = found < 0 ? [] : words.slice(found);
   const before = { name: '', words: words.slice(0, words.length - own.length), inner: undefined };
   if (!own[0] || depth > MOST_DEPTH) return [before];

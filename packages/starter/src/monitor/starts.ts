@@ -1,5 +1,7 @@
 // What starting processes costs a job whose tasks are too brief to be looked into.
+
 import { readHostForks } from '@scansion/procfs';
+import { sum } from '../sum.ts';
 import type { Interval, Meter, Sweep, ValuesByFocus } from './meter.ts';
 import type { WatchedProcess } from './watched-process.ts';
 
@@ -16,8 +18,6 @@ const PARENT_SECONDS = 0.005;
 const LEAST_STARTS_PER_SECOND = 2;
 const BRIEF_SECONDS = 1;
 
-const sum = (processes: WatchedProcess[], term: (each: WatchedProcess) => number) =>
-  processes.reduce((total, each) => total + term(each), 0);
 const coresOf = ({ shares }: WatchedProcess) => shares.running ?? 0;
 const turnsOf = ({ threads }: WatchedProcess) =>
   threads.all.reduce((total, { turnsPerSecond }) => total + turnsPerSecond, 0);

@@ -1,10 +1,12 @@
 // A pipeline of unchanged programs. A stage is busy unless it waits on one of its pipes.
+
 import { readDescriptor } from '@scansion/procfs';
 import { FARM_FOCUS, LIMITS, type MetricValues, type Pattern, patternFocus } from '@scansion/protocol';
 import type { Interval, Sweep, ValuesByFocus } from '../../monitor/meter.ts';
 import { Poller } from '../../monitor/poller.ts';
 import { Tally } from '../../monitor/tally.ts';
 import type { WatchedProcess } from '../../monitor/watched-process.ts';
+import { sum } from '../../sum.ts';
 import type { Driver, DriverKind } from '../driver.ts';
 import { type Ends, findChains, findLinks, type Link } from './pipe-graph.ts';
 import { type Sleep, StageWaits } from './stage-waits.ts';
@@ -35,7 +37,6 @@ interface Stage extends Link<WatchedProcess> {
 }
 
 const cpuSecondsOf = ({ own, collected }: WatchedProcess) => own.cpuSeconds + collected.cpuSeconds;
-const sum = <Item>(items: Item[], term: (item: Item) => number) => items.reduce((total, one) => total + term(one), 0);
 
 function programOf(members: WatchedProcess[]): string {
   const lasting = members.filter(({ stat, ageSeconds }) => !SHELLS.test(stat.name) && ageSeconds >= LEAST_AGE_SECONDS);
