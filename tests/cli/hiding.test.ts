@@ -48,7 +48,7 @@ beforeAll(async () => {
       '--name',
       'swept',
       '--vary',
-      `word=${SECRET},b`,
+      `word=${SECRET}-a,${SECRET}-b`,
       '--repeat',
       '1',
       '--json',
@@ -139,7 +139,7 @@ test('no topic tells it', async () => {
 
 test('a guess cannot be checked by searching for it, or by asking for its chart', async () => {
   const read = async (token, path) => JSON.parse((await ask(token, path)).text);
-  expect((await read(tickets.open, `/jobs?search=${SECRET}`)).total).toBe(3);
+  expect((await read(tickets.open, `/jobs?search=${SECRET}`)).total).toBe(4);
   expect(await read(tickets.hiding, `/jobs?search=${SECRET}&namesOnly=false`)).toEqual({ jobs: [], total: 0 });
   expect((await read(tickets.hiding, '/jobs?search=LOCK')).jobs).toMatchObject([
     { name: 'locked', command: [], headline: { text: expect.stringMatching(/waits on a lock \d+% of the time\.$/) } },
