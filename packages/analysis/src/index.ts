@@ -12,3 +12,4 @@ export { JobAnalysis, type RecordedAction, type RuleInput } from './job-analysis
 export { byPrecedence, type Policy } from './policy.ts';
 export type { SavedAnalysis } from './saved-analysis.ts';
 export { rowOfSweep, summariseSweep, sweptValuesOf } from './sweeps/index.ts';
+export { median } from './statistics.ts';

@@ -3,7 +3,9 @@ import { columns, print, printJson } from '@scansion/client/terminal';
 import { allocate, asSizeFlag } from '@scansion/pool/needs';
 import {
   format,
+  formatCommand,
   formatCount,
+  type Job,
   type JobNeeds,
   type Needs,
   type PastRun,
@@ -55,6 +57,11 @@ function describeAdvice(next: Needs): string[] {
   ];
 }
 
+function describeFixes({ reruns = [] }: Job): string[] {
+  const helped = reruns.filter(({ verdict, rule }) => verdict === 'helped' && rule !== null);
+  return helped.map(({ command, after, gain }) => `${formatCommand(command)} helped in ${after}: ${format(gain, 'gain')}.`);
+}
+
 function rowOf({ id, host, peakMemoryBytes, cores, seconds, inputBytes, isLowerBound }: PastRun): string[] {
   const atLeast = isLowerBound ? '≥ ' : '';
   return [
@@ -78,5 +85,5 @@ export async function needs(name: string, options: { json?: boolean }): Promise<
   if (!next) return;
   const runs = columns([['RUN', 'HOST', 'MEMORY', 'CORES', 'TIME', 'INPUT'], ...next.runs.map(rowOf)]);
   const older = next.runCount - next.runs.length;
-  print('', ...describeAdvice(next), '', ...runs, ...(older > 0 ? [`and ${older} older`] : []));
+  print('', ...describeAdvice(next), ...describeFixes(job), '', ...runs, ...(older > 0 ? [`and ${older} older`] : []));
 }

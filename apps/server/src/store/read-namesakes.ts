@@ -66,17 +66,23 @@ export async function readLikeRuns(reader: Reader, { key, id }: JobHead, name: s
   return runs.flatMap(({ job, processor }) => (processor === own?.processor && !sweepOf(job) ? job : [])).reverse();
 }
 
-/** The latest reruns of a name, the newest first, each with the run that it repeats. */
-export async function readReruns(reader: Reader, name: string) {
-  const reruns = await readRuns(
-    reader,
-    `SELECT * FROM jobs WHERE name = ? AND contains(search_text, ?) ORDER BY job_key DESC LIMIT ${MOST_RERUNS}`,
-    [name, `\n${RERUN_LABELS.of}=`],
-  );
+/** `condition` selects rows of `jobs`. The newest first, each with the run that it repeats. */
+async function readRerunsWhere(reader: Reader, condition: string, values: string[], most: number) {
+  const reruns = await readRuns(reader, `SELECT * FROM jobs WHERE ${condition} ORDER BY job_key DESC LIMIT ${most}`, values);
   const ids = reruns.map(({ job }) => job.labels[RERUN_LABELS.of] ?? '');
   const repeated = ids.length > 0 ? await readRuns(reader, `SELECT * FROM jobs WHERE id IN (${marks(ids)})`, ids) : [];
+  const byId = new Map(repeated.map((run) => [run.job.id, run]));
   return reruns.flatMap(({ job: after }, at) => {
-    const before = repeated.find(({ job }) => job.id === ids[at]);
+    const before = byId.get(ids[at] ?? '');
     return before ? { before: before.job, after, key: before.key } : [];
   });
+}
+
+export function readReruns(reader: Reader, name: string) {
+  return readRerunsWhere(reader, 'name = ? AND contains(search_text, ?)', [name, `\n${RERUN_LABELS.of}=`], MOST_RERUNS);
+}
+
+/** The latest reruns that tried a fix, of all jobs. */
+export function readTriedFixes(reader: Reader) {
+  return readRerunsWhere(reader, 'contains(search_text, ?)', [`\n${RERUN_LABELS.rule}=`], MOST_RUNS);
 }

@@ -1,3 +1,5 @@
+import { judgeRerun, median } from '@scansion/analysis';
+import { readTriedFixes } from './read-namesakes.ts';
 import type { RuleDetail, TrackRecord } from '@scansion/protocol';
 import type { Reader } from './transaction.ts';
 
@@ -10,6 +12,17 @@ const FIRINGS_SHOWN = 50;
 /** The store loads no JSON extension. A quote inside a string is escaped, so only a real key can match. */
 const field = (name: string) => `regexp_extract(action, '"${name}":"?([^",}]*)', 1)`;
 const gain = (name: string) => `TRY_CAST(${field(name)} AS DOUBLE)`;
+
+/** A fix is applied by a rerun. */
+async function readFixRecords(reader: Reader): Promise<({ rule: string } & Partial<TrackRecord>)[]> {
+  const reruns = (await readTriedFixes(reader)).map(({ before, after }) => judgeRerun(before, after));
+  return [...new Set(reruns.flatMap(({ rule }) => rule ?? []))].map((rule) => {
+    const own = reruns.filter((rerun) => rerun.rule === rule);
+    const count = (wanted: string) => own.filter(({ verdict }) => verdict === wanted).length;
+    const errors = own.flatMap(({ gain, predictedGain }) => (gain && predictedGain ? Math.abs(predictedGain / gain - 1) : []));
+    return { rule, applied: own.length, helped: count('helped'), hurt: count('hurt'), predictionError: errors.length > 0 ? median(errors) : null };
+  });
+}
 
 export async function readTrackRecords(reader: Reader): Promise<Map<string, TrackRecord>> {
   const firings = await reader.read<{ rule: string }>(
@@ -24,7 +37,7 @@ export async function readTrackRecords(reader: Reader): Promise<Map<string, Trac
      FROM actions WHERE contains(action, '"rule":"') GROUP BY ALL`,
   );
   const records = new Map<string, TrackRecord>();
-  for (const { rule, ...part } of [...firings, ...actions]) {
+  for (const { rule, ...part } of [...firings, ...actions, ...(await readFixRecords(reader))]) {
     records.set(rule, { ...(records.get(rule) ?? NO_RECORD), ...part });
   }
   return records;

@@ -128,6 +128,23 @@ tests:
     expect: quiet
 `;
 
+const FIX = `# What to change in the next run of one program, for one finding.
+id: my-fix
+when: finding.program == 'solver'
+say: "Give solver --threads {cpu.usableCores}."
+fix:
+  for: idle-cores
+  remove: --threads
+  add: [--threads, "{cpu.usableCores}"]
+tests:
+  - name: its own program
+    given: { finding.program: solver, cpu.usableCores: 8 }
+    expect: fires
+  - name: another
+    given: { finding.program: xz }
+    expect: quiet
+`;
+
 export const FIRST_DRAFTS: RuleLanguage['templates'] = [
   { title: 'Farm', pattern: 'farm', text: FARM },
   { title: 'Pipeline', pattern: 'pipeline', text: PIPELINE },
@@ -136,4 +153,5 @@ export const FIRST_DRAFTS: RuleLanguage['templates'] = [
   { title: 'No pattern', pattern: 'none', text: ONE_PROGRAM },
   { title: 'Any job', pattern: null, text: ANY_JOB },
   { title: 'Your own model of a knob', pattern: null, text: OWN_MODEL },
+  { title: 'A fix for a finding', pattern: null, text: FIX },
 ];

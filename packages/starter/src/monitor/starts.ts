@@ -5,14 +5,18 @@ import { sum } from '../sum.ts';
 import type { Interval, Meter, Sweep, ValuesByFocus } from './meter.ts';
 import type { WatchedProcess } from './watched-process.ts';
 
-/** The CPU time from a fork to a program's first own work, and of its exit, with no imports. */
-const START_SECONDS: [program: RegExp, seconds: number][] = [
+/**
+ * A start is the first touch of a program's pages. It takes about this much CPU time for each fault, and for each byte of code
+ * that it touches. The lesser counts, since a task may also fault on its data, or reach more code as it works.
+ */
+const START_SECONDS = { perFault: 12e-6, perCodeByte: 2e-3 / 2 ** 20, ofAnyProgram: 1e-3 };
+/** These read their libraries, where others map them, and take this long with no imports. */
+const INTERPRETER_SECONDS: [program: RegExp, seconds: number][] = [
   [/^(python|pypy)/, 0.015],
-  [/^(node|ruby|php)/, 0.04],
-  [/^java$/, 0.06],
+  [/^ruby/, 0.04],
   [/^R(script)?$/, 0.15],
-  [/./, 0.002],
 ];
+const MOST_SIGHTINGS = 8;
 /** The most of a parent's own time that is put down to each start. GNU parallel takes about this. */
 const PARENT_SECONDS = 0.005;
 const LEAST_STARTS_PER_SECOND = 2;
@@ -26,20 +30,22 @@ export class StartMeter implements Meter {
   readonly #sampledShare: () => number;
   #awake: WatchedProcess[] = [];
   #forks = readHostForks();
-  /** The mean over the brief processes that were lately seen. */
-  #startSeconds: number | undefined;
+  /** The brief processes that were lately seen. */
+  #sightings: { codeBytes: number; leastSeconds: number }[] = [];
+  #lookSeconds = 1;
 
   /** It gives the share of the samples that found an interpreter starting. */
   constructor(sampledShare: () => number) {
     this.#sampledShare = sampledShare;
   }
 
-  look({ alive }: Sweep): void {
+  look({ alive, seconds }: Sweep): void {
+ this.#lookSeconds = seconds;
     this.#awake = alive.filter(({ restedSweeps }) => restedSweeps === 0);
-    for (const { stat, ageSeconds, isParent, parent } of this.#awake) {
+    for (const { stat, ageSeconds, isParent, parent, memory } of this.#awake) {
       if (ageSeconds > BRIEF_SECONDS || stat.forkedOnly || isParent || !parent?.stat.hasReaped) continue;
-      const seconds = START_SECONDS.find(([program]) => program.test(stat.name))?.[1] ?? 0;
-      this.#startSeconds = (3 * (this.#startSeconds ?? seconds) + seconds) / 4;
+      const leastSeconds = INTERPRETER_SECONDS.find(([program]) => program.test(stat.name))?.[1] ?? 0;
+this.#sightings = [...this.#sightings, { codeBytes: memory?.fileBytes ?? 0, leastSeconds }].slice(-MOST_SIGHTINGS);
     }
   }
 
@@ -56,10 +62,20 @@ export class StartMeter implements Meter {
     if (starts < LEAST_STARTS_PER_SECOND) return [];
     const lasting = this.#awake.filter((each) => each.ageSeconds > BRIEF_SECONDS || parents.includes(each));
     const briefCores = Math.max(0, jobCores - sum(lasting, coresOf));
-    const leastCores = starts * (this.#startSeconds ?? START_SECONDS.at(-1)?.[1] ?? 0);
+    const faultsPerSecond = sum(parents, ({ collectedGain }) => collectedGain.faults) / this.#lookSeconds;
+const leastCores = starts * this.#secondsEach(faultsPerSecond / starts);
     const ofChildren = Math.min(briefCores, Math.max(leastCores, briefCores * this.#sampledShare()));
     const ofParents = Math.min(sum(parents, coresOf), starts * PARENT_SECONDS);
     parent.meter({ 'processes.startsPerSecond': starts, 'runtime.startCores': ofChildren + ofParents });
     return [];
   }
+
+#secondsEach(faults: number): number {
+  const { perFault, perCodeByte, ofAnyProgram } = START_SECONDS;
+  const seen = this.#sightings;
+  // Most are seen before they have touched all their code.
+  const codeBytes = Math.max(0, ...seen.map((each) => each.codeBytes));
+  const touching = Math.min(faults * perFault, codeBytes * perCodeByte);
+  return Math.max(ofAnyProgram + touching, sum(seen, (each) => each.leastSeconds) / (seen.length || 1));
+}
 }

@@ -78,19 +78,19 @@ export function addStacks(
   };
   const namesOf = (frame: Frame) => known.get(frame) ?? (known.set(frame, nameFrame(frame)).get(frame) as Named[]);
 
+  const namesIn = (frames: Frame[]) => frames.flatMap(namesOf).filter((each, at, all) => each.isNamed || all[at - 1]?.name !== each.name);
   const unnamed = new Map<string, number>();
   for (const { frames, isSerial, isInCall, activity } of samples) {
-    const named = frames.flatMap(namesOf).filter((each, at, all) => each.isNamed || all[at - 1]?.name !== each.name);
-    tree.count(
-      named.reduceRight((caller, { name, place }) => tree.call(caller, name, place), ROOT),
-      1,
-    );
+    const named = namesIn(frames);
+    const nodeOf = (stack: Named[]) => stack.reduceRight((caller, { name, place }) => tree.call(caller, name, place), ROOT);
+    // The program's own function says more than the `sin` or `memcpy` that it calls.
+    const ownAt = Math.max(0, frames.findIndex((frame) => !isInSystemLibrary(frame)));
+    const own = namesIn(frames.slice(ownAt));
+    tree.count(nodeOf(named), 1, nodeOf(own));
     const [innermost] = named;
     if (innermost && !innermost.isNamed) unnamed.set(innermost.place, (unnamed.get(innermost.place) ?? 0) + 1);
     if (innermost?.isNamed && isInCall && activity === 'useful') recording.countRole('systemCall', innermost);
-    // The program's own function says more than the `sin` or `memcpy` that it calls.
-    const own = isSerial && activity === 'useful' ? frames.find((frame) => !isInSystemLibrary(frame)) : undefined;
-    for (const each of own ? namesOf(own).slice(0, 1) : []) recording.countRole('serial', each);
+    if (own[0] && isSerial && activity === 'useful') recording.countRole('serial', own[0]);
   }
   scripts?.close();
   closeElfFiles();
