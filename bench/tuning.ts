@@ -1,85 +1,85 @@
-// `--auto` against the best fixed setting that a sweep finds: `npm run bench -- tuning [WORKLOAD…]`.
-import { setTimeout as delay } from 'node:timers/promises';
-import { type Chart, FARM_FOCUS, type Job } from '@scansion/protocol';
-import { type Rig, SCANSION, withServer } from './rig.ts';
-import { mean, median } from './statistics.ts';
-import { makeWorkloads, type Workload } from './tuning-workloads.ts';
+// npm run bench -- tuning [simulated | real] [CASES] [SEED]
+// `--auto` on drawn curves, beside plain hill climbing and no tuning.
+import { format, Refusal } from '@scansion/protocol';
+import { withServer } from './rig.ts';
+import { mean, median, seeded } from './statistics.ts';
+import { drawCase } from './tuning-curves.ts';
+import { onProcesses } from './tuning-processes.ts';
+import { falseVerdictShare, simulate, summarise } from './tuning-simulation.ts';
 
-const SECONDS = { warmUp: 2, fixed: 6, fromBad: 22, fromBest: 30, reference: 8, shift: 8, window: 3 };
-const GOOD_SHARE = 0.9;
-let runs = 0;
+const CASES = { simulated: 500, real: 12 };
+/** These wait, so several can run side by side. */
+const REAL_AT_ONCE = 4;
+const percent = (share: number) => `${(100 * share).toFixed(1)}%`;
 
-/** Runs the job for a while. `rates[n]` is the tasks that it finished in its second n + 1. */
-async function observe(rig: Rig, args: (string | number)[], seconds: number) {
-  const name = `run-${++runs}`;
-  const running = rig.run([...SCANSION, 'run', '--quiet', '--name', name, ...args.map(String)]).catch(() => {});
-  await delay(seconds * 1000 + 500);
-  const [job, chart] = await Promise.all([rig.get<Job>(`/jobs/${name}`), rig.get<Chart>(`/jobs/${name}/chart`)]);
-  await rig.run([...SCANSION, 'cancel', name]);
-  await running;
-  const series = chart.series.find(({ metric, focus }) => metric === 'farm.tasksPerSecond' && focus === FARM_FOCUS);
-  const bySecond = new Map(series?.buckets.map(([at, , rate]) => [at, rate]));
-  return { job, rates: Array.from({ length: seconds }, (_, index) => bySecond.get(index + 1) ?? Number.NaN) };
-}
-
-const meanRate = (rates: number[]) => mean(rates.filter(Number.isFinite));
-
-async function measure(rig: Rig, { name, settings, command, shifts }: Workload) {
-  const sweep = [];
-  for (const setting of settings) {
-    const { rates } = await observe(rig, command(setting, 0), SECONDS.fixed);
-    sweep.push({ setting, rate: meanRate(rates.slice(SECONDS.warmUp)) });
-  }
-  const best = sweep.reduce((most, each) => (each.rate > most.rate ? each : most));
-  const shiftSeconds = shifts ? SECONDS.shift : 0;
-  // The machine's speed wanders, so each tuned run is set against the fixed runs on either side of it.
-  const fixedRate = async () =>
-    meanRate((await observe(rig, command(best.setting, 0), SECONDS.reference)).rates.slice(SECONDS.warmUp));
-  const first = await fixedRate();
-  const bad = await observe(
-    rig,
-    ['--auto', ...command(settings[0] ?? 1, shiftSeconds)],
-    shiftSeconds + SECONDS.fromBad,
+function simulated(count: number, seed: number) {
+  const all = simulate(count, seed);
+  const families = [...new Set(all.map(({ one }) => one.family))];
+  const short = summarise(all.filter(({ one }) => one.taskSeconds < 1));
+  const byFamily = Object.fromEntries(
+    families.map((family) => [family, summarise(all.filter(({ one }) => one.family === family))]),
   );
-  const second = await fixedRate();
-  const good = await observe(rig, ['--auto', ...command(best.setting, 0)], SECONDS.fromBest);
-  const [besideBad, besideGood] = [mean([first, second]), mean([second, await fixedRate()])];
-  const rates = bad.rates.slice(shiftSeconds);
-  const windows = rates.slice(SECONDS.window - 1).map((_, at) => meanRate(rates.slice(at, at + SECONDS.window)));
-  const reached = windows.findIndex((rate) => rate >= GOOD_SHARE * besideBad);
-  const actions = [...bad.job.actions, ...good.job.actions];
-  return {
-    name,
-    sweep,
-    bestSetting: best.setting,
-    secondsToGood: reached < 0 ? null : reached,
-    finalShare: meanRate(rates.slice(-5)) / besideBad,
-    shareFromBest: meanRate(good.rates.slice(SECONDS.warmUp)) / besideGood,
-    changesFromBad: bad.job.actions.map(({ knob, from, to, verdict }) => `${knob} ${from}→${to} ${verdict}`),
-    changesFromBest: good.job.actions.length,
-    predictionErrors: actions.flatMap(({ predictedGain, measuredGain, undoes }) =>
-      predictedGain && measuredGain && undoes === null ? [Math.abs(predictedGain / measuredGain - 1)] : [],
+  const falseVerdicts = falseVerdictShare(Math.ceil(count / 2), seed);
+  const describe = ({ goodAfter20, badAfter60, lost, lostFromBest }: typeof short.auto) =>
+    `${percent(goodAfter20)} within 90% after 20 s, ${badAfter60} under 80% after 60 s, ${percent(lost)} of the work lost` +
+    (Number.isNaN(lostFromBest) ? '' : `, ${percent(lostFromBest)} from the best`);
+  const lines = [
+    `${short.cases} simulated cases with tasks under a second:`,
+    `  the tuner      ${describe(short.auto)}`,
+    `  hill climbing  ${describe(short.hill)}`,
+    `  no tuning      ${describe(short.none)}`,
+    `  predicted gains: a median error of ${percent(short.medianError)}, and ${percent(short.insideInterval)} inside their interval`,
+    `  20 s after a peak has moved, ${percent(short.auto.goodAfterMove)} are within 90% of it`,
+    `  helped or hurt, of a knob that does nothing: ${percent(falseVerdicts)}`,
+    ...Object.entries(byFamily).map(
+      ([family, { auto, hill }]) => `${family}: ${describe(auto)}; hill climbing lost ${percent(hill.lost)}`,
     ),
-  };
+  ];
+  return { figures: { ...short, falseVerdicts, byFamily }, lines };
 }
 
-export async function tuning(names: string[]) {
-  const workloads = await withServer(async (rig) => {
-    const all = makeWorkloads(rig.directory);
-    const unknown = names.find((name) => !all.some((each) => each.name === name));
-    if (unknown)
-      throw new Error(`No workload is named ${unknown}. Choose from: ${all.map(({ name }) => name).join(', ')}.`);
-    const results = [];
-    for (const each of all) if (names.length === 0 || names.includes(each.name)) results.push(await measure(rig, each));
-    return results;
+async function real(count: number, seed: number) {
+  const random = seeded(seed);
+  // A service cannot give its clients more cores, and long tasks would take a longer run.
+  const drawn = Array.from({ length: 2 * count }, (_, index) => drawCase(7 * index, random));
+  const cases = drawn.filter(({ cpuShare, taskSeconds }) => cpuShare < 0.1 && taskSeconds < 1).slice(0, count);
+  const results: Awaited<ReturnType<typeof onProcesses>>[] = [];
+  await withServer(async (rig) => {
+    for (let first = 0; first < cases.length; first += REAL_AT_ONCE) {
+      results.push(
+        ...(await Promise.all(
+          cases.slice(first, first + REAL_AT_ONCE).map((one, at) => onProcesses(rig, one, first + at)),
+        )),
+      );
+    }
   });
-  const errors = workloads.flatMap(({ predictionErrors }) => predictionErrors);
-  const figures = { workloads, predictions: errors.length, medianPredictionError: median(errors) };
-  const percent = (share: number) => `${Math.round(share * 100)}%`;
-  const lines = workloads.flatMap((each) => [
-    `${each.name}: best at ${each.bestSetting} (${each.sweep.map(({ setting, rate }) => `${setting}: ${rate.toFixed(1)}/s`).join(', ')})`,
-    `  from a bad start  ${each.secondsToGood === null ? 'never at 90%' : `90% after ${each.secondsToGood} s`}, ends at ${percent(each.finalShare)}; ${each.changesFromBad.join(', ') || 'no change'}`,
-    `  from the best     ${percent(each.shareFromBest)}, with ${each.changesFromBest} changes`,
-  ]);
-  return { figures, lines: [...lines, `Median error of ${errors.length} predicted gains: ${percent(median(errors))}`] };
+  const total = (tuner: 'auto' | 'hill') =>
+    `${results.filter((each) => each[tuner].after20 >= 0.9).length} within 90% after 20 s, ` +
+    `${results.filter((each) => each[tuner].after60 < 0.8).length} under 80% after 60 s, ${percent(mean(results.map((each) => each[tuner].lost)))} of the work lost`;
+  const lines = [
+    ...results.map(
+      ({ family, start, farm, auto, steps }) =>
+        `${family}, ${farm}, from ${start}: ${format(auto.after20, 'share')} after 20 s, ${format(auto.after60, 'share')} after 60 s, ${percent(auto.lost)} lost; ${steps}`,
+    ),
+    `${results.length} cases on real processes:`,
+    `  the tuner      ${total('auto')}`,
+    `  hill climbing  ${total('hill')}`,
+    `  no tuning      ${percent(1 - mean(results.map(({ untuned }) => untuned)))} of the work lost, going by the curves`,
+    `  predicted gains: a median error of ${percent(median(results.flatMap(({ errors }) => errors)))} against the measured ones`,
+  ];
+  return { figures: results, lines };
+}
+
+export async function tuning([kind, count, seed = '1']: string[]) {
+  if ((kind && !Object.hasOwn(CASES, kind)) || ![count ?? '1', seed].every((text) => /^[1-9]\d{0,4}$/.test(text))) {
+    throw new Refusal('bad-input', 'Give simulated or real, and then CASES and SEED as whole numbers.');
+  }
+  const parts = {
+    simulated: kind === 'real' ? undefined : simulated(Number(count ?? CASES.simulated), Number(seed)),
+    real: kind === 'simulated' ? undefined : await real(Number(count ?? CASES.real), Number(seed)),
+  };
+  return {
+    figures: { simulated: parts.simulated?.figures, real: parts.real?.figures },
+    lines: Object.values(parts).flatMap((part) => part?.lines ?? []),
+  };
 }

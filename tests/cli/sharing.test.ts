@@ -90,13 +90,7 @@ describe("run's closing lines", () => {
     writeFileSync(place.path('go'), '');
     const { code, stdout } = await ended;
     const { id, findings } = await place.get('/jobs/naps');
-    expect(
-      stdout
-        .trim()
-        .split('\r\n')
-        .slice(-9)
-        .filter((line) => !line.includes('Advice')),
-    ).toEqual(
+    expect(stdout.trim().split('\r\n')).toEqual(
       expect.arrayContaining([
         'scansion: naps ended with status 3',
         expect.stringMatching(/^ {2}Time +[\d.]+ s, with .* of CPU/),

@@ -11,5 +11,5 @@ export type { ActionRequest, JobFacts, Observation, SampleFrame } from './inputs
 export { JobAnalysis, type RecordedAction, type RuleInput } from './job-analysis.ts';
 export { byPrecedence, type Policy } from './policy.ts';
 export type { SavedAnalysis } from './saved-analysis.ts';
+export { median, seeded, tQuantile } from './statistics.ts';
 export { rowOfSweep, summariseSweep, sweptValuesOf } from './sweeps/index.ts';
-export { median } from './statistics.ts';

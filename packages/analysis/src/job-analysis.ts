@@ -78,14 +78,16 @@ export class JobAnalysis {
     this.#advice = state?.advice ?? null;
     this.#memoryAdvice = state?.memoryAdvice ?? null;
     this.#tuner = new Tuner(() => this.#inTouch, state?.tuner);
-    for (const starter of state?.starters ?? []) this.#starters.set(starter.id, new StarterAnalysis(policy, starter));
+    for (const starter of state?.starters ?? [])
+      this.#starters.set(starter.id, new StarterAnalysis(policy, starter, () => this.auto));
     for (const frame of recent) this.#starters.get(frame.starter)?.history.add(frame);
   }
 
   /** Takes every frame, with or without samples, in its starter's order. Answers with the rules that began to fire. */
   observe(frame: Observation): Firing[] {
     const { starter: id, host, task, guestOf } = frame;
-    const starter = this.#starters.get(id) ?? new StarterAnalysis(this.#policy, { id, host, task, guestOf });
+    const starter =
+      this.#starters.get(id) ?? new StarterAnalysis(this.#policy, { id, host, task, guestOf }, () => this.auto);
     this.#starters.set(id, starter);
     this.#ended = false;
     const fromSeconds = this.#atSeconds;

@@ -19,7 +19,8 @@ export interface Reading {
   regions: Map<string, MetricValues>;
 }
 
-export const secondsOf = (reading: Reading): number => reading.toSeconds - reading.fromSeconds;
+export const secondsOf = (reading: Pick<Reading, 'fromSeconds' | 'toSeconds'>): number =>
+  reading.toSeconds - reading.fromSeconds;
 
 /** Tells one farm of a job from the next, and from none. */
 export const generationOf = (reading: Reading | undefined): number => reading?.values['farm.generation'] ?? 0;

@@ -5,7 +5,7 @@ import { spend } from './account/account.ts';
 import type { Claim } from './findings.ts';
 import { History } from './history.ts';
 import type { Observation } from './inputs.ts';
-import { WORKERS_KNOB } from './knob-names.ts';
+import { THREADS_KNOB, WORKERS_KNOB } from './knob-names.ts';
 import { isDraining } from './patterns/farm/readings.ts';
 import { JobModel } from './patterns/job-model.ts';
 import type { HostWindow } from './patterns/pattern.ts';
@@ -18,8 +18,9 @@ import type { Rule } from './rules/rule.ts';
 import type { RuleState } from './rules/rule-state.ts';
 import { advanceSearch, noteMeasuring } from './search/search.ts';
 import { blankState, type StarterState } from './starter-state.ts';
-import { hasShifted, hasSlowed, stillStands } from './tuner/experience.ts';
+import { afterShift, follow, presentOf } from './tuner/experience.ts';
 import { notePeak } from './tuner/extra-workers.ts';
+import { stillStands } from './tuner/setbacks.ts';
 
 /** A job this young has only shown how it starts. */
 const MIN_AGE_SECONDS = 1.9;
@@ -44,9 +45,15 @@ export class StarterAnalysis {
   chart: () => Model | null;
   readonly #policy: Policy;
   readonly #runner: RuleRunner;
+  readonly #isTuned: () => boolean;
 
-  constructor(policy: Policy, state: Pick<StarterState, 'id' | 'host'> & Partial<StarterState>) {
+  constructor(
+    policy: Policy,
+    state: Pick<StarterState, 'id' | 'host'> & Partial<StarterState>,
+    isTuned: () => boolean,
+  ) {
     this.#policy = policy;
+    this.#isTuned = isTuned;
     this.#runner = new RuleRunner(policy, () => this.scope);
     // Adding fields after a spread would give each job's state a shape of its own, which makes every read of it slow.
     this.state = Object.assign(blankState(), state);
@@ -81,17 +88,27 @@ export class StarterAnalysis {
     const { isRulesOnly, thresholds } = this.#policy;
     if (!isRulesOnly) state.spending = spend(state.spending, reading, frame);
     if (!isRulesOnly) state.search = advanceSearch(state.search, history, frame, thresholds);
-    if (state.experience && hasShifted(state.experience, history)) {
-      state.slowed = hasSlowed(state.experience, history);
-      state.experience = null;
-      state.shifts++;
-      // The next baseline must hold none of the old workload.
-      state.turnedSeconds = Math.max(state.turnedSeconds, history.latest?.fromSeconds ?? 0);
-    }
+    if (state.experience || (this.#isTuned() && this.knob(WORKERS_KNOB))) this.learn();
     state.setbacks = state.setbacks.filter((one) => stillStands(one, history, this.knob(one.knob)?.value));
     this.#runRules(history.window);
     if (!isRulesOnly) this.#noteModel();
     return reading;
+  }
+
+  /** Measures the present count of workers. Once that has been done, it is done for each reading. */
+  learn(): void {
+    const { state, history } = this;
+    if (state.pattern?.kind === 'pipeline') return;
+    const experience = follow(state.experience, history, state.turnedSeconds);
+    if (experience !== 'shifted') {
+      state.experience = experience;
+      state.lastMeasured = presentOf(experience, state.turnedSeconds)?.throughput ?? state.lastMeasured;
+      return;
+    }
+    [state.experience, state.byThreads] = [state.experience && afterShift(state.experience, history), {}];
+    state.shifts++;
+    // The next baseline must hold none of the old workload.
+    state.turnedSeconds = Math.max(state.turnedSeconds, history.latest?.fromSeconds ?? 0);
   }
 
   /** Runs the rules again over the present setting's readings, so that a verdict leads at once to the next step. */
@@ -142,9 +159,9 @@ export class StarterAnalysis {
     return this.state.rules.some((state) => (this.#runner.ruleOf(state)?.mode ?? 'shadow') !== 'shadow');
   }
 
-  /** The tuner tries counts of its own only where a rule that follows the farm's model may act. */
-  get mayExplore(): boolean {
-    return this.#runner.rules.some(({ mode, reads }) => mode === 'act' && reads.includes('model.bestWorkers'));
+  /** Those of its rules that may act. */
+  get actingRules(): Rule[] {
+    return this.#runner.rules.filter(({ mode }) => mode === 'act');
   }
 
   get firing(): Firing[] {
@@ -205,7 +222,12 @@ export class StarterAnalysis {
     this.state.turnedSeconds = this.state.atSeconds;
     this.state.rules = [];
     // The worker counts were measured with the other knobs as they were.
-    if (turned.some(({ name }) => name !== WORKERS_KNOB)) this.state.experience = null;
+    const { state } = this;
+    for (const { name, value } of turned.filter((knob) => knob.name !== WORKERS_KNOB)) {
+      const { [value]: earlier = null, ...others } = name === THREADS_KNOB ? state.byThreads : {};
+      if (name === THREADS_KNOB && state.experience) others[String(this.knob(name)?.value)] = state.experience;
+      [state.experience, state.byThreads] = [earlier, others];
+    }
   }
 
   #runRules(window: readonly Reading[]): void {

@@ -6,9 +6,10 @@ import { NO_SPENDING, type Spending } from './account/account.ts';
 import type { MemoryGrant } from './grant.ts';
 import type { RuleState } from './rules/rule-state.ts';
 import { blankSearch, type SearchState } from './search/search.ts';
-import type { Experience, Setback } from './tuner/experience.ts';
+import type { Experience } from './tuner/experience.ts';
 import { type ExtraWorkers, noExtraWorkers } from './tuner/extra-workers.ts';
 import type { Estimate } from './tuner/gain.ts';
+import type { Setback } from './tuner/setbacks.ts';
 
 export interface StarterState {
   id: string;
@@ -44,8 +45,8 @@ export interface StarterState {
   samplingObstacle: SamplingObstacle | null;
   experience: Experience | null;
   setbacks: Setback[];
-  /** Whether the experience was last forgotten because the farm slowed, with no trial since. */
-  slowed: boolean;
+  /** By another value of the `threads` knob, what was measured with it. */
+  byThreads: Record<string, Experience>;
   /** What the latest trial measured after its change. */
   lastMeasured: Estimate | null;
   /** As of the last save. */
@@ -81,7 +82,7 @@ export function blankState(): StarterState {
     rules: [],
     experience: null,
     setbacks: [],
-    slowed: false,
+    byThreads: {},
     lastMeasured: null,
     chart: null,
   };

@@ -20,3 +20,21 @@ export function pooledSpread(groups: readonly (readonly number[])[]): { deviatio
   const freedom = sum(groups, ({ length }) => Math.max(0, length - 1));
   return { deviation: Math.sqrt(squares / freedom), freedom };
 }
+
+/** The value that this share of them lie under. They are sorted in place. */
+export function quantile(values: Float64Array, share: number): number {
+  return values.sort()[Math.min(values.length - 1, Math.floor(share * values.length))] ?? Number.NaN;
+}
+
+/** Numbers between 0 and 1, by the Lehmer generator. The seed is a whole number from 1. */
+export function seeded(seed: number): () => number {
+  let state = seed;
+  return () => {
+    state = (state * 48_271) % 0x7fff_ffff;
+    return state / 0x7fff_ffff;
+  };
+}
+
+/** A standard normal number, from a source of uniform ones. */
+export const normalFrom = (random: () => number): number =>
+  Math.sqrt(-2 * Math.log(random())) * Math.cos(2 * Math.PI * random());

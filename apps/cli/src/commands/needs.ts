@@ -59,7 +59,9 @@ function describeAdvice(next: Needs): string[] {
 
 function describeFixes({ reruns = [] }: Job): string[] {
   const helped = reruns.filter(({ verdict, rule }) => verdict === 'helped' && rule !== null);
-  return helped.map(({ command, after, gain }) => `${formatCommand(command)} helped in ${after}: ${format(gain, 'gain')}.`);
+  return helped.map(
+    ({ command, after, gain }) => `${formatCommand(command)} helped in ${after}: ${format(gain, 'gain')}.`,
+  );
 }
 
 function rowOf({ id, host, peakMemoryBytes, cores, seconds, inputBytes, isLowerBound }: PastRun): string[] {

@@ -68,7 +68,11 @@ export async function readLikeRuns(reader: Reader, { key, id }: JobHead, name: s
 
 /** `condition` selects rows of `jobs`. The newest first, each with the run that it repeats. */
 async function readRerunsWhere(reader: Reader, condition: string, values: string[], most: number) {
-  const reruns = await readRuns(reader, `SELECT * FROM jobs WHERE ${condition} ORDER BY job_key DESC LIMIT ${most}`, values);
+  const reruns = await readRuns(
+    reader,
+    `SELECT * FROM jobs WHERE ${condition} ORDER BY job_key DESC LIMIT ${most}`,
+    values,
+  );
   const ids = reruns.map(({ job }) => job.labels[RERUN_LABELS.of] ?? '');
   const repeated = ids.length > 0 ? await readRuns(reader, `SELECT * FROM jobs WHERE id IN (${marks(ids)})`, ids) : [];
   const byId = new Map(repeated.map((run) => [run.job.id, run]));

@@ -1,6 +1,6 @@
 import { judgeRerun, median } from '@scansion/analysis';
-import { readTriedFixes } from './read-namesakes.ts';
 import type { RuleDetail, TrackRecord } from '@scansion/protocol';
+import { readTriedFixes } from './read-namesakes.ts';
 import type { Reader } from './transaction.ts';
 
 export const NO_RECORD: TrackRecord = {
@@ -19,8 +19,16 @@ async function readFixRecords(reader: Reader): Promise<({ rule: string } & Parti
   return [...new Set(reruns.flatMap(({ rule }) => rule ?? []))].map((rule) => {
     const own = reruns.filter((rerun) => rerun.rule === rule);
     const count = (wanted: string) => own.filter(({ verdict }) => verdict === wanted).length;
-    const errors = own.flatMap(({ gain, predictedGain }) => (gain && predictedGain ? Math.abs(predictedGain / gain - 1) : []));
-    return { rule, applied: own.length, helped: count('helped'), hurt: count('hurt'), predictionError: errors.length > 0 ? median(errors) : null };
+    const errors = own.flatMap(({ gain, predictedGain }) =>
+      gain && predictedGain ? Math.abs(predictedGain / gain - 1) : [],
+    );
+    return {
+      rule,
+      applied: own.length,
+      helped: count('helped'),
+      hurt: count('hurt'),
+      predictionError: errors.length > 0 ? median(errors) : null,
+    };
   });
 }
 

@@ -42,10 +42,11 @@ function stretchOf(
   const own = lead ?? { name, program: name };
   const named =
     farm && farm !== own.program && farm !== own.name ? { name: `${farm}: ${own.name}`, program: farm } : own;
+  const isOneLongTask = (values['farm.busyWorkers'] ?? 0) <= 1.5 && (values['farm.tasksStarted'] ?? 0) < 2;
   // A job's last sample has no process left to name.
   const before = values['processes.count'] ? undefined : (spending.pending ?? spending.steps.at(-1));
   return {
-    key: before?.key ?? (farm && (values['farm.busyWorkers'] ?? 0) > 1.5 ? farm : own.name),
+    key: before?.key ?? (farm && !isOneLongTask ? farm : own.name),
     use: before?.use ?? useOf(values['cpu.cores'] ?? 0),
     fromSeconds: Math.max(0, fromSeconds),
     toSeconds,

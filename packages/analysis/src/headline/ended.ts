@@ -54,10 +54,12 @@ interface Run {
 function tuningOf(actions: readonly Action[]): string {
   const kept = actions.filter(({ id, undoes }) => undoes === null && !actions.some((other) => other.undoes === id));
   let run: (Pick<Action, 'knob' | 'from' | 'to'> & { gain: number }) | undefined;
-  for (const { knob, from, to, verdict, measuredGain } of kept) {
-    if (measuredGain === null) continue;
-    const gain = verdict === 'no-change' ? 1 : measuredGain;
-    run = run?.knob === knob && run.to === from ? { ...run, to, gain: run.gain * gain } : { knob, from, to, gain };
+  for (const { knob, from, to, verdict, measuredGain, before, after } of kept) {
+    const earlier = run?.knob === knob && run.to === from ? run : undefined;
+    // A step that was too small to tell from noise still links those around it.
+    const rough = earlier && before && after ? after.value / before.value : null;
+    const gain = verdict === 'no-change' ? 1 : (measuredGain ?? rough);
+    if (gain !== null) run = earlier ? { ...earlier, to, gain: earlier.gain * gain } : { knob, from, to, gain };
   }
   if (!run || run.from === run.to || run.gain === 1) return '';
   return `; changing ${changeOf(run)} made it ${format(run.gain, 'gain')} as fast`;

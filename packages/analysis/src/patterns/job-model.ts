@@ -28,6 +28,10 @@ export class JobModel implements Situation {
     return this.#first((fit) => fit.predictGain?.(knob, value));
   }
 
+  predictInterval(knob: string, value: KnobValue): [number, number] | undefined {
+    return this.#first((fit) => fit.predictInterval?.(knob, value));
+  }
+
   get chart(): (() => Model) | undefined {
     return this.#first((fit) => fit.chart);
   }

@@ -29,6 +29,8 @@ export interface MemoryFit {
 export interface Fit {
   /** Undefined for a knob that it does not speak of. */
   predictGain?(knob: string, value: KnobValue): number | undefined;
+  /** Where the true gain lies, 19 times in 20, if the model can say. */
+  predictInterval?(knob: string, value: KnobValue): [number, number] | undefined;
   /** Called only if someone looks. */
   chart?: (() => Model) | undefined;
   memory?: MemoryFit | undefined;

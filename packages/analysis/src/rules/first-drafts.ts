@@ -130,6 +130,7 @@ tests:
 
 const FIX = `# What to change in the next run of one program, for one finding.
 id: my-fix
+mode: shadow
 when: finding.program == 'solver'
 say: "Give solver --threads {cpu.usableCores}."
 fix:

@@ -6,7 +6,7 @@ import { farm } from '../patterns/farm/index.ts';
 import type { Firing } from '../starter-analysis.ts';
 import { limitOf } from '../starter-state.ts';
 import type { Change } from './arm.ts';
-import { repeats, type Setback } from './experience.ts';
+import { repeats, type Setback } from './setbacks.ts';
 
 function moveTo(knob: Knob, cpus: string, setbacks: readonly Setback[]): Change | undefined {
   try {

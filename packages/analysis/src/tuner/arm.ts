@@ -1,17 +1,10 @@
 // One starter's side of a trial: its baseline, and how far the change has got there.
 import { AFFINITY_KNOB, type KnobValue } from '@scansion/protocol';
-import {
-  countsTasks,
-  isDraining,
-  isOverfull,
-  loadOf,
-  meanTaskSeconds,
-  transitSeconds,
-} from '../patterns/farm/readings.ts';
+import { isDraining, loadOf, meanTaskSeconds } from '../patterns/farm/readings.ts';
 import { generationOf, type Reading } from '../reading.ts';
 import type { StarterAnalysis } from '../starter-analysis.ts';
 import { driftOf } from './drift.ts';
-import { baseline, tailOf } from './estimate.ts';
+import { baseline, settledOf, tailOf } from './estimate.ts';
 import type { Estimate } from './gain.ts';
 
 const BRIEF_READINGS = 5;
@@ -46,7 +39,8 @@ export interface Arm {
 export function openArm(starter: StarterAnalysis, change: Change): Arm | undefined {
   const steady = starter.history.steady;
   if (starter.knob(change.knob)?.value !== change.from) return undefined;
-  const baselines = [baseline(steady, 'tasks/s'), baseline(steady, 'bytes/s')].filter((one) => one !== undefined);
+  const settled = settledOf(steady, starter.state.turnedSeconds, 0);
+  const baselines = [baseline(settled, 'tasks/s'), baseline(steady, 'bytes/s')].filter((one) => one !== undefined);
   // A trial that was cut short leaves few readings, but its own measure of them.
   const { lastMeasured } = starter.state;
   const isCurrent =
@@ -93,11 +87,11 @@ export function advanceArm(arm: Arm, change: Change, starter: StarterAnalysis, r
   if (!reading || arm.reachedSeconds === null || reading.fromSeconds < arm.reachedSeconds) return undefined;
   if (isDraining(reading)) return 'The farm ran out of input before the gain could be measured.';
 
-  if (arm.settledSeconds === null && isOverfull(reading)) arm.reachedSeconds = reading.toSeconds;
-  // Tasks that began before the change would carry the old setting's times into the new one's mean.
-  const timed = countsTasks(reading) && arm.baselines.some(({ unit }) => unit === 'tasks/s');
-  const carrySeconds = timed ? (transitSeconds(reading) ?? arm.taskSeconds) : 0;
-  if (reading.fromSeconds >= arm.reachedSeconds + carrySeconds) arm.settledSeconds ??= reading.fromSeconds;
+  const isTimed = arm.baselines.some(({ unit }) => unit === 'tasks/s');
+  const { reachedSeconds } = arm;
+  const since = starter.history.steady.filter(({ fromSeconds }) => fromSeconds >= reachedSeconds);
+  arm.settledSeconds ??=
+    settledOf(since, reachedSeconds, isTimed ? arm.taskSeconds : undefined)[0]?.fromSeconds ?? null;
   arm.taskSeconds = Math.max(arm.taskSeconds, meanTaskSeconds(readingsAfter(arm, starter)) ?? 0);
   return undefined;
 }

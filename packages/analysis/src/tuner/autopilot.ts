@@ -1,22 +1,22 @@
 // What the tuner does by itself. It makes only changes that it can measure, and takes back those that fail.
 
-import type { Action } from '@scansion/protocol';
 import { AUTO } from '../inputs.ts';
-import { WORKERS_KNOB } from '../knob-names.ts';
-import { farm } from '../patterns/farm/index.ts';
+import { THREADS_KNOB, WORKERS_KNOB } from '../knob-names.ts';
 import { overflowOf } from '../patterns/farm/memory.ts';
 import type { StarterAnalysis } from '../starter-analysis.ts';
 import { limitOf, userMaxOf } from '../starter-state.ts';
 import type { Change } from './arm.ts';
 import { describeMemory } from './limits.ts';
-import { probe, shortStep } from './probes.ts';
+import { nextCount } from './next-count.ts';
+import { nextThreads } from './next-threads.ts';
+import { followsModel } from './permission.ts';
 import { openTrial } from './trial.ts';
-import { type Advised, isFailedProbe, isOwn, type Plan, type Tuner } from './tuner.ts';
+import { type Advised, isOwn, type Plan, type Tuner } from './tuner.ts';
 
-/** How much better than going back a count must promise to be, to be tried in place of an undo. */
-const WORTH_A_DETOUR = 1.05;
 /** A change that could not be measured at all is not reversed sooner, or two rules could trade it back and forth. */
 const UNJUDGED_SECONDS = 120;
+/** A change that was only just sent does not show in the knob yet. */
+const SHOWN_SECONDS = 1;
 
 /** Why the tuner may not turn this knob, if it may not. */
 export function restraintOn(tuner: Tuner, name: string): string | undefined {
@@ -28,20 +28,6 @@ export function restraintOn(tuner: Tuner, name: string): string | undefined {
     warned &&
     `The tuner leaves ${name} alone. ${warned.knob(name)?.warning} Apply the change yourself, or run with --max ${name}=N.`
   );
-}
-
-/** The way back from a change of its own that failed. Past the peak, the best count may lie on that way, or beyond. */
-function retreat(tuner: Tuner, last: Action): Plan | undefined {
-  const { id, knob, from, to, rule } = last;
-  const holders = tuner.holders(knob);
-  if (!tuner.hasFailed(last) || holders.some((one) => one.knob(knob)?.requested !== to)) return undefined;
-  const model = knob === WORKERS_KNOB ? holders[0]?.model : undefined;
-  const best = model?.of(farm).bestWorkers() ?? Number(from);
-  const isOnTheWayBack = (best - Number(to)) * (Number(from) - Number(to)) > 0;
-  const promise = (model?.predictGain(knob, best) ?? 0) / (model?.predictGain(knob, from) ?? 1);
-  if (rule === null || !isOnTheWayBack || promise < WORTH_A_DETOUR) return tuner.planUndo(id);
-  const why = `${to} workers were no faster than ${from}, and the model puts the peak at ${best}.`;
-  return { knob, to: best, why, rule, recommendation: null, undoes: null };
 }
 
 /** Takes back workers of its own adding that no longer fit the job's memory limit. That waits for no verdict. */
@@ -61,20 +47,38 @@ function shed(tuner: Tuner): Plan | undefined {
   return undefined;
 }
 
-function mayTry(tuner: Tuner, change: Change, atSeconds: number): boolean {
-  const { knob, from, to } = change;
+function isAllowed(tuner: Tuner, { knob, from, to }: Change): boolean {
   const holders = tuner.holders(knob);
   const fits = (starter: StarterAnalysis) => {
     const own = starter.knob(knob);
     const isInBounds = typeof to === 'string' || (to >= (own?.min ?? 0) && to <= limitOf(starter.state, knob));
     return own?.requested === from && isInBounds;
   };
-  if (restraintOn(tuner, knob) || !holders.every(fits)) return false;
+  return !restraintOn(tuner, knob) && holders.every(fits);
+}
+
+function mayTry(tuner: Tuner, change: Change, atSeconds: number): boolean {
+  const { knob, from, to } = change;
+  const holders = tuner.holders(knob);
+  if (!isAllowed(tuner, change)) return false;
   const last = tuner.state.actions.findLast((action) => action.knob === knob);
   const isUnjudged = last?.verdict === 'inconclusive' && isOwn(last) && atSeconds < last.atSeconds + UNJUDGED_SECONDS;
   const wasMeasured = holders.every(({ state }) => (state.lastMeasured?.fromSeconds ?? 0) > (last?.atSeconds ?? 0));
   if (isUnjudged && !wasMeasured && last.to > last.from !== to > from) return false;
   return openTrial(change, holders).outcome.verdict === 'pending';
+}
+
+/** The search's next step, in workers or else in threads. It need not wait for the verdict on its last. */
+function searchStep(tuner: Tuner, holder: StarterAnalysis): Plan | undefined {
+  const { actions } = tuner.state;
+  const last = actions.at(-1);
+  if (last && holder.state.atSeconds <= last.atSeconds + SHOWN_SECONDS) return undefined;
+  const count = nextCount(holder, actions);
+  const step = count ?? (last?.verdict === 'pending' ? undefined : nextThreads(holder));
+  const knob = count ? WORKERS_KNOB : THREADS_KNOB;
+  if (!step || !isAllowed(tuner, { knob, from: holder.knob(knob)?.value ?? 0, to: step.to })) return undefined;
+  const isUndo = last && isOwn(last) && last.knob === knob && last.from === step.to;
+  return { knob, rule: null, ...step, recommendation: null, undoes: isUndo ? last.id : null };
 }
 
 /** `advised` is what the rules recommend, the first rule's first. */
@@ -83,24 +87,22 @@ export function nextMove(tuner: Tuner, advised: readonly Advised[], atSeconds: n
   const last = actions.at(-1);
   if (!auto) return undefined;
   const fewer = shed(tuner);
-  if (fewer || last?.verdict === 'pending') return fewer;
-  const back = last && tuner.undoable && retreat(tuner, last);
-  if (back) return back;
+  if (fewer || (last?.verdict === 'pending' && !tuner.isSearchStep(last))) return fewer;
+  const isStillSet = last && tuner.holders(last.knob).every((one) => one.knob(last.knob)?.requested === last.to);
+  if (isStillSet && tuner.undoable && tuner.hasFailed(last)) return tuner.planUndo(last.id);
 
-  const chosen = advised.find((one) => mayTry(tuner, one, atSeconds));
   const [holder] = tuner.holders(WORKERS_KNOB);
-  const mayProbe =
-    (!chosen ||
-      (chosen.knob === WORKERS_KNOB && chosen.to > chosen.from && holder?.model.of(farm).measured.length === 0)) &&
-    !actions.some(isFailedProbe) &&
-    !tuner.isSettling(atSeconds);
-  const change = holder?.mayExplore && mayProbe && probe(holder);
-  if (change && mayTry(tuner, change, atSeconds)) {
-    return { knob: change.knob, to: change.to, why: change.why, rule: null, recommendation: null, undoes: null };
-  }
-  if (!chosen) return undefined;
+  const searching = (holder?.actingRules ?? []).filter(followsModel).map(({ id }) => id);
+  // A count that another rule has set is that rule's to keep.
+  const setter = actions.findLast(({ knob }) => knob === WORKERS_KNOB);
+  const isSearched =
+    holder?.state.experience &&
+    searching.length > 0 &&
+    !(setter?.rule && !searching.includes(setter.rule)) &&
+    !restraintOn(tuner, WORKERS_KNOB);
+  const chosen = advised.find((one) => !(isSearched && searching.includes(one.rule)) && mayTry(tuner, one, atSeconds));
+  const step = isSearched && (!chosen || searching.includes(advised[0]?.rule ?? '')) ? searchStep(tuner, holder) : undefined;
+  if (step || !chosen) return step;
   const { knob, to, summary, rule, id, statedGain } = chosen;
-  // A rule with a model of its own is taken at its word.
-  const short = holder && statedGain === undefined ? shortStep(holder, chosen) : undefined;
-  return { knob, to: short ?? to, why: summary, rule, recommendation: short ? null : id, undoes: null, statedGain };
+  return { knob, to, why: summary, rule, recommendation: id, undoes: null, statedGain };
 }

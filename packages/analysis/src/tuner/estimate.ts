@@ -1,13 +1,15 @@
 // A farm's throughput over some readings, with its uncertainty.
 import type { Metric, Throughput } from '@scansion/protocol';
-import { countsTasks, isOverfull, meanTaskSeconds, tasksIn } from '../patterns/farm/readings.ts';
+import { countsTasks, isOverfull, meanTaskSeconds, tasksIn, transitSeconds } from '../patterns/farm/readings.ts';
 import { generationOf, lastSeconds, meanOf, type Reading, secondsOf } from '../reading.ts';
 import { sum } from '../sum.ts';
 import { compare, differs, type Estimate } from './gain.ts';
 
 const MIN_READINGS = 3;
 const MIN_TASKS = 3;
-const GLIMPSE_TASKS = 10;
+const GLIMPSE_TASKS = 5;
+/** A reading counts as settled while older tasks take up no more than this share of it. */
+const CARRIED_SHARE = 0.1;
 /** A trickle may be a log written by the clock, which says nothing of the work. */
 const LEAST_JOB_BYTES_PER_SECOND = 64 * 1024;
 const LEAST_CORES = 0.3;
@@ -75,13 +77,17 @@ export function plainRateOf(reading: Reading, unit: Throughput['unit']): number 
 
 export const hasFarm = (reading: Reading | undefined): boolean => generationOf(reading) !== 0;
 
-function fromRate(readings: readonly Reading[], unit: Throughput['unit']): Spread | undefined {
+function fromRate(
+  readings: readonly Reading[],
+  unit: Throughput['unit'],
+  leastReadings = MIN_READINGS,
+): Spread | undefined {
   const known = readings.filter((one) => plainRateOf(one, unit) !== undefined);
   const seconds = sum(known, secondsOf);
   const value = sum(known, (one) => (plainRateOf(one, unit) ?? 0) * secondsOf(one)) / seconds;
   const isWork = unit === 'tasks/s' || hasFarm(known[0]) || known[0]?.values['mpi.bytesPerSecond'] !== undefined;
   const least = unit === 'cores' ? LEAST_CORES : isWork ? 0 : LEAST_JOB_BYTES_PER_SECOND;
-  if (known.length < MIN_READINGS || value <= least) return undefined;
+  if (known.length < leastReadings || value <= least) return undefined;
   const error = (one: Reading) => (((plainRateOf(one, unit) ?? 0) / value - 1) * secondsOf(one)) / seconds;
   return { value, relativeVariance: varianceOf(known, error), freedom: known.length - 1 };
 }
@@ -99,7 +105,9 @@ export function estimate(readings: readonly Reading[], unit: Throughput['unit'])
 /** From too few readings to show their own scatter, so it borrows that of the readings before the change. */
 export function glimpse(readings: readonly Reading[], before: Estimate): Estimate | undefined {
   const [first, last] = [readings[0], readings.at(-1)];
-  const spread = before.unit === 'tasks/s' && sum(readings, tasksIn) >= GLIMPSE_TASKS && fromTasks(readings);
+  const isTimed = before.unit === 'tasks/s' && readings.some(hasFarm);
+  const isEnough = sum(readings, isTimed ? tasksIn : ({ values }) => values['farm.tasksStarted'] ?? 0) >= GLIMPSE_TASKS;
+  const spread = isEnough && (isTimed ? fromTasks(readings) : fromRate(readings, before.unit, 1));
   if (!first || !last || !spread) return undefined;
   const borrowed = (before.relativeVariance * (before.toSeconds - before.fromSeconds)) / sum(readings, secondsOf);
   const relativeVariance = Math.max(spread.relativeVariance, borrowed);
@@ -110,6 +118,21 @@ export function glimpse(readings: readonly Reading[], before: Estimate): Estimat
     fromSeconds: first.fromSeconds,
     toSeconds: last.toSeconds,
   };
+}
+
+/**
+ * The readings that hold only work of the setting that was reached at `turnedSeconds`. Surplus workers must drain, and tasks
+ * that began before would carry the old setting's times into the new one's mean. With no `taskSeconds`, tasks are not timed.
+ */
+export function settledOf(steady: readonly Reading[], turnedSeconds: number, taskSeconds?: number): Reading[] {
+  const drained = steady.slice(steady.findLastIndex(isOverfull) + 1);
+  const sinceSeconds = drained.length < steady.length ? (drained[0]?.fromSeconds ?? 0) : turnedSeconds;
+  const first = drained.findIndex((reading) => {
+    const carrySeconds =
+      taskSeconds !== undefined && countsTasks(reading) ? (transitSeconds(reading) ?? taskSeconds) : 0;
+    return reading.fromSeconds + CARRIED_SHARE * secondsOf(reading) >= sinceSeconds + carrySeconds;
+  });
+  return first < 0 ? [] : drained.slice(first);
 }
 
 /** The end of a stretch at one setting: long enough to be precise, short enough to stand for the present. */

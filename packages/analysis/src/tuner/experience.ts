@@ -1,109 +1,205 @@
-// What trials have measured of one farm. It overrides the model, and is forgotten when the workload shifts.
-import type { KnobValue } from '@scansion/protocol';
+// The throughput that one farm has had at each count of workers. It is forgotten when the workload shifts.
 import type { History } from '../history.ts';
-import type { MeasuredPoint } from '../patterns/farm/curve.ts';
-import { isDraining, loadOf } from '../patterns/farm/readings.ts';
-import { generationOf, lastSeconds } from '../reading.ts';
-import { baseline, estimate, tailOf } from './estimate.ts';
-import { compare, differs, type Estimate } from './gain.ts';
+import type { Measurement } from '../patterns/farm/belief.ts';
+import type { Measures } from '../patterns/farm/model.ts';
+import { countsTasks, isDraining, isThinning, loadOf, meanTaskSeconds, tasksIn } from '../patterns/farm/readings.ts';
+import { generationOf, meanOf, type Reading, secondsOf } from '../reading.ts';
+import { median } from '../statistics.ts';
+import { sum } from '../sum.ts';
+import { baseline, glimpse, settledOf } from './estimate.ts';
+import type { Estimate } from './gain.ts';
+import { type Conditions, haveChanged, isShift } from './shift.ts';
 
-const MAX_POINTS = 16;
-const RATE_SHIFT = 1.4;
-const SURE_SHIFT = 1.1;
-const CORES_SHIFT = 0.75;
-const CORES_SHIFT_SHARE = 0.3;
-/** In cores a worker: tasks that computed now wait, or the reverse. */
-const APPETITE_SHIFT = 0.5;
-const RECENT_SECONDS = 3;
-
-/** The workload as a trial saw it at one setting. */
-interface Conditions {
-  throughput: Estimate;
-  /** Null if idle cores could not be measured. */
-  freeCores: number | null;
-  coresPerWorker?: number | undefined;
-}
+const MOST_POINTS = 16;
+const AGAIN = { leastSeconds: 4, ageShare: 0.1, mostSeconds: 60 };
+/** A count is measured anew at each sample for this long, and then ever more seldom. */
+export const YOUNG_SECONDS = 8;
+/** A variance from a few readings is more often too small than too large. */
+const CAUTION = 2;
+/** Even a quiet machine drifts this much from one stretch to the next. */
+const LEAST_ERROR = 0.02;
+/**
+ * A count is old once it was measured this share of the workload's age ago. Had fewer workers become faster, the present
+ * count would show it, so only higher ones are.
+ */
+const OLD = { leastSeconds: 15, ageShare: 0.45, mostSeconds: 300 };
+/** The host's speed wanders by this much, in about this time. */
+const WANDER = { error: 0.04, seconds: 30 };
+/** The error of a throughput that is only known to be under some figure. */
+const ROUGH_ERROR = 0.3;
+const LONE_ERROR = 0.3;
+const PLAIN_HARM = 0.7;
 
 interface Point extends Conditions {
   workers: number;
+  /** Where `throughput` is in tasks, for the case that they cannot be counted at another count. */
+  byBytes?: Estimate | undefined;
+  /** Tasks were so slow to finish that `throughput` is only a guess. */
+  isRough?: true;
 }
 
 export interface Experience {
   generation: number;
+  /** The oldest first. */
   points: Point[];
+  own?: number;
+  sinceSeconds?: number;
+  /** What one worker gave at best before the workload shifted. Most shifts are in what many can give. */
+  lone?: Pick<Estimate, 'value' | 'unit'> | undefined;
 }
 
-/** A change that hurt, or growth that gained nothing, with the conditions before it. */
-export interface Setback extends Conditions {
-  action: number;
-  generation: number;
-  knob: string;
-  from: KnobValue;
-  to: KnobValue;
+/** Even if every task under way were to finish now, the farm would be far slower than it was. */
+function collapseOf(steady: readonly Reading[], { throughput: before }: Point): Estimate | undefined {
+  const [first, last] = [steady[0], steady.at(-1)];
+  if (!first || !last || before.unit !== 'tasks/s' || !steady.every(countsTasks)) return undefined;
+  const [tasks, busy, seconds] = [
+    sum(steady, tasksIn),
+    meanOf(steady, 'farm.busyWorkers') ?? 0,
+    sum(steady, secondsOf),
+  ];
+  if ((tasks + busy) / seconds > PLAIN_HARM * before.value || busy > (last.values['farm.workers'] ?? 0) + 0.1)
+    return undefined;
+  const times = { fromSeconds: first.fromSeconds, toSeconds: last.toSeconds };
+  return {
+    ...times,
+    unit: before.unit,
+    value: (tasks + busy / 2) / seconds,
+    relativeVariance: ROUGH_ERROR ** 2,
+    freedom: 30,
+  };
 }
 
-/** Whether two measures at one setting are too far apart to be of the same work. */
-function isShift(then: Estimate, now: Estimate): boolean {
-  const gain = compare([then], [now]);
-  return Math.max(gain.value, 1 / gain.value) > RATE_SHIFT && differs(gain, SURE_SHIFT);
+/** Of the present count. `before` is the point of the count before it, whose scatter a few readings borrow. */
+function measure(
+  steady: readonly Reading[],
+  settled: readonly Reading[],
+  before: Point | undefined,
+): Point | undefined {
+  const workers = steady.at(-1)?.values['farm.workers'];
+  if (!workers || steady.slice(-1).some((one) => isDraining(one) || isThinning(one))) return undefined;
+  const read = (unit: Estimate['unit']) => {
+    const lender = [before?.throughput, before?.byBytes].find((one) => one?.unit === unit);
+    return baseline(settled, unit) ?? (lender && !before?.isRough ? glimpse(settled, lender) : undefined);
+  };
+  const [byTasks, byBytes] = [read('tasks/s'), read('bytes/s')];
+  const awaitsTasks = before?.throughput.unit === 'tasks/s' && steady.every(countsTasks);
+  const load = loadOf(settled);
+  const conditions = { workers, freeCores: load?.freeCores ?? null, coresPerWorker: load?.coresPerWorker };
+  if (byTasks) return { ...conditions, throughput: byTasks, byBytes };
+  if (byBytes && !awaitsTasks) return { ...conditions, throughput: byBytes };
+  const collapse = before && collapseOf(steady, before);
+  return collapse && { ...conditions, throughput: collapse, isRough: true };
 }
 
-export function learn(known: Experience | null, generation: number, fresh: [Point, Point]): Experience {
-  const unit = fresh[0].throughput.unit;
-  const old = (known?.generation === generation ? known.points : []).filter((point) => point.throughput.unit === unit);
-  const belies = (now: Point) =>
-    old.some((then) => then.workers === now.workers && isShift(then.throughput, now.throughput));
-  // The workload shifted while the farm was at other counts, perhaps during this very trial.
-  if (fresh.some(belies)) return { generation, points: fresh.slice(1) };
-  const kept = old.filter((point) => fresh.every(({ workers }) => workers !== point.workers));
-  return { generation, points: [...kept, ...fresh].slice(-MAX_POINTS) };
+/** Undefined until the present count has been measured since the last turn of a knob. */
+export function presentOf(experience: Experience | null, turnedSeconds: number): Point | undefined {
+  const last = experience?.points.at(-1);
+  return last && last.throughput.toSeconds > turnedSeconds ? last : undefined;
 }
 
-export function remember(setbacks: readonly Setback[], setback: Setback): Setback[] {
-  return [...setbacks, setback].slice(-MAX_POINTS);
+/** Takes in the latest reading. */
+export function follow(
+  known: Experience | null,
+  history: History,
+  turnedSeconds: number,
+): Experience | null | 'shifted' {
+  const { steady, latest } = history;
+  const generation = generationOf(latest);
+  if (known && known.generation !== generation) return 'shifted';
+  const [all, present] = [known?.points ?? [], presentOf(known, turnedSeconds)];
+  const earlier = present ? all.slice(0, -1) : all;
+  const settled = settledOf(steady, turnedSeconds, meanTaskSeconds(steady) ?? 0);
+  const atSeconds = latest?.toSeconds ?? 0;
+  const isYoung = atSeconds - turnedSeconds < YOUNG_SECONDS;
+  const then = (isYoung ? earlier : all).findLast(({ workers }) => workers === latest?.values['farm.workers']);
+  if (then && !then.isRough && haveChanged(then, settled)) return 'shifted';
+  const againSeconds = Math.min(
+    AGAIN.mostSeconds,
+    Math.max(AGAIN.leastSeconds, AGAIN.ageShare * (atSeconds - turnedSeconds)),
+  );
+  if (present && !isYoung && !present.isRough && atSeconds - present.throughput.toSeconds < againSeconds) return known;
+  const point = measure(
+    steady,
+    settled,
+    earlier.findLast(({ isRough }) => !isRough),
+  );
+  if (!point) return known;
+  if (
+    then &&
+    !then.isRough &&
+    then.throughput.unit === point.throughput.unit &&
+    isShift(then.throughput, point.throughput)
+  )
+    return 'shifted';
+  const first = { own: point.workers, sinceSeconds: point.throughput.fromSeconds };
+  return { ...first, ...known, generation, points: [...earlier, point].slice(-MOST_POINTS) };
 }
 
-export function measuredPoints(experience: Experience | null): MeasuredPoint[] {
-  return experience?.points.map(({ workers, throughput }) => ({ workers, rate: throughput.value })) ?? [];
+/** What is left of it once the workload has shifted. */
+export function afterShift({ generation, points }: Experience, history: History): Experience | null {
+  const rates = points.map(({ workers, throughput: { value, unit } }) => ({ value: value / workers, unit }));
+  const [lone] = rates.sort((a, b) => b.value - a.value);
+  return generation === generationOf(history.latest) ? { generation, points: [], own: 1, lone } : null;
 }
 
-/** Whether the tasks or the host's other load have changed, with the job at the setting that had these conditions. */
-function haveChanged(then: Conditions, history: History): boolean {
-  const tail = tailOf(history.steady);
-  if (tail.some(isDraining)) return false;
-  const { unit } = then.throughput;
-  // The last few readings show a sharp shift soonest, and the whole tail shows one through noise.
-  const estimates = [lastSeconds(tail, RECENT_SECONDS), tail].flatMap((readings) => estimate(readings, unit) ?? []);
-  if (estimates.some((now) => isShift(then.throughput, now))) return true;
-  const load = estimates.length > 0 && loadOf(tail);
-  if (!load || then.freeCores === null) return false;
-  if (Math.abs(load.coresPerWorker - (then.coresPerWorker ?? load.coresPerWorker)) > APPETITE_SHIFT) return true;
-  return Math.abs(load.freeCores - then.freeCores) > Math.max(CORES_SHIFT, CORES_SHIFT_SHARE * then.freeCores);
+/** A count that could not be measured is taken to be no better than the one before it. */
+export function withUnmeasured(known: Experience, workers: number, atSeconds: number): Experience {
+  const last = known.points.at(-1);
+  if (!last) return known;
+  const rough = (one: Estimate) => ({
+    ...one,
+    value: PLAIN_HARM * one.value,
+    relativeVariance: LEAST_ERROR,
+    toSeconds: atSeconds,
+  });
+  const point: Point = {
+    ...last,
+    workers,
+    throughput: rough(last.throughput),
+    byBytes: last.byBytes && rough(last.byBytes),
+    isRough: true,
+  };
+  return { ...known, points: [...known.points, point].slice(-MOST_POINTS) };
 }
 
-export function hasShifted(experience: Experience, history: History): boolean {
-  const values = history.latest?.values;
-  if (values?.['farm.generation'] !== experience.generation) return true;
-  const point = experience.points.find(({ workers }) => workers === values['farm.workers']);
-  return point !== undefined && haveChanged(point, history);
+/** One for each count, as sure as its readings and its age allow. */
+function weigh(experience: Experience, last: Point): Measures {
+  const { points, own = last.workers, sinceSeconds = 0 } = experience;
+  const unit = points.every(({ throughput }) => throughput.unit === 'tasks/s') ? 'tasks/s' : 'bytes/s';
+  const nowSeconds = last.throughput.toSeconds;
+  const oldSeconds = Math.min(OLD.mostSeconds, Math.max(OLD.leastSeconds, OLD.ageShare * (nowSeconds - sinceSeconds)));
+  // Tasks that differ much make every count's measure uncertain, also one whose few tasks happened to be alike.
+  const workOf = (one: Estimate) => one.value * secondsOf(one);
+  const sure = points.flatMap(({ throughput, isRough }) => (throughput.unit === unit && !isRough ? throughput : []));
+  const scatter = median(sure.map((one) => one.relativeVariance * workOf(one))) || 0;
+  const byCount = new Map<number, Measurement>();
+  for (const { workers, throughput, byBytes } of points) {
+    const one = throughput.unit === unit ? throughput : byBytes;
+    if (!one) continue;
+    const ageSeconds = nowSeconds - one.toSeconds;
+    const wandered = WANDER.error ** 2 * Math.min(1, ageSeconds / WANDER.seconds);
+    const variance = Math.max(one.relativeVariance, scatter / workOf(one)) * CAUTION + LEAST_ERROR ** 2 + wandered;
+    const earlier = byCount.get(workers);
+    const { logRate = 0, error = Infinity } = earlier?.isOld ? {} : (earlier ?? {});
+    const weight = 1 / (1 + variance / error ** 2);
+    byCount.set(workers, {
+      workers,
+      logRate: logRate + weight * (Math.log(one.value) - logRate),
+      error: Math.sqrt(weight * variance),
+      isOld: workers > last.workers && ageSeconds > oldSeconds,
+    });
+  }
+  const lone = experience.lone?.unit === unit && !byCount.has(1) ? experience.lone.value : undefined;
+  const guessed = lone ? [{ workers: 1, logRate: Math.log(lone), error: LONE_ERROR }] : [];
+  const { freeCores, coresPerWorker } = last;
+  const appetite = freeCores !== null && coresPerWorker !== undefined ? { freeCores, coresPerWorker } : undefined;
+  return { unit, own, points: [...byCount.values()], guessed, appetite };
 }
 
-export function hasSlowed({ generation, points }: Experience, { latest, steady }: History): boolean {
-  const point = points.find(({ workers }) => workers === latest?.values['farm.workers']);
-  if (!point || latest?.values['farm.generation'] !== generation) return false;
-  const now = baseline(steady, point.throughput.unit);
-  return now !== undefined && now.value < point.throughput.value;
-}
+const weighed = new WeakMap<Experience, Measures>();
 
-/** `value` is that of the setback's knob now. */
-export function stillStands(setback: Setback, history: History, value: KnobValue | undefined): boolean {
-  if (generationOf(history.latest) !== setback.generation) return false;
-  return value !== setback.from || !haveChanged(setback, history);
-}
-
-/** Whether a change would go the same way as a setback, at least as far. */
-export function repeats(setback: Setback, knob: string, from: KnobValue, to: KnobValue): boolean {
-  if (setback.knob !== knob || setback.from !== from) return false;
-  if (typeof to === 'string') return to === setback.to;
-  return setback.to > from ? to >= Number(setback.to) : to <= Number(setback.to);
+export function measuresOf(experience: Experience | null): Measures | undefined {
+  const last = experience?.points.at(-1);
+  if (experience && last && !weighed.has(experience)) weighed.set(experience, weigh(experience, last));
+  return experience ? weighed.get(experience) : undefined;
 }

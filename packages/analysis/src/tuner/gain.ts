@@ -5,7 +5,7 @@ import { tQuantile } from '../statistics.ts';
 import { sum } from '../sum.ts';
 
 /** Even a quiet machine drifts this much from one stretch to the next, which a few readings cannot show. */
-const NOISE_FLOOR = 0.02;
+const NOISE_FLOOR = 0.03;
 export const LEAST_EFFECT = 1.05;
 const NARROW = 1.15;
 

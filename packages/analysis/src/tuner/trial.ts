@@ -75,23 +75,26 @@ function hasSeenEnough({ who, undoes, predictedGain }: Action, gain: Gain, stret
 }
 
 /** The throughput after the change on each starter, or on fewer if it is too soon to say. */
-function measure(stretches: readonly Reading[][], before: readonly Estimate[]): Estimate[] {
+function measure(stretches: readonly Reading[][], before: readonly Estimate[], mustEnd: boolean): Estimate[] {
   const each = (read: (readings: Reading[], old: Estimate) => Estimate | undefined) =>
     before.flatMap((old, index) => read(stretches[index] ?? [], old) ?? []);
   const full = each((readings, { unit }) => estimate(readings, unit));
   if (full.length === before.length) return full;
   const early = each(glimpse);
-  return early.length === before.length && compare(before, early).interval[1] < PLAIN_HARM ? early : full;
+  return early.length === before.length && (mustEnd || compare(before, early).interval[1] < PLAIN_HARM) ? early : full;
 }
 
-/** The outcome so far. A verdict also teaches each starter's model what was measured. */
-export function judge(action: Action, sides: readonly Side[], atSeconds: number): Outcome {
+/** The outcome so far, which is a verdict if the trial `mustEnd`. A verdict also teaches each starter what failed. */
+export function judge(action: Action, sides: readonly Side[], atSeconds: number, mustEnd = false): Outcome {
   const arms = sides.map(({ arm }) => arm);
   const limitSeconds = Math.max(LIMIT_SECONDS, ...arms.map((arm) => LIMIT_TASK_TIMES * arm.taskSeconds));
-  const isLastLook = atSeconds - action.atSeconds >= limitSeconds;
+  const isLastLook = mustEnd || atSeconds - action.atSeconds >= limitSeconds;
   const wait = (note: string, shortfall: string): Outcome =>
     isLastLook
-      ? inconclusive(`After ${formatSeconds(limitSeconds)}, ${shortfall}.`, action.before)
+      ? inconclusive(
+          `After ${formatSeconds(mustEnd ? Math.round(atSeconds - action.atSeconds) : limitSeconds)}, ${shortfall}.`,
+          action.before,
+        )
       : { ...UNMEASURED, verdict: 'pending', before: action.before, note };
 
   if (arms.some((arm) => arm.reachedSeconds === null)) {
@@ -105,7 +108,7 @@ export function judge(action: Action, sides: readonly Side[], atSeconds: number)
     arms,
     stretches.flat().every((one) => countsTasks(one) || !hasFarm(one)) ? UNITS : UNITS.slice(1),
   );
-  const after = measure(stretches, before);
+  const after = measure(stretches, before, mustEnd);
   const mayBeEnding = !isLastLook && stretches.some((readings) => readings.slice(-1).some(isThinning));
   const measuring = 'Measuring the new throughput.';
   if (after.length < arms.length || mayBeEnding) return wait(measuring, 'too little work had finished to measure');
@@ -136,7 +139,7 @@ export function judge(action: Action, sides: readonly Side[], atSeconds: number)
     const [ownOld, ownNow] = [before[index], after[index]];
     if (ownOld && ownNow) teach(side, { ...action, verdict, measuredGain: gain.value }, ownOld, ownNow);
   });
-  if (verdict === 'inconclusive') return inconclusive(`The ${vagueness}.`, action.before);
+  if (verdict === 'inconclusive') return { ...inconclusive(`The ${vagueness}.`, old), after: now };
   const { value: measuredGain, interval } = gain;
   return { verdict, measuredGain, interval, before: old, after: now, note: now?.unit === 'cores' ? BY_CORES : null };
 }

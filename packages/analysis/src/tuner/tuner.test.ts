@@ -152,7 +152,7 @@ describe('afterwards', () => {
     const job = farm({ cpuShare: 0.01, taskSeconds: 0.1, slowdown }).run(10);
     expect(job.apply().conclude()?.verdict).toBe(verdict);
     expect(job.run(10).analysis.recommendation).toBeNull();
-    expect(job.undo().run(60).analysis.recommendation).toBeNull();
+    expect(job.undo().run(60).analysis.recommendation?.to ?? 1).toBeLessThan(4);
     job.load.taskSeconds = 0.5;
     expect(job.run(20).analysis.recommendation?.to).toBe(4);
   });

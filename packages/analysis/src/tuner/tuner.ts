@@ -1,4 +1,5 @@
 // A job's actions. Only the newest can be on trial: one change at a time.
+
 import {
   type Action,
   type Command,
@@ -11,14 +12,17 @@ import {
   settingFor,
 } from '@scansion/protocol';
 import { type ActionRequest, AUTO, type ChangeRequest } from '../inputs.ts';
-import { WORKERS_KNOB } from '../knob-names.ts';
+import { THREADS_KNOB, WORKERS_KNOB } from '../knob-names.ts';
 import type { Reading } from '../reading.ts';
 import type { Firing, StarterAnalysis } from '../starter-analysis.ts';
 import { sum } from '../sum.ts';
 import { changeFor } from './advice.ts';
 import { type Arm, advanceArm } from './arm.ts';
+import { presentOf, withUnmeasured } from './experience.ts';
 import { noteChange } from './extra-workers.ts';
+import type { Side } from './lesson.ts';
 import { describeAbsence, missingKnobOf } from './limits.ts';
+import { bestSettingOf } from './next-threads.ts';
 import { inconclusive, judge, openTrial } from './trial.ts';
 
 const MAX_ACTIONS = 200;
@@ -50,9 +54,6 @@ export type Plan = Pick<Action, 'knob' | 'to' | 'why' | 'rule' | 'recommendation
 };
 
 export const isOwn = ({ who, undoes }: Action) => who === AUTO && undoes === null;
-/** A probe is the only change of the tuner's own that no rule led to. */
-export const isFailedProbe = (action: Action) =>
-  isOwn(action) && action.rule === null && action.verdict === 'inconclusive';
 
 function canTake(knob: Knob | undefined, value: KnobValue): boolean {
   try {
@@ -82,10 +83,15 @@ export class Tuner {
     return last?.undoes === null && this.holders(last.knob).length > 0 ? last : undefined;
   }
 
+  /** The search's own steps follow no rule's recommendation, and are not taken back one by one. */
+  isSearchStep({ who, knob, recommendation }: Pick<Action, 'who' | 'knob' | 'recommendation'>): boolean {
+    return who === AUTO && recommendation === null && (knob === WORKERS_KNOB || knob === THREADS_KNOB);
+  }
+
   /** Whether it is a change of the automatic tuner's own that is to be taken back. */
   hasFailed(action: Action): boolean {
     const isSetback = ({ state }: StarterAnalysis) => state.setbacks.some((one) => one.action === action.id);
-    return isOwn(action) && (isFailedProbe(action) || this.holders(action.knob).some(isSetback));
+    return isOwn(action) && !this.isSearchStep(action) && this.holders(action.knob).some(isSetback);
   }
 
   /** The newest action, while it is on trial or about to be taken back. */
@@ -98,7 +104,22 @@ export class Tuner {
   releases(fallbacks: Status['fallbacks']): Command[] {
     return Object.keys(fallbacks).flatMap((knob) => {
       const last = this.state.actions.findLast((action) => action.knob === knob);
-      return last && last !== this.unproven ? { kind: 'keep', knob, value: last.to } : [];
+      const isBehind = last && this.state.auto && this.isSearchStep(last) && this.#bestSetting?.isMatched === false;
+      return last && last !== this.unproven && !isBehind ? { kind: 'keep', knob, value: last.to } : [];
+    });
+  }
+
+  get #bestSetting() {
+    const [holder] = this.holders(WORKERS_KNOB);
+    return holder && bestSettingOf(holder.state);
+  }
+
+  /** Those that are still in touch. */
+  get #sides(): Side[] {
+    const starters = new Map(this.#starters().map((one) => [one.state.id, one]));
+    return this.state.arms.flatMap((arm) => {
+      const starter = starters.get(arm.starter);
+      return starter ? [{ arm, starter }] : [];
     });
   }
 
@@ -107,15 +128,16 @@ export class Tuner {
     if (!action) return;
     const { id, atSeconds } = starter.state;
     const own = this.state.arms.find((arm) => arm.starter === id);
-    const starters = new Map(this.#starters().map((one) => [one.state.id, one]));
-    const sides = this.state.arms.flatMap((arm) => {
-      const found = starters.get(arm.starter);
-      return found ? [{ arm, starter: found }] : [];
-    });
+    const sides = this.#sides;
     const lost = sides.length < this.state.arms.length ? 'A part of the job stopped reporting.' : undefined;
     const obstacle = (own && advanceArm(own, action, starter, reading)) ?? lost;
     if (obstacle) this.interrupt(obstacle, atSeconds);
     else if (own) this.#record(action, judge(action, sides, atSeconds), atSeconds);
+    const { state } = starter;
+    const isUnmeasured = !obstacle && !this.#pending && action.knob === WORKERS_KNOB && this.isSearchStep(action);
+    if (isUnmeasured && state.experience && !presentOf(state.experience, state.turnedSeconds)) {
+      state.experience = withUnmeasured(state.experience, Number(action.to), atSeconds);
+    }
   }
 
   /** Ends the pending trial, if there is one, without a gain. */
@@ -192,16 +214,23 @@ export class Tuner {
     if (from === undefined) throw new Refusal('conflict', `${plan.knob} is already ${plan.to}. Choose another value.`);
 
     const continuesTrial = this.unproven?.knob === plan.knob && last?.to === from;
-    const proven = (continuesTrial ? this.state.fallback : undefined) ?? from;
+    const isSearchStep = this.isSearchStep({ ...plan, who });
+    const best = isSearchStep ? this.#bestSetting?.[plan.knob as 'workers' | 'threads'] : undefined;
+    const proven = best || ((continuesTrial ? this.state.fallback : undefined) ?? from);
+    const pending = this.#pending;
+    if (pending && isSearchStep) this.#record(pending, judge(pending, this.#sides, atSeconds, true), atSeconds);
     this.interrupt('Another change was made before this one was measured.', atSeconds);
-    const { arms, outcome } = openTrial({ ...plan, from }, this.holders(plan.knob));
-    // The tuner probes just where it doubts the model.
-    const isProbe = who === AUTO && plan.rule === null && plan.undoes === null;
-    const predictedGain =
-      !isProbe && knobs.some((knob) => knob.value === from)
-        ? (statedGain ?? this.#predictGain(plan.knob, plan.to))
-        : null;
-    const action = { id: this.state.nextId++, ...plan, from, who, atSeconds, predictedGain, ...outcome };
+    const holders = this.holders(plan.knob);
+    if (plan.knob === WORKERS_KNOB) for (const holder of holders) if (!holder.state.experience) holder.learn();
+    const { arms, outcome } = openTrial({ ...plan, from }, holders);
+    const isPredicted = knobs.some((knob) => knob.value === from);
+    const predictedGain = isPredicted ? (statedGain ?? this.#predictGain(plan.knob, plan.to)) : null;
+    const band =
+      isPredicted && holders.length === 1 ? holders[0]?.model.predictInterval(plan.knob, plan.to) : undefined;
+    // A rule may state a gain of its own, which the model's interval is not about.
+    const hasBand = band && predictedGain === this.#predictGain(plan.knob, plan.to);
+    const predicted = { predictedGain, ...(hasBand && { predictedInterval: band }) };
+    const action = { id: this.state.nextId++, ...plan, from, who, atSeconds, ...predicted, ...outcome };
     this.state.actions = [...this.state.actions, action].slice(-MAX_ACTIONS);
     this.state.arms = arms;
     const isOnTrial = outcome.verdict === 'pending' && plan.undoes === null && plan.to !== proven;

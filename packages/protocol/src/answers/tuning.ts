@@ -44,6 +44,10 @@ export const action = named(
     why: text,
     atSeconds: number,
     predictedGain: gain,
+    predictedInterval: z
+      .tuple([number, number])
+      .optional()
+      .describe('Where the model expects the true gain, 19 times in 20.'),
     rule: text.nullable(),
     recommendation: text.nullable(),
     undoes: number.nullable(),
@@ -71,7 +75,9 @@ export type Mapping = z.infer<typeof mapping>;
 export const model = z.object({
   knob: text,
   value: number.describe("The knob's value now. The curve has a point for it."),
-  curve: z.array(curvePoint),
+  curve: z
+    .array(curvePoint.extend({ low: number.optional(), high: number.optional() }))
+    .describe('`low` and `high` bound the true throughput, 19 times in 20.'),
   measured: z.array(curvePoint),
   unit,
   fastest: number.describe('The least value that comes close to the best throughput.'),

@@ -40,12 +40,14 @@ export class StartMeter implements Meter {
   }
 
   look({ alive, seconds }: Sweep): void {
- this.#lookSeconds = seconds;
+    this.#lookSeconds = seconds;
     this.#awake = alive.filter(({ restedSweeps }) => restedSweeps === 0);
     for (const { stat, ageSeconds, isParent, parent, memory } of this.#awake) {
       if (ageSeconds > BRIEF_SECONDS || stat.forkedOnly || isParent || !parent?.stat.hasReaped) continue;
       const leastSeconds = INTERPRETER_SECONDS.find(([program]) => program.test(stat.name))?.[1] ?? 0;
-this.#sightings = [...this.#sightings, { codeBytes: memory?.fileBytes ?? 0, leastSeconds }].slice(-MOST_SIGHTINGS);
+      this.#sightings = [...this.#sightings, { codeBytes: memory?.fileBytes ?? 0, leastSeconds }].slice(
+        -MOST_SIGHTINGS,
+      );
     }
   }
 
@@ -63,19 +65,19 @@ this.#sightings = [...this.#sightings, { codeBytes: memory?.fileBytes ?? 0, leas
     const lasting = this.#awake.filter((each) => each.ageSeconds > BRIEF_SECONDS || parents.includes(each));
     const briefCores = Math.max(0, jobCores - sum(lasting, coresOf));
     const faultsPerSecond = sum(parents, ({ collectedGain }) => collectedGain.faults) / this.#lookSeconds;
-const leastCores = starts * this.#secondsEach(faultsPerSecond / starts);
+    const leastCores = starts * this.#secondsEach(faultsPerSecond / starts);
     const ofChildren = Math.min(briefCores, Math.max(leastCores, briefCores * this.#sampledShare()));
     const ofParents = Math.min(sum(parents, coresOf), starts * PARENT_SECONDS);
     parent.meter({ 'processes.startsPerSecond': starts, 'runtime.startCores': ofChildren + ofParents });
     return [];
   }
 
-#secondsEach(faults: number): number {
-  const { perFault, perCodeByte, ofAnyProgram } = START_SECONDS;
-  const seen = this.#sightings;
-  // Most are seen before they have touched all their code.
-  const codeBytes = Math.max(0, ...seen.map((each) => each.codeBytes));
-  const touching = Math.min(faults * perFault, codeBytes * perCodeByte);
-  return Math.max(ofAnyProgram + touching, sum(seen, (each) => each.leastSeconds) / (seen.length || 1));
-}
+  #secondsEach(faults: number): number {
+    const { perFault, perCodeByte, ofAnyProgram } = START_SECONDS;
+    const seen = this.#sightings;
+    // Most are seen before they have touched all their code.
+    const codeBytes = Math.max(0, ...seen.map((each) => each.codeBytes));
+    const touching = Math.min(faults * perFault, codeBytes * perCodeByte);
+    return Math.max(ofAnyProgram + touching, sum(seen, (each) => each.leastSeconds) / (seen.length || 1));
+  }
 }

@@ -78,13 +78,18 @@ export function addStacks(
   };
   const namesOf = (frame: Frame) => known.get(frame) ?? (known.set(frame, nameFrame(frame)).get(frame) as Named[]);
 
-  const namesIn = (frames: Frame[]) => frames.flatMap(namesOf).filter((each, at, all) => each.isNamed || all[at - 1]?.name !== each.name);
+  const namesIn = (frames: Frame[]) =>
+    frames.flatMap(namesOf).filter((each, at, all) => each.isNamed || all[at - 1]?.name !== each.name);
   const unnamed = new Map<string, number>();
   for (const { frames, isSerial, isInCall, activity } of samples) {
     const named = namesIn(frames);
-    const nodeOf = (stack: Named[]) => stack.reduceRight((caller, { name, place }) => tree.call(caller, name, place), ROOT);
+    const nodeOf = (stack: Named[]) =>
+      stack.reduceRight((caller, { name, place }) => tree.call(caller, name, place), ROOT);
     // The program's own function says more than the `sin` or `memcpy` that it calls.
-    const ownAt = Math.max(0, frames.findIndex((frame) => !isInSystemLibrary(frame)));
+    const ownAt = Math.max(
+      0,
+      frames.findIndex((frame) => !isInSystemLibrary(frame)),
+    );
     const own = namesIn(frames.slice(ownAt));
     tree.count(nodeOf(named), 1, nodeOf(own));
     const [innermost] = named;

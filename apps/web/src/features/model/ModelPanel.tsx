@@ -30,7 +30,13 @@ export const ModelPanel = memo(function ModelPanel({ model }: { model: Model }) 
   return (
     <Panel title="Model" aside={`${unit} by ${knob}`}>
       <p className={styles.key}>
-        <i data-mark="predicted" /> Predicted <i data-mark="measured" /> Measured
+        <i data-mark="predicted" /> Predicted{' '}
+        {model.curve[0]?.high !== undefined && (
+          <>
+            <i data-mark="band" /> 95% band{' '}
+          </>
+        )}
+        <i data-mark="measured" /> Measured
       </p>
       <div className={styles.canvas} role="img" aria-label={`Measured: ${measured.join(', ') || 'nothing yet'}`}>
         <EChart option={option} />

@@ -27,6 +27,18 @@ export function modelOption(model: Model, palette: Palette): ChartOption {
   const marked = (value: number) => model.curve.filter((point) => point.value === value).map(pair);
   const ring = (color: string) => ({ color: palette('surface'), borderColor: color, borderWidth: 2 });
   const amount = (value: number) => (value < 1000 ? formatNumber(value) : compact.format(value));
+  const edge = { ...QUIET, symbol: 'none', lineStyle: { width: 0 }, stack: 'band' } as const;
+  const band = model.curve.every(({ high }) => high !== undefined)
+    ? [
+        { ...edge, id: 'low', data: model.curve.map(({ value, low = 0 }) => [value, low]) },
+        {
+          ...edge,
+          id: 'band',
+          areaStyle: { color: palette('series-first'), opacity: 0.18 },
+          data: model.curve.map(({ value, low = 0, high = 0 }) => [value, high - low]),
+        },
+      ]
+    : [];
   return {
     grid: { left: model.unit === 'bytes/s' ? 62 : 38, right: 14, top: 20, bottom: 22, outerBoundsMode: 'none' },
     xAxis: {
@@ -51,8 +63,10 @@ export function modelOption(model: Model, palette: Palette): ChartOption {
       },
     },
     series: [
+      ...band,
       {
         ...curveSeries(model.curve.map(pair), palette),
+        ...(band.length > 0 && { areaStyle: { opacity: 0 } }),
         markLine: {
           ...markLine(palette),
           z: 2,

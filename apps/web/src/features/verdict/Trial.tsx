@@ -82,6 +82,7 @@ export const Trial = memo(function Trial(props: { job: string; action: Action; u
           </Button>
         )}
       </div>
+      {action.who === 'auto' && <Quiet>{action.why}</Quiet>}
       {action.note && <Quiet>{action.note}</Quiet>}
       <Refused error={undo.error} />
     </section>

@@ -1,14 +1,14 @@
 // A master that hands tasks to workers: how many workers, and how many items in a message.
+
 import { type KnobValue, type Model, once } from '@scansion/protocol';
 import { CHUNK_KNOB, WORKERS_KNOB } from '../../knob-names.ts';
 import { meanOf } from '../../reading.ts';
 import { countKnobOf, limitOf } from '../../starter-state.ts';
 import { estimate } from '../../tuner/estimate.ts';
-import { measuredPoints } from '../../tuner/experience.ts';
+import { measuresOf } from '../../tuner/experience.ts';
 import { boolean, mean, number, type PatternModel, type Situation } from '../pattern.ts';
 import { bestChunk, chunkLoadOf, predictChunkGain } from './chunks.ts';
-import type { MeasuredPoint } from './curve.ts';
-import { bestWorkers, chartOf, predictGain } from './model.ts';
+import { believe, bestWorkers, chartOf, type Gains, type Measures, priorGainsOf } from './model.ts';
 import { countsTasks, type FarmLoad, isDraining, loadOf, meanTaskSeconds, taskSpreadOf } from './readings.ts';
 
 /** As in the rule `too-few-workers`. */
@@ -16,23 +16,23 @@ const WORTH_GROWING = { busyShare: 0.85, gain: 1.15 };
 
 const workersOf = ({ window }: Situation) => window.at(-1)?.values['farm.workers'];
 
-/** Through the measured counts, and the present one. */
-function chartFor({ state, window }: Situation, load: FarmLoad, measured: MeasuredPoint[]): (() => Model) | undefined {
-  const unit = state.experience?.points[0]?.throughput.unit ?? (window.every(countsTasks) ? 'tasks/s' : 'bytes/s');
-  const metric = unit === 'tasks/s' ? 'farm.tasksPerSecond' : 'farm.bytesPerSecond';
-  const isMeasured = measured.some(({ workers }) => workers === load.workers);
-  const rate = isMeasured ? undefined : (estimate(window, unit)?.value ?? meanOf(window, metric));
-  const points = rate ? [...measured, { workers: load.workers, rate }] : measured;
-  if (points.length === 0) return undefined;
-  return () => ({ knob: WORKERS_KNOB, ...chartOf(load, points, limitOf(state, WORKERS_KNOB), unit) });
-}
-
-function heldByMemory({ state, window }: Situation, load: FarmLoad, measured: MeasuredPoint[]): number | undefined {
-  if (load.workersInMemory > WORTH_GROWING.gain * load.workers) return undefined;
-  const best = bestWorkers({ ...load, workersInMemory: Infinity }, measured, limitOf(state, WORKERS_KNOB));
-  const isBusy = (meanOf(window, 'farm.busyWorkers') ?? 0) > WORTH_GROWING.busyShare * load.workers;
-  const wouldGain = best > load.workersInMemory && predictGain(load, measured, best) > WORTH_GROWING.gain;
-  return isBusy && wouldGain ? load.workersInMemory : undefined;
+/** Through the measured counts, or else the present one. */
+function chartFor(
+  { state, window }: Situation,
+  load: FarmLoad,
+  measures: Measures | undefined,
+): (() => Model) | undefined {
+  const unit = window.every(countsTasks) ? 'tasks/s' : 'bytes/s';
+  const rate = meanOf(window, unit === 'tasks/s' ? 'farm.tasksPerSecond' : 'farm.bytesPerSecond');
+  if (!measures && !rate) return undefined;
+  return () => {
+    const { workers } = load;
+    const point = { workers, logRate: Math.log(estimate(window, unit)?.value ?? rate ?? 0), error: 0.001 };
+    return {
+      knob: WORKERS_KNOB,
+      ...chartOf(load, measures ?? { unit, own: workers, points: [point] }, limitOf(state, WORKERS_KNOB)),
+    };
+  };
 }
 
 function fit(situation: Situation) {
@@ -40,21 +40,33 @@ function fit(situation: Situation) {
   const isPipeline = state.pattern?.kind === 'pipeline';
   const load = isPipeline ? undefined : loadOf(window, state.grant);
   const chunks = isPipeline ? undefined : chunkLoadOf(window);
-  const measured = measuredPoints(state.experience);
+  const [measures, limit] = [measuresOf(state.experience), limitOf(state, WORKERS_KNOB)];
+  const belief = once(() => load && believe(load, measures, limit));
+  const gains = once(() => load && (measures && (measures.points.length > 1 || measures.guessed?.length) ? belief() : priorGainsOf(load, limit)));
+  const bestFor = (some: FarmLoad) => bestWorkers(gains() as Gains, some, measures, limit);
   return {
     load,
     chunks,
-    measured,
+    measures,
+    belief,
     memory: load?.memory,
-    chart: load && chartFor(situation, load, measured),
-    bestWorkers: once(() => load && bestWorkers(load, measured, limitOf(state, WORKERS_KNOB))),
+    chart: load && chartFor(situation, load, measures),
+    bestWorkers: once(() => load && bestFor(load)),
     bestChunk: () => chunks && bestChunk(chunks, limitOf(state, CHUNK_KNOB)),
-    workersHeldByMemory: () => load && heldByMemory(situation, load, measured),
+    workersHeldByMemory() {
+      if (!load || load.workersInMemory > WORTH_GROWING.gain * load.workers) return undefined;
+      const best = bestFor({ ...load, workersInMemory: Infinity });
+      const isBusy = (meanOf(window, 'farm.busyWorkers') ?? 0) > WORTH_GROWING.busyShare * load.workers;
+      const wouldGain = best > load.workersInMemory && (gains()?.gain(best) ?? 1) > WORTH_GROWING.gain;
+      return isBusy && wouldGain ? load.workersInMemory : undefined;
+    },
     predictGain(knob: string, value: KnobValue | undefined) {
       if (typeof value !== 'number') return undefined;
-      if (knob === WORKERS_KNOB) return load && value > 0 ? predictGain(load, measured, value) : undefined;
+      if (knob === WORKERS_KNOB) return value > 0 ? gains()?.gain(value) : undefined;
       return knob === CHUNK_KNOB ? chunks && predictChunkGain(chunks, value) : undefined;
     },
+    predictInterval: (knob: string, value: KnobValue) =>
+      knob === WORKERS_KNOB && Number(value) > 0 ? belief()?.interval(Number(value)) : undefined,
   };
 }
 
@@ -107,7 +119,7 @@ export const farm: PatternModel<ReturnType<typeof fit>> = {
     'model.measuredCounts': number(
       'count',
       'Worker counts that trials have measured on this workload.',
-      (_, { load, measured }) => load && measured.length,
+      (_, { load, measures }) => load && (measures && measures.points.length > 1 ? measures.points.length : 0),
     ),
     'model.bestChunk': number('count', 'Chunk at which messages cost little.', (_, own) => own.bestChunk()),
     'model.gainAtBestChunk': number('gain', 'Predicted throughput with that chunk, over the present one.', (_, own) =>
