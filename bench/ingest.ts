@@ -20,8 +20,9 @@ import { dial, joinMany, playLive, type SimulatedStarter } from './simulated-sta
 import { median, percentile } from './statistics.ts';
 
 const VIEWERS = 20;
+const MOST_RESTORING_MS = 90_000;
 const WARM_SECONDS = 10;
-const TARGET_SECONDS = 0.5;
+const TARGET_SECONDS = 0.25;
 
 const CPUS = process.platform === 'linux' ? statusOf(process.pid, 'Cpus_allowed_list') : '';
 const [SERVER_CPU, ...LOAD_CPUS] = parseCpuList(CPUS) ?? [];
@@ -82,6 +83,7 @@ async function measure(rig: Rig, recording: Recording, count: number, seconds: n
   for (const each of [...starters, ...viewers]) each.close();
   const commandsOf = (some: SimulatedStarter[]) => median(some.map(({ commands }) => commands));
   return {
+    simulated: starters,
     starters: count,
     coreShare: share,
     stolenShare: (stolenSeconds() - stolenBefore) / seconds,
@@ -92,19 +94,52 @@ async function measure(rig: Rig, recording: Recording, count: number, seconds: n
   };
 }
 
-/** Ends with a kill of the server, and its start with all those jobs running. */
+/** Starts the server with all those jobs running. Their starters come back at once, and go on sending. */
+async function measureRestart(rig: Rig, recording: Recording, starters: SimulatedStarter[]) {
+  const startMs = performance.now();
+  const secondsUntil = (work: Promise<unknown>) => work.then(() => (performance.now() - startMs) / 1000);
+  return rig.whileServing(async () => {
+    keepApart(rig.serverPid);
+    const listSeconds = await secondsUntil(rig.get('/jobs'));
+    const [first, ...others] = starters as [SimulatedStarter, ...SimulatedStarter[]];
+    const comeBack = (starter: SimulatedStarter) => starter.rejoin(rig, recording).then(() => starter.send(1));
+    const frameSeconds = await secondsUntil(comeBack(first));
+    const watchedSeconds = await secondsUntil(rig.get(`/jobs/${others.at(-1)?.job}`));
+    for (let at = 0; at < others.length; at += 50) await Promise.all(others.slice(at, at + 50).map(comeBack));
+    const allFramesSeconds = (performance.now() - startMs) / 1000;
+    const countRestored = async () => {
+      const text = await (
+        await fetch(`${rig.url}/metrics`, { headers: { authorization: `Bearer ${rig.token}` } })
+      ).text();
+      return [...text.matchAll(/^scansion_job_running.* (\d+)$/gm)].reduce(
+        (total, [, count]) => total + Number(count),
+        0,
+      );
+    };
+    let restoredSeconds: number | undefined;
+    const look = async () => {
+      if ((await countRestored()) === starters.length) restoredSeconds ??= (performance.now() - startMs) / 1000;
+    };
+    const looking = setInterval(() => look().catch(() => {}), 2000);
+    while (!restoredSeconds && performance.now() - startMs < MOST_RESTORING_MS) await playLive(starters, WARM_SECONDS);
+    clearInterval(looking);
+    for (const starter of starters) starter.close();
+    return { listSeconds, frameSeconds, watchedSeconds, allFramesSeconds, restoredSeconds };
+  });
+}
+
+/** Ends with a kill of the server. */
 async function measureIn(rig: Rig, recording: Recording, count: number, seconds: number) {
   const bareShare = await measureBare(recording, count);
   await rig.serve();
-  const figures = await measure(rig, recording, count, seconds).finally(() => rig.stop('SIGKILL'));
-  const startMs = performance.now();
-  const restartSeconds = await rig.whileServing(async () => (performance.now() - startMs) / 1000);
-  return { ...figures, bareShare, restartSeconds };
+  const { simulated, ...figures } = await measure(rig, recording, count, seconds).finally(() => rig.stop('SIGKILL'));
+  return { ...figures, bareShare, restart: await measureRestart(rig, recording, simulated) };
 }
 
 function describe(run: Awaited<ReturnType<typeof measureIn>>): string[] {
   const times = ({ median, p95 }: typeof run.viewedSeconds) =>
     `${formatSeconds(median)} at the median, ${formatSeconds(p95)} at the 95th percentile`;
+  const { restart } = run;
   const [own, bare, stolen] = [run.coreShare, run.bareShare, run.stolenShare].map((share) => format(share, 'share'));
   return [
     `${run.starters} starters:`,
@@ -114,7 +149,8 @@ function describe(run: Awaited<ReturnType<typeof measureIn>>): string[] {
     `  on disk after    ${times(run.acknowledgedSeconds)}`,
     `  in a chart after ${times(run.viewedSeconds)}`,
     `  commands         ${run.commands.watched} to a watched job's starter, and ${run.commands.all} to any`,
-    `  after a kill     back in ${formatSeconds(run.restartSeconds)}`,
+    `  after a kill     the list in ${formatSeconds(restart.listSeconds)}, a frame on disk in ${formatSeconds(restart.frameSeconds)}, a job's page in ${formatSeconds(restart.watchedSeconds)}`,
+    `                   a frame of each job in ${formatSeconds(restart.allFramesSeconds)}, and all restored in ${format(restart.restoredSeconds, 'seconds')}`,
   ];
 }
 

@@ -1,6 +1,6 @@
 // A starter that speaks the real protocol, and sends a recording's seconds over and over.
 import { setTimeout as delay } from 'node:timers/promises';
-import { STARTERS_NAMESPACE, shiftSpan, unwrap } from '@scansion/protocol';
+import { type Receipt, STARTERS_NAMESPACE, shiftSpan, unwrap } from '@scansion/protocol';
 import { io, type Socket } from 'socket.io-client';
 import type { Recording } from './recording.ts';
 import type { Rig } from './rig.ts';
@@ -39,23 +39,28 @@ export class SimulatedStarter {
   readonly sentAtMs: number[] = [0];
   /** How many commands the server has sent it. */
   commands = 0;
-  readonly #socket: Socket;
+  /** The server has asked it to send nothing before this. */
+  restUntilMs = 0;
+  #socket: Socket | undefined;
   readonly #lineOf: (seq: number) => string;
 
-  private constructor(job: string, socket: Socket, lineOf: (seq: number) => string) {
+  private constructor(job: string, lineOf: (seq: number) => string) {
     this.job = job;
-    this.#socket = socket;
     this.#lineOf = lineOf;
-    socket.on('command', (_command, answer) => {
-      this.commands++;
-      answer({ ok: true });
-    });
   }
 
   static async join(rig: Address, recording: Recording, job: string, lineOf = linesOf(recording)) {
-    const socket = await dial(rig, STARTERS_NAMESPACE);
-    unwrap(await socket.emitWithAck('hello', { ...recording.hello, job, name: job, nowSeconds: 0 }));
-    return new SimulatedStarter(job, socket, lineOf);
+    const starter = new SimulatedStarter(job, lineOf);
+    await starter.rejoin(rig, recording);
+    return starter;
+  }
+
+  async rejoin(rig: Address, { hello }: Recording): Promise<void> {
+    this.#socket = (await dial(rig, STARTERS_NAMESPACE)).on('command', (_command, answer) => {
+      this.commands++;
+      answer({ ok: true });
+    });
+    unwrap(await this.#socket.emitWithAck('hello', { ...hello, job: this.job, name: this.job, nowSeconds: this.sent }));
   }
 
   get sent(): number {
@@ -75,12 +80,16 @@ export class SimulatedStarter {
   }
 
   close(): void {
-    this.#socket.close();
+    this.#socket?.close();
   }
 
   async #deliver(lines: string[]): Promise<void> {
-    const reply = await this.#socket.emitWithAck('frames', { nowSeconds: this.sent, lines });
-    const [refusal] = unwrap<{ refused: string[] }>(reply).refused;
+    const reply = await this.#socket?.emitWithAck('frames', { nowSeconds: this.sent, lines });
+    const {
+      refused: [refusal],
+      restMs = 0,
+    } = unwrap<Receipt>(reply);
+    this.restUntilMs = performance.now() + restMs;
     if (refusal) throw new Error(refusal);
   }
 }
@@ -96,7 +105,7 @@ export async function joinMany(rig: Address, recording: Recording, count: number
 }
 
 /**
- * Each starter has its own moment of the second and one batch under way at most, as a real one does. Answers with the
+ * Each starter has its own moment of the second and one batch under way at most, and rests if asked, as a real one does. Answers with the
  * seconds from each frame's moment to its acknowledgement.
  */
 export async function playLive(starters: SimulatedStarter[], seconds: number): Promise<number[]> {
@@ -104,7 +113,9 @@ export async function playLive(starters: SimulatedStarter[], seconds: number): P
   const play = async (starter: SimulatedStarter, index: number) => {
     const dueMs = (second: number) => startMs + 1000 * (second + index / starters.length);
     for (let next = 0; next < seconds; ) {
-      await delay(Math.max(0, dueMs(next) - performance.now()));
+      let due = next;
+      while (due < seconds - 1 && dueMs(due) < starter.restUntilMs) due++;
+      await delay(Math.max(0, Math.ceil(dueMs(due) - performance.now()) + 1));
       const count = Math.min(seconds - next, 1 + Math.max(0, Math.floor((performance.now() - dueMs(next)) / 1000)));
       const sending = starter.send(count);
       for (let at = 0; at < count; at++) starter.sentAtMs[starter.sent - count + 1 + at] = dueMs(next + at);

@@ -153,6 +153,7 @@ async function serve(services: Services, database: Database, options: ServerOpti
   http.on('error', (error) => log.error({ err: error }, 'Could not accept a connection'));
   const nodeUrl = options.nodeUrl ?? `${originForOthers(options.host, port)}${services.basePath}`;
   for (const launcher of services.launchers.all) launcher.start?.(nodeUrl);
+  void services.ledger.restoreAll();
   const stopWatching = watchForSilence(services.ledger, services.links);
   const stopSteering = steerJobs(services.ledger, services.control);
   const stopProbing = probeJobs(services.ledger, services.links);

@@ -15,16 +15,18 @@ import { type Reading, secondsOf, windowOf } from './reading.ts';
 /** How many seconds of stored samples a restored analysis needs. */
 export const REPLAY_SECONDS = 120;
 const MAX_READINGS = 2 * REPLAY_SECONDS;
+/** Only a trial of long tasks looks further back than this, and readings are most of a server's memory. */
+const BRIEF = { keptSeconds: 25, taskSeconds: 1.5 };
 const MAX_GAP_SECONDS = 2;
 /** The search reads every focus, but only this many samples. */
-const WHOLE_SAMPLES = 3;
+export const WHOLE_SAMPLES = 3;
 /** A frame is dated a moment after the end of its sample. */
 const JITTER_SECONDS = 0.02;
 
 const [MACHINE, PATTERN, CODE] = [hostFocus(''), patternFocus(''), codeFocus('')];
 
 type Parts = Pick<Reading, 'stages' | 'usefulShares' | 'coreWaitShares' | 'regions'>;
-/** Shared, since a server holds two minutes of readings for each of its jobs. */
+/** Shared, since a server holds many readings for each of its jobs. */
 const NO_PARTS: Parts = { stages: {}, usefulShares: {}, regions: new Map() };
 
 function partsOf(samples: Samples): Parts {
@@ -68,8 +70,10 @@ export class History {
   /** How many of the latest readings each continue the one before. */
   #alike = 0;
   #known: Settled | undefined;
-  /** CPU seconds, for each reading. */
-  readonly #spent = { search: [] as number[], job: [] as number[] };
+  /** CPU seconds for each sample of the last two minutes, and its end. */
+  readonly #spent = { search: [] as number[], job: [] as number[], ends: [] as number[] };
+  /** When a farm's tasks last took long. */
+  #slowSeconds = -Infinity;
 
   /** `turnedSeconds` gives the time of the last change of any knob, which samples do not show. */
   constructor(turnedSeconds: () => number) {
@@ -95,18 +99,24 @@ export class History {
   }
 
   #keep(reading: Reading): void {
-    const [readings, { search, job }] = [this.#readings, this.#spent];
+    const [readings, { search, job, ends }] = [this.#readings, this.#spent];
     const cpuSecondsOf = (cores: number) => Math.min(cores * secondsOf(reading), 1e6);
     readings.push(reading);
     search.push(cpuSecondsOf(Math.max(0, reading.values['search.cores'] ?? 0)));
     job.push(cpuSecondsOf(Math.max(1, reading.values['cpu.cores'] ?? 0)));
-    const isStale = ({ toSeconds }: Reading) => toSeconds <= reading.toSeconds - REPLAY_SECONDS + 1;
-    while (readings.length > MAX_READINGS || isStale(readings[0] ?? reading)) {
-      for (const list of [readings, search, job]) list.shift();
+    ends.push(reading.toSeconds);
+    while (ends.length > MAX_READINGS || (ends[0] ?? Infinity) <= reading.toSeconds - REPLAY_SECONDS + 1) {
+      for (const list of [ends, search, job]) list.shift();
     }
+    const { 'farm.tasksPerSecond': tasks = Infinity, 'farm.busyWorkers': busy = 0 } = reading.values;
+    if (busy > tasks * BRIEF.taskSeconds) this.#slowSeconds = reading.toSeconds;
+    const fromSeconds =
+      reading.toSeconds -
+      (reading.toSeconds - this.#slowSeconds < BRIEF.keptSeconds ? REPLAY_SECONDS : BRIEF.keptSeconds);
+    while (readings.length > ends.length || (readings[0]?.toSeconds ?? Infinity) < fromSeconds) readings.shift();
   }
 
-  /** The CPU time of the search, and that of the job or of one core if the job uses less, over all the readings. */
+  /** The CPU time of the search, and that of the job or of one core if the job uses less, over two minutes. */
   get spentSeconds(): { search: number; job: number } {
     const total = (seconds: number[]) => seconds.reduce((sum, one) => sum + one, 0);
     return { search: total(this.#spent.search), job: total(this.#spent.job) };

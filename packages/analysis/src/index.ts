@@ -5,7 +5,7 @@ export { type ComparedRun, compareRuns } from './compare/index.ts';
 export { judgeRerun } from './compare/rerun.ts';
 export { fixBy, fixVariablesOf, withFixes } from './fixes/index.ts';
 export { grantOf } from './grant.ts';
-export { REPLAY_SECONDS } from './history.ts';
+export { REPLAY_SECONDS, WHOLE_SAMPLES } from './history.ts';
 export { DEFAULT_THRESHOLDS } from './hypotheses/index.ts';
 export type { ActionRequest, JobFacts, Observation, SampleFrame } from './inputs.ts';
 export { JobAnalysis, type RecordedAction, type RuleInput } from './job-analysis.ts';

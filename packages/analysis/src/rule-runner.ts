@@ -7,15 +7,13 @@ import { spanOf } from './rule-span.ts';
 import { evaluateRule, outOfScope, type Rule } from './rules/index.ts';
 import type { JobScope } from './rules/job-scope.ts';
 import { advance, type RuleState } from './rules/rule-state.ts';
-import { valuesOf } from './rules/values.ts';
+import { valuesOnDemand } from './rules/values.ts';
 
 interface Selection {
   of: readonly Rule[];
   pattern: Pattern['kind'];
   rules: Rule[];
   byId: Map<string, Rule>;
-  /** Undefined is all of them. */
-  reads: Set<string> | undefined;
 }
 
 export class RuleRunner {
@@ -40,8 +38,8 @@ export class RuleRunner {
 
   /** The states after this moment, in the rules' order. */
   run(before: readonly RuleState[], moment: JobModel, atSeconds: number): RuleState[] {
-    const { rules, reads } = this.#selected;
-    const variables = valuesOf(moment, reads);
+    const { rules } = this.#selected;
+    const variables = valuesOnDemand(moment);
     const previous = new Map<string, RuleState>();
     for (const state of before) previous.set(state.id, state);
     const after: RuleState[] = [];
@@ -65,7 +63,6 @@ export class RuleRunner {
       pattern: scope.pattern,
       rules,
       byId,
-      reads: rules.some((one) => one.readsAnyKnob) ? undefined : new Set(rules.flatMap((one) => one.reads)),
     };
     return this.#selection;
   }

@@ -1,8 +1,10 @@
 // What a rule says of the whole span for which it has held: its own sentence, over the means of what it read.
+
 import type { Evidence } from '@scansion/protocol';
 import type { Rule } from './rules/rule.ts';
 import type { RuleSpan, RuleState } from './rules/rule-state.ts';
 import { render } from './rules/template.ts';
+import { withValues } from './rules/values.ts';
 import type { Variables } from './rules/variables.ts';
 
 /** The age, the settings and what the models propose are of the present, as the rule's action is. */
@@ -20,7 +22,7 @@ export function spanOf(rule: Rule, before: RuleState | undefined, now: RuleState
     means[name] = mean + (value - mean) / samples;
   }
   rule.memo.begin();
-  return { samples, means, summary: render(rule.say, { ...variables, ...means }) };
+  return { samples, means, summary: render(rule.say, withValues(variables, means)) };
 }
 
 export function wordsOf({ diagnosis, span }: RuleState): {

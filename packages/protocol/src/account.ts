@@ -21,8 +21,16 @@ export const NOTABLY_UNKNOWN = 0.2;
 /** The one finding whose time is not lost. */
 export const USEFUL_FINDING = 'cpu-bound';
 
-export const byClass = (amountOf: (name: CoreClass) => number) =>
-  Object.fromEntries(CORE_CLASSES.map((name) => [name, amountOf(name)])) as ByClass;
+export const byClass = (amountOf: (name: CoreClass) => number): ByClass => ({
+  useful: amountOf('useful'),
+  spinning: amountOf('spinning'),
+  runtime: amountOf('runtime'),
+  kernel: amountOf('kernel'),
+  starved: amountOf('starved'),
+  blocked: amountOf('blocked'),
+  idle: amountOf('idle'),
+  unknown: amountOf('unknown'),
+});
 
 /** The measurements that each class rests on. */
 export const CLASS_EVIDENCE: Record<CoreClass, Metric[]> = {

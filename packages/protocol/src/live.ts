@@ -18,6 +18,8 @@ export const VIEWERS_NAMESPACE = '/viewers';
 
 /** Given once the frames are committed. `refused` explains each one that was not valid. */
 export interface Receipt {
+  /** A busy server asks for the next frames only after this long, in one batch. The last frame need not wait. */
+  restMs?: number | undefined;
   lastSeq: number;
   refused: string[];
   /** Once the starter's last frame is among them. */

@@ -33,7 +33,7 @@ import type { Links } from './links.ts';
 import { Playback } from './playback/playback.ts';
 import type { Rulebook } from './rulebook.ts';
 import { readSnapshot, type Snapshot } from './snapshot.ts';
-import { OUT_OF_TOUCH } from './standstill.ts';
+import { BEING_RESTORED, OUT_OF_TOUCH } from './standstill.ts';
 
 /** A frame's spans are read a moment after the time that it is dated by. */
 const SPAN_LEAD_SECONDS = 0.1;
@@ -88,6 +88,7 @@ export class Catalogue extends EventEmitter<{ changed: [JobChange] }> {
         `No job has the id or name "${idOrName.slice(0, 200)}". "scansion jobs" lists them.`,
       );
     }
+    await this.#ledger.restore(head.id);
     return this.#ledger.active(head.id) ?? readSnapshot(this.#reader, head, this.#policy);
   }
 
@@ -119,6 +120,7 @@ export class Catalogue extends EventEmitter<{ changed: [JobChange] }> {
   async #readPage(query: JobQuery): Promise<JobPage> {
     const page = await readPage(this.#reader, query);
     for (const [at, job] of page.jobs.entries()) {
+      void this.#ledger.restore(job.id, false);
       const sweep = listsSweepRuns(query.search) ? undefined : sweepOf(job);
       if (sweep) page.jobs[at] = rowOfSweep(sweep, await readSweepRuns(this.#reader, sweep)) ?? job;
     }
@@ -128,6 +130,7 @@ export class Catalogue extends EventEmitter<{ changed: [JobChange] }> {
   /** The same page, with the latest figures of its active jobs. */
   refresh({ jobs, total }: JobPage): JobPage {
     const latest = jobs.map((listed) => {
+      if (!listed.sweep && this.#ledger.restoration.has(listed.id)) return { ...listed, headline: BEING_RESTORED };
       const active = listed.sweep ? undefined : this.#ledger.active(listed.id);
       return active ? { ...summaryOf(active.job), headline: this.#headlineOf(active) } : listed;
     });

@@ -80,6 +80,8 @@ export function profilesOf({ status, offsetSeconds }: Starter): Profile[] {
 }
 
 function longestTasksOf(starters: Starter[]): Job['longestTasks'] {
+  const [only] = starters;
+  if (starters.length === 1 && only?.offsetSeconds === 0) return only.status.longestTasks ?? [];
   const tasks = starters.flatMap(({ status, offsetSeconds }) =>
     (status.longestTasks ?? []).map((task) => ({ ...task, startSeconds: offsetSeconds + task.startSeconds })),
   );

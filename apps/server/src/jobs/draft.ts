@@ -14,6 +14,7 @@ import {
 import { standInFor } from '../access/script-names.ts';
 import { packSpans, roundTime } from '../samples/entries.ts';
 import { SampleLogWriter } from '../samples/sample-log.ts';
+import type { HeldFrame } from '../store/inbox.ts';
 import {
   CHECKPOINT_KEY,
   type JobHead,
@@ -63,6 +64,7 @@ export class Draft {
   #rows = noRows();
   #samplesFromSeconds = Infinity;
   #changed = false;
+  #clearsInbox = false;
 
   private constructor({ record, analysis, writer }: OpenJob, policies: JobPolicies) {
     this.#policies = policies;
@@ -140,6 +142,16 @@ export class Draft {
     this.endIfOver();
   }
 
+  /** The frames that came while it was not in memory. The commit that follows has a checkpoint in any case. */
+  takeIn(held: HeldFrame[]): void {
+    for (const { starter: id, frame } of held) {
+      const starter = this.record.starters.find(({ identity }) => identity.starter === id);
+      if (starter) this.accept(starter, frame);
+    }
+    this.#clearsInbox = held.length > 0;
+    if (!this.#changed) this.touch();
+  }
+
   setSilent(silent: boolean): void {
     if (this.record.silent === silent) return;
     this.record.silent = silent;
@@ -200,6 +212,7 @@ export class Draft {
       finalState: isOver ? toStoredState(this.record, this.analysis.save()) : undefined,
       outputChars: this.record.outputChars,
       sampleLog: this.#writer.takeRows(),
+      clearsInbox: this.#clearsInbox,
       rows: this.#rows,
       newActions: actions.filter(({ id }) => !stored.has(id)),
       changedActions: actions.filter(
@@ -216,7 +229,7 @@ export class Draft {
     this.#storedActions = new Map(this.analysis.actions.map((action) => [action.id, JSON.stringify(action)]));
     this.#rows = noRows();
     this.#samplesFromSeconds = Infinity;
-    this.#changed = false;
+    this.#changed = this.#clearsInbox = false;
   }
 
   /** Puts the frame on the sample log, and answers with the samples that were kept. */

@@ -1,12 +1,14 @@
 // Every change to a job goes through here. A job's edits run one at a time, the edits of all jobs share commits,
 // and neither the caller nor any reader hears of an edit until it is on disk.
+
 import { EventEmitter } from 'node:events';
 import { dirname } from 'node:path';
 import { isActive, type JobIdentity, messageOf, Refusal } from '@scansion/protocol';
 import { log } from '../log.ts';
 import type { Database } from '../store/database.ts';
-import { readActiveHeads, readHead, readLastJobKey } from '../store/read-jobs.ts';
-import type { StoredSubmission } from '../store/records.ts';
+import { writeInbox } from '../store/inbox.ts';
+import { readHead, readHeadsIn, readLastJobKey } from '../store/read-jobs.ts';
+import type { JobHead, StoredSubmission } from '../store/records.ts';
 import { type NamedJob, removeForGood, removeJobs } from '../store/remove-job.ts';
 import { makeRoom } from '../store/reserve.ts';
 import { causeOf, type Transaction } from '../store/transaction.ts';
@@ -14,6 +16,7 @@ import { type JobWrite, writeJobs } from '../store/write-jobs.ts';
 import { Batcher } from './batcher.ts';
 import { Draft, type JobPolicies, type Pending } from './draft.ts';
 import { outcomeOf } from './outcome.ts';
+import { Restoration } from './restoration.ts';
 import type { Snapshot } from './snapshot.ts';
 import { TrueCommands } from './true-commands.ts';
 
@@ -24,6 +27,8 @@ export interface JobChange {
   ended?: Snapshot | undefined;
   /** Whether the job is new or has another state, and so another place in the list. */
   moved: boolean;
+  /** Whether it has just come back into memory, after the server's start. */
+  isRestored?: boolean;
   /** The time of the earliest new sample, or Infinity. */
   samplesFromSeconds: number;
 }
@@ -47,12 +52,16 @@ interface Edit extends EditOptions {
 }
 
 const REMOVALS_A_COMMIT = 1000;
+const RESTORED_A_COMMIT = 16;
 
 /** A commit costs a few milliseconds however little it holds, so on a busy server more jobs share each. */
-const restMsAfter = ({ length }: JobWrite[]) => (length < 3 ? 0 : 40);
+const restMsAfter = ({ length }: JobWrite[]) => (length < 3 ? 0 : Math.min(80, 30 + length));
 
-export class Ledger extends EventEmitter<{ changed: [JobChange] }> {
+export class Ledger extends EventEmitter<{ changed: [JobChange]; restored: [] }> {
   readonly commands: TrueCommands;
+  /** Until then, `running` may lack jobs. */
+  isRestoring = true;
+  readonly restoration = new Restoration((rows) => this.#write((transaction) => writeInbox(transaction, rows)));
   readonly #database: Database;
   readonly #policies: JobPolicies;
   readonly #drafts = new Map<string, Draft>();
@@ -61,6 +70,7 @@ export class Ledger extends EventEmitter<{ changed: [JobChange] }> {
   readonly #queues = new Map<string, Batcher<Edit>>();
   readonly #commits = new Batcher<JobWrite>((writes) => this.#commit(writes), restMsAfter);
   #lastKey = 0;
+  #isClosed = false;
 
   private constructor(database: Database, policies: JobPolicies) {
     super();
@@ -74,18 +84,43 @@ export class Ledger extends EventEmitter<{ changed: [JobChange] }> {
   static async load(database: Database, policies: JobPolicies): Promise<Ledger> {
     const ledger = new Ledger(database, policies);
     ledger.#lastKey = await readLastJobKey(database);
-    for (const head of await readActiveHeads(database)) {
+    for (const head of await readHeadsIn(database, 'queued')) {
       try {
         const draft = await Draft.load(database, head, policies);
         if (draft.record.submission) ledger.commands.adopt(head.id, draft.record.submission.spec);
         ledger.#file(draft.snapshot);
         ledger.#drafts.set(head.id, draft);
       } catch (error) {
-        log.error({ job: head.id, err: error }, 'Could not restore a running job');
+        log.error({ job: head.id, err: error }, 'Could not restore a queued job');
       }
     }
-    ledger.commands.keepOnly((id) => ledger.active(id) !== undefined);
+    await ledger.restoration.load(database, await readHeadsIn(database, 'running'));
+    ledger.commands.keepOnly((id) => ledger.isInUse(id));
     return ledger;
+  }
+
+  /** Brings back the jobs that were running, as far as nothing else has asked for them first. */
+  async restoreAll(): Promise<void> {
+    const ids = this.restoration.ids;
+    const restoreNext = async () => {
+      for (let id = ids.shift(); id !== undefined && !this.#isClosed; id = ids.shift()) await this.restore(id, false);
+    };
+    await Promise.all(Array.from({ length: RESTORED_A_COMMIT }, restoreNext));
+    this.isRestoring = false;
+    this.emit('restored');
+  }
+
+  /** Settles once the job is in memory, if it was running when the server started, or has been given up. */
+  async restore(id: string, isWanted = true): Promise<void> {
+    if (!this.restoration.has(id)) return;
+    if (isWanted) this.restoration.want(id);
+    try {
+      await this.edit(id, () => {});
+    } catch (error) {
+      // What the store refused for now is tried again with the job's next frame.
+      if (!(error instanceof Refusal)) this.restoration.finish(id);
+      if (!this.#isClosed) log.error({ job: id, err: error }, 'Could not restore a running job');
+    }
   }
 
   /** The running jobs by id, as last committed. */
@@ -104,7 +139,7 @@ export class Ledger extends EventEmitter<{ changed: [JobChange] }> {
 
   /** Whether the job is active or being edited. If not, a write that is under way has it to itself. */
   isInUse(id: string): boolean {
-    return this.#queues.get(id)?.idle === false || this.active(id) !== undefined;
+    return this.#queues.get(id)?.idle === false || this.active(id) !== undefined || this.restoration.has(id);
   }
 
   /** Unless it is revertible, `work` may refuse only while the draft is as it found it. */
@@ -165,6 +200,8 @@ export class Ledger extends EventEmitter<{ changed: [JobChange] }> {
 
   /** Finishes the edits under way, and saves each running job whole, so that the next start replays nothing. */
   async close(): Promise<void> {
+    this.#isClosed = true;
+    await this.restoration.drained();
     await Promise.all([...this.#queues.values()].map((queue) => queue.drained()));
     await Promise.allSettled([...this.#running.keys()].map((id) => this.#saveWhole(this.#drafts.get(id))));
   }
@@ -196,7 +233,16 @@ export class Ledger extends EventEmitter<{ changed: [JobChange] }> {
     this.#publish(pending);
   }
 
+  async #restoreDraft(head: JobHead): Promise<Draft> {
+    if (this.#isClosed) throw new Refusal('unavailable', 'The server is stopping. Try again later.');
+    const draft = await Draft.load(this.#database, head, this.#policies);
+    if (draft.record.submission) this.commands.adopt(head.id, draft.record.submission.spec);
+    draft.takeIn(await this.restoration.takeHeld(head.id, this.#database));
+    return draft;
+  }
+
   async #loadDraft(id: string): Promise<Draft | undefined> {
+    if (this.restoration.has(id)) return this.restoration.inTurn(id, (head) => this.#restoreDraft(head));
     const head = await readHead(this.#database.urgent, id);
     return head && Draft.load(this.#database.urgent, head, this.#policies);
   }
@@ -223,8 +269,16 @@ export class Ledger extends EventEmitter<{ changed: [JobChange] }> {
   #publish({ snapshot, write, samplesFromSeconds }: Pending): void {
     const { id, name, state } = snapshot.job;
     this.#file(snapshot);
-    const moved = !isActive({ state }) || write.before?.state !== state;
-    this.emit('changed', { id, name, moved, samplesFromSeconds, ended: isActive({ state }) ? undefined : snapshot });
+    const isRestored = this.restoration.finish(id);
+    const moved = isRestored || !isActive({ state }) || write.before?.state !== state;
+    this.emit('changed', {
+      id,
+      name,
+      moved,
+      isRestored,
+      samplesFromSeconds,
+      ended: isActive({ state }) ? undefined : snapshot,
+    });
   }
 
   #file(snapshot: Snapshot): void {

@@ -42,7 +42,7 @@ export function maskJob(job: Job): Job {
   const command = maskedCommands.get(job.command) ?? maskCommand(job.command);
   maskedCommands.set(job.command, command);
   job.command = command;
-  job.processes = job.processes.map(maskProcess);
+  if (job.processes.some((row) => maskProcess(row) !== row)) job.processes = job.processes.map(maskProcess);
   job.events = job.events.map(maskEvent);
   if (job.submission) job.submission.spec = maskSpec(job.submission.spec);
   return job;

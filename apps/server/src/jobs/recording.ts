@@ -6,14 +6,16 @@ import type { JobRecord, Starter } from '../store/records.ts';
 import { profilesOf } from './describe.ts';
 
 /** The long parts of a status are kept only as room allows. `listsSkipped` says that those last kept are out of date. */
-export type KeptLists = Partial<Pick<Status, 'processes' | 'programs' | 'ranks'>> & { listsSkipped?: true };
+export type KeptLists = Partial<Pick<Status, 'processes' | 'programs' | 'ranks' | 'longestTasks'>> & {
+  listsSkipped?: true;
+};
 export type FrameChanges = Partial<Status> &
   KeptLists &
   Pick<Frame, 'events' | 'end'> & { outputChars?: number | undefined };
 export type ServerChanges = { action: RecordedAction } | { isOver: true };
 
 export function changesOf({ status = {}, events, end, output }: Frame, lists: KeptLists) {
-  const { processes: _processes, programs: _programs, ranks: _ranks, ...brief } = status;
+  const { processes: _processes, programs: _programs, ranks: _ranks, longestTasks: _tasks, ...brief } = status;
   const text = JSON.stringify({ events, end, outputChars: output?.length, ...brief, ...lists } satisfies FrameChanges);
   return text === '{}' ? null : text;
 }

@@ -3,12 +3,13 @@ import type { Draft } from './draft.ts';
 import type { Ledger } from './ledger.ts';
 import type { Links } from './links.ts';
 import { starterState } from './local-processes.ts';
+import { restMsOf } from './pace.ts';
 
 const CHECK_SECONDS = 2;
 const SECONDS_UNTIL_LOST = 3600;
 /** For a job whose starters have all ended, while some of its tasks were never heard of. */
 const SECONDS_UNTIL_OVER = 120;
-/** A starter reports every second. */
+/** A starter reports every second, or to a busy server every few. */
 const SECONDS_UNTIL_LOOKED_AT = 4;
 
 function noteStops(draft: Draft): void {
@@ -28,10 +29,11 @@ export function watchForSilence(ledger: Ledger, links: Links): () => void {
   links.on('changed', (id) => silentSeconds.delete(id));
 
   const timer = setInterval(() => {
-    for (const [id, { job, openStarters }] of ledger.running) {
+    for (const [id, snapshot] of ledger.running) {
+      const { job, openStarters } = snapshot;
       const seconds = (silentSeconds.get(id) ?? 0) + CHECK_SECONDS;
       silentSeconds.set(id, seconds);
-      if (seconds < SECONDS_UNTIL_LOOKED_AT) continue;
+      if (seconds < SECONDS_UNTIL_LOOKED_AT + (restMsOf(snapshot, ledger.running.size) ?? 0) / 1000) continue;
       const isThere = job.stopped || openStarters.some((starter) => links.get(id, starter));
       const isLost = !isThere && seconds >= (openStarters.length > 0 ? SECONDS_UNTIL_LOST : SECONDS_UNTIL_OVER);
       ledger

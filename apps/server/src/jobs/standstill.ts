@@ -8,6 +8,11 @@ export const OUT_OF_TOUCH = {
   tone: 'warning',
 } as const;
 
+export const BEING_RESTORED = {
+  text: 'The server has just started, and is catching up with this job.',
+  tone: 'info',
+} as const;
+
 /** What the others do while one process is stopped, if they depend on it. */
 const HELD_UP: ProcessRow['doing'][] = ['stopped', 'child', 'pipeRead', 'pipeWrite'];
 const MOST_PIDS = 4;

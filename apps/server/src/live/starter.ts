@@ -25,6 +25,7 @@ import { starterRoleOf } from '../jobs/launcher-hooks.ts';
 import type { Link } from '../jobs/links.ts';
 import { maskFrame } from '../jobs/masking.ts';
 import { outcomeOf } from '../jobs/outcome.ts';
+import { restMsOf } from '../jobs/pace.ts';
 import { log } from '../log.ts';
 import type { Services } from '../services.ts';
 import type { JobRecord, Starter } from '../store/records.ts';
@@ -52,6 +53,10 @@ export function serveStarter(
   const ageSeconds = () => performance.now() / 1000 - bornAtSeconds;
   const unlink = () => link && links.remove(link);
 
+  /** While the server has yet to restore the job. */
+  const hold = ({ job, starter }: JobIdentity, frames: Frame[]): Promise<BareReceipt> | undefined =>
+    ledger.restoration.hold(job, starter, holder, frames)?.then((lastSeq) => ({ lastSeq }));
+
   async function hello(input: unknown) {
     const { protocol: _, nowSeconds, live, lines = [], ...told } = parse(helloSchema, input, 'The hello');
     const identity = maskSpec(told);
@@ -62,19 +67,20 @@ export function serveStarter(
     greeted = undefined;
     setClock(nowSeconds);
     let isCancelled = false;
-    const receipt = await ledger.edit(
-      identity.job,
-      (draft) => {
-        demandOwner(holder, draft.record, identity);
-        demandRoomForStarter(draft.record, identity);
-        const starter = draft.join(identity, startedAt);
-        if (live && !starter.end) draft.setSilent(false);
-        for (const frame of valid) draft.accept(starter, frame);
-        isCancelled = draft.record.unheardCancel !== undefined && !starter.end;
-        return receiptFor(starter, draft);
-      },
-      { orCreate: { origin: identity, owner: holder.name, startedAt } },
-    );
+    const receipt = await (hold(identity, valid) ??
+      ledger.edit(
+        identity.job,
+        (draft) => {
+          demandOwner(holder, draft.record, identity);
+          demandRoomForStarter(draft.record, identity);
+          const starter = draft.join(identity, startedAt);
+          if (live && !starter.end) draft.setSilent(false);
+          for (const frame of valid) draft.accept(starter, frame);
+          isCancelled = draft.record.unheardCancel !== undefined && !starter.end;
+          return receiptFor(starter, draft);
+        },
+        { orCreate: { origin: identity, owner: holder.name, startedAt } },
+      ));
     greeted = { identity, startedAt };
     if (live && socket.connected) {
       unlink();
@@ -92,14 +98,19 @@ export function serveStarter(
     const { nowSeconds, lines } = parse(batchSchema, input, 'The batch');
     setClock(nowSeconds);
     const { valid, refused } = readLines(identity.job, lines);
-    const receipt = await ledger.edit(identity.job, (draft) => {
-      // The job may have been removed since the hello, and its id taken by another.
-      demandOwner(holder, draft.record, identity);
-      const starter = draft.join(identity, startedAt);
-      for (const frame of valid) draft.accept(starter, frame);
-      return receiptFor(starter, draft);
-    });
-    return { refused, ...(await withFix(receipt, catalogue.fixes)) };
+    const receipt = await (hold(identity, valid) ??
+      ledger.edit(identity.job, (draft) => {
+        // The job may have been removed since the hello, and its id taken by another.
+        demandOwner(holder, draft.record, identity);
+        const starter = draft.join(identity, startedAt);
+        for (const frame of valid) draft.accept(starter, frame);
+        return receiptFor(starter, draft);
+      }));
+    const jobs = ledger.running.size + ledger.restoration.size;
+    const mostMs = isWatched(identity) ? undefined : restMsOf(ledger.running.get(identity.job), jobs);
+    // Starters that came back together must not stay in step.
+    const restMs = mostMs && Math.round(mostMs * (0.5 + Math.random() / 2));
+    return { refused, restMs, ...(await withFix(receipt, catalogue.fixes)) };
   }
 
   async function backlog(input: unknown) {

@@ -44,11 +44,13 @@ export class NewsFeed {
   #news: News[] = [];
   #lastId = 0;
 
-  /** What the jobs that were active at start-up have been through is no news. */
-  constructor(active: Job[]) {
-    for (const job of active) {
-      this.#seen.set(job.id, seenOf(job, new Set(job.findings.filter(stillHolds).map(({ id }) => id))));
-    }
+  constructor(queued: Job[]) {
+    for (const job of queued) this.know(job);
+  }
+
+  /** What a job had been through before the server's start is no news. */
+  know(job: Job): void {
+    this.#seen.set(job.id, seenOf(job, new Set(job.findings.filter(stillHolds).map(({ id }) => id))));
   }
 
   /** Newest first. */

@@ -38,7 +38,7 @@ export class OverviewCache {
     this.#ledger = ledger;
     this.#pool = pool;
     this.#host = host;
-    this.#newsFeed = new NewsFeed([...ledger.running.values(), ...ledger.queued.values()].map(({ job }) => job));
+    this.#newsFeed = new NewsFeed([...ledger.queued.values()].map(({ job }) => job));
     this.#stored = {
       matches: new Kept(() => readLatestMatches(reader, 1)),
       actions: new Kept(() => readLatestActions(reader, OVERVIEW_LIMITS.actions)),
@@ -56,7 +56,7 @@ export class OverviewCache {
     return this.#overview.value;
   }
 
-  #hear({ id, name, ended, moved, samplesFromSeconds }: JobChange): void {
+  #hear({ id, name, ended, moved, isRestored, samplesFromSeconds }: JobChange): void {
     const job = (ended ?? this.#ledger.active(id))?.job;
     if (!job) {
       // It was removed, and may be in any of them.
@@ -65,6 +65,7 @@ export class OverviewCache {
     }
     if (ended) this.#heardAtMs.delete(id);
     else if (moved || samplesFromSeconds < Infinity) this.#heardAtMs.set(id, performance.now());
+    if (isRestored && !ended) this.#newsFeed.know(job);
     const kinds = this.#newsFeed.hear(job, ended !== undefined, Date.now()).map(({ kind }) => kind);
     const { matches, actions, failures } = this.#stored;
     if (kinds.includes('match') || (moved && job.submission)) matches.drop();
@@ -88,7 +89,11 @@ export class OverviewCache {
     const first = board.head(WAITING_EXPLAINED).flatMap(({ id }) => this.#ledger.active(id)?.job ?? []);
     const concerns = concernsOf({ running, waiting: this.#pool.withReasons(first.map(summaryOf)), failed, hosts });
     return {
-      counts: { running: running.length, queued: this.#ledger.queued.size, concerns: concerns.length },
+      counts: {
+        running: running.length + this.#ledger.restoration.size,
+        queued: this.#ledger.queued.size,
+        concerns: concerns.length,
+      },
       concerns: concerns.slice(0, OVERVIEW_LIMITS.concerns),
       jobs: running.slice(0, OVERVIEW_LIMITS.jobs).map(briefOf),
       pool: this.#trail.glance(hosts),

@@ -160,11 +160,13 @@ export class SampleLogWriter {
   }
 }
 
-/** `series` is by key. */
-export function nameSamples({ seriesKeys, values }: SampleRow, series: readonly Series[]): Samples {
+/** `series` is by key. Those that it lacks are left out. */
+export function nameSamples({ seriesKeys, values }: SampleRow, series: readonly (Series | undefined)[]): Samples {
   const samples: Samples = {};
   seriesKeys.forEach((key, at) => {
-    const { focus = '', metric = '' } = series[key] ?? {};
+    const one = series[key];
+    if (!one) return;
+    const { focus, metric } = one;
     samples[focus] ??= {};
     samples[focus][metric] = values[at] ?? 0;
   });

@@ -1,4 +1,4 @@
-// Format 2 adds four tables, masks the secrets in the commands that are listed and searched, and gives headlines the
+// Format 2 adds five tables, masks the secrets in the commands that are listed and searched, and gives headlines the
 // text for a link that hides commands.
 import { type JobSummary, maskCommand } from '@scansion/protocol';
 import type { Cell, Transaction } from './transaction.ts';
@@ -37,6 +37,7 @@ export async function reachFormat2(transaction: Transaction): Promise<void> {
     CREATE TABLE node_scores (name VARCHAR NOT NULL, results VARCHAR NOT NULL);
     CREATE TABLE script_names (job_key INTEGER NOT NULL, stand_in VARCHAR NOT NULL);
     CREATE TABLE sweep_runs (job_key INTEGER NOT NULL, sweep VARCHAR NOT NULL);
+    CREATE TABLE inbox (job_key INTEGER NOT NULL, starter VARCHAR NOT NULL, seq DOUBLE NOT NULL, frame VARCHAR NOT NULL);
     CREATE TABLE erasures (asked_at DOUBLE NOT NULL);`);
   await maskSummaries(transaction);
 }

@@ -19,7 +19,6 @@ import {
 } from './records.ts';
 import type { Reader } from './transaction.ts';
 
-const IS_ACTIVE = `state IN ('running', 'queued')`;
 /** A name that was taken from a job's script is part of its command, and is hidden with it. */
 const SHOWN_NAME =
   'lower(CASE WHEN job_key IN (SELECT job_key FROM script_names) THEN id ELSE id || chr(10) || name END)';
@@ -48,8 +47,8 @@ export async function findHead(reader: Reader, idOrName: string): Promise<JobHea
   return (await reader.read<JobHead>(sql, [idOrName]))[0];
 }
 
-export function readActiveHeads(reader: Reader): Promise<JobHead[]> {
-  return reader.read<JobHead>(`SELECT ${HEAD} FROM jobs WHERE ${IS_ACTIVE} ORDER BY job_key`);
+export function readHeadsIn(reader: Reader, state: 'queued' | 'running'): Promise<JobHead[]> {
+  return reader.read<JobHead>(`SELECT ${HEAD} FROM jobs WHERE state = ? ORDER BY job_key`, [state]);
 }
 
 /** What was learned from a job can outlast it. */

@@ -35,6 +35,8 @@ export interface JobWrite {
   finalState: StoredState | undefined;
   outputChars: number;
   sampleLog: SampleLogRows;
+  /** Whether it has taken in the frames that were held for it. */
+  clearsInbox: boolean;
   rows: NewRows;
   newActions: Action[];
   changedActions: Action[];
@@ -45,6 +47,11 @@ export async function writeJobs(transaction: Transaction, writes: JobWrite[]): P
   await writeScriptNames(transaction, writes);
   await writeSweepRuns(transaction, writes);
   await writeStates(transaction, writes);
+  await deleteRows(
+    transaction,
+    'inbox',
+    writes.filter(({ clearsInbox }) => clearsInbox),
+  );
   for (const table of APPENDED_TABLES) {
     const rows = writes.flatMap((write) => write.rows[table]);
     await transaction.append(table, table === 'output' ? rows.flatMap(inPieces) : rows);

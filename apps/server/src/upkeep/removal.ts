@@ -64,7 +64,7 @@ export async function removeRuns(choice: Choice, parts: Parts): Promise<Removal>
   const { chosen, missing } = await choose(choice, parts);
   // Or a run could be learned from after the rest of it has gone.
   await models.caughtUp();
-  const removed = choice.dryRun ? chosen.filter(({ id }) => !ledger.active(id)) : await ledger.removeEnded(chosen);
+  const removed = choice.dryRun ? chosen.filter(({ id }) => !ledger.isInUse(id)) : await ledger.removeEnded(chosen);
   const ids = new Set(removed.map(({ id }) => id));
   const answer = {
     removed: removed.map(({ id, name }) => ({ id, name })),

@@ -49,6 +49,8 @@ function read(moment: JobModel, name: string): Value | undefined {
   return GROUPS.get(name.slice(0, dot))?.read(moment, name.slice(dot + 1));
 }
 
+const finite = (value: Value | undefined) => (typeof value === 'number' && !Number.isFinite(value) ? undefined : value);
+
 function allNames(moment: JobModel): Set<string> {
   const open = [...GROUPS].flatMap(([group, { names }]) => names(moment).map((name) => `${group}.${name}`));
   return new Set([...Object.keys(VARIABLES), ...open]);
@@ -58,8 +60,22 @@ function allNames(moment: JobModel): Set<string> {
 export function valuesOf(moment: JobModel, names: Iterable<string> = allNames(moment)): Variables {
   const variables: Variables = {};
   for (const name of names) {
-    const value = read(moment, name);
-    if (typeof value === 'number' ? Number.isFinite(value) : value !== undefined) variables[name] = value;
+    const value = finite(read(moment, name));
+    if (value !== undefined) variables[name] = value;
   }
   return variables;
 }
+
+/** For rules to read by name. Each is worked out when it is first read, and most rules stop at their first condition. */
+export function valuesOnDemand(moment: JobModel): Variables {
+  const known = new Map<string, Value | undefined>();
+  const get = (_: Variables, name: string) => {
+    if (!known.has(name)) known.set(name, finite(read(moment, name)));
+    return known.get(name);
+  };
+  return new Proxy({}, { get });
+}
+
+/** The same, but for these. */
+export const withValues = (variables: Variables, own: Variables): Variables =>
+  new Proxy(own, { get: (_, name: string) => own[name] ?? variables[name] });

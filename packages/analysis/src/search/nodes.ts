@@ -7,6 +7,7 @@ export type Node = Omit<SearchNode, 'evidence'> & { values: MetricValues };
 
 /** The nodes just tested, then the newest of those that were true before and are no longer tested. */
 export function mergeNodes(tested: readonly Node[], before: readonly Node[]): Node[] {
+  if (!before.some(({ state }) => state === 'true')) return [...tested];
   const keys = new Set(tested.map(({ key }) => key));
   const gone = before.filter(({ key, state }) => state === 'true' && !keys.has(key));
   const room = Math.max(0, MOST_NODES - tested.length);

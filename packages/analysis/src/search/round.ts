@@ -69,11 +69,15 @@ export class Round {
   /** The process that should be profiled now. */
   profilePid: number | undefined;
   readonly #now: Situation;
-  readonly #before: Map<string, Node>;
+  readonly #before = new Map<string, Node>();
+  readonly #tops = new Map<string, Node>();
 
   constructor(now: Situation) {
     this.#now = now;
-    this.#before = new Map(now.before.map((node) => [node.key, node]));
+    for (const node of now.before) {
+      this.#before.set(node.key, node);
+      if (node.parent === null) this.#tops.set(node.hypothesis, node);
+    }
     const tops = HYPOTHESES.map((hypothesis) => [hypothesis, this.#top(hypothesis)] as const);
     // Faults come before useful work in the queue for the budget.
     for (const [hypothesis, top] of tops.toReversed()) if (top.state === 'true') this.#refine(hypothesis, top);
@@ -85,13 +89,20 @@ export class Round {
     const threshold = thresholds[hypothesis.id] ?? hypothesis.threshold;
     const place = (result: Result) => this.#place(hypothesis, window.root, null, result);
     if (hasBlindRanks && needsMpiProbe) return place({ state: 'unknown', note: RANKS_SPIN });
-    const shares = window.of(window.root).map(shareOf);
+    const shares = window.ofRoot.map(shareOf);
     const share = sum(shares, (one) => one) / shares.length;
+    // Most hypotheses have nothing at all to show of most jobs, sample after sample.
+    const before = this.#tops.get(hypothesis.id);
+    const isAsBefore = share === 0 && before?.share === 0 && before.state === 'false' && before.threshold === threshold;
+    if (isAsBefore && shares.length === SAMPLES_TO_CONCLUDE && !needs && !this.#now.isUnsampled) {
+      this.nodes.push(before);
+      return before;
+    }
     const bar = this.#barFor(hypothesis, window.root, threshold);
     // One odd second must not carry the mean.
     const holds = share > bar && shares.filter((one) => one > bar).length * 2 > shares.length;
     const state = shares.length < SAMPLES_TO_CONCLUDE ? 'testing' : holds ? 'true' : 'false';
-    const isUntold = needs && window.of(window.root).some((job) => unmeasuredOf(job).includes(needs));
+    const isUntold = needs && window.ofRoot.some((job) => unmeasuredOf(job).includes(needs));
     if (isUntold && !holds) return place({ state: 'unknown', note: KERNEL_IS_SILENT });
     if (hypothesis.needsSamples && this.#now.isUnsampled && state === 'false')
       return place({ state: 'unknown', note: NO_SAMPLES });

@@ -4,6 +4,7 @@ import { sum } from '../sum.ts';
 
 export class SampleWindow {
   readonly root: string;
+  readonly ofRoot: MetricValues[];
   readonly #samples: readonly Samples[];
   /** Those of the last two samples: a job's last sample lacks the processes that have just ended. */
   readonly #foci: string[];
@@ -12,6 +13,7 @@ export class SampleWindow {
   constructor(host: string, samples: readonly Samples[]) {
     this.root = hostFocus(host);
     this.#samples = samples;
+    this.ofRoot = this.of(this.root);
     const [last = {}, before = {}] = [samples.at(-1), samples.at(-2)];
     this.#foci = Object.keys(before);
     for (const focus in last) if (!before[focus]) this.#foci.push(focus);

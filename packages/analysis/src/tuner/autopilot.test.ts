@@ -1,4 +1,3 @@
-import { median } from '../statistics.ts';
 import { readdirSync, readFileSync } from 'node:fs';
 import fc from 'fast-check';
 import { describe, expect, test } from 'vitest';
@@ -7,6 +6,7 @@ import { faultsOf } from '../faults.fixture.ts';
 import { JobAnalysis } from '../index.ts';
 import { parseRule } from '../rules/index.ts';
 import { SimulatedFarm, type Workload } from '../simulated-farm.fixture.ts';
+import { median } from '../statistics.ts';
 
 const FOLDER = new URL('../../rules/', import.meta.url);
 const rules = readdirSync(FOLDER)
@@ -80,7 +80,10 @@ describe('the tuner', () => {
   ])('undoes growth that got "%s", and tries it again ever more seldom', (_, slowdown) => {
     const job = auto({ ...WAITING, slowdown, max: { workers: 2 } }).run(300);
     const [first, second, ...later] = job.analysis.actions;
-    expect([first, second]).toMatchObject([{ to: 2, verdict: expect.not.stringMatching('helped') }, { to: 1, who: 'auto', undoes: 1 }]);
+    expect([first, second]).toMatchObject([
+      { to: 2, verdict: expect.not.stringMatching('helped') },
+      { to: 1, who: 'auto', undoes: 1 },
+    ]);
     expect(later.length).toBeLessThan(12);
     Object.assign(job.load, { slowdown: () => 1, taskSeconds: 0.3 });
     expect(job.run(15).load.workers).toBe(2);
@@ -135,9 +138,9 @@ describe('the tuner', () => {
     const model = auto(server(8)).run(30).analysis.views.model();
     expect(model).toMatchObject({ knob: 'workers', unit: 'tasks/s' });
     for (const { value, throughput } of model.measured) {
-  const { low, high } = model.curve.find((point) => point.value === value);
-  expect([low < 1.05 * throughput, high > 0.95 * throughput]).toEqual([true, true]);
-}
+      const { low, high } = model.curve.find((point) => point.value === value);
+      expect([low < 1.05 * throughput, high > 0.95 * throughput]).toEqual([true, true]);
+    }
     expect(Math.abs((model?.curve.find(({ value }) => value === model.value)?.throughput ?? 0) - 40)).toBeLessThan(5);
     expect(model?.economical).toBeLessThanOrEqual(model?.fastest ?? 0);
   });

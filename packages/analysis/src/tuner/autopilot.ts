@@ -101,7 +101,8 @@ export function nextMove(tuner: Tuner, advised: readonly Advised[], atSeconds: n
     !(setter?.rule && !searching.includes(setter.rule)) &&
     !restraintOn(tuner, WORKERS_KNOB);
   const chosen = advised.find((one) => !(isSearched && searching.includes(one.rule)) && mayTry(tuner, one, atSeconds));
-  const step = isSearched && (!chosen || searching.includes(advised[0]?.rule ?? '')) ? searchStep(tuner, holder) : undefined;
+  const step =
+    isSearched && (!chosen || searching.includes(advised[0]?.rule ?? '')) ? searchStep(tuner, holder) : undefined;
   if (step || !chosen) return step;
   const { knob, to, summary, rule, id, statedGain } = chosen;
   return { knob, to, why: summary, rule, recommendation: id, undoes: null, statedGain };

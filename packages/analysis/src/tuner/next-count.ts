@@ -20,6 +20,8 @@ const BEYOND_FILLING = 1.3;
 const TRIAL = { seconds: 2, taskTimes: 2 };
 /** Fewer workers load nothing, so a step down may be longer than one up. */
 const MOST_SHRINK = 8;
+/** A count is left once it is measured this well, or for long, or another is all but surely this much better. */
+const SURE = { error: 0.17, taskTimes: 5, share: 0.1, gain: 1.1 };
 const LEAST_ERROR = 0.03;
 const HOPED_SHARE = 0.98;
 /** A farm with free workers waits for its input, and its count says nothing of the curve. */
@@ -56,13 +58,16 @@ function rankCounts(starter: StarterAnalysis, load: FarmLoad, belief: Belief, kn
   const min = countKnobOf(state, WORKERS_KNOB)?.min ?? 1;
   const { value, unit, relativeVariance, fromSeconds, toSeconds } = present.throughput;
   const taskSeconds = unit === 'tasks/s' ? workers / value : 0;
+  const error = starter.model.of(farm).measures?.points.find((point) => point.workers === workers)?.error ?? 0;
+  const isYoung = toSeconds - fromSeconds < Math.max(YOUNG_SECONDS, SURE.taskTimes * taskSeconds);
+  const isPlainlyWorse = known.some((count) => belief.gainAt(count, SURE.share) > SURE.gain);
+  if (error > SURE.error && isYoung && !isPlainlyWorse && !present.isRough) return [];
   const outlook = {
     workers,
     candidates: belief.counts.filter((count) => count >= min && count <= most && isInReach(count)),
     most,
     leftSeconds: leftSecondsOf(starter),
     error: Math.max(LEAST_ERROR, Math.sqrt((relativeVariance * Math.min(3, toSeconds - fromSeconds)) / 2)),
-    isMeasuring: state.atSeconds - state.turnedSeconds < YOUNG_SECONDS,
     trialSeconds: (gain: number, count: number) =>
       TRIAL.seconds + (TRIAL.taskTimes * taskSeconds * count) / workers / gain,
   };
@@ -77,7 +82,7 @@ function explain(
   from: number,
   { to, rule }: Omit<Step, 'why'>,
 ): string {
-  const [low, high] = belief.interval(to).map((gain) => format(gain, 'gain'));
+  const [low, , high] = belief.gainBand(to).map((gain) => format(gain, 'gain'));
   const expected = `${low} to ${high} as fast as ${from}`;
   const seen = state.experience?.points.findLast(({ workers }) => workers === to)?.throughput;
   if (seen) {

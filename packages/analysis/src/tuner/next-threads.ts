@@ -51,7 +51,8 @@ export function nextThreads(starter: StarterAnalysis): { to: number; why: string
       to,
       why: `Trying ${formatCount(to, 'thread')} for each worker, which may be faster with another count of workers.`,
     };
-  if (best.isMatched || best.threads === knob.value || state.atSeconds < state.turnedSeconds + YOUNG_SECONDS) return undefined;
+  if (best.isMatched || best.threads === knob.value || state.atSeconds < state.turnedSeconds + YOUNG_SECONDS)
+    return undefined;
   return {
     to: best.threads,
     why: `No count of workers was as fast as ${best.workers} with ${formatCount(best.threads, 'thread')} each.`,

@@ -5,7 +5,7 @@ import { WORKERS_KNOB } from '../knob-names.ts';
 import { JobModel } from '../patterns/job-model.ts';
 import { windowOf } from '../reading.ts';
 import { evaluateRule, type Rule } from '../rules/rule.ts';
-import { valuesOf } from '../rules/values.ts';
+import { valuesOnDemand, withValues } from '../rules/values.ts';
 import type { Variables } from '../rules/variables.ts';
 import type { StarterAnalysis } from '../starter-analysis.ts';
 
@@ -27,9 +27,7 @@ function momentsOf(
   const { steady } = history;
   const sinceSeconds = (steady.at(-1)?.toSeconds ?? 0) - rule.forSeconds - LAG_SECONDS;
   return steady.flatMap(({ toSeconds }, at) =>
-    toSeconds < sinceSeconds
-      ? []
-      : [valuesOf(new JobModel(state, windowOf(steady.slice(0, at + 1))), rule.readsAnyKnob ? undefined : rule.reads)],
+    toSeconds < sinceSeconds ? [] : [valuesOnDemand(new JobModel(state, windowOf(steady.slice(0, at + 1))))],
   );
 }
 
@@ -41,7 +39,7 @@ export function askRules(starter: StarterAnalysis, actions: readonly Action[]) {
   return (count: number, gain: number, measuredCounts: number): { rule: Rule; to: number } | undefined => {
     const supposed = { 'model.bestWorkers': count, 'model.gainAtBest': gain, 'model.measuredCounts': measuredCounts };
     for (const { rule, moments } of asked) {
-      const results = moments.map((variables) => evaluateRule(rule, { ...variables, ...supposed }));
+      const results = moments.map((variables) => evaluateRule(rule, withValues(variables, supposed)));
       const last = results.every((result) => typeof result !== 'string') ? results.at(-1) : undefined;
       const { knob, value } = last?.proposal ?? {};
       if (knob === WORKERS_KNOB && typeof value === 'number') return { rule, to: value };

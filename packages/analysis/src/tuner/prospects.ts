@@ -21,8 +21,6 @@ export interface Outlook {
   trialSeconds(gain: number, workers: number): number;
   /** Of such a measurement, in the logarithm. */
   error: number;
-  /** Whether another sample would still improve the present count's measure. */
-  isMeasuring: boolean;
 }
 
 /** For each curve, each count's throughput as a share of the best, with a slight preference for fewer workers. */
@@ -71,7 +69,7 @@ export function prospectsOf(belief: Belief, outlook: Outlook): number[] {
 
   const least = LEAST_WORTH.share * Math.min(leftSeconds, LEAST_WORTH.ofSeconds + leftSeconds / 2);
   const kept = (leftSeconds * shares.reduce((total, row) => total + (row[present] ?? 0), 0)) / shares.length;
-  const bar = Math.max(kept + least, outlook.isMeasuring ? worthOf(present, () => outlook.trialSeconds(1, workers)) : 0);
+  const bar = kept + least;
   return candidates
     .filter((count) => count !== workers)
     .map((count) => ({ count, worth: worthOf(counts.indexOf(count), (gain) => outlook.trialSeconds(gain, count)) }))

@@ -9,6 +9,9 @@ const RETRY_MS = { least: 250, most: 2000 };
 /** The job's end waits this long for a server that has stopped answering, and this long for one that is slow. */
 const FINISH_MS = { silent: 2000, most: 10_000 };
 
+const MOST_REST_MS = 5000;
+const BACKLOG_LINES = 10;
+
 export interface UplinkOptions {
   /** Asked before each try, since a restarted server may have moved. */
   locate(): Endpoint | undefined;
@@ -94,11 +97,14 @@ export class Uplink {
     do {
       this.#heardAt = performance.now();
       const batch = this.#spool.nextBatch();
-      const { refused, conclusion } = await connection.send(batch.lines, this.#options.nowSeconds());
+      const { refused, conclusion, restMs = 0 } = await connection.send(batch.lines, this.#options.nowSeconds());
       batch.delivered();
       this.conclusion = conclusion;
       if (refused[0]) this.#warnOnce('frame', refused[0]);
-      while (this.connected && this.#spool.isEmpty && !this.#finishing) await this.#woken();
+      // A backlog goes on at once.
+      const dueMs = performance.now() + (batch.lines.length < BACKLOG_LINES ? Math.min(restMs, MOST_REST_MS) : 0);
+      const isResting = () => this.#spool.isEmpty || performance.now() < dueMs;
+      while (this.connected && isResting() && !this.#finishing) await this.#woken();
     } while (this.connected && !this.#spool.isEmpty);
   }
 

@@ -5,7 +5,7 @@ import type { KeptLists } from '../recording.ts';
 import type { Edition } from '../rulebook.ts';
 
 const CHECKPOINT_SECONDS = 60;
-/** For the lists of processes, programs and ranks, as JSON: at first, and then for each second of the job. */
+/** For the lists of processes, programs, ranks and tasks, as JSON: at first, and then for each second of the job. */
 const LIST_CHARS = { atFirst: 16 * 1024, perSecond: 256 };
 
 export class Recorder {
@@ -50,14 +50,14 @@ export class Recorder {
 
   /** `starter.status` is as it stands after the frame. */
   listsToKeep(starter: Starter, { status = {} }: Frame): KeptLists {
-    const isNew = Boolean(status.processes ?? status.programs ?? status.ranks);
+    const isNew = Boolean(status.processes ?? status.programs ?? status.ranks ?? status.longestTasks);
     if (!isNew && !this.#behind.has(starter)) return {};
     if (this.#listsPaidSeconds > starter.atSeconds + LIST_CHARS.atFirst / LIST_CHARS.perSecond) {
       this.#behind.add(starter);
       return { listsSkipped: true };
     }
-    const { processes, programs, ranks } = this.#behind.delete(starter) ? starter.status : status;
-    const lists = { processes, programs, ranks };
+    const { processes, programs, ranks, longestTasks } = this.#behind.delete(starter) ? starter.status : status;
+    const lists = { processes, programs, ranks, longestTasks };
     const costSeconds = JSON.stringify(lists).length / LIST_CHARS.perSecond;
     this.#listsPaidSeconds = Math.max(this.#listsPaidSeconds, starter.atSeconds) + costSeconds;
     return lists;

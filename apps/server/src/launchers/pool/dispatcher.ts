@@ -66,6 +66,7 @@ export class Dispatcher {
     this.#hosts = hosts;
     this.#board = board;
     board.on('changed', () => this.#matchSoon());
+    ledger.on('restored', () => this.#matchSoon());
     hosts.on('joined', (name) => {
       for (const { id } of board.jobsOn(name)) void this.#launch(id);
     });
@@ -118,7 +119,8 @@ export class Dispatcher {
   }
 
   #matchSoon(): void {
-    if (this.#turn || this.#isClosed) return;
+    // A host's running jobs count against it only once they are restored.
+    if (this.#turn || this.#isClosed || this.#ledger.isRestoring) return;
     this.#turn = setImmediate(() => {
       this.#turn = undefined;
       // Each claim changes the board, which brings another turn.

@@ -153,13 +153,16 @@ function likelyShapes(prior: Prior, nodes: readonly Node[], count: number): Shap
   });
 }
 
+/** The true value lies between its ends 19 times in 20. */
+export type Band = [low: number, median: number, high: number];
+
 export class Belief {
   readonly counts: readonly number[];
   /** The logarithm of throughput at each of the counts. */
   readonly curves: readonly Float64Array[];
   readonly #logCounts: number[];
   readonly #present: number;
-  readonly #medianGains = new Map<number, number>();
+  readonly #bands = new Map<number, Band>();
 
   constructor(knowledge: Knowledge) {
     this.counts = countsOf(knowledge);
@@ -182,26 +185,37 @@ export class Belief {
     this.curves = [...draw(nodes, CURVES - changed), ...(changed > 0 ? draw(recent, changed) : [])];
   }
 
-  /** The throughput that this share of the curves lie under. */
-  rateAt(workers: number, share: number): number {
-    const place = placeAmong(this.#logCounts, Math.log(workers));
-    return Math.exp(quantile(new Float64Array(this.curves.map((curve) => onLine(curve, place))), share));
-  }
-
   /** The gain over the present count that this share of the curves lie under. */
   gainAt(workers: number, share: number): number {
-    const place = placeAmong(this.#logCounts, Math.log(workers));
-    const gains = this.curves.map((curve) => onLine(curve, place) - (curve[this.#present] as number));
-    return Math.exp(quantile(new Float64Array(gains), share));
+    return Math.exp(quantile(this.#logsAt(workers, this.#present), share));
   }
 
-  readonly gain = (workers: number): number => {
-    if (!this.#medianGains.has(workers)) this.#medianGains.set(workers, this.gainAt(workers, 0.5));
-    return this.#medianGains.get(workers) as number;
-  };
+  gain(workers: number): number {
+    return this.gainBand(workers)[1];
+  }
 
-  /** Where the true gain lies, 19 times in 20. */
-  interval(workers: number): [number, number] {
-    return [this.gainAt(workers, 0.025), this.gainAt(workers, 0.975)];
+  gainBand(workers: number): Band {
+    return this.#bandOf(workers, this.#present);
+  }
+
+  rateBand(workers: number): Band {
+    return this.#bandOf(workers, -1);
+  }
+
+  /** Over the count with this index, if there is one. */
+  #logsAt(workers: number, over: number): Float64Array {
+    const place = placeAmong(this.#logCounts, Math.log(workers));
+    return new Float64Array(
+      this.curves.map((curve) => onLine(curve, place) - (over < 0 ? 0 : (curve[over] as number))),
+    );
+  }
+
+  #bandOf(workers: number, over: number): Band {
+    const key = over < 0 ? -workers : workers;
+    if (!this.#bands.has(key)) {
+      const logs = this.#logsAt(workers, over);
+      this.#bands.set(key, [0.025, 0.5, 0.975].map((share) => Math.exp(quantile(logs, share))) as Band);
+    }
+    return this.#bands.get(key) as Band;
   }
 }

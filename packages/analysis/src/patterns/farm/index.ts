@@ -8,7 +8,7 @@ import { estimate } from '../../tuner/estimate.ts';
 import { measuresOf } from '../../tuner/experience.ts';
 import { boolean, mean, number, type PatternModel, type Situation } from '../pattern.ts';
 import { bestChunk, chunkLoadOf, predictChunkGain } from './chunks.ts';
-import { believe, bestWorkers, chartOf, type Gains, type Measures, priorGainsOf } from './model.ts';
+import { believe, bestWorkers, chartOf, type Gains, isInformative, type Measures, priorGainsOf } from './model.ts';
 import { countsTasks, type FarmLoad, isDraining, loadOf, meanTaskSeconds, taskSpreadOf } from './readings.ts';
 
 /** As in the rule `too-few-workers`. */
@@ -42,7 +42,7 @@ function fit(situation: Situation) {
   const chunks = isPipeline ? undefined : chunkLoadOf(window);
   const [measures, limit] = [measuresOf(state.experience), limitOf(state, WORKERS_KNOB)];
   const belief = once(() => load && believe(load, measures, limit));
-  const gains = once(() => load && (measures && (measures.points.length > 1 || measures.guessed?.length) ? belief() : priorGainsOf(load, limit)));
+  const gains = once(() => load && (isInformative(measures) ? belief() : priorGainsOf(load, limit)));
   const bestFor = (some: FarmLoad) => bestWorkers(gains() as Gains, some, measures, limit);
   return {
     load,
@@ -65,8 +65,10 @@ function fit(situation: Situation) {
       if (knob === WORKERS_KNOB) return value > 0 ? gains()?.gain(value) : undefined;
       return knob === CHUNK_KNOB ? chunks && predictChunkGain(chunks, value) : undefined;
     },
-    predictInterval: (knob: string, value: KnobValue) =>
-      knob === WORKERS_KNOB && Number(value) > 0 ? belief()?.interval(Number(value)) : undefined,
+    predictInterval(knob: string, value: KnobValue): [number, number] | undefined {
+      const band = knob === WORKERS_KNOB && Number(value) > 0 ? belief()?.gainBand(Number(value)) : undefined;
+      return band && [band[0], band[2]];
+    },
   };
 }
 

@@ -1,6 +1,6 @@
 // The worker counts that a farm's curve favours.
 import type { Model, Throughput } from '@scansion/protocol';
-import { Belief, type Knowledge, type Measurement } from './belief.ts';
+import { type Band, Belief, type Knowledge, type Measurement } from './belief.ts';
 import type { FarmLoad } from './readings.ts';
 
 export const MAX_STEP = 4;
@@ -26,7 +26,7 @@ export interface Measures {
 }
 
 /** What is expected of each count, over the present one. */
-export type Gains = Pick<Belief, 'counts' | 'gain'>;
+export type Gains = Pick<Belief, 'counts' | 'gain' | 'gainBand'>;
 
 export const fillingOf = ({ freeCores, coresPerWorker }: Appetite): number =>
   Math.max(1, freeCores / coresPerWorker || 1);
@@ -58,7 +58,8 @@ export function believe(load: FarmLoad, measures: Measures | undefined, limit: n
 const MOST_SHARED = 300;
 const shared = new Map<string, Belief>();
 
-const scalingUpTo = (workers: number) => [...new Set([1, workers])].map((count) => ({ workers: count, logRate: Math.log(count), error: 0.05 }));
+const scalingUpTo = (workers: number) =>
+  [...new Set([1, workers])].map((count) => ({ workers: count, logRate: Math.log(count), error: 0.05 }));
 
 /**
  * Until two counts are measured, a farm is taken to have scaled so far. Rules ask this of every farm at each sample, and the
@@ -72,7 +73,12 @@ export function priorGainsOf(load: FarmLoad, limit: number): Gains {
   const belief = shared.get(key) ?? new Belief({ ...knowledge, filling: most, own: 1, measured: scalingUpTo(workers) });
   shared.set(key, belief);
   const usedShareOf = (count: number) => Math.min(count, filling) / Math.min(count, most);
-  return { counts: belief.counts, gain: (count) => (belief.gain(count) * usedShareOf(count)) / usedShareOf(workers) };
+  const scaleOf = (count: number) => usedShareOf(count) / usedShareOf(workers);
+  return {
+    counts: belief.counts,
+    gain: (count) => belief.gain(count) * scaleOf(count),
+    gainBand: (count) => belief.gainBand(count).map((gain) => gain * scaleOf(count)) as Band,
+  };
 }
 
 export function countsBetween(least: number, most: number, limit = MAX_CANDIDATES): number[] {
@@ -112,20 +118,26 @@ export function bestWorkers(belief: Gains, load: FarmLoad, measures: Measures | 
   return fastestOf(belief, measures, ...reachOf(load, limit));
 }
 
+export const isInformative = (measures: Measures | undefined): boolean =>
+  measures !== undefined && measures.points.length + (measures.guessed?.length ?? 0) > 1;
+
 /** The whole curve, with the band that holds it 19 times in 20. */
 export function chartOf(load: FarmLoad, measures: Measures, limit: number): Omit<Model, 'knob'> {
-  const belief = believe(load, measures, limit);
+  const rate = Math.exp(measures.points[0]?.logRate ?? 0);
+  const learned = isInformative(measures) ? believe(load, measures, limit) : undefined;
+  const belief = learned ?? priorGainsOf(load, limit);
   const most = Math.max(1, Math.floor(Math.min(load.workersInMemory, belief.counts.at(-1) ?? 1)));
   const fastest = fastestOf(belief, measures, 1, most);
-  const economical = economicalOf(belief.gain, fastest);
+  const economical = economicalOf((count) => belief.gain(count), fastest);
   const measured = measures.points.map(({ workers, logRate }) => pointOf(workers, Math.exp(logRate)));
   const marked = [load.workers, fastest, economical, ...measured.map(({ value }) => value)];
   const shown = countsBetween(1, Math.max(...marked, Math.min(most, Math.max(4, 2 * fastest))), CHART_POINTS);
   const curve = [...new Set([...shown, ...marked])]
     .sort((a, b) => a - b)
     .map((value) => {
-      const [low, high] = [rounded(belief.rateAt(value, 0.025)), rounded(belief.rateAt(value, 0.975))];
-      return { ...pointOf(value, belief.rateAt(value, 0.5)), low, high };
+      const [low = 0, middle = 0, high = 0] =
+        learned?.rateBand(value) ?? belief.gainBand(value).map((gain) => gain * rate);
+      return { ...pointOf(value, middle), low: rounded(low), high: rounded(high) };
     });
   measured.sort((a, b) => a.value - b.value);
   return { value: load.workers, curve, measured, unit: measures.unit, fastest, economical };
