@@ -15,6 +15,7 @@ import { overhead } from './overhead.ts';
 import { planted } from './planted.ts';
 import { rules } from './rules.ts';
 import { sampler } from './sampler.ts';
+import { slowdown } from './slowdown.ts';
 import { submit } from './submit.ts';
 import { tuning } from './tuning.ts';
 import { wall } from './wall.ts';
@@ -35,6 +36,7 @@ const BENCHMARKS = new Map<string, Benchmark>([
   ['planted', planted],
   ['rules', rules],
   ['sampler', sampler],
+  ['slowdown', slowdown],
   ['submit', submit],
   ['tuning', tuning],
   ['wall', wall],

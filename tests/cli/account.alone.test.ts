@@ -57,6 +57,7 @@ test.for([
     /2 workers × 2 OpenMP threads share 2 cores/,
   ],
   ['start-bound', 'runtime', 'yes | xargs -n 1 true', /xargs starts \d+ processes a second/],
+  ['start-bound', 'runtime', 'yes | xargs -n 1 perl -MPOSIX -e1', /xargs starts \d+ processes a second/],
   [
     'gc-bound',
     'runtime',

@@ -25,6 +25,8 @@ test('a finished job keeps its fix, and a rerun with it measures the gain', asyn
   await place.scansion(['run', '--name', 'naps', '--', 'sh', '-c', line]).done;
   expect((await json('show', 'naps')).command).toEqual(before.command);
   expect(await place.scansion(['show', 'naps']).output()).toMatch(`in run ${result.after}`);
+  expect(await place.scansion(['needs', 'naps']).output()).toMatch(`helped in ${result.after}`);
+  expect((await place.get('/rules/fix-xargs-workers')).record).toMatchObject({ applied: 1, helped: 1, hurt: 0 });
 
   const { path } = await place.post('/links', { name: 'lobby', hidesCommands: true });
   const authorization = `Bearer ${new URL(path, place.url).searchParams.get('token')}`;

@@ -126,3 +126,16 @@ test('a long list is read no further than its first wrong item', () => {
   const lines = Object.defineProperty([1], 1, { get: () => expect.unreachable() });
   expect(() => parse(batchSchema, { nowSeconds: 0, lines }, 'The batch')).toThrow('"lines.0"');
 });
+
+test('with many jobs, those that nobody watches or tunes are asked to send in batches', async () => {
+  const server = await serve();
+  const restOf = async (starter, seq) => (await starter.send({ seq, atSeconds: seq })).restMs;
+  const [plain, tuned] = [await server.starter({ job: 'plain' }), await server.starter({ job: 'tuned', auto: true })];
+  expect(await restOf(plain, 1)).toBeUndefined();
+  for (let at = 0; at < 300; at += 50)
+    await Promise.all(Array.from({ length: 50 }, (_, more) => server.starter({ job: `j${at + more}` })));
+  expect([(await restOf(plain, 2)) > 100, await restOf(tuned, 1)]).toEqual([true, undefined]);
+  const viewer = server.viewer();
+  viewer.socket.emit('watch', 'job', { kind: 'job', job: 'plain' });
+  await expect.poll(() => restOf(plain, 3)).toBeUndefined();
+});

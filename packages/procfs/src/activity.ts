@@ -48,3 +48,8 @@ export function readBootId(): string {
 export function readHostForks(text = readWhole('/proc/stat')): number | undefined {
   return countOf(/^processes (\d+)/m.exec(text)?.[1]);
 }
+
+/** It changes whenever a process or a thread starts. */
+export function readLatestPid(): string | undefined {
+  return readSmall('/proc/loadavg')?.split(' ')[4];
+}

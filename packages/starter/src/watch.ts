@@ -1,5 +1,7 @@
 // What `run` and `attach` share: the job's clock, its monitor and its tools' socket, and its frames' way to the server.
+
 import { cpus } from 'node:os';
+import { setFlagsFromString } from 'node:v8';
 import type { LocalSearch } from '@scansion/analysis/local-search';
 import { canListChildren } from '@scansion/procfs';
 import { type Conclusion, type Demand, type Frame, hostFocus, messageOf, type Status } from '@scansion/protocol';
@@ -149,6 +151,8 @@ export class Watch {
 
   /** Starts sampling, and delivering. */
   report(): void {
+    // A sample's code runs once a second, from cold caches. Optimising it, or collecting on several threads, costs more than it saves.
+    setFlagsFromString('--no-opt --no-parallel-scavenge');
     const { locate, warn } = this.#options;
     const obey = this.host.obey.bind(this.host);
     const onDisconnect = () => this.host.trials.abandon();

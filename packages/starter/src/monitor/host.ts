@@ -21,6 +21,8 @@ export class HostMeter {
   /** The CPUs of the threads that wait for a core, and all those that the job could be given. */
   #queuedCpus: number[] = [];
   #cpuset: number[] | undefined;
+  /** So many are awake that their masks are read as seldom as the sleepers'. */
+  #isCrowd = false;
   readonly #allottedCores: number;
   #sleepers = { cpus: new Set<number>(), looksAgo: Infinity };
 
@@ -43,6 +45,8 @@ export class HostMeter {
     const isDue = ++this.#sleepers.looksAgo * SLEEPERS_PER_LOOK >= workers.length;
     if (isDue) this.#sleepers = { cpus: new Set(), looksAgo: 0 };
     const unknown = isDue ? workers : workers.filter(({ restedSweeps }) => restedSweeps <= 1);
+    if (this.#isCrowd && !isDue && unknown.length > SLEEPERS_PER_LOOK) return;
+    this.#isCrowd = unknown.length > SLEEPERS_PER_LOOK;
     const asleep = unknown.filter(({ restedSweeps }) => restedSweeps > 0);
     for (const cpu of readCpus(asleep.map(({ stat }) => stat.liveThreadId))) this.#sleepers.cpus.add(cpu);
     const awake = unknown.filter(({ restedSweeps }) => restedSweeps === 0);

@@ -1,5 +1,5 @@
 // Follows the job's processes from one sweep to the next.
-import { readStat, readUptimeSeconds } from '@scansion/procfs';
+import { readLatestPid, readStat, readUptimeSeconds } from '@scansion/procfs';
 import { readCpuClock } from '../process/libc.ts';
 import { type Moment, WatchedProcess } from './watched-process.ts';
 
@@ -15,7 +15,8 @@ export class ProcessTree {
   readonly #byPid = new Map<number, WatchedProcess>();
   readonly #isOutsider: (pid: number) => boolean;
   #found: WatchedProcess[] = [];
-  #moment: Moment = { sweep: 0, uptimeSeconds: 0, intervalSeconds: 0 };
+  #latestPids: (string | undefined)[] = [];
+  #moment: Moment = { sweep: 0, uptimeSeconds: 0, intervalSeconds: 0, mayHaveForked: true };
 
   constructor(isOutsider: (pid: number) => boolean) {
     this.#isOutsider = isOutsider;
@@ -23,7 +24,16 @@ export class ProcessTree {
 
   sweep(roots: number[], intervalSeconds: number): Sweep {
     const [before, vanished] = [this.#found, [] as WatchedProcess[]];
-    this.#moment = { sweep: this.#moment.sweep + 1, uptimeSeconds: readUptimeSeconds(), intervalSeconds };
+    // A sweep may miss a child that is just being born, so the next one asks too. A kernel that does not tell gives 0.
+    this.#latestPids = [readLatestPid(), ...this.#latestPids].slice(0, 3);
+    const [latest, , earlier] = this.#latestPids;
+    const mayHaveForked = !Number(latest) || latest !== earlier;
+    this.#moment = {
+      sweep: this.#moment.sweep + 1,
+      uptimeSeconds: readUptimeSeconds(),
+      intervalSeconds,
+      mayHaveForked,
+    };
     this.#found = [];
     this.#descend(roots.flatMap((pid) => this.#visit(pid, 'root')));
     // Sleeping parents were not asked for their children, and the kernel's list skips some while others exit.

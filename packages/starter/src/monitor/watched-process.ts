@@ -25,6 +25,8 @@ export interface Moment {
   uptimeSeconds: number;
   /** Since the sweep before. */
   intervalSeconds: number;
+  /** False if nothing on the host has started since the children were last listed. */
+  mayHaveForked: boolean;
 }
 
 const NO_SHARES: Shares = {};
@@ -124,7 +126,7 @@ export class WatchedProcess {
     this.release();
   }
 
-  /** Returns its children. `cpuClock` must be read before `stat`, so that what it does meanwhile shows next time. */
+  /** Returns its children, if it may have new ones. `cpuClock` must be read before `stat`, so that what it does meanwhile shows next time. */
   update(cpuClock: number | undefined, stat: Stat, moment: Moment): number[] {
     const isNew = this.ageSeconds === 0;
     const before = this.stat;
@@ -145,6 +147,7 @@ export class WatchedProcess {
     }
     if (!this.memory || stat.memoryStamp !== before.memoryStamp) this.memory = parseMemory(this.#files.read('status'));
     this.#count();
+    if (!moment.mayHaveForked && !isNew) return [];
     return this.threads.all.flatMap(({ id }) => readChildren(stat.pid, id, this.#files.read(`task/${id}/children`)));
   }
 
