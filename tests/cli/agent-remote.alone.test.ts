@@ -8,8 +8,12 @@ import { emptyPlace } from '../support/vitest.ts';
 
 /** Each look starts a command, whose CPU time the agents take for their owner's. */
 const SELDOM = { interval: 500 };
+/** A benchmark that a look disturbs is begun again, after an ever longer pause. */
+const WHILE_BENCHMARKING = { interval: 4000, timeout: 120_000 };
 
-test('across a cut link, work goes elsewhere, and no job is lost, run twice or left running', async (context) => {
+test('across a cut link, work goes elsewhere, and no job is lost, run twice or left running', {
+  timeout: 200_000,
+}, async (context) => {
   const place = emptyPlace(context);
   const network = makeNetwork(context, place, ['far', 'near']);
   const ask = async (...args) => {
@@ -18,7 +22,7 @@ test('across a cut link, work goes elsewhere, and no job is lost, run twice or l
     return stdout.trim();
   };
   const shows = (id) => expect.poll(async () => JSON.parse(await ask('show', id, '--json')), SELDOM);
-  const hosts = () => expect.poll(async () => JSON.parse(await ask('hosts', '--json')), SELDOM);
+  const hosts = (pace = SELDOM) => expect.poll(async () => JSON.parse(await ask('hosts', '--json')), pace);
   const submit = (script) => ask('submit', '--rank', 'host.name == "far" ? 1 : 0', '--', 'sh', '-c', script);
 
   await network.scansion('head', ['serve', '--host', '0.0.0.0', '--port', '7717']).says('http://');
@@ -29,7 +33,7 @@ test('across a cut link, work goes elsewhere, and no job is lost, run twice or l
     network.scansion(name, ['agent', '--name', name, '--cores', '4'], env);
   }
   const settled = { state: 'idle', benchmarks: { results: { length: 5 } } };
-  await hosts().toMatchObject([{ ...settled, serverUrl: 'http://10.0.0.1:7717' }, settled]);
+  await hosts(WHILE_BENCHMARKING).toMatchObject([{ ...settled, serverUrl: 'http://10.0.0.1:7717' }, settled]);
   const ends = await submit(`echo ran >> ends; echo before; ${untilExists(place, 'go')}; echo during; touch ended`);
   const endless = await submit(`echo $$ > pid; ${untilExists(place, 'never')}`);
   for (const id of [ends, endless]) await shows(id).toMatchObject({ state: 'running', host: 'far' });

@@ -133,7 +133,7 @@ test('a silent job is out of touch, then lost after an hour, until its starter r
   let server = await serve();
   await (await server.starter()).send(cpu(1, 1));
   server = await server.restart();
-  await server.starter({ job: 'alive' });
+  await Promise.all([server.job(), server.starter({ job: 'alive' })]);
   vi.advanceTimersByTime(59 * 60_000);
   expect(await server.job()).toMatchObject({ state: 'running', connected: false });
   const { jobs } = await server.get('/jobs');

@@ -1,7 +1,9 @@
 // A server that starts with running jobs in its store answers before it has restored them.
+
 import { Refusal } from '@scansion/protocol';
-import { expect, test, vi } from 'vitest';
+import { expect, onTestFinished, test, vi } from 'vitest';
 import { Draft } from '../../apps/server/src/jobs/draft.ts';
+import { Restoration } from '../../apps/server/src/jobs/restoration.ts';
 import { serve } from '../support/in-process.ts';
 
 const JOBS = ['a', 'b', 'c', 'd'];
@@ -20,20 +22,23 @@ async function restartSlowly() {
     order.push(head.id);
     return load(reader, head, policies);
   });
-  return { server: await first.restart(), open, order, slow };
+  const server = await first.restart();
+  onTestFinished(() => open());
+  return { server, open, order, slow };
 }
 
 test('the list is served and frames are taken at once, and the job that someone asks for is restored first', async () => {
   const { server, open, order } = await restartSlowly();
-  const { jobs } = await server.get('/jobs?search=zzz');
-  expect([jobs, (await server.get('/overview')).counts.running]).toEqual([[], JOBS.length]);
+  expect([(await server.get('/jobs')).total, (await server.get('/overview')).counts.running]).toEqual([4, 4]);
   const starter = await server.starter({ job: 'b', name: 'b' });
   expect(starter.lastSeq).toBe(2);
   expect((await starter.send(frame(2), frame(3))).lastSeq).toBe(3);
   await (await server.starter({ job: 'new', name: 'new' })).end(1, 0);
 
+  const wanted = vi.spyOn(Restoration.prototype, 'want');
   const asked = server.job('d');
-  await expect.poll(async () => (await server.get('/jobs')).jobs.at(-1).headline.text).toContain('catching up');
+  await expect.poll(() => wanted.mock.calls).toContainEqual(['d']);
+  expect((await server.get('/jobs?search=d&state=running')).jobs[0].headline.text).toContain('catching up');
   open();
   expect(await asked).toMatchObject({ state: 'running', totals: { wallSeconds: 2 } });
   expect(order.slice(0, 2)).toEqual(['a', 'd']);

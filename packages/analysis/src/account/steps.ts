@@ -75,8 +75,11 @@ export function addStretch({ steps, pending }: Steps, sample: Stretch): Steps {
   const last = steps.at(-1);
   if (!last || isLike(last, sample)) return { steps: extended(extended(steps, pending), sample), pending: null };
   // The sample in which one program follows another has a mixture of their uses.
-  const goesOn = pending && (isLike(pending, sample) || (pending.key === sample.key && pending.key !== last.key));
-  const next = goesOn ? { ...joined(pending, sample), use: sample.use } : sample;
+  const isMixture = pending && pending.key === sample.key && pending.key !== last.key;
+  // Work is no part of the wait before it, however brief its first programs are.
+  const endsWait = pending && last.use === 'waiting' && pending.use !== 'waiting' && sample.use !== 'waiting';
+  const goesOn = pending && (isLike(pending, sample) || isMixture || endsWait);
+  const next = goesOn ? { ...joined(pending, sample), key: sample.key, use: sample.use } : sample;
   const before = goesOn ? steps : extended(steps, pending);
   const leastSeconds = Math.max(
     next.key === last.key ? LASTING.ofUseSeconds : LASTING.seconds,

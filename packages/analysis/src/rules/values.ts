@@ -66,16 +66,20 @@ export function valuesOf(moment: JobModel, names: Iterable<string> = allNames(mo
   return variables;
 }
 
-/** For rules to read by name. Each is worked out when it is first read, and most rules stop at their first condition. */
+/** For rules to read by name, and not to list. */
+function readable(get: (name: string) => Value | undefined): Variables {
+  return new Proxy({}, { get: (_, name: string) => get(name), has: (_, name: string) => get(name) !== undefined });
+}
+
+/** Each is worked out when it is first read, since most rules stop at their first condition. */
 export function valuesOnDemand(moment: JobModel): Variables {
   const known = new Map<string, Value | undefined>();
-  const get = (_: Variables, name: string) => {
+  return readable((name) => {
     if (!known.has(name)) known.set(name, finite(read(moment, name)));
     return known.get(name);
-  };
-  return new Proxy({}, { get });
+  });
 }
 
 /** The same, but for these. */
-export const withValues = (variables: Variables, own: Variables): Variables =>
-  new Proxy(own, { get: (_, name: string) => own[name] ?? variables[name] });
+export const withValues = (variables: Variables, changed: Variables): Variables =>
+  readable((name) => changed[name] ?? variables[name]);

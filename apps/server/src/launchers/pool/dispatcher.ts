@@ -1,5 +1,6 @@
 // Sends each job to the host that the matchmaker chose, once. A placement is committed before its agent hears of it,
 // and from then on the job goes nowhere else: an agent that is out of touch may well be running it.
+import { once } from 'node:events';
 import { reservationOf, type Waiting } from '@scansion/pool/match';
 import { type LaunchEnd, type Match, messageOf, Refusal } from '@scansion/protocol';
 import type { Draft } from '../../jobs/draft.ts';
@@ -97,6 +98,7 @@ export class Dispatcher {
 
   /** Its jobs are lost from then on. One whose starter reports after all comes back. */
   async forget(host: string): Promise<void> {
+    if (this.#ledger.isRestoring) await once(this.#ledger, 'restored');
     this.#hosts.demandGone(host);
     const ids = this.#board.jobsOn(host).map(({ id }) => id);
     const isHeard = (id: string) =>

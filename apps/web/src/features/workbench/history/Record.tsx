@@ -11,7 +11,7 @@ import { formatMoment } from '../../../ui/time.ts';
 import { formatProposal } from '../vocabulary.ts';
 import styles from './history.module.css';
 
-export function Record({ rule: { record, firings } }: { rule: RuleDetail }) {
+export function Record({ rule: { record, firings, fixes } }: { rule: RuleDetail }) {
   const shadow = record.inShadow > 0 ? `, ${formatCount(record.inShadow, 'time')} in shadow` : '';
   return (
     <Panel title="How it has done" aside={record.fired > 0 && `Fired on ${formatCount(record.jobs, 'job')}${shadow}`}>
@@ -19,7 +19,9 @@ export function Record({ rule: { record, firings } }: { rule: RuleDetail }) {
         <Figures figures={recordFigures(record)} />
       </div>
       {firings.length === 0 ? (
-        <Quiet>It has not fired on any job yet.</Quiet>
+        <Quiet>
+          {fixes ? 'A fix counts as applied each time that a rerun tries it.' : 'It has not fired on any job yet.'}
+        </Quiet>
       ) : (
         <ol className={styles.firings} aria-label="Recent firings">
           {firings.map(({ job, name, atSeconds, isShadow, summary, proposal }, index) => (
