@@ -5,12 +5,21 @@ import { setTimeout as delay } from 'node:timers/promises';
 import type { Job } from '@scansion/protocol';
 import { type Rig, SCANSION } from './rig.ts';
 import { mean, median } from './statistics.ts';
-import { bestOf, type Case, CLIMB_SECONDS, hillClimber, MOST_WORKERS, MOVE_SECONDS, rateOf } from './tuning-curves.ts';
+import {
+  bestOf,
+  type Case,
+  CLIMB_SECONDS,
+  drawCase,
+  hillClimber,
+  MOST_WORKERS,
+  MOVE_SECONDS,
+  rateOf,
+} from './tuning-curves.ts';
 
 export const REAL_SECONDS = 120;
 const TICK_MS = 5;
-/** More would make starting them the load. */
-const MOST_TASKS_PER_SECOND = 40;
+/** More would make starting them, or calling, the load. */
+const MOST_TASKS_PER_SECOND = { xargs: 40, library: 150 };
 
 type Tuner = 'auto' | 'hill' | 'best';
 
@@ -80,13 +89,25 @@ async function play(rig: Rig, one: Case, name: string, isXargs: boolean, tuner: 
   return { done: Array.from({ length: REAL_SECONDS }, (_, second) => service.done[second] ?? 0), actions };
 }
 
+const farmOf = (index: number) => (index % 2 === 0 ? 'xargs' : 'library');
+
+/** The first drawn case of this number's family and start that a service can give, with tasks under a second. */
+export function drawRealCase(index: number, random: () => number): Case | undefined {
+  for (let tries = 0; tries < 1000; tries++) {
+    const one = drawCase(index, random);
+    const curves = [one.slowdown, one.later ?? one.slowdown];
+    const fastest = Math.max(...curves.map((curve) => bestOf(one, curve).rate));
+    const taskSeconds = Math.max(one.taskSeconds, fastest / MOST_TASKS_PER_SECOND[farmOf(index)]);
+    const isBrief =
+      taskSeconds * Math.max(one.slowdown(one.workers), curves[1]?.(bestOf(one, one.slowdown).workers) ?? 1) < 1;
+    if (isBrief && one.cpuShare < 0.1) return { ...one, taskSeconds };
+  }
+  return undefined;
+}
+
 /** Each tuner beside a run at the best count, all at the same time. */
-export async function onProcesses(rig: Rig, drawn: Case, index: number) {
-  const one = {
-    ...drawn,
-    taskSeconds: Math.max(drawn.taskSeconds, bestOf(drawn, drawn.slowdown).rate / MOST_TASKS_PER_SECOND),
-  };
-  const isXargs = index % 2 === 0;
+export async function onProcesses(rig: Rig, one: Case, index: number) {
+  const isXargs = farmOf(index) === 'xargs';
   const run = (tuner: Tuner) => play(rig, one, `case-${index}-${tuner}`, isXargs, tuner);
   const [best, auto, hill] = await Promise.all([run('best'), run('auto'), run('hill')]);
   const shareAfter = (done: number[], seconds: number) =>
@@ -100,7 +121,7 @@ export async function onProcesses(rig: Rig, drawn: Case, index: number) {
     predictedGain && measuredGain ? Math.abs(predictedGain / measuredGain - 1) : [],
   );
   const untuned = rateOf(one, one.slowdown, one.workers) / bestOf(one, one.slowdown).rate;
-  const steps = [one.workers, ...auto.actions.map(({ to }) => to)].join(' ');
+  const steps = [one.workers, ...auto.actions.map(({ to, atSeconds }) => `${to}@${Math.round(atSeconds)}`)].join(' ');
   return {
     family: one.family,
     start: one.start,

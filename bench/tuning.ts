@@ -3,13 +3,12 @@
 import { format, Refusal } from '@scansion/protocol';
 import { withServer } from './rig.ts';
 import { mean, median, seeded } from './statistics.ts';
-import { drawCase } from './tuning-curves.ts';
-import { onProcesses } from './tuning-processes.ts';
+import { drawRealCase, onProcesses } from './tuning-processes.ts';
 import { falseVerdictShare, simulate, summarise } from './tuning-simulation.ts';
 
 const CASES = { simulated: 500, real: 12 };
 /** These wait, so several can run side by side. */
-const REAL_AT_ONCE = 4;
+const REAL_AT_ONCE = 6;
 const percent = (share: number) => `${(100 * share).toFixed(1)}%`;
 
 function simulated(count: number, seed: number) {
@@ -40,15 +39,14 @@ function simulated(count: number, seed: number) {
 
 async function real(count: number, seed: number) {
   const random = seeded(seed);
-  // A service cannot give its clients more cores, and long tasks would take a longer run.
-  const drawn = Array.from({ length: 2 * count }, (_, index) => drawCase(7 * index, random));
-  const cases = drawn.filter(({ cpuShare, taskSeconds }) => cpuShare < 0.1 && taskSeconds < 1).slice(0, count);
+  const drawn = Array.from({ length: 2 * count }, (_, at) => ({ index: 7 * at, one: drawRealCase(7 * at, random) }));
+  const cases = drawn.flatMap(({ index, one }) => (one ? { index, one } : [])).slice(0, count);
   const results: Awaited<ReturnType<typeof onProcesses>>[] = [];
   await withServer(async (rig) => {
     for (let first = 0; first < cases.length; first += REAL_AT_ONCE) {
       results.push(
         ...(await Promise.all(
-          cases.slice(first, first + REAL_AT_ONCE).map((one, at) => onProcesses(rig, one, first + at)),
+          cases.slice(first, first + REAL_AT_ONCE).map(({ one, index }) => onProcesses(rig, one, index)),
         )),
       );
     }

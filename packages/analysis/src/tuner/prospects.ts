@@ -11,11 +11,15 @@ const LEAST_WORTH = { share: 0.012, ofSeconds: 120 };
 /** Work that a trial loses is lost for sure, while the run may end before it is earned back, and more trials follow it. */
 const LOSS_WEIGHT = 3;
 
+/** A side is open if one curve in ten has such a gain there, at some distance, and there is time for a few trials. */
+const OPEN = { share: 0.9, gain: 1.15, distance: 1.3, trials: 4 };
+
 export interface Outlook {
   workers: number;
   /** Those that may be tried, and the most that may ever be chosen. */
   candidates: readonly number[];
   most: number;
+  measured: readonly number[];
   leftSeconds: number;
   /** For a count to be measured, if throughput is the present one's there. */
   trialSeconds(gain: number, workers: number): number;
@@ -46,7 +50,7 @@ function bestAfter(shares: readonly Float64Array[], measured: readonly number[],
   return totals.reduce((total, own) => total + own.reduce((most, each) => Math.max(most, each)), 0) / shares.length;
 }
 
-/** The counts that are worth more than staying, the best first. */
+/** The counts that are worth more than staying, the best first. Then those on a side of which nothing is known. */
 export function prospectsOf(belief: Belief, outlook: Outlook): number[] {
   const { workers, candidates, leftSeconds, error } = outlook;
   const { curves, counts } = belief;
@@ -69,11 +73,17 @@ export function prospectsOf(belief: Belief, outlook: Outlook): number[] {
 
   const least = LEAST_WORTH.share * Math.min(leftSeconds, LEAST_WORTH.ofSeconds + leftSeconds / 2);
   const kept = (leftSeconds * shares.reduce((total, row) => total + (row[present] ?? 0), 0)) / shares.length;
-  const bar = kept + least;
-  return candidates
+  const ranked = candidates
     .filter((count) => count !== workers)
     .map((count) => ({ count, worth: worthOf(counts.indexOf(count), (gain) => outlook.trialSeconds(gain, count)) }))
-    .filter(({ worth }) => worth > bar)
-    .sort((a, b) => b.worth - a.worth)
-    .map(({ count }) => count);
+    .sort((a, b) => b.worth - a.worth);
+  const isUnexplored = (count: number) =>
+    outlook.measured.every((other) => (other - workers) * (count - workers) <= 0) &&
+    Math.abs(Math.log(count / workers)) > Math.log(OPEN.distance) &&
+    leftSeconds > OPEN.trials * outlook.trialSeconds(1, count) &&
+    belief.gainAt(count, OPEN.share) > OPEN.gain;
+  return [
+    ...ranked.filter(({ worth }) => worth > kept + least),
+    ...ranked.filter(({ count }) => isUnexplored(count)),
+  ].map(({ count }) => count);
 }
