@@ -42,6 +42,9 @@ test('a finished job keeps its fix, and a rerun with it measures the gain', asyn
     rule: 'site',
     env: { SITE: expect.any(String) },
   });
+  const again = await json('rerun', before.id, '--fix');
+  expect(again).toMatchObject({ verdict: 'no-change', isLossLeft: true });
+  expect((await json('show', again.after)).findings[0].fix.rule).not.toBe('site');
   const inspected = await place.post('/drafts/inspect', {
     text: readFileSync(place.path('site.yaml'), 'utf8'),
     job: before.id,

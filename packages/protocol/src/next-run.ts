@@ -36,9 +36,9 @@ export interface RerunPlan extends Named {
 /** A rerun applies the fix of what cost the run most. */
 export const topFixOf = ({ findings }: { findings: readonly Finding[] }) => findings[0]?.fix ?? null;
 
-/** The last rerun in which this fix helped. */
-export function provenRerunOf(job: { reruns?: Rerun[] | undefined }, fix: Fix | null) {
-  return job.reruns?.find(({ rule, verdict }) => rule === fix?.rule && verdict === 'helped');
+/** The last rerun in which this fix helped. The fix of a rerun itself goes further than the one that it measured. */
+export function provenRerunOf(job: { id?: string; reruns?: Rerun[] | undefined }, fix: Fix | null) {
+  return job.reruns?.find(({ rule, verdict, after }) => rule === fix?.rule && verdict === 'helped' && after !== job.id);
 }
 
 /** The whole command line that runs the job again, with these flags. */
@@ -51,9 +51,10 @@ export function withNaming(text: string, job: Named): string {
   return text.replace(/\bscansion run(?= --)/g, () => formatCommand(['scansion', 'run', ...namingFlags(job)]));
 }
 
-export const doubtOf = ({ verdict, gain }: Rerun) =>
-  verdict !== 'inconclusive'
-    ? undefined
-    : gain === null
-      ? 'One of the two runs did not succeed.'
-      : 'So large a gain suggests that it had less to do, as after a build or with no input.';
+export function doubtOf({ verdict, gain, isLossLeft }: Rerun): string | undefined {
+  if (verdict === 'no-change' && isLossLeft) return 'The same loss is still there, so the difference may be noise.';
+  if (verdict !== 'inconclusive') return undefined;
+  return gain === null
+    ? 'One of the two runs did not succeed.'
+    : 'So large a gain suggests that it had less to do, as after a build or with no input.';
+}

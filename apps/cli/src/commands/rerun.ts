@@ -25,7 +25,7 @@ export async function rerun(name: string, options: { fix?: boolean; json?: boole
   await demandRunnable(plan);
   const before = await getJob(plan.job);
   if (plan.fix) tell(plan.fix.summary);
-  tell(`running ${formatCommand(plan.command)}`);
+  tell(`running ${formatCommand(plan.command)}${plan.flags.length > 0 ? `, under ${formatCommand(plan.flags)}` : ''}`);
   const quiet = options.json ? ['--quiet'] : [];
   process.exitCode = await runWatched(
     { ...plan, flags: [...plan.flags, ...quiet] },

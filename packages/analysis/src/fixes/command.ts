@@ -77,6 +77,9 @@ const assignmentsIn = (command: readonly string[]) =>
 /** The names of the variables that it sets. */
 export const settingsIn = (command: readonly string[]) => assignmentsIn(command).map(({ name }) => name);
 
+export const hasSetting = (command: readonly string[], [name, value]: [string, string]) =>
+  assignmentsIn(command).some(({ word }) => word.text === `${name}=${value}`);
+
 /** The words that take one word's place. A shell takes an assignment for one only if its name is not quoted. */
 interface Edit {
   words: string[];

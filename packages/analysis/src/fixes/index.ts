@@ -4,7 +4,7 @@ import { outOfScope } from '../rules/job-scope.ts';
 import { evaluateRule, type FixBody, type Rule } from '../rules/rule.ts';
 import { renderName, type Template } from '../rules/template.ts';
 import type { Variables } from '../rules/variables.ts';
-import { changeProgram, changeSettings } from './command.ts';
+import { changeProgram, changeSettings, hasSetting } from './command.ts';
 import { culpritOf, fixVariablesOf, heldShareOf } from './variables.ts';
 
 export { fixVariablesOf };
@@ -48,7 +48,11 @@ export function fixBy(
   if (!fix?.findings.includes(finding.id) || outOfScope(rule, job) !== null) return undefined;
   const result = evaluateRule(rule, variables);
   if (typeof result === 'string') return undefined;
-  const change = (!job.attached && changeOf(fix, variables, finding, job)) || {};
+  const change: Change = (!job.attached && changeOf(fix, variables, finding, job)) || {};
+  const settings = Object.entries(change.env ?? {});
+  // The run already had it.
+  if (settings.length > 0 && !change.command && settings.every((setting) => hasSetting(job.command, setting)))
+    return undefined;
   const stated = fix.gain ? fix.gain.evaluate(variables) : 1 / (1 - Math.min(MOST_COST, finding.cost));
   const held = heldShareOf(finding, job);
   const isLive = variables['finding.isLive'] === true && stillHolds(finding);

@@ -1,5 +1,5 @@
 // What a fix reads of a finding and its run. Users' rules depend on these names: add to them, and never rename one.
-import { baseOf, type Finding, focusLabel, type Job, programOf, type Unit } from '@scansion/protocol';
+import { baseOf, type Finding, focusLabel, type Job, programOf, stillHolds, type Unit } from '@scansion/protocol';
 import type { VariableInfo } from '../rules/catalogue.ts';
 import type { Variables } from '../rules/variables.ts';
 import { sum } from '../sum.ts';
@@ -12,6 +12,8 @@ const string = (meaning: string, read: Read<string>): Variable => ({ type: 'stri
 const number = (unit: Unit, meaning: string, read: Read<number>): Variable => ({ type: 'number', unit, meaning, read });
 const boolean = (meaning: string, read: Read<boolean>): Variable => ({ type: 'boolean', meaning, read });
 
+/** Code with no symbols goes by its file. */
+const NO_FUNCTION = /\.so[.\d]*$|^generated code$/;
 const THREAD_LIMIT = /_(NUM_THREADS|THREAD_LIMIT)$|^GOMAXPROCS$/;
 
 const measured =
@@ -54,11 +56,20 @@ export const FIX_VARIABLES: Record<string, Variable> = {
           name === culpritOf(finding, job) && words.some(({ text }) => /^-(\w*[IiLl]|-rep|-max-l)/.test(text)),
       ),
   ),
-  'finding.place': string('The function, line, file, thread or task that has most of it.', ({ place }) => place),
+  'finding.place': string('The function, line, file, thread or task that has most of it.', ({ place }) =>
+    NO_FUNCTION.test(place ?? '') ? undefined : place,
+  ),
   'finding.cost': number('share', 'The share of the time that it costs while it holds.', ({ cost }) => cost),
   'finding.knob': string('The knob that its rule asks to set.', ({ proposal }) => proposal?.knob),
-  'finding.value': number('count', 'The value that its rule asks for.', ({ proposal }) =>
-    typeof proposal?.value === 'number' ? proposal.value : undefined,
+  'finding.value': number(
+    'count',
+    'The value that its rule asks for or, if it has passed, the one that the knob was then tuned to.',
+    (finding, { actions }) => {
+      const tuned = stillHolds(finding) ? undefined : actions.findLast(({ knob }) => knob === finding.proposal?.knob);
+      const isLater = tuned?.verdict !== 'hurt' && (tuned?.atSeconds ?? 0) >= (finding.spans.at(-1)?.fromSeconds ?? 0);
+      const value = (isLater && tuned?.to) || finding.proposal?.value;
+      return typeof value === 'number' ? value : undefined;
+    },
   ),
   'finding.hasKnob': boolean(
     'Whether the job has had that knob.',

@@ -1,6 +1,6 @@
 // A run that repeats another, and what its fix gained.
 import * as z from 'zod';
-import { maybe, named, text, texts } from './fields.ts';
+import { flag, maybe, named, text, texts } from './fields.ts';
 
 export const rerun = named(
   'Rerun',
@@ -13,6 +13,7 @@ export const rerun = named(
     verdict: z
       .enum(['pending', 'helped', 'no-change', 'hurt', 'inconclusive'])
       .describe('With a gain, it is inconclusive if that is so large that it may have had less to do.'),
+    isLossLeft: flag.describe('Whether the finding that the fix was for is still the largest loss.'),
     command: texts.describe('As it ran the second time.'),
   }),
 );

@@ -86,16 +86,15 @@ export function addStacks(
     const nodeOf = (stack: Named[]) =>
       stack.reduceRight((caller, { name, place }) => tree.call(caller, name, place), ROOT);
     // The program's own function says more than the `sin` or `memcpy` that it calls.
-    const ownAt = Math.max(
-      0,
-      frames.findIndex((frame) => !isInSystemLibrary(frame)),
-    );
-    const own = namesIn(frames.slice(ownAt));
+    const ownAt = frames.findIndex((frame) => !isInSystemLibrary(frame));
+    // A large frame of the library's can hide all its callers.
+    const own =
+      ownAt < 0 ? [{ name: `unknown in ${program}`, place: program, isNamed: false }] : namesIn(frames.slice(ownAt));
     tree.count(nodeOf(named), 1, nodeOf(own));
     const [innermost] = named;
     if (innermost && !innermost.isNamed) unnamed.set(innermost.place, (unnamed.get(innermost.place) ?? 0) + 1);
     if (innermost?.isNamed && isInCall && activity === 'useful') recording.countRole('systemCall', innermost);
-    if (own[0] && isSerial && activity === 'useful') recording.countRole('serial', own[0]);
+    if (own[0] && ownAt >= 0 && isSerial && activity === 'useful') recording.countRole('serial', own[0]);
   }
   scripts?.close();
   closeElfFiles();

@@ -1,9 +1,11 @@
 // What the threads of one busy process do with their CPU time.
+
 import { basename } from 'node:path';
 import { readVariable } from '@scansion/procfs';
 import type { MetricValues } from '@scansion/protocol';
 import type { Thread } from '../monitor/threads.ts';
 import type { WatchedProcess } from '../monitor/watched-process.ts';
+import { sum } from '../sum.ts';
 import { type Doing, doingOf, LIBRARIES } from './activities.ts';
 import { AddressSpace, type Stack } from './address-space.ts';
 import type { Frame } from './binary.ts';
@@ -17,6 +19,8 @@ const MOST_WORKER_FUNCTIONS = 5000;
 const RECENT = { looks: 3, samplesEach: 200 };
 /** Each switch of a sampled thread sets a timer, so one that switches more often than this is sampled only now and then. */
 const SWITCHES_PER_SECOND = 1500;
+/** No scheduler takes a core from a thread this often. */
+const YIELDS_PER_SECOND = 5000;
 const YOUNG_SECONDS = 2;
 const IDLE_LOOKS = 3;
 const NOTABLE_GC_CORES = 0.1;
@@ -39,6 +43,9 @@ export interface Measure {
   seenCores: number;
   team: TeamLoss | undefined;
 }
+
+const isYielding = ({ turnsPerSecond, running, waiting }: Thread) =>
+  turnsPerSecond > YIELDS_PER_SECOND && running + waiting > 0.8;
 
 const functionOf = ({ binary, address }: Frame) => `${binary?.name} ${binary?.startOf(address)}`;
 
@@ -139,6 +146,11 @@ export class SampledProcess {
       if (isFirst || thread.isInTeam)
         members.push({ id, serial, parallel: useful - serial, samples: thread.mix.samples });
     }
+    // Few samples find a thread that does nothing but yield its core, and then its switches show it.
+    const yielding = this.#mayYield ? sum(watched.threads.all.filter(isYielding), ({ running }) => running) : 0;
+    const unseenYields = Math.max(0, Math.min(yielding, systemShare * (watched.shares.running ?? 0)) - sums.inKernel);
+    sums.inKernel += unseenYields;
+    sums.idleSpinning += unseenYields;
     const team = members.length > 1 ? lossOf(members) : undefined;
     watched.sampledSpinningCores = sums.spinning;
     watched.meter({

@@ -43,7 +43,7 @@ export const kernelBound: Hypothesis<Diagnosis> = {
     const bytesPerSecond = amountOf(own, 'io.readBytesPerSecond') + amountOf(own, 'io.writeBytesPerSecond');
     // A huge page is one fault, and takes far longer. With no call in sight, faults are all that is left.
     const unexplained = {
-      kind: where || faults < 100 ? 'calls' : 'faults',
+      kind: where || faults < 100 || amountOf(own, 'disk.writeBytesPerSecond') > 0 ? 'calls' : 'faults',
       perSecond: faults,
       cores: LEAST_EXPLAINED * kernelOf(own),
     } as const;

@@ -1,3 +1,4 @@
+import type { MetricValues } from '@scansion/protocol';
 import { amountOf, computingOf } from '../../time-spent.ts';
 import { percent, shareIn, shareOfOwn } from '../figures.ts';
 import type { Hypothesis } from '../hypothesis.ts';
@@ -6,11 +7,22 @@ import type { Hypothesis } from '../hypothesis.ts';
 const IN_MEMORY = /^(mutex|barrier|condition) (0x\w+)$/;
 
 type Diagnosis = { share: number } & (
-  | { kind: 'mpi'; call: string | undefined }
+  | { kind: 'mpi' | 'mpi-late'; call: string | undefined }
   | { kind: 'barrier' | 'interpreter-lock' | 'openmp' | 'blas' | 'spin-lock' }
   | { kind: 'memory-lock'; type: string; address: string }
   | { kind: 'lock'; name: string | undefined }
 );
+
+/** What a slow network would take for each call and each byte. */
+const SLOW_NETWORK = { callSeconds: 200e-6, byteSeconds: 1e-8, mostExplained: 0.1 };
+
+/** Its messages cannot explain the time in MPI, so that is waiting for a rank that has yet to make its call. */
+function isLate(job: MetricValues): boolean {
+  const { callSeconds, byteSeconds, mostExplained } = SLOW_NETWORK;
+  const messaging =
+    amountOf(job, 'mpi.callsPerSecond') * callSeconds + amountOf(job, 'mpi.bytesPerSecond') * byteSeconds;
+  return messaging < mostExplained * amountOf(job, 'wait.sync');
+}
 
 export const syncWaiting: Hypothesis<Diagnosis> = {
   id: 'sync-waiting',
@@ -37,7 +49,8 @@ export const syncWaiting: Hypothesis<Diagnosis> = {
 
   diagnose({ program, job, own, where }) {
     const share = shareOfOwn(own, 'wait.sync');
-    if (job['mpi.callsPerSecond'] !== undefined) return { kind: 'mpi', share, call: where?.name };
+    if (job['mpi.callsPerSecond'] !== undefined)
+      return { kind: isLate(job) ? 'mpi-late' : 'mpi', share, call: where?.name };
     if (amountOf(own, 'team.threads') > 1) return { kind: 'openmp', share };
     if (amountOf(own, 'wait.spinningCores') > amountOf(own, 'wait.sync') / 2) {
       return { kind: amountOf(own, 'team.blasThreads') > 1 ? 'blas' : 'spin-lock', share };
@@ -56,6 +69,8 @@ export const syncWaiting: Hypothesis<Diagnosis> = {
     switch (diagnosis.kind) {
       case 'mpi':
         return `${who} spends ${share} of its ranks' time inside MPI${diagnosis.call ? `, most of all in ${diagnosis.call}` : ''}.`;
+      case 'mpi-late':
+        return `${who} spends ${share} of its ranks' time inside MPI${diagnosis.call ? `, most of all in ${diagnosis.call}` : ''}. It sends little, so they wait there for a rank that is late.`;
       case 'openmp':
         return `${who} spends ${share} of its threads' time waiting in the OpenMP runtime, as when loops are short or threads take turns. Fewer threads would do.`;
       case 'blas':
