@@ -5,7 +5,7 @@ export const MOVE_SECONDS = 40;
 
 /** How many times as long a task takes when this many run at once. */
 export type Slowdown = (busy: number) => number;
-export type Draw = (least: number, most: number) => number;
+type Draw = (least: number, most: number) => number;
 
 const gentle =
   (knee: number): Slowdown =>

@@ -16,7 +16,7 @@ import {
   rateOf,
 } from './tuning-curves.ts';
 
-export const REAL_SECONDS = 120;
+const REAL_SECONDS = 120;
 const TICK_MS = 5;
 /** More would make starting them, or calling, the load. */
 const MOST_TASKS_PER_SECOND = { xargs: 40, library: 150 };

@@ -13,5 +13,5 @@ test('on each family of curves, from each start, the tuner ends near the best an
 });
 
 test('a knob that does nothing is seldom said to help or hurt', () => {
-  expect(falseVerdictShare(40, 3)).toBeLessThan(0.07);
+  expect(falseVerdictShare(40, 3)).toBeLessThan(0.05);
 });

@@ -72,6 +72,14 @@ describe.concurrent('while all is well', { timeout: 240_000 }, () => {
     await expect.poll(() => cluster.ask('squeue', '-h', '-j', match.slurm.jobId)).toBe('');
   });
 
+  test('a sweep runs each setting there, all on one node', async ({ expect }) => {
+    const words = ['--on', 'slurm', '--vary', 'n=1,2', '--repeat', '1', '--json', '--', 'sleep', '0.{n}'];
+    const { settings } = JSON.parse((await say('sweep', ...words)).stdout);
+    const runs = await Promise.all(settings.flatMap(({ jobs }) => jobs.map(show)));
+    const { host } = runs[0];
+    expect(runs).toMatchObject(Array(2).fill({ state: 'succeeded', host, match: { slurm: { node: host } } }));
+  });
+
   test('words reach the job as they are, and Slurm holds neither them nor a token', async ({ expect }) => {
     const words = ["it's", '"a b"', '\n#SBATCH --partition=short\n', '%j', '$(touch injected)', '', '--wrap=x'];
     const name = '%j "x"\n#SBATCH -p short';

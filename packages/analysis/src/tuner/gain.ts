@@ -8,6 +8,8 @@ import { sum } from '../sum.ts';
 const NOISE_FLOOR = 0.03;
 export const LEAST_EFFECT = 1.05;
 const NARROW = 1.15;
+/** On a noisy host, one interval in twenty excludes 1 by chance, and a trial has several looks. */
+const LAST_MARGIN = 1.03;
 
 export interface Estimate extends Throughput {
   /** The square of the standard error over the value. */
@@ -44,7 +46,8 @@ export function decide(gain: Gain, isLastLook: boolean): Verdict {
   const isNarrow = gain.interval[0] > 1 / NARROW && gain.interval[1] < NARROW;
   const matters = gain.value >= LEAST_EFFECT || gain.value <= 1 / LEAST_EFFECT;
   // Looking every second gives chance many tries, so an early verdict must clear 1 with room to spare.
-  if (matters && differs(gain, isNarrow || isLastLook ? 1 : LEAST_EFFECT)) return gain.value > 1 ? 'helped' : 'hurt';
+  if (matters && differs(gain, isNarrow || isLastLook ? LAST_MARGIN : LEAST_EFFECT))
+    return gain.value > 1 ? 'helped' : 'hurt';
   if (isNarrow) return 'no-change';
   return isLastLook ? 'inconclusive' : 'pending';
 }
