@@ -72,11 +72,12 @@ export class Drafts {
     const rule = this.check(text, asker).id === null ? undefined : this.#texts.parse(text, asker);
     const input = rule?.fix ? inputOfFix(rule, snapshot.job, asker) : await this.#inputOf(snapshot, atSeconds);
     const variables = input?.variables() ?? {};
+    const lack = rule?.fix && !input ? `The job has no finding of ${rule.fix.findings.join(' or ')}.` : null;
     return {
       job: snapshot.job.id,
       atSeconds: input?.atSeconds ?? null,
       variables: variables as Record<string, RuleValue>,
-      outOfScope: rule ? outOfScope(rule, input?.scope ?? snapshot.job) : null,
+      outOfScope: (rule && outOfScope(rule, input?.scope ?? snapshot.job)) ?? lack,
       view: rule ? viewRule(rule, variables) : null,
     };
   }

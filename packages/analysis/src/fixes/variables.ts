@@ -79,6 +79,7 @@ export const FIX_VARIABLES: Record<string, Variable> = {
     'Whether that knob can be set now.',
     (finding, job) => job.state === 'running' && knobOf(finding, job)?.available === true,
   ),
+  'job.isFarm': boolean('Whether it hands tasks to workers.', (_, { pattern }) => pattern === 'farm'),
   'job.ranks': number('count', 'Its MPI ranks, or 0.', (_, { ranks }) => ranks.length),
   'job.threadLimit': string('A variable that its command sets to bound its threads.', (_, { command }) =>
     settingsIn(command).find((name) => THREAD_LIMIT.test(name)),
