@@ -36,7 +36,7 @@ test('a shell pipeline is drawn as stages, and its slow one is named', async (co
   const job = start('cat /dev/urandom | cat | xz -T1 | wc -c');
   const shown = await whenFound(job, 'slow-stage', '/Pattern/xz');
   expect(shown).toMatchObject({ pattern: 'pipeline', stages: ['cat', 'cat-2', 'xz', 'wc'], recommendation: null });
-  await expect.poll(async () => (await job.show()).advice).toContain('xz -T0');
+  await expect.poll(async () => (await job.show()).findings[0].fix?.summary).toContain('-T0');
 });
 
 test('a contended mutex is found, and its probe goes off with the phase', async (context) => {

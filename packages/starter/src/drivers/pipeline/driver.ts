@@ -20,16 +20,8 @@ const PEEK = { ms: 113, budget: 0.004 };
 const NEGLIGIBLE_SHARE = 0.1;
 const SHELLS = /^(a|ba|da|k|z)?sh$|^(time|timeout|env|nice)$/;
 
-const PARALLEL_FORMS: Record<string, string> = {
-  xz: 'xz -T0',
-  zstd: 'zstd -T0',
-  gzip: 'pigz',
-  bzip2: 'lbzip2',
-};
-
 interface Stage extends Link<WatchedProcess> {
   name: string;
-  program: string;
   tally: Tally;
   waits: StageWaits;
   /** Of the last sample. */
@@ -58,7 +50,7 @@ function named(chain: Link<WatchedProcess>[], before: Stage[]): Stage[] {
     let name = kept[at] ?? program;
     for (let count = 2; !kept[at] && taken.has(patternFocus(name)); count++) name = `${program}-${count}`;
     taken.add(patternFocus(name));
-    return { ...link, name, program, tally: new Tally(), waits: new StageWaits(link), asleepShare: 1 };
+    return { ...link, name, tally: new Tally(), waits: new StageWaits(link), asleepShare: 1 };
   });
 }
 
@@ -105,7 +97,6 @@ export const shellPipeline: DriverKind = () => new ShellPipeline();
 /** A stage keeps its name and its place when others end. A last one left gives way to any other pipeline. */
 class ShellPipeline implements Driver {
   #stages: Stage[] = [];
-  #slowest: Stage | undefined;
   /** Whether the stages were there for all of this sample. */
   #isWhole = false;
   readonly #ends = new WeakMap<WatchedProcess, Ends<WatchedProcess> & { isSettled: boolean }>();
@@ -114,11 +105,8 @@ class ShellPipeline implements Driver {
   get pattern(): Pattern | undefined {
     const stages = this.#stages.map(({ name }) => name);
     if (stages.length === 0) return undefined;
-    const { program: slow = '', name } = this.#slowest ?? {};
-    const faster = Object.hasOwn(PARALLEL_FORMS, slow) && PARALLEL_FORMS[slow];
-    const advice = faster && `Next time, put "${faster}" in the place of ${name}: it uses every core.`;
     const program = stages.join(' | ').slice(0, LIMITS.nameLength);
-    return { kind: 'pipeline', program, stages, ...(advice && { advice }) };
+    return { kind: 'pipeline', program, stages };
   }
 
   look(sweep: Sweep, isOutranked: boolean): void {
@@ -156,9 +144,6 @@ class ShellPipeline implements Driver {
       stage,
       values: valuesOf(stage, withNeighbours(ofAlive, alive.indexOf(stage)), seconds),
     }));
-    const [first] = measured.toSorted((a, b) => (b.values['cpu.cores'] ?? 0) - (a.values['cpu.cores'] ?? 0));
-    const cores = first?.values['cpu.cores'] ?? 0;
-    this.#slowest = first && cores > 0.5 && first.values['threads.count'] === 1 ? first.stage : undefined;
     const whole = this.#isWhole ? measured : [];
     this.#isWhole = true;
     return whole.map(({ stage, values }) => [patternFocus(stage.name), values]);
