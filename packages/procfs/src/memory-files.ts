@@ -46,21 +46,29 @@ export function readMemoryFiles(threadId: number, isOnTmpfs: (path: string) => b
   );
 }
 
-/** By `key`, the process's share of each file's pages that it has mapped. The kernel walks every page for this. */
-export function readMappedShares(threadId: number): Map<string, number> | undefined {
-  const text = attempt(() => readFileSync(`/proc/${threadId}/smaps`, 'latin1'));
-  return text ? parseMappedShares(text) : undefined;
+/** What a process has mapped of files, of memory or on a disk. */
+interface Mappings {
+  /** By `key`, its share of each one's pages. */
+  shares: Map<string, number>;
+  /** All of those pages, whoever else has them. */
+  residentBytes: number;
 }
 
-export function parseMappedShares(smaps: string): Map<string, number> {
+/** The kernel walks every page for this. */
+export function readMappings(threadId: number): Mappings | undefined {
+  const smaps = attempt(() => readFileSync(`/proc/${threadId}/smaps`, 'latin1'));
+  if (!smaps) return undefined;
   const shares = new Map<string, number>();
+  let residentBytes = 0;
   for (const mapping of smaps.split(/^(?=[\da-f]+-[\da-f]+ )/m)) {
-    const [, major, minor, inode] = /^\S+ \S+ \S+ ([\da-f]{1,8}):([\da-f]{1,8}) ([1-9]\d*) /.exec(mapping) ?? [];
+    const [, major, minor, inode] = /^\S+ \S+ \S+ ([\da-f]{1,8}):([\da-f]{1,8}) (\d+) /.exec(mapping) ?? [];
     if (!major || !minor) continue;
     const key = `${Number.parseInt(major, 16)}:${Number.parseInt(minor, 16)}:${inode}`;
     // A private mapping's copies are the process's own pages.
-    const bytes = (bytesField(mapping, 'Pss') ?? 0) - (bytesField(mapping, 'Anonymous') ?? 0);
-    shares.set(key, (shares.get(key) ?? 0) + Math.max(0, bytes));
+    const ofFile = (field: string) =>
+      Math.max(0, (bytesField(mapping, field) ?? 0) - (bytesField(mapping, 'Anonymous') ?? 0));
+    shares.set(key, (shares.get(key) ?? 0) + ofFile('Pss'));
+    residentBytes += ofFile('Rss');
   }
-  return shares;
+  return { shares, residentBytes };
 }

@@ -101,7 +101,9 @@ export class MemoryMeter {
     for (const watched of sharers) {
       const bytes = watched.ageSeconds < JUST_FORKED_SECONDS ? undefined : readProportionalBytes(watched.stat.pid);
       if (bytes === undefined || !watched.memory) continue;
-      this.#splits.set(watched, { bytes, of: watched.memory, faults: watched.stat.faults });
+      // What it has gained since the sweep is for the next one to count.
+      const sweptBytes = Math.min(bytes, neededBytes(watched.memory));
+      this.#splits.set(watched, { bytes: sweptBytes, of: watched.memory, faults: watched.stat.faults });
       this.#splitCount++;
     }
     const costMs = (ownCpuSeconds() - beforeSeconds) * 1000;

@@ -3,8 +3,7 @@ import {
   findTmpfs,
   type MemoryFile,
   readHostSharedBytes,
-  readMappedShares,
-  readMemory,
+  readMappings,
   readMemoryFile,
   readMemoryFiles,
 } from '@scansion/procfs';
@@ -47,6 +46,7 @@ export class UnmappedMemory {
   #isOnTmpfs: ((path: string) => boolean) | undefined;
   /** As of the last walk: what was mapped of each file, and all the shared memory that the processes had mapped. */
   #mapped = { byKey: new Map<string, number>(), sharedBytes: 0 };
+  #sharedBytesAtWalk = 0;
 
   /** An attached job may hold such files from before. */
   constructor(isAttached: boolean) {
@@ -59,7 +59,7 @@ export class UnmappedMemory {
     const byHolder = new Map<WatchedProcess, number>();
     if (this.#held.size === 0) return byHolder;
     const sharedBytes = sharedBytesOf(processes);
-    if (sharedBytes !== this.#mapped.sharedBytes) this.#walking.spend(() => this.#walk(processes));
+    if (sharedBytes !== this.#sharedBytesAtWalk) this.#walking.spend(() => this.#walk(processes));
     // What has been mapped since the walk may be these files, so it is taken to be: no page may count twice.
     let maybeMappedBytes = Math.max(0, sharedBytes - this.#mapped.sharedBytes);
     for (const { file, holder } of this.#held.values()) {
@@ -109,12 +109,13 @@ export class UnmappedMemory {
   #walk(processes: WatchedProcess[]): void {
     const mapped = { byKey: new Map<string, number>(), sharedBytes: 0 };
     for (const { stat, memory } of processes) {
-      const shares = memory?.sharedBytes ? readMappedShares(stat.liveThreadId) : undefined;
-      if (!memory || !shares) continue;
-      for (const [key, bytes] of shares) mapped.byKey.set(key, (mapped.byKey.get(key) ?? 0) + bytes);
-      // It may have let go of some since the sweep, which the walk has then missed.
-      mapped.sharedBytes += Math.min(memory.sharedBytes, readMemory(stat.liveThreadId)?.sharedBytes ?? 0);
+      const mappings = memory?.sharedBytes ? readMappings(stat.liveThreadId) : undefined;
+      if (!memory || !mappings) continue;
+      for (const [key, bytes] of mappings.shares) mapped.byKey.set(key, (mapped.byKey.get(key) ?? 0) + bytes);
+      // Only what the walk saw: a mapping that is being undone has left `smaps`, and is still in `status`.
+      mapped.sharedBytes += Math.max(0, Math.min(memory.sharedBytes, mappings.residentBytes - memory.fileBytes));
     }
     this.#mapped = mapped;
+    this.#sharedBytesAtWalk = sharedBytesOf(processes);
   }
 }
