@@ -10,7 +10,7 @@ let:
 when: stage.busyShare > 0.85 && (standsOut || target > stage.replicas)
 for: 2s
 say: "{stage.name} is the slow stage: busy {stage.busyShare} of the time{others}."
-cost: "standsOut ? 1 - stage.nextBusyShare / stage.busyShare : 1 - stage.replicas / target"
+cost: "target > stage.replicas ? 1 - 1 / model.gainAtBestReplicas : 1 - stage.nextBusyShare / stage.busyShare"
 action: { knob: "replicas.{stage.name}", value: target }
 tests:
   - name: one stage holds up the rest

@@ -71,6 +71,10 @@ export const FIX_VARIABLES: Record<string, Variable> = {
       return typeof value === 'number' ? value : undefined;
     },
   ),
+  'finding.startValue': number('count', 'The value that the knob had before any change.', (finding, job) => {
+    const value = job.actions.find(({ knob }) => knob === finding.proposal?.knob)?.from ?? knobOf(finding, job)?.value;
+    return typeof value === 'number' ? value : undefined;
+  }),
   'finding.hasKnob': boolean(
     'Whether the job has had that knob.',
     (finding, job) => knobOf(finding, job) !== undefined,
