@@ -12,7 +12,7 @@ const SELDOM = { interval: 500 };
 const WHILE_BENCHMARKING = { interval: 4000, timeout: 120_000 };
 
 test('across a cut link, work goes elsewhere, and no job is lost, run twice or left running', {
-  timeout: 200_000,
+  timeout: 300_000,
 }, async (context) => {
   const place = emptyPlace(context);
   const network = makeNetwork(context, place, ['far', 'near']);
@@ -27,13 +27,14 @@ test('across a cut link, work goes elsewhere, and no job is lost, run twice or l
 
   await network.scansion('head', ['serve', '--host', '0.0.0.0', '--port', '7717']).says('http://');
   const token = await ask('token', 'create', 'lab', '--role', 'agent');
-  for (const name of ['far', 'near']) {
+  const settled = { state: 'idle', benchmarks: { results: { length: 5 } } };
+  // One after the other: agents take turns at their benchmarks only within one network namespace.
+  for (const [at, name] of ['far', 'near'].entries()) {
     const url = `http://${network.headAddressFor(name)}:7717`;
     const env = { SCANSION_URL: url, SCANSION_TOKEN: token, SCANSION_HOME: place.path(name) };
     network.scansion(name, ['agent', '--name', name, '--cores', '4'], env);
+    await hosts(WHILE_BENCHMARKING).toMatchObject([...Array(at).fill(settled), { ...settled, serverUrl: url }]);
   }
-  const settled = { state: 'idle', benchmarks: { results: { length: 5 } } };
-  await hosts(WHILE_BENCHMARKING).toMatchObject([{ ...settled, serverUrl: 'http://10.0.0.1:7717' }, settled]);
   const ends = await submit(`echo ran >> ends; echo before; ${untilExists(place, 'go')}; echo during; touch ended`);
   const endless = await submit(`echo $$ > pid; ${untilExists(place, 'never')}`);
   for (const id of [ends, endless]) await shows(id).toMatchObject({ state: 'running', host: 'far' });

@@ -122,7 +122,8 @@ export class Benchmarks {
       this.#keep(this.#results.set(key, { name, level, round, score: outcome.score, note }));
       this.#pauseMs = PAUSE_MS.least;
     } else {
-      this.#notBeforeMs = Math.max(this.#notBeforeMs, performance.now() + this.#pauseMs);
+      // Agents in containers on one machine share no lock, and would else disturb each other at every try.
+      this.#notBeforeMs = Math.max(this.#notBeforeMs, performance.now() + this.#pauseMs * (0.5 + Math.random()));
       this.#pauseMs = Math.min(PAUSE_MS.most, 2 * this.#pauseMs);
       // One that can never finish undisturbed must not keep the others waiting.
       this.#wanted.sort((a, b) => Number(a.key === key) - Number(b.key === key));
