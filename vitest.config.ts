@@ -26,20 +26,41 @@ class LongestFirst extends BaseSequencer {
   }
 }
 
+/** These run inside scripts/in-debian-13.sh: those that need HTCondor, and again those of Slurm and of make. */
+const ON_DEBIAN_13 = [
+  'tests/debian-13/*.test.ts',
+  'tests/cli/{inside-slurm,through-slurm,slurm-options,slurm-tasks,jobserver,slots}.test.ts',
+];
+
 export default defineConfig({
   test: {
     sequence: { sequencer: LongestFirst },
-    projects: [
-      {
-        test: {
-          ...common,
-          name: 'together',
-          include: ['{apps,packages,bench,tests}/**/*.test.{ts,tsx}'],
-          exclude: [ALONE, '**/node_modules/**'],
-        },
-      },
-      // These need an idle core, so they come last and one at a time.
-      { test: { ...common, name: 'alone', include: [`tests/${ALONE}`], maxWorkers: 1, sequence: { groupOrder: 1 } } },
-    ],
+    projects: process.env.SCANSION_TEST_IS_ISOLATED
+      ? [
+          { test: { ...common, name: 'debian-13', include: ON_DEBIAN_13 } },
+          {
+            test: {
+              ...common,
+              name: 'debian-13-alone',
+              include: ['tests/cli/launchers-and-tools.alone.test.ts'],
+              maxWorkers: 1,
+              sequence: { groupOrder: 1 },
+            },
+          },
+        ]
+      : [
+          {
+            test: {
+              ...common,
+              name: 'together',
+              include: ['{apps,packages,bench,tests}/**/*.test.{ts,tsx}'],
+              exclude: [ALONE, 'tests/debian-13/**', '**/node_modules/**'],
+            },
+          },
+          // These need an idle core, so they come last and one at a time.
+          {
+            test: { ...common, name: 'alone', include: [`tests/${ALONE}`], maxWorkers: 1, sequence: { groupOrder: 1 } },
+          },
+        ],
   },
 });

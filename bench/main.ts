@@ -2,6 +2,7 @@
 
 import { Refusal } from '@scansion/protocol';
 import { diagnosis } from './diagnosis.ts';
+import { domains } from './domains.ts';
 import { farm } from './farm.ts';
 import { faults } from './faults.ts';
 import { fixes } from './fixes.ts';
@@ -23,6 +24,7 @@ import { wall } from './wall.ts';
 type Benchmark = (args: string[]) => Promise<{ figures: object; lines: string[] }>;
 const BENCHMARKS = new Map<string, Benchmark>([
   ['diagnosis', diagnosis],
+  ['domains', domains],
   ['farm', farm],
   ['faults', faults],
   ['fixes', fixes],

@@ -19,6 +19,7 @@ const PARTS = [
     in: 'packages/analysis/src/search/local-search.ts',
     importedAs: /^@scansion\/analysis\/local-search$/,
   },
+  { out: 'transfer', in: 'packages/transfer/src/index.ts', importedAs: /^@scansion\/transfer$/ },
   { out: 'wire', in: 'packages/tdp/src/wire.ts', importedAs: /^\.\/wire\.ts$/ },
   { out: 'refusal', in: 'packages/protocol/src/refusal.ts', importedAs: /^\.\.?\/refusal\.ts$/ },
 ];

@@ -73,6 +73,7 @@ test('a route that is not a GET changes something, unless it is listed here', ()
     'POST /api/v1/drafts/inspect',
     'POST /api/v1/drafts/replay',
     'POST /api/v1/session',
+    'POST /api/v1/specs',
   ]);
 });
 

@@ -34,6 +34,8 @@ export class Place extends Client {
   command = COMMAND;
   /** Added to the environment of all that is started from now on. */
   env: NodeJS.ProcessEnv = {};
+  /** A command that runs all that is started from now on, as another user or in a namespace. */
+  prefix: string[] = [];
   /** The last that `serve` started. */
   server: Run | undefined;
   readonly #runs = new Set<Run>();
@@ -59,9 +61,8 @@ export class Place extends Client {
   }
 
   start(program: string, args: string[], { env, ...options }: SpawnOptions = {}): Run {
-    const run = new Run(
-      spawn(program, args, { cwd: this.directory, env: { ...this.environment, ...env }, ...options }),
-    );
+    const [first = program, ...rest] = [...this.prefix, program, ...args];
+    const run = new Run(spawn(first, rest, { cwd: this.directory, env: { ...this.environment, ...env }, ...options }));
     this.#runs.add(run);
     run.exited.then(() => this.#runs.delete(run));
     return run;

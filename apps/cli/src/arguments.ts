@@ -154,3 +154,6 @@ export function readPercent(text: string): number {
   if (amount === undefined) throw new InvalidArgumentError('Give a percentage, such as 10%.');
   return Number(amount) / 100;
 }
+
+/** A launcher, a peer or `any`. Only the server knows its peers. */
+export const readPlace = (text: string) => readName(text).toLowerCase();

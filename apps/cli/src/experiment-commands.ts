@@ -1,7 +1,7 @@
 // The commands that run a job again, to measure a change.
-import { LAUNCHERS } from '@scansion/protocol';
+import { OWN_LAUNCHERS } from '@scansion/protocol';
 import type { Command } from 'commander';
-import { readChoice, readCount, readLabel, readName } from './arguments.ts';
+import { collect, readCount, readLabel, readName, readPlace } from './arguments.ts';
 import { examples, JOB } from './help.ts';
 import { readVaried } from './sweep/settings.ts';
 
@@ -32,13 +32,11 @@ export function addExperimentCommands(program: Command): void {
     .option('--repeat <count>', 'the runs of each setting', readCount, 3)
     .option('--warmup <count>', 'untimed runs of the first setting, before a sweep here', readCount)
     .option('--prepare <line>', 'a line of shell to run here before each run, untimed')
-    .option(
-      '--on <launcher>',
-      `where to run: here, ${LAUNCHERS.join(' or ')}`,
-      readChoice(['here', ...LAUNCHERS]),
-      'here',
-    )
+    .option('--on <place>', `where to run: here, ${OWN_LAUNCHERS.join(', ')}, a peer, or any`, readPlace, 'here')
     .option('--cores <count>', 'with --on: the cores to ask for', readCount)
+    .option('--send <path>', 'with --on: a file or folder to take along; may be repeated', collect)
+    .option('--nodes <count>', 'under Slurm: the nodes to ask for', readCount)
+    .option('--tasks <count>', 'under Slurm: the tasks to ask for, or a {NAME}')
     .option('--json', "print the result, and send the runs' output to standard error")
     .passThroughOptions()
     .addHelpText(

@@ -90,5 +90,12 @@ export function addJobCommands(program: Command): void {
     .option('-f, --follow', 'go on until the job ends')
     .action(async (job, options) => (await import('./commands/logs.ts')).logs(job, options));
 
+  program
+    .command('fetch')
+    .description('put in place the fetched files that the server keeps for a job')
+    .argument('<job>', JOB, readName)
+    .option('--to <directory>', 'where they land (default: this directory)')
+    .action(async (job, options) => (await import('./commands/fetch.ts')).fetchCommand(job, options));
+
   addRemoveCommand(program);
 }

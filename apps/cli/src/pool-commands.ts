@@ -1,5 +1,5 @@
-import { LAUNCHERS } from '@scansion/protocol';
 // The pool's commands and their help.
+import { OWN_LAUNCHERS } from '@scansion/protocol';
 import type { Command } from 'commander';
 import {
   collect,
@@ -8,11 +8,13 @@ import {
   readCount,
   readLabel,
   readName,
+  readPlace,
   readSize,
   readTool,
   readVariable,
 } from './arguments.ts';
 import { examples, JOB, TUNABLE } from './help.ts';
+import { addPeerCommands } from './peer-commands.ts';
 
 export function addPoolCommands(program: Command): void {
   program.commandsGroup('Pool:');
@@ -38,7 +40,7 @@ export function addPoolCommands(program: Command): void {
 
   program
     .command('submit')
-    .summary('queue a job for the best idle host, or through Slurm')
+    .summary('queue a job for the best idle host, a batch system or another domain')
     .description('Queue a job for the best idle host, and print its id. Earlier runs fill in what you leave out.')
     .usage('[options] (-f job.yaml | -- COMMAND [ARG...])')
     .argument('[command...]', 'the program and its arguments; no shell reads them')
@@ -56,7 +58,19 @@ export function addPoolCommands(program: Command): void {
     .option('--auto', 'apply the advice by itself, keep what helps and undo the rest')
     .option('--tunable', TUNABLE)
     .option('--tool <command>', 'start this beside the paused job; {pid} is its pid; may be repeated', readTool)
-    .option('--on <launcher>', `where to run it: ${LAUNCHERS.join(' or ')}`, readChoice(LAUNCHERS), 'pool')
+    .option(
+      '--send <path>',
+      'a file or folder to take along; the job then runs in a scratch folder; may be repeated',
+      collect,
+    )
+    .option('--fetch <path>', 'a file or folder to bring back into this directory; may be repeated', collect)
+    .option('--on <place>', `where to run it: ${OWN_LAUNCHERS.join(', ')}, a peer, or any`, readPlace, 'pool')
+    .option('--nodes <count>', 'under Slurm: the nodes that it needs', readCount)
+    .option(
+      '--tasks <count>',
+      'under Slurm: the tasks, each with --cores; srun starts them unless the command does',
+      readCount,
+    )
     .option('--partition <name>', "under Slurm: the partition (default: by the job's requirements and rank)")
     .option('--time <limit>', 'under Slurm: the time limit, such as 1:30:00 or 90m')
     .option('--account <name>', 'under Slurm: the account to charge')
@@ -72,6 +86,7 @@ export function addPoolCommands(program: Command): void {
       examples(
         'scansion submit --cores 4 --memory 8G -- ./solve input.dat',
         'scansion submit --on slurm --time 2h -- ./solve input.dat',
+        'scansion submit --on condor --send input.dat --fetch out -- ./solve input.dat',
         `scansion submit --require 'labels.gpu == "yes"' --rank bench.memory --dry-run -- ./train`,
       ),
     )
@@ -79,7 +94,7 @@ export function addPoolCommands(program: Command): void {
 
   program
     .command('hosts')
-    .description("list the pool's hosts and Slurm's nodes, with their load and room")
+    .description('list the hosts of the pool, the batch systems and the peers, with their load and room')
     .option('--json', 'print an array of hosts')
     .action(async (options) => (await import('./commands/hosts.ts')).listHosts(options));
 
@@ -115,6 +130,7 @@ export function addPoolCommands(program: Command): void {
     )
     .action(async (argv, options) => (await import('./commands/try-slurm.ts')).trySlurm(argv, options));
 
+  addPeerCommands(program);
   addBenchmarkCommands(program.command('benchmark').description("register, repeat and list the hosts' benchmarks"));
 }
 
@@ -133,9 +149,14 @@ function addBenchmarkCommands(benchmark: Command): void {
     .description('repeat benchmarks, on each host once it is idle')
     .argument('[name]', 'an application benchmark, or "micro" (default: all)')
     .option('--host <name>', 'only on this host', readName)
-    .option('--on <launcher>', "pool, or slurm for a job on each of Slurm's nodes", readChoice(LAUNCHERS), 'pool')
+    .option(
+      '--on <launcher>',
+      'pool; or slurm or condor, for a job on each of its hosts',
+      readChoice(OWN_LAUNCHERS),
+      'pool',
+    )
     .option('--partition <name>', "under Slurm: only on this partition's nodes", readName)
-    .option('--cores <count>', 'under Slurm: the cores of each job (default: 1)', readCount)
+    .option('--cores <count>', 'under a batch system: the cores of each job (default: 1)', readCount)
     .action(async (name, options) => (await load()).runBenchmark(name, options));
   benchmark
     .command('list')

@@ -1,6 +1,15 @@
 // The commands that run the server and give access to it.
 import type { Command } from 'commander';
-import { collect, readBasePath, readChoice, readDays, readDiskSize, readName, readPort } from './arguments.ts';
+import {
+  collect,
+  readBasePath,
+  readChoice,
+  readCount,
+  readDays,
+  readDiskSize,
+  readName,
+  readPort,
+} from './arguments.ts';
 import { JOB } from './help.ts';
 import { addLinkCommands } from './link-commands.ts';
 
@@ -29,7 +38,9 @@ export function addServerCommands(program: Command): void {
     .option('--port <port>', 'the port (default: the last one used, else 7717, else any free one)', readPort)
     .option('--host <address>', 'the address to listen on; 0.0.0.0 lets other machines in', '127.0.0.1')
     .option('--allow-host <name>', 'another name that browsers reach it by; may be repeated', collect)
-    .option('--node-url <url>', "where Slurm's nodes reach it (default: the address that it listens on)")
+    .option('--node-url <url>', "where a batch system's hosts reach it (default: the address that it listens on)")
+    .option('--tls-cert <file>', 'a certificate, with its chain, in PEM; other machines must then use https')
+    .option('--tls-key <file>', "the certificate's key, in PEM")
     .option('--base-path <path>', 'the path that a proxy serves it under, such as /scansion', readBasePath)
     .option('--keep-days <days>', 'downsample a run this long after its end (default: as last time, else 30)', readDays)
     .option(
@@ -59,11 +70,13 @@ export function addServerCommands(program: Command): void {
     .argument('<name>', 'who or what holds it; actions are recorded under this name', readName)
     .option(
       '--role <role>',
-      'operator, viewer (changes nothing), runner (reports its own jobs) or agent',
-      readChoice(['operator', 'viewer', 'runner', 'agent']),
+      'operator, viewer (changes nothing), runner (reports its own jobs), agent, or peer (another server, which submits)',
+      readChoice(['operator', 'viewer', 'runner', 'agent', 'peer']),
       'viewer',
     )
-    .action(async (name, { role }) => (await import('./commands/token.ts')).createToken(name, role));
+    .option('--require <expression>', 'for a peer: offer only the hosts that satisfy this; may be repeated', collect)
+    .option('--cores <count>', 'for a peer: the most cores that its jobs may have at a time', readCount)
+    .action(async (name, options) => (await import('./commands/token.ts')).createToken(name, options));
   token
     .command('list')
     .description('list names and roles')

@@ -17,7 +17,7 @@ export interface WatchFlags {
   record?: string;
   /** False for a pool job, whose agent has a server. */
   startsServer?: boolean;
-  /** How a node of Slurm's reaches this home's server. */
+  /** How a batch system's host reaches this home's server. */
   server?: Endpoint | undefined;
   auto?: boolean;
   max?: Record<string, number>;

@@ -7,6 +7,7 @@ import { makeApp } from './http/app.ts';
 import { stripBasePath } from './http/base-path.ts';
 import { Catalogue } from './jobs/catalogue.ts';
 import { Control } from './jobs/control.ts';
+import { Transfers } from './jobs/files/transfers.ts';
 import { Ledger } from './jobs/ledger.ts';
 import { Links } from './jobs/links.ts';
 import { probeJobs } from './jobs/probing.ts';
@@ -15,6 +16,8 @@ import { watchForSilence } from './jobs/silence.ts';
 import { steerJobs } from './jobs/steering.ts';
 import { Sweeps } from './jobs/sweeps.ts';
 import { Launchers, registerLaunchers } from './launchers/launchers.ts';
+import { Guests } from './launchers/peer/guests.ts';
+import type { PeerLauncher } from './launchers/peer/index.ts';
 import type { Pool } from './launchers/pool/index.ts';
 import { Queue } from './launchers/queue.ts';
 import { retryIfShort } from './launchers/retry.ts';
@@ -34,6 +37,7 @@ import type { Services } from './services.ts';
 import { Exports } from './share/exports.ts';
 import type { Database } from './store/database.ts';
 import { openStore } from './store/open.ts';
+import { acceptTls, type Certificate, namesIn } from './tls.ts';
 import type { Keeping } from './upkeep/retention.ts';
 import { keepUp } from './upkeep/upkeep.ts';
 
@@ -61,6 +65,8 @@ export interface ServerOptions {
   commandPath: string;
   /** Where those nodes reach the server, if not by the address that it listens on. */
   nodeUrl?: string | undefined;
+  /** With one, other machines must use https. */
+  certificate?: Certificate | undefined;
   onShutdownRequest: () => void;
 }
 
@@ -93,12 +99,13 @@ async function loadServices(database: Database, host: HostWatch, options: Server
   const links = new Links();
   const models = new JobModels(database, ledger);
   const tokens = await Tokens.load(database, options.operatorToken);
-  const launchers = await Launchers.load({ database, ledger, links, tokens, site: options });
+  const transfers = new Transfers(options.home, ledger);
+  const launchers = await Launchers.load({ database, ledger, links, tokens, transfers, site: options });
   const pool = launchers.named('pool') as Pool;
-  const queue = new Queue({ reader: database, ledger, models, launchers, benchmarks: pool.benchmarks });
+  const queue = new Queue({ reader: database, ledger, models, launchers, benchmarks: pool.benchmarks, transfers });
   const catalogue = new Catalogue(database, ledger, links, queue, rulebook);
   return {
-    checkSite: makeSiteCheck(options.host, options.allowedHosts),
+    checkSite: makeSiteCheck(options.host, options.allowedHosts, namesIn(options.certificate)),
     tokens,
     scriptNames: await followScriptNames(database, ledger),
     rateLimits: new RateLimits(),
@@ -113,6 +120,10 @@ async function loadServices(database: Database, host: HostWatch, options: Server
     launchers,
     queue,
     pool,
+    domains: launchers.named('peer') as PeerLauncher,
+    guests: new Guests(ledger, launchers, queue),
+    transfers,
+    database,
     presenting: new Presenting(),
     overview: new OverviewCache(database, ledger, pool, host),
     rules: {
@@ -143,6 +154,7 @@ async function followScriptNames(database: Database, ledger: Ledger): Promise<Sc
 
 async function serve(services: Services, database: Database, options: ServerOptions): Promise<RunningServer> {
   const http = createLimitedServer(makeApp(services, options.webDirectory));
+  if (options.certificate) acceptTls(http, options.certificate);
   const io = attachSockets(http, services);
   stripBasePath(http, services.basePath);
   // `closeAllConnections` misses WebSockets, and a stopped starter would hold its own open for half a minute.
@@ -151,8 +163,13 @@ async function serve(services: Services, database: Database, options: ServerOpti
   const port = await listen(http, options.host, options.port);
   // Running out of descriptors fails an accept, which must not end the server.
   http.on('error', (error) => log.error({ err: error }, 'Could not accept a connection'));
-  const nodeUrl = options.nodeUrl ?? `${originForOthers(options.host, port)}${services.basePath}`;
-  for (const launcher of services.launchers.all) launcher.start?.(nodeUrl);
+  const nodeUrl =
+    options.nodeUrl ?? `${originForOthers(options.host, port, Boolean(options.certificate))}${services.basePath}`;
+  for (const launcher of services.launchers.all)
+    launcher.start?.({
+      url: nodeUrl,
+      ca: options.nodeUrl?.startsWith('https:') === false ? undefined : options.certificate?.cert,
+    });
   void services.ledger.restoreAll();
   const stopWatching = watchForSilence(services.ledger, services.links);
   const stopSteering = steerJobs(services.ledger, services.control);
@@ -165,6 +182,7 @@ async function serve(services: Services, database: Database, options: ServerOpti
     stopProbing();
     for (const launcher of services.launchers.all) launcher.close?.();
     services.host.close();
+    services.transfers.close();
     const stopped = new Promise((resolve) => http.close(resolve));
     // Only the transports are closed: a client that is told to disconnect would never dial again.
     io.engine.close();

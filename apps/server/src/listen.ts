@@ -27,7 +27,7 @@ export async function listen(http: Server, host: string, port: number): Promise<
 }
 
 /** How another machine reaches a server that listens here. */
-export function originForOthers(host: string, port: number): string {
+export function originForOthers(host: string, port: number, isSecure: boolean): string {
   const name = host === '0.0.0.0' || host === '::' ? hostname() : host;
-  return `http://${isIPv6(name) ? `[${name}]` : name}:${port}`;
+  return `${isSecure ? 'https' : 'http'}://${isIPv6(name) ? `[${name}]` : name}:${port}`;
 }

@@ -4,10 +4,13 @@ import type { Tokens } from './access/tokens.ts';
 import type { HostWatch } from './host.ts';
 import type { Catalogue } from './jobs/catalogue.ts';
 import type { Control } from './jobs/control.ts';
+import type { Transfers } from './jobs/files/transfers.ts';
 import type { Ledger } from './jobs/ledger.ts';
 import type { Links } from './jobs/links.ts';
 import type { Sweeps } from './jobs/sweeps.ts';
 import type { Launchers } from './launchers/launchers.ts';
+import type { Guests } from './launchers/peer/guests.ts';
+import type { PeerLauncher } from './launchers/peer/index.ts';
 import type { Pool } from './launchers/pool/index.ts';
 import type { Queue } from './launchers/queue.ts';
 import type { Intake } from './limits/intake.ts';
@@ -19,6 +22,7 @@ import type { Drafts } from './rules/drafts.ts';
 import type { Editing } from './rules/editing.ts';
 import type { Standing } from './rules/standing.ts';
 import type { Exports } from './share/exports.ts';
+import type { Database } from './store/database.ts';
 import type { Reader } from './store/transaction.ts';
 import type { Upkeep } from './upkeep/upkeep.ts';
 
@@ -40,6 +44,11 @@ export interface Services {
   queue: Queue;
   /** The launcher that agents join. */
   pool: Pool;
+  /** The launcher that sends jobs to other domains, and the jobs that those send here. */
+  domains: PeerLauncher;
+  guests: Guests;
+  transfers: Transfers;
+  database: Database;
   presenting: Presenting;
   overview: OverviewCache;
   rules: { editing: Editing; standing: Standing; drafts: Drafts };

@@ -68,3 +68,8 @@ export function columns(rows: string[][]): string[] {
       .trimEnd(),
   );
 }
+
+/** For a terminal: writes over the last such line, until `isLast`. */
+export function tellInPlace(message: string, isLast: boolean): void {
+  writeAll(2, `\rscansion: ${plain(message)}\x1b[K${isLast ? '\n' : ''}`);
+}

@@ -1,5 +1,6 @@
 // What each route of the API answers with. The server's handlers, the clients' calls and the OpenAPI document are all
 // held to this table. A route that sends a file has no row.
+
 import * as z from 'zod';
 import { identity, viewerLink } from './answers/access.ts';
 import { chart } from './answers/chart.ts';
@@ -8,7 +9,8 @@ import { finding } from './answers/findings.ts';
 import { host, hostList } from './answers/hosts.ts';
 import { job, jobPage, removal } from './answers/jobs.ts';
 import { jobNeeds } from './answers/needs.ts';
-import { submitted } from './answers/submissions.ts';
+import { peer } from './answers/peers.ts';
+import { jobSpec, submitted } from './answers/submissions.ts';
 import { action } from './answers/tuning.ts';
 import type { Comparison, Gate } from './comparison.ts';
 import type { HostNow, Lanes, Output, OutputPart, SeriesList } from './live.ts';
@@ -18,9 +20,11 @@ import type { LoadHistory, MatchFeed } from './pool.ts';
 import type { Stage } from './presenting.ts';
 import type { Inspection, Replay, RuleCheck, RuleDetail, RuleLanguage, RuleSummary, Thresholds } from './rules.ts';
 import type { Benchmark, CallTree } from './schemas/index.ts';
+import { offerTermsSchema } from './schemas/peers.ts';
 import type { Sweep } from './sweeps.ts';
 
 export { NAMED, named } from './answers/fields.ts';
+export { allocation, attempt, match } from './answers/submissions.ts';
 
 /** For an answer whose fields are not promised to other programs. Its type is its one definition. */
 const undocumented = <Answer>() => z.object({}) as z.ZodType<Answer>;
@@ -30,6 +34,13 @@ const done = named('Done', z.object({ ok: z.literal(true) }));
 export const ANSWERS = {
   'GET /jobs': jobPage,
   'POST /jobs': submitted,
+  'POST /specs': jobSpec,
+  'POST /arrays': z.object({
+    ids: texts.nullable().describe('Null if they cannot go as an array. None was submitted.'),
+  }),
+  'PUT /uploads/:upload': done,
+  'DELETE /jobs/:job/files': done,
+  'PUT /jobs/:job/starters/:starter/fetched': done,
   'POST /jobs/remove': removal,
   'GET /jobs/:job': job,
   'DELETE /jobs/:job': done,
@@ -64,6 +75,10 @@ export const ANSWERS = {
   'POST /benchmarks/run': undocumented<{ ok?: true; jobs?: string[] }>(),
   'DELETE /benchmarks/:name': done,
 
+  'GET /peers': z.object({ peers: z.array(peer) }),
+  'POST /peers': peer,
+  'DELETE /peers/:name': done,
+
   'GET /presentation': undocumented<Stage>(),
   'PUT /presentation': undocumented<Stage>(),
   'DELETE /presentation': done,
@@ -94,7 +109,9 @@ export const ANSWERS = {
   'POST /downloads': z.object({ ticket: text }),
   'GET /healthz': done,
   'GET /host': undocumented<HostNow>(),
-  'GET /tokens': z.object({ tokens: z.array(identity.extend({ createdAt: instant })) }),
+  'GET /tokens': z.object({
+    tokens: z.array(identity.extend({ createdAt: instant, offer: offerTermsSchema.optional() })),
+  }),
   'POST /tokens': identity.extend({ token: text }),
   'DELETE /tokens/:name': done,
   'POST /shutdown': done,

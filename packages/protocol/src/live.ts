@@ -14,6 +14,7 @@ import type { BenchmarkPlan, Command, LaunchOrder, TaskSpan } from './schemas/in
 export const STARTERS_NAMESPACE = '/starters';
 export const CENTRAL_NAMESPACE = '/central';
 export const AGENTS_NAMESPACE = '/agents';
+export const PEERS_NAMESPACE = '/peers';
 export const VIEWERS_NAMESPACE = '/viewers';
 
 /** Given once the frames are committed. `refused` explains each one that was not valid. */

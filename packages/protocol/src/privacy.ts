@@ -32,7 +32,7 @@ type WordsOf<Text> = Text extends `${infer Word} ${infer Rest}` ? Word | WordsOf
 
 /** The private names that such a field quotes are still replaced. */
 const SHOWN = [
-  'a about account after allowed before arch author b basis benchmark bootId builtInText change chosen cluster constraint',
+  'a about account after analysis ids nativeState request allowed before arch author b basis benchmark bootId builtInText change chosen cluster constraint',
   'coresFrom cpus doing due explains family fault filter finding fixes flags focus from gres group host hosts hypothesis id job',
   'jobId jobs key kind knob label latestSummary launcher level machine meaning measuring memoryFrom message',
   'method metric metrics mode name needs node note notes origin outOfScope outcome parent partition partitions path',
@@ -44,7 +44,7 @@ const SHOWN = [
 
 /** Maps whose keys are the user's, and that are shown whole. */
 const SHOWN_MAPS = 'labels values variables';
-const HIDDEN = 'advice command directory env names place token tools';
+const HIDDEN = 'advice command directory env fetch missing names send place token tools';
 
 type Marked = WordsOf<(typeof SHOWN)[number] | typeof SHOWN_MAPS | typeof HIDDEN>;
 type Unmarked = Exclude<TextField, Marked>;

@@ -3,7 +3,7 @@ export { findTarget } from './attach/target.ts';
 export { examineMachine } from './doctor.ts';
 export { describeAttached, describeJob } from './identity.ts';
 export { acceptInvitation, inviteSteps } from './launchers/slurm/steps.ts';
-export { findHost } from './place.ts';
+export { asTasks, findHost, identifyStart } from './place.ts';
 export { CannotRun, findExecutable, locate } from './process/command.ts';
 export { keepToCpus } from './process/cpu-mask.ts';
 export { changeVariable, readOwnWords, takeInheritance } from './process/inheritance.ts';

@@ -3,7 +3,7 @@ import { createHash, randomBytes } from 'node:crypto';
 import { hostname } from 'node:os';
 import { readStat } from '@scansion/procfs';
 import type { JobIdentity } from '@scansion/protocol';
-import { startsRanks } from './drivers/mpi/launchers.ts';
+import { findLauncher, startsRanks } from './drivers/mpi/launchers.ts';
 import { findGang, takeTurn } from './gang.ts';
 import { LAUNCHERS } from './launchers/list.ts';
 
@@ -24,6 +24,16 @@ const findAllocation = () => LAUNCHERS.map((launcher) => launcher.recognise(proc
 /** As its launcher knows it. */
 export const findHost = () => findAllocation()?.host || hostname() || 'localhost';
 
+/** Who the starter of a launcher's order is. Each start of one order has an id of its own. */
+export function identifyStart(order: string): Pick<JobIdentity, 'starter' | 'start'> {
+  const number = findAllocation()?.startNumber;
+  return number === undefined ? { starter: order } : { starter: `${order}-${makeId(6)}`, start: { of: order, number } };
+}
+
+/** The command that runs this one as each task of the allocation, unless it starts its tasks itself. */
+export const asTasks = (argv: string[]) =>
+  findLauncher(argv) ? argv : [...(findAllocation()?.taskLauncher ?? []), ...argv];
+
 export const allottedCoresOf = (identity: JobIdentity) =>
   LAUNCHERS.map((launcher) => launcher.coresOf?.(identity)).find(Boolean);
 
@@ -36,6 +46,6 @@ export function findPlace(program: string, joins?: Joining): Partial<JobIdentity
     return { job: joins.job, guestOf: joins.starter, host, task, ...allocation?.describe(false) };
   }
   const seed = gang && `${gang.key} ${takeTurn(gang, startsRanks(readStat(process.ppid)?.name ?? ''))}`;
-  const job = allocation ? `${allocation.idPrefix}-${makeId(6, seed)}` : makeId(10, seed);
+  const job = allocation?.idPrefix ? `${allocation.idPrefix}-${makeId(6, seed)}` : makeId(10, seed);
   return { job, host, task: gang?.task, ...allocation?.describe(!gang?.task.index) };
 }

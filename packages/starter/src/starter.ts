@@ -2,7 +2,7 @@
 
 import { setTimeout as delay } from 'node:timers/promises';
 import { readStat } from '@scansion/procfs';
-import { type Demand, messageOf } from '@scansion/protocol';
+import { type Demand, type Frame, messageOf } from '@scansion/protocol';
 import type { Steps } from './launchers/launcher.ts';
 import { confine, type JobCgroup, removeCgroup } from './limits/cgroups.ts';
 import { OomWitness } from './limits/oom.ts';
@@ -28,6 +28,8 @@ const OUT_OF_MEMORY = 'The kernel killed a process of the job for lack of memory
 interface PoolTerms {
   /** To be made for the job. The starter stays outside them. */
   cgroups: JobCgroup[];
+  /** Hands on the files that are to be fetched. Its answer goes into the job's last frame. */
+  afterExit?(run: { isWanted: boolean; isAskedToEnd(): boolean }): Promise<NonNullable<Frame['end']>['fetched']>;
 }
 
 export interface StarterOptions extends WatchOptions, Omit<Launch, 'argv'> {
@@ -82,6 +84,10 @@ export async function runJob(options: StarterOptions): Promise<Ending> {
   const askedToEnd = new Promise<void>((resolve) => {
     askToEnd = resolve;
   });
+  let isAskedToEnd = false;
+  void askedToEnd.then(() => {
+    isAskedToEnd = true;
+  });
   const failToStart = (error: unknown) => {
     warn(messageOf(error));
     return { code: error instanceof CannotRun ? error.exitCode : 126, signal: null };
@@ -129,7 +135,9 @@ export async function runJob(options: StarterOptions): Promise<Ending> {
     await tools.finish();
     if (outOfMemory) host.frames.addOwnEvent({ kind: 'out-of-memory', text: OUT_OF_MEMORY });
     demand = isWhole ? watch.demand : undefined;
-    return { exitCode: code, cancelled: Boolean(cancelling), demand, ...(outOfMemory && { outOfMemory }) };
+    const cancelled = Boolean(cancelling);
+    const fetched = await pool?.afterExit?.({ isWanted: !cancelled, isAskedToEnd: () => isAskedToEnd });
+    return { exitCode: code, cancelled, demand, fetched, ...(outOfMemory && { outOfMemory }) };
   });
   for (const { path } of cgroups) removeCgroup(path);
   return { code, signal: exit.signal, outOfMemory, demand, record, account: watch.account };

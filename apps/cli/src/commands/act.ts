@@ -3,6 +3,7 @@ import { print, printJson, tell } from '@scansion/client/terminal';
 import { isActive, type Job } from '@scansion/protocol';
 import type { Setting } from '../arguments.ts';
 import { follow } from '../follow.ts';
+import { settleFiles } from './fetch.ts';
 import { describeAction } from './show.ts';
 
 const hasEnded = (job: Job) => !isActive(job);
@@ -41,6 +42,7 @@ export async function wait(names: string[]): Promise<void> {
       const why = job.attached ? 'was attached to' : `was ${job.state}`;
       tell(`Job ${job.id} ${why}, and has no exit status. ${job.headline.text}`);
     } else if (job.exitCode !== 0 && jobs.length > 1) tell(`Job ${job.id} (${job.name}): ${job.headline.text}`);
-    process.exitCode ||= job.exitCode ?? 1;
+    const hasFiles = await settleFiles(job);
+    process.exitCode ||= (job.exitCode ?? 1) || Number(!hasFiles);
   }
 }

@@ -2,7 +2,7 @@ import { isatty } from 'node:tty';
 import type { AgentOptions } from '@scansion/agent';
 import { deliverLeftovers, givenUrl, locateServer } from '@scansion/client/endpoint';
 import { HOME, makeHome, SPOOL_DIRECTORY } from '@scansion/client/home';
-import { BENCHMARK_SCRIPT, COMMAND_PATH, VERSION } from '@scansion/client/installation';
+import { BENCHMARK_SCRIPT, COMMAND_PATH, isLight, VERSION } from '@scansion/client/installation';
 import { tell } from '@scansion/client/terminal';
 import { messageOf, Refusal } from '@scansion/protocol';
 import { ensureHomeServer } from '../autostart.ts';
@@ -32,6 +32,11 @@ function surviveFaults(): void {
 }
 
 export async function agent({ memory: memoryBytes, label: labels = {}, ...flags }: AgentFlags): Promise<never> {
+  if (isLight())
+    throw new Refusal(
+      'unavailable',
+      'This is the light starter, which lacks that command. Use a full installation of Scansion.',
+    );
   await loadStarter('agent');
   // A bad address is refused before anything is made.
   givenUrl();

@@ -1,15 +1,25 @@
 import { call } from '@scansion/client/api';
 import { columns, print, printJson, tell } from '@scansion/client/terminal';
-import { formatCommand, formatCount, formatScore, type Host, MICRO_BENCHMARKS, Refusal } from '@scansion/protocol';
+import {
+  CLUSTERS,
+  clustersIn,
+  formatCommand,
+  formatCount,
+  formatScore,
+  type Host,
+  isCluster,
+  MICRO_BENCHMARKS,
+  Refusal,
+} from '@scansion/protocol';
 import { everyHost } from './hosts.ts';
 
 const FOLLOW = 'Each host runs it once it is idle. For the scores:  scansion benchmark list';
 
-async function slurmHint(name: string | undefined): Promise<string[]> {
-  const { slurm } = await call('GET', ['hosts']);
-  return slurm
-    ? [`Slurm's nodes run it only when asked:  scansion benchmark run ${name ? `${name} ` : ''}--on slurm`]
-    : [];
+async function batchHints(name: string | undefined): Promise<string[]> {
+  return clustersIn(await call('GET', ['hosts'])).map(([on]) => {
+    const { title, hostWord } = CLUSTERS[on];
+    return `${title}'s ${hostWord}s run it only when asked:  scansion benchmark run ${name ? `${name} ` : ''}--on ${on}`;
+  });
 }
 
 export async function addBenchmark(name: string, command: string[], { directory }: { directory?: string }) {
@@ -20,18 +30,21 @@ export async function addBenchmark(name: string, command: string[], { directory 
     );
   }
   await call('POST', ['benchmarks'], { name, command, directory });
-  print(`Registered ${name}. ${FOLLOW}`, ...(await slurmHint(name)));
+  print(`Registered ${name}. ${FOLLOW}`, ...(await batchHints(name)));
 }
 
 export async function runBenchmark(
   name: string | undefined,
   options: { host?: string; on: string; partition?: string; cores?: number },
 ): Promise<void> {
-  if (options.on !== 'slurm' && (options.partition ?? options.cores) !== undefined) {
-    throw new Refusal('bad-input', 'Only Slurm knows --partition and --cores. Add --on slurm.');
+  if (!isCluster(options.on) && (options.partition ?? options.cores) !== undefined) {
+    throw new Refusal(
+      'bad-input',
+      'Only a batch system knows --partition and --cores. Add --on slurm, or --on condor.',
+    );
   }
   const { jobs } = await call('POST', ['benchmarks', 'run'], { name, ...options });
-  if (!jobs) return print(FOLLOW, ...(await slurmHint(name)));
+  if (!jobs) return print(FOLLOW, ...(await batchHints(name)));
   tell(`Submitted ${formatCount(jobs.length, 'job')}, one for each node. For the scores:  scansion benchmark list`);
   print(...jobs);
 }

@@ -1,10 +1,20 @@
 import { call } from '@scansion/client/api';
 import { columns, print, printJson } from '@scansion/client/terminal';
-import { format, formatBytes, formatNumber, freeOn, type Host, type HostList, isInTouch } from '@scansion/protocol';
-import { describeCluster } from '../slurm-text.ts';
+import {
+  clustersIn,
+  format,
+  formatBytes,
+  formatNumber,
+  freeOn,
+  type Host,
+  type HostList,
+  isInTouch,
+} from '@scansion/protocol';
+import { listCluster } from '../cluster-text.ts';
+import { describePeers } from './peer.ts';
 
-/** The pool's hosts, and then Slurm's nodes. */
-export const everyHost = ({ hosts, slurm }: HostList) => [...hosts, ...(slurm?.nodes ?? [])];
+/** The pool's hosts, and then those of the batch systems. */
+export const everyHost = (list: HostList) => [...list.hosts, ...clustersIn(list).flatMap(([, { nodes }]) => nodes)];
 
 export function rowOf(host: Host): string[] {
   const { name, state, draining, cores, memoryBytes, jobs, labels } = host;
@@ -23,12 +33,16 @@ export function rowOf(host: Host): string[] {
 }
 
 export async function listHosts(options: { json?: boolean }): Promise<void> {
-  const { hosts, slurm } = await call('GET', ['hosts']);
-  if (options.json) return printJson(everyHost({ hosts, slurm }));
-  if (hosts.length === 0 && slurm) return print(...describeCluster(slurm));
-  if (hosts.length === 0) return print('The pool has no hosts. Add this machine with: scansion agent');
+  const list = await call('GET', ['hosts']);
+  if (options.json) return printJson(everyHost(list));
   const heads = ['HOST', 'STATE', "OWNER'S LOAD", 'FREE CORES', 'FREE MEMORY', 'JOBS', 'LABELS'];
-  print(...columns([heads, ...hosts.map(rowOf)]), ...(slurm ? ['', ...describeCluster(slurm)] : []));
+  const tables = [
+    ...(list.hosts.length > 0 ? [columns([heads, ...list.hosts.map(rowOf)])] : []),
+    ...clustersIn(list).map(([name, cluster]) => listCluster(name, cluster)),
+    ...(list.peers.length > 0 ? [describePeers(list.peers)] : []),
+  ];
+  if (tables.length === 0) return print('The pool has no hosts. Add this machine with: scansion agent');
+  print(...tables.flatMap((lines) => ['', ...lines]).slice(1));
 }
 
 export async function drain(name: string, { undo, forget }: { undo?: boolean; forget?: boolean }): Promise<void> {

@@ -1,11 +1,13 @@
 // The starter of a submitted job. Its launcher runs this, and names the launch's record in the environment.
-import { basename, dirname } from 'node:path';
+
+import { basename, dirname, resolve } from 'node:path';
 import { isDeepStrictEqual } from 'node:util';
 import { causeOf, expandHome } from '@scansion/agent/job-files';
 import { LAUNCH_VARIABLE, LaunchFiles, type LaunchRecord } from '@scansion/agent/records';
 import { tell } from '@scansion/client/terminal';
 import { attempt } from '@scansion/procfs';
-import { maskSpec, Refusal, TUNABLE_VARIABLE } from '@scansion/protocol';
+import { maskSpec, messageOf, Refusal, TUNABLE_VARIABLE } from '@scansion/protocol';
+import type { StarterOptions } from '@scansion/starter';
 import { loadStarter } from '../watching.ts';
 import { startJob } from './run.ts';
 
@@ -40,18 +42,27 @@ export async function launch(): Promise<never> {
 
   const { order, host, cpus, cgroups, server } = record;
   if (!server) starter.keepToCpus(cpus);
-  const problem = enter(order.directory?.path ?? '~');
+  const recordTo = record.recordTo && `${resolve(record.recordTo)}/`;
+  const moved = order.files && new (await import('../launch-files.ts')).LaunchedFiles(record);
+  const problem = enter(order.directory?.path ?? moved?.scratch ?? '~');
   // A service's user may have no home, and a job with no directory then stays in the root.
   if (problem && order.directory) {
     tell(`Cannot enter ${order.directory.path} on ${host}: ${problem}. Make the folder there, or name another.`);
     return starter.exitNow(126);
   }
+  const directory = process.cwd();
+  await moved?.receive(directory).catch((error) => {
+    tell(`Its files did not arrive on ${host}. ${messageOf(error)}`);
+    moved.clear();
+    starter.exitNow(126);
+  });
   starter.changeVariable(inheritance, 'PWD', () => process.cwd());
 
   for (const [name, value] of Object.entries(order.env ?? {})) starter.changeVariable(inheritance, name, () => value);
   // The program is looked for on the job's own path.
   if (order.env?.PATH) process.env.PATH = order.env.PATH;
-  const { command: argv, name, labels, auto } = order;
+  const { name, labels, auto, tasks = 1 } = order;
+  const argv = tasks > 1 ? starter.asTasks(order.command) : order.command;
   const tunable = order.env?.[TUNABLE_VARIABLE] === '1';
   const described = starter.describeJob({
     argv,
@@ -62,11 +73,24 @@ export async function launch(): Promise<never> {
     capturesOutput: true,
   });
   const memoryLimitBytes = order.limits.memoryBytes || undefined;
-  const identity = { ...described, job: order.job, starter: order.starter, host, memoryLimitBytes };
+  // A scratch folder is new each time, and would make every run unlike the last.
+  const place = moved && !order.directory && { directory: order.files?.directory ?? '', inputs: undefined };
+  const identity = {
+    ...described,
+    ...place,
+    job: order.job,
+    ...starter.identifyStart(order.starter),
+    host,
+    memoryLimitBytes,
+  };
+  const pool: StarterOptions['pool'] = {
+    cgroups,
+    afterExit: moved && (({ isWanted, isAskedToEnd }) => moved.handOn(directory, isWanted, isAskedToEnd)),
+  };
   const words = argv.map((word) => Buffer.from(word));
   return startJob(
     starter,
-    { identity, inheritance, words, pool: { cgroups } },
-    { quiet: true, startsServer: false, server, tool: order.tools, set: order.knobs, tunable },
+    { identity, inheritance, words, pool },
+    { quiet: true, startsServer: false, server, record: recordTo, tool: order.tools, set: order.knobs, tunable },
   );
 }

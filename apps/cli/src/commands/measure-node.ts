@@ -1,4 +1,4 @@
-// The program of a benchmark job on one of Slurm's nodes.
+// The program of a benchmark job on one of a batch system's hosts.
 import { saveScore } from '@scansion/agent/scores';
 import { BENCHMARK_SCRIPT } from '@scansion/client/installation';
 import { print } from '@scansion/client/terminal';

@@ -17,6 +17,7 @@ import { print, tell } from '@scansion/client/terminal';
 import { Refusal } from '@scansion/protocol';
 import { keepFilesPrivate, PortTaken, startServer } from '@scansion/server';
 import { linkFor, STDOUT } from '../links.ts';
+import { readPem } from '../pem.ts';
 
 const DEFAULT_PORT = 7717;
 const LEFTOVERS_MS = 2000;
@@ -31,6 +32,14 @@ interface ServeOptions {
   keepDays?: number;
   maxDisk?: number;
   nodeUrl?: string;
+  tlsCert?: string;
+  tlsKey?: string;
+}
+
+function readCertificate({ tlsCert, tlsKey }: ServeOptions) {
+  if (tlsCert === undefined && tlsKey === undefined) return undefined;
+  if (!tlsCert || !tlsKey) throw new Refusal('bad-input', 'Give --tls-cert and --tls-key together.');
+  return { cert: readPem(tlsCert, '--tls-cert'), key: readPem(tlsKey, '--tls-key') };
 }
 
 /** Closing the store would write to it, and it is now another server's. */
@@ -50,6 +59,7 @@ export async function serveHome(options: ServeOptions, onStop: () => void) {
   }
   const obstacle = findObstacle();
   if (obstacle) throw obstacle;
+  const certificate = readCertificate(options);
   makeHome();
   keepFilesPrivate();
   // Threads that share a short collection spin while they wait for each other, on cores that the jobs need.
@@ -72,6 +82,7 @@ export async function serveHome(options: ServeOptions, onStop: () => void) {
       reportModule: REPORT_MODULE,
       commandPath: COMMAND_PATH,
       nodeUrl: options.nodeUrl,
+      certificate,
       onShutdownRequest: onStop,
     });
   // Keeping the port keeps old links and open pages working.
@@ -81,9 +92,12 @@ export async function serveHome(options: ServeOptions, onStop: () => void) {
     throw (isStoreHeld && findServerElsewhere(true)) || error;
   });
   const { host, basePath = '', nodeUrl } = options;
-  const urlAt = (address: string) => `http://${isIPv6(address) ? `[${address}]` : address}:${server.port}${basePath}`;
+  const urlAt = (address: string, scheme = 'http') =>
+    `${scheme}://${isIPv6(address) ? `[${address}]` : address}:${server.port}${basePath}`;
   const endpoint: Endpoint = { url: urlAt(LOOPBACK_FOR_ANY[host] ?? host), token };
-  const sharedUrl = nodeUrl ?? (LOOPBACK.test(host) ? undefined : urlAt(LOOPBACK_FOR_ANY[host] ? hostname() : host));
+  const sharedUrl =
+    nodeUrl ??
+    (LOOPBACK.test(host) ? undefined : urlAt(LOOPBACK_FOR_ANY[host] ? hostname() : host, certificate && 'https'));
   try {
     recordServer({ url: endpoint.url, sharedUrl }, server.port, token);
     if (options.keepDays || options.maxDisk) recordKeeping(keeping);
@@ -109,7 +123,7 @@ export async function serve(options: ServeOptions): Promise<void> {
   options.nodeUrl &&= readUrl(options.nodeUrl, '--node-url');
   const { stopped, stop } = whenStopped();
   const { endpoint, close } = await serveHome(options, stop);
-  tell(`serving ${HOME} on ${options.host}`);
+  tell(`serving ${HOME} on ${options.host}${options.tlsCert ? '. Other machines must use https' : ''}`);
   print(linkFor(STDOUT, endpoint, '/'));
   await stopped;
   await close();

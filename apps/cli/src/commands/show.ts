@@ -4,6 +4,7 @@ import { columns, print, printJson } from '@scansion/client/terminal';
 import {
   type Action,
   type Attempt,
+  describeShortFetch,
   format,
   formatCommand,
   formatCpuTime,
@@ -19,8 +20,7 @@ import {
 import { describeAccount } from '../account-text.ts';
 import { describeSlurm } from '../allocation-text.ts';
 import { commandToTry, describeFix, describeRerun } from '../fix-text.ts';
-import { describeMatch } from '../match-text.ts';
-import { describeSlurmRun } from '../slurm-text.ts';
+import { describeBatchRun, describeMatch } from '../match-text.ts';
 import { describeSweep } from '../sweep/table.ts';
 import { describeState } from './jobs.ts';
 import { findSweep, SWEEP_ID } from './sweep.ts';
@@ -50,11 +50,14 @@ function describeOffer(job: Job): string[] {
   return [`Try this${gain}:  scansion tune ${id} ${knob}=${to} --wait`, ...(warning ? [warning] : [])];
 }
 
-function describeAttempt({ host, allocation, enforced, diedOfMemory }: Attempt, isPools: boolean): string[] {
+function describeAttempt(
+  { host, allocation, enforced, diedOfMemory, wasEvicted }: Attempt,
+  isPools: boolean,
+): string[] {
   const held = (isEnforced: boolean) => (!isPools ? 'allocated' : isEnforced ? 'enforced' : 'not enforced');
   const cores = `${format(allocation.cores, 'cores')} (${held(enforced.cores)})`;
   const memory = `${format(allocation.memoryBytes || null, 'bytes')} (${held(enforced.memory)})`;
-  return [host, cores, memory, diedOfMemory ? 'died of memory' : ''];
+  return [host, cores, memory, diedOfMemory ? 'died of memory' : wasEvicted ? 'evicted' : ''];
 }
 
 /** Of a line that was drawn again and again, as a progress bar is, only the last stands. */
@@ -117,19 +120,21 @@ export async function show(name: string, options: { json?: boolean }): Promise<v
   const programs = job.programs
     .slice(0, 5)
     .map((each) => [each.program, markCpuBound(job.totals, seconds(each.cpuSeconds))]);
-  const attempts = job.submission?.attempts.map((attempt) => describeAttempt(attempt, !job.match?.slurm)) ?? [];
+  const attempts = job.submission?.attempts.map((attempt) => describeAttempt(attempt, !job.match?.batch)) ?? [];
+  const { match } = job;
+  const files = job.submission?.files;
+  const summaries = new Set([match?.domains?.summary, match?.chosen && match.summary].flatMap((text) => text || []));
+  summaries.delete(job.headline.text);
   print(
     job.headline.text,
     ...describeOffer(job),
     '',
     ...facts,
     ...section(`End of its output (all of it: scansion logs ${job.id})`, await lastOutputOf(job)),
-    ...section(
-      'Match',
-      job.match ? [...(job.match.chosen ? [job.match.summary] : []), ...describeMatch(job.match)] : [],
-    ),
-    ...section('Submitted to Slurm', job.match?.slurm ? describeSlurmRun(job.match.slurm) : []),
-    ...section('Attempts', job.match?.slurm && attempts.length < 2 ? [] : columns(attempts)),
+    ...section('Files', [(files && describeShortFetch(job.id, files)) || []].flat()),
+    ...section('Match', match ? [...summaries, ...describeMatch(match)] : []),
+    ...section(`Submitted to ${match?.batch?.title}`, match?.batch ? describeBatchRun(match.batch) : []),
+    ...section('Attempts', match?.batch && attempts.length < 2 ? [] : columns(attempts)),
     ...section('Slurm allocation', job.slurm ? describeSlurm(job.slurm) : []),
     ...section('Knobs', knobs),
     ...section('Findings', columns(findings)),

@@ -5,15 +5,16 @@ import { print, printJson, tell } from '@scansion/client/terminal';
 import { readBootId } from '@scansion/procfs';
 import {
   formatBytes,
-  formatCommand,
   formatCount,
-  type LauncherName,
+  type JobSpec,
   LIMITS,
+  launcherOf,
   type Match,
   messageOf,
   Refusal,
   type SubmitRequest,
   type Submitted,
+  sharesFiles,
   TUNABLE_VARIABLE,
 } from '@scansion/protocol';
 import { ensureHomeServer } from '../autostart.ts';
@@ -34,7 +35,11 @@ interface SubmitOptions {
   auto?: boolean;
   tunable?: boolean;
   tool?: string[][];
-  on: LauncherName;
+  send?: string[];
+  fetch?: string[];
+  nodes?: number;
+  tasks?: number;
+  on: string;
   partition?: string;
   time?: string;
   account?: string;
@@ -59,8 +64,8 @@ function readJobFile(path: string): { name: string; text: string } {
 
 function describeAllocation({ allocation: { cores, coresFrom, memoryBytes, memoryFrom }, match }: Submitted): string {
   const memory =
-    match.slurm && memoryFrom === 'default'
-      ? "Slurm's default memory"
+    match.batch && memoryBytes === 0
+      ? `${match.batch.title}'s default memory`
       : `${formatBytes(memoryBytes)} ${SOURCES[memoryFrom]}`;
   return `${formatCount(cores, 'core')} ${SOURCES[coresFrom]}, and ${memory}`;
 }
@@ -94,7 +99,8 @@ export async function submit(argv: string[], options: SubmitOptions): Promise<vo
   const { on, partition, time, account, qos, constraint, reservation, gres } = options;
   const slurm = { partition, time, account, qos, constraint, reservation, gres };
   const [stray] = Object.entries(slurm).find(([, value]) => value !== undefined) ?? [];
-  if (on !== 'slurm' && stray) throw new Refusal('bad-input', `Only Slurm knows --${stray}. Add --on slurm.`);
+  if (on !== 'slurm' && launcherOf(on) !== 'peer' && stray)
+    throw new Refusal('bad-input', `Only Slurm knows --${stray}. Add --on slurm.`);
   const from = findOwnDirectory();
   const file = options.file === undefined ? undefined : readJobFile(options.file);
   const command = argv.length > 0 ? argv : undefined;
@@ -120,26 +126,43 @@ export async function submit(argv: string[], options: SubmitOptions): Promise<vo
       tools: options.tool,
       env: options.tunable ? { ...options.env, [TUNABLE_VARIABLE]: '1' } : options.env,
       knobs: options.set,
+      ...{ send: options.send, fetch: options.fetch, nodes: options.nodes, tasks: options.tasks },
       slurm,
     },
     file,
     from,
   };
   await ensureHomeServer();
-  // Only the server reads a job file, and only this side can see the inputs that its command names.
-  const { spec } = file ? await call('POST', ['jobs'], { ...request, dryRun: true }) : { spec: undefined };
+  // Only the server reads a job, and only this side can see the files that it names.
+  const isPlain = !file && !options.send && !options.fetch && sharesFiles(on);
+  const spec = isPlain ? undefined : await call('POST', ['specs'], { job: request.job, file });
   const { describeInputs } = await import('@scansion/starter/inputs');
   const place = spec?.directory ?? directory ?? from;
   const inputs = isInHome(place) ? undefined : describeInputs(spec?.command ?? argv, place);
-  const submitted = await call('POST', ['jobs'], { ...request, inputs, cost: costSoFar(), on, dryRun });
+  const post = (more: Partial<SubmitRequest>) =>
+    call('POST', ['jobs'], { ...request, inputs, cost: costSoFar(), on, dryRun, ...more });
+  const submitted = spec ? await submitWithFiles(spec, { ...request, on, dryRun }, from, post) : await post({});
   for (const warning of submitted.warnings) tell(warning);
   if (options.json) return printJson(submitted);
   const { id, match } = submitted;
+  const { batch, domains } = match;
   const needs = `It needs ${describeAllocation(submitted)}.`;
-  const sbatch = match.slurm ? [`sbatch ${formatCommand(match.slurm.flags)}`] : [];
+  const summaries = [...new Set([domains?.summary ?? match.summary, match.summary])];
   const advice = adviseOnDirectory(match, place);
-  if (id === null) return print(match.summary, needs, ...advice, ...sbatch, '', ...describeMatch(match));
-  tell([needs, match.summary, ...advice].join(' '));
-  if (match.slurm) tell(`It is Slurm's job ${match.slurm.jobId}: ${sbatch}`);
+  if (id === null) return print(...summaries, needs, ...advice, ...(batch?.request ?? []), '', ...describeMatch(match));
+  tell([needs, ...summaries, ...advice].join(' '));
+  if (batch) tell(`It is ${batch.title}'s job ${batch.jobId}: ${batch.request.join('; ').slice(0, LIMITS.textLength)}`);
   print(id);
+}
+
+async function submitWithFiles(
+  spec: JobSpec,
+  { job, on = '', dryRun }: SubmitRequest,
+  from: string,
+  post: (more: Partial<SubmitRequest>) => Promise<Submitted>,
+): Promise<Submitted> {
+  const { pathsToSend, sendFiles, withProof } = await import('../job-files.ts');
+  const send = pathsToSend(spec, on);
+  const more = { job: { ...job, send }, sent: await sendFiles(send, from, dryRun) };
+  return spec.fetch && !dryRun ? withProof(from, (proof) => post({ ...more, proof })) : post(more);
 }

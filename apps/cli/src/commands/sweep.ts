@@ -1,13 +1,11 @@
 import { createHash, randomInt } from 'node:crypto';
-import { call, getJob } from '@scansion/client/api';
+import { call } from '@scansion/client/api';
 import { requireServer } from '@scansion/client/endpoint';
 import { print, printJson, tell } from '@scansion/client/terminal';
 import {
   defaultName,
   formatSeconds,
   formatValues,
-  isActive,
-  type LauncherName,
   maskCommand,
   maskSpec,
   Refusal,
@@ -15,21 +13,19 @@ import {
   type Sweep,
 } from '@scansion/protocol';
 import { ensureHomeServer } from '../autostart.ts';
-import { INTERRUPTED, type Run, runChild, runWatched, wasInterrupted } from '../child-run.ts';
-import { follow } from '../follow.ts';
+import { INTERRUPTED, runChild, runWatched, wasInterrupted } from '../child-run.ts';
 import { linkFor, STDERR } from '../links.ts';
-import { combine, fill, type Values, type Varied, variablesOf } from '../sweep/settings.ts';
+import { combine, fill, type Varied, variablesOf } from '../sweep/settings.ts';
+import { type Placing, Submitter, type SweptRun } from '../sweep/submitter.ts';
 import { describeSweep } from '../sweep/table.ts';
 
-interface SweepOptions {
+interface SweepOptions extends Placing {
   vary?: Varied;
   name?: string;
   label?: Record<string, string>;
   repeat: number;
   warmup?: number;
   prepare?: string;
-  on: 'here' | LauncherName;
-  cores?: number;
   json?: boolean;
 }
 
@@ -62,26 +58,6 @@ function nextRound(sweep: Sweep | undefined, count: number, runsEach: number): n
   return due.sort((a, b) => a.order - b.order).map(({ number }) => number);
 }
 
-/** Every run goes to the host of the first, since only like hosts can be compared. */
-async function submitRun({ name, labels, command }: Run, env: Values, { on, cores }: SweepOptions, host: string) {
-  const require = host ? [`host.name == ${JSON.stringify(host)}`] : undefined;
-  const { id } = await call('POST', ['jobs'], {
-    job: { name, labels, command, env, cores, require },
-    from: process.cwd(),
-    on,
-  });
-  const job = await getJob(id ?? '');
-  let isCancelled = false;
-  const cancel = () => {
-    isCancelled = true;
-    call('POST', ['jobs', job.id, 'cancel']).catch(() => {});
-  };
-  process.once('SIGINT', cancel);
-  const ended = await follow(job, (now) => !isActive(now)).finally(() => process.off('SIGINT', cancel));
-  const code = isCancelled || ended.state === 'cancelled' ? INTERRUPTED : (ended.exitCode ?? 1);
-  return { code, host: ended.state === 'succeeded' ? ended.host : host };
-}
-
 export async function sweep(command: string[], options: SweepOptions): Promise<void> {
   const { vary, repeat, warmup = 0, prepare, on, json } = options;
   if (!vary || command.length === 0)
@@ -89,8 +65,8 @@ export async function sweep(command: string[], options: SweepOptions): Promise<v
       'bad-input',
       'Give what to vary and a command, as in: scansion sweep --vary n=1,2,4 -- make -j{n}',
     );
-  if (on === 'here' && options.cores)
-    throw new Refusal('bad-input', '--cores is asked of a launcher. Add --on, or leave it out.');
+  const stray = on === 'here' && (['cores', 'nodes', 'tasks', 'send'] as const).find((flag) => options[flag]);
+  if (stray) throw new Refusal('bad-input', `--${stray} is asked of a launcher. Add --on, or leave it out.`);
   const settings = combine(vary, repeat);
   variablesOf(command, settings[0] ?? {});
   const name = options.name ?? defaultName(maskCommand(command));
@@ -99,21 +75,10 @@ export async function sweep(command: string[], options: SweepOptions): Promise<v
   let { id, sweep } = await openSweep([name, process.cwd(), maskCommand(command), shown, on, repeat]);
   tell(`${sweep ? 'going on with' : 'watch'} sweep ${id} at ${linkFor(STDERR, requireServer(), `/sweeps/${id}`)}`);
   const stdio = ['ignore' as const, json ? 2 : 1, 2];
-  let host = sweep?.host ?? '';
+  const submitter = new Submitter(options, sweep?.host ?? '');
 
-  const runOne = async (number: number, isTimed: boolean): Promise<number> => {
+  const runOf = (number: number): SweptRun => {
     const values = settings[number - 1] ?? {};
-    if (prepare !== undefined) {
-      const code = await runChild(['sh', '-c', fill(prepare, values)], { env: variablesOf(command, values), stdio });
-      if (wasInterrupted()) return INTERRUPTED;
-      if (code !== 0)
-        throw new Refusal(
-          'conflict',
-          `--prepare ended with status ${code}. What was measured is kept, and the same command goes on from there.`,
-        );
-    }
-    const [words, env] = [command.map((word) => fill(word, values)), variablesOf(command, values)];
-    if (!isTimed) return runChild(words, { env, stdio });
     const labels = {
       ...options.label,
       [SWEEP_LABELS.id]: id,
@@ -123,11 +88,27 @@ export async function sweep(command: string[], options: SweepOptions): Promise<v
         Object.entries(shown[number - 1] ?? {}).map(([key, value]) => [SWEEP_LABELS.value + key, value]),
       ),
     };
-    const run = { name, labels, flags: ['--quiet', '--log'], command: words };
+    const words = command.map((word) => fill(word, values));
+    return { name, labels, flags: ['--quiet', '--log'], command: words, env: variablesOf(command, values), values };
+  };
+
+  /** `queued` are the ids of this run and of those after it, if they have been submitted as an array. */
+  const runOne = async (number: number, isTimed: boolean, queued: string[] = []): Promise<number> => {
+    const run = runOf(number);
+    const { env } = run;
+    if (prepare !== undefined) {
+      const code = await runChild(['sh', '-c', fill(prepare, run.values)], { env, stdio });
+      if (wasInterrupted()) return INTERRUPTED;
+      if (code !== 0)
+        throw new Refusal(
+          'conflict',
+          `--prepare ended with status ${code}. What was measured is kept, and the same command goes on from there.`,
+        );
+    }
+    if (!isTimed) return runChild(run.command, { env, stdio });
     if (on === 'here') return runWatched(run, { env, stdio });
-    const ended = await submitRun(run, env, options, host);
-    host = ended.host;
-    return ended.code;
+    const { exitCode } = await submitter.awaitFirst(queued.length > 0 ? queued : [await submitter.submit(run)]);
+    return submitter.isCancelled ? INTERRUPTED : (exitCode ?? 1);
   };
 
   let isStopped = false;
@@ -136,9 +117,11 @@ export async function sweep(command: string[], options: SweepOptions): Promise<v
   // A run that leaves no record is tried again, but not for ever.
   for (let rounds = 2 * repeat; rounds > 0 && !isStopped; rounds--) {
     const round = nextRound(sweep, settings.length, repeat);
+    // What prepares a run happens here, between the runs.
+    const array = (prepare === undefined && (await submitter.submitArray(round.map(runOf)))) || [];
     for (const [at, number] of round.entries()) {
       const startMs = performance.now();
-      const code = await runOne(number, true);
+      const code = await runOne(number, true, array.slice(at));
       isStopped = code === INTERRUPTED || wasInterrupted();
       if (isStopped) break;
       const progress = `${(sweep?.doneRuns ?? 0) + at + 1} of ${sweep?.plannedRuns ?? settings.length * repeat}`;

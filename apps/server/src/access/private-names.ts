@@ -11,7 +11,6 @@ import {
   syncFocus,
   taskFocus,
 } from '@scansion/protocol';
-import type { StoredSubmission } from '../store/records.ts';
 
 const [MACHINE, SYNC, CODE, TASK] = [hostFocus(''), syncFocus(''), codeFocus(''), taskFocus('')];
 const UNNAMED = '(unnamed)';
@@ -87,13 +86,13 @@ export class PrivateNames {
 /** A headline is also shown apart from its job, where nothing else says which of its words are private. */
 export function withRedactedText(
   { headline, findings, programs }: Job,
-  submission?: StoredSubmission,
+  lastWords: (string | undefined)[],
 ): Job['headline'] {
   const names = new PrivateNames();
   for (const { focus } of findings) names.addFocus(focus);
   for (const { program } of programs) names.addProgram(program);
   // The end of a starter's standard error.
-  for (const words of [submission?.failure?.message, submission?.slurm?.lastWords]) names.add(words?.trim() ?? '', '');
+  for (const words of lastWords) names.add(words?.trim() ?? '', '');
   const redactedText = names.redact(headline.redactedText ?? headline.text).trim();
   return redactedText === headline.text ? headline : { ...headline, redactedText };
 }

@@ -7,6 +7,7 @@ const PERMISSIONS = {
   change: { roles: ['operator'], deed: 'change jobs' },
   edit: { roles: ['operator'], deed: 'edit rules' },
   present: { roles: ['operator'], deed: 'present' },
+  forward: { roles: ['peer'], deed: 'send jobs from another domain' },
   administer: { roles: ['operator'], deed: 'manage the server' },
 } satisfies Record<string, { roles: Role[]; deed: string }>;
 

@@ -7,8 +7,8 @@ import { Refusal } from '@scansion/protocol';
 /** Answers with the reason to turn a request away, if there is one. */
 export type SiteCheck = (headers: IncomingHttpHeaders) => Refusal | undefined;
 
-export function makeSiteCheck(listenHost: string, allowedHosts: string[]): SiteCheck {
-  const known = new Set(['localhost', hostname(), listenHost, ...allowedHosts].map(nameOf));
+export function makeSiteCheck(listenHost: string, allowedHosts: string[], certifiedNames: string[] = []): SiteCheck {
+  const known = new Set(['localhost', hostname(), listenHost, ...certifiedNames, ...allowedHosts].map(nameOf));
   const proxied = new Set(allowedHosts.map(nameOf));
 
   return ({ host = '', origin }) => {

@@ -1,9 +1,11 @@
 // Only hashes of tokens are kept. The operator's own token is given at start-up and never stored.
+
 import { randomBytes } from 'node:crypto';
 import { EventEmitter } from 'node:events';
-import { type Identity, Refusal, type ViewerLink } from '@scansion/protocol';
+import { type Identity, type OfferTerms, Refusal, type ViewerLink } from '@scansion/protocol';
 import { hashToken, makeTicket, ticketExpiry } from '@scansion/protocol/ticket';
 import type { Database } from '../store/database.ts';
+import { readNamed } from '../store/named-rows.ts';
 
 const OPERATOR = 'operator';
 /** A viewer link ends only when it is revoked. */
@@ -11,6 +13,8 @@ const VIEWER_LINK_SECONDS = 100 * 365 * 24 * 60 * 60;
 
 export interface Holder extends Identity {
   hash: string;
+  /** A peer's. */
+  offer?: OfferTerms | undefined;
 }
 
 type StoredToken = Holder & { createdAt: number };
@@ -45,7 +49,14 @@ export class Tokens extends EventEmitter<{ revoked: [name: string] }> {
     const rows = await database.read<StoredToken & { hides: number }>(
       'SELECT name, role, hash, created_at AS createdAt, hides_commands AS hides FROM tokens ORDER BY created_at',
     );
-    const stored = rows.map(({ hides, ...token }): StoredToken => (hides ? { ...token, hidesCommands: true } : token));
+    const offers = await readNamed<OfferTerms>(database, 'offers');
+    const stored = rows.map(
+      ({ hides, ...token }): StoredToken => ({
+        ...token,
+        offer: offers.get(token.name),
+        ...(hides && { hidesCommands: true }),
+      }),
+    );
     return new Tokens(database, operatorToken, stored);
   }
 
@@ -90,8 +101,12 @@ export class Tokens extends EventEmitter<{ revoked: [name: string] }> {
     );
   }
 
-  list(): (Identity & { createdAt: number })[] {
-    return [...this.#byHash.values()].map((token) => ({ ...identityOf(token), createdAt: token.createdAt }));
+  list(): Omit<StoredToken, 'hash'>[] {
+    return [...this.#byHash.values()].map((token) => ({
+      ...identityOf(token),
+      createdAt: token.createdAt,
+      offer: token.offer,
+    }));
   }
 
   /** Each viewer token has one. */
@@ -105,8 +120,8 @@ export class Tokens extends EventEmitter<{ revoked: [name: string] }> {
     throw new Refusal('not-found', `No viewer link is named "${name.slice(0, 200)}". "scansion link list" lists them.`);
   }
 
-  async create(identity: Identity): Promise<Identity & { token: string }> {
-    const { name, role, hidesCommands } = identity;
+  async create(identity: Omit<Holder, 'hash'>): Promise<Identity & { token: string }> {
+    const { name, role, hidesCommands, offer } = identity;
     if (/[\p{Cc}\p{Cs}]/u.test(name)) {
       throw new Refusal('bad-input', "A token's name cannot hold control characters. Use plain text.");
     }
@@ -118,6 +133,7 @@ export class Tokens extends EventEmitter<{ revoked: [name: string] }> {
         throw new Refusal('conflict', `A token or link named "${name}" already exists. Choose another name.`);
       }
       await transaction.append('tokens', [[name, role, stored.hash, stored.createdAt, hidesCommands ? 1 : 0]]);
+      await transaction.append('offers', offer ? [[name, JSON.stringify(offer)]] : []);
     });
     this.#byHash.set(stored.hash, stored);
     return { name, role, token };
@@ -132,7 +148,10 @@ export class Tokens extends EventEmitter<{ revoked: [name: string] }> {
     }
     const stored = this.#named(name);
     if (!stored) throw new Refusal('not-found', `No token is named "${name}". "scansion token list" lists them.`);
-    await this.#database.write((transaction) => transaction.run('DELETE FROM tokens WHERE hash = ?', [stored.hash]));
+    await this.#database.write(async (transaction) => {
+      await transaction.run('DELETE FROM tokens WHERE hash = ?', [stored.hash]);
+      await transaction.run('DELETE FROM offers WHERE name = ?', [name]);
+    });
     this.#byHash.delete(stored.hash);
     this.emit('revoked', name);
   }

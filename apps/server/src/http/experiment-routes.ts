@@ -1,4 +1,5 @@
 // Runs that test a change: reruns, sweeps, and the gate for slow-downs.
+import { fieldsOfSpec } from '@scansion/pool/match';
 import { type Identity, type JobSpec, Refusal, type RerunPlan, TUNABLE_VARIABLE } from '@scansion/protocol';
 import { gateQuerySchema, rerunQuerySchema, rerunSchema } from '@scansion/protocol/schemas';
 import { demandUnredacted } from '../access/redact.ts';
@@ -22,13 +23,12 @@ async function findPlan(name: string, withFix: boolean, holder: Identity, { cata
 }
 
 /** As the keys of a job file. The plan's command has the variables. */
-function fieldsOf({ memoryBytes, env: _, ...spec }: JobSpec, { command, labels, flags, fix }: RerunPlan) {
+function fieldsOf(spec: JobSpec, { command, labels, flags, fix }: RerunPlan) {
   const settings = flags.flatMap((flag, at) => (flags[at - 1] === '--set' ? [flag.split('=')] : []));
   const fields = {
-    ...spec,
+    ...fieldsOfSpec(spec),
     command,
     labels,
-    memory: memoryBytes && `${memoryBytes} B`,
     env: flags.includes('--tunable') ? { [TUNABLE_VARIABLE]: '1' } : null,
     knobs: { ...spec.knobs, ...Object.fromEntries(settings.map(([knob, value]) => [knob, Number(value)])) },
     auto: spec.auto || fix?.flags?.includes('--auto'),
@@ -61,8 +61,13 @@ export const EXPERIMENT_ROUTES = [
       } = await findPlan(params.job, body.fix, holder, services);
       if (!job.submission)
         throw new Refusal('conflict', `Job ${job.id} was not submitted. On its host, run: scansion rerun ${job.id}`);
-      const request = { job: fieldsOf(job.submission.spec, plan), from: pool?.from ?? undefined, inputs };
-      return services.queue.submit({ ...request, on: trackerOf(pool)?.name ?? 'pool', dryRun: false }, holder.name);
+      const request = {
+        job: fieldsOf(job.submission.spec, plan),
+        from: pool?.from ?? pool?.files?.directory ?? undefined,
+        inputs,
+      };
+      const on = pool?.peer?.name ?? trackerOf(pool)?.name ?? 'pool';
+      return services.queue.submit({ ...request, on, dryRun: false }, holder.name);
     },
   }),
   route({

@@ -70,6 +70,7 @@ export const JOB_CONTROL_ROUTES = [
     path: '/jobs/:job/cancel',
     summary: 'End a job, or take it out of the queue',
     permission: 'change',
+    forPeers: true,
     changes: true,
     async handle({ params }, { catalogue, control, queue }) {
       const snapshot = await catalogue.find(params.job);

@@ -16,24 +16,34 @@ export const JOB_ROUTES = [
     path: '/jobs',
     summary: 'List jobs: running first, then queued, then newest',
     permission: 'read',
+    forPeers: true,
     changes: false,
     query: jobQuerySchema,
-    handle: ({ query }, { catalogue }) => catalogue.page(query),
+    async handle({ query, holder }, { catalogue, guests }) {
+      if (holder.role !== 'peer') return catalogue.page(query);
+      const { jobs, total } = await catalogue.page({ ...query, owner: holder.name });
+      return { jobs: jobs.map(guests.summaryFor), total };
+    },
   }),
   route({
     method: 'GET',
     path: '/jobs/:job',
     summary: 'Get all that is known of a job, or all that was at a moment of its run',
     permission: 'read',
+    forPeers: true,
     changes: false,
     query: momentQuerySchema,
-    handle: ({ params, query }, { catalogue }) => catalogue.job(params.job, query.atSeconds),
+    async handle({ params, query, holder }, { catalogue, guests }) {
+      const job = await catalogue.job(params.job, query.atSeconds);
+      return holder.role === 'peer' ? guests.jobFor(holder, job) : job;
+    },
   }),
   route({
     method: 'GET',
     path: '/jobs/:job/chart',
     summary: "Get a job's samples, in buckets",
     permission: 'read',
+    forPeers: true,
     changes: false,
     query: chartQuerySchema,
     handle: async ({ params, query }, { catalogue }) => catalogue.chart(await catalogue.find(params.job), query),
@@ -43,6 +53,7 @@ export const JOB_ROUTES = [
     path: '/jobs/:job/lanes',
     summary: "Get the tasks of each of a job's workers",
     permission: 'read',
+    forPeers: true,
     changes: false,
     query: lanesQuerySchema,
     handle: async ({ params, query }, { catalogue }) =>
@@ -77,6 +88,7 @@ export const JOB_ROUTES = [
     path: '/jobs/:job/series',
     summary: "List a job's foci, with their metrics",
     permission: 'read',
+    forPeers: true,
     changes: false,
     query: momentQuerySchema,
     handle: async ({ params, query }, { catalogue }) =>
@@ -87,6 +99,7 @@ export const JOB_ROUTES = [
     path: '/jobs/:job/profiles/:profile',
     summary: "Get a profile's call tree",
     permission: 'read',
+    forPeers: true,
     changes: false,
     handle: async ({ params }, { catalogue }) => catalogue.callTree(await catalogue.find(params.job), params.profile),
   }),
@@ -95,6 +108,7 @@ export const JOB_ROUTES = [
     path: '/jobs/:job/output',
     summary: "Get the end of a job's output, or the part that starts at a character",
     permission: 'read',
+    forPeers: true,
     changes: false,
     query: outputQuerySchema,
     async handle({ params, query: { atSeconds, fromChar } }, { catalogue }) {

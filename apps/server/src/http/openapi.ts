@@ -53,11 +53,11 @@ function describeParameters({ path, query }: Route) {
   return [...inPath, ...inQuery];
 }
 
-function describeAccess({ permission }: Route): string {
+function describeAccess({ permission, forPeers }: Route): string {
   if (permission === 'open') return 'Needs no token.';
   return permission === 'identify'
     ? 'Takes a token of any role.'
-    : `Needs the role ${rolesWith(permission).join(' or ')}.`;
+    : `Needs the role ${rolesWith(permission).join(' or ')}${forPeers ? ', or peer for its own jobs' : ''}.`;
 }
 
 /** "getJobsByJobChart", which client generators make a function's name. */
@@ -77,7 +77,9 @@ function describeOperation(route: Route, topic: string) {
     description: describeAccess(route),
     security: permission === 'open' ? [] : undefined,
     parameters: describeParameters(route),
-    requestBody: body && { required: !body.schema.safeParse({}).success, content: asJson(describeSchema(body.schema)) },
+    requestBody: route.takesBytes
+      ? { content: { 'application/octet-stream': {} } }
+      : body && { required: !body.schema.safeParse({}).success, content: asJson(describeSchema(body.schema)) },
     responses: { 200: { description: 'Done.', content }, default: { $ref: '#/components/responses/Refusal' } },
   };
 }

@@ -1,8 +1,12 @@
+import { readJobSpec } from '@scansion/pool/match';
+import { LIMITS, launcherOf, Refusal } from '@scansion/protocol';
 import {
+  arraySchema,
   drainSchema,
   loadQuerySchema,
   newBenchmarkSchema,
   runBenchmarkSchema,
+  specSchema,
   submitSchema,
 } from '@scansion/protocol/schemas';
 import { done, route } from './route.ts';
@@ -13,12 +17,38 @@ export const POOL_ROUTES = [
     path: '/jobs',
     summary: 'Submit a job through a launcher',
     permission: 'change',
+    forPeers: true,
     changes: true,
     body: { name: 'The submission', schema: submitSchema },
-    handle({ body, holder }, { pool, queue }) {
-      if (body.cost) pool.hosts.addOverhead(body.cost);
-      return queue.submit(body, holder.name);
+    handle({ body, holder }, { pool, queue, guests }) {
+      const { job, file, sent, dryRun, cost, on } = body;
+      if (holder.role !== 'peer') {
+        if (cost) pool.hosts.addOverhead(cost);
+        return queue.submit(body, holder.name);
+      }
+      if (launcherOf(on) === 'peer')
+        throw new Refusal('forbidden', "A peer's job runs in this domain, and goes no further. Leave out --on.");
+      return guests.inTurn(holder, () => guests.submit(holder, { spec: readJobSpec(job, file), sent, dryRun }));
     },
+  }),
+  route({
+    method: 'POST',
+    path: '/specs',
+    summary: 'Read a job as a submission would, and submit nothing',
+    permission: 'change',
+    forPeers: true,
+    changes: false,
+    body: { name: 'The job', schema: specSchema },
+    handle: ({ body }) => readJobSpec(body.job, body.file),
+  }),
+  route({
+    method: 'POST',
+    path: '/arrays',
+    summary: 'Submit jobs as one job array, to run one after the other, if their launcher can',
+    permission: 'change',
+    changes: true,
+    body: { name: 'The array', schema: arraySchema, limitBytes: LIMITS.ruleRequestBytes },
+    handle: async ({ body, holder }, { queue }) => ({ ids: await queue.submitArray(body.jobs, holder.name) }),
   }),
   route({
     method: 'GET',

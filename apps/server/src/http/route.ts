@@ -35,6 +35,10 @@ interface Row<Verb, Path, Needed, Query, Body, Answer> {
   atRoot?: true;
   summary: string;
   permission: Needed;
+  /** A peer's token may use it too, on its own jobs. */
+  forPeers?: true;
+  /** Its body is bytes, which the handler gets as `request.body`. */
+  takesBytes?: true;
   /** Whether it changes a job, the pool, the rules or the server. */
   changes: boolean;
   query?: z.ZodType<Query>;

@@ -18,10 +18,10 @@ export function makeRouter(routes: Route[], services: Services): Router {
   return router;
 }
 
-function authorize({ permission }: Route, request: Request, tokens: Tokens): Holder | undefined {
+function authorize({ permission, forPeers }: Route, request: Request, tokens: Tokens): Holder | undefined {
   if (permission === 'open') return undefined;
   const holder = holderOf(credentialOf(request), tokens);
-  if (permission !== 'identify') demand(holder, permission);
+  if (permission !== 'identify' && !(forPeers && holder.role === 'peer')) demand(holder, permission);
   return holder;
 }
 
@@ -36,15 +36,21 @@ function paramsOf(route: Route, { path, params }: Request): Request['params'] {
 
 function serveRoute(route: Route, services: Services): RequestHandler {
   // Any content type, since `curl -d` calls JSON a form. It is the Origin check that keeps out other sites' forms.
-  const readJson = promisify(express.json({ limit: route.body?.limitBytes ?? LIMITS.requestBytes, type: () => true }));
+  const readBody = promisify(
+    route.takesBytes
+      ? express.raw({ limit: LIMITS.uploadPartBytes, type: () => true })
+      : express.json({ limit: route.body?.limitBytes ?? LIMITS.requestBytes, type: () => true }),
+  );
   return async (request, response) => {
     response.set('Cache-Control', 'no-store');
     const holder = authorize(route, request, services.tokens);
     if (route.sends) demandUnredacted(holder);
-    await readJson(request, response);
+    await readBody(request, response);
     const query = route.query && questionFrom(holder, parse(route.query, request.query, 'The query'));
     const body = route.body && parse(route.body.schema, request.body ?? {}, route.body.name);
     const params = paramsOf(route, request);
+    if (holder?.role === 'peer' && typeof params.job === 'string')
+      params.job = (await services.catalogue.findHead(params.job, holder.name)).id;
     const answer = await route.handle({ params, query, body, holder, request, response }, services);
     if (!route.sends) response.json(route.isConstant ? answer : answerFor(holder, answer, services.scriptNames));
   };

@@ -2,9 +2,11 @@
 
 import { DRAFT_ROUTES } from './draft-routes.ts';
 import { EXPERIMENT_ROUTES } from './experiment-routes.ts';
+import { FILE_ROUTES } from './file-routes.ts';
 import { JOB_CONTROL_ROUTES } from './job-control-routes.ts';
 import { JOB_ROUTES } from './job-routes.ts';
 import { describeApi } from './openapi.ts';
+import { PEER_ROUTES } from './peer-routes.ts';
 import { POOL_ROUTES } from './pool-routes.ts';
 import { PRESENTING_ROUTES } from './presenting-routes.ts';
 import { REMOVAL_ROUTES } from './removal-routes.ts';
@@ -29,6 +31,8 @@ export const ROUTES: Record<string, Route[]> = {
   Jobs: [...JOB_ROUTES, ...JOB_CONTROL_ROUTES, ...REMOVAL_ROUTES],
   Experiments: EXPERIMENT_ROUTES,
   Pool: POOL_ROUTES,
+  Files: FILE_ROUTES,
+  Peers: PEER_ROUTES,
   Presenting: PRESENTING_ROUTES,
   Rules: [...RULE_ROUTES, ...DRAFT_ROUTES],
   Wall: WALL_ROUTES,

@@ -1,5 +1,7 @@
 // The routes about the server itself: its host, its tokens, and stopping it.
-import { newTokenSchema } from '@scansion/protocol/schemas';
+import { conditionsOfOffer } from '@scansion/pool/domains';
+import { Refusal } from '@scansion/protocol';
+import { newTokenSchema, offerTermsSchema } from '@scansion/protocol/schemas';
 import { done, route } from './route.ts';
 
 export const SERVER_ROUTES = [
@@ -35,7 +37,15 @@ export const SERVER_ROUTES = [
     permission: 'administer',
     changes: true,
     body: { name: 'The new token', schema: newTokenSchema },
-    handle: ({ body }, { tokens }) => tokens.create(body),
+    handle({ body: { offer, ...identity } }, { tokens }) {
+      if (identity.role === 'peer') {
+        const terms = offer ?? offerTermsSchema.parse({});
+        conditionsOfOffer(terms);
+        return tokens.create({ ...identity, offer: terms });
+      }
+      if (offer) throw new Refusal('bad-input', 'Only a peer is offered hosts and cores. Add --role peer.');
+      return tokens.create(identity);
+    },
   }),
   route({
     method: 'DELETE',

@@ -1,4 +1,5 @@
 // Reads jobs: active ones from memory, the rest from the store.
+
 import { EventEmitter } from 'node:events';
 import { type ComparedRun, rowOfSweep } from '@scansion/analysis';
 import {
@@ -24,6 +25,7 @@ import { readWork } from '../samples/read-work.ts';
 import { findHead, readCallTree, readPage, readSeries, readSweepRuns } from '../store/read-jobs.ts';
 import { readPreviousId } from '../store/read-namesakes.ts';
 import { readOutput, readOutputPart } from '../store/read-output.ts';
+import type { JobHead } from '../store/records.ts';
 import type { Reader } from '../store/transaction.ts';
 import { summaryOf } from './describe.ts';
 import { Fixes } from './fixes.ts';
@@ -76,18 +78,22 @@ export class Catalogue extends EventEmitter<{ changed: [JobChange] }> {
     });
   }
 
+  /** With an `owner`, other tokens' jobs do not exist. */
+  async findHead(idOrName: string, owner?: string): Promise<JobHead> {
+    const head = await findHead(this.#reader, idOrName, owner);
+    if (head) return head;
+    throw new Refusal(
+      'not-found',
+      `No job has the id or name "${idOrName.slice(0, 200)}". "scansion jobs" lists them.`,
+    );
+  }
+
   /** As it is, or as it was at a moment of its run. */
   async find(idOrName: string, atSeconds?: number): Promise<Snapshot> {
     if (atSeconds !== undefined) return this.#playback.at(await this.find(idOrName), atSeconds);
     const byId = this.#ledger.active(idOrName);
     if (byId) return byId;
-    const head = await findHead(this.#reader, idOrName);
-    if (!head) {
-      throw new Refusal(
-        'not-found',
-        `No job has the id or name "${idOrName.slice(0, 200)}". "scansion jobs" lists them.`,
-      );
-    }
+    const head = await this.findHead(idOrName);
     await this.#ledger.restore(head.id);
     return this.#ledger.active(head.id) ?? readSnapshot(this.#reader, head, this.#policy);
   }
@@ -121,7 +127,7 @@ export class Catalogue extends EventEmitter<{ changed: [JobChange] }> {
     const page = await readPage(this.#reader, query);
     for (const [at, job] of page.jobs.entries()) {
       void this.#ledger.restore(job.id, false);
-      const sweep = listsSweepRuns(query.search) ? undefined : sweepOf(job);
+      const sweep = query.owner !== undefined || listsSweepRuns(query.search) ? undefined : sweepOf(job);
       if (sweep) page.jobs[at] = rowOfSweep(sweep, await readSweepRuns(this.#reader, sweep)) ?? job;
     }
     return page;

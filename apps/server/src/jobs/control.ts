@@ -64,7 +64,9 @@ export class Control {
     const change = async (draft: Draft) => {
       const { record, analysis } = draft;
       const atSeconds = this.#nowSeconds(draft);
-      const isLinked = record.starters.every(({ end, identity }) => end || this.#links.get(job, identity.starter));
+      const isLinked = currentStarters(record).every(
+        ({ end, identity }) => end || this.#links.get(job, identity.starter),
+      );
       const isFresh = atSeconds - wallSecondsOf(record) <= AUTO_FRESH_SECONDS;
       const action = isLinked && isFresh && analysis.steer(atSeconds);
       if (!action) return;
@@ -130,7 +132,7 @@ export class Control {
 
   /** Says whether a starter confirmed it. Throws if all refused. */
   async #setKnob({ record, analysis }: Draft, { knob, to }: Action): Promise<boolean> {
-    const links = record.starters
+    const links = currentStarters(record)
       .filter(({ end, status }) => !end && status.knobs?.some(({ name, available }) => name === knob && available))
       .map((starter) => this.#link(record.id, starter.identity.starter));
     const { fallback } = analysis;
@@ -164,10 +166,12 @@ export class Control {
 }
 
 /** The one that has this process, or else the busiest process of all. */
-function starterToProfile({ starters }: JobRecord, pid: number | undefined): string {
+function starterToProfile(record: JobRecord, pid: number | undefined): string {
   const weightOf = ({ status }: Starter) =>
     Math.max(0, ...(status.processes ?? []).map((row) => (pid === undefined ? row.cpuCores : Number(row.pid === pid))));
-  const [chosen] = starters.filter(({ end }) => !end).sort((a, b) => weightOf(b) - weightOf(a));
+  const [chosen] = currentStarters(record)
+    .filter(({ end }) => !end)
+    .sort((a, b) => weightOf(b) - weightOf(a));
   return chosen?.identity.starter ?? '';
 }
 

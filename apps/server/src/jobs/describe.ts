@@ -49,9 +49,16 @@ function namingOf(record: JobRecord): Naming {
     const { name, command, labels, user, host, directory } = first.identity;
     return { name, command, labels, user, host, directory };
   }
-  const { spec, placement, from } = record.submission ?? {};
+  const { spec, placement, from, files } = record.submission ?? {};
   const { name = '', command = [], labels = {}, directory } = spec ?? {};
-  return { name, command, labels, user: record.owner, host: placement?.host ?? '', directory: directory ?? from ?? '' };
+  return {
+    name,
+    command,
+    labels,
+    user: record.owner,
+    host: placement?.host ?? '',
+    directory: directory ?? from ?? files?.directory ?? '',
+  };
 }
 
 /** For a submitted job that has no starter to speak for it. */
@@ -70,8 +77,16 @@ function unstartedHeadline(submission: StoredSubmission): Job['headline'] {
   return { text: placement ? `Starting on ${placement.host}.` : 'Waiting for a host.', tone: 'info' };
 }
 
-function publicPartOf({ spec, submittedAt, allocation, predicted, warnings, attempts }: StoredSubmission): Submission {
-  return structuredClone({ spec, submittedAt, allocation, predicted, warnings, attempts });
+function publicPartOf({
+  spec,
+  submittedAt,
+  allocation,
+  predicted,
+  warnings,
+  attempts,
+  files,
+}: StoredSubmission): Submission {
+  return structuredClone({ spec, submittedAt, allocation, predicted, warnings, attempts, ...(files && { files }) });
 }
 
 /** On the job's clock. */

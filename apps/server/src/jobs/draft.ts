@@ -28,6 +28,7 @@ import {
 import type { Reader } from '../store/transaction.ts';
 import { type JobWrite, noRows } from '../store/write-jobs.ts';
 import { summaryOf } from './describe.ts';
+import { trackerOf } from './launcher-hooks.ts';
 import { outcomeOf, wallSecondsOf } from './outcome.ts';
 import { Recorder } from './playback/recorder.ts';
 import type { Checkpoint } from './playback/segment.ts';
@@ -103,6 +104,7 @@ export class Draft {
     const offsetSeconds = Math.max(0, startedAt - this.record.startedAt) / 1000;
     const starter = newStarter({ key: starters.length, offsetSeconds, identity });
     starters.push(starter);
+    if (submission) trackerOf(submission)?.join?.(submission, identity);
     const attempt = submission?.attempts[submission.starters.indexOf(identity.starter)];
     if (attempt) attempt.fromSeconds = starter.offsetSeconds;
     this.#rows.starters.push([this.record.key, starter.key, offsetSeconds, JSON.stringify(identity)]);
@@ -125,7 +127,12 @@ export class Draft {
     if (this.#writer.isFull || this.#recorder.isDue(atSeconds, rulebook.edition)) this.#addCheckpoint(atSeconds);
     starter.lastSeq = frame.seq;
     applyFrame(record, starter, atSeconds, frame);
-    const event = frame.end && record.submission && afterAttempt(record.submission, starter);
+    const { submission } = record;
+    if (submission?.homeKey) {
+      const place = record.starters.reduce((sum, { lastSeq }) => sum + lastSeq, 0);
+      this.#rows.outbox.push([record.key, place, starter.identity.starter, JSON.stringify(frame)]);
+    }
+    const event = frame.end && submission && !trackerOf(submission)?.retriesItself && afterAttempt(submission, starter);
     if (event) addEvents(record, atSeconds, [event]);
     if (frame.output) {
       const fromChar = record.outputChars;
@@ -179,6 +186,16 @@ export class Draft {
 
   addMatch(entry: Omit<MatchEntry, 'state'>, match: Match): void {
     this.#rows.matches.push([this.record.key, match.at, JSON.stringify(entry), JSON.stringify(match)]);
+    this.touch();
+  }
+
+  /** Changes what a launcher keeps in the submission, which may end the job. */
+  changeSubmission(change: (submission: StoredSubmission) => void): void {
+    const { record } = this;
+    if (!record.submission) return;
+    const wasRunning = outcomeOf(record).state === 'running';
+    change(record.submission);
+    if (wasRunning) this.endIfOver();
     this.touch();
   }
 

@@ -16,6 +16,10 @@ export interface Tracker {
   outcome(own: Outcome, submission: StoredSubmission): Outcome;
   /** Undefined where it has nothing to add. */
   headline(submission: StoredSubmission, lead: Starter | undefined): Job['headline'] | undefined;
+  /** Called as a new starter joins the job. It may note another attempt in the submission. */
+  join?(submission: StoredSubmission, identity: JobIdentity): void;
+  /** Whether a job that died of memory is not ours to start again. */
+  retriesItself?: true;
   /** What its headline quotes of the job's own words, which are private. */
   quoted?(submission: StoredSubmission): string | undefined;
 }

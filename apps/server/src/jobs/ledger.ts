@@ -74,8 +74,8 @@ export class Ledger extends EventEmitter<{ changed: [JobChange]; restored: [] }>
 
   private constructor(database: Database, policies: JobPolicies) {
     super();
-    // Each part of the server listens once, and there are more than the ten at which Node suspects a leak.
-    this.setMaxListeners(32);
+    // Each part of the server listens, and each peer that is connected.
+    this.setMaxListeners(0);
     this.#database = database;
     this.#policies = policies;
     this.commands = new TrueCommands(dirname(database.file));
@@ -192,6 +192,12 @@ export class Ledger extends EventEmitter<{ changed: [JobChange]; restored: [] }>
       removed.push(...ended);
     }
     return removed;
+  }
+
+  /** For what is added to an active job as it is read. */
+  tellChanged(id: string): void {
+    const name = this.active(id)?.job.name;
+    if (name) this.emit('changed', { id, name, moved: false, samplesFromSeconds: Infinity });
   }
 
   tellRemoved(id: string, name = id): void {

@@ -9,6 +9,8 @@ export interface Link {
   ageSeconds(): number;
   /** Resolves once the starter has carried the command out. Rejects with a Refusal. */
   send(command: Command): Promise<void>;
+  /** Makes the starter dial again, and so give up the changes that are on trial. */
+  drop?(): void;
 }
 
 /** Which starters are connected now. */

@@ -1,4 +1,5 @@
 // A job's state, from what its starters and its launcher have said.
+import { isActive } from '@scansion/protocol';
 import type { JobRecord, Starter } from '../store/records.ts';
 import { type Outcome, trackerOf } from './launcher-hooks.ts';
 
@@ -21,7 +22,18 @@ export function isGivenUp({ unheardCancel }: JobRecord, { identity, end }: Start
   );
 }
 
+/** So whoever sees that a job has ended finds its files in place. */
+export function awaitedFilesOf(record: JobRecord) {
+  const { files, isCancelled } = record.submission ?? {};
+  if (!files || files.fetched || isCancelled || isActive(launchedOutcomeOf(record))) return undefined;
+  return currentStarters(record).find(({ end }) => end?.fetched)?.end?.fetched;
+}
+
 export function outcomeOf(record: JobRecord): Outcome {
+  return awaitedFilesOf(record) ? { state: 'running', exitCode: null } : launchedOutcomeOf(record);
+}
+
+function launchedOutcomeOf(record: JobRecord): Outcome {
   const [own, { submission }] = [ownOutcomeOf(record), record];
   return (submission && trackerOf(submission)?.outcome(own, submission)) ?? own;
 }

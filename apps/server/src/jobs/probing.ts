@@ -10,7 +10,9 @@ const FRESH_SECONDS = 3;
 export function probeJobs(ledger: Ledger, links: Links): () => void {
   const sent = new WeakMap<Link, Map<string, { text: string; atSeconds: number }>>();
   const probe = ({ id }: JobChange) => {
-    const { orders = [], job } = ledger.running.get(id) ?? {};
+    const { orders = [], job, pool } = ledger.running.get(id) ?? {};
+    // The search of the job's home does the asking.
+    if (pool?.homeKey) return;
     for (const { starter, command } of orders) {
       const link = links.get(id, starter);
       if (!link || link.ageSeconds() - (job?.totals.wallSeconds ?? 0) > FRESH_SECONDS) continue;

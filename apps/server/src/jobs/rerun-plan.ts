@@ -41,6 +41,7 @@ export function planRerun(job: Job, flags: readonly string[], withFix: boolean):
   if (isActive(job)) throw refuse('it has not ended.');
   if (job.attached) throw refuse('it was attached to, so its start was not seen. Start it with scansion run.');
   if (job.tasks.length > 1) throw refuse('a launcher started its tasks. Run that launcher again.');
+  if (job.submission?.spec.send) throw refuse('the files that it sent were not kept. Submit it again.');
   const command = job.submission?.spec.command ?? job.command;
   if (command.at(-1)?.endsWith('…') && command.join(' ').length > LIMITS.commandLength - 2)
     throw refuse('its command was too long to keep.');

@@ -4,10 +4,13 @@ import { withRedactedText } from '../access/private-names.ts';
 import type { LoggedJob } from '../samples/logged-job.ts';
 import { type SampleLog, sealedSampleLog } from '../samples/sample-log.ts';
 import { readJob } from '../store/read-jobs.ts';
-import type { JobHead, JobRecord, LauncherRecords, StoredSubmission } from '../store/records.ts';
+import type { JobHead, JobRecord, StoredSubmission } from '../store/records.ts';
 import type { Reader } from '../store/transaction.ts';
 import { describeJob } from './describe.ts';
+import { trackerOf } from './launcher-hooks.ts';
 import { maskJob } from './masking.ts';
+import { awaitedFilesOf, currentStarters } from './outcome.ts';
+import { leadOf } from './parts.ts';
 
 /** A job as of one commit. It never changes. */
 export interface Snapshot extends LoggedJob {
@@ -16,8 +19,12 @@ export interface Snapshot extends LoggedJob {
   /** Those of `run` that a rerun repeats. */
   flags: string[];
   /** For a submitted job. */
-  pool: Pick<StoredSubmission, 'placement' | 'from' | 'isCancelled' | keyof LauncherRecords> | undefined;
-  /** The ids of the starters that have not ended. */
+  pool: StoredSubmission | undefined;
+  /** Whether its headline is its launcher's, and not what its frames say. */
+  hasLaunchersHeadline: boolean;
+  /** Set while the job has ended but for the files that it has handed on. */
+  awaitedFiles: ReturnType<typeof awaitedFilesOf>;
+  /** The ids of the starters that have not ended, in the attempt under way. */
   openStarters: string[];
   outputChars: number;
   /** Whether the automatic tuner has an action to take. */
@@ -33,7 +40,10 @@ export interface Snapshot extends LoggedJob {
 export function takeSnapshot(record: JobRecord, analysis: JobAnalysis, sampleLog: SampleLog): Snapshot {
   const { key, id, owner, startedAt, starters, outputChars, submission } = record;
   const job = maskJob(describeJob(record, analysis));
-  job.headline = withRedactedText(job, submission);
+  job.headline = withRedactedText(
+    job,
+    submission ? [submission.failure?.message, trackerOf(submission)?.quoted?.(submission)] : [],
+  );
   return {
     head: { key, id, owner, startedAt },
     job,
@@ -41,8 +51,14 @@ export function takeSnapshot(record: JobRecord, analysis: JobAnalysis, sampleLog
     offsets: starters.map(({ offsetSeconds }) => offsetSeconds),
     inputs: starters.at(-1)?.identity.inputs ?? submission?.inputs,
     flags: starters.at(-1)?.identity.flags ?? [],
-    pool: submission && { ...submission },
-    openStarters: starters.filter((starter) => !starter.end).map((starter) => starter.identity.starter),
+    pool: submission && { ...submission, starters: [...submission.starters] },
+    hasLaunchersHeadline: Boolean(
+      submission && trackerOf(submission)?.headline(submission, leadOf(currentStarters(record))),
+    ),
+    awaitedFiles: awaitedFilesOf(record),
+    openStarters: currentStarters(record)
+      .filter((starter) => !starter.end)
+      .map((starter) => starter.identity.starter),
     defaultFoci: [...new Set(starters.map((starter) => hostFocus(starter.identity.host))), FARM_FOCUS],
     outputChars,
     wantsToSteer: analysis.wantsToSteer,

@@ -1,9 +1,21 @@
 // What a way of running jobs gives the server. Each has a folder here, and its name in the protocol's LAUNCHERS.
-import type { Waiting } from '@scansion/pool/match';
-import type { Benchmark, HostList, Inputs, Job, JobSpec, JobSummary, MatchEntry, Submitted } from '@scansion/protocol';
+import type { Errand } from '@scansion/pool/domains';
+import type {
+  Benchmark,
+  DomainOffer,
+  HostList,
+  Inputs,
+  Job,
+  JobSpec,
+  JobSummary,
+  LauncherName,
+  MatchEntry,
+  Submitted,
+} from '@scansion/protocol';
 import type { runBenchmarkSchema } from '@scansion/protocol/schemas';
 import type * as z from 'zod';
 import type { Tokens } from '../access/tokens.ts';
+import type { Transfers } from '../jobs/files/transfers.ts';
 import type { JobHooks } from '../jobs/launcher-hooks.ts';
 import type { Ledger } from '../jobs/ledger.ts';
 import type { Links } from '../jobs/links.ts';
@@ -27,7 +39,10 @@ export interface LauncherContext {
   ledger: Ledger;
   links: Links;
   tokens: Tokens;
+  transfers: Transfers;
   site: Site;
+  /** The others, for a launcher that chooses between them. They are there once the server has started. */
+  launchers: { readonly hosts: HostList; named(name: LauncherName): Launcher; ownOffer(): DomainOffer };
   /** Tells those who watch the hosts or the waiting jobs to read them again. */
   announce(): void;
 }
@@ -37,6 +52,19 @@ export interface NewJob {
   origin: StoredSubmission;
   owner: string;
   startedAt: number;
+}
+
+/** A job as a launcher gets it. */
+export interface Asked extends Errand {
+  /** The value of `--on`. */
+  on: string;
+}
+
+/** How a host reaches the server. */
+export interface Address {
+  url: string;
+  /** The server's own certificate, if it has one. */
+  ca?: string | undefined;
 }
 
 export type Plan = Pick<Submitted, 'match' | 'allocation'>;
@@ -51,19 +79,22 @@ export interface BenchmarkList {
 
 export interface BenchmarkMeans {
   benchmarks: BenchmarkList;
-  /** Submits a job with these fields through the same launcher, and answers with its id. */
-  submit(job: Record<string, unknown>): Promise<string | null>;
+  /** Submits a job with these fields through the same launcher, and answers with its id. What it fetches lands in `from`. */
+  submit(job: Record<string, unknown>, from?: string): Promise<string | null>;
 }
 
 export interface Launcher {
-  /** The server listens, and hosts reach it at `url`. */
-  start?(url: string): void;
+  /** The server listens. */
+  start?(address: Address): void;
   close?(): void;
 
   /** Its fields of `GET /hosts`, as last known. */
   listHosts(): Partial<HostList>;
   /** For a reader who can wait for a new reading. */
   refreshHosts?(): Promise<void>;
+
+  /** For one whose hosts have more labels than it lists: those that these read are to be listed from now on. */
+  expectRequirements?(require: string[]): void;
 
   /** Comes first in a submission, and throws a Refusal if it can take no job now. */
   admit?(directory: string | null, isDryRun: boolean): Promise<void>;
@@ -73,7 +104,9 @@ export interface Launcher {
    * Creates the job in the ledger, and sees that a host runs `orderFor` it. With no `created`, it is a dry run.
    * The job's spec is masked: `ledger.commands.restore` gives the one to run.
    */
-  submit(job: Waiting, created?: NewJob): Promise<Plan>;
+  submit(job: Asked, created?: NewJob): Promise<Plan>;
+  /** Submits jobs as one array, to run one after the other. Says whether it could; if not, it has created none. */
+  submitArray?(jobs: { job: Asked; created: NewJob }[]): Promise<boolean>;
   /** The job is marked as cancelled by then. */
   cancel?(snapshot: Snapshot): void;
 

@@ -1,7 +1,11 @@
 // Loads the launchers of the list, each from the folder of its name.
+
 import { EventEmitter } from 'node:events';
-import { type HostList, LAUNCHERS, type LauncherName } from '@scansion/protocol';
+import { offeredHostsIn, summariseDomain } from '@scansion/pool/domains';
+import { taskCountOf } from '@scansion/pool/match';
+import { type DomainOffer, type HostList, LAUNCHERS, type LauncherName } from '@scansion/protocol';
 import { registerHooks, trackerOf } from '../jobs/launcher-hooks.ts';
+import type { Ledger } from '../jobs/ledger.ts';
 import type { Snapshot } from '../jobs/snapshot.ts';
 import type { Launcher, LauncherContext, LauncherKind } from './launcher.ts';
 
@@ -16,9 +20,16 @@ export async function registerLaunchers(): Promise<void> {
 export class Launchers extends EventEmitter<{ changed: [] }> {
   readonly #byName = {} as Record<LauncherName, Launcher>;
 
-  static async load(parts: Omit<LauncherContext, 'announce'>): Promise<Launchers> {
-    const launchers = new Launchers();
-    const context = { ...parts, announce: () => launchers.emit('changed') };
+  readonly #ledger: Ledger;
+
+  private constructor(ledger: Ledger) {
+    super();
+    this.#ledger = ledger;
+  }
+
+  static async load(parts: Omit<LauncherContext, 'announce' | 'launchers'>): Promise<Launchers> {
+    const launchers = new Launchers(parts.ledger);
+    const context = { ...parts, launchers, announce: () => launchers.emit('changed') };
     for (const name of LAUNCHERS) launchers.#byName[name] = await (await importKind(name)).load(context);
     return launchers;
   }
@@ -39,6 +50,24 @@ export class Launchers extends EventEmitter<{ changed: [] }> {
   /** As last known. */
   get hosts(): HostList {
     return Object.assign({}, ...this.all.map((launcher) => launcher.listHosts()));
+  }
+
+  /** What this domain has for its own jobs, or with `conditions` for a peer's. */
+  ownOffer(conditions: string[] = [], limit: DomainOffer['limit'] = null): DomainOffer {
+    const active = [...this.#ledger.queued.values(), ...this.#ledger.running.values()].flatMap(({ job, pool }) =>
+      pool ? { ...pool, state: job.state, launcher: trackerOf(pool)?.name ?? 'pool' } : [],
+    );
+    const queues = [...offeredHostsIn(this.hosts, conditions, Date.now())].map(([launcher, hosts]) => {
+      const own = active.filter((job) => job.launcher === launcher);
+      const waiting = own.filter(({ state, placement }) => state === 'queued' && !placement?.host);
+      const times = own.flatMap(({ predicted }) => predicted?.seconds?.expected ?? []);
+      return {
+        ...{ launcher, hosts },
+        waitingCores: waiting.reduce((sum, { spec, allocation }) => sum + taskCountOf(spec) * allocation.cores, 0),
+        typicalSeconds: times.length > 0 ? times.reduce((sum, seconds) => sum + seconds) / times.length : null,
+      };
+    });
+    return summariseDomain(queues, limit);
   }
 
   async freshHosts(): Promise<HostList> {

@@ -1,8 +1,9 @@
 // What every launcher makes of a job as it sends it to a host.
 import { randomBytes } from 'node:crypto';
 import type { Waiting } from '@scansion/pool/match';
-import type { JobSpec, LaunchOrder, Match, Resources } from '@scansion/protocol';
-import type { Placement } from '../store/records.ts';
+import type { Job, JobSpec, LaunchOrder, Match, MatchEntry, Resources } from '@scansion/protocol';
+import type { Ledger } from '../jobs/ledger.ts';
+import type { Placement, StoredSubmission } from '../store/records.ts';
 
 /** A launcher's listings are searched for ids of just this form. */
 export const newStarterId = () => randomBytes(8).toString('hex');
@@ -14,7 +15,7 @@ export function entryOf({ id, spec, allocation }: Waiting, { chosen, outcome, su
 export function orderFor(
   id: string,
   spec: JobSpec,
-  from: string | null,
+  { from, files }: Pick<StoredSubmission, 'from' | 'files'>,
   placement: Pick<Placement, 'starter' | keyof Resources>,
 ): LaunchOrder {
   const {
@@ -33,7 +34,25 @@ export function orderFor(
   const path = directory ?? from;
   return {
     ...{ job: id, starter, name, command, labels, cores, auto, tools, env, knobs },
+    tasks: spec.tasks,
+    files: files && { directory: files.directory, sentBytes: files.sentBytes, fetch: spec.fetch ?? [] },
     directory: path === null ? null : { path },
     limits: { cores: askedCores === null ? null : cores, memoryBytes: askedBytes === null ? null : memoryBytes },
   };
+}
+
+/** For a job that waits in a queue that is not the pool's. */
+export function waitingEntryOf({ id, name, headline, submission }: Job): Omit<MatchEntry, 'state'>[] {
+  if (!submission) return [];
+  const { allocation, submittedAt: at } = submission;
+  return [{ job: id, name, allocation, chosen: null, outcome: 'waiting', summary: headline.text, funnel: [], at }];
+}
+
+/** It has not started, and never will. */
+export function failJob(ledger: Ledger, id: string, message: string): Promise<void> {
+  return ledger.edit(id, (draft) =>
+    draft.changeSubmission((submission) => {
+      submission.failure = { exitCode: 126, message };
+    }),
+  );
 }

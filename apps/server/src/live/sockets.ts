@@ -1,4 +1,5 @@
 // The Socket.IO server, and who may enter each of its namespaces.
+
 import type { Server as HttpServer } from 'node:http';
 import type { AddressInfo } from 'node:net';
 import {
@@ -6,6 +7,7 @@ import {
   CENTRAL_NAMESPACE,
   type JobIdentity,
   LIMITS,
+  PEERS_NAMESPACE,
   Refusal,
   STARTERS_NAMESPACE,
   VIEWERS_NAMESPACE,
@@ -21,6 +23,7 @@ import type { Services } from '../services.ts';
 import { serveAgent } from './agent.ts';
 import { serveCentral } from './central.ts';
 import type { Change } from './feeds.ts';
+import { servePeer } from './peer.ts';
 import { serveStarter } from './starter.ts';
 import { Viewer } from './viewer.ts';
 
@@ -60,6 +63,9 @@ export function attachSockets(http: HttpServer, services: Services): Server {
   const central = new CentralSpace(services.ledger);
   admit(io.of(CENTRAL_NAMESPACE), door, 'report', (socket, holder) => serveCentral(socket, holder, central));
   admit(io.of(AGENTS_NAMESPACE), door, 'join', (socket) => serveAgent(socket, services));
+  services.links.setMaxListeners(0);
+  launchers.setMaxListeners(0);
+  admit(io.of(PEERS_NAMESPACE), door, 'forward', (socket, holder) => servePeer(socket, holder, services));
 
   admit(io.of(VIEWERS_NAMESPACE), door, 'read', (socket) => {
     const viewer = new Viewer(socket, services);

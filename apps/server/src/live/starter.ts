@@ -3,7 +3,6 @@
 import {
   type Command,
   type Frame,
-  formatBytes,
   type Identity,
   type Job,
   type JobIdentity,
@@ -15,25 +14,22 @@ import {
   type ServerToStarter,
   type StarterToServer,
 } from '@scansion/protocol';
-import { backlogSchema, batchSchema, frameSchema, helloSchema, parse } from '@scansion/protocol/schemas';
+import { backlogSchema, batchSchema, helloSchema, parse } from '@scansion/protocol/schemas';
 import type { Socket } from 'socket.io';
-import { compile } from 'zod';
 import { describeJob } from '../jobs/describe.ts';
 import type { Draft } from '../jobs/draft.ts';
 import type { Fixes } from '../jobs/fixes.ts';
 import { starterRoleOf } from '../jobs/launcher-hooks.ts';
 import type { Link } from '../jobs/links.ts';
-import { maskFrame } from '../jobs/masking.ts';
 import { outcomeOf } from '../jobs/outcome.ts';
 import { restMsOf } from '../jobs/pace.ts';
-import { log } from '../log.ts';
+import { readLines } from '../jobs/read-lines.ts';
 import type { Services } from '../services.ts';
 import type { JobRecord, Starter } from '../store/records.ts';
 import { makeAnswering } from './answering.ts';
 import { demandRoomForJob, demandRoomForStarter } from './job-limits.ts';
 
 const COMMAND_SECONDS = 5;
-const quickFrameSchema = compile(frameSchema);
 
 type BareReceipt = Omit<Receipt, 'refused'> & { job?: Job };
 type StarterSocket = Socket<StarterToServer, ServerToStarter>;
@@ -84,7 +80,13 @@ export function serveStarter(
     greeted = { identity, startedAt };
     if (live && socket.connected) {
       unlink();
-      link = { job: identity.job, starter: identity.starter, ageSeconds, send: (command) => send(socket, command) };
+      link = {
+        job: identity.job,
+        starter: identity.starter,
+        ageSeconds,
+        send: (command) => send(socket, command),
+        drop: () => socket.conn.close(true),
+      };
       links.add(link);
       // If this is lost too, its next hello gets it.
       if (isCancelled) link.send({ kind: 'cancel' }).catch(() => {});
@@ -163,8 +165,14 @@ async function withFix({ job, ...receipt }: BareReceipt, fixes: Fixes): Promise<
   return { ...receipt, conclusion: { ...receipt.conclusion, finding, reruns: await fixes.rerunsOf(job) } };
 }
 
-function demandOwner(holder: Identity, { owner, submission }: JobRecord, { job, starter, guestOf }: JobIdentity): void {
-  const wasSent = holder.role === starterRoleOf(submission) && submission?.starters.includes(guestOf ?? starter);
+function demandOwner(
+  holder: Identity,
+  { owner, submission }: JobRecord,
+  { job, starter, guestOf, start }: JobIdentity,
+): void {
+  const isKnown = (id: string) =>
+    start ? id === start.of || id.startsWith(`${start.of}-`) : id === (guestOf ?? starter);
+  const wasSent = holder.role === starterRoleOf(submission) && submission?.starters.some(isKnown);
   if (holder.role === 'operator' || holder.name === owner || wasSent) return;
   throw new Refusal('forbidden', `Job ${job} was reported with another token. Use that one, or start a new job.`);
 }
@@ -174,28 +182,6 @@ function findStarter(holder: Identity, record: JobRecord, id: string): Starter {
   if (!starter) throw new Refusal('conflict', `Starter ${id} has not said "hello". Send that first.`);
   demandOwner(holder, record, starter.identity);
   return starter;
-}
-
-function readLines(job: string, lines: string[]): { valid: Frame[]; refused: string[] } {
-  const valid: Frame[] = [];
-  const refused: string[] = [];
-  for (const [index, line] of lines.entries()) {
-    const what = `Line ${index + 1} of the batch`;
-    const bytes = Buffer.byteLength(line);
-    if (bytes > LIMITS.frameBytes) {
-      refused.push(
-        `${what} is ${formatBytes(bytes)}, over the ${formatBytes(LIMITS.frameBytes)} limit. Split the frame.`,
-      );
-      continue;
-    }
-    try {
-      valid.push(maskFrame(parse(quickFrameSchema, JSON.parse(line), what)));
-    } catch (error) {
-      refused.push(error instanceof Refusal ? error.message : `${what} is not JSON. Send one JSON object a line.`);
-    }
-  }
-  if (refused.length > 0) log.warn({ job, count: refused.length }, 'Refused frames');
-  return { valid, refused };
 }
 
 async function send(socket: StarterSocket, command: Command): Promise<void> {

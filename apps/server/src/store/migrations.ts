@@ -1,10 +1,16 @@
 // Brings a store to the latest format. A migration that has been released never changes: add another.
+
 import type { Database } from './database.ts';
 import { FORMAT_1 } from './format-1.ts';
 import { reachFormat2 } from './format-2.ts';
+import { FORMAT_3 } from './format-3.ts';
 import type { Reader, Transaction } from './transaction.ts';
 
-const MIGRATIONS = [(transaction: Transaction) => transaction.run(FORMAT_1), reachFormat2];
+const MIGRATIONS = [
+  (transaction: Transaction) => transaction.run(FORMAT_1),
+  reachFormat2,
+  (transaction: Transaction) => transaction.run(FORMAT_3),
+];
 
 export const LATEST_VERSION = MIGRATIONS.length;
 

@@ -1,7 +1,7 @@
 // The small tables that hold one JSON value for each name.
 import type { Database } from './database.ts';
 
-const COLUMNS = { hosts: 'state', benchmarks: 'definition', node_scores: 'results' } as const;
+const COLUMNS = { hosts: 'state', benchmarks: 'definition', node_scores: 'results', offers: 'terms' } as const;
 type Table = keyof typeof COLUMNS;
 
 export async function readNamed<Value>(database: Database, table: Table): Promise<Map<string, Value>> {

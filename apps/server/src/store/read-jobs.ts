@@ -41,10 +41,10 @@ export async function readHead(reader: Reader, id: string): Promise<JobHead | un
 }
 
 /** The job with this id, or else the latest run with this name. */
-export async function findHead(reader: Reader, idOrName: string): Promise<JobHead | undefined> {
+export async function findHead(reader: Reader, idOrName: string, owner?: string): Promise<JobHead | undefined> {
   const order = 'id = $1 DESC, started_at DESC, job_key DESC';
-  const sql = `SELECT ${HEAD} FROM jobs WHERE id = $1 OR name = $1 ORDER BY ${order} LIMIT 1`;
-  return (await reader.read<JobHead>(sql, [idOrName]))[0];
+  const sql = `SELECT ${HEAD} FROM jobs WHERE (id = $1 OR name = $1) AND ($2 = '' OR owner = $2) ORDER BY ${order} LIMIT 1`;
+  return (await reader.read<JobHead>(sql, [idOrName, owner ?? '']))[0];
 }
 
 export function readHeadsIn(reader: Reader, state: 'queued' | 'running'): Promise<JobHead[]> {
@@ -103,13 +103,14 @@ export async function readCallTree(reader: Reader, jobKey: number, profile: stri
 }
 
 /** Those that have every term of the search: running jobs first, then queued ones, then the newest. */
-export async function readPage(reader: Reader, { search, state, page, namesOnly }: JobQuery): Promise<JobPage> {
+export async function readPage(reader: Reader, { search, state, page, namesOnly, owner }: JobQuery): Promise<JobPage> {
   const searched = namesOnly ? SHOWN_NAME : 'search_text';
   const terms = [...new Set(search.toLowerCase().match(/\S+/g))];
   const conditions = [...terms.map(() => `contains(${searched}, ?)`), state ? 'state = ?' : 'true'];
-  if (!listsSweepRuns(search)) conditions.push(`job_key NOT IN (${EARLIER_SWEEP_RUNS})`);
+  if (owner !== undefined) conditions.push('owner = ?');
+  else if (!listsSweepRuns(search)) conditions.push(`job_key NOT IN (${EARLIER_SWEEP_RUNS})`);
   const matching = `FROM jobs WHERE ${conditions.join(' AND ')}`;
-  const filter = state ? [...terms, state] : terms;
+  const filter = [...terms, ...[state, owner].filter((value) => value !== undefined)];
   const rows = await reader.read<{ summary: string }>(
     `SELECT summary ${matching}
      ORDER BY state = 'running' DESC, state = 'queued' DESC, started_at DESC, job_key DESC LIMIT ? OFFSET ?`,

@@ -1,7 +1,7 @@
 // The JSON that the store holds. It is a permanent format: a change that old files do not satisfy needs a migration.
 import { deflateRawSync, inflateRawSync } from 'node:zlib';
 import type { SavedAnalysis } from '@scansion/analysis';
-import type { Frame, Inputs, Job, JobIdentity, Resources, Status, Submission } from '@scansion/protocol';
+import type { DomainChoice, Frame, Inputs, Job, JobIdentity, Resources, Status, Submission } from '@scansion/protocol';
 
 /** What never changes about a job, but that a queued one is dated again when it starts. */
 export interface JobHead {
@@ -55,9 +55,15 @@ export interface Placement extends Resources {
 export interface LauncherRecords {}
 
 export interface StoredSubmission extends Submission, Partial<LauncherRecords> {
-  /** The submitter's directory, and the files there that the command names. */
+  /** The submitter's directory, unless the job runs in a scratch folder; and the files there that the command names. */
   from: string | null;
   inputs?: Inputs | undefined;
+  /** Whether the server is to put the fetched files in the submitter's directory itself. */
+  landsFiles?: boolean | undefined;
+  /** For a job that another server sent: its id there. That server steers it, and is sent its frames. */
+  homeKey?: string | undefined;
+  /** For a job that might have left: why it went where it did. */
+  domains?: DomainChoice | undefined;
   /** Null while it waits for a host. */
   placement: Placement | null;
   /** The starter of each attempt. */

@@ -7,13 +7,13 @@ const MiB = 1024 * 1024;
 const OUTPUT_CHARS_KEPT = 32 * MiB;
 /** A checkpoint holds thousands of rows in memory, so they must be short. No piece ends inside a character. */
 const OUTPUT_PIECE = /.{1,4096}/gsu;
-const APPENDED_TABLES = ['starters', 'output', 'call_trees', 'matches', 'firings'] as const;
+const APPENDED_TABLES = ['starters', 'output', 'call_trees', 'matches', 'firings', 'outbox'] as const;
 
 /** New rows by table, each in the order of its table's columns. */
 export type NewRows = Record<(typeof APPENDED_TABLES)[number], Cell[][]>;
 
 export function noRows(): NewRows {
-  return { starters: [], output: [], call_trees: [], matches: [], firings: [] };
+  return { starters: [], output: [], call_trees: [], matches: [], firings: [], outbox: [] };
 }
 
 export interface SampleLogRows {

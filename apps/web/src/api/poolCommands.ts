@@ -1,4 +1,4 @@
-import { type Host, Refusal, type SubmitRequest } from '@scansion/protocol';
+import { type ClusterName, type Host, Refusal, type SubmitRequest } from '@scansion/protocol';
 import { keepPreviousData, skipToken, useQuery } from '@tanstack/react-query';
 import { post, postFor, remove } from './request.ts';
 import { useCommand } from './useCommand.ts';
@@ -14,7 +14,7 @@ export function useForget({ name, state, jobs }: Host) {
 }
 
 /** On every host, unless one is named. */
-export function useRunBenchmarks(host?: string, on?: 'slurm') {
+export function useRunBenchmarks(host?: string, on?: ClusterName) {
   return useCommand({ mutationFn: () => post(['benchmarks', 'run'], { host, on }) });
 }
 
@@ -29,7 +29,7 @@ export function useSubmit() {
   return useCommand({ mutationFn: (request: SubmitRequest) => postFor(['jobs'], request) });
 }
 
-/** It follows the pool as that changes. A job that was refused is not tried again until it is edited, nor is Slurm asked again. */
+/** It follows the pool as that changes. A job that was refused is not tried again until it is edited, nor is any other launcher asked again. */
 export function useDryRun(request: SubmitRequest | null) {
   const mayPass = (error: Error | null) => !(error instanceof Refusal) || error.code === 'unavailable';
   return useQuery({
@@ -37,7 +37,7 @@ export function useDryRun(request: SubmitRequest | null) {
     queryFn: request ? () => postFor(['jobs'], { ...request, dryRun: true }) : skipToken,
     gcTime: 0,
     placeholderData: request ? keepPreviousData : undefined,
-    refetchInterval: (query) => request?.on !== 'slurm' && mayPass(query.state.error) && DRY_RUN_REFRESH_MS,
+    refetchInterval: (query) => (request?.on ?? 'pool') === 'pool' && mayPass(query.state.error) && DRY_RUN_REFRESH_MS,
   });
 }
 

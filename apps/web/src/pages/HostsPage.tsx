@@ -1,13 +1,14 @@
 import { Group, VisuallyHidden } from '@mantine/core';
 import { useDocumentTitle } from '@mantine/hooks';
-import { formatCount, type Host, type HostList } from '@scansion/protocol';
+import { clustersIn, formatCount, type Host, type HostList } from '@scansion/protocol';
 import { AddHostButton, AddHostDialog } from '../features/hosts/AddHost.tsx';
 import { Benchmarks } from '../features/hosts/Benchmarks.tsx';
+import { ClusterHosts } from '../features/hosts/ClusterHosts.tsx';
 import { HostDetail } from '../features/hosts/HostDetail.tsx';
 import { HostTable } from '../features/hosts/HostTable.tsx';
 import { Idleness, useLoadView } from '../features/hosts/Idleness.tsx';
+import { Peers } from '../features/hosts/Peers.tsx';
 import { PoolAnswer } from '../features/hosts/PoolAnswer.tsx';
-import { SlurmNodes } from '../features/hosts/SlurmNodes.tsx';
 import { useTopic } from '../live/useTopic.ts';
 import { CHOSEN_ID } from '../ui/ChoiceLink.tsx';
 import { CommandLine, Empty } from '../ui/Empty.tsx';
@@ -24,9 +25,9 @@ const HOSTS_A_PAGE = 16;
 
 const wordsOf = (host: Host) => [host.name, host.state, host.draining ? 'draining' : '', ...labelsOf(host)].join(' ');
 
-function NoHostsYet({ besideSlurm }: { besideSlurm: boolean }) {
+function NoHostsYet({ besideOthers }: { besideOthers: boolean }) {
   return (
-    <Empty level={2} title={besideSlurm ? 'No hosts with an agent yet' : 'No hosts yet'}>
+    <Empty level={2} title={besideOthers ? 'No hosts with an agent yet' : 'No hosts yet'}>
       <p>A host runs the pool’s jobs while its owner leaves it idle. To offer the server’s own machine, run there:</p>
       <CommandLine command="scansion agent" />
       <AddHostButton />
@@ -34,12 +35,15 @@ function NoHostsYet({ besideSlurm }: { besideSlurm: boolean }) {
   );
 }
 
-function Pool({ hosts, slurm }: HostList) {
+function Pool(list: HostList) {
+  const { hosts } = list;
   const [params] = useUrlState();
   const view = useLoadView();
   const { shown, found, search, ...pager } = usePage(hosts, HOSTS_A_PAGE, wordsOf);
   const asked = params.get('host');
-  const isNode = slurm?.nodes.some(({ name }) => name === asked) && !hosts.some(({ name }) => name === asked);
+  const isNode =
+    clustersIn(list).some(([, { nodes }]) => nodes.some(({ name }) => name === asked)) &&
+    !hosts.some(({ name }) => name === asked);
   const chosen = asked === null || isNode ? shown[0] : hosts.find(({ name }) => name === asked);
   return (
     <>
@@ -80,8 +84,12 @@ export function HostsPage() {
       {!reply && <Loading />}
       {reply && !reply.ok && <Refused error={reply.error} />}
       {reply?.ok && reply.data.hosts.length > 0 && <Pool {...reply.data} />}
-      {reply?.ok && reply.data.slurm && <SlurmNodes cluster={reply.data.slurm} />}
-      {reply?.ok && reply.data.hosts.length === 0 && <NoHostsYet besideSlurm={reply.data.slurm !== null} />}
+      {reply?.ok &&
+        clustersIn(reply.data).map(([name, cluster]) => <ClusterHosts key={name} name={name} cluster={cluster} />)}
+      {reply?.ok && reply.data.peers.length > 0 && <Peers peers={reply.data.peers} />}
+      {reply?.ok && reply.data.hosts.length === 0 && (
+        <NoHostsYet besideOthers={clustersIn(reply.data).length + reply.data.peers.length > 0} />
+      )}
       <AddHostDialog />
     </>
   );

@@ -2,6 +2,7 @@ import { useDocumentTitle } from '@mantine/hooks';
 import { isActive, type Job } from '@scansion/protocol';
 import { Link, useParams } from 'react-router';
 import { circumstancesOf, JobCircumstances } from '../api/jobCommands.ts';
+import { FilesPanel } from '../features/files/FilesPanel.tsx';
 import { ActionHistory } from '../features/history/ActionHistory.tsx';
 import { Events } from '../features/history/Events.tsx';
 import { Findings } from '../features/history/Findings.tsx';
@@ -72,6 +73,7 @@ function StartedJob({ job }: { job: Job }) {
           {job.model && <ModelPanel model={job.model} />}
           <Knobs job={job} />
           <Placement job={job} explains />
+          <FilesPanel job={job} />
         </div>
         <NeedsPanel job={job} />
         <ProcessTree job={job} />
@@ -95,6 +97,7 @@ function UnstartedJob({ job }: { job: Job }) {
       </div>
       <div className={styles.side}>
         <Placement job={job} />
+        <FilesPanel job={job} />
         <NeedsPanel job={job} />
         <JobFacts job={job} />
       </div>

@@ -1,5 +1,6 @@
 // What makes each launch happen once. The agent saves the order and spawns a starter, which must win the order's
 // claim before it does anything. So spawning twice is harmless, and an order with no claim has surely not run.
+
 import {
   closeSync,
   fstatSync,
@@ -15,6 +16,7 @@ import { join } from 'node:path';
 import { type ProcessIdentity, readBootId, readStat } from '@scansion/procfs';
 import { LIMITS } from '@scansion/protocol';
 import type { LaunchOrder } from '@scansion/protocol/schemas';
+import type { Endpoint } from '@scansion/starter/dial';
 import type { JobCgroup } from '@scansion/starter/system';
 import { loadJson, saveJson, syncDirectory } from '../durable.ts';
 
@@ -28,8 +30,12 @@ export interface LaunchRecord {
   host: string;
   cpus: number[];
   cgroups: JobCgroup[];
-  /** For a launch through Slurm, which chooses the host and the CPUs itself. */
-  server?: { url: string; token: string };
+  /** For a launch through a batch system, which chooses the host and the CPUs itself. */
+  server?: Endpoint;
+  /** Where its launcher has the archives of the job's files. Without them, they travel through the server. */
+  archives?: { sent: string; fetched: string };
+  /** A folder to record to, for a launcher that brings that back. */
+  recordTo?: string;
 }
 
 type Part = 'order' | 'claim' | 'stderr';

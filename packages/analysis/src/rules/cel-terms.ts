@@ -67,6 +67,22 @@ function operationOf(node: ASTNode): [operation: string, operands: ASTNode[]] | 
   return node.op === '?:' || isInfix(node.op) ? [node.op, node.args as ASTNode[]] : undefined;
 }
 
+export type ExpressionTree = { type: ValueType } & (
+  | { kind: 'value'; value: Value }
+  | { kind: 'variable' | 'presence'; name: string }
+  /** `operation` is an operator, with `_` after a prefix one, or a function's name. */
+  | { kind: 'operation'; operation: string; operands: ExpressionTree[] }
+);
+
+export function treeOf({ node, type, operands, evaluate }: Part, catalogue: Catalogue): ExpressionTree {
+  const operation = operands.length > 0 && operationOf(node)?.[0];
+  if (operation) return { type, kind: 'operation', operation, operands: operands.map((one) => treeOf(one, catalogue)) };
+  const [tested, name] = [testedBy(node, catalogue), nameOf(node, catalogue)];
+  if (tested !== undefined) return { type, kind: 'presence', name: tested };
+  const value = evaluate({});
+  return value === undefined ? { type, kind: 'variable', name: name ?? '' } : { type, kind: 'value', value };
+}
+
 /** `steps` counts the operations of one evaluation, at most. */
 export function buildTerm(root: ASTNode, catalogue: Catalogue, resolve: Resolve) {
   const faults: Fault[] = [];

@@ -3,7 +3,7 @@
 // regular expressions, so an expression's cost is bounded by its length.
 import { Refusal } from '@scansion/protocol';
 import { type Catalogue, lookUp, own } from './catalogue.ts';
-import { buildTerm, literal, type Part, type Term } from './cel-terms.ts';
+import { buildTerm, type ExpressionTree, literal, type Part, type Term, treeOf } from './cel-terms.ts';
 import { conjunctsOf, type Fault, isFreeWord, namesIn, parseTree, textOf } from './cel-tree.ts';
 import { type Run, read, readIfThere } from './operations.ts';
 import type { ValueType, Variables } from './variables.ts';
@@ -15,6 +15,8 @@ export interface Expression extends Term {
   reads: string[];
   /** The operations of one evaluation, at most. */
   steps: number;
+  /** For translating it into another language. */
+  tree(): ExpressionTree;
   /** The parts that `&&` joins, each as it was typed. */
   conjuncts(): { text: string; evaluate: Run }[];
 }
@@ -70,7 +72,8 @@ export class Scope {
       };
     }
     const conjuncts = () => joined(part).map((one) => ({ text: textOf(one.node), evaluate: one.evaluate }));
-    return { expression: { type, unit, evaluate, reads: [...reads], steps, conjuncts }, faults };
+    const asTree = () => treeOf(part, this.#catalogue);
+    return { expression: { type, unit, evaluate, reads: [...reads], steps, tree: asTree, conjuncts }, faults };
   }
 
   /** The parts that `&&` joins in a valid expression, each as it was typed. */

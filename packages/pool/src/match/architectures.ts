@@ -9,6 +9,8 @@ const NAMES = [
   ['ppc64le', 'ppc64', 'ppc64el'],
 ];
 
+export const namesOfArch = (name: string) => NAMES.find((names) => names.includes(name));
+
 /** Gives a host's architecture by the name that this expression has for it. */
 export function archSpellerFor(source: string): (arch: string) => string {
   const isQuoted = (name: string) => source.includes(`"${name}"`) || source.includes(`'${name}'`);

@@ -4,7 +4,7 @@ import { MICRO_BENCHMARKS, Refusal } from '@scansion/protocol';
 import { ARCH, archSpellerFor } from './architectures.ts';
 import { CONSTANTS, OPEN_GROUPS, VARIABLES, type Variable, variableOf } from './variables.ts';
 
-export interface HostExpression extends Pick<Expression, 'evaluate'> {
+export interface HostExpression extends Pick<Expression, 'evaluate' | 'tree'> {
   /** On one line, and short enough for a sentence. */
   text: string;
   variables: Variable[];
@@ -66,13 +66,18 @@ const ADVICE: [inSource: RegExp, inRefusal: RegExp, advice: string][] = [
 
 function compile(source: string, wanted: 'boolean' | 'number'): HostExpression {
   try {
-    const { reads, evaluate } = SCOPE.compile(source, wanted);
+    const { reads, evaluate, tree } = SCOPE.compile(source, wanted);
     const line = source.trim().replace(/\s*\n\s*/g, ' ');
     const text = line.length > SHOWN_LENGTH ? `${line.slice(0, SHOWN_LENGTH)}…` : line;
     const variables = reads.map(variableOf);
-    if (!reads.includes(ARCH)) return { text, variables, evaluate };
+    if (!reads.includes(ARCH)) return { text, variables, tree, evaluate };
     const spell = archSpellerFor(source);
-    return { text, variables, evaluate: (values) => evaluate({ ...values, [ARCH]: spell(String(values[ARCH])) }) };
+    return {
+      text,
+      variables,
+      tree,
+      evaluate: (values) => evaluate({ ...values, [ARCH]: spell(String(values[ARCH])) }),
+    };
   } catch (error) {
     if (!(error instanceof Refusal)) throw error;
     const { message } = error;

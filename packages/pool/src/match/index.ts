@@ -1,4 +1,4 @@
-export { readJobSpec } from './job-spec.ts';
+export { fieldsOfSpec, readJobSpec } from './job-spec.ts';
 export { Matchmaker } from './matchmaker.ts';
 export { reservationOf } from './room.ts';
-export type { Waiting } from './waiting.ts';
+export { taskCountOf, type Waiting } from './waiting.ts';

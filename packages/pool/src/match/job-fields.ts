@@ -65,11 +65,13 @@ function readName(value: unknown): string {
   return name;
 }
 
-function readCores(value: unknown): number {
-  const text = readText(value).trim();
-  if (/^\+?\d+(\.0{1,2})?$/.test(text) && Number(text) >= 1 && Number(text) <= MOST_CORES) return Number(text);
-  throw new Error(`"${text.slice(0, 40)}" is not a count of cores. Write a whole number from 1 to ${MOST_CORES}`);
-}
+const readCount =
+  (noun: string) =>
+  (value: unknown): number => {
+    const text = readText(value).trim();
+    if (/^\+?\d+(\.0{1,2})?$/.test(text) && Number(text) >= 1 && Number(text) <= MOST_CORES) return Number(text);
+    throw new Error(`"${text.slice(0, 40)}" is not a count of ${noun}. Write a whole number from 1 to ${MOST_CORES}`);
+  };
 
 function readExpression(value: unknown, compile: (source: string) => unknown): string {
   const source = readText(value).trim();
@@ -132,6 +134,23 @@ function readDirectory(value: unknown): string {
   throw new Error(`"${path.slice(0, 40)}" would mean another place on each host. Write the whole path, from / or ~`);
 }
 
+/** In one spelling, since it is compared with the names in an archive. */
+function readInnerPath(path: string): string {
+  const steps = path.split('/').filter((step) => step !== '' && step !== '.');
+  if (!/^[/~]/.test(path) && !steps.includes('..')) return steps.join('/') || '.';
+  throw new Error(
+    `"${path.slice(0, 40)}" is outside the job's directory. Give a path in it, such as out or results/a.csv`,
+  );
+}
+
+const readPaths = (read: (path: string) => string) => (value: unknown, within: Within) => {
+  const readOne = (item: unknown) => (isBlank(item) ? [] : [read(readText(item, LIMITS.pathLength))]);
+  if (!Array.isArray(value)) return readOne(value);
+  if (value.length > LIMITS.transferPaths)
+    throw new Error(`Name at most ${LIMITS.transferPaths} paths, or their folder`);
+  return value.flatMap((item, index) => within(index, () => readOne(item)));
+};
+
 function readSwitch(value: unknown): boolean {
   const word = readText(value).trim();
   if (/^(true|yes|on|1)$/i.test(word)) return true;
@@ -155,7 +174,9 @@ function readSlurm(value: unknown, within: Within): SlurmOptions {
 export const READERS = {
   command: readCommand,
   name: readName,
-  cores: readCores,
+  cores: readCount('cores'),
+  nodes: readCount('nodes'),
+  tasks: readCount('tasks'),
   memory: (value: unknown) => parseSize(readText(value)),
   require: readRequirements,
   rank: (value: unknown) => readExpression(value, compileRank),
@@ -166,5 +187,7 @@ export const READERS = {
   tools: readTools,
   env: readVariables,
   knobs: readKnobs,
+  send: readPaths((path) => path),
+  fetch: readPaths(readInnerPath),
   slurm: readSlurm,
 } satisfies Record<string, (value: unknown, within: Within) => unknown>;

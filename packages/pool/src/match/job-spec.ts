@@ -22,6 +22,10 @@ const OTHER_WORDS: Partial<Record<Key, RegExp>> = {
   benchmark: /^(bench|app)$/,
   labels: /^tags?$/,
   env: /^(environ(ment)?|variables|vars|export)$/,
+  nodes: /^(n|num)?nodes?$/,
+  tasks: /^(n|num)?(tasks?|ranks)$|^np$/,
+  send: /^(transfer)?inputs?(files)?$|^(upload|stagein|files)$/,
+  fetch: /^(transfer)?outputs?(files)?$|^(download|stageout|results)$/,
   slurm: /^(sbatch|partition|queue|account|qos|reservation|gres|(wall)?time(limit)?)$/,
   directory: /^(dir|cwd|chdir|initialdir|work(ing)?dir(ectory)?)$/,
 };
@@ -85,9 +89,14 @@ export function readJobSpec(fields: Record<string, unknown>, file?: { name: stri
     ? readFile(file)
     : {};
   const given = readFields(fields, refusalInFields);
-  const { command, name, cores, memory, rank, benchmark, directory, auto, tools } = { ...written, ...given };
+  const { command, name, cores, memory, rank, benchmark, directory, auto, tools, nodes, tasks } = {
+    ...written,
+    ...given,
+  };
   if (!command) throw refusalAt(['command'], 'This is missing. Give the program to run, and its arguments');
-  const require = [...new Set([...(written.require ?? []), ...(given.require ?? [])])];
+  if (nodes && tasks && tasks < nodes) throw refusalAt(['tasks'], `${nodes} nodes need at least as many tasks`);
+  const joined = (key: 'require' | 'send' | 'fetch') => [...new Set([...(written[key] ?? []), ...(given[key] ?? [])])];
+  const [require, send, fetched] = [joined('require'), joined('send'), joined('fetch')];
   const labels = { ...written.labels, ...given.labels };
   const env = { ...written.env, ...given.env };
   const knobs = { ...written.knobs, ...given.knobs };
@@ -105,8 +114,22 @@ export function readJobSpec(fields: Record<string, unknown>, file?: { name: stri
     directory: directory ?? null,
     auto: auto ?? false,
     ...(tools && { tools }),
+    ...(nodes && { nodes }),
+    ...(tasks && { tasks }),
+    ...(send.length > 0 && { send }),
+    ...(fetched.length > 0 && { fetch: fetched }),
     ...(Object.keys(env).length > 0 && { env }),
     ...(Object.keys(knobs).length > 0 && { knobs }),
     ...(Object.keys(slurm).length > 0 && { slurm }),
+  };
+}
+
+/** The keys of a job file from which `readJobSpec` gives this spec. */
+export function fieldsOfSpec({ memoryBytes, slurm, ...spec }: JobSpec): Record<string, unknown> {
+  const { timeSeconds, ...names } = slurm ?? {};
+  return {
+    ...spec,
+    memory: memoryBytes && `${memoryBytes} B`,
+    slurm: { ...names, time: timeSeconds && `${timeSeconds}s` },
   };
 }

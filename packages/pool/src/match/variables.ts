@@ -38,7 +38,7 @@ export const OPEN_GROUPS: Record<string, HostVariable> = {
 
 export const CONSTANTS = { KiB: 2 ** 10, MiB: 2 ** 20, GiB: 2 ** 30, TiB: 2 ** 40 };
 
-const GROUP_OF_LEVEL = { micro: 'bench', application: 'app' };
+export const GROUP_OF_LEVEL = { micro: 'bench', application: 'app' };
 
 /** A variable that an expression reads, taken apart once so that a thousand hosts need not. */
 export interface Variable extends HostVariable {

@@ -9,3 +9,6 @@ export interface Waiting {
   /** Where it is to run, unless that is the home of the host's user. */
   directory?: string | null;
 }
+
+/** Its allocation's cores are for each of these. */
+export const taskCountOf = ({ nodes, tasks }: Pick<JobSpec, 'nodes' | 'tasks'>) => tasks ?? nodes ?? 1;

@@ -1,6 +1,6 @@
 // The nodes that a job's own options leave to it. Slurm enforces them; they are read here so that the ranking and the
 // choice of a partition are of nodes that the job can get.
-import type { SlurmNode, SlurmOptions } from '@scansion/protocol';
+import type { ClusterHost, SlurmOptions } from '@scansion/protocol';
 
 /** What Slurm shows of the reservations that a job names. */
 export interface Reserved {
@@ -9,7 +9,7 @@ export interface Reserved {
 }
 
 interface Condition {
-  holds(node: SlurmNode): boolean;
+  holds(node: ClusterHost): boolean;
   /** For a node where it does not. */
   reason: string;
 }

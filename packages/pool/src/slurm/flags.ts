@@ -1,29 +1,10 @@
 // From what a job asks for, and what its earlier runs needed, to sbatch's flags.
-import type { Allocation, SlurmNode, SlurmPartition } from '@scansion/protocol';
-import type { Waiting } from '../match/waiting.ts';
-import { countsMemory } from './judge.ts';
+import type { SlurmPartition } from '@scansion/protocol';
+import { taskCountOf, type Waiting } from '../match/waiting.ts';
 
 const MiB = 2 ** 20;
-/** The starter lives inside the allocation, and a job's peak leaves it out. */
-const STARTER_BYTES = 96 * MiB;
 /** Slurm kills at the limit, so it lies well beyond the longest time that is expected. */
 const TIME_MARGIN = { factor: 2, seconds: 300 };
-
-/** A learned figure is cut to what one of `nodes` has. */
-export function fitAllocation(allocation: Allocation, nodes: SlurmNode[]): Allocation {
-  if (nodes.length === 0) return allocation;
-  const most = (key: 'cores' | 'memoryBytes', among: SlurmNode[]) =>
-    among.reduce((all, node) => Math.max(all, node[key]), 0);
-  const cores = Math.min(allocation.cores, most('cores', nodes));
-  if (allocation.memoryFrom !== 'model') return { ...allocation, cores };
-  const large = nodes.filter((node) => node.cores >= cores && countsMemory(node));
-  if (large.length === 0) return { ...allocation, cores, memoryFrom: 'default' };
-  return {
-    ...allocation,
-    cores,
-    memoryBytes: Math.min(allocation.memoryBytes + STARTER_BYTES, most('memoryBytes', large)),
-  };
-}
 
 /** Runs with other inputs, or with only the name in common, are too weak a ground to have a job killed on. */
 function learnedSeconds({ predicted }: Waiting, partition: SlurmPartition | undefined): number | undefined {
@@ -45,6 +26,8 @@ export function flagsFor(job: Waiting, partitionName: string | null, partition?:
   } = job.spec.slurm ?? {};
   const values = {
     partition: partitionName,
+    nodes: job.spec.nodes,
+    ntasks: (job.spec.tasks ?? job.spec.nodes) && taskCountOf(job.spec),
     'cpus-per-task': cores,
     mem: memoryFrom !== 'default' && `${Math.ceil(memoryBytes / MiB)}M`,
     time: timeSeconds && Math.ceil(timeSeconds / 60),

@@ -39,6 +39,7 @@ function readNode(line: string): SlurmNode {
     state,
     draining: /DRAIN|FAIL|MAINT/.test(slurmState),
     slurmState,
+    nativeState: slurmState,
     reason: / Reason=(.*?)(?: \[\S+@\S+\].*| (?:Comment|Extra)=.*)?$/.exec(line)?.[1]?.trim() ?? null,
     partitions: list('Partitions'),
     cores,

@@ -1,44 +1,23 @@
 // What to ask of Slurm for one job. Requirements rule nodes out, and the ranking picks the partition and the nodes that
 // get the first offer. When it starts, and on which of those, is Slurm's to decide.
-import {
-  type Allocation,
-  FILTERS,
-  type Match,
-  type SlurmCluster,
-  type SlurmNode,
-  type SlurmPartition,
-  type SlurmRun,
-} from '@scansion/protocol';
+import type { ClusterHost, Match, SlurmCluster, SlurmPartition, SlurmRun } from '@scansion/protocol';
+import { type Judged, judge } from '../cluster/judge.ts';
+import { type BatchPlan, fitAllocation, isPossible, rank, verdictOn } from '../cluster/verdict.ts';
 import { compileRequirement, partsOf } from '../match/expressions.ts';
-import { type Ranking, rankHosts } from '../match/ranking.ts';
-import { whyChosen, whyOut } from '../match/summary.ts';
-import type { Waiting } from '../match/waiting.ts';
+import type { Ranking } from '../match/ranking.ts';
+import { taskCountOf, type Waiting } from '../match/waiting.ts';
 import { conditionsOf, type Reserved } from './conditions.ts';
-import { fitAllocation, flagsFor } from './flags.ts';
-import { countsMemory, type Judged, judge, rowOf } from './judge.ts';
+import { flagsFor } from './flags.ts';
 import { withoutHidden } from './nodes.ts';
 import { compressNodeNames } from './notation.ts';
 
 /** Benchmarks differ by this much on equal machines. */
 const AS_FAST = 0.9;
 
-export interface SlurmPlan {
-  /** Its `chosen` is the node that we would pick. */
+export interface SlurmPlan extends BatchPlan {
   match: Match & { slurm: SlurmRun };
-  allocation: Allocation;
   /** The nodes that must never run the job, as a host list. The flags exclude these and the less preferred. */
   unfit: string;
-  mostMemoryBytes: number;
-  /** Whether a node is out for want of a benchmark that it has not run. */
-  lacksScore: boolean;
-}
-
-const isEligible = ({ faults }: Judged) => faults.length === 0;
-const isPossible = ({ faults }: Judged) => !faults.some(({ never }) => never);
-
-function rank(job: Waiting, judged: Judged[]): Ranking {
-  const offersOf = (some: Judged[]) => some.map(({ offer }) => offer);
-  return rankHosts(job, offersOf(judged.filter(isEligible)), offersOf(judged));
 }
 
 /** The default one, unless it cannot run the job or the user's own rank puts another's node first. */
@@ -68,19 +47,7 @@ function preferredIn({ ranked, rank }: Ranking): Set<string> | undefined {
   return equals.length < free.length ? new Set(equals.map(({ row }) => row.name)) : undefined;
 }
 
-function summarise(ranking: Ranking, out: Match['hosts'], outcome: Match['outcome']): string {
-  const [winner, second] = ranking.ranked;
-  const alike = ranking.ranked.filter(
-    ({ row, fit }) => row.score === winner?.row.score && fit >= 1 === winner.fit >= 1,
-  );
-  if (alike.length > 1) return `${alike.length} nodes rank alike, so Slurm chooses among them.`;
-  if (winner && (second || out.length > 0)) return whyChosen(winner, ranking, out);
-  if (winner) return `${winner.row.name} is Slurm's only node.`;
-  if (out.length === 0) return 'Slurm shows no nodes for it, so none could be judged.';
-  return `No node of Slurm's can ${outcome === 'never' ? 'ever run the job' : 'take the job now'}: ${whyOut(out)}.`;
-}
-
-function ruleOut(judged: Judged[], holds: (node: SlurmNode) => boolean, reason: string): void {
+function ruleOut(judged: Judged[], holds: (node: ClusterHost) => boolean, reason: string): void {
   for (const each of judged) {
     if (isPossible(each) && !holds(each.node)) each.faults.push({ filter: 'requirement', reason, never: true });
   }
@@ -96,7 +63,7 @@ export function planForSlurm(
   const options = asked.spec.slurm ?? {};
   const named = options.partition ?? reserved?.partition;
   const cluster = withoutHidden(whole, named?.split(','));
-  const isIn = (partition: string | null | undefined) => (node: SlurmNode) =>
+  const isIn = (partition: string | null | undefined) => (node: ClusterHost) =>
     !partition || partition.split(',').some((name) => node.partitions.includes(name));
   // Of a partition that Slurm keeps private, nothing can be judged.
   const known = cluster.nodes.some(isIn(named)) ? cluster.nodes : [];
@@ -118,7 +85,8 @@ export function planForSlurm(
   const possible = judged.filter(isPossible).map(({ node }) => node);
   const job = { ...asked, allocation: fitAllocation(asked.allocation, possible) };
   const ranking = rank(job, judged);
-  const preferred = prefers ? preferredIn(ranking) : undefined;
+  // The best nodes may be too few for a job of several tasks.
+  const preferred = prefers && taskCountOf(asked.spec) === 1 ? preferredIn(ranking) : undefined;
   const listOf = (isListed: (one: Judged) => boolean) =>
     compressNodeNames(inside.filter(isListed).map(({ node }) => node.name));
   const excluded =
@@ -126,40 +94,19 @@ export function planForSlurm(
   const flags = flagsFor(job, isRouted ? null : partitionName, partition);
   if (excluded) flags.push(`--exclude=${excluded}`);
 
-  const out = [
-    ...judged.filter((one) => !isEligible(one) && isPossible(one)),
-    ...judged.filter((one) => !isPossible(one)),
-  ].map(rowOf);
-  const isHopeless = possible.length === 0 && (judged.length > 0 || conditions.length > 0);
-  const [winner] = ranking.ranked;
-  const outcome = isHopeless ? 'never' : winner && winner.fit >= 1 ? 'placed' : 'waiting';
-  const funnel = FILTERS.slice(0, FILTERS.indexOf('requirement') + 1).map((filter, step) => {
-    return {
-      filter,
-      left: judged.filter(({ faults }) => faults.every((fault) => FILTERS.indexOf(fault.filter) > step)).length,
-    };
-  });
+  const verdict = verdictOn('slurm', { judged, ranking, needsHosts: conditions.length > 0 }, at);
+  const { nodes = 1 } = asked.spec;
+  if (possible.length > 0 && possible.length < nodes) {
+    const summary = `The job asks for ${nodes} nodes, and only ${possible.length} of Slurm's could run it.`;
+    verdict.match = { ...verdict.match, chosen: null, outcome: 'never', summary };
+  }
   const unheard = { jobId: null, state: null, reason: null, node: null };
+  const first = preferred ? compressNodeNames([...preferred]) : null;
   return {
-    match: {
-      chosen: outcome === 'placed' ? (winner?.row.name ?? null) : null,
-      summary: summarise(ranking, out, outcome),
-      hosts: [
-        ...ranking.ranked.map(({ row }) => ({ ...row, parts: row.parts.filter(({ name }) => name !== 'idleness') })),
-        ...out,
-      ],
-      ...{ outcome, funnel, at },
-      slurm: {
-        ...unheard,
-        partition: partitionName,
-        flags,
-        preferred: preferred ? compressNodeNames([...preferred]) : null,
-      },
-    },
+    ...verdict,
+    match: { ...verdict.match, slurm: { ...unheard, partition: partitionName, flags, preferred: first } },
     // How much the cluster's default is, only the node knows.
     allocation: job.allocation.memoryFrom === 'default' ? { ...job.allocation, memoryBytes: 0 } : job.allocation,
     unfit: listOf(isUnfit),
-    lacksScore: judged.some(({ faults }) => faults.find(({ never }) => never)?.lacksScore),
-    mostMemoryBytes: possible.filter(countsMemory).reduce((most, node) => Math.max(most, node.memoryBytes), 0),
   };
 }

@@ -1,9 +1,10 @@
 // What Slurm says of a job, and what that means for its user.
 
 /** A job is known by its file of errors, which is named for its starter. Slurm uses a job's number again. */
-export const SIGHTING_FORMAT = 'JobID:|,State:|,exit_code:|,Partition:|,NodeList:|,Reason:|,STDERR:|';
+export const SIGHTING_FORMAT =
+  'JobID:|,State:|,exit_code:|,Partition:|,NodeList:|,Reason:|,ArrayJobID:|,ArrayTaskID:|,STDERR:|';
 const SIGHTING =
-  /^(\d+)\|(\w+)\|(\d+)(?::(\d+))?\|([^|\n]*)\|([^|\n]*)\|([^|\n]*)\|(?:.*\/)?([0-9a-f]{16})\.stderr\|/gm;
+  /^(\d+)\|(\w+)\|(\d+)(?::(\d+))?\|([^|\n]*)\|([^|\n]*)\|([^|\n]*)\|(\d+)\|([^|\n]*)\|(?:.*\/)?([0-9a-f]{16})(-[^/|\n]*)?\.stderr\|/gm;
 
 export interface Sighting {
   jobId: string;
@@ -24,14 +25,29 @@ function exitCodeOf(status: number, signal: string | undefined): number {
 export function readSightings(output: string): Map<string, Sighting> {
   const sightings = new Map<string, Sighting>();
   for (const found of output.matchAll(SIGHTING)) {
-    const [, jobId = '', state = '', status, signal, partition = '', node, reason = '', starter = ''] = found;
+    const [
+      ,
+      jobId = '',
+      state = '',
+      status,
+      signal,
+      partition = '',
+      node,
+      reason = '',
+      array,
+      task,
+      stem = '',
+      suffix,
+    ] = found;
     const exitCode = exitCodeOf(Number(status), signal);
-    sightings.set(starter, {
-      jobId,
+    const isTask = /^\d+$/.test(task ?? '');
+    sightings.set(stem + (isTask ? `-${task}` : (suffix ?? '')), {
+      jobId: isTask ? `${array}_${task}` : jobId,
       state,
       exitCode,
       partition,
-      node: node || null,
+      // Of several nodes, the first runs the batch script.
+      node: node?.replace(/^([^,[]*)(?:\[(\w+)[^\]]*\]([^,[]*))?.*/, '$1$2$3') || null,
       reason: reason === 'None' ? null : reason,
     });
   }
@@ -48,6 +64,7 @@ export function endingIn(stderr: string): string | undefined {
 
 const REASONS: [RegExp, string][] = [
   [/^Resources/, 'It is next, once a node has room.'],
+  [/^JobArrayTaskLimit/, 'It follows the runs before it in its array.'],
   [/^Priority/, 'Other jobs come first.'],
   [
     /^(ReqNodeNotAvail|NodeDown|Nodes required)/,

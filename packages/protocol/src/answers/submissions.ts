@@ -1,15 +1,17 @@
 // A submitted job: what was asked for, and where it was placed and why.
+
 import * as z from 'zod';
 import { FILTERS } from '../choices.ts';
 import { hostFactsSchema } from '../schemas/agents.ts';
 import { flag, instant, maybe, named, number, resources, text, texts } from './fields.ts';
 import { evidence } from './findings.ts';
 import { needs } from './needs.ts';
+import { domainChoice } from './peers.ts';
 import { slurmOptions, slurmRun } from './slurm.ts';
 
 const filter = z.enum(FILTERS);
 
-const jobSpec = z
+export const jobSpec = z
   .object({
     name: text,
     command: texts,
@@ -24,13 +26,17 @@ const jobSpec = z
     tools: z.array(texts).optional().describe('The argument list of each tool to start beside it.'),
     env: z.record(text, text).optional().describe("Set in the job's environment. Secrets are masked."),
     knobs: z.record(text, number).optional().describe("Each knob's first value."),
+    send: texts.optional().describe('Files and folders that go with it.'),
+    fetch: texts.optional().describe('Those that come back when it has ended.'),
+    nodes: number.optional(),
+    tasks: number.optional().describe('Its cores are then for each task, and its memory for each node.'),
     slurm: slurmOptions.optional(),
   })
   .describe('The job as it was asked for. Null is what the user left out.');
 export type JobSpec = z.infer<typeof jobSpec>;
 
-/** What a job is matched with, and where each figure came from. Memory that is left to Slurm's default is 0. */
-const allocation = resources.extend({
+/** What a job is matched with, and where each figure came from. Memory that is left to a batch system's default is 0. */
+export const allocation = resources.extend({
   coresFrom: z.enum(['request', 'model', 'default']),
   memoryFrom: z.enum(['request', 'model', 'default', 'retry']),
 });
@@ -48,6 +54,16 @@ const matchedHost = z.object({
 });
 export type MatchedHost = z.infer<typeof matchedHost>;
 
+/** A batch system's side of a match, ready to be shown. */
+const batchRun = z.object({
+  title: text,
+  jobId: text.nullable(),
+  request: texts.describe('What it was asked for, a line each.'),
+  facts: z.array(z.object({ name: text, text })),
+  analysis: text.optional().describe('Its own account of why the job waits.'),
+});
+export type BatchRun = z.infer<typeof batchRun>;
+
 export const match = named(
   'Match',
   z.object({
@@ -62,6 +78,10 @@ export const match = named(
     hosts: z.array(matchedHost).describe('Eligible hosts first, the best first.'),
     funnel: z.array(z.object({ filter, left: number })).describe('How many hosts are left after each filter.'),
     at: instant,
+    batch: batchRun.optional().describe('For a job that goes through a batch system, which has the last word.'),
+    domains: domainChoice
+      .optional()
+      .describe("For a job that may leave. The rest is then the chosen domain's own match."),
     slurm: slurmRun
       .optional()
       .describe('For a job that goes through Slurm. The rest then ranks its nodes, and chosen is where it ran.'),
@@ -69,15 +89,31 @@ export const match = named(
 );
 export type Match = z.infer<typeof match>;
 
-const attempt = z.object({
-  host: text.describe('Empty until Slurm has chosen a node.'),
+export const attempt = z.object({
+  host: text.describe('Empty until its batch system has chosen one.'),
   allocation,
   enforced: hostFactsSchema.shape.enforces.describe('Which of the two the kernel held it to.'),
   at: instant,
   fromSeconds: maybe.describe("Where it begins on the job's time axis. Null until its starter reports."),
   diedOfMemory: flag,
+  wasEvicted: flag.optional().describe('Its batch system stopped it, to start it again.'),
 });
 export type Attempt = z.infer<typeof attempt>;
+
+const jobFiles = z.object({
+  directory: text.nullable().describe("The submitter's, under which fetched files land."),
+  sentBytes: number,
+  fetched: z
+    .object({
+      state: z.enum(['landed', 'kept', 'failed']).describe('Kept ones wait on the server for "scansion fetch".'),
+      bytes: number,
+      missing: texts.describe('The paths at which the job left nothing.'),
+      problem: text.nullable(),
+    })
+    .nullable()
+    .describe('Null until it has ended, and if nothing was to come back.'),
+});
+export type JobFiles = z.infer<typeof jobFiles>;
 
 export const submission = z.object({
   spec: jobSpec,
@@ -86,6 +122,7 @@ export const submission = z.object({
   predicted: needs.nullable().describe("What the job's model said when it was submitted."),
   warnings: texts.describe('Requests that are far from the model.'),
   attempts: z.array(attempt).describe('Oldest first.'),
+  files: jobFiles.optional().describe('For a job that takes files along, or runs in a scratch folder.'),
 });
 export type Submission = z.infer<typeof submission>;
 

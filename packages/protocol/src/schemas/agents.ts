@@ -133,6 +133,10 @@ export interface LaunchOrder {
   auto: boolean;
   tools?: string[][] | undefined;
   env?: Record<string, string> | undefined;
+  /** With these and no directory, it runs in a scratch folder. `directory` is then the one that it is recorded under. */
+  files?: { directory: string | null; sentBytes: number; fetch: string[] } | undefined;
+  /** How many of the command its launcher is to start, unless the command starts them itself. */
+  tasks?: number | undefined;
   /** Each knob's first value. */
   knobs?: Record<string, number> | undefined;
 }

@@ -54,6 +54,10 @@ export const jobIdentitySchema = z.object({
   flags: z.array(textSchema).max(200).optional(),
   processor: textSchema.optional(),
   slurm: slurmShareSchema.optional(),
+  /** The cores that a batch system has set aside for it, where `slurm` does not say. */
+  grantedCores: z.number().positive().optional(),
+  /** Set where a batch system may start one order several times: that order's starter, and which start this is. */
+  start: z.object({ of: idSchema, number: z.int().nonnegative() }).optional(),
   /** The memory that it was submitted with, whether or not its host enforces that. */
   memoryLimitBytes: z.number().positive().optional(),
   /** Whether the tuner starts switched on. */
@@ -135,6 +139,8 @@ export const frameSchema = z.object({
       /** Whether the kernel's own count shows that it killed a process of the job for lack of memory. */
       outOfMemory: z.boolean().optional(),
       demand: demandSchema.optional(),
+      /** Set if files were to be fetched: their archive has been handed on, unless there is a problem. */
+      fetched: z.object({ problem: textSchema.nullable() }).optional(),
       /** Why an attached job has no exit code: the watcher left it running, or only its parent learned the status. */
       reason: z.enum(['detached', 'unseen']).optional(),
     })

@@ -2,6 +2,7 @@ export * from './agents.ts';
 export * from './fields.ts';
 export * from './frames.ts';
 export * from './parse.ts';
+export * from './peers.ts';
 export * from './presenting.ts';
 export * from './profiles.ts';
 export * from './ranks.ts';

@@ -1,14 +1,20 @@
 // What people and programs ask of the server.
+
 import * as z from 'zod';
 import { JOB_STATES } from '../choices.ts';
 import { LIMITS } from '../limits.ts';
 import { focusSchema, nameSchema, textSchema } from './fields.ts';
+import { offerTermsSchema } from './peers.ts';
 import { loadQuerySchema } from './submissions.ts';
 
-const roleSchema = z.enum(['operator', 'viewer', 'agent', 'runner']);
+const roleSchema = z.enum(['operator', 'viewer', 'agent', 'runner', 'peer']);
 export type Role = z.infer<typeof roleSchema>;
 
-export const newTokenSchema = z.strictObject({ name: nameSchema, role: roleSchema });
+export const newTokenSchema = z.strictObject({
+  name: nameSchema,
+  role: roleSchema,
+  offer: offerTermsSchema.optional(),
+});
 export const newLinkSchema = z.strictObject({ name: nameSchema, hidesCommands: z.boolean().default(false) });
 export const signInSchema = z.strictObject({ token: textSchema });
 
@@ -17,8 +23,8 @@ export const jobQuerySchema = z.object({
   state: z.enum(JOB_STATES).optional(),
   page: z.coerce.number().int().min(1).max(1e6).default(1),
 });
-/** The server sets `namesOnly` for a reader who must not learn what commands hold. */
-export type JobQuery = z.infer<typeof jobQuerySchema> & { namesOnly?: boolean };
+/** The server sets `namesOnly` for a reader who must not learn what commands hold, and `owner` for a peer. */
+export type JobQuery = z.infer<typeof jobQuerySchema> & { namesOnly?: boolean; owner?: string | undefined };
 
 const momentSchema = z.coerce.number().min(0).max(1e9).optional();
 

@@ -1,11 +1,13 @@
 // What people ask of the pool.
 import * as z from 'zod';
-import { LAUNCHERS } from '../launchers.ts';
+import { OWN_LAUNCHERS } from '../launchers.ts';
 import { LIMITS } from '../limits.ts';
-import { nameSchema, pathSchema, textSchema } from './fields.ts';
+import { amount, nameSchema, pathSchema, textSchema } from './fields.ts';
 import { inputsSchema } from './frames.ts';
 
-const launcherSchema = z.enum(LAUNCHERS).default('pool');
+/** A launcher, a peer, or `any`. */
+const onSchema = nameSchema.toLowerCase().default('pool');
+export const uploadIdSchema = z.string().regex(/^[\da-f]{32}$/, 'Name an upload with 32 hexadecimal digits');
 
 /**
  * The body of `POST /jobs`. The fields of `job` are a job file's keys, and win over those in `file`. The pool package
@@ -20,10 +22,23 @@ export const submitSchema = z.strictObject({
   inputs: inputsSchema.optional(),
   /** What the submitter spent on this, which an agent on its machine must not take for the owner's work. */
   cost: z.strictObject({ bootId: z.string().max(LIMITS.nameLength), cpuSeconds: z.number().min(0).max(60) }).optional(),
-  on: launcherSchema,
+  /** The archive of what the job sends. A dry run needs only its size. */
+  sent: z.strictObject({ upload: uploadIdSchema.optional(), bytes: amount.max(LIMITS.transferBytes) }).optional(),
+  /** Names a file `.scansion-PROOF` in `from`. A server that finds it there, and its own, puts the fetched files there. */
+  proof: uploadIdSchema.optional(),
+  on: onSchema,
   dryRun: z.boolean().default(false),
 });
 export type SubmitRequest = z.input<typeof submitSchema>;
+
+export const specSchema = submitSchema.pick({ job: true, file: true });
+
+/** Jobs to run one after the other. */
+export const arraySchema = z.strictObject({ jobs: z.array(submitSchema).min(1).max(LIMITS.arrayJobs) });
+
+const bytesSchema = z.coerce.number().int().min(0);
+/** Where a part of a file lies in it. */
+export const partSchema = z.object({ at: bytesSchema.default(0), of: bytesSchema.default(0) });
 
 export const drainSchema = z.strictObject({ on: z.boolean() });
 
@@ -39,8 +54,8 @@ export type Benchmark = z.infer<typeof newBenchmarkSchema>;
 export const runBenchmarkSchema = z.strictObject({
   name: nameSchema.optional(),
   host: nameSchema.optional(),
-  on: launcherSchema,
-  /** Under Slurm: which nodes, and the cores of each job. */
+  on: z.enum(OWN_LAUNCHERS).default('pool'),
+  /** Under a batch system: which nodes, and the cores of each job. */
   partition: nameSchema.optional(),
   cores: z.int().positive().optional(),
 });

@@ -15,7 +15,11 @@ interface Allocation {
   /** Its name for this host, which need not be the host name. */
   host: string | undefined;
   /** Begins the job's id. */
-  idPrefix: string;
+  idPrefix?: string;
+  /** Which start of the job this is, where the launcher may start one again. */
+  startNumber?: number | undefined;
+  /** The words that start the command that follows them once for each task. */
+  taskLauncher?: string[];
   /** Its fields of the starter's identity. Only one starter of a job `isFirst`, and may ask the launcher for more. */
   describe(isFirst: boolean): Partial<JobIdentity>;
 }

@@ -1,4 +1,5 @@
 // How starters and agents reach the server.
+import { Agent } from 'node:https';
 import { Refusal, type RefusalCode } from '@scansion/protocol';
 import { io, type Socket } from 'socket.io-client';
 
@@ -7,10 +8,12 @@ const CONNECT_MS = 5000;
 export interface Endpoint {
   url: string;
   token: string;
+  /** In PEM: the certificates to trust for it, in place of the system's authorities. */
+  ca?: string | undefined;
 }
 
 /** One try. The caller adds its listeners, and then waits for `connected`. */
-export function dial({ url, token }: Endpoint, namespace: string): Socket {
+export function dial({ url, token, ca }: Endpoint, namespace: string): Socket {
   const { origin, pathname } = new URL(url);
   return io(origin + namespace, {
     path: `${pathname.replace(/\/$/, '')}/socket.io`,
@@ -20,6 +23,8 @@ export function dial({ url, token }: Endpoint, namespace: string): Socket {
     tryAllTransports: true,
     reconnection: false,
     forceNew: true,
+    // Socket.IO's types know only a browser's agent.
+    ...(ca && url.startsWith('https:') && { agent: new Agent({ ca, allowPartialTrustChain: true }) as never }),
   });
 }
 

@@ -165,14 +165,14 @@ export class Dispatcher {
   async #launch(id: string): Promise<void> {
     const { job, pool } = this.#ledger.queued.get(id) ?? {};
     if (!job?.submission || !pool?.placement) return;
-    const { placement, from } = pool;
+    const { placement } = pool;
     const { host, starter, agent } = placement;
     const fail = (exitCode: number | null, message: string) =>
       this.hearEnd(host, { job: id, starter, exitCode, message }).catch(() => {});
     if (this.#hosts.get(host)?.agent !== agent) return fail(null, REPLACED);
     const link = this.#hosts.link(host);
     try {
-      await link?.launch(orderFor(id, this.#ledger.commands.restore(id, job.submission.spec), from, placement));
+      await link?.launch(orderFor(id, this.#ledger.commands.restore(id, job.submission.spec), pool, placement));
     } catch (error) {
       // An agent that is dropped dials again, and is then sent the order again.
       if (error instanceof Refusal && error.code === 'timeout') link?.drop();

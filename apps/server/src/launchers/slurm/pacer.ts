@@ -1,7 +1,7 @@
 const SOONEST_MS = 2000;
-const LATEST_MS = 30_000;
-/** Slurm starts a job on a free node within about this time, so one look sees both. */
-const SETTLE_MS = 300;
+const LATEST_MS = 60_000;
+/** On a free node, a job's starter reports within about this time, and then Slurm need not be asked. */
+const SETTLE_MS = 1000;
 
 /** Runs a look soon after news, and ever more seldom while there is none. Looks never overlap or crowd. */
 export class Pacer {

@@ -51,8 +51,8 @@ test('looks keep their distance under any news, grow rare with none, and stop wi
     return looks;
   };
   expect(await looksIn(60, () => pacer.nudge())).toBe(30);
-  await looksIn(120);
-  expect(await looksIn(120)).toBe(4);
+  await looksIn(180);
+  expect(await looksIn(120)).toBe(2);
   hasJobs = false;
   expect(await looksIn(120)).toBe(1);
 });

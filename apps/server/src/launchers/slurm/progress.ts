@@ -1,6 +1,6 @@
 // What Slurm's word adds to a starter's: how a job ended, and what to say of it. It is pure.
 import { endingIn, explainReason, type Sighting } from '@scansion/pool/slurm';
-import type { Job, SlurmRun } from '@scansion/protocol';
+import { type BatchRun, formatCommand, type Job, type SlurmRun } from '@scansion/protocol';
 import type { Outcome, Tracker } from '../../jobs/launcher-hooks.ts';
 import type { Starter, StoredSubmission } from '../../store/records.ts';
 
@@ -130,3 +130,16 @@ export const tracker: Tracker = {
   headline: slurmHeadline,
   quoted: ({ slurm }) => slurm?.lastWords,
 };
+
+export function batchRunOf({ jobId, state, reason, node, flags, preferred }: SlurmRun): BatchRun {
+  const facts = {
+    State: state,
+    [state === 'PENDING' ? 'Waits for' : 'Waited for']: reason,
+    'First offered to': preferred,
+    'Ran on': node,
+  };
+  return {
+    ...{ title: 'Slurm', jobId, request: [formatCommand(['sbatch', ...flags])] },
+    facts: Object.entries(facts).flatMap(([name, text]) => (text ? { name, text } : [])),
+  };
+}

@@ -1,4 +1,6 @@
-// Sends a job to Slurm. The attempt is committed before sbatch runs, so a crash between the two loses nothing.
+// Sends a job to Slurm, or several as an array.
+
+import { isDeepStrictEqual } from 'node:util';
 import type { Waiting } from '@scansion/pool/match';
 import { fixFor, planForSlurm, type Reserved, type SlurmPlan } from '@scansion/pool/slurm';
 import {
@@ -11,30 +13,40 @@ import {
 } from '@scansion/protocol';
 import type { Draft } from '../../jobs/draft.ts';
 import type { Ledger } from '../../jobs/ledger.ts';
+import { beginAttempt, hopeless } from '../batch/attempts.ts';
 import type { NewJob } from '../launcher.ts';
-import { entryOf, newStarterId, orderFor } from '../orders.ts';
+import { failJob, newStarterId, orderFor } from '../orders.ts';
 import { SlurmRefusal } from './client.ts';
 import { readReserved } from './nodes.ts';
-import type { Sbatch } from './sbatch.ts';
+import { arrayFlag, type Sbatch } from './sbatch.ts';
 
-function begin(
-  draft: Draft,
-  job: Waiting,
-  { match, allocation, unfit, mostMemoryBytes }: SlurmPlan,
-  starter: string,
-): void {
+interface Sent {
+  job: Waiting;
+  created: NewJob;
+}
+
+function begin(draft: Draft, job: Waiting, plan: SlurmPlan, starter: string): void {
+  beginAttempt(draft, 'slurm', job, plan, starter);
   const { submission } = draft.record;
-  if (!submission) return;
-  const { slurm, ...ranking } = match;
-  const { cores, memoryBytes } = allocation;
-  submission.allocation = allocation;
-  submission.slurm = { ...slurm, unfit, exitCode: null, lastWords: '', isSettled: false };
-  submission.placement = { host: '', agent: 'slurm', starter, cores, memoryBytes, mostMemoryBytes };
-  submission.starters.push(starter);
-  const enforced = { cores: false, memory: false };
-  submission.attempts.push({ host: '', allocation, enforced, at: match.at, fromSeconds: null, diedOfMemory: false });
-  const unplaced = { ...ranking, chosen: null };
-  draft.addMatch(entryOf({ ...job, allocation }, unplaced), unplaced);
+  if (submission)
+    submission.slurm = { ...plan.match.slurm, unfit: plan.unfit, exitCode: null, lastWords: '', isSettled: false };
+}
+
+/** One job that asks for as much as any of these. Undefined unless they differ only in what earlier runs have taught. */
+function largestOf([first, ...others]: Waiting[]): Waiting | undefined {
+  const askedOf = ({ spec: { command: _, env: __, labels: ___, ...asked } }: Waiting) => asked;
+  if (!first || !others.every((job) => isDeepStrictEqual(askedOf(job), askedOf(first)))) return undefined;
+  const all = [first, ...others];
+  const most = (measure: (job: Waiting) => number) => all.reduce((a, b) => (measure(b) > measure(a) ? b : a));
+  const { cores, coresFrom } = most(({ allocation }) => allocation.cores).allocation;
+  // What is known of some says nothing of the others, which get the cluster's defaults.
+  const { allocation } = most(({ allocation }) =>
+    allocation.memoryFrom === 'default' ? Infinity : allocation.memoryBytes,
+  );
+  const { predicted } = most(
+    ({ predicted }) => (predicted?.level === 'same-command' && predicted.seconds?.high) || Infinity,
+  );
+  return { ...first, allocation: { ...allocation, cores, coresFrom }, predicted };
 }
 
 /** Most clusters take such a job and never start it. A QOS may lift the limit. */
@@ -79,15 +91,13 @@ export class Sender {
         // Slurm's test also fails for a job that would only have to wait, as in a partition that is down.
         if (outcome !== 'never' && !asksSlurm && !isBadName) return;
         const isOfSize =
-          outcome === 'never' && hosts.some(({ failures }) => failures.some(({ filter }) => filter === 'size'));
+          outcome === 'never' &&
+          (job.spec.nodes || hosts.some(({ failures }) => failures.some(({ filter }) => filter === 'size')));
         throw isOfSize ? new Refusal(error.code, `${summary} ${error.message}`) : error;
       });
     }
     if (outcome !== 'never') return plan;
-    const fix = plan.lacksScore
-      ? 'Run it with: scansion benchmark run --on slurm'
-      : 'Ask for less; "scansion hosts" lists the nodes.';
-    throw new Refusal('bad-input', `${summary} ${fix}`);
+    throw hopeless('slurm', plan);
   }
 
   /** A site may hold a job to other nodes than the ones that rank best, by rules that it does not show. */
@@ -101,48 +111,66 @@ export class Sender {
     );
   }
 
-  /** `created` is for a job that the store does not have yet. If Slurm refuses, the job has failed. */
-  async send(
-    job: Waiting,
-    from: string | null,
-    plan: SlurmPlan,
-    cluster: SlurmCluster,
-    created?: NewJob,
-  ): Promise<string> {
-    const starter = newStarterId();
-    const spec = this.#ledger.commands.restore(job.id, job.spec);
-    const order = orderFor(job.id, spec, from, { starter, ...plan.allocation });
-    this.underWay.add(starter);
+  /** Answers with Slurm's id. If Slurm refuses, the job has failed. */
+  async send(one: Sent, plan: SlurmPlan, cluster: SlurmCluster): Promise<string> {
+    return this.#sendAll([{ ...one, starter: newStarterId() }], plan, cluster);
+  }
+
+  /** Says whether they could go as an array. A site may allow none, or only short ones. */
+  async sendArray(all: Sent[], cluster: SlurmCluster): Promise<boolean> {
+    const largest = largestOf(all.map(({ job }) => job));
+    if (!largest || all.length < 2) return false;
+    const plan = await this.plan(largest, cluster, false);
+    const flags = [...plan.match.slurm.flags, arrayFlag(all.length)];
+    if (await this.#sbatch.test(flags, cluster.partitions).then(() => false, Boolean)) return false;
+    const stem = newStarterId();
+    await this.#sendAll(
+      all.map((one, index) => ({ ...one, starter: `${stem}-${index}` })),
+      plan,
+      cluster,
+    );
+    return true;
+  }
+
+  async #sendAll(all: (Sent & { starter: string })[], plan: SlurmPlan, cluster: SlurmCluster): Promise<string> {
+    const ledger = this.#ledger;
+    const orders = all.map(({ job: { id, spec }, created, starter }) =>
+      orderFor(id, ledger.commands.restore(id, spec), created.origin, { starter, ...plan.allocation }),
+    );
+    for (const { starter } of all) this.underWay.add(starter);
     try {
-      await this.#sbatch.save(order);
-      this.#follow(order);
-      await this.#ledger.edit(job.id, (draft) => begin(draft, job, plan, starter), { orCreate: created });
-      return await this.hand(order, plan.match.slurm.flags, cluster);
+      for (const order of orders) {
+        await this.#sbatch.save(order);
+        this.#follow(order);
+      }
+      await Promise.all(
+        all.map(({ job, created, starter }) =>
+          ledger.edit(job.id, (draft) => begin(draft, job, plan, starter), { orCreate: created }),
+        ),
+      );
+      return await this.hand(orders, plan.match.slurm.flags, cluster);
     } finally {
-      this.underWay.delete(starter);
+      for (const { starter } of all) this.underWay.delete(starter);
     }
   }
 
-  async hand(order: LaunchOrder, flags: string[], { partitions }: SlurmCluster): Promise<string> {
-    const jobId = await this.#sbatch.send(order, flags, partitions).catch(async (error) => {
+  /** Several orders are an array. */
+  async hand(orders: LaunchOrder[], flags: string[], { partitions }: SlurmCluster): Promise<string> {
+    const count = orders.length > 1 ? orders.length : undefined;
+    const id = await this.#sbatch.send(orders[0] as LaunchOrder, flags, partitions, count).catch(async (error) => {
       // A controller that was slow to answer may have taken the job all the same. Now it can never run.
-      this.#sbatch.files(order.starter).claim('nobody');
-      await this.fail(order.job, messageOf(error));
+      for (const { starter } of orders) this.#sbatch.files(starter).claim('nobody');
+      await Promise.all(orders.map(({ job }) => failJob(this.#ledger, job, messageOf(error))));
       throw error;
     });
-    await this.#ledger.edit(order.job, (draft) => {
-      const { submission } = draft.record;
-      if (submission?.slurm && submission.placement?.starter === order.starter)
-        submission.slurm = { ...submission.slurm, jobId };
-      draft.touch();
-    });
-    return jobId;
-  }
-
-  fail(id: string, message: string): Promise<void> {
-    return this.#ledger.edit(id, (draft) => {
-      if (draft.record.submission) draft.record.submission.failure = { exitCode: 126, message };
-      draft.touch();
-    });
+    const note = ({ job, starter }: LaunchOrder, index: number) =>
+      this.#ledger.edit(job, (draft) =>
+        draft.changeSubmission((submission) => {
+          if (submission.slurm && submission.placement?.starter === starter)
+            submission.slurm = { ...submission.slurm, jobId: count ? `${id}_${index}` : id };
+        }),
+      );
+    await Promise.all(orders.map(note));
+    return id;
   }
 }

@@ -1,5 +1,5 @@
 import { Button } from '@mantine/core';
-import { formatScore, type Host, MICRO_BENCHMARKS } from '@scansion/protocol';
+import { type ClusterName, formatScore, type Host, MICRO_BENCHMARKS } from '@scansion/protocol';
 import { IconRefresh } from '@tabler/icons-react';
 import { useCanOperate } from '../../api/identity.ts';
 import { useRunBenchmarks } from '../../api/poolCommands.ts';
@@ -47,7 +47,7 @@ function Score({ host, name, best }: { host: Measured; name: string; best: numbe
   );
 }
 
-export function RunAgain({ host, on, label }: { host?: string; on?: 'slurm'; label: string }) {
+export function RunAgain({ host, on, label }: { host?: string; on?: ClusterName; label: string }) {
   const run = useRunBenchmarks(host, on);
   return (
     <>

@@ -1,4 +1,13 @@
-import { format, formatBytes, formatCount, formatNumber, freeOn, type Host, isInTouch } from '@scansion/protocol';
+import {
+  format,
+  formatBytes,
+  formatCount,
+  formatNumber,
+  freeOn,
+  type Host,
+  isInTouch,
+  type Peer,
+} from '@scansion/protocol';
 import { memo } from 'react';
 import { Link } from 'react-router';
 import { jobRoute } from '../../api/urls.ts';
@@ -32,7 +41,7 @@ export function Load({
   );
 }
 
-export function JobLinks({ jobs }: Pick<Host, 'jobs'>) {
+export function JobLinks({ jobs }: Pick<Peer, 'jobs'>) {
   return (
     <td data-label="Jobs" className={styles.jobs}>
       {jobs.slice(0, NAMED_JOBS).map((job) => (

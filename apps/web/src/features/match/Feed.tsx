@@ -30,7 +30,7 @@ function Entry({ entry, chosen }: { entry: MatchEntry; chosen: boolean }) {
         ) : (
           <OutcomeTag
             outcome={outcome}
-            label={noneInTouch ? 'No host now' : funnel.length === 0 ? 'In Slurm’s queue' : undefined}
+            label={noneInTouch ? 'No host now' : funnel.length === 0 ? 'In another queue' : undefined}
           />
         )}
       </div>

@@ -20,14 +20,25 @@ function Step({ label, before, left, all }: { label: string; before: number; lef
 }
 
 /** How many hosts each filter leaves. A step that rules some out narrows the list of hosts to those. */
-export function Funnel({ match: { funnel, hosts, slurm }, chosen }: { match: Match; chosen: Filter | undefined }) {
+export function Funnel({
+  match: { funnel, hosts, batch, domains },
+  chosen,
+}: {
+  match: Match;
+  chosen: Filter | undefined;
+}) {
   const [, change] = useUrlState();
   const all = hosts.length;
   return (
     <ol className={styles.funnel} aria-label={`Funnel of ${formatCount(all, 'host')}`}>
       <li>
         <div>
-          <Step label={slurm ? 'Slurm’s nodes' : 'In the pool'} before={all} left={all} all={all} />
+          <Step
+            label={batch ? `In ${batch.title}` : domains ? 'On offer' : 'In the pool'}
+            before={all}
+            left={all}
+            all={all}
+          />
         </div>
       </li>
       {funnel.map(({ filter, left }, index) => {

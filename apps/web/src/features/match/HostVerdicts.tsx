@@ -1,4 +1,4 @@
-import { format, formatNumber, formatSeconds, type Match, type MatchedHost } from '@scansion/protocol';
+import { format, formatNumber, formatSeconds, HOME_DOMAIN, type Match, type MatchedHost } from '@scansion/protocol';
 import { IconCheck } from '@tabler/icons-react';
 import { Link } from 'react-router';
 import { hostRoute } from '../../api/urls.ts';
@@ -6,6 +6,12 @@ import { Meter } from '../../ui/Meter.tsx';
 import { Tag } from '../../ui/Tag.tsx';
 import styles from './match.module.css';
 import { OutcomeTag } from './OutcomeTag.tsx';
+
+/** Another domain's host has no page here. */
+export function HostName({ name, match }: { name: string; match: Match | null }) {
+  const isOurs = (match?.domains?.chosen ?? HOME_DOMAIN) === HOME_DOMAIN;
+  return isOurs ? <Link to={hostRoute(name)}>{name}</Link> : <b>{name}</b>;
+}
 
 /** `hosts` is one page of the match's eligible hosts. */
 export function Ranking({ hosts, match }: { hosts: MatchedHost[]; match: Match }) {
@@ -24,7 +30,7 @@ export function Ranking({ hosts, match }: { hosts: MatchedHost[]; match: Match }
             <li key={name} className={styles.ranked}>
               <p className={styles.host}>
                 <small className={styles.place}>{match.hosts.indexOf(host) + 1}</small>
-                <Link to={hostRoute(name)}>{name}</Link>
+                <HostName name={name} match={match} />
                 {isChosen && (
                   <Tag tone="good" icon={IconCheck}>
                     Chosen
@@ -67,7 +73,7 @@ export function Ranking({ hosts, match }: { hosts: MatchedHost[]; match: Match }
   );
 }
 
-export function RuledOut({ hosts }: { hosts: MatchedHost[] }) {
+export function RuledOut({ hosts, match }: { hosts: MatchedHost[]; match: Match }) {
   return (
     <div className={styles.verdicts}>
       <h3>Ruled out</h3>
@@ -78,7 +84,7 @@ export function RuledOut({ hosts }: { hosts: MatchedHost[] }) {
           return (
             <li key={name}>
               <p className={styles.host}>
-                <Link to={hostRoute(name)}>{name}</Link>
+                <HostName name={name} match={match} />
                 <OutcomeTag
                   outcome={isNever ? 'never' : 'waiting'}
                   label={isAway && !isNever ? 'Away now' : undefined}

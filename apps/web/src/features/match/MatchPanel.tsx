@@ -1,5 +1,5 @@
 import { Group } from '@mantine/core';
-import { FILTERS, formatCount, type Match } from '@scansion/protocol';
+import { FILTERS, formatCount, HOME_DOMAIN, type Match } from '@scansion/protocol';
 import { memo } from 'react';
 import { Link } from 'react-router';
 import { Ago } from '../../ui/Ago.tsx';
@@ -8,10 +8,11 @@ import { Pager, usePage } from '../../ui/Pager.tsx';
 import { Panel, Quiet } from '../../ui/Panel.tsx';
 import { SearchBox } from '../../ui/SearchBox.tsx';
 import { useUrlState } from '../../ui/useUrlState.ts';
+import { BatchFacts } from './BatchFacts.tsx';
+import { Domains } from './Domains.tsx';
 import { Funnel } from './Funnel.tsx';
 import { Ranking, RuledOut } from './HostVerdicts.tsx';
 import styles from './match.module.css';
-import { SlurmFacts } from './SlurmFacts.tsx';
 
 const HOSTS_A_PAGE = 12;
 
@@ -35,7 +36,7 @@ function Grounds({ match }: { match: Match }) {
         </Group>
       )}
       {ranked.length > 0 && <Ranking hosts={ranked} match={match} />}
-      {out.length > 0 && <RuledOut hosts={out} />}
+      {out.length > 0 && <RuledOut hosts={out} match={match} />}
       {found === 0 && <Quiet>No host is left by this choice of step and name.</Quiet>}
     </>
   );
@@ -44,20 +45,26 @@ function Grounds({ match }: { match: Match }) {
 /** The evidence for a match. `past` is for one that was decided, and `summarised` for a page that lacks its sentence. */
 export const MatchPanel = memo(function MatchPanel(props: { match: Match; past?: boolean; summarised?: boolean }) {
   const { match, past, summarised } = props;
+  const { batch, domains } = match;
+  const away = domains && domains.chosen !== HOME_DOMAIN && (domains.chosen ?? 'The domains');
   const when =
-    past || match.slurm ? (
+    past || batch || away ? (
       <span>
-        {match.slurm ? 'Slurm’s nodes as they were' : 'The pool as it was'} <Ago at={match.at} />
+        {away || batch ? `${away || batch?.title}, as of` : 'The pool as it was'} <Ago at={match.at} />
       </span>
     ) : (
       'The pool as it is now'
     );
   return (
     <Panel title="Match" aside={when}>
-      {summarised && <p className={styles.summary}>{match.summary}</p>}
-      {match.slurm && <SlurmFacts run={match.slurm} />}
+      {domains && (summarised || domains.summary !== match.summary) && (
+        <p className={styles.summary}>{domains.summary}</p>
+      )}
+      {domains && <Domains choice={domains} />}
+      {summarised && match.summary !== domains?.summary && <p className={styles.summary}>{match.summary}</p>}
+      {batch && <BatchFacts run={batch} />}
       {match.hosts.length > 0 && <Grounds match={match} />}
-      {match.hosts.length === 0 && !match.slurm && (
+      {match.hosts.length === 0 && !batch && !away && (
         <>
           <Quiet>
             The pool has no hosts. <Link to="/hosts?add=host">Add one</Link>, or on the server’s machine run:

@@ -1,20 +1,19 @@
 import { type Attempt, formatBytes, formatCount, type Job } from '@scansion/protocol';
-import { Link } from 'react-router';
-import { hostRoute } from '../../api/urls.ts';
 import { Ago } from '../../ui/Ago.tsx';
 import { SOURCE_LABELS } from '../../ui/allocation.ts';
 import { Panel } from '../../ui/Panel.tsx';
 import { Tag, TONE_ICONS } from '../../ui/Tag.tsx';
 import { formatMoment } from '../../ui/time.ts';
 import { ViewLink } from '../../ui/ViewLink.tsx';
+import { BatchFacts } from './BatchFacts.tsx';
+import { HostName } from './HostVerdicts.tsx';
 import styles from './match.module.css';
-import { SlurmFacts } from './SlurmFacts.tsx';
 
 function Room({ allocation, enforced }: Pick<Attempt, 'allocation'> & Partial<Pick<Attempt, 'enforced'>>) {
   const rows = [
     [formatCount(allocation.cores, 'core'), allocation.coresFrom, enforced?.cores],
     [
-      allocation.memoryBytes > 0 ? formatBytes(allocation.memoryBytes) : 'Slurm’s memory',
+      allocation.memoryBytes > 0 ? formatBytes(allocation.memoryBytes) : 'Default memory',
       allocation.memoryFrom,
       enforced?.memory,
     ],
@@ -34,8 +33,8 @@ export function Placement({ job: { submission, match, state }, explains }: { job
   if (!submission) return null;
   const { attempts, allocation } = submission;
   const waits = state === 'queued' && match?.chosen === null;
-  if ((attempts.length === 0 && !waits) || (match?.slurm && !explains && attempts.length < 2)) return null;
-  const slurm = match?.slurm;
+  if ((attempts.length === 0 && !waits) || (match?.batch && !explains && attempts.length < 2)) return null;
+  const batch = match?.batch;
   const why = (
     <ViewLink view="match" state={{}}>
       {waits ? 'Why it waits' : 'How it was chosen'}
@@ -43,30 +42,36 @@ export function Placement({ job: { submission, match, state }, explains }: { job
   );
   return (
     <Panel title="Placement" aside={explains && match && why}>
+      {explains && match?.domains && <p className={styles.why}>{match.domains.summary}</p>}
       {explains && match?.chosen && <p className={styles.why}>{match.summary}</p>}
-      {explains && slurm && <SlurmFacts run={slurm} />}
-      {(!slurm || attempts.length > 1) && (
+      {explains && batch && <BatchFacts run={batch} brief />}
+      {(!batch || attempts.length > 1) && (
         <ol className={styles.attempts} aria-label="Attempts">
           {attempts.map((attempt, index) => (
             <li key={index}>
               <p className={styles.host}>
                 <span>
                   {attempts.length > 1 || waits ? `Attempt ${index + 1} on` : 'On'}{' '}
-                  {attempt.host ? <Link to={hostRoute(attempt.host)}>{attempt.host}</Link> : 'Slurm'}
+                  {attempt.host ? <HostName name={attempt.host} match={match} /> : batch?.title}
                 </span>
                 {attempt.diedOfMemory && (
                   <Tag tone="critical" icon={TONE_ICONS.critical}>
                     Died of memory
                   </Tag>
                 )}
+                {attempt.wasEvicted && (
+                  <Tag tone="warning" icon={TONE_ICONS.warning}>
+                    Evicted
+                  </Tag>
+                )}
                 <small className={styles.when}>
                   {attempt.fromSeconds ? `from ${formatMoment(attempt.fromSeconds)}` : <Ago at={attempt.at} />}
                 </small>
               </p>
-              <Room allocation={attempt.allocation} enforced={slurm ? undefined : attempt.enforced} />
+              <Room allocation={attempt.allocation} enforced={batch ? undefined : attempt.enforced} />
             </li>
           ))}
-          {waits && !slurm && (
+          {waits && !batch && (
             <li>
               <p className={styles.host}>Waits for a host with</p>
               <Room allocation={allocation} />

@@ -1,4 +1,4 @@
-import { format, formatCommand, type Resources, type Submitted } from '@scansion/protocol';
+import { format, formatCommand, type Match, type Resources, type Submitted } from '@scansion/protocol';
 import { AnswerCard } from '../../ui/AnswerCard.tsx';
 import { describeGrounds, SOURCE_LABELS } from '../../ui/allocation.ts';
 import { Figures } from '../../ui/Facts.tsx';
@@ -11,6 +11,11 @@ const VERDICTS = {
   waiting: { text: 'It would wait in the queue.', tone: 'info' },
   never: { text: 'It would wait until a host that suits it joins.', tone: 'warning' },
 } as const;
+
+function whereOf({ batch, chosen, domains }: Match): string {
+  if (chosen === null) return `It would go to ${domains?.chosen}.`;
+  return batch ? `${batch.title} has room for it on ${chosen}.` : `It would start now on ${chosen}.`;
+}
 
 function Filled({ amount, source }: { amount: string; source: string }) {
   return (
@@ -29,7 +34,7 @@ export function DryRun({ trial: { match, spec, allocation, predicted, warnings }
   const verdict =
     match.outcome === 'placed'
       ? {
-          text: match.slurm ? `Slurm has room for it on ${match.chosen}.` : `It would start now on ${match.chosen}.`,
+          text: whereOf(match),
           tone: isShort ? ('warning' as const) : ('good' as const),
         }
       : VERDICTS[match.outcome];
@@ -39,8 +44,8 @@ export function DryRun({ trial: { match, spec, allocation, predicted, warnings }
       <Filled amount={format(reserved.cores, 'cores')} source={sourceOf('cores', allocation.coresFrom)} />
     ),
     'Memory reserved':
-      match.slurm && allocation.memoryFrom === 'default' ? (
-        'Slurm’s default'
+      match.batch && allocation.memoryBytes === 0 ? (
+        `${match.batch.title}’s default`
       ) : (
         <Filled
           amount={format(reserved.memoryBytes, 'bytes')}

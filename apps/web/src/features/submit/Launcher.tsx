@@ -1,12 +1,20 @@
-import { SegmentedControl, TextInput } from '@mantine/core';
+import { NativeSelect, SegmentedControl, TextInput } from '@mantine/core';
+import { ANYWHERE, CLUSTERS, clustersIn, type HostList } from '@scansion/protocol';
 import { useTopic } from '../../live/useTopic.ts';
 import styles from './submit.module.css';
 import type { Submission } from './useSubmission.ts';
 
-const LAUNCHERS = [
-  { value: 'pool', label: 'To the pool' },
-  { value: 'slurm', label: 'Through Slurm' },
-];
+function placesIn(list: HostList) {
+  return [
+    { value: 'pool', label: 'To the pool' },
+    ...clustersIn(list).map(([value]) => ({ value, label: `Through ${CLUSTERS[value].title}` })),
+    ...list.peers.map(({ name }) => ({ value: name, label: `To ${name}` })),
+    ...(list.peers.length > 0 ? [{ value: ANYWHERE, label: 'Anywhere' }] : []),
+  ];
+}
+
+/** More do not fit side by side. */
+const MOST_SEGMENTS = 3;
 
 const OPTIONS = [
   { key: 'partition', label: 'Partition', placeholder: 'Automatic' },
@@ -18,10 +26,10 @@ const OPTIONS = [
   { key: 'gres', label: 'Devices (gres)', placeholder: 'Such as gpu:1' },
 ] as const;
 
-/** The choice of where a job goes, on a server that has Slurm. */
+/** The choice of where a job goes, on a server that has more than its pool. */
 export function Launcher({
   submission: {
-    draft: { slurm },
+    draft: { on, slurm },
     source,
     edit,
   },
@@ -29,16 +37,17 @@ export function Launcher({
   submission: Submission;
 }) {
   const reply = useTopic({ kind: 'hosts' });
-  if (!slurm && !(reply?.ok && reply.data.slurm)) return null;
+  const places = reply?.ok ? placesIn(reply.data) : [];
+  if (places.length < 2) return null;
+  const choice = { 'aria-label': 'Where to send it', data: places, value: on };
   return (
     <>
-      <SegmentedControl
-        aria-label="Where to send it"
-        data={LAUNCHERS}
-        value={slurm ? 'slurm' : 'pool'}
-        onChange={(value) => edit({ slurm: value === 'slurm' ? {} : null })}
-      />
-      {slurm && source === 'form' && (
+      {places.length > MOST_SEGMENTS ? (
+        <NativeSelect {...choice} onChange={(event) => edit({ on: event.currentTarget.value })} />
+      ) : (
+        <SegmentedControl {...choice} onChange={(value) => edit({ on: value })} />
+      )}
+      {on === 'slurm' && source === 'form' && (
         <div className={styles.row}>
           {OPTIONS.map(({ key, label, placeholder }) => (
             <TextInput

@@ -82,7 +82,7 @@ function Fields({ submission }: { submission: Submission }) {
       />
       <TextInput
         label="Directory"
-        description="A whole path. Files are not copied, so only a host that has it takes the job."
+        description="A whole path. Only a host that has it takes the job. To send files, use scansion submit."
         placeholder="The agent’s home"
         {...CODE}
         {...field('directory')}

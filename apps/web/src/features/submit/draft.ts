@@ -18,16 +18,14 @@ export type Field = keyof typeof BLANK_FIELDS;
 export interface Draft extends Record<Field, string> {
   auto: boolean;
   file: string;
-  /** Null for the pool. */
-  slurm: Partial<
-    Record<'partition' | 'time' | 'account' | 'qos' | 'constraint' | 'reservation' | 'gres', string>
-  > | null;
+  on: string;
+  slurm: Partial<Record<'partition' | 'time' | 'account' | 'qos' | 'constraint' | 'reservation' | 'gres', string>>;
 }
 
 export type Source = 'form' | 'file';
 
-export function requestOf({ file, auto, require, slurm, ...fields }: Draft, source: Source): SubmitRequest {
-  const on = slurm ? ({ on: 'slurm' } as const) : {};
+export function requestOf({ file, auto, require, on: place, slurm, ...fields }: Draft, source: Source): SubmitRequest {
+  const on = place === 'pool' ? {} : { on: place };
   if (source === 'file') return { file: { name: 'job.yaml', text: file }, ...on };
   const given = Object.entries(fields).filter(([, text]) => text.trim() !== '');
   return {
@@ -35,7 +33,7 @@ export function requestOf({ file, auto, require, slurm, ...fields }: Draft, sour
       ...Object.fromEntries(given),
       require: require.split('\n').filter((line) => line.trim()),
       auto,
-      ...(slurm && { slurm }),
+      ...(place === 'slurm' && { slurm }),
     },
     ...on,
   };

@@ -8,7 +8,7 @@ import { useUrlState } from '../../ui/useUrlState.ts';
 import { BLANK_FIELDS, type Draft, faultIn, isBegun, requestOf, type Source } from './draft.ts';
 
 const TYPING_MS = 350;
-export const BLANK_DRAFT: Draft = { ...BLANK_FIELDS, auto: false, file: '', slurm: null };
+export const BLANK_DRAFT: Draft = { ...BLANK_FIELDS, auto: false, file: '', on: 'pool', slurm: {} };
 
 /** It outlives the page, for a look at a host or a second job. It stays out of the address: a command may hold a secret. */
 const useDraft = create<Draft>(() => BLANK_DRAFT);

@@ -1,4 +1,5 @@
 import { idPrefixOf, slurmIdOf } from '@scansion/protocol';
+import { wholeNumber } from '../../environment.ts';
 import type { Launcher } from '../launcher.ts';
 import { readShare } from './environment.ts';
 import { withLimits } from './limits.ts';
@@ -22,6 +23,8 @@ export const slurm: Launcher = {
     return {
       host: env.SLURMD_NODENAME,
       idPrefix: `${idPrefixOf(share.cluster)}${slurmIdOf(share)}`,
+      // Before 23.11, srun does not take this from its job.
+      taskLauncher: ['srun', `--cpus-per-task=${wholeNumber(env.SLURM_CPUS_PER_TASK) ?? 1}`],
       describe: (isFirst) => ({ slurm: isFirst ? withLimits(share, env) : share }),
     };
   },

@@ -1,5 +1,15 @@
 import { Group } from '@mantine/core';
-import { format, formatBytes, formatCount, type SlurmCluster, type SlurmNode } from '@scansion/protocol';
+import {
+  CLUSTERS,
+  type Cluster,
+  type ClusterHost,
+  type ClusterName,
+  describeCluster,
+  format,
+  formatBytes,
+  formatCount,
+  unallocated,
+} from '@scansion/protocol';
 import {
   type Icon,
   IconCheck,
@@ -7,6 +17,7 @@ import {
   IconCircleHalf2,
   IconDoorExit,
   IconPlugOff,
+  IconUser,
 } from '@tabler/icons-react';
 import { useCanOperate } from '../../api/identity.ts';
 import { Ago } from '../../ui/Ago.tsx';
@@ -20,20 +31,20 @@ import { useUrlState } from '../../ui/useUrlState.ts';
 import { RunAgain, Scores } from './Benchmarks.tsx';
 import styles from './HostTable.module.css';
 import { JobLinks, Load } from './HostTable.tsx';
-import { describeCluster, unallocated } from './slurm.ts';
 
 const NODES_A_PAGE = 16;
 
-const LOOKS: Record<SlurmNode['state'], { label: string; tone: Tone; icon: Icon }> = {
+const LOOKS: Record<ClusterHost['state'], { label: string; tone: Tone; icon: Icon }> = {
   idle: { label: 'Idle', tone: 'good', icon: IconCheck },
   mixed: { label: 'Part allocated', tone: 'info', icon: IconCircleHalf2 },
   allocated: { label: 'Allocated', tone: 'info', icon: IconCircleFilled },
+  owner: { label: 'Owner at work', tone: 'warning', icon: IconUser },
   down: { label: 'Down', tone: 'critical', icon: IconPlugOff },
 };
 
-const wordsOf = (node: SlurmNode) => [node.name, node.slurmState, ...node.partitions, ...labelsOf(node)].join(' ');
+const wordsOf = (node: ClusterHost) => [node.name, node.nativeState, ...node.partitions, ...labelsOf(node)].join(' ');
 
-function NodeRow({ node, chosen }: { node: SlurmNode; chosen: boolean }) {
+function NodeRow({ node, chosen, hasPartitions }: { node: ClusterHost; chosen: boolean; hasPartitions: boolean }) {
   const { label, ...look } = LOOKS[node.state];
   const free = unallocated(node);
   return (
@@ -42,7 +53,7 @@ function NodeRow({ node, chosen }: { node: SlurmNode; chosen: boolean }) {
         <b>{node.name}</b>
         <small>{labelsOf(node).join(', ')}</small>
       </th>
-      <td title={node.slurmState}>
+      <td title={node.nativeState}>
         <Group gap={4}>
           <Tag {...look}>{label}</Tag>
           {node.draining && (
@@ -66,63 +77,80 @@ function NodeRow({ node, chosen }: { node: SlurmNode; chosen: boolean }) {
         </p>
       </td>
       <JobLinks jobs={node.jobs} />
-      <td data-label="Partitions">{node.partitions.join(', ')}</td>
+      {hasPartitions ? (
+        <td data-label="Partitions">{node.partitions.join(', ')}</td>
+      ) : (
+        <td data-label="Idle since">{node.state === 'idle' && node.lastBusyAt ? <Ago at={node.lastBusyAt} /> : '–'}</td>
+      )}
     </tr>
   );
 }
 
-export function SlurmNodes({ cluster }: { cluster: SlurmCluster }) {
+export function ClusterHosts({ name, cluster }: { name: ClusterName; cluster: Cluster }) {
+  const { title, hostWord } = CLUSTERS[name];
+  const hostTitle = hostWord.charAt(0).toUpperCase() + hostWord.slice(1);
+  const hasPartitions = cluster.nodes.some(({ partitions }) => partitions.length > 0);
   const { nodes, problem, heardAt } = cluster;
   const [params] = useUrlState();
   const canOperate = useCanOperate();
   const { shown, found, search, ...pager } = usePage(nodes, NODES_A_PAGE, wordsOf);
   const how = (
     <>
-      To send it a job, run <code>scansion submit --on slurm -- COMMAND</code>.
+      To send it a job, run <code>scansion submit --on {name} -- COMMAND</code>.
     </>
   );
   return (
     <>
-      <AnswerCard label="Slurm" {...describeCluster(cluster)} under={<Quiet>{problem ?? how}</Quiet>} />
+      <AnswerCard label={title} {...describeCluster(name, cluster)} under={<Quiet>{problem ?? how}</Quiet>} />
       {nodes.length > 0 && (
         <>
           <Panel
-            title="Slurm’s nodes"
+            title={`${title}’s ${hostWord}s`}
             aside={
               heardAt && (
                 <span>
-                  As Slurm said <Ago at={heardAt} />
+                  As {title} said <Ago at={heardAt} />
                 </span>
               )
             }
           >
             {(nodes.length > NODES_A_PAGE || search) && (
               <Group gap={12}>
-                <SearchBox label="Node, partition or state" />
+                <SearchBox label={`${hostTitle}, label or state`} />
                 <Pager {...pager} />
-                <Quiet>{formatCount(found, 'node')}</Quiet>
+                <Quiet>{formatCount(found, hostWord)}</Quiet>
               </Group>
             )}
             <table className={styles.table}>
               <thead>
                 <tr>
-                  {['Node', 'State', 'Load', 'Free', 'Our jobs', 'Partitions'].map((title) => (
-                    <th key={title}>{title}</th>
-                  ))}
+                  {[hostTitle, 'State', 'Load', 'Free', 'Our jobs', hasPartitions ? 'Partitions' : 'Idle since'].map(
+                    (head) => (
+                      <th key={head}>{head}</th>
+                    ),
+                  )}
                 </tr>
               </thead>
               <tbody>
                 {shown.map((node) => (
-                  <NodeRow key={node.name} node={node} chosen={node.name === params.get('host')} />
+                  <NodeRow
+                    key={node.name}
+                    node={node}
+                    chosen={node.name === params.get('host')}
+                    hasPartitions={hasPartitions}
+                  />
                 ))}
               </tbody>
             </table>
           </Panel>
-          <Panel title="Benchmarks of Slurm’s nodes" aside={canOperate && <RunAgain on="slurm" label="Run as jobs" />}>
+          <Panel
+            title={`Benchmarks of ${title}’s ${hostWord}s`}
+            aside={canOperate && <RunAgain on={name} label="Run as jobs" />}
+          >
             <Scores hosts={shown} pool={nodes} always={[]} />
             <Quiet>
-              Each node is measured by a job of its own, which <code>scansion benchmark run --on slurm</code> submits
-              too. Requirements and ranks can then use the scores. Higher is better.
+              Each {hostWord} is measured by a job of its own, which <code>scansion benchmark run --on {name}</code>{' '}
+              submits too. Requirements and ranks can then use the scores. Higher is better.
             </Quiet>
           </Panel>
         </>

@@ -1,0 +1,46 @@
+import { columns } from '@scansion/client/terminal';
+import {
+  CLUSTERS,
+  type Cluster,
+  type ClusterHost,
+  type ClusterName,
+  format,
+  formatBytes,
+  takesJobs,
+  unallocated,
+} from '@scansion/protocol';
+
+function rowOf(node: ClusterHost, hasPartitions: boolean): string[] {
+  const { name, nativeState, reason, load, cores, memoryBytes, jobs, partitions, labels } = node;
+  const free = takesJobs(node) ? unallocated(node) : undefined;
+  return [
+    name,
+    nativeState.toLowerCase() + (reason ? ` (${reason})` : ''),
+    format(load.cpu, 'share'),
+    `${free?.cores ?? '–'} of ${cores}`,
+    `${format(free?.memoryBytes, 'bytes')} of ${formatBytes(memoryBytes)}`,
+    String(jobs.length),
+    ...(hasPartitions ? [partitions.join(',')] : []),
+    Object.entries(labels)
+      .map((pair) => pair.join('='))
+      .join(' '),
+  ];
+}
+
+export function listCluster(name: ClusterName, { nodes, problem }: Cluster): string[] {
+  const { title, hostWord } = CLUSTERS[name];
+  if (problem) return [`${title}'s ${hostWord}s are not known now. ${problem}`];
+  if (nodes.length === 0) return [`${title} shows no ${hostWord}s.`];
+  const hasPartitions = nodes.some(({ partitions }) => partitions.length > 0);
+  const heads = [
+    `${title} ${hostWord}`,
+    'state',
+    'load',
+    'free cores',
+    'free memory',
+    'jobs',
+    ...(hasPartitions ? ['partitions'] : []),
+    'labels',
+  ];
+  return columns([heads.map((head) => head.toUpperCase()), ...nodes.map((node) => rowOf(node, hasPartitions))]);
+}

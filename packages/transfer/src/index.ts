@@ -1,0 +1,3 @@
+export { type Progress, receiveFile, sendFile } from './http.ts';
+export { listFiles, pack } from './pack.ts';
+export { unpack } from './unpack.ts';

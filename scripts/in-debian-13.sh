@@ -1,0 +1,42 @@
+#!/usr/bin/env bash
+# Runs a command on this checkout inside a Debian 13 root, which has HTCondor and newer releases of Slurm and make.
+# It gets namespaces of its own, so its daemons reach no network, and all of them end with the command.
+#   in-debian-13.sh --make FOLDER    makes the root, in about a minute
+#   in-debian-13.sh COMMAND...       uses the one that SCANSION_TEST_ROOT names
+set -euo pipefail
+
+if [ "${1:-}" = --make ]; then
+  debootstrap --variant=minbase trixie "$2" >/dev/null
+  printf '#!/bin/sh\nexit 101\n' | install -m 755 /dev/stdin "$2/usr/sbin/policy-rc.d"
+  chroot "$2" env DEBIAN_FRONTEND=noninteractive apt-get install -y -qq --no-install-recommends \
+    condor gcc iproute2 libc6-dev libnss-wrapper libopenmpi-dev make munge ninja-build openmpi-bin openssl python3 \
+    slurm-client slurmctld slurmd >/dev/null 2>&1
+  # HTCondor takes no job from root.
+  exec chroot "$2" useradd --uid 4242 tester
+fi
+
+root=${SCANSION_TEST_ROOT:-}
+if [ ! -x "$root/usr/sbin/condor_master" ] || [ "$(id -u)" != 0 ]; then
+  echo "Skipped: the tests on Debian 13 need root. Install debootstrap, run scripts/in-debian-13.sh --make FOLDER, and set SCANSION_TEST_ROOT=FOLDER." >&2
+  [ -z "${CI:-}" ]
+  exit
+fi
+
+if [ $$ != 1 ]; then exec unshare --net --mount --uts --ipc --pid --fork --kill-child "$0" "$@"; fi
+
+mount --bind "$root" "$root"
+mkdir -p "$root/checkout"
+touch "$root/usr/local/bin/node"
+mount --bind "$(dirname "$0")/.." "$root/checkout"
+mount --bind "$(node -p process.execPath)" "$root/usr/local/bin/node"
+mount --rbind /dev "$root/dev"
+mount --rbind /sys "$root/sys"
+mount -t proc proc "$root/proc"
+mount -t tmpfs tmpfs "$root/run"
+mount -t tmpfs tmpfs "$root/tmp"
+printf '127.0.0.1 localhost debian13\n' >"$root/etc/hosts"
+hostname debian13
+chroot "$root" ip link set lo up
+# This shell stays as the first process, to collect the orphans.
+chroot "$root" env -i -C /checkout PATH=/usr/local/bin:/usr/bin:/usr/sbin HOME=/root LANG=C.UTF-8 \
+  CI="${CI:-}" NO_COLOR="${NO_COLOR:-}" SCANSION_TEST_IS_ISOLATED=1 "$@"
