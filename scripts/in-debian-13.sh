@@ -16,12 +16,13 @@ if [ "${1:-}" = --make ]; then
 fi
 
 root=${SCANSION_TEST_ROOT:-}
-if [ ! -x "$root/usr/sbin/condor_master" ] || [ "$(id -u)" != 0 ]; then
-  echo "Skipped: the tests on Debian 13 need root. Install debootstrap, run scripts/in-debian-13.sh --make FOLDER, and set SCANSION_TEST_ROOT=FOLDER." >&2
+if [ ! -x "$root/usr/sbin/condor_master" ]; then
+  echo "Skipped: the tests on Debian 13. Install debootstrap, run 'sudo scripts/in-debian-13.sh --make FOLDER', and set SCANSION_TEST_ROOT=FOLDER." >&2
   [ -z "${CI:-}" ]
   exit
 fi
 
+if [ "$(id -u)" != 0 ]; then exec sudo env "PATH=$PATH" "CI=${CI:-}" "SCANSION_TEST_ROOT=$root" "$0" "$@"; fi
 if [ $$ != 1 ]; then exec unshare --net --mount --uts --ipc --pid --fork --kill-child "$0" "$@"; fi
 
 mount --bind "$root" "$root"
@@ -37,6 +38,12 @@ mount -t tmpfs tmpfs "$root/tmp"
 printf '127.0.0.1 localhost debian13\n' >"$root/etc/hosts"
 hostname debian13
 chroot "$root" ip link set lo up
+# Open MPI 5 crashes inside a Slurm job on a host that has only loopback. Both ends of this link stay in the namespace.
+chroot "$root" ip link add near type veth peer name far
+chroot "$root" ip address add 192.0.2.1/24 dev near
+chroot "$root" ip link set near up
+# Slurm resolves no name on a machine whose only address is 127.0.0.1.
+chroot "$root" ip address add 127.0.0.2/8 dev lo
 # This shell stays as the first process, to collect the orphans.
 chroot "$root" env -i -C /checkout PATH=/usr/local/bin:/usr/bin:/usr/sbin HOME=/root LANG=C.UTF-8 \
   CI="${CI:-}" NO_COLOR="${NO_COLOR:-}" SCANSION_TEST_IS_ISOLATED=1 "$@"

@@ -168,8 +168,10 @@ describe.concurrent('inside Slurm', () => {
     const [{ id }] = await whenEnded(expect, name);
     // A job ends with its command, and the last frame from another node may come after that.
     await expect
-      .poll(async () =>
-        (await place.get(`/jobs/${id}`)).ranks.filter(({ calls }) => calls?.some((call) => call.count >= 5)),
+      .poll(
+        async () =>
+          (await place.get(`/jobs/${id}`)).ranks.filter(({ calls }) => calls?.some((call) => call.count >= 5)),
+        { message: place.read(`${name}.log`) },
       )
       .toHaveLength(2);
     const job = await place.get(`/jobs/${id}`);

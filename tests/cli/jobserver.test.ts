@@ -79,5 +79,5 @@ test('make accepts the slots in the form that is meant for ninja', async (contex
   need(context, 'make');
   writeFileSync(place.path('Makefile'), 'ninja:\n\t@echo $(MAKEFLAGS)\n');
   const { stdout, stderr } = await place.job(['make', 'ninja'], { flags: ['--jobserver', '3'] }).done;
-  expect([stdout, stderr]).toEqual([expect.stringMatching(/-j3 --jobserver-auth=\d+,\d+/), '']);
+  expect([stdout, stderr]).toEqual([expect.stringMatching(/-j3 --jobserver-auth=(\d+,\d+|fifo:\/)/), '']);
 });

@@ -93,9 +93,11 @@ test('a requirement has the same value in HTCondor as here', async (context) => 
   const lines = sources.map((source, at) => `+Case${at} = ${toClassAd(compileRequirement(source).tree(), SLOTS)}`);
   writeFileSync(place.path('cases.sub'), ['executable = /bin/true', 'hold = true', ...lines, 'queue', ''].join('\n'));
   await place.start('condor_submit', ['cases.sub']).output();
-  writeFileSync(place.path('job.ad'), `${await condor('condor_q', '-long')}\n`);
+  writeFileSync(place.path('job.ad'), `${await condor('condor_q', '-long:new')}\n`);
+  writeFileSync(place.path('slot.ad'), `${await condor('condor_status', '-long:new')}\n`);
+  const cases = sources.map((_, at) => `Case${at}`);
   const listed = await place
-    .start('condor_status', ['-target', 'job.ad', '-af:n', ...sources.map((_, at) => `TARGET.Case${at}`)])
+    .start('classad_eval', ['-quiet', '-file', 'job.ad', '-target-file', 'slot.ad', ...cases])
     .output();
   const theirs = listed.trim().split('\n');
   const ours = sources.map((source) => String(compileRequirement(source).evaluate(VALUES)));

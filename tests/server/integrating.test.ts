@@ -42,7 +42,8 @@ test('the OpenAPI document is valid, has every route, and fits real answers', as
 
   const ajv = new Ajv2020({ strict: false, validateFormats: false });
   const schemaOf = ({ content }) => content['application/json'].schema;
-  for (const part of operations.flatMap(({ requestBody }) => requestBody ?? [])) ajv.compile(schemaOf(part));
+  for (const { requestBody } of operations)
+    if (requestBody?.content['application/json']) ajv.compile(schemaOf(requestBody));
   const change = { knob: 'workers', value: 2 };
   const actions = paths['/api/v1/jobs/{job}/actions'].post;
   expect([change, { knob: 'workers' }].map((body) => ajv.validate(schemaOf(actions.requestBody), body))).toEqual([

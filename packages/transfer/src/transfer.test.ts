@@ -45,7 +45,7 @@ async function forge(archive, ...entries) {
 
 test('files arrive with their names, contents and modes, and a link as what it leads to', async (context) => {
   const { from, to, outside, archive, land } = folders(context);
-  const long = `a/${'żółć '.repeat(30)}\n.txt`;
+  const long = `a/${'żółć '.repeat(20)}\n.txt`;
   mkdirSync(join(from, 'a/empty'), { recursive: true });
   for (const name of [long, 'run', '../outside/far']) writeFileSync(join(from, name), name);
   writeFileSync(join(from, 'a/nothing'), '');

@@ -36,7 +36,7 @@ test('a private name is replaced in every sentence, key and focus, and the rest 
 
 test('a headline is redacted apart from its job too', () => {
   const headline = { text: `Succeeded in 9 s. ${findings[0].summary}`, tone: 'info' };
-  const listed = { ...withRedactedText({ headline, findings, programs: [] }), name: 'build' };
+  const listed = { ...withRedactedText({ headline, findings, programs: [] }, []), name: 'build' };
   expect(answerFor(LINK, listed).text).toBe('Succeeded in 9 s. npm … computes on 1 core, 90% of it in (unnamed).');
 });
 

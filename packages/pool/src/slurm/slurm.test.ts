@@ -157,14 +157,16 @@ test('a compressed list of nodes names the same nodes', () => {
 
 test("squeue's lines are read in either form of the exit code, and other jobs are passed over", () => {
   const [a, b, c] = ['a', 'b', 'c'].map((letter) => letter.repeat(16));
-  const listing = `7|FAILED|768|main|n1|NonZeroExitCode|/h/${a}.stderr|
-8|RUNNING|0|main|n1|None|/h/slurm-8.out|
-9|FAILED|0:9|main|n1|None|${b}.stderr|
-10|PENDING|0|main||ReqNodeNotAvail, UnavailableNodes:n[1-2]|/h|x/${c}.stderr|`;
+  const listing = `7|FAILED|768|main|n[1-3],m|NonZeroExitCode|7|N/A|/h/${a}.stderr|
+8|RUNNING|0|main|n1|None|8|N/A|/h/slurm-8.out|
+9|FAILED|0:9|main|n1|None|9|N/A|${b}.stderr|
+10|PENDING|0|main||ReqNodeNotAvail, UnavailableNodes:n[1-2]|10|N/A|/h|x/${c}.stderr|
+11|PENDING|0|main||JobArrayTaskLimit|11|2|/h/${c}-%a.stderr|`;
   expect([...readSightings(listing)]).toMatchObject([
     [a, { jobId: '7', exitCode: 3, node: 'n1' }],
     [b, { exitCode: 137, reason: null }],
     [c, { node: null, reason: 'ReqNodeNotAvail, UnavailableNodes:n[1-2]' }],
+    [`${c}-2`, { jobId: '11_2' }],
   ]);
   expect(endingIn('slurmstepd: error: *** JOB 7 ON n1 CANCELLED AT 2026-01-01T10:00:00 ***')).toBe('CANCELLED');
 });
