@@ -29,7 +29,7 @@ class LongestFirst extends BaseSequencer {
 /** These run inside scripts/in-debian-13.sh: those that need HTCondor, and again those of Slurm and of make. */
 const ON_DEBIAN_13 = [
   'tests/debian-13/*.test.ts',
-  'tests/cli/{inside-slurm,through-slurm,slurm-options,slurm-tasks,jobserver,slots}.test.ts',
+  'tests/cli/{inside-slurm,through-slurm,slurm-options,slurm-tasks,slurm-gpus,jobserver,slots}.test.ts',
 ];
 
 export default defineConfig({

@@ -197,8 +197,10 @@ export function simulateDomains(policy: (typeof POLICIES)[number], domainCount: 
   };
 }
 
-export async function domains([domainCount = '100', hostCount = '1000', seed = '1']: string[]) {
-  const rows = POLICIES.map((policy) => simulateDomains(policy, Number(domainCount), Number(hostCount), Number(seed)));
+export async function domains([domainCount = '100', hostCount = '1000', seed = '1', only]: string[]) {
+  const rows = POLICIES.filter((policy) => policy === (only ?? policy)).map((policy) =>
+    simulateDomains(policy, Number(domainCount), Number(hostCount), Number(seed)),
+  );
   const lines = rows.map(({ policy, meanSeconds, p95Seconds, lastSeconds, messages }) => {
     const [mean, p95, last] = [meanSeconds, p95Seconds, lastSeconds].map(formatSeconds);
     return `${policy}: a job finishes in ${mean} (95th percentile ${p95}), the last after ${last}; ${formatNumber(messages.offers)} offers and ${formatNumber(messages.jobs)} messages for jobs`;

@@ -75,6 +75,7 @@ async function buildCommand() {
       { out: 'scansion', in: 'apps/cli/src/launcher.ts' },
       { out: 'main', in: 'apps/cli/src/main.ts' },
       { out: 'benchmark', in: 'packages/agent/src/benchmarks/runner.ts' },
+      { out: 'gpu-reader', in: 'packages/gpu/src/reader.ts' },
       ...PARTS.map(({ importedAs, ...part }) => part),
     ],
     outdir: 'dist',

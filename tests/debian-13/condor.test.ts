@@ -16,6 +16,8 @@ beforeAll(async () => {
     place,
     `Rack = "One"
 Fast = true
+MACHINE_RESOURCE_GPUs = GPU-0000aaaa, GPU-1000aaaa
+ENVIRONMENT_FOR_AssignedGPUs = CUDA_VISIBLE_DEVICES
 STARTD_ATTRS = Rack Fast
 START = TARGET.JobBatchName =!= "unwelcome"`,
   );
@@ -88,6 +90,16 @@ describe.concurrent('while all is well', { timeout: 240_000 }, () => {
   ])('%s gives the true status', async ([, script, code], { expect }) => {
     const id = await submit('--', 'sh', '-c', `echo hello; ${script}`);
     expect([(await say('wait', id)).code, (await say('logs', id)).stdout]).toEqual([code, 'hello\n']);
+  });
+
+  test("a job gets the card that it asks for, and the slot's are counted", async ({ expect }) => {
+    const { command, open } = gate(place, 0, 'echo "$CUDA_VISIBLE_DEVICES $_CONDOR_AssignedGPUs"');
+    const id = await submit('--gpus', '1', '--require', 'host.gpus == 2', ...command);
+    await expect.poll(async () => (await say('logs', id)).stdout).toMatch(/^(GPU-[01]000aaaa) \1\n$/);
+    await expect
+      .poll(async () => (await place.get('/hosts')).condor.nodes[0])
+      .toMatchObject({ gpus: 2, allocated: { gpus: 1 } });
+    open();
   });
 
   test('a missing program fails with its cause', async ({ expect }) => {

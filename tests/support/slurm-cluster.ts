@@ -7,11 +7,11 @@ import { afterAll, beforeAll, beforeEach } from 'vitest';
 import { hasSlurm, needSlurm } from './programs.ts';
 
 /** Each node has `cores` cores, and 1 GiB for each. Every test of the file needs Slurm. */
-export function slurmCluster({ cores = 4 } = {}) {
+export function slurmCluster({ cores = 4, gpuFiles = [] } = {}) {
   process.env.PATH += ':/usr/sbin';
   let running: TrialCluster | undefined;
   beforeAll(async () => {
-    if (hasSlurm()) running = await startTrialCluster(cores);
+    if (hasSlurm()) running = await startTrialCluster(cores, gpuFiles);
   });
   beforeEach((context) => needSlurm(context));
   afterAll(() => running?.stop());

@@ -3,18 +3,19 @@
 import { locateServer } from '@scansion/client/endpoint';
 import { columns, printError } from '@scansion/client/terminal';
 import {
+  describeGpuAccount,
   format,
   formatCount,
   formatCpuTime,
   formatHosts,
   formatNumber,
+  isWork,
   type JobIdentity,
   launchesSteps,
   MATTERING_SHARE,
   markCpuBound,
   NOTABLY_UNKNOWN,
   slurmUseOf,
-  USEFUL_FINDING,
 } from '@scansion/protocol';
 import type { Account, Ending } from '@scansion/starter';
 import { describeAccount, describeSteps } from './account-text.ts';
@@ -47,8 +48,7 @@ function describeEfficiency({ wallSeconds, totals, usableCores, conclusion }: Ac
 
 function describeSaving({ wallSeconds, conclusion }: Account): string | undefined {
   const { id, lostSeconds = 0 } = conclusion?.finding ?? {};
-  if (id === USEFUL_FINDING || lostSeconds < MATTERING_SHARE * wallSeconds || conclusion?.helped.length)
-    return undefined;
+  if (isWork(id) || lostSeconds < MATTERING_SHARE * wallSeconds || conclusion?.helped.length) return undefined;
   return `it could have ended up to ${format(lostSeconds, 'seconds')} sooner`;
 }
 
@@ -84,6 +84,7 @@ export function printClosingLines(identity: JobIdentity, ending: Ending): void {
     Steps: lacksSteps && 'What it launched with srun is not in these figures.',
     Efficiency: !lacksSteps && describeEfficiency(account),
     Cores: conclusion?.account && describeAccount(conclusion.account),
+    GPUs: conclusion?.gpu && describeGpuAccount(conclusion.gpu),
     Longest: describeSteps(conclusion?.steps ?? []),
     Finding: conclusion && (conclusion.finding?.summary ?? 'None.'),
     Loss: describeSaving(account),

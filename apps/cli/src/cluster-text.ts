@@ -6,6 +6,7 @@ import {
   type ClusterName,
   format,
   formatBytes,
+  formatFreeGpus,
   takesJobs,
   unallocated,
 } from '@scansion/protocol';
@@ -17,7 +18,7 @@ function rowOf(node: ClusterHost, hasPartitions: boolean): string[] {
     name,
     nativeState.toLowerCase() + (reason ? ` (${reason})` : ''),
     format(load.cpu, 'share'),
-    `${free?.cores ?? '–'} of ${cores}`,
+    `${free?.cores ?? '–'} of ${cores}${node.gpus ? `, and ${formatFreeGpus(free, node.gpus)}` : ''}`,
     `${format(free?.memoryBytes, 'bytes')} of ${formatBytes(memoryBytes)}`,
     String(jobs.length),
     ...(hasPartitions ? [partitions.join(',')] : []),

@@ -34,6 +34,7 @@ export function addExperimentCommands(program: Command): void {
     .option('--prepare <line>', 'a line of shell to run here before each run, untimed')
     .option('--on <place>', `where to run: here, ${OWN_LAUNCHERS.join(', ')}, a peer, or any`, readPlace, 'here')
     .option('--cores <count>', 'with --on: the cores to ask for', readCount)
+    .option('--gpus <count>', 'with --on: the GPUs to ask for', readCount)
     .option('--send <path>', 'with --on: a file or folder to take along; may be repeated', collect)
     .option('--nodes <count>', 'under Slurm: the nodes to ask for', readCount)
     .option('--tasks <count>', 'under Slurm: the tasks to ask for, or a {NAME}')

@@ -28,6 +28,7 @@ export function addPoolCommands(program: Command): void {
     .option('--cores <count>', 'the cores to offer (default: all of --cpus)', readCount)
     .option('--cpus <list>', 'measure and use only these CPUs, such as 0-3,8')
     .option('--memory <size>', "the memory to offer, such as 16G (default: the machine's)", readSize)
+    .option('--gpus <list>', 'the GPUs to offer, such as 0,1 or none (default: all that CUDA_VISIBLE_DEVICES allows)')
     .option('--label <key=value>', 'a label that jobs can require; may be repeated', readLabel)
     .addHelpText('after', examples('SCANSION_URL=http://head:7717 SCANSION_TOKEN=… scansion agent --label gpu=yes'))
     .action(async (options) => (await import('./commands/agent.ts')).agent(options));
@@ -48,6 +49,7 @@ export function addPoolCommands(program: Command): void {
     .option('--name <name>', "the job's name (default: its script's or main program's)", readName)
     .option('--cores <count>', 'the cores that it needs', readCount)
     .option('--memory <size>', 'the memory that it needs, such as 4G', readSize)
+    .option('--gpus <count>', 'the GPUs that it needs, on each node')
     .option('--directory <path>', 'where it runs; a quoted ~ is the home on its host (default: this directory)')
     .option('--require <expression>', 'what a host must satisfy; may be repeated', collect)
     .option('--rank <expression>', 'a number by which hosts are ranked, the highest first')

@@ -1,4 +1,5 @@
 // One host of the pool: it reports its load, runs its benchmarks, and starts the jobs that it is sent.
+
 import { setTimeout as delay } from 'node:timers/promises';
 import { IdlenessTracker } from '@scansion/pool/idleness';
 import {
@@ -16,6 +17,7 @@ import { findInputs, findProblem } from './job-files.ts';
 import { Enforcer } from './launch/enforcer.ts';
 import { Launches } from './launch/launches.ts';
 import { Link } from './link.ts';
+import { OfferedCards } from './load/cards.ts';
 import { LoadMeter } from './load/meter.ts';
 import { type AgentOptions, describeLimits, makeOffer } from './offer.ts';
 import { openState } from './state.ts';
@@ -31,7 +33,9 @@ export async function runAgent(options: AgentOptions, surroundings: Surroundings
   const offer = makeOffer(options);
   const { id, directory: stateDirectory } = openState(surroundings.home, offer.facts.name);
   const enforcer = new Enforcer(id);
+  const cards = await OfferedCards.find(options.gpus, options.gpus !== undefined);
   const facts = { ...offer.facts, enforces: enforcer.enforces };
+  if (cards.problem) tell(`No GPU is offered, since ${cards.problem}.`);
   for (const warning of offer.warnings) tell(warning);
   // In this order, a server that we start neither shares the agent's cgroup in version 2, nor is pinned.
   await surroundings.ensureServer();
@@ -52,6 +56,10 @@ export async function runAgent(options: AgentOptions, surroundings: Surroundings
     socket: () => joined()?.socket,
   });
 
+  const takeReport = () => {
+    const report = tracker.takeReport();
+    return { ...report, load: { ...report.load, cards: cards.takeReport() } };
+  };
   const meter = startMeter();
   await delay(FIRST_SAMPLE_MS);
   tracker.add(meter.measure());
@@ -59,7 +67,7 @@ export async function runAgent(options: AgentOptions, surroundings: Surroundings
     const stateBefore = tracker.state;
     const sample = meter.measure();
     tracker.add(sample);
-    if (tracker.isReportDue) joined()?.socket.emit('load', tracker.takeReport());
+    if (cards.look() || tracker.isReportDue) joined()?.socket.emit('load', takeReport());
     if (tracker.state !== stateBefore) {
       tell(`The host is ${tracker.state}: its owner's load is ${format(tracker.load.cpu, 'share')}.`);
     }
@@ -93,13 +101,14 @@ export async function runAgent(options: AgentOptions, surroundings: Surroundings
       version,
       agent: id,
       facts: { ...facts, serverUrl: url },
-      report: tracker.takeReport(),
+      report: takeReport(),
       benchmarks: benchmarks.report,
     }),
     onJoined({ url }, isFirst) {
       if (isFirst) {
         const cores = `${formatCount(facts.cores, 'core')} (CPU${offer.cpus.length > 1 ? 's' : ''} ${facts.cpus})`;
         tell(`Joined ${url} as "${facts.name}", with ${cores} and ${formatBytes(facts.memoryBytes)} of memory.`);
+        if (cards.count > 0) tell(`It offers ${formatCount(cards.count, 'GPU')}.`);
         tell(describeLimits(facts.enforces));
       } else tell(`Back in touch with ${url}.`);
       benchmarks.publish();
@@ -112,6 +121,7 @@ export async function runAgent(options: AgentOptions, surroundings: Surroundings
   } finally {
     clearInterval(ticker);
     benchmarks.stop();
+    cards.close();
   }
   await link.leave();
   const count = launches.runningCount;

@@ -11,6 +11,7 @@ export interface AgentOptions {
   name?: string;
   cores?: number;
   cpus?: string;
+  gpus?: string;
   memoryBytes?: number;
   labels: Record<string, string>;
 }

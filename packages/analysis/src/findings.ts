@@ -2,6 +2,7 @@
 
 import { type Finding, programOf, type Severity, stillHolds, syncFocus, USEFUL_FINDING } from '@scansion/protocol';
 import { closed, reopened } from './finding-spans.ts';
+import { hypothesisOf } from './hypotheses/index.ts';
 
 const MAX_FINDINGS = 100;
 /** The top finding keeps its place until another costs this much more, so that the page's sentence is steady. */
@@ -21,7 +22,11 @@ const isCall = ({ focus }: Subject) => focus.startsWith(syncFocus(''));
 /** The search may narrow a finding to a process, a thread or an MPI call, and it is still the same finding. */
 const isSame = (a: Subject, b: Subject) =>
   a.id === b.id && (programOf(a.focus) === programOf(b.focus) || isCall(a) || isCall(b));
-const rankOf = ({ id, severity }: Finding) => RANKS[severity] + Number(id === USEFUL_FINDING);
+/** Of the information, that on a GPU comes first, and useful work on the CPU last. */
+const rankOf = ({ id, severity }: Finding) =>
+  RANKS[severity] +
+  Number(id === USEFUL_FINDING) -
+  Number(hypothesisOf(id)?.isOfGpu === true && severity === 'info') / 2;
 const bySeverity = (a: Finding, b: Finding) => rankOf(a) - rankOf(b);
 
 /** Gives the first of these that is about the same thing. */

@@ -1,5 +1,15 @@
 // What the caller tells an analysis. Every time counts from the job's start.
-import type { JobState, Knob, KnobValue, Pattern, Probe, Profile, Samples, Status } from '@scansion/protocol';
+import type {
+  GpuAccount,
+  JobState,
+  Knob,
+  KnobValue,
+  Pattern,
+  Probe,
+  Profile,
+  Samples,
+  Status,
+} from '@scansion/protocol';
 import type { MemoryGrant } from './grant.ts';
 
 /** The measurements in one starter's frame. */
@@ -70,4 +80,5 @@ export interface JobFacts {
   /** Why an attached job has no exit code. */
   reason?: 'detached' | 'unseen' | undefined;
   totals: { wallSeconds: number; cpuSeconds: number };
+  gpu?: GpuAccount | null;
 }

@@ -6,10 +6,15 @@ const LEAST_HIDDEN_THREADS = 0.2;
 
 export const amountOf = (values: MetricValues | undefined, metric: Metric): number => values?.[metric] ?? 0;
 
-/** A rank that spins inside MPI is not computing. */
+/** A rank that spins inside MPI is not computing, nor is a thread inside the CUDA driver. */
 export function computingOf(values: MetricValues): number {
   const cores = amountOf(values, 'cpu.cores');
-  return Math.max(0, cores * (values['mpi.usefulShare'] ?? 1) - amountOf(values, 'wait.spinningCores'));
+  return Math.max(
+    0,
+    cores * (values['mpi.usefulShare'] ?? 1) -
+      amountOf(values, 'wait.spinningCores') -
+      amountOf(values, 'gpu.driverCores'),
+  );
 }
 
 /** Of the whole job on one host. A wait costs time only as far as it leaves a core without work. */

@@ -18,7 +18,7 @@ export interface Cargo {
 type Entry = [name: string, content: Buffer];
 
 const CARRIED =
-  /^((scansion|main|wire|refusal|local-search|transfer|agent|benchmark)\.js|main\..*\.cache|package\.json|(mpi-probe|node-agent|python)\/.*(?<!\.pyc))$/;
+  /^((scansion|main|wire|refusal|local-search|transfer|agent|benchmark|gpu-reader)\.js|main\..*\.cache|package\.json|(mpi-probe|node-agent|python)\/.*(?<!\.pyc))$/;
 const KOFFI_CARRIED = /^(package\.json|LICENSE\.txt|index\.cjs|src\/koffi\/.*\.cjs)$/;
 const LEFT_OUT = ['server.js', 'rule-commands.js'];
 const NOT_HERE = 'This is the light starter, which lacks that command. Use a full installation of Scansion.';

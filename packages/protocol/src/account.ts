@@ -1,4 +1,5 @@
 // The account of a job's time: each core that it was given goes to exactly one class.
+import { gpuWaitingOf } from './gpus.ts';
 import type { Metric, MetricValues } from './metrics.ts';
 
 export const CORE_CLASSES = [
@@ -18,8 +19,10 @@ export type ByClass = Record<CoreClass, number>;
 export const MATTERING_SHARE = 0.1;
 /** With this share unknown, a verdict says so. */
 export const NOTABLY_UNKNOWN = 0.2;
-/** The one finding whose time is not lost. */
 export const USEFUL_FINDING = 'cpu-bound';
+export const GPU_BOUND = 'gpu-bound';
+/** Whether this finding's time is work, and is not lost. */
+export const isWork = (id: string | undefined) => id === USEFUL_FINDING || id === GPU_BOUND;
 
 export const byClass = (amountOf: (name: CoreClass) => number): ByClass => ({
   useful: amountOf('useful'),
@@ -51,7 +54,7 @@ export const CLASS_EVIDENCE: Record<CoreClass, Metric[]> = {
   ],
   kernel: ['cpu.systemCores', 'memory.faultsPerSecond', 'io.callsPerSecond', 'cpu.switchesPerSecond'],
   starved: ['cpu.waitingThreads', 'host.busyCores', 'cpu.throttledShare'],
-  blocked: ['wait.io', 'wait.sync', 'blocked.disk'],
+  blocked: ['wait.io', 'wait.sync', 'blocked.disk', 'gpu.driverCores'],
   idle: ['cpu.usableCores', 'cpu.cores', 'threads.count'],
   unknown: ['code.unseenCores', 'wait.unknown'],
 };
@@ -77,10 +80,18 @@ export function splitCores(job: MetricValues): ByClass {
 
   const ofBusy = portionsOf(busy);
   const spinning = ofBusy(of('wait.spinningCores') + of('code.idleSpinningCores'));
+  const forGpu = ofBusy(gpuWaitingOf(job));
   const kernel = ofBusy(of('cpu.systemCores') - of('code.waitingSystemCores'));
   // Starting a process is partly the kernel's work.
   const starting = of('runtime.startCores') * (1 - kernel / (busy || 1));
-  const runtime = ofBusy(of('runtime.gcCores') + of('runtime.compileCores') + of('runtime.serialiseCores') + starting);
+  const runtime = ofBusy(
+    of('runtime.gcCores') +
+      of('runtime.compileCores') +
+      of('runtime.serialiseCores') +
+      starting +
+      of('gpu.driverCores') -
+      forGpu,
+  );
   const unseen = ofBusy(job['code.unseenCores'] ?? Infinity);
   const useful = ofBusy(Infinity);
 
@@ -89,7 +100,7 @@ export function splitCores(job: MetricValues): ByClass {
   const heldByOthers = of('cpu.throttledShare') > 0 ? Infinity : given - busy - of('host.idleCores');
   const starved = ofSpare(Math.min(of('cpu.waitingThreads'), heldByOthers));
   // `wait.sync` also counts the threads that spin, whose cores are busy.
-  const blocked = ofSpare(of('wait.io') + Math.max(0, of('wait.sync') - of('wait.spinningCores')));
+  const blocked = forGpu + ofSpare(of('wait.io') + Math.max(0, of('wait.sync') - of('wait.spinningCores')));
   const hidden = ofSpare(of('wait.unknown'));
   return { useful, spinning, runtime, kernel, starved, blocked, idle: ofSpare(Infinity), unknown: unseen + hidden };
 }

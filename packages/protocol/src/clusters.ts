@@ -1,7 +1,9 @@
 // What the hosts of a batch system, or of another domain, add up to.
+
 import type { Resources } from './answers/fields.ts';
 import type { Cluster, ClusterHost, HostList } from './answers/hosts.ts';
 import { CLUSTER_NAMES, CLUSTERS, type ClusterName, isCluster } from './launchers.ts';
+import { withGpus } from './room.ts';
 import type { DomainOffer, HostGroup } from './schemas/index.ts';
 import { formatCount } from './units.ts';
 
@@ -14,8 +16,9 @@ export const takesJobs = ({ state, draining }: ClusterHost) => state !== 'down' 
 
 /** What its batch system could allocate now. */
 export function unallocated(node: ClusterHost): Resources {
-  const left = (key: keyof Resources) => (takesJobs(node) ? Math.max(0, node[key] - node.allocated[key]) : 0);
-  return { cores: left('cores'), memoryBytes: left('memoryBytes') };
+  const left = (key: keyof Resources) =>
+    takesJobs(node) ? Math.max(0, (node[key] ?? 0) - (node.allocated[key] ?? 0)) : 0;
+  return { cores: left('cores'), memoryBytes: left('memoryBytes'), ...withGpus(left('gpus')) };
 }
 
 export function describeCluster(

@@ -13,7 +13,7 @@ export interface Pair<Value> {
 }
 
 export interface ComparedFigure extends Pair<number | null> {
-  group: 'Time' | 'Cores' | 'Memory' | 'Input' | 'Work' | 'Account';
+  group: 'Time' | 'Cores' | 'Memory' | 'GPU' | 'Input' | 'Work' | 'Account';
   name:
     | 'Elapsed'
     | 'CPU time'
@@ -23,6 +23,10 @@ export interface ComparedFigure extends Pair<number | null> {
     | 'Files named'
     | 'Read'
     | 'Tasks seen'
+    | 'GPU busy'
+    | 'GPU time wasted'
+    | 'GPU memory'
+    | 'GPU energy'
     | Capitalize<CoreClass>;
   unit: Unit;
   /** Only for a figure that may have missed something. */

@@ -24,6 +24,10 @@ export function threadFocus(process: string, name: string, threadId: number): st
   return `${process}/${step(name)}[${threadId}]`;
 }
 
+export function gpuFocus(host: string, index: number): string {
+  return `/GPU/${step(host)}/GPU ${index}`;
+}
+
 export function codeFocus(functionName: string): string {
   return `/Code/${step(functionName)}`;
 }

@@ -47,6 +47,8 @@ export const LIMITS = {
   seriesPerJob: 20_000,
   listedProcesses: 200,
   listedPrograms: 100,
+  /** Of one starter, or one agent. */
+  gpus: 64,
   listedTasks: 40,
   listedWaits: 8,
   steps: 40,

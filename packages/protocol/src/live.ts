@@ -30,7 +30,7 @@ export interface Receipt {
 /** What the server makes of a job as a starter leaves it. */
 export interface Conclusion
   extends Pick<Job, 'efficiency' | 'advice' | 'slurm'>,
-    Partial<Pick<Job, 'account' | 'steps' | 'unavailable' | 'reruns'>> {
+    Partial<Pick<Job, 'account' | 'gpu' | 'steps' | 'unavailable' | 'reruns'>> {
   /** The one that matters most. */
   finding: Finding | null;
   /** The changes that helped, and were kept. */

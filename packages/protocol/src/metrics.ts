@@ -37,7 +37,7 @@ export const METRICS = {
   'account.runtime': metric(
     'Runtime',
     'cores',
-    'Cores that collect garbage, compile, serialise tasks or start processes.',
+    'Cores that collect garbage, compile, serialise tasks, start processes or call the CUDA driver.',
   ),
   'account.kernel': metric('Kernel', 'cores', 'Cores that handle page faults and system calls.'),
   'account.starved': metric(
@@ -48,7 +48,7 @@ export const METRICS = {
   'account.blocked': metric(
     'Blocked',
     'cores',
-    'Cores left idle while a thread waits on a lock, a disk or the network.',
+    'Cores left idle while a thread waits on a lock, a disk or the network, and those that wait for a GPU.',
   ),
   'account.idle': metric('Idle', 'cores', 'Cores with no thread for them.'),
   'account.unknown': metric('Unknown', 'cores', 'Cores whose use could not be looked into.'),
@@ -111,6 +111,43 @@ export const METRICS = {
     'seconds',
     'How long nothing has run, with no timer or outside peer to explain it.',
   ),
+
+  'gpu.cards': metric('GPUs', 'count', 'Cards that the job was given, or has open.'),
+  'gpu.busyCards': metric(
+    'Busy',
+    'count',
+    'GPU time in which a kernel of the job runs, however little of the card it uses.',
+  ),
+  'gpu.idleCards': metric('Idle', 'count', 'GPU time in which nothing runs.'),
+  'gpu.sharedCards': metric('Shared', 'count', "GPU time in which other programs' kernels run."),
+  'gpu.unknownCards': metric(
+    'Unknown',
+    'count',
+    'GPU time that the driver does not tell of, or that cannot be attributed.',
+  ),
+  'gpu.openedCards': metric('Opened GPUs', 'count', 'Cards on which a process of the job has a context.'),
+  'gpu.unusedCards': metric('Unused GPUs', 'count', 'Cards on which the job has run nothing so far.'),
+  'gpu.unusedSeconds': metric('Unused for', 'seconds', 'How long the job has had such a card.'),
+  'gpu.workingCards': metric('Used GPUs', 'count', 'Cards on which it has run kernels, and whose use is known.'),
+  'gpu.starvedCards': metric('Waiting GPUs', 'count', 'The idle time of those.'),
+  'gpu.unevenCards': metric('Lost to uneven GPUs', 'count', 'The part of that which the busiest card does not have.'),
+  'gpu.busiestShare': metric(
+    'Share of the GPU work',
+    'share',
+    "The part of the job's GPU time that its busiest card has.",
+  ),
+  'gpu.throttledCards': metric('Throttled GPUs', 'count', 'Busy cards whose clocks are held down by power or heat.'),
+  'gpu.memoryBytes': metric('GPU memory', 'bytes', "What the job's processes hold on its cards."),
+  'gpu.watts': metric('GPU power', 'watts', 'What its cards draw, while nobody else uses them.'),
+  'gpu.processes': metric('GPU processes', 'count', 'Processes with a context on a card.'),
+  'gpu.feederCores': metric('Feeding the GPU', 'cores', 'CPU time of the busiest thread of each such process.'),
+  'gpu.driverCores': metric(
+    'In the CUDA driver',
+    'cores',
+    'CPU time in which threads wait for a card, or give it work.',
+  ),
+  'gpu.loaders': metric('Loader processes', 'count', 'Their children that run the same program, and are awake.'),
+  'gpu.loaderCores': metric('Loader CPU', 'cores', 'CPU time of those children.'),
 
   'wait.sync': metric(
     'Synchronisation',
@@ -189,7 +226,8 @@ export const METRICS = {
 export type Metric = keyof typeof METRICS;
 export type MetricValues = Partial<Record<Metric, number>>;
 
-const SAME_FOR_ALL = /^(host\.|sample\.|job\.|cpu\.usableCores$|memory\.limit|farm\.(generation|itemsPerMessage)$)/;
+const SAME_FOR_ALL =
+  /^(host\.|gpu\.\w*[cC]ards$|sample\.|job\.|cpu\.usableCores$|memory\.limit|farm\.(generation|itemsPerMessage)$)/;
 
 /** Whether the values of starters that share a host are parts of one amount. A tool's own metric is not known to be. */
 export function addsUp(name: string): boolean {

@@ -61,6 +61,8 @@ export interface PoolGlance {
   /** Of the hosts in touch, and what a new job could have of them. */
   cores: number;
   freeCores: number;
+  gpus: number;
+  freeGpus: number;
   /** By name. */
   hosts: HostGlance[];
 }

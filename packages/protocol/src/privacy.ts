@@ -39,7 +39,7 @@ const SHOWN = [
   'pattern patternProgram patterns precision preferred presenter problem processor profile program qos rank',
   'reason reasons recommendation redactedLatestSummary redactedSummary redactedText requested require reservation',
   'role rule running saved serverUrl session severity slurmState stages state step summary task text ticket title',
-  'sweep to tone type unavailable unchanged unit unmeasured usage user value verdict warning warnings who why',
+  'cards model throttle uuid sweep to tone type unavailable unchanged unit unmeasured usage user value verdict warning warnings who why',
 ] as const;
 
 /** Maps whose keys are the user's, and that are shown whole. */

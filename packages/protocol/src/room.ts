@@ -13,9 +13,12 @@ export const isOpen = ({ state, draining }: Host) => state === 'idle' && !draini
 /** The whole cores that the owner's work takes. */
 export const ownerCoresOf = ({ cores, load }: Host) => Math.floor(load.cpu * cores + CORE_SLACK);
 
+/** Most hosts and jobs have none, and then no such field. */
+export const withGpus = (gpus: number | undefined) => (gpus ? { gpus } : {});
+
 function total(parts: Resources[]): Resources {
-  const sum = (key: keyof Resources) => parts.reduce((all, part) => all + part[key], 0);
-  return { cores: sum('cores'), memoryBytes: sum('memoryBytes') };
+  const sum = (key: keyof Resources) => parts.reduce((all, part) => all + (part[key] ?? 0), 0);
+  return { cores: sum('cores'), memoryBytes: sum('memoryBytes'), ...withGpus(sum('gpus')) };
 }
 
 export const reservedOn = ({ jobs }: Host) => total(jobs);
@@ -24,12 +27,18 @@ export const reservedOn = ({ jobs }: Host) => total(jobs);
 export const spareBytesOf = ({ load, untouchedBytes = 0 }: Host) =>
   Math.max(0, load.memoryAvailableBytes - untouchedBytes);
 
+/** Those that no pool job has, and that nothing uses. */
+export const freeCardsOn = ({ load, jobs }: Host) =>
+  (load.cards ?? []).filter(({ uuid, isInUse }) => !isInUse && !jobs.some(({ cards }) => cards?.includes(uuid)));
+
 /** What neither the owner's work nor the pool's jobs take. The matchmaker and every screen go by this. */
 export function freeOn(host: Host): Resources {
   const reserved = reservedOn(host);
   return {
     cores: Math.max(0, host.cores - ownerCoresOf(host) - reserved.cores),
     memoryBytes: Math.max(0, Math.min(host.memoryBytes - reserved.memoryBytes, spareBytesOf(host))),
+    // A batch system tells only how many it has.
+    ...withGpus(host.load.cards ? freeCardsOn(host).length : Math.max(0, (host.gpus ?? 0) - (reserved.gpus ?? 0))),
   };
 }
 
@@ -54,7 +63,7 @@ function sizeOfMachine(hosts: Host[]): Resources {
   }
   const cores = Math.round([...coresByCpu.values()].reduce((sum, each) => sum + each, 0));
   const memoryBytes = Math.max(...hosts.map((host) => Math.max(host.memoryBytes, host.kernel?.memoryBytes ?? 0)));
-  return { cores: Math.min(offered.cores, cores), memoryBytes: Math.min(offered.memoryBytes, memoryBytes) };
+  return { ...offered, cores: Math.min(offered.cores, cores), memoryBytes: Math.min(offered.memoryBytes, memoryBytes) };
 }
 
 function freeOnMachine(hosts: Host[]): Resources {
@@ -64,6 +73,7 @@ function freeOnMachine(hosts: Host[]): Resources {
   const takenCores = Math.max(reserved.cores, ...hosts.map((host) => host.cores - freeOn(host).cores));
   const availableBytes = Math.max(...hosts.map(spareBytesOf));
   return {
+    ...free,
     cores: Math.max(0, Math.min(free.cores, size.cores - takenCores)),
     memoryBytes: Math.max(0, Math.min(free.memoryBytes, size.memoryBytes - reserved.memoryBytes, availableBytes)),
   };

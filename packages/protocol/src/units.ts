@@ -1,4 +1,16 @@
-export const UNITS = ['cores', 'threads', 'count', 'bytes', 'bytes/s', 'seconds', 'tasks/s', 'share', 'gain'] as const;
+export const UNITS = [
+  'cores',
+  'threads',
+  'count',
+  'bytes',
+  'bytes/s',
+  'seconds',
+  'tasks/s',
+  'share',
+  'gain',
+  'watts',
+  'joules',
+] as const;
 export type Unit = (typeof UNITS)[number];
 
 /** About three significant digits, with no trailing zeros. */
@@ -46,6 +58,8 @@ const FORMATS: Record<Unit, (value: number) => string> = {
   seconds: formatSeconds,
   'tasks/s': (value) => `${formatNumber(value)} tasks/s`,
   share: (value) => `${Math.round(value * 100)}%`,
+  watts: (value) => `${formatNumber(value)} W`,
+  joules: (value) => (value >= 3.6e6 ? `${formatNumber(value / 3.6e6)} kWh` : `${formatNumber(value / 3600)} Wh`),
   gain: (value) => `${value.toFixed(2)}×`,
 };
 

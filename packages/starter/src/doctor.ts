@@ -1,4 +1,5 @@
 // What can be measured on this machine by this user, and what would allow the rest.
+import { CardFeed, hasNvml, startAsChild } from '@scansion/gpu';
 import {
   canListChildren,
   findCgroups,
@@ -31,7 +32,18 @@ const YAMA = {
   cure: 'sudo sysctl kernel.yama.ptrace_scope=0',
 };
 
-export function examineMachine(): Check[] {
+/** Null where there is no driver. */
+async function findGpuProblem(): Promise<string | undefined | null> {
+  if (!hasNvml()) return null;
+  const feed = new CardFeed(startAsChild);
+  await feed.started;
+  const { problem } = feed;
+  feed.close();
+  return problem;
+}
+
+export async function examineMachine(): Promise<Check[]> {
+  const gpuProblem = await findGpuProblem();
   const obstacle = findSamplingObstacle();
   const inKernel = (has: boolean, what: string): Lack =>
     !has && { cause: `this kernel has no ${what}`, cure: OTHER_KERNEL };
@@ -77,6 +89,11 @@ export function examineMachine(): Check[] {
       },
     ],
   ];
+  // A machine with no driver has nothing to mend.
+  if (gpuProblem !== null) {
+    const lack = gpuProblem !== undefined && { cause: gpuProblem, cure: 'a driver under which nvidia-smi works' };
+    checks.push(['gpus', "A GPU's busy share, memory and power", lack]);
+  }
   return checks.map(([id, measures, lack]) => ({
     id,
     measures,

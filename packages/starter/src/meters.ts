@@ -1,6 +1,8 @@
 // Every meter. When a frame is full, the series of the earlier ones are kept.
+
 import { DriverSet } from './drivers/driver-set.ts';
 import { DRIVERS } from './drivers/index.ts';
+import { GpuMeter } from './gpu/meter.ts';
 import { GrowthMeter } from './monitor/growth.ts';
 import { LeadMeter } from './monitor/lead.ts';
 import type { Meter, WatchedJob } from './monitor/meter.ts';
@@ -19,6 +21,7 @@ export async function makeMeters(job: WatchedJob): Promise<Meter[]> {
     new WaitMeter(),
     sampler,
     new StartMeter(() => sampler.startingShare),
+    new GpuMeter(job),
     new PythonPoolMeter(),
     new GrowthMeter(job),
     new StallMeter(job),

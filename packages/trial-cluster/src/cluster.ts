@@ -53,7 +53,7 @@ async function until(holds: () => boolean | Promise<boolean>, mostMs: number): P
   return false;
 }
 
-export async function startTrialCluster(cores: number): Promise<TrialCluster> {
+export async function startTrialCluster(cores: number, gpuFiles: string[] = []): Promise<TrialCluster> {
   // A plain user's PATH lacks the daemons.
   const PATH = `${process.env.PATH}:/usr/local/sbin:/usr/sbin`;
   demandPrograms(PATH);
@@ -86,7 +86,11 @@ export async function startTrialCluster(cores: number): Promise<TrialCluster> {
     // Unforced, it refuses a socket that other users cannot reach.
     start('munge', 'munged', '--foreground', '--force', `--origin=${LOOPBACK}`, ...paths);
     await demand(() => existsSync(at('munge.socket')));
-    writeFileSync(variables.SLURM_CONF, slurmConf({ directory, ports: await findFreePorts(1 + NODES.length), cores }));
+    writeFileSync(
+      variables.SLURM_CONF,
+      slurmConf({ directory, ports: await findFreePorts(1 + NODES.length), cores, gpus: gpuFiles.length }),
+    );
+    writeFileSync(at('gres.conf'), gpuFiles.map((file) => `Name=gpu File=${file}\n`).join(''));
     start('slurmctld', 'slurmctld', '-D', '-c');
     await demand(async () => (await ask('scontrol', 'ping')).includes('UP'));
     for (const node of NODES) start(node, 'slurmd', '-D', '-N', node);

@@ -10,11 +10,13 @@ export interface Layout {
   ports: number[];
   /** Of each node. Both are this machine, so they may claim more than it has. */
   cores: number;
+  /** Of each node. gres.conf names their files. */
+  gpus: number;
 }
 
-export function slurmConf({ directory, ports: [controllerPort, ...nodePorts], cores }: Layout): string {
+export function slurmConf({ directory, ports: [controllerPort, ...nodePorts], cores, gpus }: Layout): string {
   const { username } = userInfo();
-  const size = `CPUs=${cores} RealMemory=${1024 * cores}`;
+  const size = `CPUs=${cores} RealMemory=${1024 * cores}${gpus > 0 ? ` Gres=gpu:${gpus}` : ''}`;
   const nodes = NODES.map(
     (name, index) =>
       `NodeName=${name} NodeHostname=${name} NodeAddr=${LOOPBACK} Port=${nodePorts[index]} ${size} Features=rack${index + 1}`,
@@ -41,6 +43,7 @@ MpiDefault=none
 SlurmdParameters=config_overrides
 SelectType=select/cons_tres
 SelectTypeParameters=CR_CPU_Memory
+GresTypes=gpu
 DefMemPerCPU=512
 SchedulerParameters=batch_sched_delay=0,sched_min_interval=0,sched_interval=1
 ReturnToService=1

@@ -8,7 +8,7 @@ import { messageOf, Refusal } from '@scansion/protocol';
 import { ensureHomeServer } from '../autostart.ts';
 import { loadStarter } from '../watching.ts';
 
-interface AgentFlags extends Pick<AgentOptions, 'name' | 'cores' | 'cpus'> {
+interface AgentFlags extends Pick<AgentOptions, 'name' | 'cores' | 'cpus' | 'gpus'> {
   memory?: number;
   label?: Record<string, string>;
 }

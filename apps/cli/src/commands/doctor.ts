@@ -2,7 +2,7 @@ import { columns, print, printJson } from '@scansion/client/terminal';
 import { loadStarter } from '../watching.ts';
 
 export async function doctor(options: { json?: boolean }): Promise<void> {
-  const checks = (await loadStarter('doctor')).examineMachine();
+  const checks = await (await loadStarter('doctor')).examineMachine();
   if (options.json) return printJson({ checks });
   const rows = checks.flatMap(({ measures, available, cause, cure }) =>
     available

@@ -4,6 +4,7 @@ import {
   clustersIn,
   format,
   formatBytes,
+  formatFreeGpus,
   formatNumber,
   freeOn,
   type Host,
@@ -23,7 +24,7 @@ export function rowOf(host: Host): string[] {
     name,
     state.replace('-', ' ') + (draining ? ', draining' : ''),
     format(load?.cpu, 'share'),
-    `${free ? formatNumber(free.cores) : '–'} of ${cores}`,
+    `${free ? formatNumber(free.cores) : '–'} of ${cores}${host.gpus ? `, and ${formatFreeGpus(free, host.gpus)}` : ''}`,
     `${format(free?.memoryBytes, 'bytes')} of ${formatBytes(memoryBytes)}`,
     String(jobs.length),
     Object.entries(labels)

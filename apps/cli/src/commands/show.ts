@@ -4,6 +4,7 @@ import { columns, print, printJson } from '@scansion/client/terminal';
 import {
   type Action,
   type Attempt,
+  describeGpuAccount,
   describeShortFetch,
   format,
   formatCommand,
@@ -87,6 +88,7 @@ export async function show(name: string, options: { json?: boolean }): Promise<v
     ...(job.taskCount ? [['Tasks', formatTaskCount(job.taskCount)]] : []),
     ['Time', `${seconds(job.totals.wallSeconds)}, with ${formatCpuTime(job.totals)} of CPU`],
     ...(job.account.coreSeconds > 0 ? [['Cores', describeAccount(job.account)]] : []),
+    ...(job.gpu ? [['GPUs', describeGpuAccount(job.gpu)]] : []),
     ['Peak memory', format(job.totals.peakMemoryBytes, 'bytes')],
   ];
   const facts = columns([

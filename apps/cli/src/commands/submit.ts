@@ -37,6 +37,7 @@ interface SubmitOptions {
   tool?: string[][];
   send?: string[];
   fetch?: string[];
+  gpus?: string;
   nodes?: number;
   tasks?: number;
   on: string;
@@ -126,7 +127,7 @@ export async function submit(argv: string[], options: SubmitOptions): Promise<vo
       tools: options.tool,
       env: options.tunable ? { ...options.env, [TUNABLE_VARIABLE]: '1' } : options.env,
       knobs: options.set,
-      ...{ send: options.send, fetch: options.fetch, nodes: options.nodes, tasks: options.tasks },
+      ...{ send: options.send, fetch: options.fetch, gpus: options.gpus, nodes: options.nodes, tasks: options.tasks },
       slurm,
     },
     file,

@@ -65,7 +65,7 @@ export async function sweep(command: string[], options: SweepOptions): Promise<v
       'bad-input',
       'Give what to vary and a command, as in: scansion sweep --vary n=1,2,4 -- make -j{n}',
     );
-  const stray = on === 'here' && (['cores', 'nodes', 'tasks', 'send'] as const).find((flag) => options[flag]);
+  const stray = on === 'here' && (['cores', 'gpus', 'nodes', 'tasks', 'send'] as const).find((flag) => options[flag]);
   if (stray) throw new Refusal('bad-input', `--${stray} is asked of a launcher. Add --on, or leave it out.`);
   const settings = combine(vary, repeat);
   variablesOf(command, settings[0] ?? {});

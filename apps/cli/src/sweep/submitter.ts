@@ -9,6 +9,7 @@ import { fill, type Values } from './settings.ts';
 export interface Placing {
   on: string;
   cores?: number;
+  gpus?: number;
   nodes?: number;
   /** It may hold a {NAME}. */
   tasks?: string;
@@ -68,7 +69,7 @@ export class Submitter {
   }
 
   async #requestsFor(runs: SweptRun[]): Promise<SubmitRequest[]> {
-    const { cores, nodes, tasks } = this.#placing;
+    const { cores, gpus, nodes, tasks } = this.#placing;
     const [on, from] = [this.#on, process.cwd()];
     const send = [
       ...new Set(
@@ -80,7 +81,7 @@ export class Submitter {
       runs.map(({ name, labels, command, env, values }) => {
         const require = this.#hosts.length > 0 ? [`host.name in ${JSON.stringify(this.#hosts)}`] : undefined;
         return {
-          job: { name, labels, command, env, cores, nodes, tasks: tasks && fill(tasks, values), send, require },
+          job: { name, labels, command, env, cores, gpus, nodes, tasks: tasks && fill(tasks, values), send, require },
           from,
           sent,
           on,

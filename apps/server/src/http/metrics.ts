@@ -1,6 +1,8 @@
 // What Prometheus scrapes. Each scrape is built afresh, so a job's series end with it. No label holds a job's id.
 import {
   CORE_CLASSES,
+  freeOn,
+  type GpuAccount,
   HOST_STATES,
   isInTouch,
   JOB_STATES,
@@ -25,6 +27,8 @@ const JOB_GAUGES: [name: string, metric: Metric, help: string][] = [
   ['written_bytes_per_second', 'io.writeBytesPerSecond', 'Bytes written to files and pipes'],
   ['workers', 'farm.workers', 'Tasks that may run at once'],
   ['tasks_per_second', 'farm.tasksPerSecond', 'Tasks finished'],
+  ['gpu_memory_bytes', 'gpu.memoryBytes', 'GPU memory in use'],
+  ['gpu_watts', 'gpu.watts', 'Power that the GPUs draw'],
   ...CORE_CLASSES.map((name): [string, Metric, string] => [
     `${name}_cores`,
     `account.${name}`,
@@ -69,6 +73,16 @@ async function addJobs(gauge: AddGauge, { ledger, links, reader }: Services): Pr
     );
     gauge(`scansion_job_${name}`, `${help}, in the latest sample of the running jobs of this name.`, readings);
   }
+  const ofGpus = (name: string, help: string, read: (account: GpuAccount) => number | null) =>
+    gauge(
+      `scansion_job_${name}`,
+      `${help} so far, by the running jobs of this name.`,
+      running.map((each) => [nameOf(each), each.job.gpu && read(each.job.gpu)]),
+    );
+  ofGpus('gpu_seconds', 'GPU time held', ({ gpuSeconds }) => gpuSeconds);
+  ofGpus('gpu_busy_seconds', 'GPU time kept busy', ({ gpuSeconds, shares }) => gpuSeconds * shares.busy);
+  ofGpus('gpu_wasted_seconds', 'GPU time left idle', ({ wastedSeconds }) => wastedSeconds);
+  ofGpus('gpu_energy_joules', 'Energy that the GPUs have used', ({ energyJoules }) => energyJoules);
   const findings = heard.flatMap((each) =>
     each.job.findings
       .filter(stillHolds)
@@ -101,6 +115,9 @@ function addHosts(gauge: AddGauge, { pool }: Services): void {
   each('reserved_memory_bytes', "Memory set aside for the pool's jobs.", ({ jobs }) =>
     total(jobs.map((job) => job.memoryBytes)),
   );
+  const withCards = inTouch.filter(({ gpus }) => gpus);
+  each('gpus', 'GPUs offered to the pool.', ({ gpus = 0 }) => gpus, withCards);
+  each('free_gpus', 'Those that neither a pool job nor their owner has.', (host) => freeOn(host).gpus ?? 0, withCards);
   each('owner_cpu_ratio', 'Share of its CPUs that its owner uses, smoothed.', ({ load }) => load.cpu);
   each('pool_cpu_ratio', "Share of its CPUs that the pool's jobs use, smoothed.", ({ load }) => load.poolCpu);
 }

@@ -2,6 +2,7 @@
 import type { JobAnalysis } from '@scansion/analysis';
 import {
   efficiencyOf,
+  gpuAccountOf,
   type Job,
   type JobSummary,
   type Knob,
@@ -118,6 +119,9 @@ export function describeJob(record: JobRecord, analysis: JobAnalysis): Job {
     peakMemoryBytes: starters.length > 1 ? peakOf(starters) : (first?.status.totals?.peakMemoryBytes ?? null),
   };
   const { findings, recommendation, advice, actions, undoable, auto, views, timeSpent } = analysis;
+  const gpu = gpuAccountOf(
+    starters.flatMap(({ status, identity: { host } }) => status.gpuCards?.map((card) => ({ ...card, host })) ?? []),
+  );
   const ranks = ranksOf(starters);
   const gaps = gapsOf(starters, ranks, totals.wallSeconds);
   const unavailable = new Set([...statuses.flatMap((status) => status.unavailable ?? []), ...gaps]);
@@ -159,10 +163,12 @@ export function describeJob(record: JobRecord, analysis: JobAnalysis): Job {
             state: outcome.state,
             exitCode: outcome.exitCode,
             totals,
+            gpu,
             outOfMemory,
             reason: first?.end?.reason,
           })),
     totals,
+    gpu,
     // The analysis replaces these as it goes on, and never changes one in place.
     findings,
     recommendation,

@@ -16,7 +16,7 @@ export function orderFor(
   id: string,
   spec: JobSpec,
   { from, files }: Pick<StoredSubmission, 'from' | 'files'>,
-  placement: Pick<Placement, 'starter' | keyof Resources>,
+  placement: Pick<Placement, 'starter' | 'cards' | keyof Resources>,
 ): LaunchOrder {
   const {
     name,
@@ -35,6 +35,7 @@ export function orderFor(
   return {
     ...{ job: id, starter, name, command, labels, cores, auto, tools, env, knobs },
     tasks: spec.tasks,
+    cards: placement.cards,
     files: files && { directory: files.directory, sentBytes: files.sentBytes, fetch: spec.fetch ?? [] },
     directory: path === null ? null : { path },
     limits: { cores: askedCores === null ? null : cores, memoryBytes: askedBytes === null ? null : memoryBytes },

@@ -146,7 +146,8 @@ function receiptFor({ lastSeq, end, identity }: Starter, { record, analysis }: D
   const isShared = record.starters.length > 1 || identity.task !== undefined;
   if (isShared && outcomeOf(record).state === 'running') return { lastSeq };
   const job = describeJob(record, analysis);
-  const { efficiency, account, steps, unavailable, findings, actions, advice, slurm, exitCode, totals, hosts } = job;
+  const { efficiency, account, gpu, steps, unavailable, findings, actions, advice, slurm, exitCode, totals, hosts } =
+    job;
   const helped = actions.filter(
     ({ id, verdict, undoes }) =>
       verdict === 'helped' && undoes === null && !actions.some((other) => other.undoes === id),
@@ -155,7 +156,18 @@ function receiptFor({ lastSeq, end, identity }: Starter, { record, analysis }: D
   return {
     lastSeq,
     job,
-    conclusion: { efficiency, account, steps, unavailable, finding: findings[0] ?? null, helped, advice, slurm, whole },
+    conclusion: {
+      efficiency,
+      account,
+      gpu,
+      steps,
+      unavailable,
+      finding: findings[0] ?? null,
+      helped,
+      advice,
+      slurm,
+      whole,
+    },
   };
 }
 

@@ -39,6 +39,8 @@ export class PoolTrail {
       lostCount: hosts.filter(({ state }) => state === 'contact-lost').length,
       cores: sizeOfPool(hosts).cores,
       freeCores: freeInPool(hosts).cores,
+      gpus: sizeOfPool(hosts).gpus ?? 0,
+      freeGpus: freeInPool(hosts).gpus ?? 0,
       hosts: hosts.slice(0, OVERVIEW_LIMITS.hosts).map((host) => {
         const { name, state, draining, cores } = host;
         return { name, state, draining, cores, jobCount: host.jobs.length, loads: this.#loadsOf(host) };

@@ -1,7 +1,18 @@
 // The JSON that the store holds. It is a permanent format: a change that old files do not satisfy needs a migration.
+
 import { deflateRawSync, inflateRawSync } from 'node:zlib';
 import type { SavedAnalysis } from '@scansion/analysis';
-import type { DomainChoice, Frame, Inputs, Job, JobIdentity, Resources, Status, Submission } from '@scansion/protocol';
+import type {
+  DomainChoice,
+  Frame,
+  Inputs,
+  Job,
+  JobIdentity,
+  LaunchOrder,
+  Resources,
+  Status,
+  Submission,
+} from '@scansion/protocol';
 
 /** What never changes about a job, but that a queued one is dated again when it starts. */
 export interface JobHead {
@@ -46,6 +57,7 @@ export interface Placement extends Resources {
   host: string;
   agent: string;
   starter: string;
+  cards?: LaunchOrder['cards'];
   /** The most that any host which could run the job offers. A retry asks for no more. */
   mostMemoryBytes: number;
 }

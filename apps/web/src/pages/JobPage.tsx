@@ -3,6 +3,7 @@ import { isActive, type Job } from '@scansion/protocol';
 import { Link, useParams } from 'react-router';
 import { circumstancesOf, JobCircumstances } from '../api/jobCommands.ts';
 import { FilesPanel } from '../features/files/FilesPanel.tsx';
+import { GpuPanel } from '../features/gpus/GpuPanel.tsx';
 import { ActionHistory } from '../features/history/ActionHistory.tsx';
 import { Events } from '../features/history/Events.tsx';
 import { Findings } from '../features/history/Findings.tsx';
@@ -54,6 +55,7 @@ function StartedJob({ job }: { job: Job }) {
           <Answer job={job}>
             <EarlierSettings job={job} fresh />
           </Answer>
+          <GpuPanel job={job} />
           <Steps job={job} />
           <PatternView job={job} />
         </div>

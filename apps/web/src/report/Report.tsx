@@ -7,6 +7,7 @@ import {
   type SweepReportData,
   topFixOf,
 } from '@scansion/protocol';
+import { GpuPanel } from '../features/gpus/GpuPanel.tsx';
 import { Findings } from '../features/history/Findings.tsx';
 import { Totals } from '../features/job-header/Totals.tsx';
 import { LongestTasks } from '../features/steps/LongestTasks.tsx';
@@ -73,6 +74,7 @@ export function Report({ job, chart, needs, version, madeAt }: ReportData) {
         {job.state !== 'queued' && (
           <>
             <Totals job={job} />
+            <GpuPanel job={job} />
             <Steps job={job} />
             <Findings findings={job.findings} />
             <LongestTasks job={job} />

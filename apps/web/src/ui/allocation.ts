@@ -13,8 +13,8 @@ const LIKENESS: Record<Needs['level'], string> = {
   'same-name': 'of the same name',
 };
 
-export function formatResources({ cores, memoryBytes }: Resources): string {
-  return `${formatCount(cores, 'core')}, ${memoryBytes > 0 ? formatBytes(memoryBytes) : 'default memory'}`;
+export function formatResources({ cores, memoryBytes, gpus }: Resources): string {
+  return `${formatCount(cores, 'core')}, ${memoryBytes > 0 ? formatBytes(memoryBytes) : 'default memory'}${gpus ? `, ${formatCount(gpus, 'GPU')}` : ''}`;
 }
 
 /** "3 runs of the same command". */

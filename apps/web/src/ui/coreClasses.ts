@@ -1,4 +1,4 @@
-import type { CoreClass } from '@scansion/protocol';
+import type { CoreClass, GpuClass } from '@scansion/protocol';
 import type { ColourName } from './palette.ts';
 
 /** A class has the colour of the state that its threads are in. */
@@ -10,5 +10,12 @@ export const CLASS_COLOURS: Record<CoreClass, ColourName> = {
   starved: 'state-waiting',
   blocked: 'state-io',
   idle: 'state-idle',
+  unknown: 'state-other',
+};
+
+export const GPU_COLOURS: Record<GpuClass, ColourName> = {
+  busy: 'state-running',
+  idle: 'state-idle',
+  shared: 'state-waiting',
   unknown: 'state-other',
 };

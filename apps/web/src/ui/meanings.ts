@@ -4,6 +4,10 @@ export const MEANINGS = {
   'CPU time': 'The time that cores spent on the job, added up over all its threads and processes.',
   'Average use': 'CPU time over elapsed time: how many cores the job kept busy.',
   'Peak memory': 'The most that the job held at once. Shared pages count once, and file cache does not count.',
+  'GPU busy': 'The share of its GPU time in which a kernel of the job ran, however little of the card that used.',
+  'GPU time wasted': 'The time in which the job had a card, and nothing ran on it.',
+  'GPU memory': 'The most that the job held on any one card.',
+  'GPU energy': 'What its cards drew while nobody else used them, busy or not.',
   'Where the time went':
     'The cores that the job was given, times its time. Each of those core-seconds is in one class.',
 

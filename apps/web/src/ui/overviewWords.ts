@@ -13,5 +13,5 @@ export function describeHosts({ hostCount, idleCount }: PoolGlance): string {
   return `${idleCount} of ${hostCount} hosts ${idleCount === 1 ? 'is' : 'are'} idle`;
 }
 
-export const describeFreeCores = ({ freeCores, cores }: PoolGlance) =>
-  `${freeCores} of ${formatCount(cores, 'core')} free`;
+export const describeFreeCores = ({ freeCores, cores, freeGpus, gpus }: PoolGlance) =>
+  `${freeCores} of ${formatCount(cores, 'core')}${gpus > 0 ? ` and ${freeGpus} of ${formatCount(gpus, 'GPU')}` : ''} free`;

@@ -47,7 +47,9 @@ function stretchOf(
   const before = values['processes.count'] ? undefined : (spending.pending ?? spending.steps.at(-1));
   return {
     key: before?.key ?? (farm && !isOneLongTask ? farm : own.name),
-    use: before?.use ?? useOf(values['cpu.cores'] ?? 0),
+    use:
+      before?.use ??
+      useOf(Math.max(values['cpu.cores'] ?? 0, (values['gpu.cards'] ?? 0) - (values['gpu.idleCards'] ?? 0))),
     fromSeconds: Math.max(0, fromSeconds),
     toSeconds,
     spent: byClass((each) => cores[each] * seconds),

@@ -2,6 +2,7 @@
 import {
   type Finding,
   formatSeconds,
+  GPU_BOUND,
   hostFocus,
   MATTERING_SHARE,
   programFocus,
@@ -15,6 +16,7 @@ import { lengthOf } from './steps.ts';
 
 /** Information outranks a fault only with this much of the run lost outside every fault. */
 const OUTRANKING_SHARE = 0.25;
+const LAST_SAMPLE_SECONDS = 0.3;
 /** Puts a cause just before its symptom. */
 const AHEAD = 1e-6;
 
@@ -82,10 +84,19 @@ export function concludeRun(
   };
   // A run that was lost may end twice.
   const own = held.filter(({ id, evidence }) => id !== idleCores.id || evidence.length > 0);
-  const judged = own.map((finding): Finding => (isSlight(finding) ? { ...finding, severity: 'info' } : finding));
+  const isOfWholeRun = ({ id, rule }: Finding) => rule === undefined && hypothesisOf(id)?.isOfWholeRun === true;
+  const judged = own.flatMap((finding): Finding | [] => {
+    if (!isOfWholeRun(finding)) return isSlight(finding) ? { ...finding, severity: 'info' } : finding;
+    return (finding.spans.at(-1)?.toSeconds ?? 0) >= wallSeconds - LAST_SAMPLE_SECONDS
+      ? { ...finding, severity: 'warning' }
+      : [];
+  });
   const faults = judged.filter(isFault);
   const lossOf = (finding: Finding) => {
     if (finding.id === USEFUL_FINDING) return -2;
+    // It comes after every loss that matters, and before the slight ones.
+    if (finding.id === GPU_BOUND) return heldSecondsOf(finding) >= OUTRANKING_SHARE * wallSeconds ? 0 : -1;
+    if (isOfWholeRun(finding)) return wallSeconds;
     if (isFault(finding)) return finding.lostSeconds + (finding.severity === 'critical' ? wallSeconds : 0);
     const seconds = finding.lostSeconds * (1 - coveredShareOf(finding, faults));
     return seconds >= OUTRANKING_SHARE * wallSeconds ? seconds : -1 / (1 + seconds);

@@ -142,3 +142,20 @@ export function changeSettings(command: readonly string[], env: Record<string, s
     ),
   );
 }
+
+/** Each long option that is given a whole number, with the word that holds the number. */
+export function countsIn(command: readonly string[]): { option: string; count: number; word: Word }[] {
+  return invocationsIn(command).flatMap(({ words }) =>
+    words.flatMap((word, at) => {
+      const [, option, joined] = /^(--[\w.-]+)(?:=(\d+))?$/.exec(word.text) ?? [];
+      const [holder, digits = holder?.text ?? ''] = [joined ? word : words[at + 1], joined];
+      return option && holder && /^\d+$/.test(digits) ? { option, count: Number(digits), word: holder } : [];
+    }),
+  );
+}
+
+export function changeCounts(command: readonly string[], counts: Record<string, string>): string[] {
+  const own = countsIn(command).filter(({ option }) => Object.hasOwn(counts, option));
+  const editOf = (option: string, { text }: Word) => ({ words: [text.replace(/\d+$/, () => counts[option] ?? '')] });
+  return edited(command, new Map(own.map(({ option, word }) => [word, editOf(option, word)])));
+}

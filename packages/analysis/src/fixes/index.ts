@@ -1,10 +1,11 @@
 // Each finding's fix: what the first rule that holds of it says to do, and what that should gain.
+
 import { type Finding, type Fix, formatCommand, type Job, stillHolds } from '@scansion/protocol';
 import { outOfScope } from '../rules/job-scope.ts';
 import { evaluateRule, type FixBody, type Rule } from '../rules/rule.ts';
 import { renderName, type Template } from '../rules/template.ts';
 import type { Variables } from '../rules/variables.ts';
-import { changeProgram, changeSettings, hasSetting } from './command.ts';
+import { changeCounts, changeProgram, changeSettings, hasSetting } from './command.ts';
 import { culpritOf, fixVariablesOf, heldShareOf } from './variables.ts';
 
 export { fixVariablesOf };
@@ -26,9 +27,10 @@ function changeOf(fix: FixBody, variables: Variables, finding: Finding, job: Job
   const [add, flags, use] = [fix.add.map(fill), fix.flags.map(fill), fix.use && fill(fix.use)];
   const programs = fix.programs ?? [culpritOf(finding, job) ?? ''];
   const editsWords = add.length + fix.remove.length > 0 || use !== undefined;
+  const counts = Object.fromEntries(fix.options.map(([name, value]) => [fill(name), fill(value)]));
   const words = editsWords ? changeProgram(job.command, { programs, remove: fix.remove, add, use }) : job.command;
   if (!isWhole || !words) return undefined;
-  const command = changeSettings(words, env);
+  const command = changeCounts(changeSettings(words, env), counts);
   return {
     ...(fix.env.length > 0 && { env }),
     ...(formatCommand(command) !== formatCommand(job.command) && { command }),

@@ -1,9 +1,10 @@
 // What a fix reads of a finding and its run. Users' rules depend on these names: add to them, and never rename one.
+
 import { baseOf, type Finding, focusLabel, type Job, programOf, stillHolds, type Unit } from '@scansion/protocol';
 import type { VariableInfo } from '../rules/catalogue.ts';
 import type { Variables } from '../rules/variables.ts';
 import { sum } from '../sum.ts';
-import { invocationsIn, settingsIn } from './command.ts';
+import { countsIn, invocationsIn, settingsIn } from './command.ts';
 
 type Read<Value> = (finding: Finding, job: Job) => Value | undefined;
 type Variable = VariableInfo & { read: Read<Variables[string]> };
@@ -16,6 +17,9 @@ const boolean = (meaning: string, read: Read<boolean>): Variable => ({ type: 'bo
 const NO_FUNCTION = /\.so[.\d]*$|^generated code$/;
 const THREAD_LIMIT = /_(NUM_THREADS|THREAD_LIMIT)$|^GOMAXPROCS$/;
 
+const LOADER_OPTION = /^--([\w.-]*(num|n|loader|data)[-_.]?)?workers$/;
+
+const loaderOptionOf = ({ command }: Job) => countsIn(command).findLast(({ option }) => LOADER_OPTION.test(option));
 const measured =
   (metric: string): Read<number> =>
   (finding, job) =>
@@ -88,6 +92,11 @@ export const FIX_VARIABLES: Record<string, Variable> = {
   'job.threadLimit': string('A variable that its command sets to bound its threads.', (_, { command }) =>
     settingsIn(command).find((name) => THREAD_LIMIT.test(name)),
   ),
+  'job.loaderOption': string(
+    'An option of its command that counts workers, such as --num-workers.',
+    (_, job) => loaderOptionOf(job)?.option,
+  ),
+  'job.loaderWorkers': number('count', "That option's value.", (_, job) => loaderOptionOf(job)?.count),
   'cpu.cores': number('cores', 'Cores that the job keeps busy.', measured('cpu.cores')),
   'cpu.usableCores': number('cores', 'Cores that the job is allowed to use.', (finding, job) => {
     const cores = measured('cpu.usableCores')(finding, job);

@@ -7,10 +7,12 @@ import {
   formatCount,
   formatNumber,
   formatSeconds,
+  type GpuAccount,
+  isWork,
   MATTERING_SHARE,
   markCpuBound,
+  NOTABLY_UNKNOWN,
   type SamplingObstacle,
-  USEFUL_FINDING,
 } from '@scansion/protocol';
 import type { stepsOf } from '../account/account.ts';
 import { lengthOf } from '../account/steps.ts';
@@ -106,13 +108,20 @@ function describeEnd({ state, exitCode, totals, reason, outOfMemory }: JobFacts,
   return info(`Succeeded in ${time}${tuning}.`);
 }
 
+/** A busy card may still be ill used, so this is never praise. */
+function describeGpus({ cards, shares }: GpuAccount): string {
+  const [its, was] = cards.length === 1 ? ['its GPU', 'was'] : [`its ${cards.length} GPUs`, 'were'];
+  if (shares.unknown >= NOTABLY_UNKNOWN)
+    return `How busy ${its} ${was} is unknown for ${format(shares.unknown, 'share')} of the time.`;
+  return `It kept ${its} busy ${format(shares.busy, 'share')} of the time.`;
+}
+
 export function endedHeadline(job: JobFacts, { actions, top, account, steps, obstacle }: Run): Headline {
   const { state, totals, reason, outOfMemory } = job;
   const tuning = tuningOf(actions);
   const end = describeEnd(job, tuning);
   const hasSucceeded = state === 'succeeded' && !reason && !outOfMemory;
-  const isCostly =
-    top !== undefined && top.id !== USEFUL_FINDING && top.lostSeconds >= MATTERING_SHARE * totals.wallSeconds;
+  const isCostly = top !== undefined && !isWork(top.id) && top.lostSeconds >= MATTERING_SHARE * totals.wallSeconds;
   const isFault = top !== undefined && top.severity !== 'info';
   // What was mended while it ran is told as that.
   const isMended = tuning !== '' && (!isFault || top.proposal !== null);
@@ -124,6 +133,7 @@ export function endedHeadline(job: JobFacts, { actions, top, account, steps, obs
   }
   if (!hasSucceeded) return end;
   const cores = totals.wallSeconds < STARTING_SECONDS ? 0 : totals.cpuSeconds / totals.wallSeconds;
+  if (job.gpu) return followedBy(end, describeGpus(job.gpu), ...asides);
   const use =
     cores < ASLEEP_CORES
       ? ''

@@ -1,4 +1,5 @@
 // The one sentence about a job that runs.
+
 import {
   type Account,
   type Action,
@@ -9,9 +10,11 @@ import {
   formatCount,
   formatNumber,
   type Metric,
+  NOTABLY_UNKNOWN,
   USEFUL_FINDING,
 } from '@scansion/protocol';
 import { accountOver } from '../account/account.ts';
+import { hypothesisOf } from '../hypotheses/index.ts';
 import { meanOf } from '../reading.ts';
 import type { Node } from '../search/nodes.ts';
 import type { StarterAnalysis } from '../starter-analysis.ts';
@@ -89,6 +92,21 @@ function usageHeadline(starters: readonly StarterAnalysis[], note: Finding | und
   if (starters.some(({ state }) => state.search.nodes.some(isBlind))) {
     return info(
       'Whether its ranks compute or wait is unknown: they spin either way, and the MPI probe is not in them.',
+    );
+  }
+  // Its cores say little of such a job, and a busy card may still be ill used.
+  if (total('gpu.cards') > 0) {
+    if (note && (hypothesisOf(note.id)?.isOfGpu || total('gpu.unusedCards') >= total('gpu.cards')))
+      return quoting(note, 'info');
+    const [busy, unknown] = [
+      total('gpu.busyCards') / total('gpu.cards'),
+      total('gpu.unknownCards') / total('gpu.cards'),
+    ];
+    const gpus = Math.round(total('gpu.cards')) > 1 ? 'GPUs' : 'GPU';
+    return info(
+      unknown >= NOTABLY_UNKNOWN
+        ? `How busy it keeps its ${gpus} is unknown.`
+        : `It keeps its ${gpus} busy ${format(busy, 'share')} of the time.`,
     );
   }
   const isUnhindered = note?.id === USEFUL_FINDING && starters.every(isClear) && isWellUsed(latestAccountOf(starters));

@@ -1,6 +1,8 @@
 // Figures that several hypotheses read.
+
 import { format, formatNumber, type Metric, type MetricValues } from '@scansion/protocol';
 import { amountOf, computingOf, timeSpentOf, totalOf } from '../time-spent.ts';
+import type { Hypothesis } from './hypothesis.ts';
 
 const LEAST_PAGE_INS_PER_SECOND = 30;
 
@@ -43,3 +45,11 @@ export function roomOf(job: MetricValues): number {
   const onHost = amountOf(job, 'memory.bytes') + (job['host.memoryAvailableBytes'] ?? Infinity);
   return Math.min(job['memory.limitBytes'] ?? Infinity, onHost);
 }
+
+/** Of the cards that the job uses. */
+export const gpuBusyShareOf = (job: MetricValues): number =>
+  job['gpu.workingCards'] ? Math.min(1, amountOf(job, 'gpu.busyCards') / job['gpu.workingCards']) : 0;
+
+/** A job cannot end before its GPUs have done their work, so nothing on the CPU costs it more than the rest of the time. */
+export const besideGpus = ({ isOfGpu, isRisk }: Hypothesis, job: MetricValues, share: number): number =>
+  isOfGpu || isRisk || !job['gpu.workingCards'] ? share : Math.min(share, 1 - gpuBusyShareOf(job));

@@ -34,6 +34,10 @@ export interface Hypothesis<Diagnosis extends { kind: string } = { kind: string 
   loses: CoreClass[];
   /** It is a danger, and stays a fault of the whole run however little time it took. */
   isRisk?: boolean;
+  /** It is tested only on a job that has a GPU. */
+  isOfGpu?: boolean;
+  /** Its latest sample speaks for the run so far. It is a fault if it holds at the end, and was never one if not. */
+  isOfWholeRun?: boolean;
   /** For how long it had already held when it could first be seen. */
   unseenSeconds?: Metric;
 

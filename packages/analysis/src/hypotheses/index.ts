@@ -3,6 +3,9 @@
 import { cpuBound } from './cpu-bound/index.ts';
 import { cpuStarved } from './cpu-starved/index.ts';
 import { gcBound } from './gc-bound/index.ts';
+import { gpuBound } from './gpu-bound/index.ts';
+import { gpuStarved } from './gpu-starved/index.ts';
+import { gpuUnused } from './gpu-unused/index.ts';
 import type { Hypothesis } from './hypothesis.ts';
 import { idleCores } from './idle-cores/index.ts';
 import { ioBlocking } from './io-blocking/index.ts';
@@ -34,6 +37,9 @@ export const HYPOTHESES: readonly Hypothesis[] = [
   startBound,
   memoryGrowth,
   stalled,
+  gpuBound,
+  gpuUnused,
+  gpuStarved,
 ];
 
 const BY_ID = new Map(HYPOTHESES.map((hypothesis) => [hypothesis.id, hypothesis]));

@@ -3,7 +3,7 @@ import { lookUp } from './catalogue.ts';
 import { compileLocals, readsOf } from './compile-locals.ts';
 import type { Compiler } from './compiler.ts';
 import type { Mistake } from './mistakes.ts';
-import type { RuleBody } from './rule.ts';
+import type { FixBody, RuleBody } from './rule.ts';
 import { RULE_CATALOGUE } from './rule-catalogue.ts';
 import type { RuleFile } from './schema.ts';
 
@@ -26,12 +26,15 @@ function compileFix(file: RuleFile, compiler: Compiler): RuleBody['fix'] {
     });
   const templates = (key: 'add' | 'flags') =>
     (fix[key] ?? []).map((word, at) => compiler.template(['fix', key, at], word));
+  const pairs = (key: 'env' | 'options'): FixBody['env'] =>
+    Object.entries(fix[key] ?? {}).map(([name, value]) => [
+      compiler.template(['fix', key], name),
+      compiler.template(['fix', key, name], value),
+    ]);
   return {
     findings: fix.for,
-    env: Object.entries(fix.env ?? {}).map(([name, value]) => [
-      compiler.template(['fix', 'env'], name),
-      compiler.template(['fix', 'env', name], value),
-    ]),
+    env: pairs('env'),
+    options: pairs('options'),
     programs: fix.program,
     remove: fix.remove ?? [],
     add: templates('add'),

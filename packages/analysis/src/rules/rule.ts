@@ -11,6 +11,7 @@ import type { Variables } from './variables.ts';
 export interface FixBody {
   findings: string[];
   env: [name: Template, value: Template][];
+  options: [name: Template, value: Template][];
   programs: string[] | undefined;
   remove: string[];
   add: Template[];

@@ -99,6 +99,9 @@ const fix = mapping({
   env: table(name, expression, MOST_NAMES)
     .optional()
     .describe('The variables to set in a rerun. Names and values may hold an `{expression}`.'),
+  options: table(name, expression, MOST_NAMES)
+    .optional()
+    .describe('The options whose numbers to change, wherever the command has them. Both may hold an `{expression}`.'),
   program: words("The program whose words to change, or a list to look for. By default it is the finding's."),
   remove: words('The options to take from it, with a number that follows. `--bind-to *` takes any word that follows.'),
   add: words('The words to put after its name. They may hold an `{expression}`.'),

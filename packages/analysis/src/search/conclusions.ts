@@ -1,4 +1,5 @@
 // From the true nodes of a round to its findings: each is placed as deep as one part explains most of the whole.
+
 import {
   focusLabel,
   format,
@@ -9,6 +10,7 @@ import {
   USEFUL_FINDING,
 } from '@scansion/protocol';
 import type { Claim } from '../findings.ts';
+import { besideGpus } from '../hypotheses/figures.ts';
 import type { Facts, Hypothesis } from '../hypotheses/hypothesis.ts';
 import { hypothesisOf } from '../hypotheses/index.ts';
 import { describeValues, type Node } from './nodes.ts';
@@ -93,10 +95,11 @@ export function concludeFrom(
       };
     };
     const { sinceSeconds, facts } = extend(id + (placed ? programOf(placed.focus) : program.focus), program);
-    const measured = { ...facts.job, ...facts.own };
+    const latest = { program: name, ...facts, job, own: window.mean(program.focus), where };
+    const ofSpan = hypothesis.isOfWholeRun ? latest : { program: name, ...facts };
+    // A card is the whole job's, whichever of its programs feeds it.
+    const measured = hypothesis.isOfGpu ? ofSpan.job : { ...ofSpan.job, ...ofSpan.own };
     const evidence = hypothesis.evidence.flatMap((metric) => (metric in measured ? [[metric, measured[metric]]] : []));
-    const ofSpan = { program: name, ...facts };
-    const latest = { ...ofSpan, job, own: window.mean(program.focus), where };
     const claim: Claim = {
       id,
       focus: node.focus,
@@ -109,7 +112,7 @@ export function concludeFrom(
       redactedLatestSummary: withoutFile(hypothesis, latest),
       evidence: describeValues(Object.fromEntries(evidence)),
       proposal: null,
-      cost: hypothesis.costOf(job) * (program === top ? 1 : (program.share ?? 0)),
+      cost: besideGpus(hypothesis, job, hypothesis.costOf(job)) * (program === top ? 1 : (program.share ?? 0)),
       sinceSeconds,
       explains,
     };

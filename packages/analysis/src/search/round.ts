@@ -1,4 +1,5 @@
 // One round of the search: test the top hypotheses, and refine each true one a step at a time.
+
 import {
   codeFocus,
   focusLabel,
@@ -11,6 +12,7 @@ import {
   pidOf,
   syncFocus,
 } from '@scansion/protocol';
+import { besideGpus } from '../hypotheses/figures.ts';
 import type { Hypothesis } from '../hypotheses/hypothesis.ts';
 import { HYPOTHESES } from '../hypotheses/index.ts';
 import { sum } from '../sum.ts';
@@ -38,6 +40,7 @@ const ONE_ODD_SAMPLE = 'The mean is above the threshold, but most of the samples
 const STAYS_TRUE = 'It was true, and stays so until it is 5 points under the threshold.';
 const RANKS_SPIN = 'MPI ranks spin while they wait, so without the probe their CPU time says nothing.';
 const NO_SAMPLES = "It takes samples of the job's code to rule this out.";
+const DRIVER_IS_SILENT = "The driver does not tell what part of the GPU's time is this job's.";
 const KERNEL_IS_SILENT = "This host's kernel does not tell of these waits.";
 
 export interface Situation {
@@ -78,7 +81,10 @@ export class Round {
       this.#before.set(node.key, node);
       if (node.parent === null) this.#tops.set(node.hypothesis, node);
     }
-    const tops = HYPOTHESES.map((hypothesis) => [hypothesis, this.#top(hypothesis)] as const);
+    const hasGpu = now.window.ofRoot.some((job) => job['gpu.cards'] !== undefined);
+    const tops = HYPOTHESES.filter(({ isOfGpu }) => hasGpu || !isOfGpu).map(
+      (hypothesis) => [hypothesis, this.#top(hypothesis)] as const,
+    );
     // Faults come before useful work in the queue for the budget.
     for (const [hypothesis, top] of tops.toReversed()) if (top.state === 'true') this.#refine(hypothesis, top);
   }
@@ -89,7 +95,7 @@ export class Round {
     const threshold = thresholds[hypothesis.id] ?? hypothesis.threshold;
     const place = (result: Result) => this.#place(hypothesis, window.root, null, result);
     if (hasBlindRanks && needsMpiProbe) return place({ state: 'unknown', note: RANKS_SPIN });
-    const shares = window.ofRoot.map(shareOf);
+    const shares = window.ofRoot.map((job) => besideGpus(hypothesis, job, shareOf(job)));
     const share = sum(shares, (one) => one) / shares.length;
     // Most hypotheses have nothing at all to show of most jobs, sample after sample.
     const before = this.#tops.get(hypothesis.id);
@@ -104,6 +110,8 @@ export class Round {
     const state = shares.length < SAMPLES_TO_CONCLUDE ? 'testing' : holds ? 'true' : 'false';
     const isUntold = needs && window.ofRoot.some((job) => unmeasuredOf(job).includes(needs));
     if (isUntold && !holds) return place({ state: 'unknown', note: KERNEL_IS_SILENT });
+    if (hypothesis.isOfGpu && !holds && window.ofRoot.some((job) => (job['gpu.unknownCards'] ?? 0) > 0))
+      return place({ state: 'unknown', note: DRIVER_IS_SILENT });
     if (hypothesis.needsSamples && this.#now.isUnsampled && state === 'false')
       return place({ state: 'unknown', note: NO_SAMPLES });
     const note = state === 'false' && share > threshold ? ONE_ODD_SAMPLE : null;

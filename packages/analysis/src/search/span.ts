@@ -8,7 +8,8 @@ const JOINING_SECONDS = 0.5;
 const MOST_PLACES = 8;
 const LEAST_PLACE_SHARE = 0.2;
 /** These are left out of a sample until they first occur. Any other that is left out was not measured. */
-const ZERO_IF_ABSENT = /^(blocked\.|wait\.|code\.|runtime\.\w+Cores$|cpu\.systemCores$|memory\.majorFaultsPerSecond$)/;
+const ZERO_IF_ABSENT =
+  /^(blocked\.|gpu\.(\w+Cores|loaders)$|wait\.|code\.|runtime\.\w+Cores$|cpu\.systemCores$|memory\.majorFaultsPerSecond$)/;
 
 interface Sums {
   seconds: number;

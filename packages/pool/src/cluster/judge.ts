@@ -71,6 +71,9 @@ export function judge(
   if (coresFrom === 'request' && cores > node.cores) {
     fail('size', `It has ${formatCount(node.cores, 'core')}, and the job needs ${cores}.`, true);
   }
+  const { gpus = 0 } = job.allocation;
+  if (gpus > (node.gpus ?? 0))
+    fail('size', `It has ${formatCount(node.gpus ?? 0, 'GPU')}, and the job needs ${gpus}.`, true);
   const memoryBytes = memory.needed(memory.askOf(job), offer.host);
   if (memoryBytes > offer.size.memoryBytes) {
     fail('size', `It has ${formatBytes(node.memoryBytes)}, and the job needs ${formatBytes(memoryBytes)}.`, true);

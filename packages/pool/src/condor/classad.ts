@@ -23,6 +23,9 @@ const VARIABLES: Record<string, string> = {
   'host.memoryBytes': `(${sizeOfSlot('Memory')} * ${MiB})`,
   'host.freeCores': 'real(TARGET.Cpus)',
   'host.freeMemoryBytes': `(TARGET.Memory * ${MiB})`,
+  'host.gpus': `real(${sizeOfSlot('GPUs')} ?: 0)`,
+  'host.freeGpus': 'real(TARGET.GPUs ?: 0)',
+  'host.gpuMemoryBytes': 'undefined',
   'host.load': LOAD,
   'host.idleness': `(1.0 - ${LOAD})`,
   'host.idleSeconds':

@@ -60,6 +60,7 @@ export function planForCondor(asked: Waiting, slots: ClusterHost[], sentBytes: n
   const lines = {
     request_cpus: allocation.cores,
     request_memory: `${Math.ceil(allocation.memoryBytes / MiB)}M`,
+    request_gpus: allocation.gpus,
     request_disk: `${Math.ceil((SCRATCH_BYTES + 2 * sentBytes) / MiB)}M`,
     requirements: requirements.join(' && '),
     rank: rankFor(job, ranking, slots),

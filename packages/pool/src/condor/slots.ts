@@ -1,5 +1,7 @@
 // Reads what `condor_status -json` prints. A dynamic slot is counted in the one that it was cut from.
+
 import type { ClusterHost } from '@scansion/protocol';
+import { withGpus } from '@scansion/protocol';
 
 const MiB = 2 ** 20;
 const ALWAYS_SHOWN = ['OpSysAndVer'];
@@ -7,6 +9,7 @@ const ALWAYS_SHOWN = ['OpSysAndVer'];
 export const SLOT_ATTRIBUTES = [
   ...['Name', 'Machine', 'Arch', 'OpSys', 'DynamicSlot', 'PartitionableSlot', 'State', 'Activity', 'Draining'],
   ...['Cpus', 'Memory', 'TotalSlotCpus', 'TotalSlotMemory', 'TotalCpus', 'TotalLoadAvg', 'EnteredCurrentState'],
+  ...['GPUs', 'TotalSlotGPUs'],
   ...ALWAYS_SHOWN,
 ];
 
@@ -29,6 +32,7 @@ function readSlot(given: Record<string, unknown>, labelNames: string[]): Cluster
   const state = text('State');
   const isTaken = ['Claimed', 'Matched', 'Preempting'].includes(state) && get('PartitionableSlot') !== true;
   const [freeCores, freeMemory] = isTaken ? [0, 0] : [number('Cpus'), number('Memory')];
+  const gpus = number('TotalSlotGPUs') || number('GPUs');
   const use = freeCores === 0 ? 'allocated' : freeCores < cores ? 'mixed' : 'idle';
   const labels = [...ALWAYS_SHOWN, ...labelNames].map((name) => [name, labelOf(get(name))]);
   const load = get('TotalLoadAvg') === undefined ? null : number('TotalLoadAvg') / (number('TotalCpus') || cores);
@@ -46,7 +50,12 @@ function readSlot(given: Record<string, unknown>, labelNames: string[]): Cluster
       partitions: [],
       cores,
       memoryBytes: memory * MiB,
-      allocated: { cores: cores - freeCores, memoryBytes: (memory - freeMemory) * MiB },
+      allocated: {
+        cores: cores - freeCores,
+        memoryBytes: (memory - freeMemory) * MiB,
+        ...withGpus(isTaken ? gpus : gpus - number('GPUs')),
+      },
+      ...withGpus(gpus),
       load: { cpu: load && Math.min(1, load) },
       lastBusyAt: number('EnteredCurrentState') * 1000 || null,
       jobs: [],

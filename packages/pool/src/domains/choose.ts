@@ -63,6 +63,7 @@ function leastOf({ allocation, predicted }: Waiting) {
   const { cores, coresFrom, memoryBytes, memoryFrom } = allocation;
   const isFirm = memoryFrom === 'request' || memoryFrom === 'retry';
   return {
+    gpus: allocation.gpus ?? 0,
     cores: coresFrom === 'request' ? cores : 1,
     memoryBytes: isFirm ? memoryBytes : Math.min(memoryBytes, predicted?.memoryBytes?.expected ?? 0),
   };
@@ -93,9 +94,12 @@ function timeIn(
   // A job that gets fewer cores than it can use takes longer.
   const runOn = (group: HostGroup) =>
     (seconds * job.allocation.cores) / coresOn(group) / (speedOf(group) * Math.max(0.1, group.idleness));
-  const [tasks, { memoryBytes }] = [taskCountOf(job.spec), leastOf(job)];
+  const [tasks, { memoryBytes, gpus }] = [taskCountOf(job.spec), leastOf(job)];
   const startSeconds = isCluster(queue.launcher) ? CLUSTERS[queue.launcher].startSeconds : 0;
-  const roomy = groups.filter((group) => group.mostFreeCores >= coresOn(group) && group.mostFreeBytes >= memoryBytes);
+  const roomy = groups.filter(
+    (group) =>
+      group.mostFreeCores >= coresOn(group) && group.mostFreeBytes >= memoryBytes && (group.mostFreeGpus ?? 0) >= gpus,
+  );
   let freeCores = -sentCores;
   // The fastest hosts go first, and to the jobs that are ahead.
   for (const group of roomy.sort((a, b) => runOn(a) - runOn(b))) {
@@ -106,7 +110,9 @@ function timeIn(
   }
   const openCores = groups.reduce((sum, group) => sum + group.openCores, 0);
   const lackingCores = queue.waitingCores + tasks * job.allocation.cores - freeCores;
-  const queueSeconds = openCores > 0 ? (lackingCores / openCores) * (queue.typicalSeconds ?? seconds) : OWNER_SECONDS;
+  // Where it is cards that are lacking, the job waits for one that has them to end.
+  const turns = Math.max(lackingCores / openCores, gpus > 0 ? 0.5 : 0);
+  const queueSeconds = openCores > 0 ? turns * (queue.typicalSeconds ?? seconds) : OWNER_SECONDS;
   const hosts = groups.reduce((sum, { count }) => sum + count, 0);
   const runSeconds = groups.reduce((sum, group) => sum + runOn(group) * group.count, 0) / hosts;
   return { waitSeconds: startSeconds + queueSeconds, runSeconds, freeCores: 0 };
@@ -134,7 +140,8 @@ function judge(
   };
   if (!offer || reason) return out(reason?.text ?? 'It is out of touch.', reason?.never ?? false);
   const [least, tasks] = [leastOf(job), taskCountOf(job.spec)];
-  const isLarge = (group: HostGroup) => group.cores >= least.cores && group.memoryBytes >= least.memoryBytes;
+  const isLarge = (group: HostGroup) =>
+    group.cores >= least.cores && group.memoryBytes >= least.memoryBytes && (group.gpus ?? 0) >= least.gpus;
   const queues = offer.queues.filter(
     ({ launcher }) => tasks === 1 || (isCluster(launcher) && CLUSTERS[launcher].runsTasks),
   );
@@ -148,7 +155,13 @@ function judge(
   if (!best) {
     if (offer.queues.length === 0) return out('It has no hosts for jobs now.', false);
     if (queues.length === 0) return out('It cannot run a job of several tasks.', true);
-    const size = `${formatCount(least.cores, 'core')}${least.memoryBytes > 0 ? ` and ${formatBytes(least.memoryBytes)}` : ''}`;
+    const size = [
+      formatCount(least.cores, 'core'),
+      least.memoryBytes && formatBytes(least.memoryBytes),
+      least.gpus && formatCount(least.gpus, 'GPU'),
+    ]
+      .filter(Boolean)
+      .join(' and ');
     const hasLarge = queues.some(({ groups }) => groups.some(isLarge));
     return out(
       hasLarge ? "It has too few hosts that meet the job's requirements." : `It has no host with ${size}.`,

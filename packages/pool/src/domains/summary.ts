@@ -32,11 +32,18 @@ const scoresOf = ({ benchmarks }: Host) =>
 
 function kindOf(host: Host): string {
   const float = host.benchmarks.results.find(({ name }) => name === 'float')?.score;
-  return JSON.stringify([host.arch, host.cores, stepOf(host.memoryBytes), float && stepOf(float), host.labels]);
+  return JSON.stringify([
+    host.arch,
+    host.cores,
+    host.gpus,
+    stepOf(host.memoryBytes),
+    float && stepOf(float),
+    host.labels,
+  ]);
 }
 
 function groupOf(hosts: [Host, ...Host[]]): HostGroup {
-  const [{ arch, cores, labels }] = hosts;
+  const [{ arch, cores, gpus, labels }] = hosts;
   const logs = new Map<string, number[]>();
   for (const [name, score] of hosts.flatMap(scoresOf))
     if (!logs.get(name)?.push(Math.log(score))) logs.set(name, [Math.log(score)]);
@@ -56,6 +63,7 @@ function groupOf(hosts: [Host, ...Host[]]): HostGroup {
     freeCores: total(free, (room) => room.cores),
     mostFreeCores: most(free, (room) => room.cores),
     mostFreeBytes: most(free, (room) => room.memoryBytes),
+    ...(gpus && { gpus, mostFreeGpus: most(free, (room) => room.gpus ?? 0) }),
   };
 }
 
@@ -80,7 +88,15 @@ function hasQueueMoved(before: OfferedQueue, now: OfferedQueue): boolean {
   const kinds = ({ launcher, groups }: OfferedQueue) =>
     JSON.stringify([
       launcher,
-      groups.map(({ count, arch, cores, labels, scores }) => [count, arch, cores, labels, scores]),
+      groups.map(({ count, arch, cores, labels, scores, gpus, mostFreeGpus }) => [
+        count,
+        arch,
+        cores,
+        labels,
+        scores,
+        gpus,
+        mostFreeGpus,
+      ]),
     ]);
   if (kinds(before) !== kinds(now)) return true;
   const size = total(now.groups, ({ count, cores }) => count * cores);

@@ -21,7 +21,7 @@ const AVAILABLE_BAND = { share: 0.2, leastBytes: 128 * 2 ** 20 };
 const rounded = (value: number) => Math.round(value * 1000) / 1000;
 
 function leftDeadBand(load: Load, heard: Load): boolean {
-  const moved = (key: keyof Load) => Math.abs(load[key] - heard[key]);
+  const moved = (key: Exclude<keyof Load, 'cards'>) => Math.abs(load[key] - heard[key]);
   return (
     (['cpu', 'poolCpu', 'memory', 'disk'] as const).some((key) => moved(key) > DEAD_BAND[key]) ||
     moved('networkBytesPerSecond') > Math.max(DEAD_BAND.networkBytesPerSecond, heard.networkBytesPerSecond / 2) ||

@@ -1,5 +1,6 @@
 // Which hosts each waiting job could take, kept up to date as hosts change. Jobs share the conditions that they have in
 // common, and a condition goes with its last job, so memory is bounded by the queue.
+import { learnedConditionsOf } from './cards.ts';
 import { ClosedDirectories } from './directories.ts';
 import { compileRequirement, type HostExpression } from './expressions.ts';
 import { FitTable } from './fit-table.ts';
@@ -46,10 +47,10 @@ export class Demands {
   /** Each call is to be paired with a `release`. */
   acquire(job: Waiting, position: number, offers: Offer[]): Demand {
     const { id, spec } = job;
-    const parts = conditionsOf(spec.require);
+    const parts = [...conditionsOf(spec.require), ...learnedConditionsOf(job)];
     const conditions = parts.map((part) => this.#acquireCondition(part, offers));
     const asks = asksOf(job);
-    const needs = asks.map(({ text }) => text).join(' and ');
+    const needs = asks.flatMap(({ amount, text }) => (amount > 0 ? text : [])).join(' and ');
     const heldReason = `It is held for the earlier job ${spec.name} (${id}), which needs ${needs}.`;
     const row = this.#fits.add(asks, offers);
     return { job, position, row, conditions, asks, heldReason };

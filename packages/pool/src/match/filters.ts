@@ -23,14 +23,14 @@ type Check = (offer: Offer, subject: Case, fail: (reason: string, never?: boolea
 
 const isTooSmall = ({ host, supplies }: Offer, { demand }: Case) =>
   RESOURCES.some(
-    ({ key, needed }, index) => needed(demand.asks[index] as Ask, host, supplies[index] as Supply) > host[key],
+    ({ key, needed }, index) => needed(demand.asks[index] as Ask, host, supplies[index] as Supply) > (host[key] ?? 0),
   );
 
 /** What the job needs of each resource on this host. */
 function needsOf({ host, supplies }: Offer, { demand }: Case) {
   return RESOURCES.map((resource, index) => {
     const [ask, supply] = [demand.asks[index] as Ask, supplies[index] as Supply];
-    return { resource, ask, supply, size: host[resource.key], needed: resource.needed(ask, host, supply) };
+    return { resource, ask, supply, size: host[resource.key] ?? 0, needed: resource.needed(ask, host, supply) };
   });
 }
 

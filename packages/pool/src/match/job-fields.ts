@@ -175,6 +175,7 @@ export const READERS = {
   command: readCommand,
   name: readName,
   cores: readCount('cores'),
+  gpus: (value: unknown) => (readText(value).trim() === '0' ? 0 : readCount('GPUs')(value)),
   nodes: readCount('nodes'),
   tasks: readCount('tasks'),
   memory: (value: unknown) => parseSize(readText(value)),

@@ -22,6 +22,7 @@ const OTHER_WORDS: Partial<Record<Key, RegExp>> = {
   benchmark: /^(bench|app)$/,
   labels: /^tags?$/,
   env: /^(environ(ment)?|variables|vars|export)$/,
+  gpus: /^(n|num|request)?(gpus?|cards)(pernode)?$/,
   nodes: /^(n|num)?nodes?$/,
   tasks: /^(n|num)?(tasks?|ranks)$|^np$/,
   send: /^(transfer)?inputs?(files)?$|^(upload|stagein|files)$/,
@@ -89,7 +90,7 @@ export function readJobSpec(fields: Record<string, unknown>, file?: { name: stri
     ? readFile(file)
     : {};
   const given = readFields(fields, refusalInFields);
-  const { command, name, cores, memory, rank, benchmark, directory, auto, tools, nodes, tasks } = {
+  const { command, name, cores, memory, rank, benchmark, directory, auto, tools, gpus, nodes, tasks } = {
     ...written,
     ...given,
   };
@@ -102,6 +103,8 @@ export function readJobSpec(fields: Record<string, unknown>, file?: { name: stri
   const knobs = { ...written.knobs, ...given.knobs };
   const slurm = { ...written.slurm, ...given.slurm };
   checkCounts({ require, labels });
+  if (gpus && /(^|,)gpu\b/.test(slurm.gres ?? ''))
+    throw refusalAt(['gpus'], 'gres asks for GPUs too. Keep one of the two');
   return {
     name: name ?? defaultName(command),
     command,
@@ -114,6 +117,7 @@ export function readJobSpec(fields: Record<string, unknown>, file?: { name: stri
     directory: directory ?? null,
     auto: auto ?? false,
     ...(tools && { tools }),
+    ...(gpus && { gpus }),
     ...(nodes && { nodes }),
     ...(tasks && { tasks }),
     ...(send.length > 0 && { send }),

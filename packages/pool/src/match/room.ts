@@ -16,9 +16,13 @@ export interface Space extends Record<Moment, Room> {
   supplies: Supply[];
 }
 
-function amountsOf(amountOf: (key: keyof Resources, index: number) => number): Resources {
-  const amounts = {} as Resources;
-  for (const [index, { key }] of RESOURCES.entries()) amounts[key] = amountOf(key, index);
+/** Only cores and memory have a field where there is none of them. */
+function amountsOf(amountOf: (key: keyof Resources, index: number) => number | undefined): Resources {
+  const amounts: Resources = { cores: 0, memoryBytes: 0 };
+  for (const [index, { key }] of RESOURCES.entries()) {
+    const amount = amountOf(key, index);
+    if (amount) amounts[key] = amount;
+  }
   return amounts;
 }
 
@@ -45,12 +49,12 @@ export function hasRoom(asks: Ask[], { free }: Room): boolean {
 }
 
 export const reservationOf = (allocation: Resources, size: Resources) =>
-  amountsOf((key) => Math.min(allocation[key], size[key]));
+  amountsOf((key) => Math.min(allocation[key] ?? 0, size[key] ?? 0));
 
 /** The share of its allocation that a job would get: 1 where it truly fits. */
 export function fitOf(allocation: Resources, room: Room): number {
   return RESOURCES.reduce(
-    (fit, { key }) => (allocation[key] > 0 ? Math.min(fit, room[key] / allocation[key]) : fit),
+    (fit, { key }) => (allocation[key] ? Math.min(fit, (room[key] ?? 0) / allocation[key]) : fit),
     1,
   );
 }

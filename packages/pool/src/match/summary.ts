@@ -108,14 +108,16 @@ export function whyChosen(winner: Ranked, ranking: Ranking, out: MatchedHost[]):
   const second = ranking.ranked[1];
   if (second) return `${name} beat ${second.row.name}: ${whyBetter(winner, second, ranking)}.`;
   if (out.length > 0) return `${name} is the only host that can take the job now: ${whyOut(out)}.`;
-  const free = RESOURCES.map((resource) => resource.format(winner.offer.now[resource.key])).join(' and ');
+  const free = RESOURCES.flatMap(({ key, format }) =>
+    winner.offer.size[key] ? format(winner.offer.now[key] ?? 0) : [],
+  ).join(' and ');
   return `${name} is the only host in the pool, and has ${free} free.`;
 }
 
 /** A second sentence, for a host that is smaller than the job's estimate. */
 export function describeShortfall(wanted: Resources, reserved: Resources): string {
-  const short = RESOURCES.filter(({ key }) => reserved[key] < wanted[key]).map(
-    ({ key, format, formatPart = format }) => `${formatPart(reserved[key])} of the ${format(wanted[key])}`,
+  const short = RESOURCES.filter(({ key }) => (reserved[key] ?? 0) < (wanted[key] ?? 0)).map(
+    ({ key, format, formatPart = format }) => `${formatPart(reserved[key] ?? 0)} of the ${format(wanted[key] ?? 0)}`,
   );
   return short.length > 0 ? ` It offers only ${short.join(' and ')} that would be set aside on a larger host.` : '';
 }

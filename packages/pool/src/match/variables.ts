@@ -20,6 +20,9 @@ export const VARIABLES: Record<string, HostVariable> = {
   'host.memoryBytes': number('bytes', 'Memory that the host offers.'),
   'host.freeCores': varying('cores', "Cores that neither pool jobs nor the owner's work take."),
   'host.freeMemoryBytes': varying('bytes', 'Memory that a new job could have.'),
+  'host.gpus': number('count', 'GPUs that the host offers.'),
+  'host.freeGpus': varying('count', 'GPUs that neither pool jobs nor their owner have.'),
+  'host.gpuMemoryBytes': number('bytes', 'The memory of its smallest GPU. Only the pool has it.'),
   'host.load': varying('share', "The owner's smoothed load, from 0 to 1."),
   'host.idleness': varying('share', "1 minus the owner's load."),
   [IDLE_SECONDS]: varying('seconds', 'Time since the host turned idle; 0 while it is not.'),
@@ -65,11 +68,15 @@ export function valuesOf(host: Host, room: Room, at: number): Bindings {
     'host.memoryBytes': host.memoryBytes,
     'host.freeCores': room.cores,
     'host.freeMemoryBytes': room.memoryBytes,
+    'host.gpus': host.gpus ?? 0,
+    'host.freeGpus': room.gpus ?? 0,
     'host.load': host.load.cpu,
     'host.idleness': 1 - host.load.cpu,
     [IDLE_SECONDS]: idleSecondsOf(host, at),
     'host.jobs': room.jobs,
   };
+  const sizes = host.load.cards?.flatMap(({ memoryBytes }) => memoryBytes ?? []) ?? [];
+  if (sizes.length > 0) values['host.gpuMemoryBytes'] = Math.min(...sizes);
   for (const { name, level, score } of host.benchmarks.results) {
     if (score !== null) values[`${GROUP_OF_LEVEL[level]}.${name}`] = score;
   }
@@ -97,5 +104,6 @@ export function describeReading(variable: Variable, host: Host, value: Bindings[
   }
   if (value !== undefined) return `${name} is "${value}"`;
   if (group === 'labels') return `it has no label ${key}`;
+  if (group === 'host') return `it has no ${name}`;
   return hasTried(variable, host) ? `its ${key} benchmark failed` : `it has not run the benchmark ${key} yet`;
 }

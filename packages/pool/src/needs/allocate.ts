@@ -1,5 +1,5 @@
 // From a request and a model to what a job is matched with.
-import { type Allocation, formatBytes, formatCount, type JobSpec, type Needs } from '@scansion/protocol';
+import { type Allocation, formatBytes, formatCount, type JobSpec, type Needs, withGpus } from '@scansion/protocol';
 import { wholeCores } from './predict.ts';
 
 const MiB = 2 ** 20;
@@ -9,7 +9,7 @@ const LEAST_BYTES = 64 * MiB;
 /** A request is far off at this many times the need, or this share of it. */
 const FAR = 2;
 
-type Request = Pick<JobSpec, 'cores' | 'memoryBytes'>;
+type Request = Pick<JobSpec, 'cores' | 'memoryBytes' | 'gpus'>;
 
 /** A size as `--memory` takes it, rounded up. */
 export function asSizeFlag(bytes: number): string {
@@ -34,6 +34,7 @@ export function allocate(request: Request, needs: Needs | null): { allocation: A
   const allocation: Allocation = {
     cores: request.cores ?? cores ?? 1,
     memoryBytes: request.memoryBytes ?? memoryBytes ?? DEFAULT_BYTES,
+    ...withGpus(request.gpus),
     coresFrom: sourceOf(request.cores, cores),
     memoryFrom: sourceOf(request.memoryBytes, memoryBytes),
   };

@@ -16,13 +16,18 @@ export interface Lesson extends PastRun {
 }
 
 /** Null before the job starts. */
-export function usageOf({ state, submission, totals }: Job): JobNeeds['used'] {
+export function usageOf({ state, submission, totals, gpu }: Job): JobNeeds['used'] {
   const { wallSeconds, cpuSeconds, peakMemoryBytes } = totals;
   // A job's time axis holds all its attempts.
   const attempt = submission?.attempts.at(-1);
   const seconds = attempt?.fromSeconds === null ? 0 : wallSeconds - (attempt?.fromSeconds ?? 0);
   if (state === 'queued' || (submission && state !== 'running' && seconds === 0)) return null;
-  return { cores: seconds > 0 ? cpuSeconds / seconds : 0, peakMemoryBytes, seconds };
+  return {
+    cores: seconds > 0 ? cpuSeconds / seconds : 0,
+    peakMemoryBytes,
+    seconds,
+    ...(gpu?.peakMemoryBytes && { gpuMemoryBytes: gpu.peakMemoryBytes }),
+  };
 }
 
 /** Undefined for a job that shows nothing of its needs. */

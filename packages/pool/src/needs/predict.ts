@@ -17,12 +17,14 @@ export function predictNeeds(keys: Keys, inputBytes: number | null, history: rea
   const whole = runs.filter((run) => !run.isLowerBound);
   const memory = predictMemory(similar, inputBytes);
   const time = outlookOf(whole, (run) => run.seconds, inputBytes);
+  const onCard = outlookOf(runs, (run) => run.gpuMemoryBytes ?? null, null).samples;
   const all = [...new Set([...closerBounds, ...runs])].sort((a, b) => b.startedAt - a.startedAt);
   return {
     level,
     runCount: all.length,
     runs: all.slice(0, LISTED_RUNS).map(pastRunOf),
     memoryBytes: memory.memoryBytes,
+    ...(onCard.length > 0 && { gpuMemoryBytes: summarise(onCard) }),
     cores: predictCores(whole.length > 0 ? whole : runs),
     seconds: time.samples.length > 0 ? summarise(time.samples) : null,
     secondsByHost: byHost(time.samples),

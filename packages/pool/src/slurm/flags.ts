@@ -31,7 +31,9 @@ export function flagsFor(job: Waiting, partitionName: string | null, partition?:
     'cpus-per-task': cores,
     mem: memoryFrom !== 'default' && `${Math.ceil(memoryBytes / MiB)}M`,
     time: timeSeconds && Math.ceil(timeSeconds / 60),
-    ...{ account, qos, constraint, reservation, gres },
+    ...{ account, qos, constraint, reservation },
+    // Unlike --gpus, this works with every way that a cluster may select nodes.
+    gres: [job.allocation.gpus && `gpu:${job.allocation.gpus}`, gres].filter(Boolean).join(),
   };
   return Object.entries(values).flatMap(([flag, value]) => (value ? `--${flag}=${value}` : []));
 }

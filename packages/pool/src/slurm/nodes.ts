@@ -1,5 +1,7 @@
 // Reads what `scontrol --oneliner show` prints. Its JSON needs a plugin that many clusters lack.
+
 import type { SlurmCluster, SlurmNode, SlurmPartition } from '@scansion/protocol';
+import { withGpus } from '@scansion/protocol';
 import { readSlurmSeconds } from './notation.ts';
 
 const MiB = 2 ** 20;
@@ -21,14 +23,18 @@ function stateOf(slurmState: string): SlurmNode['state'] {
   return slurmState.startsWith('ALLOC') ? 'allocated' : slurmState.startsWith('MIX') ? 'mixed' : 'idle';
 }
 
+/** A resource may name its sockets or devices, as in gpu:a100:4(S:0,2). */
+const resourcesIn = (list = '') => list.replace(/\(.*?\)/g, '').split(',');
+const gpusIn = (list: string | undefined) =>
+  withGpus(resourcesIn(list).reduce((sum, each) => sum + Number(/^gpu:(?:.*:)?(\d+)$/.exec(each)?.[1] ?? 0), 0));
+
 function readNode(line: string): SlurmNode {
   const { text, number, list } = fieldsOf(line);
   const [name = '', slurmState = 'UNKNOWN', arch = ''] = [text('NodeName'), text('State'), text('Arch')];
   const state = stateOf(slurmState);
   const cores = number('CPUEfctv') ?? number('CPUTot') ?? 1;
   const load = number('CPULoad');
-  // A resource may name its sockets, as in gpu:a100:4(S:0,2).
-  const resources = (text('Gres') ?? '').replace(/\(.*?\)/g, '').split(',');
+  const resources = resourcesIn(text('Gres'));
   const labels = [...list('AvailableFeatures'), ...resources.map((each) => each.replace(/:.*/, ''))].filter(Boolean);
   return {
     launcher: 'slurm',
@@ -44,7 +50,12 @@ function readNode(line: string): SlurmNode {
     partitions: list('Partitions'),
     cores,
     memoryBytes: ((number('RealMemory') ?? 0) - (number('MemSpecLimit') ?? 0)) * MiB,
-    allocated: { cores: number('CPUAlloc') ?? 0, memoryBytes: (number('AllocMem') ?? 0) * MiB },
+    ...gpusIn(text('Gres')),
+    allocated: {
+      cores: number('CPUAlloc') ?? 0,
+      memoryBytes: (number('AllocMem') ?? 0) * MiB,
+      ...gpusIn(text('GresUsed')),
+    },
     load: { cpu: load === undefined || state === 'down' ? null : Math.min(1, load / (number('CPUTot') ?? cores)) },
     // biome-ignore lint/style/noRestrictedGlobals: parsing reads no clock
     lastBusyAt: Date.parse(text('LastBusyTime') ?? '') || null,

@@ -18,5 +18,9 @@ export const instant = number.describe("Milliseconds since 1970, by the server's
 export const gain = maybe.describe('A ratio of throughput: 2 is twice as fast.');
 export const knobValue = z.union([number, text]).describe('A whole number, or for affinity a CPU list.');
 
-export const resources = z.object({ cores: number, memoryBytes: number });
+export const resources = z.object({
+  cores: number,
+  memoryBytes: number,
+  gpus: number.optional().describe('Absent for none.'),
+});
 export type Resources = z.infer<typeof resources>;

@@ -16,7 +16,7 @@ export const host = named(
     draining: flag.describe('It takes no new jobs.'),
     load: loadReportSchema.shape.load,
     jobs: z
-      .array(resources.extend({ id: text, name: text }))
+      .array(resources.extend({ id: text, name: text, cards: texts.optional().describe('The UUIDs of its GPUs.') }))
       .describe("This server's jobs on it, with what is reserved for each."),
     untouchedBytes: number
       .optional()

@@ -8,6 +8,7 @@ import { eventSchema, patternSchema, statusSchema } from '../schemas/status.ts';
 import { account, accountEvidence, step } from './account.ts';
 import { flag, instant, maybe, named, number, text, texts } from './fields.ts';
 import { finding, redacted, search, severity, timeSpent } from './findings.ts';
+import { gpuAccount } from './gpus.ts';
 import { rerun } from './reruns.ts';
 import { slurmUse } from './slurm.ts';
 import { match, submission } from './submissions.ts';
@@ -110,6 +111,7 @@ export const job = named(
     search,
     account,
     accountEvidence,
+    gpu: gpuAccount.nullable().describe('Null for a job that has had no GPU.'),
     steps: z.array(step),
     longestTasks: z.array(status.longestTasks.element).describe('Of its farms, the longest first.'),
     timeSpent,

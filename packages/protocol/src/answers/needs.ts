@@ -14,6 +14,7 @@ const pastRun = z.object({
   seconds: number,
   cores: number,
   peakMemoryBytes: maybe,
+  gpuMemoryBytes: number.optional().describe('Its peak on any one card.'),
   inputBytes: maybe,
   isLowerBound: flag.describe('It was killed or cut short, so it would have needed at least this.'),
 });
@@ -28,6 +29,7 @@ export const needs = named(
     runCount: number,
     runs: z.array(pastRun).describe('The newest of them, newest first.'),
     memoryBytes: reserved.nullable(),
+    gpuMemoryBytes: prediction.optional().describe('On each card.'),
     cores: reserved.nullable(),
     seconds: prediction.nullable(),
     secondsByHost: z
@@ -48,7 +50,7 @@ export const jobNeeds = named(
     next: needs.nullable().describe('For the next run, with this one if it has ended.'),
     requested: z.object({ cores: maybe, memoryBytes: maybe }),
     used: z
-      .object({ cores: number, peakMemoryBytes: maybe, seconds: number })
+      .object({ cores: number, peakMemoryBytes: maybe, gpuMemoryBytes: number.optional(), seconds: number })
       .nullable()
       .describe('So far, if it still runs. Null before it starts.'),
     warnings: texts.describe('Requests that are far from the model.'),

@@ -28,6 +28,7 @@ export const jobSpec = z
     knobs: z.record(text, number).optional().describe("Each knob's first value."),
     send: texts.optional().describe('Files and folders that go with it.'),
     fetch: texts.optional().describe('Those that come back when it has ended.'),
+    gpus: number.optional().describe('For each node.'),
     nodes: number.optional(),
     tasks: number.optional().describe('Its cores are then for each task, and its memory for each node.'),
     slurm: slurmOptions.optional(),

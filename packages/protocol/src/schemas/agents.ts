@@ -1,10 +1,12 @@
 // What travels between an agent and the server.
+
 import * as z from 'zod';
 import { MICRO_BENCHMARKS } from '../choices.ts';
 import { LIMITS } from '../limits.ts';
 import type { Reply } from '../refusal.ts';
 import { amount, idSchema, labelsSchema, nameSchema, textSchema } from './fields.ts';
 import { inputsSchema } from './frames.ts';
+import { offeredCardSchema } from './gpus.ts';
 
 const share = z.number().min(0).max(1);
 
@@ -22,6 +24,8 @@ export const hostFactsSchema = z.object({
   cores: z.int().positive(),
   cpus: textSchema,
   memoryBytes: amount,
+  /** How many of `load.cards` there are. */
+  gpus: z.int().nonnegative().optional(),
   labels: labelsSchema,
   /** Whether the kernel holds a job to the memory and the cores that it asked for. */
   enforces: z.object({ memory: z.boolean(), cores: z.boolean() }),
@@ -38,6 +42,7 @@ const loadSchema = z.object({
   /** The share of the time that the busiest disk works. */
   disk: share,
   networkBytesPerSecond: amount,
+  cards: z.array(offeredCardSchema).max(LIMITS.gpus).optional(),
 });
 export type Load = z.infer<typeof loadSchema>;
 
@@ -130,6 +135,8 @@ export interface LaunchOrder {
   cores: number;
   /** What the kernel is to hold the job to, where it can. Null for what the user did not ask for. */
   limits: { cores: number | null; memoryBytes: number | null };
+  /** On a host with cards, the UUIDs of those that are the job's, and of those that it may see if not all. */
+  cards?: { own: string[]; visible?: string[] | undefined } | undefined;
   auto: boolean;
   tools?: string[][] | undefined;
   env?: Record<string, string> | undefined;

@@ -1,6 +1,7 @@
 export * from './agents.ts';
 export * from './fields.ts';
 export * from './frames.ts';
+export * from './gpus.ts';
 export * from './parse.ts';
 export * from './peers.ts';
 export * from './presenting.ts';

@@ -19,6 +19,8 @@ const hostGroupSchema = z.object({
   freeCores: amount,
   mostFreeCores: amount.describe('On any one of them.'),
   mostFreeBytes: amount,
+  gpus: amount.optional().describe('Of each.'),
+  mostFreeGpus: amount.optional(),
 });
 export type HostGroup = z.infer<typeof hostGroupSchema>;
 

@@ -1,4 +1,5 @@
 // What a starter knows about its job. Tools publish these as TDP attributes, and frames carry them to the server.
+
 import * as z from 'zod';
 import { KNOB_OBSTACLES } from '../choices.ts';
 import { AFFINITY_KNOB } from '../cpu-list.ts';
@@ -6,6 +7,7 @@ import { LIMITS } from '../limits.ts';
 import { BLOCK_CAUSES } from '../metrics.ts';
 import { SAMPLING_OBSTACLES } from '../sampling.ts';
 import { amount, metricSchema, nameSchema, textSchema } from './fields.ts';
+import { gpuCardSchema } from './gpus.ts';
 import { probeSchema, profileSchema } from './profiles.ts';
 import { rankRowSchema } from './ranks.ts';
 
@@ -114,6 +116,8 @@ export const statusSchema = z.object({
   leadProcess: z.object({ name: shortText, program: shortText }),
   /** The longest that its farms have finished. */
   longestTasks: z.array(taskRowSchema).max(LIMITS.listedTasks),
+  /** The cards that it was given or has opened. */
+  gpuCards: z.array(gpuCardSchema).max(LIMITS.gpus),
   /** Who waits on what, as of the latest stall. */
   stalledWaits: z.array(stalledWaitSchema).max(LIMITS.listedWaits),
   /** Why the job's code is not sampled, if it is not. */

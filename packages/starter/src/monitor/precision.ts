@@ -3,7 +3,8 @@ import { METRICS, type Metric } from '@scansion/protocol';
 
 const DIGITS = 4;
 /** Worked out from the kernel's ticks of 1 to 10 ms. */
-const FROM_TICKS = /^(cpu|wait|blocked|host|account|code|runtime|team|pool)\.|^(farm\.cpuCores|memory\.stallShare)$/;
+const FROM_TICKS =
+  /^(cpu|wait|blocked|host|account|code|runtime|team|pool|gpu)\.|^(farm\.cpuCores|memory\.stallShare)$/;
 /** Rates of things that come whole. */
 const WHOLE_RATE = /^(io|disk|memory)\..*PerSecond$|(switches|starts)PerSecond$|ytesPerSecond$/;
 

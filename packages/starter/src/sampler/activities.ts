@@ -4,15 +4,16 @@ import type { Stack } from './address-space.ts';
 import type { Binary, Frame } from './binary.ts';
 import { PROCESSOR } from './processor.ts';
 
-/** The first four are ways to spin. */
-export const ACTIVITIES = ['openmp', 'mpi', 'blas', 'spin-lock', 'gc', 'compile', 'start', 'useful'] as const;
+/** The first five are ways to spin. */
+export const ACTIVITIES = ['openmp', 'mpi', 'blas', 'spin-lock', 'gpu', 'gc', 'compile', 'start', 'useful'] as const;
 export type Activity = (typeof ACTIVITIES)[number];
-export const isSpinning = (activity: Activity) => ACTIVITIES.indexOf(activity) < 4;
+export const isSpinning = (activity: Activity) => ACTIVITIES.indexOf(activity) < 5;
 
 export const LIBRARIES = {
   openmp: /^lib(gomp|omp|iomp5|nvomp)\b/,
   mpi: /^(lib(mpi|mpich|open-pal|open-rte|pmix|ucp|uct|fabric|psm2)\b|mca_)/,
   blas: /^lib(\w*openblas|blis|mkl_)/,
+  gpu: /^libcuda\.so/,
   jvm: /^libjvm\b/,
   /** Their time is their caller's. */
   system: /^(lib(c|m|mvec|pthread|rt|dl|stdc\+\+|gcc_s)[.-]|ld-|\[vdso)/,
@@ -121,6 +122,7 @@ export function doingOf({ frames, isWhole }: Stack, isYoung = false): Doing {
 
   let activity = all.find((place) => place.activity && (isYoung || place.activity !== 'start'))?.activity;
   if (all.some((place) => place.library === 'mpi')) activity = 'mpi';
+  else if (all.some((place) => place.library === 'gpu')) activity = 'gpu';
   else if (library === 'openmp') activity = 'openmp';
   else if (library === 'blas' && waitsInBlas()) activity = 'blas';
   return {

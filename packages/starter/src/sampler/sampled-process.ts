@@ -127,6 +127,7 @@ export class SampledProcess {
       compile: 0,
       blas: 0,
       openmp: 0,
+      gpu: 0,
     };
     const members: Member[] = [];
     for (const { id, running } of watched.threads.all) {
@@ -136,7 +137,7 @@ export class SampledProcess {
       if (named || thread?.mix.samples) sums.seen += running * (1 - systemShare);
       if (named || !thread?.mix.samples) continue;
       const shares = thread.mix.shares(systemShare);
-      for (const activity of ['start', 'gc', 'compile', 'blas', 'openmp'] as const)
+      for (const activity of ['start', 'gc', 'compile', 'blas', 'openmp', 'gpu'] as const)
         sums[activity] += running * shares[activity];
       sums.spinning += running * (shares.openmp + shares.mpi + shares['spin-lock'] + (isFirst ? shares.blas : 0));
       // BLAS's other threads hold nothing up while they wait for their next call.
@@ -158,6 +159,7 @@ export class SampledProcess {
       'code.waitingSystemCores':
         sums.seen === 0 && this.#mayYield ? systemShare * (watched.shares.running ?? 0) : sums.inKernel,
       'runtime.startCores': sums.start,
+      'gpu.driverCores': sums.gpu,
       'runtime.gcCores': sums.gc,
       'runtime.compileCores': sums.compile,
       ...(sums.gc >= NOTABLE_GC_CORES && this.#heap()),

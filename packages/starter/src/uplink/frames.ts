@@ -22,6 +22,7 @@ const STATUS_PARTS = [
   'totals',
   'leadProcess',
   'longestTasks',
+  'gpuCards',
   'stalledWaits',
   'samplingObstacle',
   'ranks',

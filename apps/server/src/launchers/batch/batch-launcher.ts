@@ -1,5 +1,5 @@
 // What the launchers of all batch systems do alike: list hosts with our jobs and scores, and try again with more memory.
-import { type Cluster, type ClusterName, type HostList, type Job, messageOf } from '@scansion/protocol';
+import { type Cluster, type ClusterName, type HostList, type Job, messageOf, withGpus } from '@scansion/protocol';
 import { trackerOf } from '../../jobs/launcher-hooks.ts';
 import type { JobChange } from '../../jobs/ledger.ts';
 import type { Snapshot } from '../../jobs/snapshot.ts';
@@ -81,7 +81,9 @@ export abstract class BatchLauncher<Whole extends Cluster> implements Launcher {
       ...node,
       jobs: ours.flatMap(({ job: { id, name, host, hosts }, pool }) => {
         const { cores = 0, memoryBytes = 0 } = pool?.placement ?? {};
-        return host === node.name || hosts.includes(node.name) ? { id, name, cores, memoryBytes } : [];
+        return host === node.name || hosts.includes(node.name)
+          ? { id, name, cores, memoryBytes, ...withGpus(pool?.allocation.gpus) }
+          : [];
       }),
       benchmarks: this.scores.of(
         node.name,

@@ -32,6 +32,7 @@ export class Board extends EventEmitter<{ changed: [] }> {
     this.#hosts = hosts;
     for (const { name } of hosts.all) this.#syncHost(name);
     for (const id of [...ledger.running.keys(), ...ledger.queued.keys()]) this.#syncJob(id);
+    hosts.hasJobs = (name) => this.jobsOn(name).length > 0;
     hosts.on('changed', (name) => this.#syncHost(name));
     ledger.on('changed', ({ id, moved }) => this.#syncJob(id, moved));
   }
@@ -118,10 +119,19 @@ export class Board extends EventEmitter<{ changed: [] }> {
       this.#matchmaker.enqueue(waiting, snapshot.head.key);
     }
     if (snapshot && placement) {
-      const { host, cores, memoryBytes } = placement;
+      const { host, cores, memoryBytes, gpus, cards } = placement;
       this.#hostOf.set(id, host);
       const reservations = this.#reserved.get(host) ?? new Map<string, Reservation>();
-      this.#reserved.set(host, reservations.set(id, { id, name: snapshot.job.name, cores, memoryBytes }));
+      this.#reserved.set(
+        host,
+        reservations.set(id, {
+          id,
+          name: snapshot.job.name,
+          cores,
+          memoryBytes,
+          ...(gpus && { gpus, cards: cards?.own }),
+        }),
+      );
       this.#syncHost(host);
     }
     this.emit('changed');

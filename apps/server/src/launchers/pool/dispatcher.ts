@@ -1,7 +1,8 @@
 // Sends each job to the host that the matchmaker chose, once. A placement is committed before its agent hears of it,
 // and from then on the job goes nowhere else: an agent that is out of touch may well be running it.
+
 import { once } from 'node:events';
-import { reservationOf, type Waiting } from '@scansion/pool/match';
+import { chooseCards, reservationOf, type Waiting } from '@scansion/pool/match';
 import { type LaunchEnd, type Match, messageOf, Refusal } from '@scansion/protocol';
 import type { Draft } from '../../jobs/draft.ts';
 import type { Ledger } from '../../jobs/ledger.ts';
@@ -142,6 +143,7 @@ export class Dispatcher {
       agent: host.agent,
       starter: newStarterId(),
       ...reservationOf(job.allocation, host),
+      cards: chooseCards(job, this.#board.host(host.name)),
       mostMemoryBytes: Math.max(...possible.map(({ name }) => this.#hosts.get(name)?.memoryBytes ?? 0)),
     };
     const claim = this.#board.claim(job.id, placement);

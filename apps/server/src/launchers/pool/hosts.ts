@@ -36,6 +36,7 @@ export interface KnownHost extends Omit<Host, 'jobs'> {
 }
 
 export class Hosts extends EventEmitter<{ changed: [name: string]; joined: [name: string] }> {
+  hasJobs = (_name: string) => false;
   readonly #database: Database;
   readonly #known: Map<string, KnownHost>;
   readonly #links = new Map<string, AgentLink>();
@@ -89,7 +90,7 @@ export class Hosts extends EventEmitter<{ changed: [name: string]; joined: [name
       state: report.state,
       stateSinceAt: now,
       lastHeardAt: now,
-      load: report.load,
+      ...this.#withOwnCards(name, report.load),
       reports: report.counts,
     };
     this.#known.set(name, { ...facts, ...heard, agent, benchmarks, draining, rounds });
@@ -102,7 +103,7 @@ export class Hosts extends EventEmitter<{ changed: [name: string]; joined: [name
   }
 
   hearLoad(name: string, { load, state, counts }: LoadReport): void {
-    this.#change(name, { load, state, reports: counts, lastHeardAt: Date.now() });
+    this.#change(name, { ...this.#withOwnCards(name, load), state, reports: counts, lastHeardAt: Date.now() });
   }
 
   hearBenchmarks(name: string, benchmarks: BenchmarkReport): void {
@@ -140,6 +141,17 @@ export class Hosts extends EventEmitter<{ changed: [name: string]; joined: [name
     this.#known.delete(name);
     this.emit('changed', name);
     await this.#save(name);
+  }
+
+  /** Where agents share a machine, a card is only one's: the first's, until that has stopped and its jobs have ended. */
+  #withOwnCards(name: string, load: Host['load']): Pick<Host, 'load' | 'gpus'> {
+    if (!load.cards) return { load };
+    const others = this.all.filter(
+      (host) => host.load.cards && host.name !== name && (host.state !== 'offline' || this.hasJobs(host.name)),
+    );
+    const taken = new Set(others.flatMap((host) => host.load.cards?.map(({ uuid }) => uuid)));
+    const cards = load.cards.filter(({ uuid }) => !taken.has(uuid));
+    return { load: { ...load, cards }, gpus: cards.length };
   }
 
   #change(name: string, changes: Partial<KnownHost>): void {

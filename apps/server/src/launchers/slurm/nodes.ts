@@ -26,7 +26,7 @@ export async function readReserved(names: string): Promise<Reserved | undefined>
 export function makeReading(): Reading<SlurmCluster> {
   const isInUse = Boolean(process.env.SLURM_CONF || process.env.SLURM_CONF_SERVER) || CONFIGURATIONS.some(existsSync);
   return new Reading<SlurmCluster>({ nodes: [], partitions: [], heardAt: null, problem: null }, isInUse, async () => ({
-    nodes: readNodes(await show('nodes', '--all')),
+    nodes: readNodes(await show('nodes', '--all', '--details')),
     partitions: readPartitions(await show('partitions', '--all'), await show('partitions')),
   }));
 }

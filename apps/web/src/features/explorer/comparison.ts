@@ -27,6 +27,8 @@ const UNIT_TITLES: Record<Unit, string> = {
   'tasks/s': 'Tasks a second',
   share: 'Share of the time',
   gain: 'Gain',
+  watts: 'Power',
+  joules: 'Energy',
 };
 
 export interface Line extends SeriesName, TraceSpec {}

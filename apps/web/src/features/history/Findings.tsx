@@ -1,12 +1,4 @@
-import {
-  type Finding,
-  focusLabel,
-  format,
-  formatCount,
-  programOf,
-  stillHolds,
-  USEFUL_FINDING,
-} from '@scansion/protocol';
+import { type Finding, focusLabel, format, formatCount, isWork, programOf, stillHolds } from '@scansion/protocol';
 import { memo } from 'react';
 import { EvidenceList } from '../../ui/EvidenceList.tsx';
 import { Panel, Quiet } from '../../ui/Panel.tsx';
@@ -52,7 +44,7 @@ function OtherSpans({ finding: { spans } }: { finding: Finding }) {
 
 /** Useful work has no cost, and a rule need not give one. */
 function Cost({ finding: { id, cost, lostSeconds } }: { finding: Finding }) {
-  if (id === USEFUL_FINDING || cost === 0) return null;
+  if (isWork(id) || cost === 0) return null;
   return (
     <p className={styles.cost}>
       <b>{format(lostSeconds, 'seconds')} lost</b>

@@ -30,7 +30,7 @@ import { Tag, type Tone } from '../../ui/Tag.tsx';
 import { useUrlState } from '../../ui/useUrlState.ts';
 import { RunAgain, Scores } from './Benchmarks.tsx';
 import styles from './HostTable.module.css';
-import { JobLinks, Load } from './HostTable.tsx';
+import { FreeGpus, JobLinks, Load } from './HostTable.tsx';
 
 const NODES_A_PAGE = 16;
 
@@ -75,6 +75,7 @@ function NodeRow({ node, chosen, hasPartitions }: { node: ClusterHost; chosen: b
         <p>
           {format(free.memoryBytes, 'bytes')} <small>of {formatBytes(node.memoryBytes)}</small>
         </p>
+        <FreeGpus free={free} size={node} />
       </td>
       <JobLinks jobs={node.jobs} />
       {hasPartitions ? (

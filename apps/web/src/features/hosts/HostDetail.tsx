@@ -16,6 +16,7 @@ import { Notice, Refused } from '../../ui/Notice.tsx';
 import { Panel, Quiet } from '../../ui/Panel.tsx';
 import { RunAgain } from './Benchmarks.tsx';
 import { GoneHost } from './GoneHost.tsx';
+import { HostCards } from './HostCards.tsx';
 import { HostState } from './HostState.tsx';
 import styles from './hosts.module.css';
 import { hostPlot, marksReports } from './loadPlot.ts';
@@ -116,6 +117,7 @@ export function HostDetail({ host, history }: { host: Host; history: LoadHistory
       {!isInTouch(host) && <GoneHost host={host} />}
       {host.draining && <Notice tone="info">It takes no new jobs, and lets those that it has finish.</Notice>}
       {history && <LoadChart host={host} history={history} />}
+      {isInTouch(host) && <HostCards host={host} />}
       <HostFacts host={host} />
       {canOperate && <HostControls host={host} />}
     </Panel>

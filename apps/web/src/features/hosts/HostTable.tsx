@@ -7,6 +7,7 @@ import {
   type Host,
   isInTouch,
   type Peer,
+  type Resources,
 } from '@scansion/protocol';
 import { memo } from 'react';
 import { Link } from 'react-router';
@@ -38,6 +39,15 @@ export function Load({
       <Meter share={share ?? 0} colour={LOAD_COLOURS[whose]} />
       {format(share, 'share')}
     </div>
+  );
+}
+
+export function FreeGpus({ free, size }: Record<'free' | 'size', Resources | undefined>) {
+  if (!size?.gpus) return null;
+  return (
+    <p>
+      {free ? (free.gpus ?? 0) : '–'} <small>of {formatCount(size.gpus, 'GPU')}</small>
+    </p>
   );
 }
 
@@ -81,6 +91,7 @@ const HostRow = memo(function HostRow({ host, chosen }: { host: Host; chosen: bo
         <p>
           {format(free?.memoryBytes, 'bytes')} <small>of {formatBytes(host.memoryBytes)}</small>
         </p>
+        <FreeGpus free={free} size={host} />
       </td>
       <JobLinks jobs={jobs} />
       <td data-label="Limits">{describeLimits(host)}</td>

@@ -47,6 +47,17 @@ export function Comparison({
       predicted: predicted?.memoryBytes,
       used: used?.peakMemoryBytes,
     },
+    ...((predicted?.gpuMemoryBytes ?? used?.gpuMemoryBytes)
+      ? [
+          {
+            name: 'GPU memory',
+            unit: 'bytes' as const,
+            requested: null,
+            predicted: predicted?.gpuMemoryBytes,
+            used: used?.gpuMemoryBytes,
+          },
+        ]
+      : []),
     { name: 'Cores', unit: 'cores', requested: requested.cores, predicted: predicted?.cores, used: used?.cores },
     { name: 'Time', unit: 'seconds', requested: null, predicted: predicted?.seconds, used: used?.seconds },
   ];

@@ -7,13 +7,19 @@ import { EarlierSettings } from './EarlierSettings.tsx';
 import { PastRuns } from './PastRuns.tsx';
 
 /** The totals come every second, so a running job's use needs no request of its own. */
-function usedSoFar({ totals: { wallSeconds, cpuSeconds, peakMemoryBytes } }: Job): JobNeeds['used'] {
-  return { cores: wallSeconds > 0 ? cpuSeconds / wallSeconds : 0, peakMemoryBytes, seconds: wallSeconds };
+function usedSoFar({ totals: { wallSeconds, cpuSeconds, peakMemoryBytes }, gpu }: Job): JobNeeds['used'] {
+  return {
+    cores: wallSeconds > 0 ? cpuSeconds / wallSeconds : 0,
+    peakMemoryBytes,
+    gpuMemoryBytes: gpu?.peakMemoryBytes || undefined,
+    seconds: wallSeconds,
+  };
 }
 
-function describeNext({ memoryBytes, cores, seconds }: Needs): string {
+function describeNext({ memoryBytes, gpuMemoryBytes, cores, seconds }: Needs): string {
   const parts = [
     memoryBytes && format(memoryBytes.expected, 'bytes'),
+    gpuMemoryBytes ? `${format(gpuMemoryBytes.expected, 'bytes')} on a GPU` : null,
     cores && format(cores.expected, 'cores'),
     seconds && format(seconds.expected, 'seconds'),
   ].filter((part) => part !== null);

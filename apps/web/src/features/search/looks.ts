@@ -1,5 +1,5 @@
 import { hypothesisOf } from '@scansion/analysis/hypotheses';
-import { focusLabel, type NodeState, type SearchNode, USEFUL_FINDING } from '@scansion/protocol';
+import { focusLabel, isWork, type NodeState, type SearchNode, USEFUL_FINDING } from '@scansion/protocol';
 import {
   type Icon,
   IconCheck,
@@ -30,7 +30,7 @@ export function lookOf({ current, state }: SearchNode): Look {
 /** Computing is what a job is for, so finding it is no alarm. */
 export function toneOf(node: SearchNode): Tone {
   if (lookOf(node) !== 'true') return 'plain';
-  return node.hypothesis === USEFUL_FINDING ? 'good' : 'warning';
+  return node.hypothesis === USEFUL_FINDING ? 'good' : isWork(node.hypothesis) ? 'info' : 'warning';
 }
 
 const MACHINE_LEVELS = ['host', 'program', 'process', 'thread'];

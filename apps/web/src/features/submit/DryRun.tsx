@@ -1,4 +1,4 @@
-import { format, formatCommand, type Match, type Resources, type Submitted } from '@scansion/protocol';
+import { format, formatCommand, type Match, type Submitted } from '@scansion/protocol';
 import { AnswerCard } from '../../ui/AnswerCard.tsx';
 import { describeGrounds, SOURCE_LABELS } from '../../ui/allocation.ts';
 import { Figures } from '../../ui/Facts.tsx';
@@ -29,7 +29,7 @@ function Filled({ amount, source }: { amount: string; source: string }) {
 export function DryRun({ trial: { match, spec, allocation, predicted, warnings } }: { trial: Submitted }) {
   const reserved = match.reserved ?? allocation;
   const isShort = reserved.memoryBytes < allocation.memoryBytes && allocation.memoryFrom === 'model';
-  const sourceOf = (key: keyof Resources, from: keyof typeof SOURCE_LABELS) =>
+  const sourceOf = (key: 'cores' | 'memoryBytes', from: keyof typeof SOURCE_LABELS) =>
     reserved[key] < allocation[key] ? `all that ${match.chosen} offers` : SOURCE_LABELS[from];
   const verdict =
     match.outcome === 'placed'

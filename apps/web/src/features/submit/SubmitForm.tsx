@@ -59,6 +59,13 @@ function Fields({ submission }: { submission: Submission }) {
           description={askedBytes ? `Read as ${formatBytes(askedBytes)}.` : 'Such as 512M or 4G.'}
           {...field('memory')}
         />
+        <TextInput
+          label="GPUs"
+          inputMode="numeric"
+          placeholder="None"
+          description="A whole number."
+          {...field('gpus')}
+        />
       </div>
       <div className={styles.row}>
         <TextInput label="Name" placeholder={trial?.spec.name ?? 'The program’s'} {...field('name')} />

@@ -8,6 +8,7 @@ export const BLANK_FIELDS = {
   name: '',
   cores: '',
   memory: '',
+  gpus: '',
   require: '',
   rank: '',
   benchmark: '',

@@ -1,8 +1,8 @@
 // Which charts a job has. A chart with no data is not shown, so a pattern's charts need only be listed here.
 
-import { CORE_CLASSES, METRICS, type Metric } from '@scansion/protocol';
+import { CORE_CLASSES, GPU_CLASSES, gpuMetricOf, METRICS, type Metric } from '@scansion/protocol';
 import type { ChartSpec, TraceSpec } from '../../charts/time/spec.ts';
-import { CLASS_COLOURS } from '../../ui/coreClasses.ts';
+import { CLASS_COLOURS, GPU_COLOURS } from '../../ui/coreClasses.ts';
 import { isBuiltIn } from '../../ui/metricInfo.ts';
 import type { ColourName } from '../../ui/palette.ts';
 import { THREAD_STATES } from '../../ui/threadStates.ts';
@@ -47,6 +47,14 @@ export const CHART_SPECS: ChartSpec[] = [
     caption: 'cores',
     traces: CORE_CLASSES.map((name) => trace(`account.${name}`, CLASS_COLOURS[name], 'layer')),
   },
+  {
+    title: 'GPU time',
+    unit: 'count',
+    caption: 'GPUs',
+    traces: GPU_CLASSES.map((name) => trace(gpuMetricOf(name), GPU_COLOURS[name], 'layer')),
+  },
+  { title: 'GPU memory', unit: 'bytes', traces: [trace('gpu.memoryBytes', 'series-first', 'area', 'In use')] },
+  { title: 'GPU power', unit: 'watts', traces: [trace('gpu.watts', 'series-first', 'area', 'Drawn')] },
   {
     title: 'Throughput',
     unit: 'tasks/s',

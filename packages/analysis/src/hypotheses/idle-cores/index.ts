@@ -5,7 +5,8 @@ import type { Facts, Hypothesis } from '../hypothesis.ts';
 
 const ONE_THREAD = 1.15;
 
-const workingOf = (values: MetricValues) => amountOf(values, 'cpu.cores') - amountOf(values, 'code.idleSpinningCores');
+const workingOf = (values: MetricValues) =>
+  amountOf(values, 'cpu.cores') - amountOf(values, 'code.idleSpinningCores') - amountOf(values, 'gpu.driverCores');
 
 /** The share of the time that would be saved if its computing were spread over all its cores. */
 function savingOf(job: MetricValues): number {

@@ -5,7 +5,8 @@ import type { Hypothesis } from '../hypothesis.ts';
 
 type Diagnosis =
   | { kind: 'threads'; thread: string | undefined; workShare: number; lostShare: number; spinningShare: number }
-  | { kind: 'task'; task: string | undefined; seconds: number; aloneShare: number };
+  | { kind: 'task'; task: string | undefined; seconds: number; aloneShare: number }
+  | { kind: 'gpus'; card: string | undefined; workShare: number; lostShare: number };
 
 /** A task that keeps the cores busy by itself leaves nothing to share out. */
 function aloneShareOf(job: MetricValues): number {
@@ -13,11 +14,14 @@ function aloneShareOf(job: MetricValues): number {
   return Math.min(amountOf(job, 'task.aloneShare'), Math.max(0, idleShare));
 }
 
-const shareOf = (job: MetricValues) => Math.max(shareOfTeam(job, 'team.unevenCores'), aloneShareOf(job));
+const unevenGpusOf = (job: MetricValues) => amountOf(job, 'gpu.unevenCards') / (job['gpu.workingCards'] || 1);
+
+const shareOf = (job: MetricValues) =>
+  Math.max(shareOfTeam(job, 'team.unevenCores'), aloneShareOf(job), unevenGpusOf(job));
 
 export const loadImbalance: Hypothesis<Diagnosis> = {
   id: 'load-imbalance',
-  statement: 'One thread or task has the work, and the others wait for it.',
+  statement: 'One thread, task or GPU has the work, and the others wait for it.',
   severity: 'warning',
   loses: ['spinning', 'idle'],
   shareOf,
@@ -26,13 +30,24 @@ export const loadImbalance: Hypothesis<Diagnosis> = {
   needsSamples: true,
   weightOf: (values) => amountOf(values, 'team.unevenCores'),
   finer: [],
-  placedBy: ['task.aloneShare', 'team.busiestShare'],
+  placedBy: ['task.aloneShare', 'team.busiestShare', 'gpu.busiestShare'],
   costOf: shareOf,
   explains: ['sync-waiting'],
-  evidence: ['team.unevenCores', 'team.threads', 'wait.spinningCores', 'task.aloneShare', 'cpu.cores'],
+  evidence: [
+    'team.unevenCores',
+    'team.threads',
+    'wait.spinningCores',
+    'task.aloneShare',
+    'gpu.unevenCards',
+    'cpu.cores',
+  ],
   plotted: ['team.unevenCores', 'wait.spinningCores', 'cpu.cores'],
   diagnose({ job, own, where, seconds }) {
     const lostShare = shareOfTeam(own, 'team.unevenCores');
+    if (unevenGpusOf(job) > Math.max(lostShare, aloneShareOf(job))) {
+      const card = where && /^GPU \d+$/.test(where.name) ? where : undefined;
+      return { kind: 'gpus', card: card?.name, workShare: card?.share ?? 0, lostShare: unevenGpusOf(job) };
+    }
     if (aloneShareOf(job) > lostShare)
       return { kind: 'task', task: where?.name, seconds, aloneShare: amountOf(job, 'task.aloneShare') };
     const spinningShare = spinningOf(own) / (amountOf(own, 'cpu.cores') || 1);
@@ -42,6 +57,12 @@ export const loadImbalance: Hypothesis<Diagnosis> = {
     if (diagnosis.kind === 'task') {
       const { task = 'One task', seconds, aloneShare } = diagnosis;
       return `${task} runs alone for ${formatSeconds(Math.round(seconds))}, while ${percent(aloneShare)} of the workers have nothing to do.`;
+    }
+    if (diagnosis.kind === 'gpus') {
+      const holder = diagnosis.card
+        ? `${diagnosis.card} has ${percent(diagnosis.workShare)} of it`
+        : 'one has most of it';
+      return `${who} shares its work unevenly among its GPUs: ${holder}, and they lose ${percent(diagnosis.lostShare)} of their time to that.`;
     }
     const { thread, workShare, lostShare, spinningShare } = diagnosis;
     const holder = thread ? `${thread} has ${percent(workShare)} of it` : 'one thread has most of it';

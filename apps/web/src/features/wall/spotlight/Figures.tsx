@@ -1,6 +1,16 @@
-import { type Action, format, formatMeanCores, isActive, type Job, type Throughput } from '@scansion/protocol';
+import {
+  type Action,
+  format,
+  formatEnergy,
+  formatGpuTime,
+  formatMeanCores,
+  isActive,
+  type Job,
+  type Throughput,
+} from '@scansion/protocol';
 import { AccountBar } from '../../../ui/AccountBar.tsx';
 import { VERDICT_LOOKS } from '../../../ui/VerdictTag.tsx';
+import { formatBusy, GpuBar } from '../../gpus/GpuPanel.tsx';
 import { type Bar, Bars } from './Bars.tsx';
 import styles from './figures.module.css';
 
@@ -31,12 +41,20 @@ export function Gains({ action: { before, after, predictedGain, measuredGain, ve
 
 export function Totals({ job }: { job: Job }) {
   const { wallSeconds, peakMemoryBytes } = job.totals;
+  const { gpu, account } = job;
+  const use =
+    account.coreSeconds > 0
+      ? { 'Cores useful': format(account.shares.useful, 'share') }
+      : { 'Average use': formatMeanCores(job.totals) };
   const figures = {
     [isActive(job) ? 'Running for' : 'Took']: format(isActive(job) ? Math.floor(wallSeconds) : wallSeconds, 'seconds'),
-    ...(job.account.coreSeconds > 0
-      ? { 'Cores useful': format(job.account.shares.useful, 'share') }
-      : { 'Average use': formatMeanCores(job.totals) }),
-    'Peak memory': format(peakMemoryBytes, 'bytes'),
+    ...(gpu
+      ? {
+          'GPU busy': formatBusy(gpu.shares.busy, gpu.shares.unknown),
+          Wasted: formatGpuTime(gpu.wastedSeconds),
+          Energy: formatEnergy(gpu),
+        }
+      : { ...use, 'Peak memory': format(peakMemoryBytes, 'bytes') }),
   };
   return (
     <dl className={styles.ledger}>
@@ -47,6 +65,11 @@ export function Totals({ job }: { job: Job }) {
           {name === 'Cores useful' && (
             <dd className={styles.account}>
               <AccountBar account={job.account} />
+            </dd>
+          )}
+          {gpu && name === 'GPU busy' && (
+            <dd className={styles.account}>
+              <GpuBar amounts={gpu.shares} />
             </dd>
           )}
         </div>
