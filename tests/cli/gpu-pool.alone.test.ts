@@ -1,7 +1,7 @@
 // The pool's cards, on the stand-in for NVML. An agent takes jobs only on an idle host.
 import { expect, test } from 'vitest';
 import { gate, submitFrom } from '../support/gates.ts';
-import { CARDS, standInGpus } from '../support/gpus.ts';
+import { standInGpus } from '../support/gpus.ts';
 import { emptyPlace } from '../support/vitest.ts';
 
 test('each job gets cards of its own, and none that their owner uses', { timeout: 180_000 }, async (context) => {
@@ -28,16 +28,16 @@ test('each job gets cards of its own, and none that their owner uses', { timeout
     return { ...held, id, sees };
   };
   const one = await submit('--gpus', '1', '--env', 'CUDA_VISIBLE_DEVICES=0');
-  await one.sees(CARDS[1]);
+  await one.sees('1');
   const plain = await submit();
-  await plain.sees(CARDS[0]);
+  await plain.sees('');
   const two = await submit('--gpus', '1');
   await expect
     .poll(async () => (await show(two.id)).match.hosts.find(({ name }) => name === 'first').reasons)
     .toContain('It has 0 of 2 GPUs free (pool jobs have 1, and its owner uses 1), and the job needs 1.');
   gpus.set('end');
   await owner.done;
-  await two.sees(CARDS[0]);
+  await two.sees('0');
   await expect.poll(async () => (await show(one.id)).findings[0]?.id).toBe('gpu-unused');
   expect((await show(plain.id)).gpu).toBe(null);
   for (const job of [one, two, plain]) job.open();

@@ -89,7 +89,7 @@ test('uneven cards are load-imbalance', async (context) => {
   await top().toMatchObject({
     id: 'load-imbalance',
     kind: 'gpus',
-    summary: expect.stringMatching(/GPU 1 has 8\d% of it/),
+    summary: expect.stringMatching(/GPU 1 has 8\d% of the work/),
   });
   expect(faultsOf(await end())).toEqual(['load-imbalance']);
 });

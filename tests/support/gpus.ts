@@ -6,7 +6,6 @@ import { ROOT } from './paths.ts';
 import { need, skipForLack } from './programs.ts';
 
 const SOURCES = join(ROOT, 'packages/gpu/test');
-export const CARDS = ['GPU-0000aaaa-0000', 'GPU-1000aaaa-0000'];
 
 /** Each call gives cards of their own. Whatever is to see them needs `env`. */
 export function standInGpus(test, place, ...faults) {
@@ -16,12 +15,13 @@ export function standInGpus(test, place, ...faults) {
       test,
       'nvml.h is missing: install cuda-nvml-dev from conda-forge, and set SCANSION_TEST_NVML_HEADERS to its folder',
     );
-  for (const program of ['gcc', 'python3']) need(test, program);
+  need(test, 'cc', 'gcc');
+  need(test, 'python3');
   const [libraries, folder] = [place.path('gpu-libraries'), place.path(place.newName())];
   if (!existsSync(libraries)) {
     mkdirSync(libraries);
     for (const [source, name] of Object.entries({ 'nvml.c': 'libnvidia-ml.so.1', 'cuda.c': 'libcuda.so.1' }))
-      execFileSync('gcc', [
+      execFileSync('cc', [
         '-O1',
         '-shared',
         '-fPIC',

@@ -7,6 +7,8 @@ import {
   format,
   formatBytes,
   formatFreeGpus,
+  type Peer,
+  sizeOfOffer,
   takesJobs,
   unallocated,
 } from '@scansion/protocol';
@@ -44,4 +46,21 @@ export function listCluster(name: ClusterName, { nodes, problem }: Cluster): str
     'labels',
   ];
   return columns([heads.map((head) => head.toUpperCase()), ...nodes.map((node) => rowOf(node, hasPartitions))]);
+}
+
+export function describePeers(peers: Peer[]): string[] {
+  const rows = peers.map(({ name, serverUrl, offer, problem, jobs }) => {
+    if (!offer) return [name, serverUrl, '–', '–', '–', String(jobs.length), `out of touch. ${problem ?? ''}`];
+    const { hosts, cores, freeCores, idleness, launchers } = sizeOfOffer(offer);
+    return [
+      name,
+      serverUrl,
+      String(hosts),
+      `${freeCores} of ${cores}`,
+      format(idleness, 'share'),
+      String(jobs.length),
+      launchers.join(', ') || 'no hosts now',
+    ];
+  });
+  return columns([['PEER', 'ADDRESS', 'HOSTS', 'FREE CORES', 'IDLENESS', 'OUR JOBS', 'RUNS JOBS ON'], ...rows]);
 }

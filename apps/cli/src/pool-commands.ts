@@ -30,7 +30,7 @@ export function addPoolCommands(program: Command): void {
     .option('--memory <size>', "the memory to offer, such as 16G (default: the machine's)", readSize)
     .option('--gpus <list>', 'the GPUs to offer, such as 0,1 or none (default: all that CUDA_VISIBLE_DEVICES allows)')
     .option('--label <key=value>', 'a label that jobs can require; may be repeated', readLabel)
-    .addHelpText('after', examples('SCANSION_URL=http://head:7717 SCANSION_TOKEN=… scansion agent --label gpu=yes'))
+    .addHelpText('after', examples('SCANSION_URL=http://head:7717 SCANSION_TOKEN=… scansion agent --label rack=one'))
     .action(async (options) => (await import('./commands/agent.ts')).agent(options));
 
   // How an agent starts a job's starter. It is no part of the public surface.
@@ -89,7 +89,7 @@ export function addPoolCommands(program: Command): void {
         'scansion submit --cores 4 --memory 8G -- ./solve input.dat',
         'scansion submit --on slurm --time 2h -- ./solve input.dat',
         'scansion submit --on condor --send input.dat --fetch out -- ./solve input.dat',
-        `scansion submit --require 'labels.gpu == "yes"' --rank bench.memory --dry-run -- ./train`,
+        `scansion submit --gpus 1 --rank bench.memory --dry-run -- ./train`,
       ),
     )
     .action(async (argv, options) => (await import('./commands/submit.ts')).submit(argv, options));

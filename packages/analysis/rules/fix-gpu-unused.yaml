@@ -6,7 +6,7 @@ let:
     finding.kind == 'some'
     ? 'Ask for ' + string(round(metric.gpu.cards - metric.gpu.unusedCards)) + ' with --gpus, or spread the work over all of them, as torchrun --nproc-per-node does.'
     : finding.kind == 'opened' ? 'Move the model and its data to the GPU, as with .to("cuda"), or do not open it.'
-    : 'Ask for no GPU, or see why the program does not find it: a build without CUDA falls back to the CPU.'
+    : 'Ask for no GPU and unset CUDA_VISIBLE_DEVICES, or see why the program does not find it: a build without CUDA falls back to the CPU.'
 when: true
 say: "{how}"
 fix:

@@ -99,7 +99,9 @@ test('the search is one tree, from the job through its hosts to its ranks', () =
     ['b', 1],
   ]).analysis.views.search();
   const tops = nodes.filter(({ parent, share }) => parent === null && share !== null);
-  expect(tops.map(({ focus }) => focus)).toEqual(Array(HYPOTHESES.length).fill('/Machine'));
+  expect(tops.map(({ focus }) => focus)).toEqual(
+    Array(HYPOTHESES.filter(({ isOfGpu }) => !isOfGpu).length).fill('/Machine'),
+  );
   const waiting = nodes.filter(({ hypothesis }) => hypothesis === 'sync-waiting');
   const shown = Object.fromEntries(waiting.map(({ focus, state, share }) => [focus, `${state} ${share.toFixed(2)}`]));
   expect(shown).toMatchObject({

@@ -25,26 +25,35 @@ const inContainer = (clients) =>
 
 test("a host's pid that happens to be one of the job's in its container is not the job's", () => {
   const owners = inContainer([]);
-  owners.update([cardWith(7)], [7], []);
+  owners.update([cardWith(7)], [{ pid: 7 }], []);
   expect(owners.ownerOf(7)).toBe('other');
 });
 
 test("a process that was on a card before the job opened CUDA stays another's", () => {
   const clients = [];
   const owners = inContainer(clients);
-  owners.update([cardWith(9000), cardWith()], [7], []);
+  owners.update([cardWith(9000), cardWith()], [{ pid: 7 }], []);
   clients.push(7);
-  owners.update([cardWith(9000), cardWith(9001)], [7], []);
+  owners.update([cardWith(9000), cardWith(9001)], [{ pid: 7 }], []);
   expect([owners.ownerOf(9000), owners.ownerOf(9001), [...owners.pids]]).toEqual(['other', 'job', [7]]);
 });
 
 test('of two new processes for one of the job, neither is guessed, unless one is on its own card', () => {
   const cards = [cardWith(9000), cardWith(9001)];
   const [free, granted] = [inContainer([7]), inContainer([7])];
-  free.update(cards, [7], []);
-  granted.update(cards, [7], [cards[1]]);
+  free.update(cards, [{ pid: 7 }], []);
+  granted.update(cards, [{ pid: 7 }], [cards[1]]);
   expect([free, granted].map((owners) => [owners.ownerOf(9000), owners.ownerOf(9001)])).toEqual([
     ['unknown', 'unknown'],
     ['other', 'job'],
   ]);
+});
+
+test("ranks are matched, and neither their launcher nor their forks take a later stranger for the job's", () => {
+  const owners = inContainer([7, 8, 9, 10]);
+  const ranks = [8, 9].map((pid) => ({ pid, parentPid: 7 }));
+  const processes = [{ pid: 7, parentPid: 1 }, ...ranks, { pid: 10, parentPid: 8, forkedOnly: true }];
+  owners.update([cardWith(9000), cardWith(9001)], processes, []);
+  owners.update([cardWith(9000, 9002), cardWith(9001)], processes, []);
+  expect([[...owners.pids].sort(), owners.ownerOf(9002)]).toEqual([[8, 9], 'other']);
 });

@@ -2,7 +2,7 @@
 import type { CardReading } from './reading.ts';
 
 /** The pool sets it for each job on a host with cards: to the job's own, or to "none". */
-export const GRANT_VARIABLE = 'SCANSION_GPUS';
+const GRANT_VARIABLE = 'SCANSION_GPUS';
 export const VISIBLE_VARIABLE = 'CUDA_VISIBLE_DEVICES';
 
 export interface Grant {
@@ -11,6 +11,13 @@ export interface Grant {
   /** Whether a launcher keeps them for the job. Otherwise a person only chose them. */
   isReserved: boolean;
 }
+
+/** Numbers, since some launchers of models cannot read a UUID there. */
+export const variablesGranting = (cards: Pick<CardReading, 'uuid' | 'index'>[]) => ({
+  [GRANT_VARIABLE]: cards.map(({ uuid }) => uuid).join() || 'none',
+  [VISIBLE_VARIABLE]: cards.map(({ index }) => index).join(),
+  CUDA_DEVICE_ORDER: 'PCI_BUS_ID',
+});
 
 const listOf = (text: string) => text.split(',').map((name) => name.trim());
 

@@ -1,6 +1,6 @@
 // Whose the processes on the cards are. README.md explains why a pid alone does not say so in a container.
 import { existsSync, readlinkSync } from 'node:fs';
-import { attempt, readDescriptors } from '@scansion/procfs';
+import { attempt, readDescriptors, type Stat } from '@scansion/procfs';
 import { DRIVER_FILES } from './feed.ts';
 import type { CardReading } from './reading.ts';
 
@@ -48,8 +48,12 @@ export class Owners {
     return new Set([...this.#settled.values()].filter((pid) => pid !== null));
   }
 
-  /** `pids` are the job's, parents first. What is on a `reserved` card is taken to be the job's before all else. */
-  update(cards: CardReading[], pids: number[], reserved: CardReading[]): void {
+  /** `processes` are the job's, parents first. What is on a `reserved` card is taken to be the job's before all else. */
+  update(
+    cards: CardReading[],
+    processes: Pick<Stat, 'pid' | 'parentPid' | 'forkedOnly'>[],
+    reserved: CardReading[],
+  ): void {
     const { isHostNamespace, opened } = this.#evidence;
     const pidsOn = (some: CardReading[]) =>
       new Set(some.flatMap(({ processes }) => processes?.map(({ pid }) => pid) ?? []));
@@ -57,21 +61,25 @@ export class Owners {
     for (const pid of this.#settled.keys()) if (!listed.has(pid)) this.#settled.delete(pid);
     const fresh = () => [...listed].filter((pid) => !this.#settled.has(pid));
     for (const pid of fresh()) {
-      if (pids.includes(pid) && (isHostNamespace || opened(pid) !== 'nothing')) this.#settled.set(pid, pid);
+      if (processes.some((each) => each.pid === pid) && (isHostNamespace || opened(pid) !== 'nothing'))
+        this.#settled.set(pid, pid);
     }
     if (fresh().length === 0) return;
 
-    // A fork has its parent's files and no context, so parents are matched first.
     const matched = this.pids;
     const isTranslated = isHostNamespace || [...this.#settled].some(([driverPid, pid]) => driverPid === pid);
-    const clients = isTranslated ? [] : pids.filter((pid) => !matched.has(pid) && opened(pid) === 'cuda');
+    // A fork has its parent's files and no context. A parent of ranks has asked whether there are cards, and uses none.
+    const launchers = new Set(processes.flatMap(({ pid, parentPid }) => (matched.has(pid) ? parentPid : [])));
+    const clients = (isTranslated ? [] : processes)
+      .filter(({ pid }) => !matched.has(pid) && !launchers.has(pid) && opened(pid) === 'cuda')
+      .filter(({ forkedOnly, parentPid }) => !forkedOnly || opened(parentPid) !== 'cuda')
+      .reverse();
     const onReserved = pidsOn(reserved);
     const candidates = reserved.length > 0 ? fresh().filter((pid) => onReserved.has(pid)) : fresh();
-    const isClear = reserved.length > 0 ? candidates.length <= clients.length : candidates.length === 1;
     for (const pid of fresh()) {
       const at = candidates.indexOf(pid);
       if (clients.length === 0 || at < 0) this.#settled.set(pid, null);
-      else if (isClear || candidates.length === clients.length) this.#settled.set(pid, clients[at] ?? null);
+      else if (candidates.length <= clients.length) this.#settled.set(pid, clients[at]?.pid ?? null);
     }
   }
 }

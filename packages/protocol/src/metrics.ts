@@ -131,6 +131,11 @@ export const METRICS = {
   'gpu.workingCards': metric('Used GPUs', 'count', 'Cards on which it has run kernels, and whose use is known.'),
   'gpu.starvedCards': metric('Waiting GPUs', 'count', 'The idle time of those.'),
   'gpu.unevenCards': metric('Lost to uneven GPUs', 'count', 'The part of that which the busiest card does not have.'),
+  'gpu.leastBusyShare': metric(
+    'Least busy GPU',
+    'share',
+    'Share of the time in which the least busy of the cards in use runs its kernels.',
+  ),
   'gpu.busiestShare': metric(
     'Share of the GPU work',
     'share',
@@ -140,13 +145,13 @@ export const METRICS = {
   'gpu.memoryBytes': metric('GPU memory', 'bytes', "What the job's processes hold on its cards."),
   'gpu.watts': metric('GPU power', 'watts', 'What its cards draw, while nobody else uses them.'),
   'gpu.processes': metric('GPU processes', 'count', 'Processes with a context on a card.'),
-  'gpu.feederCores': metric('Feeding the GPU', 'cores', 'CPU time of the busiest thread of each such process.'),
+  'gpu.feederCores': metric('Feeding the GPU', 'cores', 'CPU time of each such process, up to one core.'),
   'gpu.driverCores': metric(
     'In the CUDA driver',
     'cores',
     'CPU time in which threads wait for a card, or give it work.',
   ),
-  'gpu.loaders': metric('Loader processes', 'count', 'Their children that run the same program, and are awake.'),
+  'gpu.loaders': metric('Loader processes', 'count', 'Their children that run the same program, and are at work.'),
   'gpu.loaderCores': metric('Loader CPU', 'cores', 'CPU time of those children.'),
 
   'wait.sync': metric(

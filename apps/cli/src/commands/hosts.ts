@@ -11,8 +11,7 @@ import {
   type HostList,
   isInTouch,
 } from '@scansion/protocol';
-import { listCluster } from '../cluster-text.ts';
-import { describePeers } from './peer.ts';
+import { describePeers, listCluster } from '../cluster-text.ts';
 
 /** The pool's hosts, and then those of the batch systems. */
 export const everyHost = (list: HostList) => [...list.hosts, ...clustersIn(list).flatMap(([, { nodes }]) => nodes)];

@@ -5,7 +5,7 @@ import { isDeepStrictEqual } from 'node:util';
 import { causeOf, expandHome } from '@scansion/agent/job-files';
 import { LAUNCH_VARIABLE, LaunchFiles, type LaunchRecord } from '@scansion/agent/records';
 import { tell } from '@scansion/client/terminal';
-import { GRANT_VARIABLE, VISIBLE_VARIABLE } from '@scansion/gpu';
+import { variablesGranting } from '@scansion/gpu';
 import { attempt } from '@scansion/procfs';
 import { maskSpec, messageOf, Refusal, TUNABLE_VARIABLE } from '@scansion/protocol';
 import type { StarterOptions } from '@scansion/starter';
@@ -59,11 +59,9 @@ export async function launch(): Promise<never> {
   });
   starter.changeVariable(inheritance, 'PWD', () => process.cwd());
 
-  for (const [name, value] of Object.entries(order.env ?? {})) starter.changeVariable(inheritance, name, () => value);
-  // These come after the job's own variables, which must not take it to another job's card.
-  const { own, visible } = order.cards ?? {};
-  if (own) starter.changeVariable(inheritance, GRANT_VARIABLE, () => own.join() || 'none');
-  if (visible) starter.changeVariable(inheritance, VISIBLE_VARIABLE, () => visible.join());
+  // The job's own variables must not take it to another job's card.
+  const env = { ...order.env, ...(order.cards && variablesGranting(order.cards)) };
+  for (const [name, value] of Object.entries(env)) starter.changeVariable(inheritance, name, () => value);
   // The program is looked for on the job's own path.
   if (order.env?.PATH) process.env.PATH = order.env.PATH;
   const { name, labels, auto, tasks = 1 } = order;

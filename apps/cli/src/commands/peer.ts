@@ -1,26 +1,10 @@
 import { call } from '@scansion/client/api';
 import { readUrl } from '@scansion/client/endpoint';
-import { columns, print, printJson } from '@scansion/client/terminal';
-import { format, type Peer, Refusal, sizeOfOffer } from '@scansion/protocol';
+import { print, printJson } from '@scansion/client/terminal';
+import { Refusal } from '@scansion/protocol';
 import { ensureHomeServer } from '../autostart.ts';
+import { describePeers } from '../cluster-text.ts';
 import { readPem } from '../pem.ts';
-
-export function describePeers(peers: Peer[]): string[] {
-  const rows = peers.map(({ name, serverUrl, offer, problem, jobs }) => {
-    if (!offer) return [name, serverUrl, '–', '–', '–', String(jobs.length), `out of touch. ${problem ?? ''}`];
-    const { hosts, cores, freeCores, idleness, launchers } = sizeOfOffer(offer);
-    return [
-      name,
-      serverUrl,
-      String(hosts),
-      `${freeCores} of ${cores}`,
-      format(idleness, 'share'),
-      String(jobs.length),
-      launchers.join(', ') || 'no hosts now',
-    ];
-  });
-  return columns([['PEER', 'ADDRESS', 'HOSTS', 'FREE CORES', 'IDLENESS', 'OUR JOBS', 'RUNS JOBS ON'], ...rows]);
-}
 
 export async function addPeer(name: string, address: string, { ca }: { ca?: string }): Promise<void> {
   const token = process.env.SCANSION_PEER_TOKEN?.trim();

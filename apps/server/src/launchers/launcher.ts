@@ -28,7 +28,7 @@ export interface LauncherKind extends JobHooks {
   load(context: LauncherContext): Promise<Launcher>;
 }
 
-export interface Site {
+interface Site {
   home: string;
   /** The built command, which the hosts must see at this path. */
   commandPath: string;

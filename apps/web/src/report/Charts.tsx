@@ -36,7 +36,8 @@ function StillChart({ plot }: { plot: Plot }) {
   const { spec, traces, marks, span } = plot;
   const percent = (seconds: number) => `${Number((100 * Math.min(1, seconds / span.toSeconds)).toFixed(2))}%`;
   const margin = (pixels: number) => `${((100 * pixels) / SIZE.width).toFixed(2)}%`;
-  const figureOf = (value: number) => (spec.unit.startsWith('bytes') ? format(value, spec.unit) : formatNumber(value));
+  const figureOf = (value: number) =>
+    /^(bytes|watts)/.test(spec.unit) ? format(value, spec.unit) : formatNumber(value);
   return (
     <figure className="chart" aria-label={spec.title}>
       <figcaption>

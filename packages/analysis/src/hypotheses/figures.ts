@@ -46,9 +46,8 @@ export function roomOf(job: MetricValues): number {
   return Math.min(job['memory.limitBytes'] ?? Infinity, onHost);
 }
 
-/** Of the cards that the job uses. */
-export const gpuBusyShareOf = (job: MetricValues): number =>
-  job['gpu.workingCards'] ? Math.min(1, amountOf(job, 'gpu.busyCards') / job['gpu.workingCards']) : 0;
+/** The others may be busy only with waiting for this one, as ranks are inside NCCL. */
+export const gpuBusyShareOf = (job: MetricValues): number => amountOf(job, 'gpu.leastBusyShare');
 
 /** A job cannot end before its GPUs have done their work, so nothing on the CPU costs it more than the rest of the time. */
 export const besideGpus = ({ isOfGpu, isRisk }: Hypothesis, job: MetricValues, share: number): number =>

@@ -42,7 +42,7 @@ const refuse = (cause: string) => new Refusal('bad-input', `HTCondor cannot be g
  * A submit file expands `$(…)` and its like even in quotes, and reads a backslash by what follows it. So each of the two
  * is made apart from its neighbours.
  */
-export function quote(text: string): string {
+function quote(text: string): string {
   if (/\p{Cc}/u.test(text)) throw refuse('its text holds a control character. Remove that.');
   const parts = (text.match(/[$\\]|[^$\\]+/g) ?? ['']).map((part) =>
     part === '\\' ? 'substr("\\ ", 0, 1)' : `"${part.replaceAll('"', '\\"')}"`,

@@ -11,13 +11,12 @@ export function learnedConditionsOf({ spec, allocation, predicted }: Waiting): s
   return bytes && !isStated ? [`${CARD_MEMORY} >= ${Math.floor(bytes / 2 ** 20)} * MiB`] : [];
 }
 
-/** A job that asked for none is kept off the cards that other jobs have. Undefined on a host with no cards. */
+/** Undefined on a host that offers no cards, whose jobs see what its agent sees. */
 export function chooseCards({ allocation: { gpus = 0 } }: Waiting, host: Host): LaunchOrder['cards'] {
-  const all = host.load.cards?.map(({ uuid }) => uuid);
-  if (!all) return undefined;
-  const own = freeCardsOn(host)
-    .slice(0, gpus)
-    .map(({ uuid }) => uuid);
-  const ungranted = all.filter((uuid) => !host.jobs.some(({ cards }) => cards?.includes(uuid)));
-  return { own, visible: gpus > 0 ? own : ungranted.length < all.length ? ungranted : undefined };
+  return (
+    host.load.cards &&
+    freeCardsOn(host)
+      .slice(0, gpus)
+      .map(({ uuid, index }) => ({ uuid, index }))
+  );
 }

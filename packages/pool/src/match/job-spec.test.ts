@@ -16,7 +16,7 @@ test("the manual's example is read, however it was saved", () => {
     command: ['./solve', '--tolerance', '1.10', 'input.dat'],
     cores: 4,
     memoryBytes: 8 * GiB,
-    require: ['labels.gpu == "yes"', 'host.memoryBytes >= 16 * GiB && bench.float > 1e9'],
+    require: ['labels.rack == "one"', 'host.memoryBytes >= 16 * GiB && bench.float > 1e9'],
     rank: 'bench.memory * host.idleness',
     benchmark: null,
     labels: { project: 'thesis' },

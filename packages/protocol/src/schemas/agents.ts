@@ -135,8 +135,8 @@ export interface LaunchOrder {
   cores: number;
   /** What the kernel is to hold the job to, where it can. Null for what the user did not ask for. */
   limits: { cores: number | null; memoryBytes: number | null };
-  /** On a host with cards, the UUIDs of those that are the job's, and of those that it may see if not all. */
-  cards?: { own: string[]; visible?: string[] | undefined } | undefined;
+  /** On a host with cards, those that are the job's. It sees no others. */
+  cards?: { uuid: string; index: number }[] | undefined;
   auto: boolean;
   tools?: string[][] | undefined;
   env?: Record<string, string> | undefined;

@@ -10,7 +10,9 @@ const reading = fc.record({
   usedBytes: fc.option(fc.nat(2 ** 31 - 1)),
   watts: fc.option(fc.nat(700)),
   processes: fc.option(
-    fc.uniqueArray(fc.record({ pid, memoryBytes: fc.option(fc.nat(2 ** 30)) }), { selector: (each) => each.pid }),
+    fc.uniqueArray(fc.record({ pid, isCompute: fc.boolean(), memoryBytes: fc.option(fc.nat(2 ** 30)) }), {
+      selector: (each) => each.pid,
+    }),
   ),
   shares: fc.option(fc.uniqueArray(fc.tuple(pid, share), { selector: ([each]) => each })),
 });
@@ -42,7 +44,7 @@ const working = (pids, busy = 1) => ({
   usedBytes: 0,
   watts: 100,
   shares: null,
-  processes: pids.map((each) => ({ pid: each, memoryBytes: 1 })),
+  processes: pids.map((each) => ({ pid: each, memoryBytes: 1, isCompute: true })),
 });
 
 test("a granted card on which another's process works is not called unused", () => {
@@ -71,4 +73,16 @@ test('two tasks that each see both cards, and use one, have two busy cards betwe
     return cards.rows;
   });
   expect(gpuAccountOf(views)).toMatchObject({ gpuSeconds: 20, shares: { busy: 1 }, energyJoules: 2000 });
+});
+
+test('neither an idle display server nor a moment without readings hides an unused card', () => {
+  const cards = new JobCards();
+  const quiet = [card({ ...working([], 0), processes: [{ pid: 2, memoryBytes: 1, isCompute: false }] })];
+  for (const [each, seconds] of [
+    [quiet, 1],
+    [undefined, 3],
+    [quiet, 60],
+  ])
+    cards.add(each, { names: ['0'], isReserved: false }, ownerOf, seconds);
+  expect(cards.values.job).toMatchObject({ 'gpu.unusedCards': 1, 'gpu.watts': 100 });
 });

@@ -1,6 +1,13 @@
 // The job's cards over its whole run, and the metrics of each sample. It does no I/O.
 import { type CardReading, cardsNamed, type Grant, type Owner } from '@scansion/gpu';
-import { GPU_CLASSES, type GpuCard, heldSecondsOf, LIMITS, type MetricValues } from '@scansion/protocol';
+import {
+  GPU_CLASSES,
+  type GpuCard,
+  heldSecondsOf,
+  LIMITS,
+  MATTERING_SHARE,
+  type MetricValues,
+} from '@scansion/protocol';
 import { sum } from '../sum.ts';
 import { type Split, splitCard, UNKNOWN } from './split.ts';
 
@@ -12,8 +19,8 @@ interface Held {
   /** Undefined once the job has let go of it. */
   split: Split | undefined;
   busySamples: number;
-  /** Whether work that cannot be attributed has run on it, or may have. */
-  mayBeUsed: boolean;
+  /** The time in which something ran on it that may have been for the job. */
+  doubtfulSeconds: number;
 }
 
 const blankRow = ({ uuid, index, model, isInstance, memoryBytes, limitWatts }: CardReading): GpuCard => ({
@@ -23,7 +30,10 @@ const blankRow = ({ uuid, index, model, isInstance, memoryBytes, limitWatts }: C
 });
 
 const wasUsed = ({ row, busySamples }: Held) => row.seconds.busy >= USE.seconds || busySamples >= USE.samples;
-const isUnused = (held: Held) => !wasUsed(held) && !held.mayBeUsed && held.split?.shares.unknown === 0;
+const isUnused = (held: Held) =>
+  !wasUsed(held) &&
+  held.doubtfulSeconds < MATTERING_SHARE * heldSecondsOf(held.row) &&
+  held.split?.shares.unknown === 0;
 
 export class JobCards {
   readonly #held = new Map<string, Held>();
@@ -52,7 +62,7 @@ export class JobCards {
       const mayBeOpen = card.processes === null && this.#held.get(card.uuid)?.split !== undefined;
       const isOurs = split.isOpen || mayBeOpen || (given.includes(card) && !mistaken.includes(card));
       const isNew = isOurs && !this.#held.has(card.uuid) && this.#held.size < LIMITS.gpus;
-      if (isNew) this.#held.set(card.uuid, { row: blankRow(card), split, busySamples: 0, mayBeUsed: false });
+      if (isNew) this.#held.set(card.uuid, { row: blankRow(card), split, busySamples: 0, doubtfulSeconds: 0 });
       const held = this.#held.get(card.uuid);
       if (held && isOurs) this.#count(held, split, card, seconds);
       else if (held) [held.split, held.row.latest] = [undefined, null];
@@ -80,6 +90,7 @@ export class JobCards {
       'gpu.workingCards': working.length,
       'gpu.starvedCards': starved,
       'gpu.unevenCards': starved - working.length * (first?.split.shares.idle ?? 0),
+      'gpu.leastBusyShare': first && Math.min(...working.map(({ split }) => split.shares.busy)),
       'gpu.throttledCards': held.filter(({ row }) => row.latest?.throttle).length,
       'gpu.memoryBytes': total(({ split }) => split.memoryBytes),
       'gpu.watts': total(({ row }) => row.latest?.watts),
@@ -98,7 +109,7 @@ export class JobCards {
     const throttle = (shares.busy > 0 && card?.throttle) || null;
     held.split = split;
     if (shares.busy >= USE.leastShare) held.busySamples++;
-    if (shares.unknown > 0 && card?.busy !== 0) held.mayBeUsed = true;
+    if (shares.shared > 0 || (shares.unknown > 0 && card?.busy !== 0)) held.doubtfulSeconds += seconds;
     for (const name of GPU_CLASSES) row.seconds[name] += shares[name] * seconds;
     if (memoryBytes !== null) row.peakMemoryBytes = Math.max(row.peakMemoryBytes ?? 0, memoryBytes);
     if (watts) [row.joules, row.meteredSeconds] = [row.joules + watts * seconds, row.meteredSeconds + seconds];

@@ -1,25 +1,32 @@
 // What the processes that give a card its work are doing.
 import type { WatchedProcess } from '../monitor/watched-process.ts';
 
-/** A loader that has a batch to make wakes or runs, where a helper such as a resource tracker only sleeps. */
-const isAwake = ({ restedSweeps }: WatchedProcess) => restedSweeps === 0;
+const programOf = ({ argv }: WatchedProcess) =>
+  argv[0]
+    ?.split('/')
+    .at(-1)
+    ?.replace(/[\d.]+$/, '');
+/** PyTorch compiles its kernels in a pool of such processes. */
+const isCompiler = ({ argv }: WatchedProcess) => argv.some((word) => word.includes('compile_worker'));
 
-/** Marks those with a context, and their loaders: their children that are forks, or run the same program. */
-export function markFeeders(alive: WatchedProcess[], pids: ReadonlySet<number>): void {
-  const holders = new Set(alive.filter(({ stat }) => pids.has(stat.pid)));
-  for (const holder of holders) {
-    const cores = Math.max(0, ...holder.threads.all.map(({ running }) => running));
-    holder.meter({ 'gpu.processes': 1, 'gpu.feederCores': cores });
-  }
-  for (const watched of alive.filter((each) => isAwake(each) && !holders.has(each))) {
-    // The workers of a fork server are its children.
-    const holder = [watched.parent, watched.parent?.parent].find((each) => each && holders.has(each));
-    const programOf = ({ argv }: WatchedProcess) =>
-      argv[0]
-        ?.split('/')
-        .at(-1)
-        ?.replace(/[\d.]+$/, '');
-    if (!holder || programOf(watched) !== programOf(holder)) continue;
-    watched.meter({ 'gpu.loaders': 1, 'gpu.loaderCores': watched.shares.running ?? 0 });
+export class Feeders {
+  #awake = new Set<WatchedProcess>();
+
+  /** Marks those with a context, and their loaders: their descendants that run the same program, and are at work. */
+  mark(alive: WatchedProcess[], pids: ReadonlySet<number>): void {
+    const holders = new Set(alive.filter(({ stat }) => pids.has(stat.pid)));
+    // Threads take turns at feeding a card, as those of the forward and the backward pass do.
+    for (const holder of holders)
+      holder.meter({ 'gpu.processes': 1, 'gpu.feederCores': Math.min(1, holder.shares.running ?? 0) });
+    const before = this.#awake;
+    this.#awake = new Set(alive.filter(({ restedSweeps }) => restedSweeps === 0));
+    for (const watched of alive) {
+      // One with nothing to load still wakes now and then, to see that its parent lives.
+      const isAtWork = (this.#awake.has(watched) && before.has(watched)) || watched.shares.disk;
+      // The workers of a fork server are its children.
+      const holder = isAtWork && [watched.parent, watched.parent?.parent].find((each) => each && holders.has(each));
+      if (!holder || holders.has(watched) || programOf(watched) !== programOf(holder) || isCompiler(watched)) continue;
+      watched.meter({ 'gpu.loaders': 1, 'gpu.loaderCores': watched.shares.running ?? 0 });
+    }
   }
 }

@@ -12,13 +12,13 @@ import {
   type StartReader,
 } from '@scansion/gpu';
 import { readStat, readVariable, signalProcess } from '@scansion/procfs';
-import { gpuFocus, hostFocus, once } from '@scansion/protocol';
+import { gpuFocus, heldSecondsOf, hostFocus, MATTERING_SHARE, once } from '@scansion/protocol';
 import type { Interval, Meter, Sweep, ValuesByFocus, WatchedJob } from '../monitor/meter.ts';
 import type { WatchedProcess } from '../monitor/watched-process.ts';
 import type { JobProcesses } from '../process/family.ts';
 import { openPipe } from '../process/libc.ts';
 import { JobCards } from './cards.ts';
-import { markFeeders } from './feeders.ts';
+import { Feeders } from './feeders.ts';
 
 /** A job that is over by then is spared the reader's start. */
 const FIRST_LOOK_SECONDS = 0.25;
@@ -56,6 +56,7 @@ export class GpuMeter implements Meter {
   unavailable: string[] = [];
   readonly #job: WatchedJob;
   readonly #cards = new JobCards();
+  readonly #feeders = new Feeders();
   readonly #hasNvml = once(hasNvml);
   #watch: { feed: CardFeed; owners: Owners; grant: Grant } | undefined;
   #alive: WatchedProcess[] = [];
@@ -80,15 +81,15 @@ export class GpuMeter implements Meter {
     if (!this.#watch) return [];
     const { feed, owners, grant } = this.#watch;
     const [cards, { channel, hostName }] = [feed.take(), this.#job];
-    const pids = this.#alive.map(({ stat }) => stat.pid);
+    const processes = this.#alive.map(({ stat }) => stat);
     // The last sample is of the time before the job ended, and the cards have been let go of since.
-    if (pids.length === 0) return this.#values;
-    if (cards) owners.update(cards, pids, grant.isReserved ? cardsNamed(grant.names, cards) : []);
+    if (processes.length === 0) return this.#values;
+    if (cards) owners.update(cards, processes, grant.isReserved ? cardsNamed(grant.names, cards) : []);
     this.#cards.add(cards, grant, (pid) => owners.ownerOf(pid), seconds);
     const { rows, values } = this.#cards;
     this.#explain(feed.problem, grant);
     if (rows.length === 0) return [];
-    markFeeders(this.#alive, owners.pids);
+    this.#feeders.mark(this.#alive, owners.pids);
     channel.put('gpuCards', rows);
     const { job, busiest } = values;
     const ofCard: ValuesByFocus = busiest
@@ -102,7 +103,7 @@ export class GpuMeter implements Meter {
     this.#watch?.feed.close();
   }
 
-  /** What was once unknown stays so in the run's figures. A job that has nothing to do with cards hears nothing of them. */
+  /** A note stays for as long as much of the run is unknown. A job that has nothing to do with cards hears nothing of them. */
   #explain(problem: string | undefined, { names, isReserved }: Grant): void {
     const { rows } = this.#cards;
     const isInDriver = () => this.#alive.some(({ metered }) => metered?.['gpu.driverCores']);
@@ -112,8 +113,12 @@ export class GpuMeter implements Meter {
     const notes = [
       problem && isConcerned && `Its GPUs are not measured, since ${problem}. See whether nvidia-smi works.`,
       unknown.some(({ isInstance }) => isInstance) && INSTANCE,
-      unknown.some(({ isInstance }) => !isInstance) && SHARED,
+      // Its job's other tasks may have the cards that it does not open.
+      unknown.some(({ isInstance, latest }) => !isInstance && latest?.memoryBytes !== 0) && SHARED,
     ];
-    this.unavailable = [...new Set([...this.unavailable, ...notes.filter((note) => typeof note === 'string')])];
+    const stays = rows.some((row) => row.seconds.unknown >= MATTERING_SHARE * heldSecondsOf(row));
+    this.unavailable = [
+      ...new Set([...(stays ? this.unavailable : []), ...notes.filter((note) => typeof note === 'string')]),
+    ];
   }
 }

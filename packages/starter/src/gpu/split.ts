@@ -1,5 +1,5 @@
 // What one card did for the job in one sample. It does no I/O.
-import type { CardReading, Owner } from '@scansion/gpu';
+import type { CardProcess, CardReading, Owner } from '@scansion/gpu';
 import type { ByGpuClass } from '@scansion/protocol';
 import { sum } from '../sum.ts';
 
@@ -21,11 +21,13 @@ export const UNKNOWN: ByGpuClass = { busy: 0, idle: 0, shared: 0, unknown: 1 };
 export function splitCard(card: CardReading, ownerOf: (pid: number) => Owner, isReserved: boolean): Split {
   const { busy, processes, shares, usedBytes } = card;
   const own = processes?.filter(({ pid }) => ownerOf(pid) === 'job') ?? [];
-  const others = processes?.filter(({ pid }) => ownerOf(pid) !== 'job') ?? [];
+  // A display server is on every card, and mostly draws nothing.
+  const isActive = ({ pid, isCompute }: CardProcess) => isCompute || shares?.some(([each]) => each === pid);
+  const others = processes?.filter((each) => ownerOf(each.pid) !== 'job' && isActive(each)) ?? [];
   const hasSizes = processes?.every(({ memoryBytes }) => memoryBytes !== null) ?? false;
   const ownBytes = sum(own, ({ memoryBytes }) => memoryBytes ?? 0);
   // In a container, newer drivers list only its own processes. The rest still take memory, and have samples.
-  const unlistedBytes = hasSizes ? (usedBytes ?? 0) - ownBytes : 0;
+  const unlistedBytes = hasSizes ? (usedBytes ?? 0) - sum(processes ?? [], ({ memoryBytes }) => memoryBytes ?? 0) : 0;
   const hasHidden = unlistedBytes > RESERVED_BYTES || (own.length > 0 && (shares?.length ?? 0) > own.length);
   const isAlone = processes ? others.length === 0 && (isReserved || !hasHidden) : isReserved;
   const isOpen = own.length > 0;

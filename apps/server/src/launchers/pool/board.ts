@@ -129,7 +129,7 @@ export class Board extends EventEmitter<{ changed: [] }> {
           name: snapshot.job.name,
           cores,
           memoryBytes,
-          ...(gpus && { gpus, cards: cards?.own }),
+          ...(gpus && { gpus, cards: cards?.map(({ uuid }) => uuid) }),
         }),
       );
       this.#syncHost(host);

@@ -14,7 +14,7 @@ const SOURCES = [
   { value: 'form', label: 'Form' },
   { value: 'file', label: 'Job file' },
 ];
-const EXAMPLE_FILE = 'command: ./solve input.dat\ncores: 4\nmemory: 8G\nrequire:\n  - labels.gpu == "yes"';
+const EXAMPLE_FILE = 'command: ./solve input.dat\ncores: 4\nmemory: 8G\nrequire:\n  - labels.rack == "one"';
 const CODE = { classNames: { input: styles.code } };
 
 function bind({ draft, edit, fault }: Submission, field: Field | 'file') {
@@ -73,7 +73,7 @@ function Fields({ submission }: { submission: Submission }) {
       </div>
       <Textarea
         label="Requirements"
-        description={'CEL, one on each line, such as labels.gpu == "yes".'}
+        description={'CEL, one on each line, such as labels.rack == "one".'}
         autosize
         minRows={2}
         maxRows={8}

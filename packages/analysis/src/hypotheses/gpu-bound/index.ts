@@ -31,6 +31,6 @@ export const gpuBound: Hypothesis<Diagnosis> = {
   }),
 
   describe: ({ kind, share, cards }, who) =>
-    `${who} keeps ${cards === 1 ? 'its GPU' : formatCount(cards, 'GPU')} busy ${percent(share)} of the time` +
+    `${who} keeps ${cards === 1 ? 'its GPU' : formatCount(cards, 'GPU')} busy ${cards > 1 ? 'at least ' : ''}${percent(share)} of the time` +
     `${kind === 'throttled' ? ', at clocks that power or heat holds down' : ''}. How well its kernels use the card is not measured.`,
 };

@@ -1,12 +1,12 @@
 import { formatSeconds, type MetricValues } from '@scansion/protocol';
 import { amountOf } from '../../time-spent.ts';
-import { percent, shareOfTeam, spinningOf } from '../figures.ts';
+import { gpuBusyShareOf, percent, shareOfTeam, spinningOf } from '../figures.ts';
 import type { Hypothesis } from '../hypothesis.ts';
 
 type Diagnosis =
   | { kind: 'threads'; thread: string | undefined; workShare: number; lostShare: number; spinningShare: number }
   | { kind: 'task'; task: string | undefined; seconds: number; aloneShare: number }
-  | { kind: 'gpus'; card: string | undefined; workShare: number; lostShare: number };
+  | { kind: 'gpus' | 'gpu-ranks'; card: string | undefined; workShare: number; leastShare: number };
 
 /** A task that keeps the cores busy by itself leaves nothing to share out. */
 function aloneShareOf(job: MetricValues): number {
@@ -14,7 +14,13 @@ function aloneShareOf(job: MetricValues): number {
   return Math.min(amountOf(job, 'task.aloneShare'), Math.max(0, idleShare));
 }
 
-const unevenGpusOf = (job: MetricValues) => amountOf(job, 'gpu.unevenCards') / (job['gpu.workingCards'] || 1);
+/** One card of many may hold up all the others, so it weighs as much as one of two. */
+function unevenGpusOf(job: MetricValues): number {
+  const cards = amountOf(job, 'gpu.workingCards');
+  if (cards <= 1) return 0;
+  const spread = (amountOf(job, 'gpu.busyCards') + amountOf(job, 'gpu.unevenCards')) / cards - gpuBusyShareOf(job);
+  return Math.min(1, Math.max(amountOf(job, 'gpu.unevenCards') / cards, spread / 2));
+}
 
 const shareOf = (job: MetricValues) =>
   Math.max(shareOfTeam(job, 'team.unevenCores'), aloneShareOf(job), unevenGpusOf(job));
@@ -46,7 +52,8 @@ export const loadImbalance: Hypothesis<Diagnosis> = {
     const lostShare = shareOfTeam(own, 'team.unevenCores');
     if (unevenGpusOf(job) > Math.max(lostShare, aloneShareOf(job))) {
       const card = where && /^GPU \d+$/.test(where.name) ? where : undefined;
-      return { kind: 'gpus', card: card?.name, workShare: card?.share ?? 0, lostShare: unevenGpusOf(job) };
+      const kind = amountOf(job, 'gpu.processes') > 1.5 ? 'gpu-ranks' : 'gpus';
+      return { kind, card: card?.name, workShare: card?.share ?? 0, leastShare: gpuBusyShareOf(job) };
     }
     if (aloneShareOf(job) > lostShare)
       return { kind: 'task', task: where?.name, seconds, aloneShare: amountOf(job, 'task.aloneShare') };
@@ -58,11 +65,10 @@ export const loadImbalance: Hypothesis<Diagnosis> = {
       const { task = 'One task', seconds, aloneShare } = diagnosis;
       return `${task} runs alone for ${formatSeconds(Math.round(seconds))}, while ${percent(aloneShare)} of the workers have nothing to do.`;
     }
-    if (diagnosis.kind === 'gpus') {
-      const holder = diagnosis.card
-        ? `${diagnosis.card} has ${percent(diagnosis.workShare)} of it`
-        : 'one has most of it';
-      return `${who} shares its work unevenly among its GPUs: ${holder}, and they lose ${percent(diagnosis.lostShare)} of their time to that.`;
+    if (diagnosis.kind !== 'threads') {
+      const { kind, card, workShare, leastShare } = diagnosis;
+      const holder = card && kind === 'gpus' ? `${card} has ${percent(workShare)} of the work, and ` : '';
+      return `${who} keeps its GPUs unevenly busy: ${holder}the least busy works ${percent(leastShare)} of the time.`;
     }
     const { thread, workShare, lostShare, spinningShare } = diagnosis;
     const holder = thread ? `${thread} has ${percent(workShare)} of it` : 'one thread has most of it';

@@ -15,6 +15,7 @@ const ASLEEP_CORES = 0.05;
 const MEASURES = [
   { title: 'Throughput', unit: 'tasks/s', metrics: ['farm.tasksPerSecond'] },
   { title: 'Throughput', unit: 'bytes/s', metrics: ['farm.bytesPerSecond'] },
+  { title: 'Busy GPUs', unit: 'count', metrics: ['gpu.busyCards'], least: -1 },
   { title: 'CPU', unit: 'cores', metrics: ['cpu.cores'], least: ASLEEP_CORES },
   { title: 'Waiting', unit: 'threads', metrics: ['wait.sync', 'wait.io', 'cpu.waitingThreads'], least: ASLEEP_CORES },
   { title: 'CPU', unit: 'cores', metrics: ['cpu.cores'], least: -1 },
@@ -45,7 +46,7 @@ export function Pulse({ job, action }: { job: Job; action: Action | undefined })
   const levels = [action?.before, action?.after].filter(
     (level): level is Throughput => level?.unit === measure.unit && level.toSeconds > from,
   );
-  const least = measure.unit === 'cores' ? 1 : 0;
+  const least = measure.unit === 'cores' || measure.unit === 'count' ? 1 : 0;
   const top = ceilingOf(Math.max(least, ...runs.flat().map(([, value]) => value), ...levels.map(({ value }) => value)));
   const x = (seconds: number) => Math.min(100, Math.max(0, ((seconds - from) / (to - from)) * 100));
   const y = (value: number) => 100 - (value / top) * 100;
@@ -57,7 +58,8 @@ export function Pulse({ job, action }: { job: Job; action: Action | undefined })
   return (
     <figure className={styles.pulse}>
       <figcaption>
-        {measure.title} {isActive(job) ? <b>{format(last?.[1], measure.unit)}</b> : `in ${measure.unit}`}
+        {measure.title}{' '}
+        {isActive(job) ? <b>{format(last?.[1], measure.unit)}</b> : measure.unit !== 'count' && `in ${measure.unit}`}
       </figcaption>
       <div className={styles.plot}>
         <svg viewBox="0 0 100 100" preserveAspectRatio="none" aria-hidden>
