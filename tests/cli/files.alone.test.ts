@@ -75,8 +75,8 @@ test('files that cannot land are kept, and `wait` fails and says why', async () 
 
 test.for([
   [['--send', 'absent'], 'Cannot send absent'],
-  [['--fetch', '../up'], "outside the job's directory"],
-  [['--fetch', '/etc'], "outside the job's directory"],
+  [['--fetch', '../up'], "is not a path from the job's directory"],
+  [['--fetch', '/etc'], "is not a path from the job's directory"],
 ])('%j is refused', async ([flags, message]) => {
   expect(await say('submit', ...flags, '--', 'true')).toMatchObject({
     code: 1,
@@ -94,4 +94,23 @@ test('files that are due while the server is dead arrive once it is back', async
   await expect.poll(() => readdirSync(place.path('far/work')).join()).toContain('.fetched.tar');
   await place.serveAgain();
   expect([(await say('wait', id)).code, place.read('late')]).toEqual([0, 'late\n']);
+});
+
+test('what the job left alone does not come back over later edits, an odd name does, and no rerun runs outside its folder', async () => {
+  mkdirSync(place.path('project'));
+  for (const name of ['kept', 'changed']) writeFileSync(place.path(`project/${name}`), 'old');
+  const { command, open } = gate(place, 0, `printf new >project/changed; touch "$(printf 'project/caf\\351')"`);
+  const id = await submitFrom(place, ['--send', 'project', '--fetch', 'project', ...command]);
+  writeFileSync(place.path('project/kept'), 'edited');
+  open();
+  await place.scansion(['wait', id]).output();
+  expect(['kept', 'changed', 'caf%E9'].map((name) => place.read(`project/${name}`))).toEqual(['edited', 'new', '']);
+
+  writeFileSync(Buffer.from(place.path('project/\xff'), 'latin1'), '');
+  expect((await say('submit', '--send', 'project', '--', 'true')).stderr).toContain(
+    'project/%FF: its name is not UTF-8',
+  );
+  const scratch = await submitFrom(place, ['--fetch', 'none', '--', './absent']);
+  expect(await say('wait', scratch)).toMatchObject({ code: 127, stderr: expect.stringContaining('absent') });
+  expect((await say('rerun', scratch)).stderr).toContain('since it ran in a scratch folder');
 });

@@ -66,6 +66,12 @@ export async function sendFiles(paths: string[], from: string, isDryRun = false)
   const [missing] = listing.missing;
   if (missing !== undefined)
     throw new Refusal('bad-input', `Cannot send ${missing}: there is no such file or folder in ${from}.`);
+  const [escaped] = listing.escaped;
+  if (escaped)
+    throw new Refusal(
+      'bad-input',
+      `Cannot send ${escaped}: its name is not UTF-8. Rename it, or send it in an archive.`,
+    );
   if (isDryRun) return { bytes: listing.bytes };
   return withArchive(async (archive) => {
     const upload = newId();

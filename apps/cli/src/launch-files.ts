@@ -1,5 +1,5 @@
 // On a job's host: puts the sent files in place, and hands on those that are to be fetched.
-import { mkdirSync, rmSync } from 'node:fs';
+import { mkdirSync, rmSync, type Stats } from 'node:fs';
 import { join, resolve } from 'node:path';
 import type { LaunchRecord } from '@scansion/agent/records';
 import { locateServer } from '@scansion/client/endpoint';
@@ -11,10 +11,14 @@ import { listFiles, pack, receiveFile, sendFile, unpack } from '@scansion/transf
 /** How long a server that is away is waited for. */
 const PATIENCE_SECONDS = 3600;
 
+const stampOf = ({ ino, size, mtimeMs, ctimeMs }: Stats) => [ino, size, mtimeMs, ctimeMs].join();
+
 export class LaunchedFiles {
   /** Where a job that names no directory runs. */
   readonly scratch: string;
   readonly #record: LaunchRecord;
+  /** Of the files that were sent. One that the job leaves alone must not come back over its owner's later edits. */
+  readonly #stamps = new Set<string>();
   readonly #archives: { sent: string; fetched: string };
 
   /** Make it before the directory is changed. */
@@ -41,6 +45,8 @@ export class LaunchedFiles {
           this.#route('sent', () => false),
         );
       await unpack(sent, { directory, named: ['.'], umask: process.umask(), job: order.job });
+      const { entries } = await listFiles(directory, order.directory ? [] : order.files.fetch);
+      for (const [name, { stats }] of entries) if (stats.isFile()) this.#stamps.add(`${name} ${stampOf(stats)}`);
     } finally {
       if (!archives) rmSync(sent, { force: true });
     }
@@ -52,7 +58,10 @@ export class LaunchedFiles {
     const paths = (isWanted && order.files?.fetch) || [];
     const { fetched } = this.#archives;
     try {
-      if (paths.length > 0) await pack(await listFiles(directory, paths), fetched);
+      const listing = await listFiles(directory, paths);
+      for (const [name, { stats }] of listing.entries)
+        if (this.#stamps.has(`${name} ${stampOf(stats)}`)) listing.entries.delete(name);
+      if (paths.length > 0) await pack(listing, fetched);
       if (paths.length > 0 && !archives) await sendFile(fetched, this.#route('fetched', isAskedToEnd));
     } catch (error) {
       const where = this.#record.recordTo ? '' : ` They are in ${directory} on ${host}.`;

@@ -3,7 +3,7 @@
 import koffi from 'koffi';
 import { LIBRARY } from './feed.ts';
 
-export const [SUCCESS, NOT_FOUND, INSUFFICIENT_SIZE, FUNCTION_NOT_FOUND] = [0, 6, 7, 13];
+const [SUCCESS, NOT_FOUND, INSUFFICIENT_SIZE, FUNCTION_NOT_FOUND] = [0, 6, 7, 13];
 const TEXT_BYTES = 96;
 /** The bytes of nvmlProcessInfo_v2_t and of nvmlProcessUtilizationSample_t. */
 const [PROCESS_BYTES, SAMPLE_BYTES] = [24, 32];

@@ -16,9 +16,12 @@ export function describeProgress({ doneBytes, totalBytes }: { doneBytes: number;
 export function describeShortFetch(id: string, { fetched }: JobFiles): string | undefined {
   if (fetched?.state === 'failed') return `Its files were not fetched. ${fetched.problem}`;
   if (fetched?.state === 'kept')
-    return `The server keeps its files. ${fetched.problem ?? ''} Get them with: scansion fetch ${id}`.replace(
+    return `The server keeps its files. ${fetched.problem ?? ''} Get them with: scansion fetch ${id}${fetched.problem ? ' --to FOLDER' : ''}`.replace(
       / +/g,
       ' ',
     );
-  return fetched?.missing.length ? `It left nothing to fetch at ${fetched.missing.join(', ')}.` : undefined;
+  const missing = fetched?.missing.join(', ');
+  return missing
+    ? `It left nothing to fetch at ${missing}.${missing.includes('*') ? ' A path takes no pattern: name a folder.' : ''}`
+    : undefined;
 }

@@ -32,6 +32,9 @@ export async function cancel(name: string): Promise<void> {
   if (state === 'cancelled' && headline.tone === 'warning' && !isLeft) tell(headline.text);
 }
 
+/** A job that never ran has no output of its own to say why. */
+const CANNOT_RUN = [126, 127];
+
 /** All are found first, so that a misspelt name costs no wait, and each name means the run that it means now. */
 export async function wait(names: string[]): Promise<void> {
   const jobs: Job[] = [];
@@ -41,7 +44,8 @@ export async function wait(names: string[]): Promise<void> {
     if (job.exitCode === null) {
       const why = job.attached ? 'was attached to' : `was ${job.state}`;
       tell(`Job ${job.id} ${why}, and has no exit status. ${job.headline.text}`);
-    } else if (job.exitCode !== 0 && jobs.length > 1) tell(`Job ${job.id} (${job.name}): ${job.headline.text}`);
+    } else if (job.exitCode !== 0 && (jobs.length > 1 || job.hosts.length === 0 || CANNOT_RUN.includes(job.exitCode)))
+      tell(`Job ${job.id} (${job.name}): ${job.headline.text}`);
     const hasFiles = await settleFiles(job);
     process.exitCode ||= (job.exitCode ?? 1) || Number(!hasFiles);
   }

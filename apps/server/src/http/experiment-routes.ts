@@ -4,7 +4,7 @@ import { type Identity, type JobSpec, Refusal, type RerunPlan, TUNABLE_VARIABLE 
 import { gateQuerySchema, rerunQuerySchema, rerunSchema } from '@scansion/protocol/schemas';
 import { demandUnredacted } from '../access/redact.ts';
 import { trackerOf } from '../jobs/launcher-hooks.ts';
-import { planRerun } from '../jobs/rerun-plan.ts';
+import { demandLocal, planRerun } from '../jobs/rerun-plan.ts';
 import type { Services } from '../services.ts';
 import { gateJob } from './comparing.ts';
 import { route } from './route.ts';
@@ -44,8 +44,11 @@ export const EXPERIMENT_ROUTES = [
     permission: 'change',
     changes: false,
     query: rerunQuerySchema,
-    handle: async ({ params, query, holder }, services) =>
-      (await findPlan(params.job, query.fix, holder, services)).plan,
+    async handle({ params, query, holder }, services) {
+      const { snapshot, plan } = await findPlan(params.job, query.fix, holder, services);
+      demandLocal(snapshot.job);
+      return plan;
+    },
   }),
   route({
     method: 'POST',

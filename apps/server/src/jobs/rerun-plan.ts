@@ -41,7 +41,7 @@ export function planRerun(job: Job, flags: readonly string[], withFix: boolean):
   if (isActive(job)) throw refuse('it has not ended.');
   if (job.attached) throw refuse('it was attached to, so its start was not seen. Start it with scansion run.');
   if (job.tasks.length > 1) throw refuse('a launcher started its tasks. Run that launcher again.');
-  if (job.submission?.spec.send) throw refuse('the files that it sent were not kept. Submit it again.');
+  if (job.submission?.files?.sentBytes) throw refuse('the files that it sent were not kept. Submit it again.');
   const command = job.submission?.spec.command ?? job.command;
   if (command.at(-1)?.endsWith('…') && command.join(' ').length > LIMITS.commandLength - 2)
     throw refuse('its command was too long to keep.');
@@ -64,4 +64,14 @@ export function planRerun(job: Job, flags: readonly string[], withFix: boolean):
     command: commandWith(fix?.command ?? command, variables),
     fix,
   };
+}
+
+/** The command's own rerun is one process in the job's directory, which would be another job. */
+export function demandLocal({ id, submission }: Job): void {
+  const { files, spec } = submission ?? {};
+  const how =
+    files && spec?.directory === null
+      ? 'in a scratch folder'
+      : (spec?.tasks ?? spec?.nodes ?? 1) > 1 && 'as several tasks';
+  if (how) throw new Refusal('conflict', `Job ${id} cannot be run again here, since it ran ${how}. Submit it again.`);
 }

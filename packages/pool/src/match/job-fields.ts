@@ -139,7 +139,7 @@ function readInnerPath(path: string): string {
   const steps = path.split('/').filter((step) => step !== '' && step !== '.');
   if (!/^[/~]/.test(path) && !steps.includes('..')) return steps.join('/') || '.';
   throw new Error(
-    `"${path.slice(0, 40)}" is outside the job's directory. Give a path in it, such as out or results/a.csv`,
+    `"${path.slice(0, 40)}" is not a path from the job's directory down. Give one, such as out or results/a.csv`,
   );
 }
 

@@ -59,7 +59,7 @@ export function fixFor(cause: Cause, partitions: SlurmPartition[]): string {
     qos: 'Give a --qos that your account may use in this partition.',
     account: 'Give an --account that may use this partition.',
     'time-limit': `Give a shorter --time, or another --partition: ${listPartitions(partitions)}.`,
-    size: 'Ask for fewer --cores, less --memory, or another --partition, --constraint or --gres. "scansion hosts" lists the nodes.',
+    size: 'Ask for fewer --cores, --tasks, --nodes or --gpus, less --memory, or another --partition, --constraint or --gres. "scansion hosts" lists the nodes.',
     partition: `Name another with --partition: ${listPartitions(partitions)}.`,
     policy: "Ask for less, or wait for your other jobs to end: the cluster's limits apply.",
     unknown: "Change the job's request, or ask the cluster's staff.",

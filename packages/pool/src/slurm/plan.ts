@@ -100,6 +100,12 @@ export function planForSlurm(
     const summary = `The job asks for ${nodes} nodes, and only ${possible.length} of Slurm's could run it.`;
     verdict.match = { ...verdict.match, chosen: null, outcome: 'never', summary };
   }
+  const tasks = taskCountOf(asked.spec);
+  const room = possible.reduce((sum, { cores }) => sum + Math.floor(cores / job.allocation.cores), 0);
+  if (possible.length >= nodes && room < tasks) {
+    const summary = `The job asks for ${tasks} tasks, and Slurm's nodes for it hold ${room} of that size.`;
+    verdict.match = { ...verdict.match, chosen: null, outcome: 'never', summary };
+  }
   const unheard = { jobId: null, state: null, reason: null, node: null };
   const first = preferred ? compressNodeNames([...preferred]) : null;
   return {

@@ -20,7 +20,7 @@ test.each([
   [newLinkSchema, {}, ' at "name": This is missing. Give text'],
   [newLinkSchema, { name: 'x'.repeat(201) }, ' at "name": Give at most 200 characters'],
   [newLinkSchema, { name: 'a', hide: true }, ': There is no key "hide"'],
-  [newTokenSchema, { name: 'a', role: 'boss' }, ' at "role": Use one of: operator, viewer, agent, runner'],
+  [newTokenSchema, { name: 'a', role: 'boss' }, ' at "role": Use one of: operator, viewer, agent, runner, peer'],
   [newProfileSchema, { pid: 0 }, ' at "pid": Give more than 0'],
   [newProfileSchema, { pid: 1.5 }, ' at "pid": Give a whole number'],
   [tuneSchema, { knob: 'a', value: null }, ' at "value": Give a number, or for affinity a CPU list such as "0-3"'],

@@ -145,15 +145,16 @@ export class PeerLauncher implements Launcher {
       return { match, headline: { text: match.summary, tone: match.outcome === 'never' ? 'warning' : 'info' } };
     }
     const match = (await readMatch(this.#context.database, head.key)) ?? (pool.domains ? matchOf(pool.domains) : null);
-    if (!this.#context.ledger.active(job.id) || this.peers.get(name)?.offer) return { match };
-    const text = `${name} is out of touch. The job goes nowhere else, so that it never runs twice, and its record follows.`;
-    return { match, connected: false, headline: { text, tone: 'warning' } };
+    const headline = this.#outOfTouchHeadline(job.id);
+    return headline ? { match, connected: false, headline } : { match };
   }
 
   withReasons(jobs: JobSummary[]): JobSummary[] {
     const choose = this.#forwarder.chooser();
     let left = EXPLAINED;
     return jobs.map((job) => {
+      const headline = this.#outOfTouchHeadline(job.id);
+      if (headline) return { ...job, headline };
       const pool = this.#context.ledger.queued.get(job.id)?.pool;
       if (pool?.peer?.name !== null || left-- <= 0) return job;
       return { ...job, headline: { text: choose(errandOf(job.id, pool), pool.peer).summary, tone: 'info' } };
@@ -165,6 +166,14 @@ export class PeerLauncher implements Launcher {
       ({ job, pool }) => trackerOf(pool)?.name === 'peer' && !job.host,
     );
     return { count: all.length, first: all.slice(0, most).flatMap(({ job }) => waitingEntryOf(job)) };
+  }
+
+  #outOfTouchHeadline(id: string): Job['headline'] | undefined {
+    const name = this.#context.ledger.active(id)?.pool?.peer?.name;
+    const link = this.peers.get(name);
+    if (!name || link?.offer) return undefined;
+    const text = `${name} is out of touch. ${link?.problem ?? ''} The job goes nowhere else, so that it never runs twice, and its record follows.`;
+    return { text: text.replace('  ', ' '), tone: 'warning' };
   }
 
   #jobsAt(name: string): Snapshot[] {

@@ -65,7 +65,7 @@ export class Peers extends EventEmitter<{ connected: [PeerLink]; changed: []; lo
       const fix =
         error instanceof Refusal
           ? 'Its owner makes one with: scansion token create NAME --role peer'
-          : 'Check the address. For a certificate that this machine does not trust, give it with --ca.';
+          : 'Check the address, which has http:// for a peer on loopback with no certificate. For a certificate that this machine does not trust, give it with --ca.';
       const cause =
         error instanceof Refusal ? 'does not take the token as a peer’s' : `cannot be reached (${messageOf(error)})`;
       throw new Refusal('bad-input', `${peer.url} ${cause}. ${fix}`);
