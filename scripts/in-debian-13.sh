@@ -9,24 +9,26 @@ if [ "${1:-}" = --make ]; then
   debootstrap --variant=minbase trixie "$2" >/dev/null
   printf '#!/bin/sh\nexit 101\n' | install -m 755 /dev/stdin "$2/usr/sbin/policy-rc.d"
   chroot "$2" env DEBIAN_FRONTEND=noninteractive apt-get install -y -qq --no-install-recommends \
-    condor gcc iproute2 libc6-dev libnss-wrapper libopenmpi-dev make munge ninja-build openmpi-bin openssl python3 \
+    condor gcc iproute2 libc6-dev libnss-wrapper libopenmpi-dev make munge ninja-build openmpi-bin openssl parallel python3 \
     slurm-client slurmctld slurmd >/dev/null 2>&1
   # HTCondor takes no job from root.
   exec chroot "$2" useradd --uid 4242 tester
 fi
 
 root=${SCANSION_TEST_ROOT:-}
+tools=${SCANSION_TEST_NEW_TOOLS:-}
 if [ ! -x "$root/usr/sbin/condor_master" ]; then
   echo "Skipped: the tests on Debian 13. Install debootstrap, run 'sudo scripts/in-debian-13.sh --make FOLDER', and set SCANSION_TEST_ROOT=FOLDER." >&2
   [ -z "${CI:-}" ]
   exit
 fi
 
-if [ "$(id -u)" != 0 ]; then exec sudo env "PATH=$PATH" "CI=${CI:-}" "SCANSION_TEST_ROOT=$root" "$0" "$@"; fi
+if [ "$(id -u)" != 0 ]; then exec sudo env "PATH=$PATH" "CI=${CI:-}" "SCANSION_TEST_ROOT=$root" "SCANSION_TEST_NEW_TOOLS=$tools" "$0" "$@"; fi
 if [ $$ != 1 ]; then exec unshare --net --mount --uts --ipc --pid --fork --kill-child "$0" "$@"; fi
 
 mount --bind "$root" "$root"
-mkdir -p "$root/checkout"
+mkdir -p "$root/checkout" "$root/new-tools"
+[ -z "$tools" ] || mount --bind "$tools/.." "$root/new-tools"
 touch "$root/usr/local/bin/node"
 mount --bind "$(dirname "$0")/.." "$root/checkout"
 mount --bind "$(node -p process.execPath)" "$root/usr/local/bin/node"
@@ -46,4 +48,4 @@ chroot "$root" ip link set near up
 chroot "$root" ip address add 127.0.0.2/8 dev lo
 # This shell stays as the first process, to collect the orphans.
 chroot "$root" env -i -C /checkout PATH=/usr/local/bin:/usr/bin:/usr/sbin HOME=/root LANG=C.UTF-8 \
-  CI="${CI:-}" NO_COLOR="${NO_COLOR:-}" SCANSION_TEST_IS_ISOLATED=1 "$@"
+  CI="${CI:-}" NO_COLOR="${NO_COLOR:-}" SCANSION_TEST_IS_ISOLATED=1 SCANSION_TEST_NEW_TOOLS=/new-tools/bin "$@"

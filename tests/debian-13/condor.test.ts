@@ -17,7 +17,7 @@ beforeAll(async () => {
     `Rack = "One"
 Fast = true
 MACHINE_RESOURCE_GPUs = GPU-0000aaaa, GPU-1000aaaa
-ENVIRONMENT_FOR_AssignedGPUs = CUDA_VISIBLE_DEVICES
+ENVIRONMENT_FOR_AssignedGPUs = CUDA_VISIBLE_DEVICES=/CUDA//
 STARTD_ATTRS = Rack Fast
 START = TARGET.JobBatchName =!= "unwelcome"`,
   );

@@ -1,5 +1,5 @@
-// A real HTCondor pool of one machine. It runs only inside scripts/in-debian-13.sh, whose network has nothing but
-// loopback, and as a plain user, since HTCondor takes no job from root.
+// A real HTCondor pool of one machine. It runs only inside scripts/in-debian-13.sh, whose network leads
+// nowhere, and as a plain user, since HTCondor takes no job from root.
 
 import { chownSync, mkdirSync, writeFileSync } from 'node:fs';
 import { findFreePorts } from '@scansion/trial-cluster/loopback';
