@@ -13,7 +13,7 @@ test("a starved card shows on its job's page, the Hosts screen, the wall, compar
   Object.assign(scansion.env, gpus.env);
   scansion.scansion(['agent', '--name', 'lab']);
   const full = await scansion.run(gpus.train('--kernels 50 --steps 60'), ['--name', 'train']);
-  await scansion.output('wait', full.id);
+  await full.exited;
   const job = await scansion.run(gpus.train('--wait 80 --num-workers 1'), ['--name', 'train']);
   await page.goto(job.link);
   await expect(
@@ -33,7 +33,7 @@ test("a starved card shows on its job's page, the Hosts screen, the wall, compar
   await expect(page.getByText('GPU busy', { exact: true })).toBeVisible();
 
   gpus.set('end');
-  await scansion.output('wait', job.id);
+  await job.exited;
   await page.goto(`${scansion.url}/compare?a=${full.id}&b=${job.id}`);
   await expect(page.getByRole('row', { name: /GPU energy .*Wh .*Wh/ })).toBeVisible();
   await scansion.output('report', job.id, '-o', scansion.path('report.html'));

@@ -25,7 +25,7 @@ function folderOf(context, program, version, what) {
 function newTools(context) {
   const make = folderOf(context, 'make', /Make (4\.[4-9]|[5-9])/, 'make 4.4');
   const ninja = folderOf(context, 'ninja', /^1\.(1[3-9]|[2-9]\d)/, 'ninja 1.13');
-  return { PATH: `${make}:${ninja}:${process.env.PATH}` };
+  return { PATH: `${ninja}:${make}:${process.env.PATH}` };
 }
 
 function folderWith(files) {

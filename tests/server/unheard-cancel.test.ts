@@ -1,5 +1,8 @@
+import { setImmediate } from 'node:timers/promises';
+import { STARTERS_NAMESPACE } from '@scansion/protocol';
 import { expect, test } from 'vitest';
-import { serve } from '../support/in-process.ts';
+import { connected, serve, TOKEN } from '../support/in-process.ts';
+import { TestStarter } from '../support/test-starter.ts';
 
 async function cancelledOutOfTouch() {
   const first = await serve();
@@ -41,4 +44,18 @@ test('of several tasks, those in touch are told, and the job ends with them', as
     state: 'cancelled',
     headline: { text: expect.stringContaining('far-host') },
   });
+});
+
+test('a starter that returns at the very moment of the cancel is told', async () => {
+  const server = await serve();
+  for (let turns = 0; turns < 16; turns++) {
+    const job = `racing-${turns}`;
+    (await server.starter({ job })).socket.disconnect();
+    await expect.poll(async () => (await server.job(job)).connected, { interval: 5 }).toBe(false);
+    const starter = new TestStarter(await connected(server.dial(STARTERS_NAMESPACE, { auth: { token: TOKEN } })));
+    const cancelled = server.post(`/jobs/${job}/cancel`);
+    for (let turn = 0; turn < turns; turn++) await setImmediate();
+    await Promise.all([starter.hello({ job }), cancelled]);
+    await expect.poll(() => starter.commands, { interval: 5 }).toContainEqual({ kind: 'cancel' });
+  }
 });

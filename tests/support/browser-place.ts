@@ -4,6 +4,8 @@ import { hashToken, LINK_SECONDS, makeTicket } from '@scansion/protocol/ticket';
 import { Place, type ServeOptions } from './place.ts';
 import type { Run } from './run.ts';
 
+const CANCEL_MS = 30_000;
+
 type LinkedJob = Run & { id: string; link: string };
 
 export class BrowserPlace extends Place {
@@ -91,8 +93,13 @@ export class BrowserPlace extends Place {
     this.signalServer('SIGCONT');
     for (const { id, child, exited } of this.#jobs.filter(({ isRunning }) => isRunning)) {
       child.kill('SIGCONT');
+      const overdue = setTimeout(() => {
+        console.warn(`Job ${id} was still there ${CANCEL_MS} ms after it was cancelled.`);
+        child.kill();
+      }, CANCEL_MS);
       await this.output('cancel', id).catch(() => child.kill());
       await exited;
+      clearTimeout(overdue);
     }
     await this.#endPool().catch(console.warn);
     await super.remove();

@@ -113,6 +113,12 @@ export class Control {
     const areEnded = areOrphans && (await endLeftovers(job.id));
     const ids = unheard.map(({ starter }) => starter);
     await this.#ledger.edit(job.id, (draft) => draft.cancelWithout(ids, areEnded));
+    // One that has come back meanwhile said its hello before this was on record.
+    for (const id of ids)
+      this.#links
+        .get(job.id, id)
+        ?.send({ kind: 'cancel' })
+        .catch(() => {});
   }
 
   /** Answers at once. The job's `profiles` then shows how it goes. */
