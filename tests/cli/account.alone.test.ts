@@ -117,8 +117,9 @@ test('even work is praised, and is unknown where sampling is refused', async () 
 
 test('a script is cut into steps, and its build names the task that ran alone', async (context) => {
   need(context, 'make');
+  // The first two tasks must span a sample, or make might never be seen to run two at once.
   const recipe = (seconds) => `@timeout ${seconds} sha256sum /dev/zero $@ || true`;
-  writeFileSync(place.path('last.mk'), `all: a.o b.o hush.o\na.o b.o: ; ${recipe(1)}\nhush.o: ; ${recipe(6)}\n`);
+  writeFileSync(place.path('last.mk'), `all: a.o b.o hush.o\na.o b.o: ; ${recipe(2.5)}\nhush.o: ; ${recipe(6)}\n`);
   const job = start('sleep 5; make -j2 -f last.mk');
   await job.done;
   const { steps, findings, longestTasks, headline } = await job.show();
