@@ -1,5 +1,6 @@
 // What every launcher makes of a job as it sends it to a host.
 import { randomBytes } from 'node:crypto';
+import type { Errand } from '@scansion/pool/domains';
 import type { Waiting } from '@scansion/pool/match';
 import type { Job, JobSpec, LaunchOrder, Match, MatchEntry, Resources } from '@scansion/protocol';
 import type { Ledger } from '../jobs/ledger.ts';
@@ -7,6 +8,13 @@ import type { Placement, StoredSubmission } from '../store/records.ts';
 
 /** A launcher's listings are searched for ids of just this form. */
 export const newStarterId = () => randomBytes(8).toString('hex');
+
+/** A stored job, as it is asked for again. */
+export const errandOf = (id: string, pool: StoredSubmission): Errand => ({
+  id,
+  ...pool,
+  sentBytes: pool.files?.sentBytes ?? 0,
+});
 
 export function entryOf({ id, spec, allocation }: Waiting, { chosen, outcome, summary, funnel, at }: Match) {
   return { job: id, name: spec.name, allocation, chosen, outcome, summary, funnel, at };

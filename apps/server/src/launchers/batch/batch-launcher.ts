@@ -5,7 +5,7 @@ import type { JobChange } from '../../jobs/ledger.ts';
 import type { Snapshot } from '../../jobs/snapshot.ts';
 import { log } from '../../log.ts';
 import type { Address, Asked, Launcher, LauncherContext, NewJob, Plan } from '../launcher.ts';
-import { failJob, waitingEntryOf } from '../orders.ts';
+import { errandOf, failJob, waitingEntryOf } from '../orders.ts';
 import { FRESH_MS, type Reading } from './reading.ts';
 import { BENCHMARK_LABEL, type Scores } from './scores.ts';
 
@@ -98,8 +98,7 @@ export abstract class BatchLauncher<Whole extends Cluster> implements Launcher {
     if (state !== 'queued' || !pool || pool.placement || this.#retrying.has(id)) return;
     this.#retrying.add(id);
     try {
-      const job = { id, ...pool, sentBytes: pool.files?.sentBytes ?? 0, on: this.#name };
-      await this.submit(job, { origin: pool, ...head });
+      await this.submit({ ...errandOf(id, pool), on: this.#name }, { origin: pool, ...head });
     } catch (error) {
       await failJob(this.context.ledger, id, messageOf(error)).catch(() =>
         log.warn({ job: id }, 'Could not submit a job again'),

@@ -82,9 +82,10 @@ class Condor extends BatchLauncher<Cluster> {
   }
 
   expectRequirements(require: string[], rank: string | null = null): boolean {
-    const unknown = labelsReadBy({ require, rank }).filter((name) => !this.#labels.has(name));
+    const read = labelsReadBy({ require, rank });
+    const unknown = read.filter((name) => !this.#labels.has(name));
     if (this.#labels.size > 4 * LIMITS.labels) this.#labels.clear();
-    for (const name of labelsReadBy({ require, rank })) this.#labels.add(name);
+    for (const name of read) this.#labels.add(name);
     if (unknown.length > 0) this.reading.expire();
     return unknown.length > 0;
   }

@@ -10,7 +10,7 @@ import type { Snapshot } from '../../jobs/snapshot.ts';
 import { log } from '../../log.ts';
 import type { StoredSubmission } from '../../store/records.ts';
 import type { LauncherContext, NewJob } from '../launcher.ts';
-import { failJob } from '../orders.ts';
+import { errandOf, failJob } from '../orders.ts';
 import type { Forwarded } from './messages.ts';
 import type { PeerLink } from './peer-link.ts';
 import type { Peers } from './peers.ts';
@@ -19,12 +19,6 @@ import type { PeerProgress } from './progress.ts';
 const RETRY_MS = 3000;
 /** A smaller upload times the round trip, and not the link. */
 const TIMED_BYTES = 2 ** 20;
-
-export const errandOf = (id: string, pool: StoredSubmission): Errand => ({
-  id,
-  ...pool,
-  sentBytes: pool.files?.sentBytes ?? 0,
-});
 
 export class Forwarder {
   readonly #context: LauncherContext;
